@@ -1,0 +1,101 @@
+package types
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+)
+
+// Convertible reports whether Convert can take any value from one type to the other.
+func Convertible(from, to Type) bool {
+	numeric := func(t Type) bool { return t.IsNumber() || t.Kind == Boolean }
+	return from.Kind == Null || from.IsText() || to.IsText() ||
+		numeric(from) && numeric(to) || from.IsTime() && to.IsTime()
+}
+
+// Convert is SQL's CAST. It rounds a number to the scale of the target, drops
+// the time from a DATE, and fails on a value that is out of range.
+func Convert(v Value, from, to Type) (Value, error) {
+	if v.Null || from == to {
+		return v, nil
+	}
+	if !Convertible(from, to) {
+		return Value{}, fmt.Errorf("a %s cannot be cast to %s", from, to)
+	}
+	converted, ok := convert(v, from, to)
+	if !ok || !to.Holds(converted) {
+		return Value{}, notA(to, Text(from, v))
+	}
+	return converted, nil
+}
+
+func convert(v Value, from, to Type) (Value, bool) {
+	switch {
+	case to.IsText():
+		return Value{Text: Text(from, v)}, true
+	case from.IsText():
+		return convertText(strings.TrimSpace(v.Text), to)
+	case to.IsTime():
+		return convertTime(v.Int, from.Kind, to.Kind), true
+	case to.Kind == Boolean:
+		return BoolValue(v != Value{} && (from.Kind != Double || v.Int != NegativeZeroKey)), true
+	case to.Kind == Double:
+		return FloatValue(DecimalFloat(v, int(from.Scale))), true
+	case from.Kind == Double:
+		return floatToExact(v.Float(), to)
+	}
+	scaled, ok := v.Int128().Rescale(int(from.Scale), int(to.Scale))
+	return scaled.Value(), ok
+}
+
+func convertText(text string, to Type) (Value, bool) {
+	if v, ok := parse(to, text); ok {
+		return v, true
+	}
+	if micros, kind, ok := ParseTime(text); ok && to.IsTime() {
+		return convertTime(micros, max(kind, Timestamp), to.Kind), true
+	}
+	if unscaled, scale, ok := ParseDecimal(text); ok && !to.IsTime() {
+		return convert(unscaled.Value(), DecimalOf(MaxPrecision, scale), to)
+	}
+	if f, ok := parse(Of(Double), text); ok && to.IsExact() {
+		return floatToExact(f.Float(), to)
+	}
+	return Value{}, false
+}
+
+func convertTime(x int64, from, to Kind) Value {
+	if from == Date {
+		x *= MicrosPerDay
+	}
+	if to == Date {
+		x, _ = SplitTimestamp(x)
+	}
+	return Value{Int: x}
+}
+
+// DecimalFloat returns the float nearest to a decimal of the given scale.
+func DecimalFloat(v Value, scale int) float64 {
+	// One division rounds correctly while both operands are exact floats.
+	if v.High == 0 && v.Int >= -1<<53 && v.Int <= 1<<53 && scale <= 22 {
+		return float64(v.Int) / math.Pow10(scale)
+	}
+	f, _ := strconv.ParseFloat(Text(DecimalOf(MaxPrecision, scale), v), 64)
+	return f
+}
+
+func floatToExact(f float64, to Type) (Value, bool) {
+	if to.IsInteger() {
+		f = math.RoundToEven(f)
+		return Value{Int: int64(f)}, f >= -1<<63 && f < 1<<63
+	}
+	// Going through the shortest text keeps 0.1 from turning into 0.1000000000000000055.
+	exact, ok := new(big.Rat).SetString(strconv.FormatFloat(f, 'g', -1, 64))
+	if !ok {
+		return Value{}, false
+	}
+	unscaled, _, ok := ParseDecimal(exact.FloatString(int(to.Scale)))
+	return unscaled.Value(), ok
+}

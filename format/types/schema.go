@@ -1,0 +1,43 @@
+package types
+
+import (
+	"math"
+	"slices"
+)
+
+// ColumnID names a column for good, across renames and changes of type.
+type ColumnID uint32
+
+// Column describes one column of a table or a result.
+type Column struct {
+	ID       ColumnID `json:"id"`
+	Name     string   `json:"name"`
+	Type     Type     `json:"type"`
+	NotNull  bool     `json:"not_null,omitempty"`
+	Declared bool     `json:"declared,omitempty"` // the user chose the type, so no load widens it
+	Unit     string   `json:"unit,omitempty"`     // the unit or currency sign that every value carried
+	Odd      string   `json:"odd,omitempty"`      // one of the few values that kept the column from being a number or a date
+}
+
+// The hidden columns that every row has.
+var (
+	LoadColumn = Column{ID: math.MaxUint32, Name: "_load", Type: Of(BigInt)}
+	FileColumn = Column{ID: math.MaxUint32 - 1, Name: "_file", Type: Of(String)}
+)
+
+// Schema is an ordered list of columns.
+type Schema []Column
+
+// Names lists the columns' names.
+func (s Schema) Names() []string {
+	names := make([]string, len(s))
+	for i, column := range s {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// Find returns the position of the column with this id, or -1.
+func (s Schema) Find(id ColumnID) int {
+	return slices.IndexFunc(s, func(c Column) bool { return c.ID == id })
+}

@@ -1,0 +1,185 @@
+// Package vector holds runs of values of one type, the unit in which rows are
+// parsed, stored, filtered and printed.
+package vector
+
+import (
+	"slices"
+
+	"example.com/tablefs/format/types"
+)
+
+// Span locates one text value in a vector's Data.
+type Span struct{ Start, End uint32 }
+
+// Len is the value's length in bytes.
+func (s Span) Len() int { return int(s.End - s.Start) }
+
+// Vector is a run of values. The Ints entry of a null row is arbitrary; its
+// span is empty or at least valid.
+type Vector struct {
+	Type  types.Type
+	Nulls []bool // empty when no row is null
+
+	Ints []int64 // every type but text
+	High []int64 // as types.Value.High; empty when every value fits Ints
+
+	Spans []Span
+	Data  []byte // often borrowed from a file's block or page, so never written to
+	owned []byte // the buffer behind Data when the vector holds its own text
+}
+
+// Batch is a run of rows, a vector to each column.
+type Batch struct {
+	Rows    int
+	Columns []*Vector
+}
+
+// Len is the number of rows.
+func (v *Vector) Len() int {
+	if v.Type.IsText() {
+		return len(v.Spans)
+	}
+	return len(v.Ints)
+}
+
+// Reset makes v hold n rows of type t, none of them null, and keeps its
+// buffers. The caller fills Ints, or Spans and Data; with n of 0 it may append.
+func (v *Vector) Reset(t types.Type, n int) {
+	v.Type, v.Data, v.owned = t, nil, v.owned[:0]
+	v.Nulls, v.High, v.Ints, v.Spans = v.Nulls[:0], v.High[:0], v.Ints[:0], v.Spans[:0]
+	if t.IsText() {
+		v.Spans = Resize(v.Spans, n)
+	} else {
+		v.Ints = Resize(v.Ints, n)
+	}
+}
+
+// Resize returns s with length n and arbitrary content, reusing its array if it can.
+func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// Zeroed is Resize with every element zero.
+func Zeroed[T any](s []T, n int) []T {
+	s = Resize(s, n)
+	clear(s)
+	return s
+}
+
+// IsNull reports whether row i is null.
+func (v *Vector) IsNull(i int) bool { return len(v.Nulls) > 0 && v.Nulls[i] }
+
+// SetNull makes row i null.
+func (v *Vector) SetNull(i int) {
+	if len(v.Nulls) == 0 {
+		v.Nulls = Zeroed(v.Nulls, v.Len())
+	}
+	v.Nulls[i] = true
+}
+
+// Bytes returns the text of row i without copying it.
+func (v *Vector) Bytes(i int) []byte { return v.Data[v.Spans[i].Start:v.Spans[i].End] }
+
+// Value returns row i.
+func (v *Vector) Value(i int) types.Value {
+	switch {
+	case v.IsNull(i):
+		return types.NullValue
+	case v.Type.IsText():
+		return types.Value{Text: string(v.Bytes(i))}
+	case len(v.High) > 0:
+		return types.Value{Int: v.Ints[i], High: v.High[i]}
+	}
+	return types.Value{Int: v.Ints[i]}
+}
+
+// Set stores row i. Text is copied, so it must not be mixed with borrowed Data.
+func (v *Vector) Set(i int, value types.Value) {
+	if value.Null {
+		v.SetNull(i)
+	} else if len(v.Nulls) > 0 {
+		v.Nulls[i] = false
+	}
+	if v.Type.IsText() {
+		v.setOwned(i, append(v.owned, value.Text...))
+		return
+	}
+	v.Ints[i] = value.Int
+	if value.High != 0 && len(v.High) == 0 {
+		v.High = Zeroed(v.High, len(v.Ints))
+	}
+	if len(v.High) > 0 {
+		v.High[i] = value.High
+	}
+}
+
+// SetBytes is Set for text that is not null.
+func (v *Vector) SetBytes(i int, text []byte) { v.setOwned(i, append(v.owned, text...)) }
+
+func (v *Vector) setOwned(i int, extended []byte) {
+	v.Spans[i] = Span{uint32(len(v.owned)), uint32(len(extended))}
+	v.owned, v.Data = extended, extended
+}
+
+// Append adds a row.
+func (v *Vector) Append(value types.Value) {
+	if v.Type.IsText() {
+		v.Spans = append(v.Spans, Span{})
+	} else {
+		v.Ints = append(v.Ints, 0)
+	}
+	if len(v.Nulls) > 0 {
+		v.Nulls = append(v.Nulls, false)
+	}
+	if len(v.High) > 0 {
+		v.High = append(v.High, 0)
+	}
+	v.Set(v.Len()-1, value)
+}
+
+// Of returns a vector of the given values.
+func Of(t types.Type, values ...types.Value) *Vector {
+	v := &Vector{Type: t}
+	for _, value := range values {
+		v.Append(value)
+	}
+	return v
+}
+
+// Fill makes v hold one value n times.
+func (v *Vector) Fill(t types.Type, value types.Value, n int) {
+	v.Reset(t, n)
+	if n > 0 {
+		v.Set(0, value)
+	}
+	repeatFirst(v.Nulls)
+	repeatFirst(v.Ints)
+	repeatFirst(v.High)
+	repeatFirst(v.Spans)
+}
+
+func repeatFirst[T any](s []T) {
+	for done := 1; done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
+	}
+}
+
+// Take makes v hold the given rows of src, whose text it borrows.
+func (v *Vector) Take(src *Vector, rows []uint32) {
+	v.Type, v.Data = src.Type, src.Data
+	v.Nulls = Gather(v.Nulls, src.Nulls, rows)
+	v.Ints = Gather(v.Ints, src.Ints, rows)
+	v.High = Gather(v.High, src.High, rows)
+	v.Spans = Gather(v.Spans, src.Spans, rows)
+}
+
+// Gather returns the given rows of src in dst's array. An empty src, which in a
+// vector stands for an absent part, gives an empty result.
+func Gather[T any](dst, src []T, rows []uint32) []T {
+	if len(src) == 0 {
+		return dst[:0]
+	}
+	dst = Resize(dst, len(rows))
+	for i, row := range rows {
+		dst[i] = src[row]
+	}
+	return dst
+}

@@ -1,0 +1,66 @@
+// Package fault sorts errors into the few kinds that callers act on. The FUSE
+// layer turns a kind into an errno; the text goes to the error log.
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+)
+
+// Kind is a class of error. Test for one with errors.Is(err, fault.Invalid).
+type Kind string
+
+const (
+	Invalid  Kind = "invalid request" // a step, statement, name or option
+	BadData  Kind = "bad data"        // the content of a user's file
+	NotFound Kind = "not found"
+	Exists   Kind = "already exists"
+	NotEmpty Kind = "not empty"
+	Denied   Kind = "not permitted"
+	ReadOnly Kind = "read-only"
+	TooLarge Kind = "past a limit"
+	Busy     Kind = "busy"
+	Damaged  Kind = "damaged" // stored bytes are not what was written
+	Internal Kind = "internal error"
+)
+
+func (k Kind) Error() string { return string(k) }
+
+// Errorf formats like fmt.Errorf and gives the error this kind.
+func (k Kind) Errorf(format string, args ...any) error {
+	return k.Wrap(fmt.Errorf(format, args...))
+}
+
+// Wrap gives err this kind and keeps its text. It returns nil for nil.
+func (k Kind) Wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &kinded{k, err}
+}
+
+// KindOf returns the outermost kind of err, or "" if it has none.
+func KindOf(err error) Kind {
+	var kind Kind
+	errors.As(err, &kind)
+	return kind
+}
+
+type kinded struct {
+	kind Kind
+	err  error
+}
+
+func (e *kinded) Error() string   { return e.err.Error() }
+func (e *kinded) Unwrap() []error { return []error{e.kind, e.err} }
+
+// Recover, when deferred, turns a panic into an Internal error in *err, so that
+// a bug fails one operation instead of the mount.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		slog.Error("recovered from a panic", "cause", cause, "stack", string(debug.Stack()))
+		*err = Internal.Errorf("internal error, please report it: %v", cause)
+	}
+}

@@ -1,0 +1,18 @@
+// Package limits holds every limit on users' input. Each is far above real use
+// and exists so that a runaway input is refused before it exhausts the machine.
+package limits
+
+const (
+	// RowBytes bounds one row of a text file, and so any field in it.
+	RowBytes = 32 << 20
+	// Columns bounds the columns of a table or a result.
+	Columns = 10_000
+	// NameBytes bounds the name of a column.
+	NameBytes = 1024
+	// ExpressionDepth bounds the nesting of an expression.
+	ExpressionDepth = 200
+	// ExpressionNodes bounds an expression once the columns of earlier steps are inlined.
+	ExpressionNodes = 100_000
+	// Steps bounds the steps of one query path.
+	Steps = 64
+)
