@@ -1,0 +1,78 @@
+package main
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+)
+
+// An answer sums up a CSV result. Two are equal when they have the same header
+// and the same rows, in any order, however values are quoted and decimals padded.
+type answer struct {
+	Header string `json:"header"`
+	Rows   int64  `json:"rows"`
+	Digest uint64 `json:"digest,string"`
+}
+
+func (a answer) String() string {
+	return fmt.Sprintf("%d rows of %s with digest %016x", a.Rows, a.Header, a.Digest)
+}
+
+func digestFile(path string) (answer, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return answer{}, err
+	}
+	a, err := digest(bufio.NewReaderSize(file, 1<<20))
+	return a, errors.Join(err, file.Close())
+}
+
+func digest(text io.Reader) (answer, error) {
+	records := csv.NewReader(text)
+	records.ReuseRecord = true
+	header, err := records.Read()
+	if err != nil {
+		return answer{}, fmt.Errorf("cannot read the answer's header: %w", err)
+	}
+	a := answer{Header: strings.Join(header, ",")}
+	var row []byte
+	for {
+		record, err := records.Read()
+		if errors.Is(err, io.EOF) {
+			return a, nil
+		} else if err != nil {
+			return a, fmt.Errorf("cannot read the answer: %w", err)
+		}
+		row = row[:0]
+		for _, field := range record {
+			value := normalise(field)
+			row = append(binary.AppendUvarint(row, uint64(len(value))), value...)
+		}
+		// A sum ignores order but, unlike xor, notices repeated rows.
+		a.Digest += xxh3.Hash(row)
+		a.Rows++
+	}
+}
+
+// normalise drops the zeros that pad a decimal, since engines print 17.00, 17.0 or 17.
+func normalise(value string) string {
+	if !strings.HasSuffix(value, "0") {
+		return value
+	}
+	whole, fraction, _ := strings.Cut(strings.TrimPrefix(value, "-"), ".")
+	if !isDigits(whole) || !isDigits(fraction) {
+		return value
+	}
+	return strings.TrimSuffix(strings.TrimRight(value, "0"), ".")
+}
+
+func isDigits(s string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+)
+
+var datasets = []dataset{lineitem}
+
+var sizes = []size{
+	{name: "small", suffix: "-small", rows: func(t table) string { return t.smallCut }},
+	{name: "full", rows: func(table) string { return "true" }},
+}
+
+var forms = []form{{
+	name:        "csv",
+	extension:   ".csv",
+	copyOptions: "format csv, header",
+	duckdb:      "read_csv(%s)",
+	clickhouse:  "file(%s, CSVWithNames)",
+	polars:      "pl.scan_csv(%s, try_parse_dates=True)",
+}}
+
+// A dataset is some tables and the questions asked of them.
+type dataset struct {
+	name      string
+	generate  string // DuckDB SQL that creates the tables, with the same rows every time
+	tables    []table
+	workloads []workload
+	// The tablefs-only probes read these two.
+	lookup, wholeTable workload
+}
+
+type table struct {
+	name        string // unique among all data sets, as it names the generated files
+	firstColumn string // ClickHouse orders by it
+	smallCut    string // a condition that keeps about 1 MB, with rows for every workload
+}
+
+// A workload is one question in each engine's language.
+type workload struct {
+	name   string
+	query  string // a folder of the mount, which holds out.csv
+	sql    string // for DuckDB and ClickHouse
+	polars string // an expression in which each table is a LazyFrame
+}
+
+type size struct {
+	name   string
+	suffix string             // of the generated files
+	rows   func(table) string // the SQL condition that keeps this many
+}
+
+// A form is a way to save a table as a file.
+type form struct {
+	name        string
+	extension   string // ends the file's name; unique among forms
+	copyOptions string // how DuckDB's COPY writes it
+	// How each peer reads it; %s is the quoted path.
+	duckdb, clickhouse, polars string
+}
+
+// A suite is a data set at one size in one form.
+type suite struct {
+	dataset dataset
+	size    size
+	form    form
+}
+
+func (s suite) String() string {
+	return s.dataset.name + ", " + s.size.name + ", " + s.form.name
+}
+
+func combine(datasets []dataset, sizes []size, forms []form) []suite {
+	var suites []suite
+	for _, d := range datasets {
+		for _, s := range sizes {
+			for _, f := range forms {
+				suites = append(suites, suite{d, s, f})
+			}
+		}
+	}
+	return suites
+}
+
+// An input is one file to load.
+type input struct {
+	table table
+	form  form
+	path  string
+}
+
+// inputs returns the suite's files, generating those that are not in the cache.
+func (s suite) inputs(ctx context.Context, f folders) ([]input, error) {
+	var all, missing []input
+	for _, t := range s.dataset.tables {
+		in := input{t, s.form, f.cached("data", t.name+s.size.suffix+s.form.extension)}
+		all = append(all, in)
+		if !exists(in.path) {
+			missing = append(missing, in)
+		}
+	}
+	if len(missing) == 0 {
+		return all, nil
+	}
+	return all, s.generate(ctx, f, missing)
+}
+
+func (s suite) generate(ctx context.Context, f folders, inputs []input) (err error) {
+	if err := installDuckDB(ctx, f); err != nil {
+		return err
+	}
+	log.Printf("generating %s", s)
+	w, err := startWorker(duckDBCommand(ctx, f, ""))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, w.close()) }()
+	if _, err := w.run(s.dataset.generate); err != nil {
+		return err
+	}
+	for _, in := range inputs {
+		if err := save(w, in, s.size.rows(in.table)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// save names the file only once it is whole, so an interrupted run leaves no short one to be reused.
+func save(duckDB *worker, in input, condition string) error {
+	if err := os.MkdirAll(filepath.Dir(in.path), 0o755); err != nil {
+		return err
+	}
+	partial := in.path + ".part"
+	statement := fmt.Sprintf("copy (from %s where %s) to %s (%s)",
+		in.table.name, condition, sqlString(partial), in.form.copyOptions)
+	if _, err := duckDB.run(statement); err != nil {
+		return err
+	}
+	return os.Rename(partial, in.path)
+}

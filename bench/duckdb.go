@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// duckDB keeps its tables in a database file. go.mod pins its version.
+type duckDB struct{ *worker }
+
+func installDuckDB(ctx context.Context, f folders) error {
+	return goBuild(ctx, filepath.Join(f.checkout, "bench"), "./workers/duckdb", f.cached("bin", "duckdb"))
+}
+
+func duckDBCommand(ctx context.Context, f folders, database string) *exec.Cmd {
+	return exec.CommandContext(ctx, f.cached("bin", "duckdb"), database)
+}
+
+func startDuckDB(ctx context.Context, f folders, store string) (engine, error) {
+	w, err := startWorker(duckDBCommand(ctx, f, filepath.Join(store, "bench.duckdb")))
+	return duckDB{w}, err
+}
+
+func (d duckDB) clear(inputs []input) error {
+	for _, in := range inputs {
+		if _, err := d.run("drop table if exists " + in.table.name + "; checkpoint"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d duckDB) load(in input) (timing, error) {
+	source := fmt.Sprintf(in.form.duckdb, sqlString(in.path))
+	t, err := d.run("create table " + in.table.name + " as from " + source)
+	if err != nil {
+		return t, err
+	}
+	// The commit was durable already, so emptying the log is not part of the load.
+	_, err = d.run("checkpoint")
+	return t, err
+}
+
+func (d duckDB) query(w workload, destination string) (timing, error) {
+	// A temporary file would be renamed over the null device.
+	return d.run(fmt.Sprintf("copy (%s) to %s (format csv, header, use_tmp_file false)", w.sql, sqlString(destination)))
+}
+
+func sqlString(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }

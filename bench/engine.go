@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"time"
+)
+
+const productName = "tablefs"
+
+// engineKinds is in running order. The first one chosen is the reference for answers.
+var engineKinds = []engineKind{
+	{name: "duckdb", install: installDuckDB, start: startDuckDB},
+	{name: "clickhouse", install: installClickHouse, start: startClickHouse},
+	{name: "polars", install: installPolars, start: startPolars},
+	{name: productName, install: buildTablefs, start: startTablefs},
+}
+
+type engineKind struct {
+	name    string
+	install func(context.Context, folders) error
+	// start runs the engine, keeping its data under store. It dies when the context ends.
+	start func(ctx context.Context, f folders, store string) (engine, error)
+}
+
+// An engine is a running system under test. It times its own work, so that
+// talking to it costs nothing.
+type engine interface {
+	// clear removes what load stored.
+	clear([]input) error
+	// load creates a table, inferring its types, and returns once it can be queried.
+	load(input) (timing, error)
+	// query writes an answer as CSV to the file at destination, which is empty or the null device.
+	query(w workload, destination string) (timing, error)
+	pid() int
+	// peakMemory is the most bytes that have been resident at once.
+	peakMemory() (int64, error)
+	close() error
+}
+
+// A timing describes one run. In JSON, durations are nanoseconds.
+type timing struct {
+	Elapsed   time.Duration `json:"elapsed_ns"`
+	FirstByte time.Duration `json:"first_byte_ns,omitempty"`
+	CPU       time.Duration `json:"cpu_ns,omitempty"` // of the engine's process, on all cores
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("bench: ")
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := run(ctx, os.Args[1:])
+	stop()
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	o, err := parseOptions(args)
+	if err != nil {
+		return err
+	}
+	for _, e := range o.engines {
+		if err := e.install(ctx, o.folders); err != nil {
+			return fmt.Errorf("cannot install %s: %w", e.name, err)
+		}
+	}
+	r := newReport(ctx, o)
+	fmt.Print(r.heading())
+	var mismatches error
+	for _, s := range o.suites {
+		result, err := measureSuite(ctx, o, s)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s, err)
+		}
+		fmt.Print(result.text())
+		r.Suites = append(r.Suites, result)
+		mismatches = errors.Join(mismatches, result.checkAnswers())
+	}
+	return errors.Join(mismatches, r.save(o.jsonPath))
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+)
+
+const (
+	polarsVersion = "1.44.2"
+	polarsFolder  = "polars-" + polarsVersion
+)
+
+//go:embed workers/polars.py
+var polarsWorker string
+
+// polars keeps each table as a Parquet file.
+type polars struct {
+	*worker
+	store string
+}
+
+func installPolars(ctx context.Context, f folders) error {
+	if err := requireProgram("micromamba", "install it (https://mamba.readthedocs.io)"); err != nil {
+		return err
+	}
+	folder := f.cached(polarsFolder)
+	return installOnce(ctx, folder, "micromamba", "create", "--yes", "--quiet", "--prefix", folder,
+		"--override-channels", "--channel", "conda-forge", "python=3.13", "polars=="+polarsVersion)
+}
+
+func startPolars(ctx context.Context, f folders, store string) (engine, error) {
+	w, err := startWorker(exec.CommandContext(ctx, f.cached(polarsFolder, "bin", "python"), "-I", "-c", polarsWorker))
+	return polars{w, store}, err
+}
+
+func (p polars) file(t table) string { return filepath.Join(p.store, t.name+".parquet") }
+
+func (p polars) clear(inputs []input) error {
+	for _, in := range inputs {
+		if _, err := p.run(fmt.Sprintf("Path(%q).unlink(missing_ok=True)", p.file(in.table))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p polars) load(in input) (timing, error) {
+	source := fmt.Sprintf(in.form.polars, strconv.Quote(in.path))
+	t, err := p.run(fmt.Sprintf(`%s.sink_parquet(%q, compression="lz4")`, source, p.file(in.table)))
+	if err != nil {
+		return t, err
+	}
+	_, err = p.run(fmt.Sprintf("%s = pl.scan_parquet(%q)", in.table.name, p.file(in.table)))
+	return t, err
+}
+
+func (p polars) query(w workload, destination string) (timing, error) {
+	return p.run(fmt.Sprintf("%s.sink_csv(%q)", w.polars, destination))
+}

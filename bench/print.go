@@ -1,0 +1,132 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+func (r report) heading() string {
+	return fmt.Sprintf("Commit %s on %d cores of %s. The best run of each workload, in milliseconds.\n",
+		r.Commit, r.Cores, r.CPU)
+}
+
+// text is Markdown, aligned so that it reads as well in a terminal.
+func (s suiteResult) text() string {
+	text := fmt.Sprintf("\n### %s (%s MB)\n\n%s\n%s\n", s.Name, megabytes(s.InputBytes), markdown(s.comparison()), s.verdict())
+	for _, e := range s.Engines {
+		if e.Probes != nil {
+			text += "\n" + markdown(e.Probes.rows())
+		}
+	}
+	return text + "\n"
+}
+
+func (s suiteResult) comparison() [][]string {
+	header := s.row("workload", "rows", func(e engineResult) string { return e.Name })
+	rows := [][]string{append(header, "speedup", "first byte", "daemon CPU")}
+	for i, w := range s.Engines[0].Workloads {
+		count := ""
+		if w.Answer != nil {
+			count = strconv.FormatInt(w.Answer.Rows, 10)
+		}
+		row := s.row(w.Name, count, func(e engineResult) string { return milliseconds(e.Workloads[i].Runs.best().Elapsed) })
+		rows = append(rows, append(row, s.productCells(i)...))
+	}
+	return append(rows,
+		s.row("on disk, MB", "", func(e engineResult) string { return megabytes(e.DiskBytes) }),
+		s.row("peak RSS, MB", "", func(e engineResult) string { return megabytes(e.PeakMemoryBytes) }))
+}
+
+func (s suiteResult) row(label, count string, cell func(engineResult) string) []string {
+	row := []string{label, count}
+	for _, e := range s.Engines {
+		row = append(row, cell(e))
+	}
+	return row
+}
+
+func (s suiteResult) productCells(workload int) []string {
+	i := slices.IndexFunc(s.Engines, func(e engineResult) bool { return e.Name == productName })
+	if i < 0 {
+		return nil
+	}
+	speedup := ""
+	if ratio, ok := s.speedup(workload); ok {
+		speedup = fmt.Sprintf("%.2fx", ratio)
+	}
+	best := s.Engines[i].Workloads[workload].Runs.best()
+	return []string{speedup, milliseconds(best.FirstByte), milliseconds(best.CPU)}
+}
+
+func (s suiteResult) verdict() string {
+	switch {
+	case !slices.ContainsFunc(s.Engines[0].Workloads, func(w workloadResult) bool { return w.Answer != nil }):
+		return "Answers were not compared: that takes a query and two engines."
+	case s.checkAnswers() != nil:
+		return "THE ANSWERS FAILED THEIR CHECK, so these times mean nothing."
+	default:
+		return "The answers agree."
+	}
+}
+
+func (p probes) rows() [][]string {
+	return [][]string{
+		{"probe", productName},
+		{"head -1 of the whole table", milliseconds(p.Head.best().Elapsed)},
+		{"stat of the whole table", milliseconds(p.Stat.best().Elapsed)},
+		{"cat of the whole table", milliseconds(p.Cat.best().Elapsed)},
+		{"cold start: mount", milliseconds(p.Mount.Elapsed)},
+		{"cold start: first lookup", milliseconds(p.Cold.Elapsed)},
+		{"pages read by the lookup", p.PagesRead},
+	}
+}
+
+// markdown lays out a header and its rows: labels to the left, figures to the right.
+func markdown(rows [][]string) string {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], len(cell))
+		}
+	}
+	rule := []string{strings.Repeat("-", widths[0])}
+	for _, width := range widths[1:] {
+		rule = append(rule, strings.Repeat("-", width-1)+":")
+	}
+	var text strings.Builder
+	for _, row := range slices.Concat(rows[:1], [][]string{rule}, rows[1:]) {
+		cells := make([]string, len(widths))
+		copy(cells, row)
+		fmt.Fprintf(&text, "| %-*s |", widths[0], cells[0])
+		for i := 1; i < len(cells); i++ {
+			fmt.Fprintf(&text, " %*s |", widths[i], cells[i])
+		}
+		text.WriteByte('\n')
+	}
+	return text.String()
+}
+
+// milliseconds is blank for a figure that was not taken.
+func milliseconds(d time.Duration) string {
+	if d == 0 {
+		return ""
+	}
+	return rounded(d.Seconds() * 1e3)
+}
+
+func megabytes(bytes int64) string { return rounded(float64(bytes) / 1e6) }
+
+// rounded keeps about three digits.
+func rounded(x float64) string {
+	switch {
+	case x >= 100:
+		return fmt.Sprintf("%.0f", x)
+	case x >= 10:
+		return fmt.Sprintf("%.1f", x)
+	default:
+		return fmt.Sprintf("%.2f", x)
+	}
+}

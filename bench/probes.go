@@ -1,0 +1,57 @@
+package main
+
+import (
+	"os"
+	"time"
+)
+
+// probes are the figures that only a file system has.
+type probes struct {
+	Head      runs   `json:"head"` // these three are real commands on the whole table's out.csv
+	Stat      runs   `json:"stat"`
+	Cat       runs   `json:"cat"`
+	PagesRead string `json:"pages_read"` // by the lookup, as explain.txt puts it
+	Mount     timing `json:"mount"`
+	Cold      timing `json:"cold_lookup"` // the first query after that mount
+}
+
+func (t *tablefs) probe(o options, d dataset) (*probes, error) {
+	var p probes
+	var err error
+	whole := t.mount.path(d.wholeTable.query, "out.csv")
+	if p.Head, err = t.timeCommand(o, "head", "-1", whole); err != nil {
+		return nil, err
+	}
+	if p.Stat, err = t.timeCommand(o, "stat", whole); err != nil {
+		return nil, err
+	}
+	if p.Cat, err = t.timeCommand(o, "cat", whole); err != nil {
+		return nil, err
+	}
+	if p.PagesRead, err = lineAfter(t.mount.path(d.lookup.query, "explain.txt"), "pages read"); err != nil {
+		return nil, t.mount.explain(err)
+	}
+	if p.Mount, err = t.remount(); err != nil {
+		return nil, err
+	}
+	p.Cold, err = t.query(d.lookup, os.DevNull)
+	return &p, err
+}
+
+func (t *tablefs) timeCommand(o options, program string, args ...string) (runs, error) {
+	return o.repeat(func() (timing, error) {
+		start := time.Now()
+		err := execute(t.ctx, program, args...)
+		return timing{Elapsed: time.Since(start)}, t.mount.explain(err)
+	})
+}
+
+// remount times a new daemon from its start until it answers.
+func (t *tablefs) remount() (timing, error) {
+	if err := t.suspend(); err != nil {
+		return timing{}, err
+	}
+	start := time.Now()
+	err := t.open()
+	return timing{Elapsed: time.Since(start)}, err
+}
