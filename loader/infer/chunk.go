@@ -1,0 +1,119 @@
+package infer
+
+import (
+	"slices"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// Chunk converts a run of one column's pages to a single type, using the best
+// reading known at its first page. One goroutine uses it at a time.
+type Chunk struct {
+	column *column
+	rules  *rules
+
+	reading Reading
+	started bool
+	stale   bool // some page did not fit the reading
+	filled  bool // some cell was not empty
+}
+
+// Chunk starts a run of pages of the given column.
+func (f *File) Chunk(column int) Chunk { return Chunk{column: &f.columns[column], rules: f.rules} }
+
+// Page records what a page of cells shows and converts it into dst, which
+// borrows from cells if it is text. An empty cell is null. firstRow is the
+// position of the first cell, in any numbering that rises through the file.
+//
+// Every page of the file must come here exactly once. After a result of false
+// the chunk's vectors are useless, but its remaining pages are still needed.
+func (c *Chunk) Page(dst, cells *vector.Vector, firstRow int64) (ok bool) {
+	best := c.column.guess(c.rules)
+	if !c.started || c.stale {
+		c.reading = best.reading
+	}
+	fits := c.observe(dst, cells, firstRow, &best)
+	if !c.started && !fits {
+		// Nothing has been handed out yet, so the chunk can still change its mind.
+		c.reading = c.column.guess(c.rules).reading
+		fits = len(c.reading.Convert(dst, cells, nil)) == 0
+	}
+	c.started = true
+	c.stale = c.stale || !fits || c.reading.notNull && slices.Contains(dst.Nulls, true)
+	c.filled = c.filled || slices.ContainsFunc(cells.Spans, func(s vector.Span) bool { return s.Len() > 0 })
+	return !c.stale
+}
+
+// Matches reports whether the chunk's vectors hold what the final reading would
+// give. Their type may still differ in a DECIMAL's precision, or be Null.
+func (c *Chunk) Matches(final Reading) bool {
+	return !c.stale && (c.reading == final.roomy() || !c.filled && c.reading.typ.Kind == types.Null)
+}
+
+// observe converts a page, adds its evidence to the column, and reports whether
+// every cell fitted.
+func (c *Chunk) observe(dst, cells *vector.Vector, firstRow int64, best *guess) bool {
+	if !c.reading.typ.IsText() {
+		if best.settled {
+			return false
+		}
+		return c.column.scan(&c.reading, dst, cells, firstRow, best.lossy)
+	}
+	if !best.settled {
+		c.column.scan(&best.almost, dst, cells, firstRow, best.lossy)
+	}
+	return len(c.reading.Convert(dst, cells, nil)) == 0
+}
+
+// guess is what a column's evidence suggests so far.
+type guess struct {
+	reading Reading
+	almost  Reading // never text; see verdict
+	settled bool    // as text, whatever else comes
+	lossy   bool    // a DOUBLE is ruled out
+}
+
+func (c *column) guess(r *rules) guess {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	v := judge(&c.Column, &c.evidence, context{rules: r})
+	g := guess{
+		reading: v.reading.roomy(),
+		almost:  v.almost.roomy(),
+		settled: c.Type.IsText() && !awaitsWords(&c.Column) || c.evidence.has(plainText) && (c.Type.IsText() || c.Type.Kind == types.Null),
+		lossy:   c.evidence.fidelity == lossy,
+	}
+	if !g.reading.typ.IsText() {
+		g.almost = g.reading
+	}
+	g.almost.rules = r
+	return g
+}
+
+func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, long bool) (fits bool) {
+	var page evidence
+	var one cell
+	fits = true
+	s := newScanner(r, dst, cells, long)
+	left := 0
+	for i := s.run(0); i < cells.Len(); i = s.run(i + 1) {
+		r.rules.parse(&one, cells.Bytes(i))
+		page.add(&one, firstRow+int64(i), c.Unit)
+		fits = r.store(dst, i, &one) && fits
+		left++
+	}
+	scanned := int64(cells.Len() - left - s.empty)
+	page.values += scanned
+	if r.typ.IsTime() {
+		page.moments += scanned
+	} else {
+		page.numbers += scanned
+	}
+	page.judgePage()
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.evidence.merge(&page)
+	return fits
+}

@@ -1,0 +1,16 @@
+// Package infer turns the text cells of a file into typed vectors, and decides
+// each column's type from the whole file, never at the cost of a value.
+//
+// Workers convert pages in any order, each [Chunk] with the best [Reading] known
+// when it began. Every page also leaves evidence, which merges commutatively, so
+// [File.Decide] gives one answer whatever the order was. The few chunks that
+// guessed otherwise are then converted again with [Reading.Convert].
+//
+//	cell.go, number.go, unit.go, moment.go   what one cell could mean
+//	evidence.go                              what a column's cells add up to
+//	verdict.go, widen.go                     the type of a new or an existing column
+//	ambiguity.go, file.go, notes.go          what takes the whole file to decide
+//	reading.go, chunk.go, scan*.go           conversion, and its fast kernels
+//
+// docs/values.md states the rules for users.
+package infer

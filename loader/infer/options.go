@@ -1,0 +1,124 @@
+package infer
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+)
+
+// DateOrder says how to read a date such as 04/06/2021. Empty means unknown.
+type DateOrder string
+
+// The values of the date_order property.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+// Options are the reading properties that concern values, and what is known of
+// the file and its table. The zero value works everything out from the cells.
+type Options struct {
+	NullValues  []string // if not nil, replaces the usual null words and applies to text too
+	DecimalMark byte     // '.' or ','
+	DateOrder   DateOrder
+	DateFormat  string // as %d.%m.%Y or dd.MM.yyyy
+
+	Delimiter  byte    // the file's field separator, which hints at its decimal mark
+	Earlier    Settled // from the table's last Decision
+	EmptyTable bool    // with no rows to contradict it, a declared column may take a unit
+}
+
+// Settled is what a table's files have proved about their conventions.
+type Settled struct {
+	DecimalMark byte      `json:"decimal_mark,omitempty"`
+	Delimiter   byte      `json:"delimiter,omitempty"` // of the file that proved DecimalMark
+	DateOrder   DateOrder `json:"date_order,omitempty"`
+}
+
+// Set applies a property, and reports whether it is one of this package's.
+func (o *Options) Set(name, value string) (known bool, err error) {
+	switch name {
+	case "null_values":
+		o.NullValues = strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == '|' })
+		for i, word := range o.NullValues {
+			o.NullValues[i] = strings.TrimSpace(word)
+		}
+	case "decimal_mark":
+		mark, ok := map[string]byte{".": '.', "point": '.', "dot": '.', ",": ',', "comma": ','}[strings.ToLower(value)]
+		if !ok {
+			return true, fault.Invalid.Errorf("decimal_mark cannot be %q; use point or comma", value)
+		}
+		o.DecimalMark = mark
+	case "date_order":
+		order := DateOrder(strings.ToLower(value))
+		if !slices.Contains(orders[:], order) {
+			return true, fault.Invalid.Errorf("date_order cannot be %q; use dmy or mdy", value)
+		}
+		o.DateOrder = order
+	case "date_format":
+		if _, err := newLayout(value); err != nil {
+			return true, err
+		}
+		o.DateFormat = value
+	default:
+		return false, nil
+	}
+	return true, nil
+}
+
+// layout is a date_format in the notation of package time.
+type layout struct {
+	text string
+	kind types.Kind
+}
+
+var layoutFields = strings.NewReplacer(
+	"%Y", "2006", "%y", "06", "%m", "01", "%-m", "1", "%d", "02", "%-d", "2", "%e", "_2", "%j", "002",
+	"%b", "Jan", "%B", "January", "%a", "Mon", "%A", "Monday", "%F", "2006-01-02", "%T", "15:04:05",
+	"%H", "15", "%I", "03", "%M", "04", "%S", "05", ".%f", "", "%p", "PM", "%z", "Z0700", "%:z", "Z07:00",
+	"yyyy", "2006", "YYYY", "2006", "yy", "06", "YY", "06", "MMMM", "January", "MMM", "Jan", "MM", "01", "M", "1",
+	"dd", "02", "DD", "02", "d", "2", "HH", "15", "hh", "03", "mm", "04", "ss", "05", ".SSSSSS", "", ".SSS", "",
+	"XXX", "Z07:00", "'", "",
+)
+
+// Next to a separator, a day or a month needs no leading zero.
+var unpadded = strings.NewReplacer("01/", "1/", "02/", "2/", "01.", "1.", "02.", "2.", "01-", "1-", "02-", "2-", "02 ", "2 ")
+
+func newLayout(format string) (layout, error) {
+	l := layout{unpadded.Replace(layoutFields.Replace(format)), types.Date}
+	sample := time.Date(2031, time.November, 23, 19, 47, 58, 0, time.UTC)
+	back, err := time.Parse(l.text, sample.Format(l.text))
+	if err != nil || back.Year() != sample.Year() || back.YearDay() != sample.YearDay() || strings.Contains(l.text, "%") {
+		return layout{}, fault.Invalid.Errorf("date_format cannot be %q; it needs a year, a month and a day, as in %%d.%%m.%%Y", format)
+	}
+	switch {
+	case strings.Contains(l.text, "Z07"):
+		l.kind = types.TimestampTZ
+	case back.Hour() != 0:
+		l.kind = types.Timestamp
+	}
+	return l, nil
+}
+
+// order tells whether the layout has its day or its month first.
+func (l layout) order() DateOrder {
+	sample := time.Date(2031, time.November, 23, 0, 0, 0, 0, time.UTC).Format(l.text)
+	switch {
+	case strings.HasPrefix(sample, "23"):
+		return DayFirst
+	case strings.HasPrefix(sample, "11"):
+		return MonthFirst
+	}
+	return ""
+}
+
+func (l layout) parse(text []byte) (moment, bool) {
+	t, err := time.ParseInLocation(l.text, string(text), time.UTC)
+	if err != nil || t.Nanosecond()%1000 != 0 {
+		return moment{}, false
+	}
+	return certainMoment(t.UnixMicro(), l.kind)
+}

@@ -1,0 +1,185 @@
+package infer
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// int64Digits is the most digits that an int64 can have.
+const int64Digits = 19
+
+// numberScanner reads an optional minus, digits, and an optional fraction.
+type numberScanner struct {
+	mark      byte
+	scale     int
+	double    bool
+	sign      []byte // % or a currency sign
+	maxDigits int
+	greatest  uint64
+
+	// seen has a bit for each scale, by variant and by digits before the mark.
+	seen [16][int64Digits + 1]uint32
+
+	// floor is, by length, the least value that short may convert. That one
+	// comparison turns away unseen shapes and leading zeros.
+	floor [9]uint64
+	// Masks for a word whose last byte is the cell's last.
+	markByte, wholeBytes, pattern uint64
+}
+
+// The variants of a shape.
+const (
+	withMinus = 1 << iota
+	belowOne  // 0.250 proves its mark, and 1.250 does not
+	withSign
+	signFirst
+)
+
+func pow10(n int) uint64 { return types.Pow10(n).Lo }
+
+// init reports false if the reading has no kernel.
+func (s *numberScanner) init(r *Reading, long bool) bool {
+	s.mark, s.scale, s.double = marks[r.mark], int(r.typ.Scale), r.typ.Kind == types.Double
+	s.maxDigits, s.greatest, s.pattern = doubleDigits, math.MaxInt64, zeros
+	if long && !s.double {
+		s.maxDigits = int64Digits
+	}
+	if _, greatest := r.typ.Bounds(); greatest.High == 0 {
+		s.greatest = uint64(greatest.Int)
+	}
+	for i := range s.floor {
+		s.floor[i] = math.MaxUint64
+	}
+	if s.scale > 0 && s.scale < 8 {
+		shift := 8 * (7 - s.scale)
+		s.markByte, s.wholeBytes = 0xFF<<shift, 1<<shift-1
+		s.pattern ^= uint64('0'^s.mark) << shift
+	}
+	if r.unit != "" {
+		s.sign = []byte(r.unit)
+	}
+	return r.unit == "" || r.unit == "%" || isCurrencySign(s.sign)
+}
+
+// short converts unsigned cells of up to eight bytes that have the reading's
+// own scale, and returns how many it did before meeting another.
+func (s *numberScanner) short(out []int64, spans []vector.Span, data []byte) int {
+	out = out[:len(spans)]
+	markByte, wholeBytes, pattern := s.markByte, s.wholeBytes, s.pattern
+	for i, span := range spans {
+		end, length := int(span.End), span.End-span.Start
+		if length > 8 || end < 8 || end > len(data) {
+			return i
+		}
+		word := (binary.LittleEndian.Uint64(data[end-8:end]) ^ pattern) & lastBytes[length]
+		whole := word & wholeBytes
+		value := eightDigits(word ^ whole | whole<<8)
+		if !allDigits(word) || word&markByte != 0 || value < s.floor[length] {
+			return i
+		}
+		out[i] = int64(value)
+	}
+	return len(spans)
+}
+
+var lastBytes = func() (masks [9]uint64) {
+	for n := range masks {
+		masks[n] = ^(math.MaxUint64 >> (8 * n))
+	}
+	return masks
+}()
+
+// one converts any plain number whose shape has been seen.
+func (s *numberScanner) one(text []byte) (int64, bool) {
+	variant := 0
+	if text[0] == '-' {
+		text, variant = text[1:], withMinus
+	}
+	if s.sign != nil {
+		var found bool
+		if text, found = bytes.CutSuffix(text, s.sign); !found {
+			if text, found = bytes.CutPrefix(text, s.sign); !found || s.sign[0] == '%' {
+				return 0, false
+			}
+			variant |= signFirst
+		}
+		variant |= withSign
+	}
+	value, whole := appendDigits(0, text)
+	if whole > 1 && text[0] == '0' {
+		return 0, false
+	}
+	scale := 0
+	if whole < len(text) {
+		below := value == 0
+		if value, scale = appendDigits(value, text[whole+1:]); text[whole] != s.mark || scale == 0 || whole+1+scale < len(text) {
+			return 0, false
+		}
+		if below && scale == 3 {
+			variant |= belowOne
+		}
+	}
+	if len(text) == 0 || whole+scale > s.maxDigits || value > s.greatest {
+		return 0, false
+	}
+	if seen := &s.seen[variant][whole]; *seen&(1<<scale) == 0 {
+		*seen |= 1 << scale
+		s.admit(whole)
+		return 0, false
+	}
+	return s.finish(value, whole, scale, variant&withMinus != 0)
+}
+
+func (s *numberScanner) finish(value uint64, whole, scale int, negative bool) (int64, bool) {
+	if s.double {
+		f := types.DecimalFloat(types.Value{Int: int64(value)}, scale)
+		if negative {
+			f = -f
+		}
+		return types.FloatKey(f), true
+	}
+	if scale != s.scale {
+		if scale > s.scale || whole+s.scale > narrowDigits {
+			return 0, false
+		}
+		value *= pow10(s.scale - scale)
+	}
+	if negative {
+		return -int64(value), value <= s.greatest
+	}
+	return int64(value), value <= s.greatest
+}
+
+// admit lets short convert the cells with this many digits before the mark, if
+// their shape has been seen and the type holds them all.
+func (s *numberScanner) admit(whole int) {
+	digits := whole + s.scale
+	length := digits + min(s.scale, 1)
+	if s.double || length > 8 || s.seen[0][whole]&(1<<s.scale) == 0 || pow10(digits)-1 > s.greatest {
+		return
+	}
+	if whole > 1 || s.scale == 3 && s.seen[belowOne][whole]&(1<<s.scale) == 0 {
+		s.floor[length] = pow10(digits - 1)
+	} else {
+		s.floor[length] = 0
+	}
+}
+
+// appendDigits extends value with the digits that text starts with, and counts them.
+func appendDigits(value uint64, text []byte) (_ uint64, count int) {
+	for len(text)-count >= 8 {
+		word := binary.LittleEndian.Uint64(text[count:]) ^ zeros
+		if !allDigits(word) {
+			break
+		}
+		value, count = value*1e8+eightDigits(word), count+8
+	}
+	for ; count < len(text) && isDigit(text[count]); count++ {
+		value = value*10 + uint64(text[count]-'0')
+	}
+	return value, count
+}
