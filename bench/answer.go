@@ -19,6 +19,15 @@ type answer struct {
 	Header string `json:"header"`
 	Rows   int64  `json:"rows"`
 	Digest uint64 `json:"digest,string"`
+	// TrimmedDigest also ignores the spaces around each value.
+	TrimmedDigest uint64 `json:"trimmed_digest,string"`
+}
+
+func (a answer) equals(b answer, ignoreSpaces bool) bool {
+	if ignoreSpaces {
+		b.Digest = a.Digest
+	}
+	return a == b
 }
 
 func (a answer) String() string {
@@ -42,7 +51,7 @@ func digest(text io.Reader) (answer, error) {
 		return answer{}, fmt.Errorf("cannot read the answer's header: %w", err)
 	}
 	a := answer{Header: strings.Join(header, ",")}
-	var row []byte
+	var row, trimmed []byte
 	for {
 		record, err := records.Read()
 		if errors.Is(err, io.EOF) {
@@ -50,15 +59,21 @@ func digest(text io.Reader) (answer, error) {
 		} else if err != nil {
 			return a, fmt.Errorf("cannot read the answer: %w", err)
 		}
-		row = row[:0]
+		row, trimmed = row[:0], trimmed[:0]
 		for _, field := range record {
 			value := normalise(field)
-			row = append(binary.AppendUvarint(row, uint64(len(value))), value...)
+			row = appendField(row, value)
+			trimmed = appendField(trimmed, strings.Trim(value, " "))
 		}
 		// A sum ignores order but, unlike xor, notices repeated rows.
 		a.Digest += xxh3.Hash(row)
+		a.TrimmedDigest += xxh3.Hash(trimmed)
 		a.Rows++
 	}
+}
+
+func appendField(row []byte, value string) []byte {
+	return append(binary.AppendUvarint(row, uint64(len(value))), value...)
 }
 
 // normalise drops the zeros that pad a decimal, since engines print 17.00, 17.0 or 17.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"runtime"
 	"strings"
 )
 
@@ -22,8 +23,8 @@ var clickHouseSettings = []string{
 	"schema_inference_use_cache_for_file=0",
 	// Nullable columns are slower, and cannot be a sorting key.
 	"schema_inference_make_columns_nullable=0",
-	// By default, spaces around a value are lost.
-	"input_format_csv_trim_whitespaces=0",
+	// By default, one thread writes the table.
+	fmt.Sprint("max_insert_threads=", runtime.NumCPU()),
 }
 
 // The load is durable, and no merge runs behind a timed query.

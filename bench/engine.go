@@ -10,7 +10,7 @@ const productName = "tablefs"
 // engineKinds is in running order. The first one chosen is the reference for answers.
 var engineKinds = []engineKind{
 	{name: "duckdb", install: installDuckDB, start: startDuckDB},
-	{name: "clickhouse", install: installClickHouse, start: startClickHouse},
+	{name: "clickhouse", install: installClickHouse, start: startClickHouse, trimsSpaces: true},
 	{name: "polars", install: installPolars, start: startPolars},
 	{name: productName, install: buildTablefs, start: startTablefs},
 }
@@ -20,6 +20,9 @@ type engineKind struct {
 	install func(context.Context, folders) error
 	// start runs the engine, keeping its data under store. It dies when the context ends.
 	start func(ctx context.Context, f folders, store string) (engine, error)
+	// trimsSpaces excuses an engine that drops the spaces around a CSV value.
+	// ClickHouse can be told to keep them, but then loads at under half its speed.
+	trimsSpaces bool
 }
 
 // An engine is a running system under test. It times its own work, so that

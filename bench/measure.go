@@ -47,7 +47,7 @@ type trial struct {
 func measureEngine(ctx context.Context, o options, kind engineKind, d dataset, inputs []input) (_ engineResult, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, o.timeout, errors.New("the -timeout ran out"))
 	defer cancel()
-	t := trial{options: o, result: engineResult{Name: kind.name}}
+	t := trial{options: o, result: engineResult{Name: kind.name, TrimsSpaces: kind.trimsSpaces}}
 	// Not the system's temporary folder, which may be in memory, where a sync is free.
 	if t.scratch, err = os.MkdirTemp(o.cache, "run-"); err != nil {
 		return t.result, err

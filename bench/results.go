@@ -32,6 +32,7 @@ type suiteResult struct {
 
 type engineResult struct {
 	Name            string           `json:"name"`
+	TrimsSpaces     bool             `json:"trims_spaces,omitempty"`
 	Workloads       []workloadResult `json:"workloads"` // the same ones, in the same order, for every engine
 	DiskBytes       int64            `json:"disk_bytes"`
 	PeakMemoryBytes int64            `json:"peak_memory_bytes"`
@@ -85,7 +86,7 @@ func (s suiteResult) checkAnswers() error {
 				s.Name, w.Name, reference.Name))
 		}
 		for _, e := range s.Engines[1:] {
-			if got := e.Workloads[i].Answer; *got != *w.Answer {
+			if got := e.Workloads[i].Answer; !got.equals(*w.Answer, reference.TrimsSpaces || e.TrimsSpaces) {
 				problems = append(problems, fmt.Errorf("%s: answers to %s differ:\n  %s: %s\n  %s: %s",
 					s.Name, w.Name, reference.Name, w.Answer, e.Name, got))
 			}

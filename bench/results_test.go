@@ -52,3 +52,21 @@ func TestWrongOrEmptyAnswersFailTheRun(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAnEngineThatTrimsMayLoseSpaces(t *testing.T) {
+	for _, c := range []struct {
+		text          string
+		trims, agrees bool
+	}{
+		{"a\nbold\n", true, true},
+		{"a\nbold\n", false, false},
+		{"a\nbolt\n", true, false},
+	} {
+		other := resultOf("other", mustDigest(t, c.text), 1)
+		other.TrimsSpaces = c.trims
+		s := suiteResult{Engines: []engineResult{resultOf("duckdb", mustDigest(t, "a\n bold \n"), 1), other}}
+		if err := s.checkAnswers(); (err == nil) != c.agrees {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
