@@ -3,7 +3,10 @@
 package vector
 
 import (
+	"bytes"
 	"slices"
+
+	"github.com/parquet-go/bitpack/unsafecast"
 
 	"example.com/tablefs/format/types"
 )
@@ -26,6 +29,11 @@ type Vector struct {
 	Spans []Span
 	Data  []byte // often borrowed from a file's block or page, so never written to
 	owned []byte // the buffer behind Data when the vector holds its own text
+
+	// Text that was read through a dictionary also says so, which lets work be
+	// done once per entry: row i is row Codes[i] of Dictionary.
+	Dictionary *Vector
+	Codes      []int64
 }
 
 // Batch is a run of rows, a vector to each column.
@@ -45,7 +53,7 @@ func (v *Vector) Len() int {
 // Reset makes v hold n rows of type t, none of them null, and keeps its
 // buffers. The caller fills Ints, or Spans and Data; with n of 0 it may append.
 func (v *Vector) Reset(t types.Type, n int) {
-	v.Type, v.Data, v.owned = t, nil, v.owned[:0]
+	v.Type, v.Data, v.owned, v.Dictionary = t, nil, v.owned[:0], nil
 	v.Nulls, v.High, v.Ints, v.Spans = v.Nulls[:0], v.High[:0], v.Ints[:0], v.Spans[:0]
 	if t.IsText() {
 		v.Spans = Resize(v.Spans, n)
@@ -164,7 +172,7 @@ func repeatFirst[T any](s []T) {
 
 // Take makes v hold the given rows of src, whose text it borrows.
 func (v *Vector) Take(src *Vector, rows []uint32) {
-	v.Type, v.Data = src.Type, src.Data
+	v.Type, v.Data, v.Dictionary = src.Type, src.Data, nil
 	v.Nulls = Gather(v.Nulls, src.Nulls, rows)
 	v.Ints = Gather(v.Ints, src.Ints, rows)
 	v.High = Gather(v.High, src.High, rows)
@@ -183,3 +191,6 @@ func Gather[T any](dst, src []T, rows []uint32) []T {
 	}
 	return dst
 }
+
+// CountNulls is the number of null rows.
+func (v *Vector) CountNulls() int { return bytes.Count(unsafecast.Slice[byte](v.Nulls), []byte{1}) }

@@ -1,0 +1,115 @@
+package format
+
+import (
+	"slices"
+
+	"example.com/tablefs/format/encoding"
+	"example.com/tablefs/format/render"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/wire"
+)
+
+// A chunk's dictionary stops at these sizes, and later pages hold plain text.
+const (
+	maxDictionaryEntries = 1 << 15
+	maxDictionaryBytes   = 1 << 20
+)
+
+// codedPages are the leading pages of a text chunk, held as codes until the
+// dictionary is complete and can be sorted. With a sorted dictionary, a range of
+// text is a range of codes.
+type codedPages struct {
+	open       bool
+	dictionary encoding.Dictionary
+	codes      []uint32
+	nulls      []bool
+	pages      []Stats // only the counts
+	values     int
+	order      []uint32
+	entries    []entry
+}
+
+// entry is what a provisional code stands for.
+type entry struct{ rank, width uint32 }
+
+func (c *codedPages) reset() {
+	c.dictionary.Reset()
+	c.codes, c.nulls, c.pages, c.values = c.codes[:0], c.nulls[:0], c.pages[:0], 0
+}
+
+// add takes a page, or reports false if too little of the text repeats.
+func (c *codedPages) add(v *vector.Vector) bool {
+	start, known, nulls := len(c.codes), c.dictionary.Len(), v.CountNulls()
+	codes := slices.Grow(c.codes, v.Len())[:start+v.Len()]
+	c.dictionary.Number(codes[start:], v)
+	values, entries := c.values+v.Len()-nulls, c.dictionary.Len()
+	// Repeats are rarer in a first page than they will be over the chunk.
+	allowed := values * 9 / 10
+	if len(c.pages) >= 4 {
+		allowed = values * 2 / 3
+	}
+	if entries > min(allowed, maxDictionaryEntries) || len(c.dictionary.Entries.Data) > maxDictionaryBytes {
+		c.dictionary.Truncate(known)
+		return false
+	}
+	c.codes, c.values = codes, values
+	c.pages = append(c.pages, Stats{Rows: int64(v.Len()), Nulls: int64(nulls)})
+	if nulls > 0 {
+		c.nulls = append(c.nulls, v.Nulls...)
+	}
+	return true
+}
+
+// closeDictionary writes the dictionary and the pages that waited for it.
+func (e *ChunkEncoder) closeDictionary() {
+	c := &e.pending
+	if !c.open {
+		return
+	}
+	c.open = false
+	sorted := e.storeDictionary()
+	codes, nulls := c.codes, c.nulls
+	for i := range c.pages {
+		stats := &c.pages[i]
+		var pageNulls []bool
+		if stats.Nulls > 0 {
+			pageNulls, nulls = nulls[:stats.Rows], nulls[stats.Rows:]
+		}
+		page := e.startPage(pageNulls, stats)
+		if stats.HasValues() {
+			var least, greatest int64
+			page, least, greatest = e.streams.AppendInts(page, e.rank(codes[:stats.Rows], pageNulls, stats))
+			stats.setTextBounds(sorted.Bytes(int(least)), sorted.Bytes(int(greatest)))
+		}
+		e.finishPage(page, codesLayout, stats)
+		codes = codes[stats.Rows:]
+	}
+}
+
+func (e *ChunkEncoder) storeDictionary() *vector.Vector {
+	c := &e.pending
+	if e.chunk.head = wire.AppendCount(e.chunk.head, c.dictionary.Len()); c.dictionary.Len() == 0 {
+		return nil
+	}
+	c.order = c.dictionary.Order(c.order)
+	c.entries = vector.Resize(c.entries, len(c.order))
+	sorted := new(vector.Vector)
+	sorted.Take(&c.dictionary.Entries, c.order)
+	for rank, code := range c.order {
+		c.entries[code] = entry{uint32(rank), uint32(render.TextWidth(sorted.Bytes(rank)))}
+	}
+	e.store(e.appendText(e.plain[:0], sorted), true)
+	return sorted
+}
+
+// rank turns provisional codes into final ones, and measures the page.
+func (e *ChunkEncoder) rank(codes []uint32, nulls []bool, stats *Stats) []int64 {
+	e.filled = vector.Resize(e.filled, len(codes))
+	entries, ranks, width := e.pending.entries, e.filled, int64(0)
+	for i, code := range codes {
+		ranks[i] = int64(entries[code].rank)
+		width += int64(entries[code].width)
+	}
+	stats.Width = width - stats.Nulls*int64(entries[0].width) // nulls have code 0
+	return withoutNulls(&e.filled, ranks, nulls)
+}

@@ -1,0 +1,62 @@
+package format
+
+import (
+	"sync"
+
+	"github.com/golang/snappy"
+	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
+
+	"example.com/tablefs/format/encoding"
+	"example.com/tablefs/format/vector"
+)
+
+// Codec is a general-purpose compressor for pages. The numbers are stored on disk.
+type Codec uint8
+
+const (
+	Snappy Codec = iota // for text only: it finds little in packed integers
+	Zstd
+	Uncompressed
+)
+
+func (c Codec) String() string { return [...]string{"snappy", "zstd", "none"}[c] }
+
+// Neither constructor can fail with these options. Pages have their own checksums.
+var (
+	zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+		return encoder
+	})
+	zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
+		return decoder
+	})
+)
+
+// compress returns the compressed form of src in dst's array.
+func (c Codec) compress(dst, src []byte) []byte {
+	if c == Zstd {
+		return zstdEncoder().EncodeAll(src, dst[:0])
+	}
+	// s2 writes the Snappy format, faster than the reference encoder.
+	return s2.EncodeSnappy(vector.Resize(dst, s2.MaxEncodedLen(len(src))), src)
+}
+
+// decompress returns a new buffer of the given size, with padding after it.
+func (c Codec) decompress(src []byte, size int) (plain []byte, ok bool) {
+	var err error
+	if c == Zstd {
+		var header zstd.Header
+		if header.Decode(src) != nil || header.HasFCS && header.FrameContentSize != uint64(size) {
+			return nil, false
+		}
+		plain, err = zstdDecoder().DecodeAll(src, padded(size)[:0])
+	} else if claimed, _ := snappy.DecodedLen(src); claimed == size {
+		plain, err = snappy.Decode(padded(size), src)
+	}
+	return plain, err == nil && len(plain) == size
+}
+
+// padded returns n bytes with the spare capacity that kernels may read into.
+func padded(n int) []byte { return make([]byte, n, n+encoding.Padding) }

@@ -1,0 +1,141 @@
+package encoding
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+const hashFactor = 0x9E3779B97F4A7C15
+
+// Dictionary numbers distinct texts in the order it meets them.
+type Dictionary struct {
+	Entries vector.Vector
+	keys    []textKey // of each entry
+	slots   []uint32  // an entry's number plus one, by hash
+}
+
+// textKey holds a short text whole, so that matching it takes three comparisons
+// and no branch on its length. For a longer text it holds the hash.
+type textKey struct{ first, second, third uint64 }
+
+// shortText leaves the key's last byte for the length.
+const shortText = 23
+
+var keyMasks = func() (masks [shortText + 1]textKey) {
+	word := func(n int) uint64 { return 1<<(8*max(n, 0)) - 1 }
+	for n := range masks {
+		masks[n] = textKey{word(n), word(n - 8), word(n - 16)}
+	}
+	return masks
+}()
+
+func shortKey(window *[shortText + 1]byte, n int) textKey {
+	mask := &keyMasks[n]
+	return textKey{
+		binary.LittleEndian.Uint64(window[:]) & mask.first,
+		binary.LittleEndian.Uint64(window[8:]) & mask.second,
+		binary.LittleEndian.Uint64(window[16:])&mask.third | uint64(n)<<56,
+	}
+}
+
+func keyOf(text []byte) textKey {
+	if len(text) > shortText {
+		return textKey{first: xxh3.Hash(text), third: (shortText + 1) << 56}
+	}
+	var window [shortText + 1]byte
+	return shortKey(&window, copy(window[:], text))
+}
+
+func (k textKey) hash() uint64 {
+	hi, lo := bits.Mul64(k.first^hashFactor, (k.second^bits.RotateLeft64(k.third, 29))*hashFactor|1)
+	return (hi ^ lo) * hashFactor >> 32
+}
+
+// Reset empties the dictionary.
+func (d *Dictionary) Reset() {
+	d.Entries.Reset(types.Of(types.String), 0)
+	d.keys, d.slots = d.keys[:0], vector.Zeroed(d.slots, 1024)
+}
+
+// Len is the number of entries.
+func (d *Dictionary) Len() int { return len(d.keys) }
+
+// Truncate forgets the entries from n on. No more may be added until Reset.
+func (d *Dictionary) Truncate(n int) { d.keys, d.Entries.Spans = d.keys[:n], d.Entries.Spans[:n] }
+
+// Number sets codes[i] to the entry for row i of v, and to 0 for a null.
+func (d *Dictionary) Number(codes []uint32, v *vector.Vector) {
+	data, nulls := v.Data[:cap(v.Data)], v.Nulls
+	codes = codes[:len(v.Spans)]
+	for i, span := range v.Spans {
+		if i < len(nulls) && nulls[i] {
+			codes[i] = 0
+			continue
+		}
+		start, n := int(span.Start), span.Len()
+		if n > shortText || start+shortText+1 > len(data) {
+			codes[i] = d.find(keyOf(data[start:start+n]), data[start:start+n])
+			continue
+		}
+		key := shortKey((*[shortText + 1]byte)(data[start:]), n)
+		if slot := d.slots[key.hash()&uint64(len(d.slots)-1)]; slot != 0 && d.keys[slot-1].equals(key) {
+			codes[i] = slot - 1
+		} else {
+			codes[i] = d.find(key, data[start:start+n])
+		}
+	}
+}
+
+func (k *textKey) equals(other textKey) bool {
+	return (k.first^other.first)|(k.second^other.second)|(k.third^other.third) == 0
+}
+
+func (d *Dictionary) find(key textKey, text []byte) uint32 {
+	last := uint64(len(d.slots) - 1)
+	at := key.hash() & last
+	for ; d.slots[at] != 0; at = (at + 1) & last {
+		code := d.slots[at] - 1
+		if d.keys[code].equals(key) && (len(text) <= shortText || bytes.Equal(d.Entries.Bytes(int(code)), text)) {
+			return code
+		}
+	}
+	code := len(d.keys)
+	d.Entries.Spans = append(d.Entries.Spans, vector.Span{})
+	d.Entries.SetBytes(code, text)
+	d.keys = append(d.keys, key)
+	if d.slots[at] = uint32(code + 1); len(d.keys)*4 > len(d.slots) {
+		d.grow()
+	}
+	return uint32(code)
+}
+
+func (d *Dictionary) grow() {
+	d.slots = vector.Zeroed(d.slots, len(d.slots)*4)
+	last := uint64(len(d.slots) - 1)
+	for code, key := range d.keys {
+		at := key.hash() & last
+		for d.slots[at] != 0 {
+			at = (at + 1) & last
+		}
+		d.slots[at] = uint32(code + 1)
+	}
+}
+
+// Order lists the entries' numbers in the order of their text, in dst's array.
+func (d *Dictionary) Order(dst []uint32) []uint32 {
+	dst = vector.Resize(dst, d.Len())
+	for i := range dst {
+		dst[i] = uint32(i)
+	}
+	slices.SortFunc(dst, func(a, b uint32) int {
+		return bytes.Compare(d.Entries.Bytes(int(a)), d.Entries.Bytes(int(b)))
+	})
+	return dst
+}

@@ -1,0 +1,68 @@
+package encoding
+
+import (
+	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/wire"
+)
+
+// lookup is a page's own dictionary, for a few values that lie far apart:
+//
+//	number of entries (uvarint) | packed entries | packed entry number of each row
+type lookup struct {
+	count          int
+	entries, codes packed
+}
+
+const (
+	lookupBits    = 9
+	lookupEntries = 1 << lookupBits
+)
+
+func encodeLookup(e *Encoder, dst []byte, values []int64, width int) []byte {
+	if width*3/4 <= lookupBits || !e.number(values[:sampleSize], sampleSize*7/8) || !e.number(values, lookupEntries) {
+		return nil
+	}
+	return e.appendPacked(e.appendPacked(wire.AppendCount(dst, len(e.first)), e.first), e.second)
+}
+
+// number puts the distinct values in e.first and each value's place among them
+// in e.second. It gives up beyond the given number of distinct values.
+func (e *Encoder) number(values []int64, most int) bool {
+	const slotBits = lookupBits + 2
+	var slots [1 << slotBits]uint16
+	e.first, e.second = e.first[:0], vector.Resize(e.second, len(values))
+	for i, x := range values {
+		at := uint64(x) * hashFactor >> (64 - slotBits)
+		for slots[at] != 0 && e.first[slots[at]-1] != x {
+			at = (at + 1) % uint64(len(slots))
+		}
+		if slots[at] == 0 {
+			if len(e.first) == most {
+				return false
+			}
+			e.first = append(e.first, x)
+			slots[at] = uint16(len(e.first))
+		}
+		e.second[i] = int64(slots[at] - 1)
+	}
+	return true
+}
+
+func parseLookup(r *wire.Reader, n int, s *Scratch) decoder {
+	count := r.Count(n)
+	d := &lookup{count, parsePacked(r, count), parsePacked(r, n)}
+	if r.OK() {
+		least, greatest := kernel.MinMax(d.codes.decodeInto(&s.second, n, s))
+		r.Require(least >= 0 && greatest < int64(count))
+	}
+	return d
+}
+
+func (d *lookup) decode(dst []int64, s *Scratch) {
+	entries := d.entries.decodeInto(&s.first, d.count, s)
+	d.codes.decode(dst, s)
+	for i, code := range dst {
+		dst[i] = entries[code]
+	}
+}

@@ -1,0 +1,64 @@
+package encoding
+
+import (
+	"slices"
+
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/wire"
+)
+
+// runs suits values that repeat side by side:
+//
+//	number of runs (uvarint) | packed value of each | packed row at which each ends
+type runs struct {
+	count        int
+	values, ends packed
+}
+
+func encodeRuns(e *Encoder, dst []byte, values []int64, width int) []byte {
+	changes := 0
+	for i := 1; i < len(values); i += len(values) / sampleSize {
+		if values[i] != values[i-1] {
+			changes++
+		}
+	}
+	// A run costs its value and its end, and short runs decode slowly.
+	const endBits, shortestRun = 11, 8
+	if changes*shortestRun > sampleSize || changes*(width+endBits) > sampleSize*width {
+		return nil
+	}
+	e.first, e.second = e.first[:0], e.second[:0]
+	for i, x := range values {
+		if i+1 == len(values) || values[i+1] != x {
+			e.first, e.second = append(e.first, x), append(e.second, int64(i+1))
+		}
+	}
+	return e.appendPacked(e.appendPacked(wire.AppendCount(dst, len(e.first)), e.first), e.second)
+}
+
+func parseRuns(r *wire.Reader, n int, s *Scratch) decoder {
+	count := r.Count(n)
+	d := &runs{count, parsePacked(r, count), parsePacked(r, count)}
+	if r.Require(count > 0) {
+		ends := d.ends.decodeInto(&s.second, count, s)
+		r.Require(ends[0] > 0 && slices.IsSorted(ends) && ends[count-1] == int64(n))
+	}
+	return d
+}
+
+func (d *runs) decode(dst []int64, s *Scratch) {
+	values, start := d.values.decodeInto(&s.first, d.count, s), int64(0)
+	for i, end := range d.ends.decodeInto(&s.second, d.count, s) {
+		run, value := dst[start:end], values[i]
+		for j := range run {
+			run[j] = value
+		}
+		start = end
+	}
+}
+
+func (p *packed) decodeInto(buffer *[]int64, n int, s *Scratch) []int64 {
+	*buffer = vector.Resize(*buffer, n)
+	p.decode(*buffer, s)
+	return *buffer
+}

@@ -1,0 +1,90 @@
+// Package kernel holds the inner loops that gain from SIMD. Each has a plain Go
+// twin, which takes the tail of a slice and the whole of it on other processors.
+package kernel
+
+import "math"
+
+// MinMax returns the least and the greatest of values, which must not be empty.
+func MinMax(values []int64) (least, greatest int64) {
+	least, greatest = math.MaxInt64, math.MinInt64
+	done := vectorised(len(values), 8)
+	if done > 0 {
+		least, greatest = minMaxSIMD(values[:done])
+	}
+	for _, x := range values[done:] {
+		least, greatest = min(least, x), max(greatest, x)
+	}
+	return least, greatest
+}
+
+// CountBelow counts the values that are less than limit.
+func CountBelow(values []int64, limit int64) (count int) {
+	done := vectorised(len(values), 8)
+	if done > 0 {
+		count = countBelowSIMD(values[:done], limit)
+	}
+	for _, x := range values[done:] {
+		if x < limit {
+			count++
+		}
+	}
+	return count
+}
+
+// Widen sets dst[i] to base + step*src[i].
+func Widen(dst []int64, src []uint32, base int64, step uint64) {
+	dst = dst[:len(src)]
+	done := vectorised(len(src), 8)
+	if done > 0 {
+		widenSIMD(dst, src[:done], base, step)
+	}
+	for i := done; i < len(src); i++ {
+		dst[i] = base + int64(step*uint64(src[i]))
+	}
+}
+
+// Narrow sets dst[i] to the low 32 bits of (src[i]-base)>>shift * factor.
+func Narrow(dst []uint32, src []int64, base int64, shift uint64, factor uint32) {
+	dst = dst[:len(src)]
+	done := vectorised(len(src), 8)
+	if done > 0 {
+		narrowSIMD(dst, src[:done], base, shift, factor)
+	}
+	for i := done; i < len(src); i++ {
+		dst[i] = uint32(uint64(src[i]-base)>>shift) * factor
+	}
+}
+
+// MarkBetween32 sets bit i of mask where lo <= values[i] <= hi, given lo <= hi.
+func MarkBetween32(mask []uint64, values []uint32, lo, hi uint32) {
+	done := vectorised(len(values), 64)
+	if done > 0 {
+		markBetween32SIMD(mask[:done/64], values, lo, hi-lo)
+	}
+	markBetween(mask[done/64:], values[done:], lo, hi)
+}
+
+// MarkBetween64 is MarkBetween32 for signed 64-bit values.
+func MarkBetween64(mask []uint64, values []int64, lo, hi int64) {
+	done := vectorised(len(values), 64)
+	if done > 0 {
+		markBetween64SIMD(mask[:done/64], values, lo, hi-lo)
+	}
+	markBetween(mask[done/64:], values[done:], lo, hi)
+}
+
+func markBetween[T uint32 | int64](mask []uint64, values []T, lo, hi T) {
+	for i, x := range values {
+		if lo <= x && x <= hi {
+			mask[i/64] |= 1 << (i % 64)
+		}
+	}
+}
+
+// vectorised is how many of n elements a SIMD loop of the given stride takes.
+func vectorised(n, stride int) int {
+	if !useSIMD {
+		return 0
+	}
+	return n - n%stride
+}

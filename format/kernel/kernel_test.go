@@ -1,0 +1,53 @@
+package kernel
+
+import (
+	"math"
+	"reflect"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"example.com/tablefs/format/vector"
+)
+
+// agree runs a kernel with SIMD, where the processor has it, and without.
+func agree[T any](t *rapid.T, name string, run func() T) {
+	fast, had := run(), useSIMD
+	useSIMD = false
+	defer func() { useSIMD = had }()
+	if plain := run(); !reflect.DeepEqual(fast, plain) {
+		t.Fatalf("%s: SIMD gave %v, plain Go %v", name, fast, plain)
+	}
+}
+
+func TestIntegerKernelsAgreeWithTheirTwins(t *testing.T) {
+	anyInt := rapid.OneOf(rapid.Int64(), rapid.SampledFrom([]int64{math.MinInt64, math.MaxInt64, math.MaxUint32}))
+	rapid.Check(t, func(t *rapid.T) {
+		n := rapid.IntRange(1, 300).Draw(t, "n")
+		wide := rapid.SliceOfN(anyInt, n, n).Draw(t, "wide")
+		narrow := rapid.SliceOfN(rapid.Uint32(), n, n).Draw(t, "narrow")
+		a, b := anyInt.Draw(t, "a"), anyInt.Draw(t, "b")
+		agree(t, "MinMax", func() (r [2]int64) { r[0], r[1] = MinMax(wide); return r })
+		agree(t, "CountBelow", func() int { return CountBelow(wide, a) })
+		agree(t, "Widen", func() (r [300]int64) { Widen(r[:], narrow, a, uint64(b)); return r })
+		agree(t, "Narrow", func() (r [300]uint32) { Narrow(r[:], wide, a, uint64(n%64), uint32(b)); return r })
+		agree(t, "MarkBetween64", func() (r [5]uint64) { MarkBetween64(r[:], wide, min(a, b), max(a, b)); return r })
+		lo, hi := min(uint32(a), uint32(b)), max(uint32(a), uint32(b))
+		agree(t, "MarkBetween32", func() (r [5]uint64) { MarkBetween32(r[:], narrow, lo, hi); return r })
+	})
+}
+
+func TestQuotingAgreesWithItsTwin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		data := make([]byte, 400)
+		for range rapid.IntRange(0, 8).Draw(t, "specials") {
+			data[rapid.IntRange(0, 399).Draw(t, "at")] = rapid.SampledFrom([]byte(",\"\r\n;")).Draw(t, "byte")
+		}
+		var spans []vector.Span
+		for range 40 {
+			start := rapid.Uint32Range(0, 400).Draw(t, "start")
+			spans = append(spans, vector.Span{Start: start, End: rapid.Uint32Range(start, 400).Draw(t, "end")})
+		}
+		agree(t, "ClassifyQuoting", func() (r [40]Quoting) { ClassifyQuoting(r[:], spans, data, ',', '"'); return r })
+	})
+}

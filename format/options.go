@@ -1,0 +1,30 @@
+package format
+
+// PageRows is the default length of a page: small enough that decoding one for a
+// point lookup is cheap, and that a page of every column stays in the processor's cache.
+const PageRows = 2048
+
+// What a reader accepts, so that no stored count can make it allocate without bound.
+const (
+	maxPageRows = 1 << 16
+	// MaxBlockletRows bounds the rows of a blocklet.
+	MaxBlockletRows = 1 << 24
+	maxChunkBytes   = 1<<31 - 1
+)
+
+// Options steer the writer. The zero value is the default.
+type Options struct {
+	PageRows     int
+	Codec        Codec
+	NoDictionary bool
+}
+
+// RowsPerPage is the length of every page of a chunk but its last.
+func (o Options) RowsPerPage() int {
+	if o.PageRows == 0 {
+		return PageRows
+	}
+	return o.PageRows
+}
+
+func pagesFor(rows, pageRows int) int { return (rows + pageRows - 1) / pageRows }

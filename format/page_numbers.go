@@ -1,0 +1,117 @@
+package format
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/tablefs/format/encoding"
+	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/wire"
+)
+
+// appendNumbers encodes a page of any type but text, and sets its bounds.
+func (e *ChunkEncoder) appendNumbers(dst []byte, v *vector.Vector, stats *Stats) ([]byte, layout) {
+	values := withoutNulls(&e.filled, v.Ints, v.Nulls)
+	if slices.ContainsFunc(v.High, func(high int64) bool { return high != 0 }) {
+		bounds := StatsOf(v)
+		stats.Min, stats.Max = bounds.Min, bounds.Max
+		dst = e.appendStream(dst, values)
+		return e.appendStream(dst, withoutNulls(&e.filled, v.High, v.Nulls)), wideLayout
+	}
+	if v.Type.Kind == types.Double && e.scaled.Scale(values) {
+		stats.Min.Int, stats.Max.Int = kernel.MinMax(values)
+		dst = wire.AppendCount(wire.AppendCount(dst, e.scaled.Exponent), len(e.scaled.Rows))
+		dst = e.appendStream(e.appendStream(dst, e.scaled.Ints), e.scaled.Rows)
+		return e.appendStream(dst, e.scaled.Keys), scaledLayout
+	}
+	dst, stats.Min.Int, stats.Max.Int = e.streams.AppendInts(dst, values)
+	return dst, intsLayout
+}
+
+// withoutNulls returns values with each null replaced by the nearest value before it, or else after.
+func withoutNulls(buffer *[]int64, values []int64, nulls []bool) []int64 {
+	if len(nulls) == 0 {
+		return values
+	}
+	filled, last := vector.Resize(*buffer, len(values)), values[slices.Index(nulls, false)]
+	for i, x := range values {
+		if !nulls[i] {
+			last = x
+		}
+		filled[i] = last
+	}
+	*buffer = filled
+	return filled
+}
+
+// intValues is one stream of the values themselves.
+type intValues struct{ encoding.Ints }
+
+func parseInts(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageValues {
+	return &intValues{encoding.ParseInts(r, rows, &s.Scratch)}
+}
+
+func (p *intValues) name() string { return p.Name() }
+
+func (p *intValues) read(dst *vector.Vector, rows []uint32, s *Scratch) {
+	dst.Ints = p.Read(dst.Ints, rows, &s.Scratch)
+}
+
+// wideValues is two streams, the low and the high halves of 128-bit decimals.
+type wideValues struct{ low, high encoding.Ints }
+
+func parseWide(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageValues {
+	return &wideValues{encoding.ParseInts(r, rows, &s.Scratch), encoding.ParseInts(r, rows, &s.Scratch)}
+}
+
+func (p *wideValues) name() string { return "128-bit " + p.low.Name() }
+
+func (p *wideValues) read(dst *vector.Vector, rows []uint32, s *Scratch) {
+	dst.Ints, dst.High = p.low.Read(dst.Ints, rows, &s.Scratch), p.high.Read(dst.High, rows, &s.Scratch)
+}
+
+// scaledValues is doubles as in encoding.Scaled:
+//
+//	exponent | number of exceptions | stream of integers | stream of exceptions' rows | stream of their keys
+type scaledValues struct {
+	exponent   int
+	ints       encoding.Ints
+	rows, keys []int64
+}
+
+func parseScaled(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageValues {
+	p := &scaledValues{exponent: r.Count(encoding.MaxExponent)}
+	exceptions := r.Count(rows)
+	p.ints = encoding.ParseInts(r, rows, &s.Scratch)
+	p.rows, p.keys = readStream(r, nil, exceptions, s), readStream(r, nil, exceptions, s)
+	r.Require(len(p.rows) == 0 || slices.IsSorted(p.rows) && p.rows[0] >= 0 && p.rows[exceptions-1] < int64(rows))
+	return p
+}
+
+func (p *scaledValues) name() string { return fmt.Sprintf("scaled decimals, %s", p.ints.Name()) }
+
+func (p *scaledValues) read(dst *vector.Vector, rows []uint32, s *Scratch) {
+	dst.Ints = p.ints.Read(dst.Ints, rows, &s.Scratch)
+	encoding.Unscale(dst.Ints, p.exponent)
+	if rows == nil {
+		for i, row := range p.rows {
+			dst.Ints[row] = p.keys[i]
+		}
+	} else if len(p.rows) > 0 {
+		for at, row := range rows {
+			if i, found := slices.BinarySearch(p.rows, int64(row)); found {
+				dst.Ints[at] = p.keys[i]
+			}
+		}
+	}
+}
+
+// readStream parses and decodes a stream at once. It returns nothing if r fails.
+func readStream(r *wire.Reader, dst []int64, n int, s *Scratch) []int64 {
+	if stream := encoding.ParseInts(r, n, &s.Scratch); r.OK() {
+		return stream.Read(dst, nil, &s.Scratch)
+	}
+	return dst[:0]
+}

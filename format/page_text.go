@@ -1,0 +1,104 @@
+package format
+
+import (
+	"slices"
+
+	"example.com/tablefs/format/encoding"
+	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/wire"
+)
+
+// appendText encodes text end to end, and leaves e.laid describing the copy.
+func (e *ChunkEncoder) appendText(dst []byte, v *vector.Vector) []byte {
+	e.filled = vector.Resize(e.filled, v.Len())
+	total := 0
+	for i, span := range v.Spans {
+		if e.filled[i] = 0; !v.IsNull(i) {
+			e.filled[i] = int64(span.Len())
+			total += span.Len()
+		}
+	}
+	const word = encoding.Padding
+	dst = slices.Grow(e.appendStream(dst, e.filled), total+word)
+	src, out := v.Data[:cap(v.Data)], dst[len(dst):len(dst)+total+word]
+	e.laid.Reset(v.Type, v.Len())
+	at := 0
+	for i, span := range v.Spans {
+		start, n := int(span.Start), int(e.filled[i])
+		if n <= word && start+word <= len(src) {
+			text := *(*[word]byte)(src[start:])
+			*(*[word]byte)(out[at:]) = text
+		} else {
+			copy(out[at:], src[start:start+n])
+		}
+		e.laid.Spans[i] = vector.Span{Start: uint32(at), End: uint32(at + n)}
+		at += n
+	}
+	e.laid.Data, e.laid.Nulls = out, append(e.laid.Nulls, v.Nulls...)
+	return dst[:len(dst)+total]
+}
+
+// textValues is a stream of lengths, then the bytes of every row.
+type textValues struct {
+	offsets []uint32
+	data    []byte
+}
+
+func parseText(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageValues {
+	p := &textValues{offsets: make([]uint32, rows+1)}
+	if s.more = readStream(r, s.more, rows, s); !r.OK() {
+		return p
+	}
+	shortest, longest := kernel.MinMax(s.more)
+	total, ends := int64(0), p.offsets[1:]
+	for i, length := range s.more {
+		total += length
+		ends[i] = uint32(total)
+	}
+	r.Require(shortest >= 0 && longest <= maxChunkBytes)
+	p.data = r.Bytes(int(total))
+	return p
+}
+
+func (p *textValues) name() string { return "text" }
+
+func (p *textValues) read(dst *vector.Vector, rows []uint32, _ *Scratch) {
+	dst.Data = p.data
+	if rows == nil {
+		starts, ends := p.offsets[:len(dst.Spans)], p.offsets[1:len(dst.Spans)+1]
+		for i := range dst.Spans {
+			dst.Spans[i] = vector.Span{Start: starts[i], End: ends[i]}
+		}
+	}
+	for i, row := range rows {
+		dst.Spans[i] = vector.Span{Start: p.offsets[row], End: p.offsets[row+1]}
+	}
+}
+
+// codeValues is a stream of positions in the chunk's dictionary.
+type codeValues struct {
+	codes      encoding.Ints
+	dictionary *vector.Vector
+}
+
+func parseCodes(r *wire.Reader, rows int, dictionary *vector.Vector, s *Scratch) pageValues {
+	p := &codeValues{encoding.ParseInts(r, rows, &s.Scratch), dictionary}
+	if r.Require(dictionary != nil) {
+		s.more = p.codes.Read(s.more, nil, &s.Scratch)
+		least, greatest := kernel.MinMax(s.more)
+		r.Require(least >= 0 && greatest < int64(dictionary.Len()))
+	}
+	return p
+}
+
+func (p *codeValues) name() string { return "dictionary codes, " + p.codes.Name() }
+
+func (p *codeValues) read(dst *vector.Vector, rows []uint32, s *Scratch) {
+	dst.Codes = p.codes.Read(dst.Codes, rows, &s.Scratch)
+	dst.Dictionary, dst.Data = p.dictionary, p.dictionary.Data
+	entries, spans := p.dictionary.Spans, dst.Spans[:len(dst.Codes)]
+	for i, code := range dst.Codes {
+		spans[i] = entries[code]
+	}
+}

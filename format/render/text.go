@@ -1,0 +1,94 @@
+package render
+
+import (
+	"slices"
+
+	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/vector"
+)
+
+func (c *column) prepareText() {
+	c.longest = 0
+	if entries := c.values.Dictionary; entries != nil && entries.Len()*4 < c.values.Len() && c.classify(entries) {
+		for _, span := range entries.Spans {
+			c.longest = max(c.longest, span.Len())
+		}
+		if c.longest > overrun {
+			c.longest = 0
+		}
+		return
+	}
+	c.classify(c.values)
+}
+
+// classify fills c.quoting, and reports whether it is empty because all are bare.
+func (c *column) classify(v *vector.Vector) bool {
+	if c.quoting = classify(c.quoting, v); slices.Max(c.quoting) == kernel.Bare {
+		c.quoting = c.quoting[:0]
+	}
+	return len(c.quoting) == 0
+}
+
+func classify(dst []kernel.Quoting, v *vector.Vector) []kernel.Quoting {
+	dst = vector.Resize(dst, v.Len())
+	kernel.ClassifyQuoting(dst, v.Spans, v.Data, delimiter, quote)
+	return dst
+}
+
+// printText copies a fixed number of bytes where it can, which needs no call
+// and no branch on the length.
+func (c *column) printText(lanes []byte, ends []int, first int) {
+	spans, data := c.values.Spans[first:first+len(ends)], c.values.Data[:cap(c.values.Data)]
+	if len(c.quoting) == 0 {
+		printBare(lanes, ends, spans, data)
+		return
+	}
+	quoting := c.quoting[first : first+len(ends)]
+	for row, span := range spans {
+		at, start, n := ends[row], int(span.Start), span.Len()
+		if n > overrun || start+overrun > len(data) || quoting[row] == kernel.Escaped {
+			ends[row] = len(append(appendField(lanes[:at], data[start:start+n], quoting[row]), delimiter))
+			continue
+		}
+		quotes := int(quoting[row] & 1)
+		cell := (*[overrun + 3]byte)(lanes[at:])
+		cell[0] = quote
+		text := *(*[overrun]byte)(data[start:])
+		*(*[overrun]byte)(cell[quotes:]) = text
+		cell[quotes+n] = quote
+		cell[2*quotes+n] = delimiter
+		ends[row] = at + 2*quotes + n + 1
+	}
+}
+
+func printBare(lanes []byte, ends []int, spans []vector.Span, data []byte) {
+	const word = 32
+	ends = ends[:len(spans)]
+	for row, span := range spans {
+		at, start, n := ends[row], int(span.Start), span.Len()
+		if n <= word && start+word <= len(data) {
+			text := *(*[word]byte)(data[start:])
+			*(*[word]byte)(lanes[at:]) = text
+		} else {
+			copy(lanes[at:], data[start:start+n])
+		}
+		lanes[at+n] = delimiter
+		ends[row] = at + n + 1
+	}
+}
+
+func appendField[S string | []byte](dst []byte, text S, needs kernel.Quoting) []byte {
+	switch needs {
+	case kernel.Bare:
+		return append(dst, text...)
+	case kernel.Quoted:
+		return append(append(append(dst, quote), text...), quote)
+	}
+	dst = append(dst, quote)
+	for i := range len(text) {
+		if dst = append(dst, text[i]); text[i] == quote {
+			dst = append(dst, quote)
+		}
+	}
+	return append(dst, quote)
+}

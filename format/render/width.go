@@ -1,0 +1,115 @@
+package render
+
+import (
+	"bytes"
+
+	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// Ruler measures the text that CSV prints. It serves one goroutine.
+type Ruler struct {
+	quoting []kernel.Quoting
+	present []int64
+	text    []byte
+}
+
+// Batch is the length of a batch's rows.
+func (r *Ruler) Batch(batch *vector.Batch) int {
+	width := FrameWidth(batch.Rows, len(batch.Columns), batch.Columns[0].CountNulls())
+	for _, v := range batch.Columns {
+		width += r.Values(v)
+	}
+	return width
+}
+
+// Values is the total width of a vector's values, in which nulls count as nothing.
+func (r *Ruler) Values(v *vector.Vector) (width int) {
+	switch {
+	case v.Type.IsText():
+		return r.texts(v)
+	case len(v.High) > 0:
+		for i := range v.Ints {
+			r.text = types.AppendText(r.text[:0], v.Type, v.Value(i))
+			width += len(r.text)
+		}
+		return width
+	case len(v.Nulls) == 0:
+		return r.ints(v.Type, v.Ints)
+	}
+	r.present = r.present[:0]
+	for i, null := range v.Nulls {
+		if !null {
+			r.present = append(r.present, v.Ints[i])
+		}
+	}
+	return r.ints(v.Type, r.present)
+}
+
+func (r *Ruler) texts(v *vector.Vector) (width int) {
+	r.quoting = classify(r.quoting, v)
+	for i, span := range v.Spans {
+		if v.IsNull(i) {
+			continue
+		}
+		if width += span.Len() + 2*int(r.quoting[i]&1); r.quoting[i] == kernel.Escaped {
+			width += bytes.Count(v.Bytes(i), []byte{quote})
+		}
+	}
+	return width
+}
+
+// TextWidth is the width of one text value.
+func TextWidth(text []byte) int {
+	return len(text) + 2*int(kernel.QuotingOf(text, delimiter, quote)&1) + bytes.Count(text, []byte{quote})
+}
+
+func (r *Ruler) ints(t types.Type, values []int64) (width int) {
+	switch {
+	case len(values) == 0:
+		return 0
+	case t.Kind == types.Date:
+		return len(values) * r.one(t, 0)
+	case t.Kind == types.Boolean:
+		falses := kernel.CountBelow(values, 1)
+		return falses*r.one(t, 0) + (len(values)-falses)*r.one(t, 1)
+	case t.IsExact():
+		return r.exact(t, values)
+	}
+	wholeSecond := r.one(t, 0)
+	for _, x := range values {
+		if t.IsTime() && x%types.MicrosPerSecond == 0 {
+			width += wholeSecond
+		} else {
+			width += r.one(t, x)
+		}
+	}
+	return width
+}
+
+func (r *Ruler) one(t types.Type, x int64) int {
+	r.text = types.AppendInt(r.text[:0], t, x)
+	return len(r.text)
+}
+
+// exact starts from the width of zero, and adds a byte for each sign and for
+// each power of ten that a value reaches.
+func (r *Ruler) exact(t types.Type, values []int64) int {
+	least, greatest := kernel.MinMax(values)
+	below := func(limit int64) int {
+		switch {
+		case limit <= least:
+			return 0
+		case limit > greatest:
+			return len(values)
+		}
+		return kernel.CountBelow(values, limit)
+	}
+	width := len(values)*r.one(t, 0) + below(0)
+	for digits := int(t.Scale) + 1; digits <= 18; digits++ {
+		power := int64(types.Pow10(digits).Lo)
+		width += len(values) - below(power) + below(1-power)
+	}
+	return width
+}

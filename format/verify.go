@@ -1,0 +1,115 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+
+	"example.com/tablefs/format/render"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
+)
+
+// Verify reads the whole file, past the cache, and checks every checksum, that
+// no byte lies outside one, and that the statistics describe the values.
+func (f *File) Verify() error {
+	if err := f.verifyEnds(); err != nil {
+		return err
+	}
+	next := int64(headerSize)
+	var ruler render.Ruler
+	for blocklet := range f.Blocklets() {
+		var stored []ChunkInfo
+		for _, id := range f.ids {
+			var total Stats
+			chunk, err := f.eachPage(blocklet, id, func(c *ChunkReader, i int, page *Page, s *Scratch) error {
+				total.Merge(c.PageStats(i))
+				if page.Read(&s.vector, nil, s); !c.describes(c.PageStats(i), &s.vector, &ruler) {
+					return c.damaged(c.pages[i].extent, "does not match its statistics")
+				}
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+			if total != chunk.Stats {
+				return f.damaged("the chunk at byte %d does not match its statistics", chunk.offset)
+			}
+			if chunk.HasValues() {
+				stored = append(stored, chunk.ChunkInfo)
+			}
+		}
+		slices.SortFunc(stored, func(a, b ChunkInfo) int { return cmp.Compare(a.offset, b.offset) })
+		for _, chunk := range stored {
+			if chunk.offset == next {
+				next += int64(chunk.size)
+			}
+		}
+	}
+	if next != f.dataEnd {
+		return f.damaged("no chunk starts at byte %d", next)
+	}
+	return nil
+}
+
+// verifyEnds compares the header, footer and trailer with what they must be.
+func (f *File) verifyEnds() error {
+	header, tail := make([]byte, headerSize), make([]byte, len(f.footer)+trailerSize)
+	if err := errors.Join(f.read(header, 0), f.read(tail, f.dataEnd)); err != nil {
+		return err
+	}
+	if !bytes.Equal(header, appendHeader(nil)) {
+		return f.damaged("its header is not that of a tablefs data file")
+	}
+	if !bytes.Equal(tail, appendTrailer(slices.Clip(f.footer), len(f.footer))) {
+		return f.damaged("its footer differs from the copy in the segment's index")
+	}
+	if n, err := f.in.ReadAt(header, f.Size()); n > 0 {
+		return f.damaged("it has bytes after its end")
+	} else if !errors.Is(err, io.EOF) {
+		return f.read(header, f.Size())
+	}
+	_, err := f.Schema()
+	return err
+}
+
+// eachPage visits the pages of a chunk, past the cache.
+func (f *File) eachPage(blocklet int, id types.ColumnID, visit func(c *ChunkReader, i int, page *Page, s *Scratch) error) (*ChunkReader, error) {
+	chunk, err := f.readDirectory(blocklet, id)
+	if err != nil {
+		return nil, err
+	}
+	s := spareScratch.Get()
+	defer spareScratch.Put(s)
+	all := make(vector.Mask, vector.MaskWords(len(chunk.pages)))
+	all.AddRange(0, len(chunk.pages))
+	for i := range chunk.pages {
+		page, err := chunk.Page(i, all, s)
+		if err == nil {
+			err = visit(chunk, i, page, s)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return chunk, nil
+}
+
+var spareScratch memory.Pool[Scratch]
+
+func (c *ChunkReader) describes(stats *Stats, v *vector.Vector, ruler *render.Ruler) bool {
+	found := StatsOf(v)
+	if !found.HasValues() {
+		return found == *stats
+	}
+	if v.Type.IsText() {
+		found.setTextBounds([]byte(found.Min.Text), []byte(found.Max.Text))
+	}
+	if found.Width = stats.Width; c.WidthHolds(c.Type) {
+		found.Width = int64(ruler.Values(v))
+	}
+	return found == *stats
+}

@@ -1,0 +1,17 @@
+package memory
+
+import "sync"
+
+// Pool recycles values whose zero value is ready for use.
+type Pool[T any] struct{ spare sync.Pool }
+
+// Get returns a value that was put back, or a new one.
+func (p *Pool[T]) Get() *T {
+	if value, ok := p.spare.Get().(*T); ok {
+		return value
+	}
+	return new(T)
+}
+
+// Put gives a value up.
+func (p *Pool[T]) Put(value *T) { p.spare.Put(value) }
