@@ -119,7 +119,7 @@ func (r *rules) isNullWord(text []byte) bool {
 		return slices.ContainsFunc(r.NullValues, func(word string) bool { return word == string(text) })
 	}
 	switch string(text) {
-	case "NA", "N/A", "n/a", "#N/A", "NULL", "Null", "null", `\N`, "-":
+	case "NA", "N/A", "n/a", "#N/A", "<NA>", "NaT", "NULL", "Null", "null", `\N`, "-":
 		return true
 	}
 	return false

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 
 	"example.com/tablefs/format/types"
@@ -17,11 +18,17 @@ type decimal struct {
 	scale   int // negative after a large exponent
 	marked  bool
 	grouped bool
+
+	// Evidence and conversion both ask for these, and they are costly.
+	rounded, judged bool
+	nearest         float64
+	judgement       fidelity
 }
 
 // parse reads digits with thousands separators and a decimal mark.
 func (d *decimal) parse(body []byte, mark byte) bool {
 	d.count, d.scale, d.marked, d.grouped = 0, 0, false, false
+	d.rounded, d.judged = false, false
 	if len(body) > len(d.digits) {
 		return false
 	}
@@ -79,7 +86,13 @@ func (d *decimal) whole() int {
 	return max(d.count-d.scale, 1)
 }
 
-func (d *decimal) significant() []byte { return bytes.TrimRight(d.digits[:d.count], "0") }
+func (d *decimal) significant() []byte {
+	n := d.count
+	for n > 0 && d.digits[n-1] == '0' {
+		n--
+	}
+	return d.digits[:n]
+}
 
 func (d *decimal) fitsInt64(negative bool) bool {
 	if d.whole() < 19 {
@@ -114,13 +127,17 @@ func (d *decimal) scaled(scale int, negative bool) (types.Value, bool) {
 
 // float returns the nearest DOUBLE, and false if the number is out of range.
 func (d *decimal) float(negative bool) (float64, bool) {
-	var buf [len(d.digits) + 8]byte
-	text := append(append(append(buf[:0], '0'), d.digits[:d.count]...), 'e')
-	f, err := strconv.ParseFloat(string(strconv.AppendInt(text, int64(-d.scale), 10)), 64)
-	if negative {
-		f = -f
+	if !d.rounded {
+		var buf [len(d.digits) + 8]byte
+		text := append(append(append(buf[:0], '0'), d.digits[:d.count]...), 'e')
+		d.nearest, _ = strconv.ParseFloat(string(strconv.AppendInt(text, int64(-d.scale), 10)), 64)
+		d.rounded = true
 	}
-	return f, err == nil && (f != 0 || d.count == 0)
+	inRange := !math.IsInf(d.nearest, 0) && (d.nearest != 0 || d.count == 0)
+	if negative {
+		return -d.nearest, inRange
+	}
+	return d.nearest, inRange
 }
 
 // fidelity is how well a DOUBLE would keep a number.
@@ -133,6 +150,13 @@ const (
 )
 
 func (d *decimal) fidelity() fidelity {
+	if !d.judged {
+		d.judgement, d.judged = d.judge(), true
+	}
+	return d.judgement
+}
+
+func (d *decimal) judge() fidelity {
 	const safeExponent = 200
 	digits := d.significant()
 	if len(digits) <= doubleDigits && max(d.scale, -d.scale) < safeExponent {

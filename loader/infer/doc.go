@@ -6,7 +6,7 @@
 // [File.Decide] gives one answer whatever the order was. The few chunks that
 // guessed otherwise are then converted again with [Reading.Convert].
 //
-//	cell.go, number.go, unit.go, moment.go   what one cell could mean
+//	cell.go, number.go, moment.go            what one cell could mean
 //	evidence.go                              what a column's cells add up to
 //	verdict.go, widen.go                     the type of a new or an existing column
 //	ambiguity.go, file.go, notes.go          what takes the whole file to decide

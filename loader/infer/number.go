@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"net/netip"
+	"slices"
 )
 
 // doubt is how much a number's spelling suggests that it is something else.
@@ -93,6 +94,8 @@ func cutBody(text []byte) (prefix, body, suffix []byte) {
 
 func isMark(b byte) bool { return b == '.' || b == ',' }
 
+func hasMark(body []byte) bool { return slices.ContainsFunc(body, isMark) }
+
 // separatorLen measures the mark or thousands separator that text starts with, if any.
 func separatorLen(text []byte) int {
 	if b := text[0]; isMark(b) || b == ' ' || b == '\'' {
@@ -118,7 +121,7 @@ func (n *number) cutExponent(body, suffix []byte) (exponent int, rest []byte) {
 		return 0, suffix
 	}
 	n.scientific, n.doubt = true, surelyNumber
-	if !signed && !bytes.ContainsAny(body, ".,") && (len(body) > 1 || suffix[0] == 'E') {
+	if !signed && !hasMark(body) && (len(body) > 1 || suffix[0] == 'E') {
 		n.doubt = likelyCode
 	}
 	if negative {
@@ -176,7 +179,7 @@ func (n *number) cutSign(prefix []byte) []byte {
 
 func (n *number) parseBody(body []byte, exponent int) bool {
 	for side, mark := range marks {
-		if side > 0 && !bytes.ContainsAny(body, ".,") {
+		if side > 0 && !hasMark(body) {
 			n.valid[side], n.values[side] = n.valid[0], n.values[0]
 			break
 		}
@@ -204,7 +207,7 @@ func (n *number) weigh(prefix, body []byte) {
 	case len(n.unit) > 0, value.marked, n.negative && n.doubt == plainDigits:
 		n.doubt = surelyNumber
 	case n.scientific:
-	case plus && value.count >= shortestPhone && !bytes.ContainsAny(body, ".,"), !value.grouped && !value.fitsInt64(n.negative):
+	case plus && value.count >= shortestPhone && !hasMark(body), !value.grouped && !value.fitsInt64(n.negative):
 		n.doubt = likelyCode
 	case value.grouped && looksLikeID(body), plus && !value.grouped:
 		n.doubt = maybeCode

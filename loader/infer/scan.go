@@ -19,14 +19,16 @@ type scanner struct {
 	empty int        // how many empty cells it has passed
 
 	numbers   numberScanner
-	seenKinds [types.String]bool
+	order     int
+	seenTime  bool   // ISO times of the reading's own kind are all one shape
+	seenDates uint64 // a bit for each shape of localTime
 }
 
 // newScanner resets dst. long allows numbers with more digits than a DOUBLE is
 // sure to keep, which differ in their evidence until one has proved lossy.
 func newScanner(r *Reading, dst, cells *vector.Vector, long bool) scanner {
 	dst.Reset(r.typ, cells.Len())
-	s := scanner{dst: dst, data: cells.Data, spans: cells.Spans}
+	s := scanner{dst: dst, data: cells.Data, spans: cells.Spans, order: r.order}
 	switch {
 	case r.typ.IsNumber() && !r.rules.specialNumbers && s.numbers.init(r, long):
 		s.kind = r.typ.Kind
@@ -44,10 +46,10 @@ func (s *scanner) run(i int) int {
 		case s.kind == types.Null:
 		case s.kind < types.Date:
 			i += s.numbers.short(out[i:], s.spans[i:], s.data)
-		case s.kind == types.Date && s.seenKinds[types.Date]:
-			i += scanDates(out[i:], s.spans[i:], s.data)
-		case s.kind == types.Timestamp && s.seenKinds[types.Timestamp]:
-			i += scanTimestamps(out[i:], s.spans[i:], s.data)
+		case s.kind == types.Date && s.seenTime:
+			i += scanISO(out[i:], s.spans[i:], s.data, dateLength)
+		case s.kind == types.Timestamp && s.seenTime:
+			i += scanISO(out[i:], s.spans[i:], s.data, timestampLength)
 		}
 		if i == len(s.spans) {
 			return i
@@ -59,7 +61,7 @@ func (s *scanner) run(i int) int {
 			s.dst.SetNull(i)
 			s.empty++
 		case s.kind >= types.Date:
-			out[i], ok = s.isoTime(text)
+			out[i], ok = s.time(text)
 		case s.kind != types.Null:
 			out[i], ok = s.numbers.one(text)
 		}

@@ -12,9 +12,10 @@ import (
 // int64Digits is the most digits that an int64 can have.
 const int64Digits = 19
 
-// numberScanner reads an optional minus, digits, and an optional fraction.
+// numberScanner reads digits with an optional minus, sign, thousands and fraction.
 type numberScanner struct {
 	mark      byte
+	thousands byte
 	scale     int
 	double    bool
 	sign      []byte // % or a currency sign
@@ -22,7 +23,7 @@ type numberScanner struct {
 	greatest  uint64
 
 	// seen has a bit for each scale, by variant and by digits before the mark.
-	seen [16][int64Digits + 1]uint32
+	seen [grouped << 1][int64Digits + 1]uint32
 
 	// floor is, by length, the least value that short may convert. That one
 	// comparison turns away unseen shapes and leading zeros.
@@ -35,8 +36,7 @@ type numberScanner struct {
 const (
 	withMinus = 1 << iota
 	belowOne  // 0.250 proves its mark, and 1.250 does not
-	withSign
-	signFirst
+	grouped
 )
 
 func pow10(n int) uint64 { return types.Pow10(n).Lo }
@@ -44,6 +44,7 @@ func pow10(n int) uint64 { return types.Pow10(n).Lo }
 // init reports false if the reading has no kernel.
 func (s *numberScanner) init(r *Reading, long bool) bool {
 	s.mark, s.scale, s.double = marks[r.mark], int(r.typ.Scale), r.typ.Kind == types.Double
+	s.thousands = marks[1-r.mark]
 	s.maxDigits, s.greatest, s.pattern = doubleDigits, math.MaxInt64, zeros
 	if long && !s.double {
 		s.maxDigits = int64Digits
@@ -105,18 +106,20 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 			if text, found = bytes.CutPrefix(text, s.sign); !found || s.sign[0] == '%' {
 				return 0, false
 			}
-			variant |= signFirst
 		}
-		variant |= withSign
 	}
 	value, whole := appendDigits(0, text)
 	if whole > 1 && text[0] == '0' {
 		return 0, false
 	}
-	scale := 0
-	if whole < len(text) {
+	rest, scale := text[whole:], 0
+	if len(rest) > 0 && rest[0] == s.thousands && whole <= 3 && value > 0 {
+		value, whole, rest = s.appendGroups(value, whole, rest)
+		variant |= grouped
+	}
+	if len(rest) > 0 {
 		below := value == 0
-		if value, scale = appendDigits(value, text[whole+1:]); text[whole] != s.mark || scale == 0 || whole+1+scale < len(text) {
+		if value, scale = appendDigits(value, rest[1:]); rest[0] != s.mark || scale == 0 || 1+scale < len(rest) {
 			return 0, false
 		}
 		if below && scale == 3 {
@@ -132,6 +135,18 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 		return 0, false
 	}
 	return s.finish(value, whole, scale, variant&withMinus != 0)
+}
+
+// appendGroups reads up to two groups of thousands; with a third it could be a network address.
+func (s *numberScanner) appendGroups(value uint64, whole int, text []byte) (_ uint64, _ int, rest []byte) {
+	for whole <= 6 && len(text) > 0 && text[0] == s.thousands {
+		longer, count := appendDigits(value, text[1:])
+		if count != 3 {
+			break
+		}
+		value, whole, text = longer, whole+3, text[4:]
+	}
+	return value, whole, text
 }
 
 func (s *numberScanner) finish(value uint64, whole, scale int, negative bool) (int64, bool) {
@@ -159,7 +174,7 @@ func (s *numberScanner) finish(value uint64, whole, scale int, negative bool) (i
 func (s *numberScanner) admit(whole int) {
 	digits := whole + s.scale
 	length := digits + min(s.scale, 1)
-	if s.double || length > 8 || s.seen[0][whole]&(1<<s.scale) == 0 || pow10(digits)-1 > s.greatest {
+	if s.double || s.sign != nil || length > 8 || s.seen[0][whole]&(1<<s.scale) == 0 || pow10(digits)-1 > s.greatest {
 		return
 	}
 	if whole > 1 || s.scale == 3 && s.seen[belowOne][whole]&(1<<s.scale) == 0 {

@@ -29,60 +29,87 @@ var months = func() (table [16 * tabledYears]int32) {
 	return table
 }()
 
-// scanDates converts ISO dates, and returns how many it did before meeting something else.
-func scanDates(out []int64, spans []vector.Span, data []byte) int {
-	for i, span := range spans {
-		if span.Len() != dateLength {
-			return i
-		}
-		if !tabledDate(&out[i], (*[dateLength]byte)(data[span.Start:span.End])) {
-			return i
-		}
-	}
-	return len(spans)
-}
-
-func tabledDate(out *int64, text *[dateLength]byte) bool {
+// scanISO converts ISO dates, or timestamps in whole seconds with no offset, by
+// length. It returns how many it did before meeting something else.
+func scanISO(out []int64, spans []vector.Span, data []byte, length int) int {
 	const pattern, dashes = 0x2D30302D30303030, 0xFF0000FF00000000 // "0000-00-"
-	head := binary.LittleEndian.Uint64(text[:]) ^ pattern
-	tens, ones := uint64(text[8]-'0'), uint64(text[9]-'0')
-	fields := pairs(head)
-	year, month, day := fields&0xFF*100+fields>>16&0xFF-firstTabledYear, fields>>40&0xFF, tens*10+ones
-	entry := int64(months[(year*16+month)%uint64(len(months))])
-	*out = entry>>5 + int64(day)
-	return allDigits(head) && head&dashes == 0 && ones <= 9 && year < tabledYears && month < 16 && day-1 < uint64(entry&31)
-}
-
-// scanTimestamps is scanDates for ISO timestamps in whole seconds with no offset.
-func scanTimestamps(out []int64, spans []vector.Span, data []byte) int {
-	const pattern, colons = 0x30303A30303A3030, 0x0000FF0000FF0000 // "00:00:00"
+	out = out[:len(spans)]
 	for i, span := range spans {
-		if span.Len() != timestampLength {
+		text := data[span.Start:span.End]
+		if len(text) != length || len(text) < dateLength {
 			return i
 		}
-		text := (*[timestampLength]byte)(data[span.Start:span.End])
-		clock := binary.LittleEndian.Uint64(text[dateLength+1:]) ^ pattern
-		fields := pairs(clock)
-		hour, minute, second := fields&0xFF, fields>>24&0xFF, fields>>48&0xFF
-		if !allDigits(clock) || clock&colons != 0 || hour > 23 || minute > 59 || second > 59 ||
-			text[dateLength] != ' ' && text[dateLength] != 'T' || !tabledDate(&out[i], (*[dateLength]byte)(text[:])) {
+		head := binary.LittleEndian.Uint64(text) ^ pattern
+		ones := uint64(text[9] - '0')
+		fields := pairs(head)
+		year, month, day := fields&0xFF*100+fields>>16&0xFF-firstTabledYear, fields>>40&0xFF, uint64(text[8]-'0')*10+ones
+		if !allDigits(head) || head&dashes != 0 || ones > 9 || year >= tabledYears || month >= 16 {
 			return i
 		}
-		out[i] = out[i]*types.MicrosPerDay + int64(hour*3600+minute*60+second)*types.MicrosPerSecond
+		entry := int64(months[year*16+month])
+		if day-1 >= uint64(entry&31) {
+			return i
+		}
+		out[i] = entry>>5 + int64(day)
+		if len(text) == timestampLength && !addClock(&out[i], (*[timestampLength]byte)(text)) {
+			return i
+		}
 	}
 	return len(spans)
 }
 
-// isoTime converts any ISO date or timestamp of the scanner's own kind, after the first.
-func (s *scanner) isoTime(text []byte) (int64, bool) {
+// addClock turns a date into a timestamp.
+func addClock(date *int64, text *[timestampLength]byte) bool {
+	const pattern, colons = 0x30303A30303A3030, 0x0000FF0000FF0000 // "00:00:00"
+	clock := binary.LittleEndian.Uint64(text[dateLength+1:]) ^ pattern
+	fields := pairs(clock)
+	hour, minute, second := fields&0xFF, fields>>24&0xFF, fields>>48&0xFF
+	*date = *date*types.MicrosPerDay + int64(hour*3600+minute*60+second)*types.MicrosPerSecond
+	return allDigits(clock) && clock&colons == 0 && hour < 24 && minute < 60 && second < 60 &&
+		(text[dateLength] == ' ' || text[dateLength] == 'T')
+}
+
+// time converts a date or timestamp of the scanner's own kind whose shape has been seen.
+func (s *scanner) time(text []byte) (int64, bool) {
 	micros, kind, ok := types.ParseTime(text)
+	if !ok {
+		micros, ok = s.localTime(text)
+	} else if ok = kind == s.kind; ok {
+		ok, s.seenTime = s.seenTime, true
+	}
+	if s.kind == types.Date {
+		return micros / types.MicrosPerDay, ok
+	}
+	return micros, ok
+}
+
+// localTime reads forms such as 4/6/2021 and 04.06.2021 10:30.
+func (s *scanner) localTime(text []byte) (micros int64, ok bool) {
+	first, n := appendDigits(0, text[:min(2, len(text))])
+	if n == 0 || len(text) < n+len("/6/2021") || text[n] != '/' && text[n] != '.' {
+		return 0, false
+	}
+	separator, text := text[n], text[n+1:]
+	second, n := appendDigits(0, text[:2])
+	year, yearDigits := appendDigits(0, text[n+1:])
+	if text[n] != separator || yearDigits != 4 || year < 1000 || year == 9999 {
+		return 0, false
+	}
+	fields, kind := [2]int{int(first), int(second)}, types.Date
+	date, ok := types.DateOf(int(year), fields[1-s.order], fields[s.order])
+	if clock := text[n+1+yearDigits:]; ok && len(clock) > 0 {
+		micros, kind, ok = types.ParseClock(clock[1:])
+		ok = ok && clock[0] == ' '
+	}
 	if !ok || kind != s.kind {
 		return 0, false
 	}
-	seen := s.seenKinds[kind]
-	s.seenKinds[kind] = true
-	if kind == types.Date {
-		return micros / types.MicrosPerDay, seen
+	shape := uint64(1)
+	for i, trait := range [...]bool{separator == '.', first == second, fields[s.order] > 12} {
+		if trait {
+			shape <<= 1 << i
+		}
 	}
-	return micros, seen
+	ok, s.seenDates = s.seenDates&shape != 0, s.seenDates|shape
+	return date*types.MicrosPerDay + micros, ok
 }

@@ -34,6 +34,9 @@ func IsUnit(text []byte) bool {
 
 // isCurrencySign accepts a sign such as €, or one with a country, such as US$.
 func isCurrencySign(text []byte) bool {
+	if len(text) == 1 {
+		return text[0] == '$'
+	}
 	country, sign := cutRun(text, isLetter)
 	r, size := utf8.DecodeRune(sign)
 	return len(country) <= 2 && size == len(sign) && unicode.Is(unicode.Sc, r)
@@ -52,5 +55,5 @@ func unitAfter(text []byte) (unit []byte, ok bool) {
 	if len(text) == 1 && isLetter(text[0]) {
 		return nil, false
 	}
-	return unit, measures[string(unit)] || isCurrencySign(unit) || currencyCodes[string(unit)]
+	return unit, isCurrencySign(unit) || measures[string(unit)] || currencyCodes[string(unit)]
 }

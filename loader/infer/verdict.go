@@ -6,8 +6,10 @@ import (
 	"example.com/tablefs/format/types"
 )
 
-// narrowDigits is the most that a DECIMAL holds in 64 bits.
-const narrowDigits = 18
+const (
+	narrowDigits = 18 // the most that a DECIMAL holds in 64 bits
+	moneyScale   = 4  // amounts with no more decimals than this stay exact, however long
+)
 
 // verdict is the outcome for one column, on the evidence so far.
 type verdict struct {
@@ -121,7 +123,6 @@ func (v *verdict) inferNumber(e *evidence, c context) {
 
 // numberType returns the type that keeps every number, or false if none does.
 func numberType(e *evidence, s *size) (types.Type, bool) {
-	const moneyScale = 4
 	precision := s.whole + s.scale.most
 	floatPrinted := s.scale.varies() && s.scale.most > moneyScale && (s.written >= doubleDigits || precision > narrowDigits)
 	needsDouble := e.has(scientific) || e.nonFinite.seen() || precision > types.MaxPrecision

@@ -52,9 +52,9 @@ func widen(old types.Type, e *evidence, s *size) (wider types.Type, capped bool)
 	oldScale := int(old.Scale)
 	oldWhole := old.Digits() - oldScale
 	whole, scale := max(oldWhole, s.whole), max(oldScale, s.scale.most)
-	if alone, _ := numberType(e, s); alone.Kind == types.Double && old.Digits() <= doubleDigits &&
-		(e.nonFinite.seen() || whole+scale > narrowDigits) {
-		return alone, false
+	wantsDouble := e.nonFinite.seen() || whole+scale > narrowDigits && (e.has(scientific) || scale > moneyScale && scale > oldScale)
+	if wantsDouble && old.Digits() <= doubleDigits && e.fidelity != lossy && (e.fidelity == exact || e.has(scientific) || e.nonFinite.seen()) {
+		return types.Of(types.Double), false
 	}
 	if old.IsInteger() && scale == 0 && !e.has(pastInt64) {
 		return types.Of(types.BigInt), false
