@@ -1,0 +1,124 @@
+package sqlfilter
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// arithmetic is one operator in each of the forms that numbers take.
+type arithmetic struct {
+	op syntax.Op
+	// narrow works on whole vectors, and reports false if any row needs wide.
+	narrow func(out, xs, ys []int64) bool
+	wide   func(x, y types.Int128) (types.Int128, bool)
+	double func(x, y float64) float64
+}
+
+var arithmetics = map[syntax.Op]arithmetic{
+	syntax.Add:       {syntax.Add, addInts, types.Int128.Add, func(x, y float64) float64 { return x + y }},
+	syntax.Subtract:  {syntax.Subtract, subtractInts, types.Int128.Sub, func(x, y float64) float64 { return x - y }},
+	syntax.Multiply:  {syntax.Multiply, multiplyInts, types.Int128.Mul, func(x, y float64) float64 { return x * y }},
+	syntax.Remainder: {syntax.Remainder, remainderInts, remainderWide, math.Mod},
+	syntax.Divide:    {op: syntax.Divide, double: func(x, y float64) float64 { return x / y }},
+}
+
+func (a arithmetic) compute(c *call) error {
+	left, right, out := c.args[0], c.args[1], c.out
+	if out.Type.Kind == types.Double {
+		for i, x := range left.Ints {
+			out.Ints[i] = types.FloatKey(a.double(types.KeyFloat(x), types.KeyFloat(right.Ints[i])))
+		}
+		return nil
+	}
+	if len(left.High) == 0 && len(right.High) == 0 && a.narrow(out.Ints, left.Ints, right.Ints) &&
+		allWithin(out.Type, out.Ints) {
+		return nil
+	}
+	lowest, highest := out.Type.Bounds()
+	return c.eachRow(func(i int) (types.Value, error) {
+		x, y := left.Value(i), right.Value(i)
+		wide, ok := a.wide(x.Int128(), y.Int128())
+		if result := wide.Value(); ok && types.Compare(lowest, result) <= 0 && types.Compare(result, highest) <= 0 {
+			return result, nil
+		}
+		sum := fmt.Sprintf("%s %s %s", types.Text(left.Type, x), a.op, types.Text(right.Type, y))
+		if a.op == syntax.Remainder {
+			return types.Value{}, fmt.Errorf("%s is a division by zero; filter out those rows first", sum)
+		}
+		return types.Value{}, overflow(sum, out.Type)
+	})
+}
+
+func overflow(what string, t types.Type) error {
+	if t.IsTime() {
+		return fmt.Errorf("%s overflows %s, whose years run from 1 to 9999", what, t)
+	}
+	return fmt.Errorf("%s overflows %s; cast an operand to a wider DECIMAL or to DOUBLE", what, t)
+}
+
+func allWithin(t types.Type, xs []int64) bool {
+	// A decimal's precision is chosen to hold any result that fits an int64.
+	if t.Kind == types.BigInt || t.Kind == types.Decimal {
+		return true
+	}
+	lowest, highest := t.Bounds()
+	var outside int64
+	for _, x := range xs {
+		outside |= bit(x < lowest.Int) | bit(x > highest.Int)
+	}
+	return outside == 0
+}
+
+func addInts(out, xs, ys []int64) bool {
+	var overflowed int64
+	for i, x := range xs {
+		sum := x + ys[i]
+		overflowed |= (sum ^ x) & (sum ^ ys[i])
+		out[i] = sum
+	}
+	return overflowed >= 0
+}
+
+func subtractInts(out, xs, ys []int64) bool {
+	var overflowed int64
+	for i, x := range xs {
+		difference := x - ys[i]
+		overflowed |= (x ^ ys[i]) & (x ^ difference)
+		out[i] = difference
+	}
+	return overflowed >= 0
+}
+
+func multiplyInts(out, xs, ys []int64) bool {
+	var overflowed int64
+	for i, x := range xs {
+		y := ys[i]
+		hi, lo := bits.Mul64(uint64(x), uint64(y))
+		signedHi := int64(hi) - x>>63&y - y>>63&x
+		overflowed |= signedHi ^ int64(lo)>>63
+		out[i] = int64(lo)
+	}
+	return overflowed == 0
+}
+
+func remainderInts(out, xs, ys []int64) bool {
+	for i, y := range ys {
+		if y == 0 {
+			return false
+		}
+		out[i] = xs[i] % y
+	}
+	return true
+}
+
+func remainderWide(x, y types.Int128) (types.Int128, bool) {
+	if y == (types.Int128{}) {
+		return y, false
+	}
+	_, remainder := x.QuoRem(y)
+	return remainder, true
+}

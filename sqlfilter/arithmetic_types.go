@@ -1,0 +1,109 @@
+package sqlfilter
+
+import (
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+func newArithmetic(op syntax.Op, left, right Expr) (Expr, error) {
+	return spelledArithmetic(op, left, right, infix(left, op, right))
+}
+
+func spelledArithmetic(op syntax.Op, left, right Expr, spell func() string) (Expr, error) {
+	operator, ok := arithmetics[op]
+	if !ok {
+		return nil, fault.Invalid.Errorf("the operator %s is not supported", op)
+	}
+	if left.Type().Kind == types.Null || right.Type().Kind == types.Null {
+		return newConstant(types.Of(types.Null), types.NullValue), nil
+	}
+	result, ok := arithmeticType(op, typeBeside(left, right.Type()), typeBeside(right, left.Type()))
+	if !ok {
+		return nil, notArithmetic(spell(), left, right)
+	}
+	operands, err := castAll(func(t types.Type) types.Type {
+		switch {
+		case result.Kind == types.Double:
+			return result
+		case op != syntax.Multiply && t.Scale < result.Scale:
+			return cappedDecimal(wholeDigits(t), int(result.Scale))
+		}
+		return t
+	}, left, right)
+	if err != nil {
+		return nil, err
+	}
+	return (&operation{node: newNode(result, operands...), kernel: operator.compute, spell: spell}).build()
+}
+
+// newSigned is +operand or -operand. Multiplying keeps the sign of a zero DOUBLE.
+func newSigned(negative bool, operand Expr) (Expr, error) {
+	t := operand.Type()
+	switch {
+	case !t.IsNumber() && t.Kind != types.Null:
+		return nil, fault.Invalid.Errorf("a sign needs a number, but %s is a %s", enclose(operand), t)
+	case !negative:
+		return operand, nil
+	}
+	spell := func() string { return "-" + enclose(operand) }
+	if t.Kind == types.Double {
+		return spelledArithmetic(syntax.Multiply, newConstant(t, types.FloatValue(-1)), operand, spell)
+	}
+	return (&operation{
+		node:   newNode(t, newConstant(t, types.Value{}), operand),
+		kernel: arithmetics[syntax.Subtract].compute,
+		spell:  spell,
+	}).build()
+}
+
+// typeBeside lets an integer literal take the integer type of the other operand.
+func typeBeside(expr Expr, other types.Type) types.Type {
+	if c, ok := expr.(*constant); ok && c.literal && c.typ.IsInteger() && other.IsInteger() && other.Holds(c.value) {
+		return other
+	}
+	return expr.Type()
+}
+
+func arithmeticType(op syntax.Op, a, b types.Type) (types.Type, bool) {
+	switch {
+	case a.Kind == types.Date && b.Kind == types.Date:
+		return types.Of(types.BigInt), op == syntax.Subtract
+	case a.Kind == types.Date && b.IsInteger():
+		return a, op == syntax.Add || op == syntax.Subtract
+	case a.IsInteger() && b.Kind == types.Date:
+		return b, op == syntax.Add
+	case !a.IsNumber() || !b.IsNumber():
+		return types.Type{}, false
+	case op == syntax.Divide || a.Kind == types.Double || b.Kind == types.Double:
+		return types.Of(types.Double), true
+	case a.IsInteger() && b.IsInteger():
+		return types.Of(max(a.Kind, b.Kind)), true
+	case op == syntax.Multiply:
+		scale := int(a.Scale + b.Scale)
+		return cappedDecimal(wholeDigits(a)+wholeDigits(b), scale), scale <= types.MaxPrecision
+	}
+	carry := int(bit(op != syntax.Remainder))
+	return cappedDecimal(max(wholeDigits(a), wholeDigits(b))+carry, int(max(a.Scale, b.Scale))), true
+}
+
+func wholeDigits(t types.Type) int { return t.Digits() - int(t.Scale) }
+
+func cappedDecimal(whole, scale int) types.Type {
+	return types.DecimalOf(min(whole+scale, types.MaxPrecision), scale)
+}
+
+func notArithmetic(sum string, left, right Expr) error {
+	if right.Type().IsText() {
+		left, right = right, left
+	}
+	switch {
+	case left.Type().IsText():
+		return fault.Invalid.Errorf("cannot compute %s: %s; use %s", sum, whyText(left), castAdvice(left, right.Type()))
+	case left.Type().IsNumber() && right.Type().IsNumber():
+		return fault.Invalid.Errorf("cannot compute %s: it has over %d decimal places; cast an operand to DOUBLE",
+			sum, types.MaxPrecision)
+	}
+	return fault.Invalid.Errorf("cannot compute %s from a %s and a %s; arithmetic takes numbers, "+
+		"a DATE plus or minus whole days, or a DATE minus a DATE", sum, left.Type(), right.Type())
+}

@@ -1,0 +1,117 @@
+package sqlfilter
+
+import (
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// binder turns the syntax trees of one step into expressions.
+type binder struct {
+	scope Scope
+	text  string
+}
+
+var (
+	errTooManyNodes = fault.Invalid.Errorf(
+		"with the columns of earlier steps written out, this has over %d terms; simplify it", limits.ExpressionNodes)
+	errTooDeep = fault.Invalid.Errorf(
+		"with the columns of earlier steps written out, this is nested more than %d deep; simplify it",
+		limits.ExpressionDepth)
+)
+
+func (b *binder) source(n syntax.Node) string { return b.text[n.Where().Start:n.Where().End] }
+
+func (b *binder) bind(n syntax.Node) (Expr, error) {
+	expr, err := b.bindAsSQL(n)
+	switch n.(type) {
+	case *syntax.Name, *syntax.String, *syntax.Group:
+		return expr, err
+	}
+	return b.orColumn(n, expr, err)
+}
+
+func bindAll(nodes []syntax.Node, bind func(syntax.Node) (Expr, error)) (exprs []Expr, err error) {
+	exprs = make([]Expr, len(nodes))
+	for i, n := range nodes {
+		if exprs[i], err = bind(n); err != nil {
+			return nil, err
+		}
+	}
+	return exprs, nil
+}
+
+func (b *binder) bindAsSQL(n syntax.Node) (Expr, error) {
+	expr, err := b.dispatch(n)
+	switch {
+	case err != nil:
+		return nil, err
+	case expr.shape().size > limits.ExpressionNodes:
+		return nil, errTooManyNodes
+	case expr.shape().depth > limits.ExpressionDepth:
+		return nil, errTooDeep
+	}
+	return expr, nil
+}
+
+func (b *binder) dispatch(n syntax.Node) (Expr, error) {
+	switch n := n.(type) {
+	case *syntax.Name:
+		entry, err := b.scope.resolve(n)
+		return entry.Expr, err
+	case *syntax.Number:
+		if number, ok := numberLiteral(n.Text); ok {
+			return number, nil
+		}
+		return nil, fault.Invalid.Errorf("the number %s is too large for a DOUBLE", n.Text)
+	case *syntax.String:
+		return textLiteral(n.Text), nil
+	case *syntax.Bool:
+		return newConstant(boolean, types.BoolValue(n.Value)), nil
+	case *syntax.Null:
+		return newConstant(types.Of(types.Null), types.NullValue), nil
+	case *syntax.Group:
+		return b.bindAsSQL(n.Inner)
+	case *syntax.Not:
+		return b.not(n)
+	case *syntax.Logical:
+		return b.logical(n)
+	case *syntax.Comparison:
+		return b.on(n.Left, func(left Expr) (Expr, error) { return b.compare(left, n.Op, n.Right) })
+	case *syntax.Is:
+		return b.on(n.Operand, func(operand Expr) (Expr, error) { return newIs(operand, n.Value) })
+	case *syntax.In:
+		return b.on(n.Operand, func(operand Expr) (Expr, error) { return b.in(operand, n.Items) })
+	case *syntax.Between:
+		return b.on(n.Operand, func(operand Expr) (Expr, error) { return b.between(operand, n) })
+	case *syntax.Like:
+		return b.like(n)
+	case *syntax.Binary:
+		return b.arithmetic(n)
+	case *syntax.Signed:
+		return b.on(n.Operand, func(operand Expr) (Expr, error) { return newSigned(n.Negative, operand) })
+	case *syntax.Cast:
+		return b.on(n.Operand, func(operand Expr) (Expr, error) { return newCast(operand, n.To, n.Try) })
+	case *syntax.Call:
+		return b.call(n)
+	}
+	return nil, fault.Internal.Errorf("cannot bind a %T", n)
+}
+
+// on binds an operand and builds on it.
+func (b *binder) on(operand syntax.Node, build func(Expr) (Expr, error)) (Expr, error) {
+	expr, err := b.bind(operand)
+	if err != nil {
+		return nil, err
+	}
+	return build(expr)
+}
+
+func (b *binder) arithmetic(n *syntax.Binary) (Expr, error) {
+	operands, err := bindAll([]syntax.Node{n.Left, n.Right}, b.bind)
+	if err != nil {
+		return nil, err
+	}
+	return newArithmetic(n.Op, operands[0], operands[1])
+}

@@ -1,0 +1,88 @@
+package sqlfilter
+
+import (
+	"example.com/tablefs/format/vector"
+)
+
+// Evaluator computes expressions over batches. It owns its buffers, so each
+// worker needs its own. The zero value is ready for use.
+type Evaluator struct {
+	batch   *vector.Batch
+	results map[Expr]*vector.Vector
+	stack   []*scratch
+	top     int
+}
+
+// scratch is working space that one node holds while it is being evaluated.
+type scratch struct {
+	vector vector.Vector
+	skip   []bool
+	call   call
+}
+
+// Eval computes expr for every row of a batch, of which only Columns(expr) need
+// be filled. The result is read-only. It may be a vector of the batch, and
+// otherwise lasts until the same expr is evaluated again.
+//
+// An overflow or a failed cast is a fault.Invalid, unless an earlier term of an
+// AND or OR has already decided the row.
+func (e *Evaluator) Eval(expr Expr, batch *vector.Batch) (*vector.Vector, error) {
+	out := e.results[expr]
+	if out == nil {
+		if e.results == nil {
+			e.results = make(map[Expr]*vector.Vector)
+		}
+		out = new(vector.Vector)
+		e.results[expr] = out
+	}
+	e.batch = batch
+	return expr.eval(e, out, nil)
+}
+
+// Select returns, in dst's array, the rows where a condition is true.
+func (e *Evaluator) Select(condition Expr, batch *vector.Batch, dst []uint32) ([]uint32, error) {
+	truth, err := e.Eval(condition, batch)
+	if err != nil {
+		return dst[:0], err
+	}
+	dst = vector.Resize(dst, batch.Rows)
+	n := 0
+	for i, x := range truth.Ints {
+		dst[n] = uint32(i)
+		n += int(bit(x != 0) &^ bit(truth.IsNull(i)))
+	}
+	return dst[:n], nil
+}
+
+func (e *Evaluator) push() *scratch {
+	if e.top == len(e.stack) {
+		e.stack = append(e.stack, new(scratch))
+	}
+	e.top++
+	return e.stack[e.top-1]
+}
+
+func (e *Evaluator) popTo(top int) { e.top = top }
+
+// fold replaces an expression whose operands are all constants by its value.
+func fold(expr Expr) (Expr, error) {
+	for _, operand := range expr.shape().operands {
+		if _, ok := operand.(*constant); !ok {
+			return expr, nil
+		}
+	}
+	e := Evaluator{batch: &vector.Batch{Rows: 1}}
+	result, err := expr.eval(&e, new(vector.Vector), nil)
+	if err != nil {
+		return nil, err
+	}
+	return newConstant(expr.Type(), result.Value(0)), nil
+}
+
+// bit compiles without a branch.
+func bit(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,81 @@
+package sqlfilter
+
+import (
+	"strings"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+)
+
+func newLiteral(t types.Type, value types.Value) *constant {
+	c := newConstant(t, value)
+	c.literal = true
+	return c
+}
+
+func textLiteral(text string) *constant {
+	return newLiteral(types.Of(types.String), types.Value{Text: text})
+}
+
+// numberLiteral gives a number the first type that holds it of INT, BIGINT,
+// DECIMAL and DOUBLE. One with an exponent is always a DOUBLE.
+func numberLiteral(text string) (*constant, bool) {
+	unscaled, scale, exact := types.ParseDecimal(text)
+	if !exact {
+		value, err := types.Parse(types.Of(types.Double), text)
+		return newLiteral(types.Of(types.Double), value), err == nil
+	}
+	value := unscaled.Value()
+	for _, kind := range []types.Kind{types.Int, types.BigInt} {
+		if !strings.Contains(text, ".") && types.Of(kind).Holds(value) {
+			return newLiteral(types.Of(kind), value), true
+		}
+	}
+	digits := len(strings.TrimLeft(text, "+-")) - strings.Count(text, ".")
+	return newLiteral(cappedDecimal(digits-scale, scale), value), true
+}
+
+// valueFor reads text as a value to compare with the given type. The value keeps
+// its own precision: rounding it to the type's would make n=2.6 find 3.
+func valueFor(t types.Type, text string) (*constant, bool) {
+	text = strings.TrimSpace(text)
+	switch {
+	case t.IsNumber():
+		return numberLiteral(text)
+	case t.IsTime():
+		micros, kind, ok := types.ParseTime(text)
+		if kind == types.Date {
+			micros /= types.MicrosPerDay
+		}
+		return newConstant(types.Of(kind), types.Value{Int: micros}), ok
+	case t.Kind == types.Boolean && (text == "0" || text == "1"):
+		return numberLiteral(text)
+	}
+	value, err := types.Parse(t, text)
+	return newConstant(t, value), err == nil
+}
+
+// adaptLiteral reads a quoted literal as a value of the type that it is compared with.
+func adaptLiteral(expr Expr, other types.Type) (Expr, error) {
+	c, ok := expr.(*constant)
+	if !ok || !c.literal || !c.typ.IsText() || other.IsText() || other.Kind == types.Null {
+		return expr, nil
+	}
+	value, ok := valueFor(other, c.value.Text)
+	if !ok {
+		return nil, fault.Invalid.Errorf("%s is not %s", c, wantedValue(other))
+	}
+	return value, nil
+}
+
+func wantedValue(t types.Type) string {
+	switch {
+	case t.IsNumber():
+		return "a number (such as 1234.5)"
+	case t.Kind == types.Date:
+		return "a date (such as 2024-01-15)"
+	case t.IsTime():
+		return "a date or time (such as 2024-01-15T10:30:00)"
+	}
+	return "true or false"
+}

@@ -1,0 +1,79 @@
+package sqlfilter
+
+import (
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// BindFilter returns a filter's condition, a BOOLEAN. The error is a
+// fault.NotFound if the text is plainly no step, and otherwise a fault.Invalid.
+func (s Scope) BindFilter(step *syntax.Filter) (Expr, error) {
+	b := binder{scope: s, text: step.Text}
+	expr, err := b.bind(step.Condition)
+	if step.FileLike && (err != nil || expr.Type() != boolean && len(Columns(expr)) == 0) {
+		return nil, syntax.NoStep(step.Text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return asCondition(expr)
+}
+
+// BindSelect returns the columns that a select: step produces, followed by the
+// hidden ones, which every row keeps.
+func (s Scope) BindSelect(step *syntax.Select) (Scope, error) {
+	if step.Distinct {
+		return nil, fault.Invalid.Errorf("DISTINCT is not supported")
+	}
+	b := binder{scope: s, text: step.Text}
+	var selected Scope
+	size := 0
+	for _, item := range step.Items {
+		entries, err := b.selectItem(item)
+		if err != nil {
+			return nil, err
+		}
+		if selected = append(selected, entries...); len(selected) > limits.Columns {
+			return nil, fault.Invalid.Errorf("the result has over %d columns; select fewer", limits.Columns)
+		}
+		for _, entry := range entries {
+			size += entry.Expr.shape().size
+		}
+		if size > limits.ExpressionNodes {
+			return nil, errTooManyNodes
+		}
+	}
+	return append(selected, s.where(func(e *Entry) bool { return e.Hidden })...), nil
+}
+
+func (b *binder) selectItem(item syntax.SelectItem) (Scope, error) {
+	if item.Expr == nil {
+		return b.scope.where(func(e *Entry) bool { return !e.Hidden }), nil
+	}
+	entry, err := b.entry(item.Expr)
+	if entry.Hidden = false; item.Alias != "" {
+		entry.Name = item.Alias
+	}
+	if err == nil && len(entry.Name) > limits.NameBytes {
+		err = fault.Invalid.Errorf("the column name %.40q... is over %d bytes; give a shorter one with AS",
+			entry.Name, limits.NameBytes)
+	}
+	return Scope{entry}, err
+}
+
+// entry names a computed column by the text that was typed for it.
+func (b *binder) entry(n syntax.Node) (Entry, error) {
+	if name, ok := n.(*syntax.Name); ok {
+		return b.scope.resolve(name)
+	}
+	expr, err := b.bind(n)
+	if err != nil {
+		return Entry{}, err
+	}
+	if c, ok := expr.(*constant); ok {
+		expr = newConstant(c.typ, c.value) // As a column it has a settled type.
+	}
+	return Entry{Column: types.Column{Name: b.source(n), Type: expr.Type()}, Expr: expr}, nil
+}

@@ -1,0 +1,151 @@
+package syntax
+
+import "example.com/tablefs/format/types"
+
+// The rules run from the loosest operator to the tightest:
+//
+//	OR, AND, NOT, IS, comparisons (with IN, BETWEEN and LIKE), ||, + -, * / %, sign, ::
+
+var comparisons = map[string]Op{
+	"=": Equal, "==": Equal, "<>": NotEqual, "!=": NotEqual,
+	"<": Less, "<=": LessOrEqual, ">": Greater, ">=": GreaterOrEqual,
+}
+
+var binaryLevels = [][]string{{"||"}, {"+", "-"}, {"*", "/", "%"}}
+
+func (p *parser) expr() Node {
+	defer p.restore(p.deepen())
+	return p.logical(Or, func() Node { return p.logical(And, p.negation) })
+}
+
+func (p *parser) logical(op Op, term func() Node) Node {
+	start := p.token.Start
+	terms := []Node{term()}
+	for p.accept(string(op)) {
+		terms = append(terms, term())
+	}
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return &Logical{p.from(start), op, terms}
+}
+
+func (p *parser) negation() Node {
+	start := p.token.Start
+	if !p.accept("NOT") {
+		return p.is()
+	}
+	defer p.restore(p.deepen())
+	operand := p.negation()
+	return &Not{p.from(start), operand}
+}
+
+func negatedIf(negated bool, node Node) Node {
+	if negated {
+		return &Not{node.Where(), node}
+	}
+	return node
+}
+
+func (p *parser) is() Node {
+	defer p.restore(p.depth)
+	start, node := p.token.Start, p.comparison()
+	for p.accept("IS") {
+		p.deepen()
+		negated, value := p.accept("NOT"), types.NullValue
+		switch {
+		case p.at("TRUE", "FALSE"):
+			value = types.BoolValue(p.next().is("TRUE"))
+		case p.at("DISTINCT"):
+			p.fail("IS DISTINCT FROM is not supported; combine <> with IS NULL")
+		case !p.accept("NULL"):
+			p.expected("NULL, TRUE or FALSE")
+		}
+		node = negatedIf(negated, &Is{p.from(start), node, value})
+	}
+	return node
+}
+
+func (p *parser) comparison() Node {
+	start, left := p.token.Start, p.binary(0)
+	if op, ok := comparisons[p.token.text]; ok && p.token.kind == symbolToken {
+		p.next()
+		right := p.comparand()
+		return &Comparison{p.from(start), op, left, right}
+	}
+	negated := p.accept("NOT")
+	switch {
+	case p.accept("IN"):
+		p.expect("(")
+		p.refuseSubquery()
+		defer p.restore(p.deepen())
+		items := list(p, p.comparand)
+		p.expect(")")
+		return negatedIf(negated, &In{p.from(start), left, items})
+	case p.accept("BETWEEN"):
+		low := p.comparand()
+		p.expect("AND")
+		high := p.comparand()
+		return negatedIf(negated, &Between{p.from(start), left, low, high})
+	case p.at("LIKE", "ILIKE"):
+		return negatedIf(negated, p.like(start, left))
+	case p.at("SIMILAR", "GLOB", "REGEXP", "RLIKE", "~"):
+		p.fail("the operator %s is not supported; use LIKE", p.token.text)
+	case negated:
+		p.expected("IN, BETWEEN or LIKE")
+	}
+	return left
+}
+
+func (p *parser) like(start int, operand Node) Node {
+	like := &Like{Operand: operand, IgnoreCase: p.next().is("ILIKE")}
+	like.Pattern = p.comparand()
+	if p.accept("ESCAPE") {
+		if p.token.kind != stringToken {
+			p.expected("a character in single quotes")
+		}
+		like.Escape = p.next().text
+	}
+	like.Span = p.from(start)
+	return like
+}
+
+func (p *parser) binary(level int) Node {
+	if level == len(binaryLevels) {
+		return p.signed()
+	}
+	defer p.restore(p.depth)
+	start, node := p.token.Start, p.binary(level+1)
+	for p.at(binaryLevels[level]...) {
+		p.deepen()
+		op := Op(p.next().text)
+		right := p.binary(level + 1)
+		node = &Binary{p.from(start), op, node, right}
+	}
+	return node
+}
+
+func (p *parser) signed() Node {
+	if !p.at("-", "+") {
+		return p.casts()
+	}
+	defer p.restore(p.deepen())
+	sign := p.next()
+	operand := p.signed()
+	// The sign is part of a literal, or the least BIGINT could not be written.
+	if number, ok := operand.(*Number); ok && numberLength(number.Text) > 0 {
+		return &Number{p.from(sign.Start), sign.text + number.Text}
+	}
+	return &Signed{p.from(sign.Start), sign.is("-"), operand}
+}
+
+func (p *parser) casts() Node {
+	defer p.restore(p.depth)
+	start, node := p.token.Start, p.primary()
+	for p.accept("::") {
+		p.deepen()
+		to := p.typeName()
+		node = &Cast{Span: p.from(start), Operand: node, To: to}
+	}
+	return node
+}

@@ -1,0 +1,96 @@
+package syntax
+
+import "strings"
+
+// operatorWords are the only words that cannot name a column unquoted in an
+// expression. Real files have columns called from, order, date and end.
+var operatorWords = []string{"AND", "OR", "NOT", "IS", "IN", "LIKE", "ILIKE", "BETWEEN", "AS"}
+
+func (p *parser) primary() Node {
+	t := p.token
+	switch {
+	case t.kind == numberToken:
+		return &Number{p.next().Span, t.text}
+	case t.kind == stringToken:
+		return &String{p.next().Span, t.text}
+	case t.kind == quotedNameToken:
+		return &Name{p.next().Span, t.text, true}
+	case t.kind == wordToken && !p.at(operatorWords...):
+		return p.word()
+	case p.accept("("):
+		p.refuseSubquery()
+		inner := p.expr()
+		p.expect(")")
+		return &Group{p.from(t.Start), inner}
+	}
+	p.expected("a column or a value")
+	return &Null{t.Span}
+}
+
+func (p *parser) refuseSubquery() {
+	if following := p.peek(); p.at("SELECT") && (following.kind != symbolToken || following.is("*")) {
+		p.fail("subqueries are not supported")
+	}
+}
+
+func (p *parser) word() Node {
+	if literal := p.typedLiteral(); literal != nil {
+		return literal
+	}
+	t := p.next()
+	switch {
+	case t.is("NULL"):
+		return &Null{t.Span}
+	case t.is("TRUE"), t.is("FALSE"):
+		return &Bool{t.Span, t.is("TRUE")}
+	case t.is("CASE") && p.at("WHEN"):
+		p.next()
+		p.fail("CASE is not supported")
+	case t.is("INTERVAL") && (p.token.kind == stringToken || p.token.kind == numberToken):
+		p.next()
+		p.fail("INTERVAL is not supported; add or subtract days as a number, as in day + 7")
+	case (t.is("CAST") || t.is("TRY_CAST")) && p.accept("("):
+		operand := p.expr()
+		p.expect("AS")
+		to := p.typeName()
+		p.expect(")")
+		return &Cast{p.from(t.Start), operand, to, t.is("TRY_CAST")}
+	case p.accept("("):
+		return p.call(t)
+	}
+	return &Name{Span: t.Span, Text: t.text}
+}
+
+// typedLiteral reads the likes of DATE '2024-01-15', or nothing.
+func (p *parser) typedLiteral() Node {
+	if _, isType := kindsByName[strings.ToUpper(p.token.text)]; !isType {
+		return nil
+	}
+	ahead := *p
+	to := ahead.typeName()
+	if ahead.token.kind != stringToken {
+		return nil
+	}
+	start, literal := p.token.Start, ahead.next()
+	*p = ahead
+	return &Cast{Span: p.from(start), Operand: &String{literal.Span, literal.text}, To: to}
+}
+
+func (p *parser) call(name token) Node {
+	p.refuseSubquery()
+	call := &Call{Name: strings.ToLower(name.text), Star: p.accept("*")}
+	if !call.Star && !p.at(")") {
+		call.Distinct = p.acceptDistinct()
+		call.Args = list(p, p.expr)
+	}
+	p.expect(")")
+	call.Span = p.from(name.Start)
+	return call
+}
+
+// acceptDistinct takes the keyword DISTINCT, but not a column of that name.
+func (p *parser) acceptDistinct() bool {
+	following := p.peek()
+	startsItem := following.kind != symbolToken || following.is("(") || following.is("*")
+	return startsItem && following.kind != endToken && !following.is("AS") && p.accept("DISTINCT")
+}

@@ -1,0 +1,139 @@
+package syntax
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/tablefs/internal/fault"
+)
+
+// Step is one directory name under query/: a *Filter, *Select, *Limit or *Offset.
+type Step interface{ step() }
+
+// Filter keeps the rows where Condition is true.
+type Filter struct {
+	Text      string // the step with %2F decoded, which the spans refer to
+	Condition Node
+	// FileLike is set when the text has no sign of a condition. It is then a step
+	// only if it names a column; otherwise some program is looking for a file.
+	FileLike bool
+}
+
+// Select chooses or computes columns.
+type Select struct {
+	Text     string // as in Filter
+	Distinct bool
+	Items    []SelectItem
+}
+
+// SelectItem is an expression with an optional alias, or * if Expr is nil.
+type SelectItem struct {
+	Expr  Node
+	Alias string
+}
+
+// Limit keeps the first rows.
+type Limit struct{ Rows int64 }
+
+// Offset drops the first rows.
+type Offset struct{ Rows int64 }
+
+func (*Filter) step() {}
+func (*Select) step() {}
+func (*Limit) step()  {}
+func (*Offset) step() {}
+
+// keywordSteps holds the steps of the form keyword:argument.
+var keywordSteps = map[string]func(*parser) Step{
+	"select": (*parser).selectStep,
+	"limit":  func(p *parser) Step { return &Limit{p.rowCount()} },
+	"offset": func(p *parser) Step { return &Offset{p.rowCount()} },
+}
+
+var stepKeyword = regexp.MustCompile(`^([A-Za-z_]+):(?:[^:]|$)`)
+
+// ParseStep reads a directory name. The error is a fault.NotFound if the name
+// is plainly no step, and otherwise a fault.Invalid.
+func ParseStep(name string) (Step, error) {
+	text := strings.ReplaceAll(name, "%2F", "/")
+	if strings.HasPrefix(text, ".") && numberLength(text) == 0 {
+		return nil, NoStep(text)
+	}
+	if !utf8.ValidString(text) {
+		return nil, fault.Invalid.Errorf("%q is not UTF-8; set the terminal or script to that encoding", name)
+	}
+	match := stepKeyword.FindStringSubmatch(text)
+	if match == nil {
+		return parseFilter(text)
+	}
+	parse, known := keywordSteps[strings.ToLower(match[1])]
+	if !known {
+		return nil, fault.Invalid.Errorf(
+			"the step %s: is not supported; a step is a condition, select:, limit: or offset:", match[1])
+	}
+	p := newParser(text, len(match[1])+1)
+	p.inPath = true
+	step := parse(p)
+	if err := p.finish(); err != nil {
+		return nil, err
+	}
+	return step, nil
+}
+
+// NoStep is the error for a name that is plainly no step.
+func NoStep(name string) error {
+	return fault.NotFound.Errorf("%q is neither a query step nor a result file", name)
+}
+
+func parseFilter(text string) (Step, error) {
+	p := newParser(text, 0)
+	p.inPath = true
+	filter := &Filter{Text: text}
+	if filter.Condition = p.dotted(); filter.Condition == nil {
+		filter.Condition, filter.FileLike = p.expr(), fileLike(text)
+	}
+	if err := p.finish(); err != nil {
+		if filter.FileLike {
+			return nil, NoStep(text)
+		}
+		return nil, err
+	}
+	return filter, nil
+}
+
+func fileLike(text string) bool {
+	isOperator := func(word string) bool { return slices.Contains(operatorWords, strings.ToUpper(word)) }
+	return !strings.ContainsAny(text, `=<>'"(:`) && !slices.ContainsFunc(strings.Fields(text), isOperator)
+}
+
+func (p *parser) selectStep() Step {
+	distinct := p.acceptDistinct()
+	return &Select{Text: p.text, Distinct: distinct, Items: list(p, p.selectItem)}
+}
+
+// selectItem insists on AS, or select:Body Mass would quietly rename a column.
+func (p *parser) selectItem() SelectItem {
+	if p.accept("*") {
+		return SelectItem{}
+	}
+	item := SelectItem{Expr: p.expr()}
+	if p.accept("AS") {
+		if p.token.kind != wordToken && p.token.kind != quotedNameToken || p.token.text == "" {
+			p.expected("a name")
+		}
+		item.Alias = p.next().text
+	}
+	return item
+}
+
+func (p *parser) rowCount() int64 {
+	rows, err := strconv.ParseInt(strings.TrimSpace(p.text[p.taken:]), 10, 64)
+	if err != nil || rows < 0 {
+		p.fail("%s takes a whole number of rows, as in %[1]s10", p.text[:p.taken])
+	}
+	p.seek(len(p.text))
+	return rows
+}
