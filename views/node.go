@@ -101,10 +101,9 @@ type WriteOptions struct {
 // Sink receives one file, which takes effect whole or not at all. Calls come
 // one at a time, and the last is exactly one of Commit and Abort.
 //
-// Once WriteAt, Truncate or Prepare has failed, the transport fails the
-// writer's later calls itself and passes that error to Abort. It may first
-// pass on further writes, ignoring their errors, so that a refused file is
-// kept as it was sent.
+// Once WriteAt or Truncate has failed, the transport fails the writer's later
+// calls itself and passes that error to Abort. A failed Prepare is not final:
+// the file may only have been incomplete, and more writes can follow.
 type Sink interface {
 	// WriteAt takes all of p or fails, and does not keep p. It fails as soon
 	// as the file is known to be bad, because shells ignore a failed close.

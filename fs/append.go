@@ -1,0 +1,72 @@
+package fs
+
+import (
+	"context"
+	"sync"
+
+	"example.com/tablefs/fs/proc"
+	"example.com/tablefs/views"
+)
+
+// appender is an open file whose writes take effect one by one.
+type appender struct {
+	fs   *fileSystem
+	node *node
+	path string
+	// opener carries the identity of whoever opened the file.
+	opener context.Context
+
+	mu      sync.Mutex
+	target  views.Appender
+	threads threadOwners
+	// failed ends the file, or a script would run on past a failed statement.
+	failed error
+}
+
+func (f *fileSystem) openToAppend(r *request, n *node, file views.Appendable) (handle, error) {
+	target, err := file.Append(r)
+	if err != nil {
+		return nil, err
+	}
+	f.use(n) // keeps other appenders off this node
+	return &appender{fs: f, node: n, path: r.path, opener: r.Context, target: target, threads: threadOwners{}}, nil
+}
+
+func (a *appender) write(r *request, p []byte, _ int64) error {
+	return a.do(r, func() error { return a.target.Write(r, p) })
+}
+
+func (a *appender) flush(r *request) error {
+	defer a.forget(r.thread)
+	return a.do(r, func() error { return a.target.Flush(r, r.thread.Exit(r.caller.UID) != proc.Exit{}) })
+}
+
+func (a *appender) do(r *request, call func() error) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.failed == nil {
+		r.actAs(a.threads.processOf(r.thread))
+		a.failed = a.fs.log(r.Context, a.path, guard(call))
+	}
+	return a.failed
+}
+
+func (a *appender) forget(thread proc.ID) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.threads, thread)
+}
+
+func (a *appender) failure() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.failed
+}
+
+func (a *appender) release() {
+	defer a.fs.relinquish(a.node, true)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.failed = errBadHandle
+	_ = a.fs.log(a.opener, a.path, guard(func() error { return a.target.Close(a.opener) }))
+}

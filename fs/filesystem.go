@@ -1,0 +1,125 @@
+package fs
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"example.com/tablefs/views"
+)
+
+const (
+	// blockSize is the I/O size advised to programs, many of which follow it.
+	blockSize = 128 << 10
+	// nameBytes is the longest name that every kernel passes on.
+	nameBytes = 1024
+	// sweepEvery is how often unused pins, names and nodes are let go.
+	sweepEvery = 500 * time.Millisecond
+)
+
+// fileSystem answers the kernel's requests from a tree.
+type fileSystem struct {
+	fuse.RawFileSystem
+	tree    views.Tree
+	server  *fuse.Server
+	owner   fuse.Owner
+	started time.Time
+	readers *readerHabits
+
+	// alive ends at shutdown, which then takes serving to wait for requests,
+	// and waits for the background work that they started.
+	alive      context.Context
+	stop       context.CancelFunc
+	serving    sync.RWMutex
+	background sync.WaitGroup
+
+	// mu guards what follows and the fields of nodes. It is never held across a
+	// call that can block.
+	mu        sync.Mutex
+	lastID    uint64
+	nodes     map[uint64]*node
+	latest    map[string]*node // by path, the node of the last lookup
+	idle      map[*node]time.Time
+	handles   map[uint64]handle
+	drops     map[*drop]struct{}
+	lingering map[string][]*ghost
+}
+
+func newFileSystem(tree views.Tree) *fileSystem {
+	f := &fileSystem{
+		RawFileSystem: fuse.NewDefaultRawFileSystem(),
+		tree:          tree,
+		owner:         fuse.Owner{Uid: uint32(os.Geteuid()), Gid: uint32(os.Getegid())},
+		started:       time.Now(),
+		readers:       newReaderHabits(),
+		nodes:         map[uint64]*node{},
+		latest:        map[string]*node{},
+		idle:          map[*node]time.Time{},
+		handles:       map[uint64]handle{},
+		drops:         map[*drop]struct{}{},
+		lingering:     map[string][]*ghost{},
+	}
+	f.alive, f.stop = context.WithCancel(context.Background())
+	root := f.addNode("", directory)
+	root.dir, root.inode, root.lookups = tree.Root(), fuse.FUSE_ROOT_ID, 1
+	root.attr = root.dir.Attr()
+	return f
+}
+
+func (f *fileSystem) Init(server *fuse.Server) {
+	f.server = server
+	f.background.Go(f.sweepUntilStopped)
+}
+
+func (f *fileSystem) sweepUntilStopped() {
+	ticker := time.NewTicker(sweepEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-f.alive.Done():
+			return
+		case now := <-ticker.C:
+			f.unpinIdle(now)
+			f.expireGhosts(now)
+			f.pruneNodes()
+		}
+	}
+}
+
+// shutDown ends all requests, commits the files whose writers were told of
+// success, rejects those still arriving, and closes everything else.
+func (f *fileSystem) shutDown() {
+	f.stop()
+	f.serving.Lock()
+	f.mu.Lock()
+	handles := slices.Collect(maps.Values(f.handles))
+	clear(f.handles)
+	f.mu.Unlock()
+	for _, h := range handles {
+		h.release()
+	}
+	f.mu.Lock()
+	for _, n := range f.nodes {
+		f.unpin(n)
+	}
+	f.mu.Unlock()
+	f.serving.Unlock()
+	f.background.Wait()
+}
+
+func (f *fileSystem) StatFs(interrupt <-chan struct{}, in *fuse.InHeader, out *fuse.StatfsOut) fuse.Status {
+	return f.serve(interrupt, in, func(*request) error {
+		const unit = 4096
+		space, err := f.tree.Space()
+		*out = fuse.StatfsOut{
+			Blocks: space.Total / unit, Bfree: space.Free / unit, Bavail: space.Free / unit,
+			Bsize: blockSize, Frsize: unit, NameLen: nameBytes,
+		}
+		return err
+	})
+}

@@ -1,0 +1,153 @@
+package fs
+
+import (
+	"io"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/views"
+)
+
+// handle is an open file or directory.
+type handle interface {
+	// release follows the last close. It has no way to report an error.
+	release()
+}
+
+type readHandle interface {
+	read(r *request, p []byte, off int64) (int, error)
+}
+
+type writeHandle interface {
+	write(r *request, p []byte, off int64) error
+	// flush follows every close of a descriptor, and decides what close returns.
+	flush(r *request) error
+	// failure is the error that has ended the file, if any.
+	failure() error
+}
+
+func (f *fileSystem) addHandle(h handle) uint64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.lastID++
+	f.handles[f.lastID] = h
+	return f.lastID
+}
+
+func handleOf[T any](r *request, id uint64) (T, error) {
+	r.fs.mu.Lock()
+	defer r.fs.mu.Unlock()
+	h, ok := r.fs.handles[id].(T)
+	if !ok {
+		return h, errBadHandle
+	}
+	return h, nil
+}
+
+func (f *fileSystem) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	return f.serve(interrupt, &in.InHeader, func(r *request) error {
+		n, state, err := f.nodeOf(r, in.NodeId)
+		if err != nil {
+			return err
+		}
+		var h handle
+		out.OpenFlags = fuse.FOPEN_DIRECT_IO
+		switch {
+		case state.kind == written:
+			h, err = f.reopen(r, state.drop, in.Flags)
+		case wantsToWrite(in.Flags):
+			h, err = f.openToWrite(r, n, in.Flags)
+		default:
+			h, out.OpenFlags, err = f.openToRead(r, n)
+		}
+		if err == nil {
+			out.Fh = f.addHandle(h)
+		}
+		return err
+	})
+}
+
+func wantsToWrite(flags uint32) bool { return flags&syscall.O_ACCMODE != syscall.O_RDONLY }
+
+func (f *fileSystem) openToWrite(r *request, n *node, flags uint32) (handle, error) {
+	file, err := f.acquire(r, n)
+	if err != nil {
+		return nil, err
+	}
+	defer f.relinquish(n, true)
+	r.actAs(r.process())
+	switch file := file.(type) {
+	case views.Appendable:
+		return f.openToAppend(r, n, file)
+	case views.Rewriter:
+		return f.rewrite(r, n, file, flags&syscall.O_TRUNC == 0)
+	}
+	return nil, fault.Denied.Errorf("this file is read-only")
+}
+
+func (f *fileSystem) Read(interrupt <-chan struct{}, in *fuse.ReadIn, buf []byte) (fuse.ReadResult, fuse.Status) {
+	var n int
+	status := f.serve(interrupt, &in.InHeader, func(r *request) error {
+		h, err := handleOf[readHandle](r, in.Fh)
+		if err != nil {
+			return err
+		}
+		if n, err = h.read(r, buf[:min(len(buf), int(in.Size))], int64(in.Offset)); err == io.EOF {
+			return nil
+		}
+		return err
+	})
+	if !status.Ok() {
+		return nil, status
+	}
+	return fuse.ReadResultData(buf[:n]), status
+}
+
+func (f *fileSystem) Write(interrupt <-chan struct{}, in *fuse.WriteIn, data []byte) (uint32, fuse.Status) {
+	status := f.serve(interrupt, &in.InHeader, func(r *request) error {
+		h, err := handleOf[writeHandle](r, in.Fh)
+		if err != nil {
+			return err
+		}
+		return h.write(r, data, int64(in.Offset))
+	})
+	if !status.Ok() {
+		return 0, status
+	}
+	return uint32(len(data)), status
+}
+
+func (f *fileSystem) Flush(interrupt <-chan struct{}, in *fuse.FlushIn) fuse.Status {
+	return f.serve(interrupt, &in.InHeader, func(r *request) error {
+		if h, err := handleOf[writeHandle](r, in.Fh); err == nil {
+			return h.flush(r)
+		}
+		return nil
+	})
+}
+
+// Fsync has nothing to sync: part of a file never takes effect, and the whole
+// is durable when close returns.
+func (f *fileSystem) Fsync(interrupt <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
+	return f.serve(interrupt, &in.InHeader, func(r *request) error {
+		if h, err := handleOf[writeHandle](r, in.Fh); err == nil {
+			return h.failure()
+		}
+		return nil
+	})
+}
+
+func (f *fileSystem) Release(interrupt <-chan struct{}, in *fuse.ReleaseIn) {
+	f.serve(interrupt, &in.InHeader, func(*request) error {
+		f.mu.Lock()
+		h := f.handles[in.Fh]
+		delete(f.handles, in.Fh)
+		f.mu.Unlock()
+		if h != nil {
+			h.release()
+		}
+		return nil
+	})
+}

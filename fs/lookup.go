@@ -1,0 +1,110 @@
+package fs
+
+import (
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/views"
+)
+
+func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
+	return f.serve(interrupt, in, func(r *request) error {
+		dir, err := f.dirOf(r, in.NodeId, name)
+		if err != nil {
+			return err
+		}
+		found, err := f.lookUpSettled(r, dir, name)
+		if _, isDir := found.(views.Dir); !isDir && f.enterOwnDrop(r, out) {
+			discard(found)
+			return nil
+		}
+		if fault.KindOf(err) == fault.NotFound {
+			return f.enterGhost(r, out)
+		} else if err != nil {
+			return err
+		}
+		return f.enter(r.path, found, out)
+	})
+}
+
+// lookUpSettled finds a name as it is once finished files have taken effect.
+// Writers need not wait for each other, so a directory, or a new name where
+// files are made, is answered at once.
+func (f *fileSystem) lookUpSettled(r *request, dir views.Dir, name string) (views.Node, error) {
+	pending := f.closingDrops(r, visibleFrom(r.path))
+	found, err := dir.Lookup(r, name)
+	if _, isDir := found.(views.Dir); len(pending) == 0 || isDir && err == nil {
+		return found, err
+	}
+	if _, makesFiles := dir.(views.Creator); makesFiles && fault.KindOf(err) == fault.NotFound {
+		if pending = dropsUnder(pending, r.path); len(pending) == 0 {
+			return nil, err
+		}
+	}
+	if err == nil {
+		discard(found)
+	}
+	if err := f.await(r, pending); err != nil {
+		return nil, err
+	}
+	return dir.Lookup(r, name)
+}
+
+// enter gives the kernel a node for what was found at a path.
+func (f *fileSystem) enter(path string, found views.Node, out *fuse.EntryOut) error {
+	switch found := found.(type) {
+	case views.Dir:
+		f.enterDir(path, found, out)
+	case views.File:
+		f.enterFile(path, found, out)
+	default:
+		return fault.Internal.Errorf("%T is neither a file nor a directory", found)
+	}
+	return nil
+}
+
+// enterDir keeps a directory's node, or a shell inside it would lose its place.
+func (f *fileSystem) enterDir(path string, dir views.Dir, out *fuse.EntryOut) {
+	attr := dir.Attr()
+	if attr.Stable {
+		out.SetEntryTimeout(trustFor)
+		out.SetAttrTimeout(trustFor)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	n := f.latest[path]
+	if n == nil || n.kind != directory {
+		n = f.addNode(path, directory)
+	}
+	n.dir, n.attr = dir, attr
+	f.fillEntry(out, n)
+}
+
+// enterFile never shares a node that is in use: the kernel keeps one size and
+// one page cache for each, and serialises appends to it. Taking over an unused
+// one saves the second LOOKUP that a new id provokes.
+func (f *fileSystem) enterFile(path string, file views.File, out *fuse.EntryOut) {
+	attr := file.Attr()
+	size, known := file.KnownSize()
+	if !known {
+		size = placeholderSize
+	} else if isFixed(file) {
+		out.SetAttrTimeout(trustFor)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	n := f.latest[path]
+	if n == nil || n.kind != readable || n.file != nil {
+		n = f.addNode(path, readable)
+	}
+	f.pinFile(n, file, attr)
+	n.size = size
+	f.fillEntry(out, n)
+}
+
+// fillEntry needs f.mu.
+func (f *fileSystem) fillEntry(out *fuse.EntryOut, n *node) {
+	n.lookups++
+	out.NodeId, out.Generation = n.id, n.id
+	f.fillAttr(&out.Attr, n)
+}

@@ -1,0 +1,81 @@
+package fs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"example.com/tablefs/views"
+)
+
+const (
+	subtype = "tablefs"
+	// maxTransfer is the largest read or write that kernels allow by default.
+	maxTransfer = 1 << 20
+	// maxBackground keeps RELEASE, on which commits wait, from queueing.
+	maxBackground = 128
+)
+
+// Serve mounts the tree on a MountPoint under the name source, calls ready, and
+// serves until it is unmounted or ctx ends. By the time it returns, every file
+// whose writer was told of success is committed.
+//
+// The process must not use the mount itself: mapping a file or starting a
+// child there can deadlock beyond the reach of kill -9.
+func Serve(ctx context.Context, tree views.Tree, at *MountPoint, source string, ready func() error) error {
+	f := newFileSystem(tree)
+	defer f.shutDown()
+	server, err := fuse.NewServer(f, at.path, &fuse.MountOptions{
+		Name:          subtype,
+		FsName:        source,
+		MaxWrite:      maxTransfer,
+		MaxBackground: maxBackground,
+		// With reads in the background, sendfile reads past the end of a file
+		// whose size is still the placeholder.
+		SyncRead: true,
+		// Otherwise every read asks for the size, and so waits for the whole query.
+		ExplicitDataCacheControl: true,
+		// A listing would look up, and so pin, every file in it.
+		DisableReadDirPlus: true,
+		DisableSplice:      true,
+		DisableXAttrs:      true,
+		ExtraCapabilities:  fuse.CAP_DIRECT_IO_ALLOW_MMAP | fuse.CAP_ATOMIC_O_TRUNC,
+	})
+	if err != nil {
+		return fmt.Errorf("cannot mount %s: %w", at.path, err)
+	}
+	unmounted := make(chan struct{})
+	go func() {
+		defer close(unmounted)
+		server.Serve()
+	}()
+	if err = server.WaitMount(); err == nil {
+		err = ready()
+	}
+	if err == nil {
+		select {
+		case <-unmounted:
+			return nil
+		case <-ctx.Done():
+		}
+	}
+	// Lazily, or a shell whose directory is in the mount would keep it alive.
+	return errors.Join(err, fusermount("-u", "-z", "--", at.path))
+}
+
+// MountPoint is a directory that is ready to be mounted on.
+type MountPoint struct {
+	path string
+	// covered is the directory under the mount. Its lock tells Unmount that the
+	// daemon is still at work.
+	covered *os.File
+}
+
+// Path is the mount point's absolute path, without symbolic links.
+func (m *MountPoint) Path() string { return m.path }
+
+// Close lets Unmount return, so it is the last thing that a daemon does.
+func (m *MountPoint) Close() error { return m.covered.Close() }

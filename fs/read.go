@@ -1,0 +1,44 @@
+package fs
+
+import (
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"example.com/tablefs/views"
+)
+
+// reader is a file open for reading.
+type reader struct {
+	fs      *fileSystem
+	node    *node
+	path    string
+	file    views.File
+	follows bool
+	sample  readSample
+}
+
+func (f *fileSystem) openToRead(r *request, n *node) (handle, uint32, error) {
+	file, err := f.acquire(r, n)
+	if err != nil {
+		return nil, 0, err
+	}
+	h := &reader{fs: f, node: n, path: r.path, file: file}
+	_, h.follows = file.(views.Follower)
+	flags := uint32(fuse.FOPEN_NOFLUSH)
+	if !isFixed(file) || f.readers.readsLargeBlocks(r.thread) {
+		flags |= fuse.FOPEN_DIRECT_IO
+	}
+	return h, flags, nil
+}
+
+func (h *reader) read(r *request, p []byte, off int64) (int, error) {
+	r.path, r.impatient = h.path, h.follows
+	// A killed reader can be released while its read is still running.
+	if h.fs.use(h.node) == nil {
+		return 0, errBadHandle
+	}
+	defer h.fs.relinquish(h.node, false)
+	h.fs.readers.observe(&h.sample, r.thread, len(p))
+	return h.file.ReadAt(r, p, off)
+}
+
+func (h *reader) release() { h.fs.relinquish(h.node, true) }

@@ -1,0 +1,61 @@
+package fs
+
+import (
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/views"
+)
+
+func (f *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, name, newName string) fuse.Status {
+	return f.serve(interrupt, &in.InHeader, func(r *request) error {
+		// The kernel has enforced NOREPLACE by looking the new name up.
+		if in.Flags&^unix.RENAME_NOREPLACE != 0 {
+			return errUnsupported
+		}
+		to, err := f.dirOf(r, in.Newdir, newName)
+		if err != nil {
+			return err
+		}
+		newPath := r.path
+		from, err := f.dirOf(r, in.NodeId, name)
+		if err != nil {
+			return err
+		}
+		if err := f.quiesce(r, r.path); err != nil {
+			return err
+		}
+		process := r.process()
+		r.actAs(process)
+		if err := f.rename(r, from, name, to, newName); err != nil {
+			return err
+		}
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		delete(f.lingering, r.path)
+		f.moveNodes(r.path, newPath)
+		if n := f.latest[newPath]; n != nil && n.kind != directory {
+			f.linger(n, processSet{process: true})
+		}
+		return nil
+	})
+}
+
+// rename moves a name in the tree. A name that only lingers has been loaded
+// already, so moving it must not load anything.
+func (f *fileSystem) rename(r *request, from views.Dir, name string, to views.Dir, newName string) error {
+	if _, ok := f.ownGhost(r, r.path); ok {
+		found, err := from.Lookup(r, name)
+		if fault.KindOf(err) == fault.NotFound {
+			return nil
+		} else if err == nil {
+			discard(found)
+		}
+	}
+	renamer, ok := from.(views.Renamer)
+	if !ok {
+		return fault.Denied.Errorf("this cannot be renamed; copy it instead")
+	}
+	return renamer.Rename(r, name, to, newName)
+}

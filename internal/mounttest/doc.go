@@ -1,0 +1,8 @@
+// Package mounttest runs tests against a real mount.
+//
+// The daemon is always a separate process: one that maps a file of its own
+// mount, or starts a child there, deadlocks beyond the reach of kill -9.
+//
+// Tests are skipped where the user cannot mount, except when CI is "true",
+// where that is a failure.
+package mounttest

@@ -1,0 +1,175 @@
+package mounttest
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/moby/sys/mountinfo"
+
+	"example.com/tablefs/fs"
+)
+
+// patience bounds anything that could hang on a broken mount.
+const patience = time.Minute
+
+// Require skips the test if this user cannot mount, or fails it under CI.
+func Require(t testing.TB) {
+	t.Helper()
+	if err := fs.Available(); err != nil && os.Getenv("CI") == "true" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
+	}
+}
+
+// Mount is a running daemon. It is stopped when the test ends.
+type Mount struct {
+	// Home is a scratch directory that holds the mount point, "mnt".
+	Home string
+
+	t      testing.TB
+	daemon *exec.Cmd
+	output bytes.Buffer
+	exited chan struct{}
+}
+
+// Start mounts the store home/store on home/mnt.
+func Start(t testing.TB, home string, flags ...string) *Mount {
+	t.Helper()
+	Require(t)
+	return StartDaemon(t, home, exec.Command(Binary(t), append([]string{"mount", "--foreground", "store", "mnt"}, flags...)...))
+}
+
+// StartDaemon runs, in home, a command that serves "mnt" until it gets SIGTERM.
+func StartDaemon(t testing.TB, home string, daemon *exec.Cmd) *Mount {
+	t.Helper()
+	Require(t)
+	m := &Mount{Home: home, t: t, daemon: daemon, exited: make(chan struct{})}
+	daemon.Dir, daemon.Stdout, daemon.Stderr = home, &m.output, &m.output
+	if err := daemon.Start(); err != nil {
+		t.Fatal(err)
+	}
+	go func() {
+		defer close(m.exited)
+		_ = daemon.Wait() // Stop reads the outcome
+	}()
+	t.Cleanup(func() {
+		if m.running() {
+			m.Stop()
+		}
+		DetachUnder(home)
+	})
+	Eventually(t, "the mount is ready", func() bool {
+		if !m.running() {
+			t.Fatalf("the daemon ended: %s", &m.output)
+		}
+		var disk syscall.Statfs_t
+		const fuseMagic = 0x65735546
+		return syscall.Statfs(m.Path(""), &disk) == nil && disk.Type == fuseMagic
+	})
+	return m
+}
+
+// Path gives the full path of a name in the mount.
+func (m *Mount) Path(name string) string { return filepath.Join(m.Home, "mnt", name) }
+
+// PID is the daemon's process id.
+func (m *Mount) PID() int { return m.daemon.Process.Pid }
+
+func (m *Mount) running() bool {
+	select {
+	case <-m.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+// Stop sends SIGTERM, and fails the test unless the daemon then ends cleanly.
+func (m *Mount) Stop() {
+	m.t.Helper()
+	_ = m.daemon.Process.Signal(syscall.SIGTERM)
+	select {
+	case <-m.exited:
+	case <-time.After(patience):
+		_ = m.daemon.Process.Signal(syscall.SIGQUIT) // prints its goroutines
+		<-m.exited
+	}
+	if !m.daemon.ProcessState.Success() {
+		m.t.Errorf("the daemon ended with %v:\n%s", m.daemon.ProcessState, &m.output)
+	}
+}
+
+// Kill ends the daemon as a crash would, leaving a stale mount point.
+func (m *Mount) Kill() {
+	_ = m.daemon.Process.Kill()
+	<-m.exited
+}
+
+// Try runs a bash script in Home, and returns its output and errors together.
+func (m *Mount) Try(script string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	shell := exec.CommandContext(ctx, "bash", "-c", script)
+	shell.Dir, shell.WaitDelay = m.Home, time.Second
+	shell.Env = append(os.Environ(), "LC_ALL=C")
+	output, err := shell.CombinedOutput()
+	return string(output), err
+}
+
+// Run is Try for a script in which every command must succeed.
+func (m *Mount) Run(script string) string {
+	m.t.Helper()
+	output, err := m.Try("set -e\n" + script)
+	if err != nil {
+		m.t.Fatalf("%s\n%v: %s", script, err, output)
+	}
+	return output
+}
+
+// Expect runs a script and checks its output.
+func (m *Mount) Expect(script, want string) {
+	m.t.Helper()
+	if got := m.Run(script); got != want {
+		m.t.Errorf("%s\n got: %q\nwant: %q", script, got, want)
+	}
+}
+
+// Eventually waits until a condition holds.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for began := time.Now(); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Since(began) > patience {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+// DetachUnder unmounts whatever a test left mounted under its directory.
+func DetachUnder(dir string) {
+	mounts, _ := mountinfo.GetMounts(mountinfo.PrefixFilter(dir))
+	for _, mount := range mounts {
+		if fs.Unmount(mount.Mountpoint) != nil {
+			_ = exec.Command("fusermount3", "-u", "-z", mount.Mountpoint).Run()
+		}
+	}
+}
+
+// RequirePrograms skips the test if one of the programs is not installed, or
+// fails it under CI.
+func RequirePrograms(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "true" {
+			t.Fatal(err)
+		} else if err != nil {
+			t.Skip(err)
+		}
+	}
+}
