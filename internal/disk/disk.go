@@ -1,0 +1,95 @@
+// Package disk is the one interface through which a store touches storage, so
+// that tests can put a disk that crashes and fails in place of the real one.
+package disk
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+)
+
+// FS is a file system. What it creates is private to its owner. A change to a
+// directory is durable only after SyncDir, and one to a file only after Sync.
+type FS interface {
+	Open(path string, mode Mode) (File, error)
+	Mkdir(path string) error
+	// List returns the names in a directory, sorted.
+	List(dir string) ([]string, error)
+	Rename(from, to string) error
+	// Remove deletes a file or an empty directory.
+	Remove(path string) error
+	SyncDir(dir string) error
+	Space(dir string) (Space, error)
+}
+
+// Mode says how to open a file.
+type Mode int
+
+const (
+	Read   Mode = iota // an existing file, or a directory in order to lock it
+	Update             // an existing file, for reading and writing
+	Create             // a new or emptied file, for reading and writing
+)
+
+// File is an open file. Its locks and claims end when it is closed or its
+// process dies, and they bind other Files in the same process too.
+type File interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+	Size() (int64, error)
+	Truncate(size int64) error
+	Sync() error
+	// StartWriteback hints that a range is complete, to shorten a later Sync.
+	StartWriteback(offset, length int64)
+	// Lock waits for the exclusive lock on the file.
+	Lock() error
+	Unlock()
+	// Claim marks a non-negative number as in use. Claims never conflict.
+	Claim(n int64) error
+	// Claimed reports whether another open File has claimed the number.
+	Claimed(n int64) (bool, error)
+}
+
+// Space is the size of a file system and what is left of it, in bytes.
+type Space struct{ Total, Free uint64 }
+
+// WriteFile writes and syncs a whole file. The caller syncs the directory.
+func WriteFile(fsys FS, path string, data []byte) error {
+	file, err := fsys.Open(path, Create)
+	if err != nil {
+		return err
+	}
+	if _, err = file.WriteAt(data, 0); err == nil {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
+
+// MakeDirs creates a directory and its missing parents. Its name is durable
+// afterwards, even if it was left by a process that died before syncing it.
+func MakeDirs(fsys FS, dir string) error {
+	err := fsys.Mkdir(dir)
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err = MakeDirs(fsys, parent); err == nil {
+			err = fsys.Mkdir(dir)
+		}
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return fsys.SyncDir(filepath.Dir(dir))
+}
+
+// RemoveIfPresent is Remove for a file that may be gone already.
+func RemoveIfPresent(fsys FS, path string) error {
+	if err := fsys.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Release closes a file whose content is synced or of no further use, so that a
+// failure to close it loses nothing.
+func Release(file io.Closer) { _ = file.Close() }

@@ -1,0 +1,134 @@
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// OS is the real file system.
+type OS struct{}
+
+var openFlags = [...]int{
+	Read:   unix.O_RDONLY,
+	Update: unix.O_RDWR,
+	Create: unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC,
+}
+
+// Open avoids os.OpenFile, which spends several system calls on learning that a
+// regular file cannot be polled.
+func (OS) Open(path string, mode Mode) (File, error) {
+	var fd int
+	err := call("open", path, func() (err error) {
+		fd, err = unix.Open(path, openFlags[mode]|unix.O_CLOEXEC, 0o600)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return osFile{os.NewFile(uintptr(fd), path)}, nil
+}
+
+func (OS) Mkdir(path string) error      { return os.Mkdir(path, 0o700) }
+func (OS) Rename(from, to string) error { return os.Rename(from, to) }
+func (OS) Remove(path string) error     { return os.Remove(path) }
+
+func (OS) List(dir string) ([]string, error) {
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer Release(file)
+	names, err := file.Readdirnames(0)
+	slices.Sort(names)
+	return names, err
+}
+
+func (OS) SyncDir(dir string) error {
+	file, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer Release(file)
+	return file.Sync()
+}
+
+func (OS) Space(dir string) (Space, error) {
+	var stat unix.Statfs_t
+	err := call("statfs", dir, func() error { return unix.Statfs(dir, &stat) })
+	return Space{Total: stat.Blocks * uint64(stat.Frsize), Free: stat.Bavail * uint64(stat.Frsize)}, err
+}
+
+type osFile struct{ *os.File }
+
+func (f osFile) Size() (int64, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
+}
+
+func (f osFile) Sync() error { return f.control("sync", unix.Fdatasync) }
+
+// StartWriteback does not wait, so a write error is left for Sync to report.
+func (f osFile) StartWriteback(offset, length int64) {
+	_ = f.control("write back", func(fd int) error {
+		return unix.SyncFileRange(fd, offset, length, unix.SYNC_FILE_RANGE_WRITE)
+	})
+}
+
+func (f osFile) Lock() error {
+	return f.control("lock", func(fd int) error { return unix.Flock(fd, unix.LOCK_EX) })
+}
+
+// Unlock can fail only on a closed file, which holds no lock.
+func (f osFile) Unlock() {
+	_ = f.control("unlock", func(fd int) error { return unix.Flock(fd, unix.LOCK_UN) })
+}
+
+// Claim takes a shared lock on the byte at offset n. Unlike a pid, such a lock
+// means the same in every container, is never reused, and needs no disk space.
+func (f osFile) Claim(n int64) error {
+	return f.control("lock", func(fd int) error {
+		return unix.FcntlFlock(uintptr(fd), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_RDLCK, Start: n, Len: 1})
+	})
+}
+
+func (f osFile) Claimed(n int64) (bool, error) {
+	probe := unix.Flock_t{Type: unix.F_WRLCK, Start: n, Len: 1}
+	err := f.control("test a lock on", func(fd int) error {
+		return unix.FcntlFlock(uintptr(fd), unix.F_OFD_GETLK, &probe)
+	})
+	return probe.Type != unix.F_UNLCK, err
+}
+
+// control runs a system call while keeping the descriptor from being closed.
+func (f osFile) control(op string, do func(fd int) error) error {
+	conn, err := f.SyscallConn()
+	if err != nil {
+		return err
+	}
+	closed := conn.Control(func(fd uintptr) {
+		err = call(op, f.Name(), func() error { return do(int(fd)) })
+	})
+	if closed != nil {
+		return &fs.PathError{Op: op, Path: f.Name(), Err: closed}
+	}
+	return err
+}
+
+// call repeats a system call that a signal interrupts, and names the file in its error.
+func call(op, path string, do func() error) error {
+	for {
+		switch err := do(); {
+		case err == nil:
+			return nil
+		case !errors.Is(err, unix.EINTR):
+			return &fs.PathError{Op: op, Path: path, Err: err}
+		}
+	}
+}

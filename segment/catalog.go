@@ -1,0 +1,222 @@
+package segment
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/segment/journal"
+)
+
+// binding is the one kind of catalog record. It gives a table a name, which
+// creates or renames it, or the empty name, which drops it.
+type binding struct {
+	table key
+	name  string
+	time  time.Time
+}
+
+func (b *binding) code(c *coder) {
+	b.table.code(c)
+	text(c, &b.name)
+	c.time(&b.time)
+}
+
+// withCatalog runs use with the names up to date and locked.
+func (s *Store) withCatalog(use func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.catalog.Read(s.applyBinding); err != nil {
+		return err
+	}
+	return use()
+}
+
+func (s *Store) refreshCatalog() error { return s.withCatalog(func() error { return nil }) }
+
+func (s *Store) applyBinding(record journal.Record) error {
+	if record.Checkpoint {
+		return nil
+	}
+	var b binding
+	if err := decode(journal.Path(s.path(catalogDir), record.Generation), record.Meta, b.code); err != nil {
+		return err
+	}
+	t := s.tables[b.table]
+	if t == nil {
+		t = &Table{store: s, id: b.table, dir: s.tableDir(b.table), created: b.time}
+		s.tables[b.table] = t
+	} else if s.names[t.Name()] == t {
+		delete(s.names, t.Name())
+	}
+	if b.name != "" {
+		t.name.Store(&b.name)
+		s.names[b.name] = t
+	}
+	return nil
+}
+
+// bind appends the record that plan returns, with every other change to the
+// catalog shut out.
+func (s *Store) bind(plan func() (binding, error)) error {
+	if err := s.requireWritable(); err != nil {
+		return err
+	}
+	return s.catalog.Exclusively(func() error {
+		if err := s.refreshCatalog(); err != nil {
+			return err
+		}
+		b, err := plan()
+		if err != nil {
+			return err
+		}
+		b.time = time.Now()
+		if err := s.catalog.Append(encode(b.code), nil, 0); err != nil {
+			return err
+		}
+		if err := s.refreshCatalog(); err != nil {
+			return err
+		}
+		return s.catalog.Sync()
+	})
+}
+
+// Tables lists the names of the tables, sorted.
+func (s *Store) Tables() (names []string, err error) {
+	err = s.withCatalog(func() error {
+		names = slices.Sorted(maps.Keys(s.names))
+		return nil
+	})
+	return names, err
+}
+
+// Table finds a table by name. It reads nothing of the table itself, so a
+// damaged one can still be listed and dropped.
+func (s *Store) Table(name string) (t *Table, err error) {
+	err = s.withCatalog(func() error {
+		if t = s.names[name]; t == nil {
+			return fault.NotFound.Errorf("there is no table %q", name)
+		}
+		return nil
+	})
+	return t, err
+}
+
+// CreateTable makes a table. Its schema may be left to its first load.
+func (s *Store) CreateTable(name string, schema types.Schema, properties map[string]string) (*Table, error) {
+	id := s.newKey()
+	err := s.bind(func() (binding, error) {
+		if err := s.requireFreeName(name); err != nil {
+			return binding{}, err
+		}
+		first, err := (&definition{}).with(schema, properties, "")
+		if err != nil {
+			return binding{}, err
+		}
+		return binding{table: id, name: name}, s.buildTable(s.tableDir(id), first)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot create table %q: %w", name, err)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tables[id], nil
+}
+
+func (s *Store) buildTable(dir string, first *definition) error {
+	if err := disk.MakeDirs(s.fsys, dir); err != nil {
+		return err
+	}
+	for _, sub := range []string{logDir, segmentsDir, stagingDir, keptDir} {
+		if err := s.fsys.Mkdir(filepath.Join(dir, sub)); err != nil {
+			return err
+		}
+	}
+	start := checkpoint{summary: summary{time: time.Now(), nextID: 1, definition: first}}
+	if err := journal.Create(s.fsys, filepath.Join(dir, logDir), encode(start.code)); err != nil {
+		return err
+	}
+	if err := s.fsys.SyncDir(dir); err != nil {
+		return err
+	}
+	return s.fsys.SyncDir(s.dir) // the store's creator may have died before doing so
+}
+
+// RenameTable gives a table a name that no other has.
+func (s *Store) RenameTable(from, to string) error {
+	return s.bind(func() (binding, error) {
+		t, err := s.Table(from)
+		if err != nil {
+			return binding{}, err
+		}
+		return binding{table: t.id, name: to}, s.requireFreeName(to)
+	})
+}
+
+// DropTable takes a table out of the catalog. Its files stay.
+func (s *Store) DropTable(name string) error {
+	t, err := s.Table(name)
+	if err != nil {
+		return err
+	}
+	return s.drop(t)
+}
+
+// DropEmptyTable drops a table that has never had rows and keeps no waiting or
+// rejected file. Any other is refused with fault.NotEmpty.
+func (s *Store) DropEmptyTable(name string) error {
+	t, err := s.Table(name)
+	if err != nil {
+		return err
+	}
+	return t.write(func(st *state) error {
+		if st.hadRows || len(st.pending) > 0 || len(st.keptIn(AreaWaiting))+len(st.keptIn(AreaRejected)) > 0 {
+			return fault.NotEmpty.Errorf("table %q has had rows or keeps files, so it cannot be removed like an empty directory", name)
+		}
+		return s.drop(t)
+	})
+}
+
+func (s *Store) drop(t *Table) error {
+	return s.bind(func() (binding, error) { return binding{table: t.id}, s.requireListed(t) })
+}
+
+// requireListed refuses a table that has been dropped.
+func (s *Store) requireListed(t *Table) error {
+	return s.withCatalog(func() error {
+		if s.names[t.Name()] != t {
+			return fault.NotFound.Errorf("table %q has been dropped", t.Name())
+		}
+		return nil
+	})
+}
+
+func (s *Store) requireFreeName(name string) error {
+	switch {
+	case name == "" || name[0] == '_' || name[0] == '.' || strings.ContainsAny(name, "/\x00"):
+		return fault.Invalid.Errorf("%q cannot name a table: a name does not start with _ or . and has no /", name)
+	case len(name) > limits.NameBytes:
+		return fault.TooLarge.Errorf("a table's name has at most %d bytes", limits.NameBytes)
+	}
+	return s.withCatalog(func() error {
+		if s.names[name] != nil {
+			return fault.Exists.Errorf("table %q already exists", name)
+		}
+		return nil
+	})
+}
+
+func (s *Store) tableDir(id key) string { return filepath.Join(s.dir, tablesDir, id.String()) }
+
+func (s *Store) allTables() []*Table {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.tables))
+}

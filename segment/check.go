@@ -1,0 +1,131 @@
+package segment
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment/journal"
+)
+
+// Check verifies every checksum and invariant of the store, and returns each
+// problem that it finds. It reads the files afresh and changes nothing.
+func (s *Store) Check(ctx context.Context) []error {
+	fresh, err := Open(s.dir, Options{ReadOnly: true, FS: s.fsys, Budget: s.budget})
+	if err != nil {
+		return []error{err}
+	}
+	defer disk.Release(fresh)
+	names, err := fresh.Tables()
+	if err != nil {
+		return []error{err}
+	}
+	var problems []error
+	for _, name := range names {
+		c := checker{ctx: ctx}
+		if c.table, err = fresh.Table(name); err == nil { // else it was dropped just now
+			c.run()
+		}
+		for _, problem := range c.problems {
+			problems = append(problems, fmt.Errorf("table %q: %w", name, problem))
+		}
+	}
+	if ctx.Err() != nil {
+		problems = append(problems, fmt.Errorf("the check did not finish: %w", ctx.Err()))
+	}
+	return problems
+}
+
+type checker struct {
+	ctx      context.Context
+	table    *Table
+	problems []error
+}
+
+func (c *checker) passes(err error) bool {
+	if err != nil {
+		c.problems = append(c.problems, err)
+	}
+	return err == nil
+}
+
+func (c *checker) run() {
+	t := c.table
+	st, err := t.read()
+	if !c.passes(err) {
+		return
+	}
+	c.passes(t.log.Verify(st.generation, t.log.End().Offset))
+	for generation := uint64(1); generation < st.generation && c.ctx.Err() == nil; generation++ {
+		if a, err := t.archive(generation); err == nil { // else checkHistory reports it
+			c.passes(t.log.Verify(generation, a.logEnd))
+		}
+	}
+	for _, dir := range []string{segmentsDir, stagingDir, keptDir} {
+		_, err := t.store.fsys.List(t.path(dir))
+		c.passes(journal.MustExist(err, t.path(dir)))
+	}
+	segments := append(items(st.segments), c.checkHistory(st)...)
+	for _, segment := range segments {
+		if c.ctx.Err() == nil {
+			c.passes(checkSegment(segment))
+		}
+	}
+	for _, kept := range items(st.kept) {
+		if c.ctx.Err() == nil {
+			c.checkKept(*kept)
+		}
+	}
+}
+
+// checkHistory checks that the commits add up to the table as it is, and returns
+// the segments that only earlier versions have.
+func (c *checker) checkHistory(st *state) (removed []*Segment) {
+	version, rows, consistent := st.version, st.rows, true
+	loads := map[uint64]bool{}
+	err := c.table.walk(st, nil, func(e *entry) bool {
+		consistent = consistent && e.Version == version
+		if e.alters {
+			version--
+		}
+		for _, load := range e.loads {
+			consistent = consistent && !loads[load.ID] && load.ID < st.nextID
+			loads[load.ID] = true
+		}
+		rows += e.RowsRemoved - e.RowsAdded
+		removed = append(removed, e.removed...)
+		return true
+	})
+	liveRows := int64(0)
+	for _, segment := range items(st.segments) {
+		consistent = consistent && loads[segment.Load]
+		liveRows += segment.Rows
+	}
+	if c.passes(err) && (!consistent || version != 0 || rows != 0 || liveRows != st.rows) {
+		c.passes(journal.Damaged(c.table.path(logDir), "its commits do not add up to version %d with %d rows", st.version, st.rows))
+	}
+	return removed
+}
+
+func checkSegment(segment *Segment) (err error) {
+	defer fault.Recover(&err)
+	store := segment.table.store
+	files, _, err := segment.open(store.pool.Reader, store.budget.Cache())
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := file.Verify(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *checker) checkKept(k Kept) {
+	file, err := c.table.OpenKept(k)
+	if fault.KindOf(err) != fault.NotFound && c.passes(err) {
+		disk.Release(file)
+	}
+}

@@ -1,0 +1,112 @@
+package segment
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/tablefs/internal/fault"
+)
+
+var (
+	// ErrSchemaChanged means that the schema or properties are no longer those of
+	// the transaction's Base. Run its loads again on a new snapshot.
+	ErrSchemaChanged = fault.Busy.Errorf("the table's schema changed meanwhile; try again")
+
+	// ErrConflict means that another transaction changed what this one was decided
+	// on. Its staged files are still good: decide again, and prepare again.
+	ErrConflict = fault.Busy.Errorf("another transaction got there first; try again")
+
+	errBlocked = fault.Busy.Errorf("a load that conflicts with this one is still open; try again when its writer has finished")
+)
+
+// admit decides whether a transaction can be prepared now. Those that are
+// prepared together must be able to commit in any order, or abort.
+func (t *Table) admit(st *state, tx Transaction, ch *change) error {
+	wanted, err := tx.definition()
+	if err != nil {
+		return err
+	}
+	names := tx.reservedNames()
+	for _, other := range st.pending {
+		if blocks(other.change, ch, wanted, names) {
+			return errBlocked
+		}
+	}
+	if ch.definition = nil; wanted != nil && !wanted.equal(st.definition) {
+		if !tx.Base.state.definition.equal(st.definition) {
+			return ErrSchemaChanged
+		}
+		ch.definition = wanted
+	}
+	if tx.Exclusive && tx.Base.loggedVersion() != st.version {
+		return ErrConflict
+	}
+	for _, id := range ch.remove {
+		if st.segment(id) == nil {
+			return fmt.Errorf("segment %d is gone: %w", id, ErrConflict)
+		}
+	}
+	for _, m := range ch.moves {
+		if m.from != nil && !st.holds(m.from) {
+			return fault.NotFound.Errorf("%s has been loaded, replaced or removed meanwhile", m.from.Name)
+		}
+	}
+	return t.requireNotLoadedSince(st, tx.Judged, names)
+}
+
+// definition returns what the table's definition must be once tx has committed,
+// or nil if tx does not depend on it.
+func (tx *Transaction) definition() (*definition, error) {
+	if tx.Base == nil {
+		return nil, nil
+	}
+	return tx.Base.state.definition.with(tx.Schema, tx.Properties, tx.Settled)
+}
+
+func (tx *Transaction) reservedNames() map[string]bool {
+	if tx.Judged == nil {
+		return nil
+	}
+	names := make(map[string]bool, len(tx.Loads))
+	for _, load := range tx.Loads {
+		names[load.File] = true
+	}
+	return names
+}
+
+// blocks reports whether the outcome of a prepared change must be known before ch can be admitted.
+func blocks(prepared, ch *change, wanted *definition, names map[string]bool) bool {
+	dependsOnTable := wanted != nil || ch.altersTable()
+	switch {
+	case prepared.exclusive && dependsOnTable, ch.exclusive && prepared.altersTable():
+		return true
+	case wanted != nil && prepared.definition != nil && !prepared.definition.equal(wanted):
+		return true
+	case slices.ContainsFunc(prepared.remove, func(id uint64) bool { return slices.Contains(ch.remove, id) }):
+		return true
+	case slices.ContainsFunc(prepared.moves, func(m move) bool { return slices.ContainsFunc(ch.moves, m.overlaps) }):
+		return true
+	}
+	return loadsAny(prepared.loads, names)
+}
+
+func loadsAny(loads []Load, names map[string]bool) bool {
+	return slices.ContainsFunc(loads, func(l Load) bool { return l.Status == Loaded && names[l.File] })
+}
+
+func (t *Table) requireNotLoadedSince(st *state, judged *Snapshot, names map[string]bool) error {
+	if judged == nil || judged.loggedVersion() == st.version {
+		return nil
+	}
+	loaded := false
+	isLater := func(a *archive) bool { return a.lastVersion > judged.loggedVersion() }
+	err := t.walk(st, isLater, func(e *entry) bool {
+		later := e.Version > judged.loggedVersion()
+		loaded = later && loadsAny(e.loads, names)
+		return later && !loaded
+	})
+	if loaded {
+		return fmt.Errorf("a file of the same name was loaded meanwhile: %w", ErrConflict)
+	}
+	return err
+}

@@ -1,0 +1,258 @@
+package segment
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/segment/journal"
+)
+
+const historyMagic journal.Magic = "TFSP"
+
+// Status is what became of a load.
+type Status string
+
+const (
+	Loaded    Status = "loaded"
+	Duplicate Status = "duplicate"
+	Rejected  Status = "rejected"
+	Undone    Status = "undone"
+)
+
+// Load is the record of one file given to a table.
+type Load struct {
+	ID       uint64 // set by Prepare
+	Version  uint64 // the table's version once the load had committed
+	File     string
+	Status   Status
+	Rows     int64
+	BadRows  int64
+	Bytes    int64
+	Hash     [16]byte // of the file's bytes
+	Started  time.Time
+	Finished time.Time
+	Note     string
+	UID      uint32
+	Extra    string // opaque to the store
+}
+
+func (l *Load) code(c *coder) {
+	number(c, &l.ID)
+	number(c, &l.Version)
+	text(c, &l.File)
+	text(c, &l.Status)
+	number(c, &l.Rows)
+	number(c, &l.BadRows)
+	number(c, &l.Bytes)
+	c.hash(&l.Hash)
+	c.time(&l.Started)
+	c.time(&l.Finished)
+	text(c, &l.Note)
+	number(c, &l.UID)
+	text(c, &l.Extra)
+}
+
+// Commit describes one version of a table.
+type Commit struct {
+	Version     uint64
+	Time        time.Time
+	Operation   string
+	RowsAdded   int64
+	RowsRemoved int64
+}
+
+// entry is a committed transaction. It holds enough to work out the version
+// before it from the version after it.
+type entry struct {
+	Commit
+	alters     bool
+	definition *definition // the one it replaced, if it changed it
+	loads      []Load
+	added      []key
+	removed    []*Segment
+	spools     []key
+}
+
+func (e *entry) code(c *coder) {
+	number(c, &e.Version)
+	c.time(&e.Time)
+	text(c, &e.Operation)
+	number(c, &e.RowsAdded)
+	number(c, &e.RowsRemoved)
+	c.flag(&e.alters)
+	optional(c, &e.definition, (*definition).code)
+	list(c, &e.loads, (*Load).code)
+	list(c, &e.added, (*key).code)
+	pointers(c, &e.removed, (*Segment).code)
+	list(c, &e.spools, (*key).code)
+}
+
+// archive is the history file of a finished generation of the log. Its meta is
+// the fields below; its blob, read only on demand, is the generation's entries.
+type archive struct {
+	logEnd      int64
+	lastVersion uint64
+	names       []uint32 // sorted hashes of the loads' file names
+
+	frame   journal.Frame
+	entries memory.Slot[[]*entry]
+}
+
+func (a *archive) code(c *coder) {
+	number(c, &a.logEnd)
+	number(c, &a.lastVersion)
+	list(c, &a.names, func(hash *uint32, c *coder) { number(c, hash) })
+}
+
+func nameHash(file string) uint32 { return uint32(xxh3.HashString(file)) }
+
+func (t *Table) historyPath(generation uint64) string {
+	return t.path(logDir, fmt.Sprintf("%08d.history", generation))
+}
+
+// checkpointIfDue ends the log's generation once replaying it costs about as
+// much as reading a checkpoint, which keeps the cost per commit constant.
+func (t *Table) checkpointIfDue(st *state) error {
+	end, tuning, live := t.log.End(), t.store.tuning, st.segments.Len()+st.kept.Len()
+	if st.records < max(tuning.checkpointRecords, live/4) && (end.Offset < tuning.checkpointBytes || st.records < live/64+1) {
+		return nil
+	}
+	a := archive{logEnd: end.Offset, lastVersion: st.version}
+	for _, e := range st.recent {
+		for _, load := range e.loads {
+			a.names = append(a.names, nameHash(load.File))
+		}
+	}
+	slices.Sort(a.names)
+	a.names = slices.Compact(a.names)
+	entries := encode(func(c *coder) { pointers(c, &st.recent, (*entry).code) })
+	if err := disk.WriteFile(t.store.fsys, t.historyPath(st.generation), journal.EncodeFrame(historyMagic, encode(a.code), entries)); err != nil {
+		return err
+	}
+	return t.log.Rotate(encode(st.checkpoint().code))
+}
+
+func (t *Table) archive(generation uint64) (*archive, error) {
+	if cached, ok := t.archives.Load(generation); ok {
+		return cached.(*archive), nil
+	}
+	path, a := t.historyPath(generation), new(archive)
+	var err error
+	if a.frame, err = journal.ReadFrame(t.store.pool.Reader(path), path, historyMagic, 0); err != nil {
+		return nil, err
+	}
+	if err := decode(path, a.frame.Meta, a.code); err != nil {
+		return nil, err
+	}
+	a.frame.Meta = nil
+	t.archives.Store(generation, a)
+	return a, nil
+}
+
+func (t *Table) archivedEntries(generation uint64, a *archive) ([]*entry, error) {
+	if entries := a.entries.Get(); entries != nil {
+		return *entries, nil
+	}
+	path := t.historyPath(generation)
+	blob, err := a.frame.Blob(t.store.pool.Reader(path))
+	if err != nil {
+		return nil, err
+	}
+	var entries []*entry
+	if err := decode(path, blob, func(c *coder) { pointers(c, &entries, (*entry).code) }); err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		for _, segment := range e.removed {
+			segment.table = t
+		}
+	}
+	const decodedOverhead = 4
+	return *a.entries.Put(t.store.budget.Cache(), &entries, decodedOverhead*int64(len(blob))), nil
+}
+
+// walk visits committed transactions, newest first, until visit returns false.
+// It skips the archives that wanted turns down; nil wants all.
+func (t *Table) walk(st *state, wanted func(*archive) bool, visit func(*entry) bool) error {
+	entries := st.recent
+	for generation := st.generation - 1; ; generation-- {
+		for _, e := range slices.Backward(entries) {
+			if !visit(e) {
+				return nil
+			}
+		}
+		if generation == 0 {
+			return nil
+		}
+		a, err := t.archive(generation)
+		if entries = nil; err == nil && (wanted == nil || wanted(a)) {
+			entries, err = t.archivedEntries(generation, a)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// walkLatest is walk over the table as it is now.
+func (t *Table) walkLatest(wanted func(*archive) bool, visit func(*entry) bool) error {
+	st, err := t.read()
+	if err != nil {
+		return err
+	}
+	return t.walk(st, wanted, visit)
+}
+
+// Loads lists every past load, by ID.
+func (t *Table) Loads() ([]Load, error) {
+	var loads []Load
+	err := t.walkLatest(nil, func(e *entry) bool {
+		loads = append(loads, e.loads...)
+		return true
+	})
+	slices.SortFunc(loads, func(a, b Load) int { return cmp.Compare(a.ID, b.ID) })
+	return loads, err
+}
+
+// LoadsNamed yields the past loads of one file name, newest first. It reads only
+// the history files that have the name.
+func (t *Table) LoadsNamed(file string) iter.Seq2[Load, error] {
+	hash := nameHash(file)
+	hasName := func(a *archive) bool {
+		_, found := slices.BinarySearch(a.names, hash)
+		return found
+	}
+	return func(yield func(Load, error) bool) {
+		err := t.walkLatest(hasName, func(e *entry) bool {
+			for i := len(e.loads) - 1; i >= 0; i-- {
+				if e.loads[i].File == file && !yield(e.loads[i], nil) {
+					return false
+				}
+			}
+			return true
+		})
+		if err != nil {
+			yield(Load{}, err)
+		}
+	}
+}
+
+// History lists the table's versions after its creation, oldest first.
+func (t *Table) History() ([]Commit, error) {
+	var commits []Commit
+	err := t.walkLatest(nil, func(e *entry) bool {
+		if e.alters {
+			commits = append(commits, e.Commit)
+		}
+		return true
+	})
+	slices.Reverse(commits)
+	return commits, err
+}

@@ -1,0 +1,116 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"example.com/tablefs/internal/fault"
+)
+
+const (
+	headMagic   Magic = "TFSH"
+	recordMagic Magic = "TFSL"
+	headName          = "head"
+)
+
+// Position is a boundary between records.
+type Position struct {
+	Generation uint64
+	Offset     int64
+	chain      uint64 // the header sum of the record before
+}
+
+func (p Position) before(q Position) bool {
+	return p.Generation < q.Generation || p.Generation == q.Generation && p.Offset < q.Offset
+}
+
+// Path names the file of one generation of the journal in dir.
+func Path(dir string, generation uint64) string {
+	return filepath.Join(dir, fmt.Sprintf("%08d.log", generation))
+}
+
+// encodeHead returns a head file. It fits one sector, so a crash leaves the old
+// head or the new one.
+func encodeHead(synced Position) []byte {
+	meta := le.AppendUint64(nil, synced.Generation)
+	meta = le.AppendUint64(meta, uint64(synced.Offset))
+	return EncodeFrame(headMagic, le.AppendUint64(meta, synced.chain), nil)
+}
+
+func (j *Journal) headPath() string { return filepath.Join(j.dir, headName) }
+
+// readHead returns the position up to which the journal is known to be synced.
+func (j *Journal) readHead() (Position, error) {
+	frame, err := ReadFrame(j.head, j.headPath(), headMagic, 0)
+	if err != nil {
+		return Position{}, err
+	}
+	if len(frame.Meta) != 24 || le.Uint64(frame.Meta) == 0 {
+		return Position{}, Damaged(j.headPath(), "it names no generation")
+	}
+	return Position{le.Uint64(frame.Meta), int64(le.Uint64(frame.Meta[8:])), le.Uint64(frame.Meta[16:])}, nil
+}
+
+// peekHead is readHead for a caller that may not hold the lock. A read that
+// overlaps a write can see a mix of both, so only a second read, with writers of
+// the head shut out, proves damage.
+func (j *Journal) peekHead() (Position, error) {
+	synced, err := j.readHead()
+	if !errors.Is(err, fault.Damaged) {
+		return synced, err
+	}
+	err = j.withHeadLock(func() error {
+		synced, err = j.readHead()
+		return err
+	})
+	return synced, err
+}
+
+// advanceHead moves the head forward to a position, never back.
+func (j *Journal) advanceHead(to Position) error {
+	return j.withHeadLock(func() error {
+		synced, err := j.readHead()
+		if err != nil {
+			return err
+		}
+		if synced.before(to) {
+			synced = to
+		}
+		_, err = j.head.WriteAt(encodeHead(synced), 0)
+		return err
+	})
+}
+
+func (j *Journal) withHeadLock(do func() error) error {
+	j.headMu.Lock()
+	defer j.headMu.Unlock()
+	if err := j.head.Lock(); err != nil {
+		return err
+	}
+	defer j.head.Unlock()
+	return do()
+}
+
+// nextRecord reads the record at a position. It verifies the blob only on
+// request, because a synced blob cannot be torn and its reader checks it anyway.
+func nextRecord(r io.ReaderAt, path string, at Position, withBlob bool) (Frame, Position, error) {
+	frame, err := readFrame(r, path, recordMagic, at.chain, at.Offset)
+	if err == nil && withBlob {
+		_, err = readVerified(r, frame.BlobOffset, frame.BlobSize, frame.blobSum)
+	}
+	return frame, Position{at.Generation, frame.End(), frame.sum}, err
+}
+
+// verifyRecords checks every byte from a position up to the offset end.
+func verifyRecords(r io.ReaderAt, path string, at Position, end int64) error {
+	for at.Offset < end {
+		_, next, err := nextRecord(r, path, at, true)
+		if err != nil {
+			return required(err, path, at.Offset)
+		}
+		at = next
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package journal
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"sync"
+
+	"example.com/tablefs/internal/disk"
+)
+
+// Journal is an open journal. It is safe for concurrent use.
+type Journal struct {
+	fsys disk.FS
+	dir  string
+	mode disk.Mode
+
+	writeMu sync.Mutex // with the lock on writers, makes one goroutine of one process the writer
+	writers disk.File
+	headMu  sync.Mutex // with the lock on head, guards writes to it
+	head    disk.File
+
+	mu     sync.Mutex
+	file   disk.File // of cursor's generation
+	path   string
+	cursor Position // after the last record that Read delivered
+	closed bool
+
+	syncMu sync.Mutex // one sync runs at a time, and serves all who queued before it began
+}
+
+// Record is an entry of the journal. The first of a generation is its checkpoint.
+type Record struct {
+	Frame
+	Generation uint64
+	Checkpoint bool
+}
+
+// Create makes a journal in an existing directory.
+func Create(fsys disk.FS, dir string, checkpoint []byte) error {
+	if err := writeGeneration(fsys, dir, 1, checkpoint); err != nil {
+		return err
+	}
+	if err := disk.WriteFile(fsys, filepath.Join(dir, headName), encodeHead(Position{Generation: 1})); err != nil {
+		return err
+	}
+	return fsys.SyncDir(dir)
+}
+
+func writeGeneration(fsys disk.FS, dir string, generation uint64, checkpoint []byte) error {
+	return disk.WriteFile(fsys, Path(dir, generation), EncodeFrame(recordMagic, checkpoint, nil))
+}
+
+// Open opens a journal with the mode disk.Read or disk.Update.
+func Open(fsys disk.FS, dir string, mode disk.Mode) (*Journal, error) {
+	j := &Journal{fsys: fsys, dir: dir, mode: mode}
+	var err error
+	if j.head, err = fsys.Open(j.headPath(), mode); err != nil {
+		return nil, MustExist(err, j.headPath())
+	}
+	if j.writers, err = fsys.Open(dir, disk.Read); err != nil {
+		disk.Release(j.head)
+		return nil, err
+	}
+	return j, nil
+}
+
+// Close releases the journal's files.
+func (j *Journal) Close() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.closed = true
+	for _, file := range []disk.File{j.file, j.head, j.writers} {
+		if file != nil {
+			disk.Release(file)
+		}
+	}
+}
+
+// Read delivers the records that it has not delivered before, synced or not.
+// After a rotation it skips to the new checkpoint. It never waits for a sync.
+func (j *Journal) Read(apply func(Record) error) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.closed {
+		return &fs.PathError{Op: "read", Path: j.dir, Err: fs.ErrClosed}
+	}
+	synced, err := j.peekHead()
+	if err != nil {
+		return err
+	}
+	if err := j.enter(synced.Generation); err != nil {
+		return err
+	}
+	for {
+		at := j.cursor
+		acknowledged := at.Offset == 0 || at.before(synced)
+		frame, next, err := nextRecord(j.file, j.path, at, !acknowledged)
+		if errors.Is(err, errNoFrame) && !acknowledged {
+			return nil
+		}
+		if err != nil {
+			return required(err, j.path, at.Offset)
+		}
+		if err := apply(Record{frame, at.Generation, at.Offset == 0}); err != nil {
+			return err
+		}
+		j.cursor = next
+	}
+}
+
+func (j *Journal) enter(generation uint64) error {
+	if generation == j.cursor.Generation {
+		return nil
+	}
+	path := Path(j.dir, generation)
+	file, err := j.fsys.Open(path, j.mode)
+	if err != nil {
+		return MustExist(err, path)
+	}
+	if j.file != nil {
+		disk.Release(j.file)
+	}
+	j.file, j.path, j.cursor = file, path, Position{Generation: generation}
+	return nil
+}
+
+// End is the position after the last record that Read delivered.
+func (j *Journal) End() Position {
+	end, _ := j.tail()
+	return end
+}
+
+func (j *Journal) tail() (Position, disk.File) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.cursor, j.file
+}
+
+// Verify checks every byte of a generation up to the offset end.
+func (j *Journal) Verify(generation uint64, end int64) error {
+	path := Path(j.dir, generation)
+	file, err := j.fsys.Open(path, disk.Read)
+	if err != nil {
+		return MustExist(err, path)
+	}
+	defer disk.Release(file)
+	return verifyRecords(file, path, Position{Generation: generation}, end)
+}

@@ -1,0 +1,42 @@
+package segment
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// key names a transaction, a spool or the files of a segment. It needs no lock
+// to be unique, and tells anyone who finds it which process to ask about.
+type key struct {
+	owner  int64 // claimed for as long as the process has the store open
+	serial uint64
+}
+
+func newOwner() int64 { return 1 + rand.Int64N(1<<62) }
+
+func (s *Store) newKey() key { return key{s.owner, s.serial.Add(1)} }
+
+// alive reports whether the process that made a key still has the store open.
+// When in doubt it says yes, which only delays recovery.
+func (s *Store) alive(k key) bool {
+	if k.owner == s.owner {
+		return true
+	}
+	claimed, err := s.owners.Claimed(k.owner)
+	return claimed || err != nil
+}
+
+func (k key) String() string { return fmt.Sprintf("%016x-%d", k.owner, k.serial) }
+
+// parseKey splits a file name into the key that it starts with and the rest.
+func parseKey(name string) (k key, suffix string, ok bool) {
+	_, err := fmt.Sscanf(name, "%x-%d", &k.owner, &k.serial)
+	suffix, ok = strings.CutPrefix(name, k.String())
+	return k, suffix, ok && err == nil
+}
+
+func (k *key) code(c *coder) {
+	number(c, &k.owner)
+	number(c, &k.serial)
+}

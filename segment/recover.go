@@ -1,0 +1,169 @@
+package segment
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/segment/journal"
+)
+
+const interruptedCause = "tablefs stopped while this file was arriving or loading, so it may be incomplete. " +
+	"None of its rows were loaded; send it again."
+
+// leftover is a file in staging or kept whose owner has gone.
+type leftover struct {
+	key    key
+	suffix string
+	kept   bool
+}
+
+// recover finishes what dead processes left undone. Readers are right without it,
+// so a failure, such as a full disk, is only logged. Each step can be repeated.
+func (t *Table) recover() {
+	err := t.store.withLock(t.path(stagingDir), func() error {
+		// Owners are seen dead before the log is read, so the log has all they wrote.
+		leftovers, err := t.leftovers()
+		if err = errors.Join(err, t.flush()); err != nil || len(leftovers) == 0 {
+			return err
+		}
+		known, err := t.knownKeys(leftovers)
+		if err != nil {
+			return err
+		}
+		for _, l := range leftovers {
+			err = errors.Join(err, t.clear(l, known[l.key]))
+			if l.kept { // a crash may have left it under its old name as well
+				known[l.key] = fateKept
+			}
+		}
+		return err
+	})
+	if err != nil {
+		slog.Warn("cannot finish recovering a table; the next start will try again", "table", t.Name(), "error", err)
+	}
+}
+
+func (t *Table) leftovers() ([]leftover, error) {
+	var leftovers []leftover
+	alive := map[int64]bool{}
+	for _, dir := range []string{keptDir, stagingDir} {
+		names, err := t.store.fsys.List(t.path(dir))
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			k, suffix, ok := parseKey(name)
+			if _, asked := alive[k.owner]; ok && !asked {
+				alive[k.owner] = t.store.alive(k)
+			}
+			if ok && !alive[k.owner] {
+				leftovers = append(leftovers, leftover{k, suffix, dir == keptDir})
+			}
+		}
+	}
+	return leftovers, nil
+}
+
+// fate is what the log says about a leftover.
+type fate int
+
+const (
+	fateUnknown   fate = iota
+	fateKept           // it is a kept file
+	fateCommitted      // its segment committed, or its bytes were loaded
+)
+
+// knownKeys looks the leftovers up. It reads history only for those that are not
+// kept files, and only as far back as it must.
+func (t *Table) knownKeys(leftovers []leftover) (map[key]fate, error) {
+	st, err := t.refresh()
+	if err != nil {
+		return nil, err
+	}
+	fates, missing := map[key]fate{}, map[key]bool{}
+	for _, kept := range items(st.kept) {
+		fates[kept.key] = fateKept
+	}
+	for _, l := range leftovers {
+		if fates[l.key] == fateUnknown {
+			missing[l.key] = true
+		}
+	}
+	if len(missing) == 0 {
+		return fates, nil
+	}
+	err = t.walk(st, nil, func(e *entry) bool {
+		for _, k := range slices.Concat(e.added, e.spools) {
+			if missing[k] {
+				fates[k] = fateCommitted
+				delete(missing, k)
+			}
+		}
+		return len(missing) > 0
+	})
+	return fates, err
+}
+
+func (t *Table) clear(l leftover, f fate) error {
+	path := t.stagingPath(l.key, l.suffix)
+	if l.kept {
+		path = t.path(keptDir, l.key.String()+l.suffix)
+	}
+	isSpool := l.kept && l.suffix == "" || !l.kept && l.suffix == spoolSuffix
+	switch {
+	case l.kept && (f == fateKept || !isSpool):
+		return nil
+	case isSpool && f == fateUnknown:
+		return t.rejectOrphan(l, path)
+	case l.suffix == markSuffix && f == fateUnknown:
+		if err := t.removeSegmentFiles(l.key); err != nil {
+			return err
+		}
+	}
+	return t.remove(path)
+}
+
+func (t *Table) removeSegmentFiles(segment key) error {
+	names, err := t.store.fsys.List(t.path(segmentsDir))
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if k, _, ok := parseKey(name); ok && k == segment {
+			if err := t.remove(t.path(segmentsDir, name)); err != nil {
+				return err
+			}
+		}
+	}
+	return t.store.fsys.SyncDir(t.path(segmentsDir))
+}
+
+// rejectOrphan moves the spool of a dead process to the rejected files.
+func (t *Table) rejectOrphan(l leftover, path string) error {
+	file, err := t.store.fsys.Open(path, disk.Update)
+	if err != nil {
+		return err
+	}
+	defer disk.Release(file)
+	if size, err := contentSize(file); err != nil {
+		return err
+	} else if size == 0 {
+		return t.remove(path)
+	}
+	spool := &Spool{table: t, key: l.key, file: file, moved: l.kept}
+	frame, err := journal.ReadFrame(file, path, spoolMagic, 0)
+	if err != nil || decode(path, frame.Meta, spool.header.code) != nil { // the header was never synced
+		spool.header = spoolHeader{file: "interrupted-" + l.key.String()}
+	}
+	_, err = spool.keep(func(k *Kept) (bool, error) {
+		p, err := t.prepare(context.Background(), rejection(nil, k, Load{}, interruptedCause))
+		if err == nil {
+			p.Commit()
+		}
+		return false, err
+	})
+	return err
+}

@@ -1,0 +1,156 @@
+package segment
+
+import (
+	"fmt"
+	"io"
+
+	"example.com/tablefs/format"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/segment/journal"
+)
+
+const indexMagic journal.Magic = "TFSI"
+
+// Segment is the rows of one load.
+type Segment struct {
+	ID      uint64 // that of its load
+	Load    uint64
+	File    string // the name that the load's file had
+	Rows    int64
+	Bytes   int64  // of its data files and their index
+	Version uint64 // the version that added it
+
+	key    key
+	inline *location // nil if the segment has files of its own
+	table  *Table
+	files  memory.Slot[[]*format.File]
+}
+
+// location is where in the log an inline segment's index starts. Its data files
+// follow. In a prepare record the generation is 0, and the offset is into the blob.
+type location struct {
+	generation uint64
+	offset     int64
+}
+
+// segmentIndex holds the footers of all data files of a segment, so that
+// planning a query takes one read per segment.
+type segmentIndex struct {
+	segment key
+	files   []indexedFile
+}
+
+type indexedFile struct {
+	number int // in the file's name
+	size   int64
+	footer string
+}
+
+func (s *Segment) code(c *coder) {
+	number(c, &s.ID)
+	number(c, &s.Load)
+	text(c, &s.File)
+	number(c, &s.Rows)
+	number(c, &s.Bytes)
+	number(c, &s.Version)
+	s.key.code(c)
+	optional(c, &s.inline, func(l *location, c *coder) {
+		number(c, &l.generation)
+		number(c, &l.offset)
+	})
+}
+
+func (x *segmentIndex) code(c *coder) {
+	x.segment.code(c)
+	list(c, &x.files, func(f *indexedFile, c *coder) {
+		number(c, &f.number)
+		number(c, &f.size)
+		text(c, &f.footer)
+	})
+}
+
+// locate ties a segment that was just decoded to the record that held it.
+func (s *Segment) locate(t *Table, stored journal.Record) {
+	s.table = t
+	if s.inline != nil {
+		s.inline = &location{stored.Generation, stored.BlobOffset + s.inline.offset}
+	}
+}
+
+func (s *Segment) addedIn(version uint64) *Segment {
+	return &Segment{
+		ID: s.ID, Load: s.Load, File: s.File, Rows: s.Rows, Bytes: s.Bytes, Version: version,
+		key: s.key, inline: s.inline, table: s.table,
+	}
+}
+
+// Inline reports whether the segment lives in its log record.
+func (s *Segment) Inline() bool { return s.inline != nil }
+
+// Files returns the data files in row order. They are cached within the memory
+// budget, hold no descriptor and need no closing.
+func (s *Segment) Files() ([]*format.File, error) {
+	if files := s.files.Get(); files != nil {
+		return *files, nil
+	}
+	store := s.table.store
+	files, footerBytes, err := s.open(store.pool.Reader, store.budget.Cache())
+	if err != nil {
+		return nil, err
+	}
+	const decodedOverhead = 4 // a decoded footer takes about this many times its stored size
+	return *s.files.Put(store.budget.Cache(), &files, decodedOverhead*footerBytes), nil
+}
+
+func (s *Segment) open(reader func(path string) io.ReaderAt, cache *memory.Cache) (files []*format.File, footerBytes int64, err error) {
+	path, offset := s.table.indexPath(s.key), int64(0)
+	if s.inline != nil {
+		path, offset = journal.Path(s.table.path(logDir), s.inline.generation), s.inline.offset
+	}
+	frame, err := journal.ReadFrame(reader(path), path, indexMagic, offset)
+	if err != nil {
+		return nil, 0, err
+	}
+	var index segmentIndex
+	if err := decode(path, frame.Meta, index.code); err != nil {
+		return nil, 0, err
+	}
+	var rows int64
+	offset = frame.End()
+	for _, indexed := range index.files {
+		dataPath, start := path, offset
+		if s.inline == nil {
+			dataPath, start = s.table.dataPath(s.key, indexed.number), 0
+		}
+		data := io.NewSectionReader(committed{reader(dataPath), dataPath}, start, indexed.size)
+		file, err := format.Open(dataPath, data, []byte(indexed.footer), cache)
+		if err != nil {
+			return nil, 0, err
+		}
+		files, rows, offset = append(files, file), rows+file.Rows(), offset+indexed.size
+	}
+	if index.segment != s.key || rows != s.Rows {
+		return nil, 0, journal.Damaged(path, "it is not the index of segment %d", s.ID)
+	}
+	return files, int64(len(frame.Meta)), nil
+}
+
+// committed reads bytes that the log says exist, so their absence is damage.
+type committed struct {
+	io.ReaderAt
+	path string
+}
+
+func (c committed) ReadAt(buf []byte, offset int64) (int, error) {
+	n, err := c.ReaderAt.ReadAt(buf, offset)
+	if n < len(buf) && err == io.EOF {
+		return n, journal.Damaged(c.path, "it ends before byte %d", offset+int64(len(buf)))
+	}
+	return n, journal.MustExist(err, c.path)
+}
+
+func (t *Table) indexPath(k key) string { return t.path(segmentsDir, k.String()+".index") }
+
+func (t *Table) dataPath(k key, number int) string {
+	return t.path(segmentsDir, fmt.Sprintf("%s.%d.data", k, number))
+}

@@ -1,0 +1,217 @@
+package segment
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/segment/journal"
+)
+
+const (
+	catalogDir    = "catalog"
+	newCatalogDir = "catalog.new"
+	tablesDir     = "tables"
+
+	// openDataFiles bounds the descriptors that a store keeps for reading segments.
+	openDataFiles = 256
+)
+
+// Options says how to open a store.
+type Options struct {
+	ReadOnly bool           // write nothing at all, not even to recover
+	Create   bool           // create the store if the directory is missing or empty
+	Budget   *memory.Budget // nil means a budget of the default size
+	FS       disk.FS        // nil means the real file system
+}
+
+// Store is an open store. Any number of processes may have one store open.
+type Store struct {
+	fsys     disk.FS
+	dir      string
+	readOnly bool
+	budget   *memory.Budget
+	pool     *disk.Pool
+	tuning   tuning
+
+	owners   disk.File // the catalog directory, on which each process claims its number
+	owner    int64
+	serial   atomic.Uint64
+	buffered atomic.Int64 // bytes of data files that stages hold in memory
+
+	catalog *journal.Journal
+	mu      sync.Mutex
+	names   map[string]*Table
+	tables  map[key]*Table // dropped ones too
+}
+
+// tuning holds the sizes that tests shrink to reach every path with little data.
+type tuning struct {
+	inlineBytes       int   // the most that one load keeps in its log record
+	checkpointRecords int   // the fewest records in a generation of a log
+	checkpointBytes   int64 // a generation of this size ends, however few its records
+	headroom          int64 // log space that loads leave for recording a rejection on a full disk
+}
+
+var defaultTuning = tuning{inlineBytes: 128 << 10, checkpointRecords: 1024, checkpointBytes: 64 << 20, headroom: 8 << 10}
+
+// Open opens the store in dir. Each table is read, and recovered, on first use.
+func Open(dir string, options Options) (*Store, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{
+		fsys: options.FS, dir: dir, readOnly: options.ReadOnly, budget: options.Budget,
+		tuning: defaultTuning, owner: newOwner(), names: map[string]*Table{}, tables: map[key]*Table{},
+	}
+	if s.fsys == nil {
+		s.fsys = disk.OS{}
+	}
+	if s.budget == nil {
+		s.budget = memory.NewBudget(memory.DefaultLimit)
+	}
+	s.pool = disk.NewPool(s.fsys, openDataFiles)
+	if err := s.open(options.Create && !options.ReadOnly); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the store: %w", err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) open(create bool) error {
+	names, err := s.fsys.List(s.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	switch {
+	case slices.Contains(names, catalogDir):
+	case create:
+		if err := s.create(); err != nil {
+			return err
+		}
+	default:
+		return cmp.Or(s.requireNoTables(),
+			fault.NotFound.Errorf("%s holds no tablefs store; `tablefs mount` and `tablefs load` create one", s.dir))
+	}
+	if s.catalog, err = journal.Open(s.fsys, s.path(catalogDir), s.mode()); err != nil {
+		return err
+	}
+	if s.owners, err = s.fsys.Open(s.path(catalogDir), disk.Read); err != nil {
+		return err
+	}
+	if err := s.owners.Claim(s.owner); err != nil {
+		return err
+	}
+	return s.refreshCatalog()
+}
+
+// create builds the store under a lock on its directory. The catalog gets its
+// name last, so a store exists whole or not at all.
+func (s *Store) create() error {
+	if err := disk.MakeDirs(s.fsys, s.dir); err != nil {
+		return err
+	}
+	return s.withLock(s.dir, func() error {
+		names, err := s.fsys.List(s.dir)
+		if err != nil || slices.Contains(names, catalogDir) {
+			return err
+		}
+		if err := s.requireUnused(names); err != nil {
+			return err
+		}
+		for _, dir := range []string{tablesDir, newCatalogDir} {
+			if err := disk.MakeDirs(s.fsys, s.path(dir)); err != nil {
+				return err
+			}
+		}
+		if err := journal.Create(s.fsys, s.path(newCatalogDir), nil); err != nil {
+			return err
+		}
+		if err := s.fsys.Rename(s.path(newCatalogDir), s.path(catalogDir)); err != nil {
+			return err
+		}
+		return s.fsys.SyncDir(s.dir)
+	})
+}
+
+// requireUnused refuses to build a store among someone's files, or over the
+// tables of a store that has lost its catalog.
+func (s *Store) requireUnused(names []string) error {
+	if err := s.requireNoTables(); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if name[0] != '.' && !slices.Contains([]string{tablesDir, newCatalogDir, "mount.log", "lost+found"}, name) {
+			return fault.Invalid.Errorf("%s is not a tablefs store and is not empty (it holds %q); name a new or empty directory", s.dir, name)
+		}
+	}
+	return nil
+}
+
+func (s *Store) requireNoTables() error {
+	tables, _ := s.fsys.List(s.path(tablesDir)) // a new store has no such directory
+	for _, name := range tables {
+		if _, _, ok := parseKey(name); ok {
+			return journal.Damaged(s.path(catalogDir), "the directory is missing")
+		}
+	}
+	return nil
+}
+
+// Close releases the store. Transactions that are still prepared will commit.
+func (s *Store) Close() error {
+	var errs []error
+	for _, t := range s.allTables() {
+		errs = append(errs, t.close())
+	}
+	s.pool.Close()
+	if s.catalog != nil {
+		s.catalog.Close()
+	}
+	if s.owners != nil {
+		disk.Release(s.owners)
+	}
+	return errors.Join(errs...)
+}
+
+// Dir is the absolute path of the store.
+func (s *Store) Dir() string { return s.dir }
+
+// Space measures the file system that holds the store.
+func (s *Store) Space() (disk.Space, error) { return s.fsys.Space(s.dir) }
+
+func (s *Store) path(name string) string { return filepath.Join(s.dir, name) }
+
+func (s *Store) mode() disk.Mode {
+	if s.readOnly {
+		return disk.Read
+	}
+	return disk.Update
+}
+
+func (s *Store) requireWritable() error {
+	if s.readOnly {
+		return fault.ReadOnly.Errorf("the store %s is open read-only", s.dir)
+	}
+	return nil
+}
+
+func (s *Store) withLock(dir string, do func() error) error {
+	lock, err := s.fsys.Open(dir, disk.Read)
+	if err != nil {
+		return err
+	}
+	defer disk.Release(lock)
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	return do()
+}

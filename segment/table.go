@@ -1,0 +1,291 @@
+package segment
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/segment/journal"
+)
+
+const (
+	logDir      = "log"
+	segmentsDir = "segments"
+	stagingDir  = "staging"
+	keptDir     = "kept"
+
+	// settleWait outlasts the usual time between a writer's exit and its commit.
+	settleWait = time.Second
+	// pollInterval paces waits for another process, which cannot signal this one.
+	pollInterval = 2 * time.Millisecond
+)
+
+// Table is a table of an open store. It is safe for concurrent use.
+type Table struct {
+	store   *Store
+	id      key
+	dir     string
+	created time.Time
+	name    atomic.Pointer[string]
+
+	recoverOnce sync.Once
+	listed      atomic.Bool // the table's catalog record is known to be durable
+	archives    sync.Map    // generation to *archive
+
+	mu       sync.Mutex
+	log      *journal.Journal // set once, by the first read
+	closed   bool
+	state    *state
+	view     *state // immutable: state plus the assumed commits; nil when stale
+	assumed  []key
+	snapshot *Snapshot
+	owed     map[key]recordKind // decisions of this process that are not in the log yet
+	changed  chan struct{}      // closed by the next decision of this process
+}
+
+// Name is the table's current name, or its last if it was dropped.
+func (t *Table) Name() string {
+	if name := t.name.Load(); name != nil {
+		return *name
+	}
+	return ""
+}
+
+// Created is when the table was created.
+func (t *Table) Created() time.Time { return t.created }
+
+func (t *Table) path(elements ...string) string {
+	return filepath.Join(t.dir, filepath.Join(elements...))
+}
+
+// read returns the table as readers must see it now, recovering it on first use.
+func (t *Table) read() (*state, error) {
+	st, err := t.refresh()
+	if err != nil || t.store.readOnly {
+		return st, err
+	}
+	t.recoverOnce.Do(func() {
+		t.recover()
+		st, err = t.refresh()
+	})
+	return st, err
+}
+
+// refresh replays new records. A transaction that is bound to commit counts as
+// committed before its commit record exists, so neither a full disk nor a
+// read-only store hides an acknowledged load.
+func (t *Table) refresh() (*state, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err := t.catchUp(); err != nil {
+		return nil, err
+	}
+	decided, err := t.decided()
+	if err != nil {
+		return nil, err
+	}
+	var assumed []key
+	for _, r := range decided {
+		if r.kind == kindCommit {
+			assumed = append(assumed, r.id)
+		}
+	}
+	if t.view == nil || !slices.Equal(assumed, t.assumed) {
+		t.view, t.assumed = t.state.clone(), assumed
+		for _, id := range assumed {
+			i := t.view.findPending(id)
+			at := t.view.pending[i].time
+			t.view.commit(t.view.take(i), at)
+		}
+		t.view.assumed = t.view.version - t.state.version
+	}
+	return t.view, nil
+}
+
+// catchUp replays new records. The caller holds t.mu.
+func (t *Table) catchUp() error {
+	if t.closed {
+		return &fs.PathError{Op: "read", Path: t.dir, Err: fs.ErrClosed}
+	}
+	if t.log == nil {
+		log, err := journal.Open(t.store.fsys, t.path(logDir), t.store.mode())
+		if err != nil {
+			return err
+		}
+		t.log, t.owed = log, map[key]recordKind{}
+	}
+	return t.log.Read(t.replay)
+}
+
+// decided returns the records that the log lacks for transactions whose outcome
+// is certain: those that this process has decided, and those of dead processes.
+// The caller holds t.mu.
+func (t *Table) decided() ([]record, error) {
+	var orphans []key
+	for _, r := range t.state.pending {
+		if !t.store.alive(r.id) {
+			orphans = append(orphans, r.id)
+		}
+	}
+	if len(orphans) > 0 { // the owner may have aborted just before it went
+		if err := t.catchUp(); err != nil {
+			return nil, err
+		}
+	}
+	var decided []record
+	for _, r := range t.state.pending {
+		if kind, ok := t.owed[r.id]; ok {
+			decided = append(decided, record{kind: kind, id: r.id, time: time.Now()})
+		} else if slices.Contains(orphans, r.id) {
+			decided = append(decided, record{kind: kindCommit, id: r.id, time: r.time})
+		}
+	}
+	return decided, nil
+}
+
+// write runs do as the table's only writer, after recording every outcome that is certain.
+func (t *Table) write(do func(*state) error) error {
+	if err := t.store.requireWritable(); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	var err error
+	if t.log == nil {
+		err = t.catchUp()
+	}
+	t.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	return t.log.Exclusively(func() error {
+		if err := t.recordDecisions(); err != nil {
+			return err
+		}
+		t.mu.Lock()
+		st := t.state.clone()
+		t.mu.Unlock()
+		return do(st)
+	})
+}
+
+func (t *Table) recordDecisions() error {
+	decided, err := t.takeStock()
+	if err != nil {
+		return err
+	}
+	for _, r := range decided {
+		if r.id.owner != t.store.owner { // its owner may have died before syncing it
+			if err := t.log.Sync(); err != nil {
+				return err
+			}
+		}
+		if err := t.append(&r, nil, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeStock catches up, forgets the decisions that the log has, and returns those it lacks.
+func (t *Table) takeStock() ([]record, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err := t.catchUp(); err != nil {
+		return nil, err
+	}
+	for id := range t.owed {
+		if t.state.findPending(id) < 0 {
+			delete(t.owed, id)
+		}
+	}
+	return t.decided()
+}
+
+// append writes a record and reads it back. The caller is the table's writer.
+func (t *Table) append(r *record, blob []byte, spare int64) error {
+	before := t.log.End()
+	if err := t.log.Append(encode(r.code), blob, spare); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err := t.catchUp(); err != nil {
+		return err
+	}
+	if t.log.End() == before {
+		return journal.Damaged(journal.Path(t.path(logDir), before.Generation), "a record just written at byte %d cannot be read", before.Offset)
+	}
+	return nil
+}
+
+// Settle waits briefly for the transactions that other processes have prepared
+// so far. Their writers have been told of success, and expect to see the rows.
+func (t *Table) Settle(ctx context.Context) error {
+	st, err := t.read()
+	if err != nil {
+		return err
+	}
+	deadline := time.Now().Add(settleWait)
+	for _, r := range st.pending {
+		for r.id.owner != t.store.owner && st.findPending(r.id) >= 0 && time.Now().Before(deadline) {
+			if err := pause(ctx, nil); err != nil {
+				return err
+			}
+			if st, err = t.read(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// pause waits for a signal from this process, or long enough to look for a change by another.
+func pause(ctx context.Context, signal <-chan struct{}) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-signal:
+	case <-time.After(pollInterval):
+	}
+	return nil
+}
+
+func (t *Table) close() error {
+	t.mu.Lock()
+	owes := len(t.owed) > 0 && !t.closed
+	t.mu.Unlock()
+	var err error
+	if owes { // an abort that stays unrecorded would turn into a commit
+		err = t.flush()
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.log != nil && !t.closed {
+		t.log.Close()
+	}
+	t.closed = true
+	return err
+}
+
+// flush records every outcome that is certain, durably.
+func (t *Table) flush() error {
+	if err := t.write(func(*state) error { return nil }); err != nil {
+		return err
+	}
+	return t.log.Sync()
+}
+
+// remove deletes files that nothing refers to.
+func (t *Table) remove(paths ...string) error {
+	var errs []error
+	for _, path := range paths {
+		errs = append(errs, disk.RemoveIfPresent(t.store.fsys, path))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,311 @@
+package segment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+)
+
+// conflictWait bounds the wait for a prepared transaction that is in the way.
+const conflictWait = 30 * time.Second
+
+// Transaction is an atomic change to one table.
+type Transaction struct {
+	Operation string // for the table's history
+
+	// Base is the snapshot whose schema and properties the work relied on. It may
+	// be nil if the transaction adds no rows and changes neither.
+	Base       *Snapshot
+	Schema     types.Schema      // nil keeps Base's
+	Properties map[string]string // nil keeps Base's
+	Settled    string            // "" keeps Base's
+
+	Loads     []NewLoad
+	Remove    []uint64 // segments
+	Overwrite bool     // remove every earlier segment
+	Exclusive bool     // fail with ErrConflict unless the table is still at Base
+
+	// Judged is a snapshot taken before looking up earlier loads of the same
+	// names. If set, Prepare fails with ErrConflict when one has loaded since.
+	Judged *Snapshot
+
+	move *move
+}
+
+// NewLoad is one file of a transaction.
+type NewLoad struct {
+	Load
+	Stage *Stage // its finished data files become the segment if Status is Loaded or empty
+	From  *Kept  // the waiting or rejected file that this load uses up
+}
+
+// Prepared is a durable transaction that is not yet visible. It must end in
+// Commit or Abort; if the process ends first, it commits.
+type Prepared struct {
+	table  *Table
+	id     key
+	change *change
+	stages []*Stage
+	drafts []*draft // of each stage; nil where it adds no segment
+	used   []key    // kept files to delete after the commit
+	logged bool     // the log may have the prepare record
+	done   bool
+}
+
+// Apply prepares and commits a transaction.
+func (t *Table) Apply(ctx context.Context, tx Transaction) error {
+	p, err := t.Prepare(ctx, tx)
+	if err == nil {
+		p.Commit()
+	}
+	return err
+}
+
+// Prepare makes a transaction durable, and reserves its schema, its file names
+// and the segments it removes. It waits for a prepared transaction that is in its
+// way. After ErrConflict or ErrSchemaChanged the stages can be used again.
+func (t *Table) Prepare(ctx context.Context, tx Transaction) (*Prepared, error) {
+	if err := t.ready(); err != nil {
+		return nil, err
+	}
+	p, err := t.prepare(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// prepare returns the transaction even when it has failed and been aborted.
+func (t *Table) prepare(ctx context.Context, tx Transaction) (*Prepared, error) {
+	p := &Prepared{table: t, id: t.store.newKey()}
+	blob, err := p.gather(tx)
+	if err == nil {
+		err = t.whenUnblocked(ctx, func() error { return p.log(tx, blob) })
+	}
+	if err == nil {
+		err = t.log.Sync()
+	}
+	if err != nil {
+		if abortErr := p.Abort(); abortErr != nil {
+			slog.Warn("a failed transaction is not yet cancelled on disk", "table", t.Name(), "error", abortErr)
+		}
+		return p, fmt.Errorf("cannot commit to table %q: %w", t.Name(), err)
+	}
+	return p, nil
+}
+
+// ready recovers the table, and makes sure that a crash cannot lose the catalog
+// record without which nothing committed to it would be found.
+func (t *Table) ready() error {
+	if t.listed.Load() {
+		return nil
+	}
+	if err := t.store.requireWritable(); err != nil {
+		return err
+	}
+	if _, err := t.read(); err != nil {
+		return err
+	}
+	err := t.store.catalog.Sync()
+	t.listed.Store(err == nil)
+	return err
+}
+
+// gather builds the change and syncs the files that it names, all without a
+// lock. It returns the bytes of the inline segments.
+func (p *Prepared) gather(tx Transaction) (blob []byte, err error) {
+	ch := &change{operation: cmp.Or(tx.Operation, "load"), remove: tx.Remove, overwrite: tx.Overwrite, exclusive: tx.Overwrite || tx.Exclusive}
+	p.change = ch
+	for _, load := range tx.Loads {
+		load.Status = cmp.Or(load.Status, Loaded)
+		if load.Finished.IsZero() {
+			load.Finished = time.Now()
+		}
+		ch.loads = append(ch.loads, load.Load)
+		if load.From != nil {
+			ch.moves = append(ch.moves, move{from: load.From})
+			p.used = append(p.used, load.From.key)
+		}
+		if load.Stage != nil {
+			if blob, err = p.gatherStage(load, blob); err != nil {
+				return nil, err
+			}
+		}
+	}
+	ch.spools = append(ch.spools, p.used...)
+	if tx.Base == nil && (len(ch.add) > 0 || tx.Exclusive || tx.Schema != nil || tx.Properties != nil || tx.Settled != "") {
+		return nil, fault.Internal.Errorf("the transaction has no base snapshot")
+	}
+	if tx.move != nil {
+		ch.moves = append(ch.moves, *tx.move)
+	}
+	if slices.ContainsFunc(ch.add, func(s *Segment) bool { return !s.Inline() }) {
+		err = p.table.store.fsys.SyncDir(p.table.path(segmentsDir))
+	}
+	return blob, err
+}
+
+func (p *Prepared) gatherStage(load NewLoad, blob []byte) ([]byte, error) {
+	if load.Stage.table != p.table {
+		return nil, fault.Internal.Errorf("%s was staged for another table", load.File)
+	}
+	d, spool, err := load.Stage.lend(load.Status == Loaded)
+	if err != nil {
+		return nil, err
+	}
+	p.stages, p.drafts = append(p.stages, load.Stage), append(p.drafts, d)
+	if spool != nil {
+		p.change.spools = append(p.change.spools, *spool)
+	}
+	if d == nil {
+		return blob, nil
+	}
+	segment, blob, err := d.seal(blob)
+	if segment != nil {
+		segment.File, segment.Load = load.File, uint64(len(p.change.loads)-1)
+		p.change.add = append(p.change.add, segment)
+	}
+	return blob, err
+}
+
+// log appends the prepare record, or fails with errBlocked.
+func (p *Prepared) log(tx Transaction, blob []byte) error {
+	t := p.table
+	return t.write(func(st *state) error {
+		if err := t.store.requireListed(t); err != nil {
+			return err
+		}
+		if err := t.admit(st, tx, p.change); err != nil {
+			return err
+		}
+		if err := t.checkpointIfDue(st); err != nil {
+			slog.Warn("cannot write a checkpoint; the next commit will try again", "table", t.Name(), "error", err)
+		}
+		if _, err := t.takeStock(); err != nil {
+			return err
+		}
+		p.number(st)
+		spare := int64(len(st.pending)+1) * decisionBytes
+		if len(p.change.add) > 0 {
+			spare += t.store.tuning.headroom
+		}
+		p.logged = true
+		return t.append(&record{kindPrepare, p.id, time.Now(), p.change}, blob, spare)
+	})
+}
+
+// number gives the loads their IDs, and rejected files their names. Until then a
+// segment's Load is the position of its load in the transaction.
+func (p *Prepared) number(st *state) {
+	ch := p.change
+	ch.firstID, ch.nextID = st.nextID, st.nextID+uint64(len(ch.loads))
+	for i := range ch.loads {
+		ch.loads[i].ID = ch.firstID + uint64(i)
+	}
+	for _, segment := range ch.add {
+		segment.Load += ch.firstID
+		segment.ID = segment.Load
+	}
+	for _, m := range ch.moves {
+		if m.to != nil && m.to.Area == AreaRejected {
+			m.to.Name = st.rejectedName(m.to.File, ch.firstID)
+		}
+	}
+}
+
+// whenUnblocked repeats try while it fails with errBlocked.
+func (t *Table) whenUnblocked(ctx context.Context, try func() error) error {
+	deadline := time.Now().Add(conflictWait)
+	for {
+		t.mu.Lock()
+		if t.changed == nil {
+			t.changed = make(chan struct{})
+		}
+		changed := t.changed
+		t.mu.Unlock()
+		if err := try(); !errors.Is(err, errBlocked) || time.Now().After(deadline) {
+			return err
+		}
+		if err := pause(ctx, changed); err != nil {
+			return err
+		}
+	}
+}
+
+// Loads returns the transaction's loads with their IDs.
+func (p *Prepared) Loads() []Load { return p.change.loads }
+
+// Commit makes the transaction visible. It needs no sync and no disk space. If
+// the log cannot be written even so, this process shows the transaction as
+// committed, and the next write or recovery records that.
+func (p *Prepared) Commit() {
+	if p.done {
+		return
+	}
+	t := p.table
+	p.done = true
+	if err := t.write(func(*state) error {
+		return t.append(&record{kind: kindCommit, id: p.id, time: time.Now()}, nil, 0)
+	}); err != nil {
+		p.decide(kindCommit)
+		slog.Warn("a commit is durable but not yet visible to other processes", "table", t.Name(), "error", err)
+	}
+	t.announce()
+	p.returnDrafts(draftCommitted)
+	for _, k := range p.used {
+		_ = t.remove(t.keptPath(k)) // recovery deletes what this leaves
+	}
+}
+
+// Abort cancels the transaction durably, after which its stages can be prepared
+// again. If it fails, the transaction stays invisible and a later write records
+// the abort, but a crash before then commits it. After Commit it does nothing.
+func (p *Prepared) Abort() error {
+	if p.done {
+		return nil
+	}
+	if p.logged {
+		p.decide(kindAbort)
+		err := p.table.flush()
+		p.table.announce()
+		if err != nil {
+			p.returnDrafts(draftInDoubt)
+			return fmt.Errorf("cannot cancel a transaction of table %q: %w", p.table.Name(), err)
+		}
+	}
+	p.done, p.logged = true, false
+	p.returnDrafts(draftOpen)
+	return nil
+}
+
+func (p *Prepared) decide(kind recordKind) {
+	p.done = true
+	p.table.mu.Lock()
+	defer p.table.mu.Unlock()
+	p.table.owed[p.id] = kind
+}
+
+func (p *Prepared) returnDrafts(outcome draftState) {
+	for i, d := range p.drafts {
+		if d != nil {
+			p.stages[i].giveBack(d, outcome)
+		}
+	}
+}
+
+// announce wakes the transactions of this process that wait for a decision.
+func (t *Table) announce() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.changed != nil {
+		close(t.changed)
+		t.changed = nil
+	}
+}
