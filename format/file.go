@@ -29,6 +29,7 @@ type File struct {
 	firstRows []int64 // of each blocklet, then the number of rows
 	ids       []types.ColumnID
 	columns   []column
+	derived   sync.Map
 }
 
 // column's footer entries are parsed on demand, so opening a file costs little

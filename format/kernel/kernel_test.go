@@ -51,3 +51,11 @@ func TestQuotingAgreesWithItsTwin(t *testing.T) {
 		agree(t, "ClassifyQuoting", func() (r [40]Quoting) { ClassifyQuoting(r[:], spans, data, ',', '"'); return r })
 	})
 }
+
+func TestIndexAgreesWithItsTwin(t *testing.T) {
+	letters := rapid.SampledFrom([]byte("abc"))
+	rapid.Check(t, func(t *rapid.T) {
+		text, needle := rapid.SliceOfN(letters, 60, 400).Draw(t, "text"), rapid.SliceOfN(letters, 0, 8).Draw(t, "needle")
+		agree(t, "Index", func() int { return Index(text, needle) })
+	})
+}

@@ -28,3 +28,6 @@ func markBetween64SIMD(mask []uint64, values []int64, lo, span int64)
 
 //go:noescape
 func classifyQuotingSIMD(dst []Quoting, spans []vector.Span, data []byte, delimiter, quote byte) int
+
+//go:noescape
+func findTripleSIMD(starts []byte, toSecond, toThird int, first, second, third byte) int

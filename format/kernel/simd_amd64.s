@@ -265,3 +265,39 @@ done:
 	MOVQ CX, ret+80(FP)
 	VZEROUPPER
 	RET
+
+// func findTripleSIMD(starts []byte, toSecond, toThird int, first, second, third byte) int
+TEXT ·findTripleSIMD(SB), NOSPLIT, $0-56
+	MOVQ         starts_base+0(FP), SI
+	MOVQ         starts_len+8(FP), CX
+	MOVQ         toSecond+24(FP), R8
+	MOVQ         toThird+32(FP), R9
+	ADDQ         SI, R8
+	ADDQ         SI, R9
+	VPBROADCASTB first+40(FP), Y0
+	VPBROADCASTB second+41(FP), Y1
+	VPBROADCASTB third+42(FP), Y2
+	XORQ         DX, DX
+
+loop:
+	VPCMPEQB  (SI)(DX*1), Y0, Y3
+	VPCMPEQB  (R8)(DX*1), Y1, Y4
+	VPCMPEQB  (R9)(DX*1), Y2, Y5
+	VPAND     Y3, Y4, Y3
+	VPAND     Y3, Y5, Y3
+	VPMOVMSKB Y3, AX
+	TESTL     AX, AX
+	JNZ       found
+	ADDQ      $32, DX
+	CMPQ      DX, CX
+	JLT       loop
+	JMP       done
+
+found:
+	BSFL AX, AX
+	ADDQ AX, DX
+
+done:
+	MOVQ DX, ret+48(FP)
+	VZEROUPPER
+	RET

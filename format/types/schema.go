@@ -41,3 +41,6 @@ func (s Schema) Names() []string {
 func (s Schema) Find(id ColumnID) int {
 	return slices.IndexFunc(s, func(c Column) bool { return c.ID == id })
 }
+
+// Hidden reports whether c is LoadColumn or FileColumn.
+func (c Column) Hidden() bool { return c.ID >= FileColumn.ID }

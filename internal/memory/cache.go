@@ -112,3 +112,14 @@ func (c *Cache) remove(e *entry) {
 	e.place = nil
 	e.evict()
 }
+
+// Drop empties the slot.
+func (s *Slot[T]) Drop(c *Cache) {
+	if h := s.held.Swap(nil); h != nil && c != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if h.place != nil {
+			c.remove(&h.entry)
+		}
+	}
+}

@@ -1,0 +1,9 @@
+version: "2"
+linters:
+  default: standard
+  enable: [misspell, unconvert, wastedassign]
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

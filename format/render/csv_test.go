@@ -1,0 +1,63 @@
+package render_test
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"example.com/tablefs/format/formattest"
+	"example.com/tablefs/format/render"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+func TestPrinterAndRulerAgreeWithThePlainModel(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		columnTypes := rapid.SliceOfN(rapid.SampledFrom(formattest.Types), 1, 6).Draw(t, "types")
+		var csv render.CSV
+		for range 4 {
+			batch := vector.Batch{Rows: 1 + random.IntN(400)}
+			rows := make([][]types.Value, batch.Rows)
+			for _, typ := range columnTypes {
+				values := formattest.Values(random, typ, batch.Rows)
+				batch.Columns = append(batch.Columns, vector.Of(typ, values...))
+				for i, value := range values {
+					rows[i] = append(rows[i], value)
+				}
+			}
+			want := formattest.CSV(columnTypes, rows)
+			if got := string(csv.Append(nil, &batch)); got != want {
+				t.Fatalf("printed\n%s\nwant\n%s", got, want)
+			}
+			if got := new(render.Ruler).Batch(&batch); got != len(want) {
+				t.Fatalf("measured %d bytes, want %d", got, len(want))
+			}
+		}
+	})
+}
+
+func TestNumbersAroundEveryPowerOfTen(t *testing.T) {
+	for scale := range 10 {
+		typ := types.DecimalOf(38, scale)
+		v, rows := vector.Of(typ), [][]types.Value(nil)
+		for digits := range 19 {
+			power := int64(types.Pow10(digits).Lo)
+			for _, x := range []int64{power - 1, power, -power, 1 - power, -1 << 63} {
+				v.Append(types.Value{Int: x})
+				rows = append(rows, []types.Value{{Int: x}})
+			}
+		}
+		batch, want := &vector.Batch{Rows: v.Len(), Columns: []*vector.Vector{v}}, formattest.CSV([]types.Type{typ}, rows)
+		if got := string(new(render.CSV).Append(nil, batch)); got != want || new(render.Ruler).Batch(batch) != len(want) {
+			t.Errorf("scale %d: printed\n%s\nwant\n%s", scale, got, want)
+		}
+	}
+}
+
+func TestRecord(t *testing.T) {
+	if got := string(render.AppendRecord(render.AppendRecord(nil, "a", "", `b,"c"`), "")); got != "a,,\"b,\"\"c\"\"\"\n\"\"\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,147 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/sqlfilter"
+)
+
+// tally counts what a query touches. A page is some 2,048 rows of one column.
+type tally struct {
+	blocklets, pages, rows int64
+}
+
+// Explain runs the query's filters, and describes the plan and how much of the table it reads.
+func (p *Plan) Explain(ctx context.Context) (string, error) {
+	r, err := p.Open(ctx)
+	if err != nil {
+		return "", err
+	}
+	columns := int64(len(p.storedColumns()))
+	whole, err := p.source.size()
+	if err != nil {
+		return "", err
+	}
+	kept, read, err := r.count(ctx)
+	if err != nil {
+		return "", err
+	}
+	segments := len(p.source.segments)
+	lines := append(p.describe(), "",
+		fmt.Sprintf("min/max index: skips %d of %d segments", segments-r.segments.Count(), segments),
+		fmt.Sprintf("min/max index: skips %d of %d blocklets", whole.blocklets-int64(r.indexed), whole.blocklets),
+		fmt.Sprintf("page statistics: skip %d of the remaining %d pages", (kept.pages-kept.afterStats)*columns, kept.pages*columns),
+		fmt.Sprintf("pages read: %d of %d", read.pages, whole.pages*columns),
+		fmt.Sprintf("rows returned: %d of %d", read.rows, whole.rows),
+	)
+	return strings.Join(lines, "\n") + "\n", nil
+}
+
+func (p *Plan) describe() []string {
+	lines := []string{fmt.Sprintf("scan %s, version %d", p.source.name, p.source.version)}
+	for _, s := range p.stages {
+		for _, filter := range s.filters {
+			lines = append(lines, "filter "+filter.String())
+		}
+		if s.offset > 0 {
+			lines = append(lines, fmt.Sprintf("offset %d", s.offset))
+		}
+		if s.limit != noLimit {
+			lines = append(lines, fmt.Sprintf("limit %d", s.limit))
+		}
+	}
+	var outputs []string
+	for _, output := range p.outputs() {
+		outputs = append(outputs, output.String())
+	}
+	lines = append(lines, "select "+strings.Join(outputs, ", "))
+	for i, line := range lines {
+		lines[i] = fault.OneLine(line)
+	}
+	return lines
+}
+
+// storedColumns lists the table's own columns that the query uses.
+func (p *Plan) storedColumns() (stored []int) {
+	exprs := p.outputs()
+	for _, s := range p.stages {
+		exprs = append(exprs, s.filters...)
+	}
+	for _, column := range sqlfilter.Columns(exprs...) {
+		if column < len(p.source.schema) {
+			stored = append(stored, column)
+		}
+	}
+	return stored
+}
+
+// size counts the whole table, with the pages of a single column.
+func (s *source) size() (whole tally, err error) {
+	for _, segment := range s.segments {
+		files, err := segment.Files()
+		if err != nil {
+			return whole, err
+		}
+		for _, file := range files {
+			whole.rows += file.Rows()
+			whole.blocklets += int64(file.Blocklets())
+			for b := range file.Blocklets() {
+				whole.pages += int64(file.Pages(b))
+			}
+		}
+	}
+	return whole, nil
+}
+
+// pageTally counts the pages of one column in the parts.
+type pageTally struct{ pages, afterStats int64 }
+
+func (r *Run) count(ctx context.Context) (kept pageTally, read tally, err error) {
+	var mu sync.Mutex
+	cursors := r.Cursors()
+	err = work.Each(ctx, len(r.parts), func(worker, i int) error {
+		c, p := cursors[worker], &r.parts[i]
+		c.countPages = true
+		pages, err := r.pruning.Pages(p.Blocklet)
+		if err != nil {
+			return err
+		}
+		selection, err := c.Select(i)
+		mu.Lock()
+		defer mu.Unlock()
+		kept.pages += int64(p.File.Pages(p.Number))
+		kept.afterStats += int64(pages.Count())
+		read.pages += int64(c.pagesRead(selection))
+		read.rows += int64(selection.Rows())
+		return err
+	})
+	return kept, read, err
+}
+
+// pagesRead counts the pages that the filter read and those that the outputs would.
+func (c *Cursor) pagesRead(selection Selection) (n int) {
+	for _, column := range c.run.needed {
+		if _, absent := c.constant(column); !absent {
+			for _, rows := range selection {
+				c.noteRead(column, rows.Page)
+			}
+		}
+	}
+	for _, column := range c.columns {
+		n += column.read.Count()
+	}
+	return n
+}
+
+func (c *Cursor) noteRead(column, page int) {
+	if c.columns[column].read == nil {
+		c.columns[column].read = make(vector.Mask, vector.MaskWords(c.part.File.Pages(c.part.Number)))
+	}
+	c.columns[column].read.Add(page)
+}

@@ -1,0 +1,193 @@
+package result
+
+import (
+	"context"
+	"io"
+	"sort"
+	"sync/atomic"
+	"time"
+
+	"example.com/tablefs/format/render"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/query"
+)
+
+// File is a query's result as CSV. It is safe for concurrent use.
+type File struct {
+	plan   *query.Plan
+	budget *memory.Budget
+	size   atomic.Int64 // -1 until every part is measured
+
+	closed context.Context
+	close  context.CancelFunc
+
+	// turn is a lock that a cancelled caller can stop waiting for. It guards what follows.
+	turn     chan struct{}
+	run      *query.Run
+	header   []byte
+	sections []section // one to each part
+	measured int       // how many of them have their end
+	ahead    readAhead
+	idle     *time.Timer
+
+	workers  workerPool
+	keptText atomic.Int64
+}
+
+// idleAfter is how long a file that nobody reads keeps its buffers.
+const idleAfter = time.Second
+
+// CSV returns the result of a plan. Nothing runs until it is asked for.
+func CSV(plan *query.Plan) *File {
+	f := &File{plan: plan, budget: plan.Budget(), turn: make(chan struct{}, 1)}
+	f.closed, f.close = context.WithCancel(context.Background())
+	f.size.Store(-1)
+	return f
+}
+
+// KnownSize returns the size if it has been worked out already.
+func (f *File) KnownSize() (int64, bool) {
+	size := f.size.Load()
+	return max(size, 0), size >= 0
+}
+
+// Size measures the whole result.
+func (f *File) Size(ctx context.Context) (int64, error) {
+	// One wave to a turn, so that a reader of the start need not wait for the end.
+	for f.size.Load() < 0 {
+		if err := f.inTurn(ctx, func(ctx context.Context) error { return f.measure(ctx, true) }); err != nil {
+			return 0, err
+		}
+	}
+	return f.size.Load(), nil
+}
+
+// ReadAt is io.ReaderAt with a context. It runs the query only as far as the read reaches.
+func (f *File) ReadAt(ctx context.Context, dst []byte, offset int64) (n int, err error) {
+	err = f.inTurn(ctx, func(ctx context.Context) error {
+		for n < len(dst) {
+			text, err := f.textAt(ctx, offset+int64(n))
+			if err != nil {
+				return err
+			}
+			n += copy(dst[n:], text)
+		}
+		return nil
+	})
+	return n, err
+}
+
+// WriteTo writes the whole result.
+func (f *File) WriteTo(ctx context.Context, w io.Writer) (written int64, err error) {
+	err = f.inTurn(ctx, func(ctx context.Context) error {
+		for {
+			text, err := f.textAt(ctx, written)
+			if err != nil {
+				if err == io.EOF {
+					return nil
+				}
+				return err
+			}
+			n, err := w.Write(text)
+			if written += int64(n); err != nil {
+				return err
+			}
+		}
+	})
+	return written, err
+}
+
+// Close cancels the query. Once it returns, nothing uses the plan's snapshot.
+func (f *File) Close() {
+	f.close()
+	f.turn <- struct{}{}
+	defer func() { <-f.turn }()
+	if f.idle != nil {
+		f.idle.Stop()
+	}
+	f.ahead.dropAll(f.budget)
+	for i := range f.sections {
+		f.sections[i].layout.Drop(f.budget.Cache())
+	}
+}
+
+// inTurn runs a step with the lock held and the plan open, under a context that Close also ends.
+func (f *File) inTurn(ctx context.Context, step func(context.Context) error) (err error) {
+	defer fault.Recover(&err)
+	select {
+	case f.turn <- struct{}{}:
+		defer func() { <-f.turn }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	if err := f.closed.Err(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(f.closed, cancel)()
+	if f.run == nil {
+		if err := f.open(ctx); err != nil {
+			return err
+		}
+	}
+	defer f.idle.Reset(idleAfter)
+	return step(ctx)
+}
+
+func (f *File) open(ctx context.Context) (err error) {
+	if f.run, err = f.plan.Open(ctx); err != nil {
+		return err
+	}
+	// A table that has had no load has no columns, and so not even a header.
+	if names := f.plan.Schema().Names(); len(names) > 0 {
+		f.header = render.AppendRecord(nil, names...)
+	}
+	f.sections = make([]section, f.run.Parts())
+	f.idle = time.AfterFunc(idleAfter, func() {
+		f.turn <- struct{}{}
+		defer func() { <-f.turn }()
+		f.ahead.dropAll(f.budget)
+		f.workers.clear()
+	})
+	return nil
+}
+
+// textAt returns some of the text that starts at an offset. It is valid until the next call.
+func (f *File) textAt(ctx context.Context, offset int64) ([]byte, error) {
+	if offset < int64(len(f.header)) {
+		return f.header[offset:], nil
+	}
+	for f.start(f.measured) <= offset {
+		if f.size.Load() >= 0 {
+			return nil, io.EOF
+		}
+		if err := f.measure(ctx, false); err != nil {
+			return nil, err
+		}
+	}
+	i := sort.Search(f.measured, func(i int) bool { return f.sections[i].end > offset })
+	l, err := f.layoutOf(ctx, i)
+	if err != nil {
+		return nil, err
+	}
+	within := offset - f.start(i)
+	if l.text != nil {
+		return l.text[within:], nil
+	}
+	at := place{i, sort.Search(len(l.pieces), func(j int) bool { return l.pieces[j].end > within })}
+	text, err := f.print(ctx, at, l)
+	if err != nil {
+		return nil, err
+	}
+	return text[within-l.pieces[at.piece].start:], nil
+}
+
+// start is the offset of a section, all those before which are measured.
+func (f *File) start(section int) int64 {
+	if section == 0 {
+		return int64(len(f.header))
+	}
+	return f.sections[section-1].end
+}

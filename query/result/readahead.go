@@ -1,0 +1,144 @@
+package result
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/work"
+)
+
+// place names a piece.
+type place struct{ section, piece int }
+
+// readAhead is the piece being read and those straight after it, in order.
+type readAhead struct {
+	jobs  []*job
+	depth int // grows while the reader goes forwards
+}
+
+// job prints one piece. Whoever claims it first does so: a goroutine that was
+// waiting for a core, or the reader that has caught up.
+type job struct {
+	place
+	layout   *layout
+	reserved int64
+	claimed  atomic.Bool
+	done     chan struct{}
+	text     *[]byte
+	err      error
+}
+
+var buffers memory.Pool[[]byte]
+
+// print returns the text of a piece, and starts on those that follow.
+func (f *File) print(ctx context.Context, at place, l *layout) ([]byte, error) {
+	a := &f.ahead
+	if len(a.jobs) == 0 || a.jobs[0].place != at {
+		f.moveTo(ctx, at, l)
+	}
+	j := a.jobs[0]
+	f.do(j)
+	select {
+	case <-j.done:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if j.err != nil {
+		a.dropAll(f.budget)
+		return nil, j.err
+	}
+	return *j.text, nil
+}
+
+func (f *File) moveTo(ctx context.Context, at place, l *layout) {
+	a := &f.ahead
+	found := slices.IndexFunc(a.jobs, func(j *job) bool { return j.place == at })
+	forwards := found >= 0
+	if len(a.jobs) > 0 && !forwards {
+		next, _ := f.after(ctx, a.jobs[len(a.jobs)-1])
+		forwards = next == at
+	}
+	if found < 0 {
+		a.dropAll(f.budget)
+		a.jobs = append(a.jobs, &job{place: at, layout: l, done: make(chan struct{})})
+	} else {
+		a.drop(found, f.budget)
+	}
+	if !forwards {
+		a.depth = 0
+		return
+	}
+	for a.depth = min(2*a.depth+2, 3*work.Cores()); len(a.jobs) <= a.depth; {
+		next, l := f.after(ctx, a.jobs[len(a.jobs)-1])
+		if l == nil {
+			return
+		}
+		j := &job{place: next, layout: l, done: make(chan struct{})}
+		if j.reserved = j.size(); !f.budget.TryReserve(j.reserved) {
+			return
+		}
+		a.jobs = append(a.jobs, j)
+		go func() { _ = work.Run(f.closed, func() error { f.do(j); return nil }) }()
+	}
+}
+
+// after finds the piece that follows a job's, among the measured sections. An
+// error only ends the reading ahead: the reader meets it on getting there.
+func (f *File) after(ctx context.Context, j *job) (place, *layout) {
+	if j.piece+1 < len(j.layout.pieces) {
+		return place{j.section, j.piece + 1}, j.layout
+	}
+	for i := j.section + 1; i < f.measured; i++ {
+		if f.sections[i].end == f.start(i) {
+			continue
+		}
+		if l, err := f.layoutOf(ctx, i); err != nil {
+			break
+		} else if len(l.pieces) > 0 {
+			return place{i, 0}, l
+		}
+	}
+	return place{-1, -1}, nil
+}
+
+func (j *job) size() int64 { return j.layout.pieces[j.piece].end - j.layout.pieces[j.piece].start }
+
+func (f *File) do(j *job) {
+	if j.claimed.Swap(true) {
+		return
+	}
+	defer close(j.done)
+	defer fault.Recover(&j.err)
+	w := f.workers.get(f.run)
+	j.text = buffers.Get()
+	*j.text, j.err = w.print(slices.Grow((*j.text)[:0], int(j.size())), j.section, j.layout.pieces[j.piece].rows)
+	if f.workers.put(w); j.err == nil && int64(len(*j.text)) != j.size() {
+		j.err = wrongSize(int64(len(*j.text)), j.size())
+	}
+}
+
+// layoutOf keeps a reader going when the cache is too small to hold a layout.
+func (a *readAhead) layoutOf(section int) *layout {
+	if i := slices.IndexFunc(a.jobs, func(j *job) bool { return j.section == section }); i >= 0 {
+		return a.jobs[i].layout
+	}
+	return nil
+}
+
+func (a *readAhead) dropAll(budget *memory.Budget) { a.drop(len(a.jobs), budget) }
+
+// drop ends the first n jobs, waiting for any that is being printed.
+func (a *readAhead) drop(n int, budget *memory.Budget) {
+	for _, j := range a.jobs[:n] {
+		if j.claimed.Swap(true) {
+			if <-j.done; j.text != nil {
+				buffers.Put(j.text)
+			}
+		}
+		budget.Release(j.reserved)
+	}
+	a.jobs = slices.Delete(a.jobs, 0, n)
+}

@@ -1,0 +1,153 @@
+package query
+
+import (
+	"context"
+
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/index"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/sqlfilter"
+)
+
+// Run is an opened plan: the parts that may hold its rows, in order. It is safe
+// for concurrent use.
+type Run struct {
+	plan     *Plan
+	parts    []part
+	segments vector.Mask // those that the index could not rule out
+	indexed  int         // the blocklets likewise
+
+	pruning index.Filter
+	filter  filter
+	outputs []sqlfilter.Expr
+	needed  []int // the columns that the outputs use
+}
+
+// part is the rows of a blocklet from start up to end.
+type part struct {
+	index.Blocklet
+	start, end int
+}
+
+// Open prunes the table. If the plan has a limit or an offset, it also filters
+// as many rows as it takes to find where those fall.
+func (p *Plan) Open(ctx context.Context) (*Run, error) {
+	r := &Run{plan: p, outputs: p.outputs()}
+	r.needed = sqlfilter.Columns(r.outputs...)
+	var filters []sqlfilter.Expr
+	for i, stage := range p.stages {
+		filters = append(filters, stage.filters...)
+		r.setFilter(sqlfilter.Normalize(filters...))
+		if i == 0 {
+			if err := r.findParts(); err != nil {
+				return nil, err
+			}
+		}
+		if stage.windowed() {
+			if err := r.narrow(ctx, stage.offset, stage.limit); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return r, nil
+}
+
+func (r *Run) setFilter(condition sqlfilter.Condition) {
+	r.pruning = index.Filter{Condition: condition, Columns: r.plan.source.columns}
+	if r.plan.unpruned {
+		r.pruning.Condition = sqlfilter.Always{}
+	}
+	r.filter = compile(condition)
+}
+
+func (r *Run) findParts() error {
+	blocklets, segments, err := r.plan.source.index.Blocklets(r.pruning)
+	r.segments, r.indexed, r.parts = segments, len(blocklets), make([]part, len(blocklets))
+	for i, b := range blocklets {
+		r.parts[i] = part{b, 0, b.File.BlockletRows(b.Number)}
+	}
+	return err
+}
+
+// Parts is the number of parts.
+func (r *Run) Parts() int { return len(r.parts) }
+
+// Outputs is the number of columns in the result.
+func (r *Run) Outputs() int { return len(r.outputs) }
+
+// Cursors returns one cursor for each worker of work.Each.
+func (r *Run) Cursors() []*Cursor {
+	cursors := make([]*Cursor, work.Cores())
+	for i := range cursors {
+		cursors[i] = r.Cursor()
+	}
+	return cursors
+}
+
+// NextWave is how many parts to work on at once after a number of them are
+// done. It starts at one, for readers that stop early, and grows to keep the cores busy.
+func NextWave(done int) int { return min(max(done, 1), 16*work.Cores()) }
+
+// selectInOrder filters parts in parallel, a wave at a time, and visits them in
+// order until visit returns false. A part that is never visited cannot fail the query.
+func (r *Run) selectInOrder(ctx context.Context, visit func(i int, selection Selection) (more bool, err error)) error {
+	cursors := r.Cursors()
+	for done := 0; done < len(r.parts); {
+		n := min(NextWave(done), len(r.parts)-done)
+		selections, selected := make([]Selection, n), make([]bool, n)
+		failure := work.Each(ctx, n, func(worker, i int) (err error) {
+			selections[i], err = cursors[worker].Select(done + i)
+			selected[i] = err == nil
+			return err
+		})
+		for i, selection := range selections {
+			if !selected[i] {
+				return failure
+			}
+			if more, err := visit(done+i, selection); !more || err != nil {
+				return err
+			}
+		}
+		done += n
+	}
+	return nil
+}
+
+// narrow cuts the parts down to a window of the rows that pass the filter. The
+// window becomes a range of row positions, which later filters cannot shift.
+func (r *Run) narrow(ctx context.Context, offset, limit int64) error {
+	if limit == 0 {
+		r.parts = nil
+	}
+	var kept []part
+	err := r.selectInOrder(ctx, func(i int, selection Selection) (bool, error) {
+		p, rows := r.parts[i], int64(selection.Rows())
+		if offset >= rows {
+			offset -= rows
+			return true, nil
+		}
+		taken := min(rows-offset, limit)
+		p.start = selection.position(int(offset), p.File.PageRows())
+		p.end = selection.position(int(offset+taken-1), p.File.PageRows()) + 1
+		if kept, offset = append(kept, p), 0; limit == noLimit {
+			kept = append(kept, r.parts[i+1:]...)
+			return false, nil
+		}
+		limit -= taken
+		return limit > 0, nil
+	})
+	r.parts = kept
+	return err
+}
+
+// Batches passes the result to emit in order. A batch is valid only during that call.
+func (p *Plan) Batches(ctx context.Context, emit func(*vector.Batch) error) error {
+	r, err := p.Open(ctx)
+	if err != nil {
+		return err
+	}
+	cursor := r.Cursor()
+	return r.selectInOrder(ctx, func(i int, selection Selection) (bool, error) {
+		return true, cursor.Read(i, selection, emit)
+	})
+}
