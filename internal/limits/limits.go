@@ -15,4 +15,8 @@ const (
 	ExpressionNodes = 100_000
 	// Steps bounds the steps of one query path.
 	Steps = 64
+	// FileNameBytes bounds the name of a dropped file.
+	FileNameBytes = 255
+	// OpenDrops bounds the files being written to one mount at a time.
+	OpenDrops = 1024
 )

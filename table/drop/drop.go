@@ -1,0 +1,233 @@
+package drop
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+)
+
+// eagerAttempts bounds the conversions that start while bytes still arrive.
+// After that the file is converted at Prepare only, or a writer that seeks all
+// the time would have it parsed once for every write.
+const eagerAttempts = 3
+
+// Drop is one file being written. Its methods are called one at a time, and the
+// last call is Commit or Abort.
+type Drop struct {
+	to      Destination
+	name    string
+	waits   bool
+	started time.Time
+
+	stage *segment.Stage
+	spool *segment.Spool
+	size  atomic.Int64
+	lost  error // why the spool lacks some of what was written
+
+	attempt  *attempt
+	restarts int
+	sealed   bool // Prepare has been called since the last change
+	prepared *segment.Prepared
+	held     *segment.Kept // a waiting file as it was last prepared
+}
+
+// Begin starts a file that loads when it is committed.
+func (to Destination) Begin(name string) (*Drop, error) { return to.begin(name, false) }
+
+// BeginWaiting starts a file that is kept, unread, when it is committed.
+func (to Destination) BeginWaiting(name string) (*Drop, error) { return to.begin(name, true) }
+
+func (to Destination) begin(name string, waits bool) (_ *Drop, err error) {
+	d := &Drop{to: to, name: name, waits: waits, started: time.Now(), stage: to.Table.NewStage(name, to.UID)}
+	if err := to.Intake.admit(d); err != nil {
+		return nil, err
+	}
+	if d.spool, err = d.stage.Spool(); err != nil {
+		d.end()
+		return nil, err
+	}
+	return d, nil
+}
+
+// WriteAt takes all of p. It fails once the file is known to be bad, but still
+// keeps the bytes, so that the file is rejected as it was sent.
+func (d *Drop) WriteAt(_ context.Context, p []byte, off int64) error {
+	if len(p) == 0 {
+		return nil
+	}
+	inOrder := off == d.size.Load()
+	if err := d.reopen(inOrder); err != nil {
+		return err
+	}
+	if _, err := d.spool.WriteAt(p, off); err != nil {
+		d.lost = err
+		return err
+	}
+	d.size.Store(max(d.size.Load(), off+int64(len(p))))
+	if d.attempt == nil && !d.waits && d.restarts < eagerAttempts {
+		d.attempt = d.startAttempt()
+	}
+	if d.attempt == nil {
+		return nil
+	}
+	d.attempt.source.advance(d.size.Load(), false)
+	return d.attempt.failure()
+}
+
+// Truncate changes the file's length.
+func (d *Drop) Truncate(_ context.Context, size int64) error {
+	if size == d.size.Load() {
+		return nil
+	}
+	if err := d.reopen(false); err != nil {
+		return err
+	}
+	if err := d.spool.Truncate(size); err != nil {
+		d.lost = err
+		return err
+	}
+	d.size.Store(size)
+	return nil
+}
+
+// ReadAt reads back what was written.
+func (d *Drop) ReadAt(_ context.Context, p []byte, off int64) (int, error) {
+	return d.spool.ReadAt(p, off)
+}
+
+// reopen gets ready for a change to the spool, undoing what that makes stale.
+func (d *Drop) reopen(appends bool) error {
+	if d.lost != nil {
+		return d.lost
+	}
+	if !appends {
+		// The spool may have holes now, which must not be taken for bad data.
+		d.restarts = eagerAttempts
+	}
+	if d.lost = d.unprepare(); d.lost != nil {
+		return d.lost
+	}
+	if d.attempt != nil && (d.sealed || !appends) {
+		d.stopAttempt()
+		d.restarts++
+	}
+	d.sealed = false
+	return nil
+}
+
+func (d *Drop) unprepare() error {
+	prepared := d.prepared
+	if d.prepared = nil; prepared == nil {
+		return nil
+	}
+	return prepared.Abort()
+}
+
+// Resume starts the file with the bytes of a kept one.
+func (d *Drop) Resume(kept segment.Kept) error {
+	content, err := d.to.Table.OpenKept(kept)
+	if err != nil {
+		return err
+	}
+	size, err := io.Copy(io.NewOffsetWriter(d.spool, 0), io.NewSectionReader(content, 0, kept.Size))
+	d.size.Store(size)
+	return errors.Join(err, content.Close())
+}
+
+// Prepare does all that can fail and makes the outcome durable. Whether or not
+// it succeeds, a later change to the file undoes it.
+func (d *Drop) Prepare(ctx context.Context) error {
+	// Shells close a descriptor of the file before they write its first byte,
+	// and an empty file has nothing to lose, so it is left to Commit.
+	if d.size.Load() == 0 && !d.waits {
+		return d.lost
+	}
+	return d.prepare(ctx)
+}
+
+func (d *Drop) prepare(ctx context.Context) (err error) {
+	if d.lost != nil || d.prepared != nil {
+		return d.lost
+	}
+	if d.waits {
+		return d.hold(ctx)
+	}
+	if d.attempt == nil {
+		d.attempt = d.startAttempt()
+	}
+	d.sealed = true
+	if err := d.attempt.finish(ctx, d.size.Load()); err != nil {
+		return err
+	}
+	if d.prepared, err = d.attempt.prepare(ctx); err != nil {
+		d.stopAttempt()
+	}
+	return err
+}
+
+func (d *Drop) hold(ctx context.Context) error {
+	if d.sealed {
+		return nil
+	}
+	kept, err := d.stage.Hold(ctx, d.name)
+	if err == nil {
+		d.held, d.sealed = &kept, true
+	}
+	return err
+}
+
+// Commit makes the file take effect. It cannot fail after Prepare; without
+// that, a file that fails here is rejected.
+func (d *Drop) Commit(ctx context.Context) error {
+	if err := d.prepare(ctx); err != nil {
+		return errors.Join(err, d.Abort(ctx, err))
+	}
+	if d.prepared != nil {
+		d.prepared.Commit()
+	}
+	d.end()
+	return nil
+}
+
+// Abort undoes any Prepare and keeps the bytes as a rejected file.
+func (d *Drop) Abort(ctx context.Context, cause error) (err error) {
+	defer d.end()
+	if cause == nil {
+		cause = fault.BadData.Errorf("%q was abandoned by its writer; send it again", d.name)
+	}
+	// The bytes may be someone's only copy, so a caller that is leaving does not stop this.
+	ctx = context.WithoutCancel(ctx)
+	undoErr := d.unprepare()
+	d.stopAttempt()
+	record := refused(d.record(), cause)
+	if d.held != nil && d.sealed {
+		_, err = d.to.Table.RejectKept(ctx, *d.held, record, cause.Error())
+		return err
+	}
+	if _, err = d.stage.Reject(ctx, record, cause.Error()); err == nil && d.held != nil {
+		err = d.to.Table.RemoveKept(ctx, *d.held)
+	}
+	return errors.Join(undoErr, err)
+}
+
+func (d *Drop) record() segment.Load {
+	return segment.Load{File: d.name, Bytes: d.size.Load(), Started: d.started, UID: d.to.UID}
+}
+
+func (d *Drop) stopAttempt() {
+	if d.attempt != nil {
+		d.attempt.stop()
+		d.attempt = nil
+	}
+}
+
+func (d *Drop) end() {
+	d.stopAttempt()
+	d.to.Intake.free(d.stage)
+	d.to.Intake.dismiss(d)
+}

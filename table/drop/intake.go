@@ -1,0 +1,54 @@
+package drop
+
+import (
+	"slices"
+	"sync"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/segment"
+)
+
+// Intake holds what the drops of one process share. The zero value is ready.
+type Intake struct {
+	cleaning sync.WaitGroup
+
+	mu   sync.Mutex
+	open []*Drop
+}
+
+// Wait returns once the disk space of every finished drop has been freed.
+func (in *Intake) Wait() { in.cleaning.Wait() }
+
+// Arriving describes the files now being written to a table, oldest first.
+func (in *Intake) Arriving(table *segment.Table) []segment.Load {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	var loads []segment.Load
+	for _, d := range in.open {
+		if d.to.Table == table {
+			loads = append(loads, d.record())
+		}
+	}
+	return loads
+}
+
+func (in *Intake) admit(d *Drop) error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if len(in.open) >= limits.OpenDrops {
+		return fault.Busy.Errorf("cannot take %q: %d files are already being written; close some first", d.name, len(in.open))
+	}
+	in.open = append(in.open, d)
+	return nil
+}
+
+func (in *Intake) dismiss(d *Drop) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.open = slices.DeleteFunc(in.open, func(open *Drop) bool { return open == d })
+}
+
+// free closes a stage off the writer's path: deleting a large spool takes a
+// good part of the time that loading it did.
+func (in *Intake) free(stage *segment.Stage) { in.cleaning.Go(stage.Close) }

@@ -1,0 +1,128 @@
+package drop
+
+import (
+	"context"
+	"encoding/binary"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"example.com/tablefs/format"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/segment"
+)
+
+// sampledRows is about how many rows of an earlier load are compared.
+const sampledRows = 1 << 16
+
+// overlap counts the sampled rows of two loads, and those that both have.
+type overlap struct{ earlier, later, shared int }
+
+// measureOverlap compares values rather than bytes, because a corrected file
+// has often been through a spreadsheet, which changes its quotes, line ends and
+// column order. It runs only for a name that is sent again, so other loads pay
+// nothing for it.
+func measureOverlap(ctx context.Context, earlier *segment.Segment, in *input) (o overlap, err error) {
+	before, err := earlier.Files()
+	if err != nil {
+		return o, err
+	}
+	after := make([]*format.File, len(in.result.Files))
+	for i, written := range in.result.Files {
+		if after[i], err = format.Open(in.name, written.File, written.Footer, nil); err != nil {
+			return o, err
+		}
+	}
+	s := sampler{oneIn: uint64(earlier.Rows/sampledRows + 1)}
+	for _, column := range in.result.Schema {
+		has := func(f *format.File) bool { return f.Has(column.ID) }
+		if slices.ContainsFunc(before, has) && slices.ContainsFunc(after, has) {
+			s.columns = append(s.columns, column)
+		}
+	}
+	if len(s.columns) == 0 {
+		return o, nil
+	}
+	unmatched := map[uint64]int{}
+	if err := s.each(ctx, before, func(row uint64) { unmatched[row]++; o.earlier++ }); err != nil {
+		return o, err
+	}
+	err = s.each(ctx, after, func(row uint64) {
+		if o.later++; unmatched[row] > 0 {
+			unmatched[row]--
+			o.shared++
+		}
+	})
+	return o, err
+}
+
+// sampler picks rows by their hash, and so picks the same ones from any file.
+type sampler struct {
+	columns types.Schema
+	oneIn   uint64
+
+	hashes       []uint64
+	stored, cast vector.Vector
+	scratch      format.Scratch
+}
+
+func (s *sampler) each(ctx context.Context, files []*format.File, visit func(hash uint64)) error {
+	for _, file := range files {
+		for blocklet := range file.Blocklets() {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			s.hashes = vector.Zeroed(s.hashes, file.BlockletRows(blocklet))
+			for _, column := range s.columns {
+				if err := s.addColumn(file, blocklet, column); err != nil {
+					return err
+				}
+			}
+			for _, hash := range s.hashes {
+				if hash%s.oneIn == 0 {
+					visit(hash)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *sampler) addColumn(file *format.File, blocklet int, column types.Column) error {
+	chunk, err := file.Chunk(blocklet, column.ID)
+	if err != nil {
+		return err
+	}
+	for i := range file.Pages(blocklet) {
+		page, err := chunk.Page(i, nil, &s.scratch)
+		if err != nil {
+			return err
+		}
+		values := &s.stored
+		page.Read(values, nil, &s.scratch)
+		if !values.Type.StoredAs(column.Type) {
+			if err := s.cast.Cast(values, column.Type); err != nil {
+				return err
+			}
+			values = &s.cast
+		}
+		addValues(s.hashes[i*file.PageRows():], values, uint64(column.ID))
+	}
+	return nil
+}
+
+// addValues mixes a column into its rows' hashes. A null adds nothing.
+func addValues(hashes []uint64, values *vector.Vector, seed uint64) {
+	var number [8]byte
+	for row := range values.Len() {
+		switch {
+		case values.IsNull(row):
+		case values.Type.IsText():
+			hashes[row] += xxh3.HashSeed(values.Bytes(row), seed)
+		default:
+			binary.LittleEndian.PutUint64(number[:], uint64(values.Ints[row]))
+			hashes[row] += xxh3.HashSeed(number[:], seed)
+		}
+	}
+}

@@ -1,0 +1,174 @@
+package drop
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/loader"
+	"example.com/tablefs/loader/infer"
+	"example.com/tablefs/segment"
+)
+
+// input is one file of a transaction.
+type input struct {
+	name    string
+	started time.Time
+	source  loader.Source
+	stage   *segment.Stage
+	from    *segment.Kept // the waiting or rejected file that the commit consumes
+	result  *loader.Result
+}
+
+// transaction loads its inputs together or not at all.
+type transaction struct {
+	to     Destination
+	inputs []*input
+
+	base     *segment.Snapshot // the table that the inputs were converted for
+	settings settings          // as they stood at base
+	settled  infer.Settled     // what the files before base showed about dates and decimal marks
+}
+
+// convert turns each input into data files for the table as it is now.
+func (t *transaction) convert(ctx context.Context) (err error) {
+	defer fault.Recover(&err)
+	t.release()
+	if t.base, err = t.to.Table.Snapshot(); err != nil {
+		return err
+	}
+	if t.settings, err = settingsOf(t.base.Properties(), t.to.With); err != nil {
+		return err
+	}
+	t.settled = infer.Settled{}
+	if err := json.Unmarshal([]byte(cmp.Or(t.base.Settled(), "{}")), &t.settled); err != nil {
+		return fault.Damaged.Errorf("cannot read what earlier loads of %q settled: %w", t.to.Table.Name(), err)
+	}
+	request := loader.Request{
+		Budget: t.base.Budget(), Options: t.settings.reading, Settled: t.settled,
+		Schema: t.base.Schema(), NextID: t.base.NextColumnID(), EmptyTable: t.base.Rows() == 0,
+	}
+	var done int64
+	if t.to.Progress != nil {
+		request.Progress = func(bytes int64) { t.to.Progress(done + bytes) }
+	}
+	for _, in := range t.inputs {
+		if err := in.convert(ctx, request); err != nil {
+			return err
+		}
+		request.Schema, request.Settled = in.result.Schema, in.result.Settled
+		request.EmptyTable = request.EmptyTable && in.result.Rows == 0
+		done += in.result.Bytes
+	}
+	return nil
+}
+
+func (in *input) convert(ctx context.Context, request loader.Request) (err error) {
+	if err := requireReadable(in.name); err != nil {
+		return err
+	}
+	in.stage.Reset()
+	target := &stageTarget{stage: in.stage, files: map[loader.DataFile]*segment.DataFile{}}
+	request.Name, request.Source, request.Target = in.name, in.source, target
+	if in.result, err = loader.Load(ctx, request); err != nil {
+		return err
+	}
+	for _, written := range in.result.Files {
+		if err := target.files[written.File].Finish(written.Footer, written.Rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prepare makes converted inputs durable. Loads meet only here, and the one
+// that comes second redoes whatever the first has made stale. Each retry follows
+// another load's success, so the table as a whole always advances.
+func (t *transaction) prepare(ctx context.Context) (*segment.Prepared, error) {
+	for ctx.Err() == nil {
+		prepared, err := t.tryPrepare(ctx)
+		switch {
+		case errors.Is(err, segment.ErrSchemaChanged):
+			if err := t.convert(ctx); err != nil {
+				return nil, err
+			}
+		case !errors.Is(err, segment.ErrConflict):
+			return prepared, err
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
+func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err error) {
+	defer fault.Recover(&err)
+	now, err := t.to.Table.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	defer now.Close()
+	last := t.inputs[len(t.inputs)-1].result
+	change := segment.Transaction{Operation: "load", Base: t.base, Judged: now, Schema: last.Schema}
+	if last.Settled != t.settled {
+		text, err := json.Marshal(last.Settled)
+		if err != nil {
+			return nil, err
+		}
+		change.Settled = string(text)
+	}
+	judge := judge{table: t.to.Table, now: now, policy: t.settings.resend}
+	for _, in := range t.inputs {
+		verdict, err := judge.decide(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		change.Loads = append(change.Loads, segment.NewLoad{Load: t.record(in, verdict), Stage: in.stage, From: in.from})
+		if verdict.replaces != 0 {
+			change.Remove = append(change.Remove, verdict.replaces)
+		}
+	}
+	return t.to.Table.Prepare(ctx, change)
+}
+
+func (t *transaction) record(in *input, v verdict) segment.Load {
+	load := segment.Load{
+		File: in.name, UID: t.to.UID, Bytes: in.result.Bytes, Hash: in.result.Hash,
+		Started: in.started, Finished: time.Now(),
+		Status: segment.Duplicate, Note: v.note, Extra: v.extra(),
+	}
+	if !v.duplicate {
+		load.Status, load.Rows = segment.Loaded, in.result.Rows
+		load.Note = strings.Trim(v.note+"; "+strings.Join(in.result.Notes, "; "), "; ")
+	}
+	return load
+}
+
+func (t *transaction) release() {
+	if t.base != nil {
+		t.base.Close()
+		t.base = nil
+	}
+}
+
+// stageTarget lets the loader write into a stage.
+type stageTarget struct {
+	stage *segment.Stage
+	files map[loader.DataFile]*segment.DataFile
+}
+
+func (s *stageTarget) Create() (loader.DataFile, error) {
+	file, err := s.stage.CreateFile()
+	if err != nil {
+		return nil, err
+	}
+	s.files[file] = file
+	return file, nil
+}
+
+func (s *stageTarget) Remove(file loader.DataFile) error {
+	s.files[file].Discard()
+	return nil
+}

@@ -1,0 +1,136 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/table/drop"
+)
+
+// LoadOptions adjusts one load.
+type LoadOptions struct {
+	// With overrides the table's reading properties.
+	With drop.Properties
+	// Progress, if set, is told how many bytes have been read, and of how many.
+	Progress func(done, total int64)
+}
+
+// LoadFiles appends files of the host to a table, all or none, and returns a
+// record of each. It creates the table if that is missing.
+func (s *Store) LoadFiles(ctx context.Context, name string, paths []string, options LoadOptions) ([]segment.Load, error) {
+	t, err := s.CreateTable(name)
+	created := err == nil
+	if errors.Is(err, fault.Exists) {
+		t, err = s.Table(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	loads, err := t.LoadFiles(ctx, paths, options)
+	if err != nil && created {
+		_ = s.RemoveEmptyTable(name) // refused if another writer has put it to use
+	}
+	return loads, err
+}
+
+// LoadFiles appends files of the host, all or none, and returns a record of each.
+func (t *Table) LoadFiles(ctx context.Context, paths []string, options LoadOptions) ([]segment.Load, error) {
+	inputs := hostFiles{table: t.stored}
+	defer inputs.close()
+	for _, path := range paths {
+		if err := inputs.open(path); err != nil {
+			return nil, err
+		}
+	}
+	return t.load(ctx, inputs.files, options)
+}
+
+// Load appends what a reader yields, as a file of the given name.
+func (t *Table) Load(ctx context.Context, name string, content io.Reader, options LoadOptions) (segment.Load, error) {
+	inputs := hostFiles{table: t.stored}
+	defer inputs.close()
+	if err := inputs.copy(name, content); err != nil {
+		return segment.Load{}, err
+	}
+	loads, err := t.load(ctx, inputs.files, options)
+	if err != nil {
+		return segment.Load{}, err
+	}
+	return loads[0], nil
+}
+
+func (t *Table) load(ctx context.Context, files []drop.File, options LoadOptions) ([]segment.Load, error) {
+	to, err := t.Destination(uint32(os.Getuid()), options.With)
+	if err != nil {
+		return nil, err
+	}
+	if options.Progress != nil {
+		var total int64
+		for _, file := range files {
+			total += file.Size
+		}
+		to.Progress = func(done int64) { options.Progress(done, total) }
+	}
+	return to.Load(ctx, files...)
+}
+
+// Destination returns the way in for files that a user drops.
+func (t *Table) Destination(uid uint32, with drop.Properties) (drop.Destination, error) {
+	if t.store.readOnly {
+		return drop.Destination{}, fault.ReadOnly.Errorf("cannot load into %q: the store was opened read-only", t.Name())
+	}
+	return drop.Destination{Intake: &t.store.intake, Table: t.stored, UID: uid, With: with}, with.Check()
+}
+
+// hostFiles holds the inputs of one load open.
+type hostFiles struct {
+	table   *segment.Table
+	files   []drop.File
+	closers []io.Closer
+}
+
+func (h *hostFiles) open(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	h.closers = append(h.closers, file)
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return h.copy(filepath.Base(path), file)
+	}
+	h.files = append(h.files, drop.File{Name: filepath.Base(path), Content: file, Size: info.Size()})
+	return nil
+}
+
+// copy saves a stream in a scratch file, because a load may read its input twice.
+func (h *hostFiles) copy(name string, content io.Reader) error {
+	stage := h.table.NewStage(name, uint32(os.Getuid()))
+	defer stage.Close()
+	scratch, err := stage.Scratch()
+	if err != nil {
+		return err
+	}
+	h.closers = append(h.closers, scratch)
+	size, err := io.Copy(io.NewOffsetWriter(scratch, 0), content)
+	if err != nil {
+		return fmt.Errorf("cannot read %q: %w", name, err)
+	}
+	h.files = append(h.files, drop.File{Name: name, Content: scratch, Size: size})
+	return nil
+}
+
+func (h *hostFiles) close() {
+	for _, file := range h.closers {
+		_ = file.Close() // nothing is lost if this fails
+	}
+}

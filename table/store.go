@@ -1,0 +1,106 @@
+package table
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/table/drop"
+)
+
+// Options says how to open a store.
+type Options struct {
+	// Memory is the most bytes that loads, queries and caches use together; 0 means the default.
+	Memory int64
+	// Create makes the store if it is missing.
+	Create   bool
+	ReadOnly bool
+}
+
+// Store is an open store. It is safe for concurrent use, also by several processes.
+type Store struct {
+	stored   *segment.Store
+	intake   drop.Intake
+	readOnly bool
+}
+
+// Open opens the store in a directory.
+func Open(dir string, options Options) (*Store, error) {
+	budget := memory.NewBudget(cmp.Or(options.Memory, memory.DefaultLimit))
+	stored, err := segment.Open(dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget})
+	if err != nil {
+		return nil, err
+	}
+	return &Store{stored: stored, readOnly: options.ReadOnly}, nil
+}
+
+// Close releases the store. Every drop and query must have ended.
+func (s *Store) Close() error {
+	s.intake.Wait()
+	return s.stored.Close()
+}
+
+// Check verifies every checksum and invariant, and joins all that it finds wrong.
+func (s *Store) Check(ctx context.Context) error { return errors.Join(s.stored.Check(ctx)...) }
+
+// Space describes the disk that holds the store.
+func (s *Store) Space() (disk.Space, error) { return s.stored.Space() }
+
+// Tables lists the names of the tables.
+func (s *Store) Tables() ([]string, error) { return s.stored.Tables() }
+
+// Table finds a table.
+func (s *Store) Table(name string) (*Table, error) {
+	stored, err := s.stored.Table(name)
+	if err != nil {
+		return nil, err
+	}
+	return &Table{store: s, stored: stored}, nil
+}
+
+// CreateTable makes a table whose first load will give it columns.
+func (s *Store) CreateTable(name string) (*Table, error) {
+	if err := checkName(name); err != nil {
+		return nil, err
+	}
+	stored, err := s.stored.CreateTable(name, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Table{store: s, stored: stored}, nil
+}
+
+// RenameTable gives a table a name that no other has.
+func (s *Store) RenameTable(name, newName string) error {
+	if err := checkName(newName); err != nil {
+		return err
+	}
+	return s.stored.RenameTable(name, newName)
+}
+
+// RemoveEmptyTable removes a table that has never had a row and holds no file.
+func (s *Store) RemoveEmptyTable(name string) error {
+	t, err := s.Table(name)
+	if err != nil {
+		return err
+	}
+	if len(s.intake.Arriving(t.stored)) > 0 {
+		return fault.Busy.Errorf("cannot remove the table %q: a file is being written to it", name)
+	}
+	return s.stored.DropEmptyTable(name)
+}
+
+// checkName keeps out of the catalog what listings and schema.sql could not show.
+func checkName(name string) error {
+	if !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return fault.Invalid.Errorf("%q cannot name a table: use UTF-8 with no control character", name)
+	}
+	return nil
+}

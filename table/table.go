@@ -1,0 +1,60 @@
+package table
+
+import (
+	"context"
+	"time"
+
+	"example.com/tablefs/query"
+	"example.com/tablefs/segment"
+)
+
+// Table is a handle on a table. It holds nothing and needs no closing.
+type Table struct {
+	store  *Store
+	stored *segment.Table
+}
+
+// Name is the table's present name.
+func (t *Table) Name() string { return t.stored.Name() }
+
+// Created is when the table was made.
+func (t *Table) Created() time.Time { return t.stored.Created() }
+
+// Is reports whether both handles are on one table.
+func (t *Table) Is(other *Table) bool { return t.stored == other.stored }
+
+// Snapshot returns the table as it is now; the caller closes it. A writer is
+// told of success before its load commits, so this first waits, briefly, for
+// loads that another process has prepared. It never waits for one that is still running.
+func (t *Table) Snapshot(ctx context.Context) (*segment.Snapshot, error) {
+	if err := t.stored.Settle(ctx); err != nil {
+		return nil, err
+	}
+	return t.stored.Snapshot()
+}
+
+// Query is a plan bound to one snapshot.
+type Query struct {
+	Plan     *query.Plan
+	Snapshot *segment.Snapshot
+}
+
+// Query binds steps, such as "amount>5" and "limit:10", to the table as it is
+// now. It reads no rows.
+func (t *Table) Query(ctx context.Context, steps ...string) (*Query, error) {
+	snapshot, err := t.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan := query.Scan(t.Name(), snapshot)
+	for _, step := range steps {
+		if plan, err = plan.Step(step); err != nil {
+			snapshot.Close()
+			return nil, err
+		}
+	}
+	return &Query{Plan: plan, Snapshot: snapshot}, nil
+}
+
+// Close releases the query's snapshot.
+func (q *Query) Close() { q.Snapshot.Close() }

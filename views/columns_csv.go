@@ -1,0 +1,35 @@
+package views
+
+import (
+	"context"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/query"
+	"example.com/tablefs/segment"
+)
+
+func (d *tableDir) columnsCSV(ctx context.Context) (Node, error) {
+	return d.describe(ctx, listColumns)
+}
+
+func listColumns(ctx context.Context, snapshot *segment.Snapshot) ([]byte, error) {
+	summaries, err := query.Summarize(ctx, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	var l listing
+	l.add("name", "type", "nulls", "min", "max", "unit")
+	for i, column := range snapshot.Schema() {
+		s := summaries[i]
+		l.add(asText(column.Name), column.Type.String(), count(s.Nulls),
+			cell(column.Type, s.Min), cell(column.Type, s.Max), asText(column.Unit))
+	}
+	return l, nil
+}
+
+func cell(t types.Type, value types.Value) string {
+	if t.IsText() {
+		return asText(value.Text)
+	}
+	return types.Text(t, value)
+}

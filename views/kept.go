@@ -1,0 +1,50 @@
+package views
+
+import (
+	"context"
+	"io/fs"
+	"sync"
+
+	"example.com/tablefs/segment"
+	"example.com/tablefs/table"
+)
+
+// keptFile is a waiting or rejected file, bytes as received.
+type keptFile struct {
+	kept segment.Kept
+	mode fs.FileMode
+	// open is put off to the first read, because most lookups are for a stat.
+	open func() (*segment.KeptFile, error)
+
+	content *segment.KeptFile
+}
+
+func newKeptFile(t *table.Table, kept segment.Kept, mode fs.FileMode) *keptFile {
+	f := &keptFile{kept: kept, mode: mode}
+	f.open = sync.OnceValues(func() (_ *segment.KeptFile, err error) {
+		f.content, err = t.Files().OpenKept(kept)
+		return f.content, err
+	})
+	return f
+}
+
+func (f *keptFile) Attr() Attr { return Attr{Mode: f.mode, ModTime: f.kept.Time} }
+
+func (f *keptFile) KnownSize() (int64, bool) { return f.kept.Size, true }
+
+func (f *keptFile) Size(context.Context) (int64, error) { return f.kept.Size, nil }
+
+func (f *keptFile) ReadAt(_ context.Context, p []byte, off int64) (int, error) {
+	content, err := f.open()
+	if err != nil {
+		return 0, err
+	}
+	return content.ReadAt(p, off)
+}
+
+func (f *keptFile) Close() error {
+	if f.content == nil {
+		return nil
+	}
+	return f.content.Close()
+}

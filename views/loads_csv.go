@@ -1,0 +1,39 @@
+package views
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"example.com/tablefs/segment"
+)
+
+func (d *tableDir) loadsCSV(context.Context) (Node, error) {
+	// Waiting and arriving files change this listing without a commit.
+	return &textFile{modified: time.Now(), render: d.listLoads}, nil
+}
+
+func (d *tableDir) listLoads(ctx context.Context) ([]byte, error) {
+	loads, err := d.table.Loads(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var l listing
+	l.add("load", "file", "status", "rows", "bad_rows", "bytes", "started", "seconds", "note")
+	for _, load := range loads {
+		l.add(loadFields(load)...)
+	}
+	return l, nil
+}
+
+func loadFields(load segment.Load) []string {
+	var id, rows, badRows, seconds string
+	if load.ID != 0 {
+		id, rows, badRows = count(load.ID), count(load.Rows), count(load.BadRows)
+	}
+	if !load.Finished.IsZero() {
+		seconds = strconv.FormatFloat(load.Finished.Sub(load.Started).Seconds(), 'f', 3, 64)
+	}
+	started := load.Started.UTC().Format(time.RFC3339)
+	return []string{id, asText(load.File), string(load.Status), rows, badRows, count(load.Bytes), started, seconds, asText(load.Note)}
+}

@@ -1,0 +1,46 @@
+package views
+
+import (
+	"context"
+	"slices"
+
+	"example.com/tablefs/table"
+)
+
+var resultEntries = fixedEntries[*queryDir]{
+	{name: "explain.txt", open: (*queryDir).explainTxt},
+	{name: "out.csv", open: (*queryDir).outCSV},
+}
+
+// queryDir is the table after some steps. It keeps the steps as text and binds
+// them afresh for each file, since a load may have changed the columns. Further
+// steps are looked up but never listed, so that a walk of the tree ends.
+type queryDir struct {
+	table *table.Table
+	steps []string
+}
+
+func (d *tableDir) query(context.Context) (Node, error) { return &queryDir{table: d.table}, nil }
+
+func (d *queryDir) Attr() Attr {
+	return Attr{Mode: readableDir, ModTime: d.table.Created(), Stable: true}
+}
+
+func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
+	if entry, found := resultEntries.find(name); found {
+		return entry.open(d, ctx)
+	}
+	next := &queryDir{table: d.table, steps: append(slices.Clip(d.steps), name)}
+	q, err := next.bind(ctx)
+	if err != nil {
+		return nil, err
+	}
+	q.Close()
+	return next, nil
+}
+
+func (d *queryDir) List(context.Context) ([]Entry, error) { return resultEntries.list(), nil }
+
+func (d *queryDir) bind(ctx context.Context) (*table.Query, error) {
+	return d.table.Query(ctx, d.steps...)
+}

@@ -1,0 +1,116 @@
+package views
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/table"
+)
+
+// rejectedDir holds each refused or interrupted file beside its reason.
+type rejectedDir struct {
+	table   *table.Table
+	orphans *orphanedReasons
+}
+
+func (d *tableDir) rejected(context.Context) (Node, error) {
+	return &rejectedDir{d.table, &d.root.orphans}, nil
+}
+
+func (d *rejectedDir) Attr() Attr {
+	return Attr{Mode: writableDir, ModTime: d.table.Created(), Stable: true}
+}
+
+func (d *rejectedDir) find(name string) (segment.Kept, error) {
+	return d.table.Files().FindKept(segment.AreaRejected, name)
+}
+
+func (d *rejectedDir) Lookup(ctx context.Context, name string) (Node, error) {
+	kept, err := d.find(name)
+	if err == nil {
+		return newKeptFile(d.table, kept, writableFile), nil
+	}
+	subject, isReason := strings.CutSuffix(name, segment.ErrorSuffix)
+	if !isReason || !errors.Is(err, fault.NotFound) {
+		return nil, err
+	}
+	if kept, err = d.find(subject); err != nil {
+		var orphaned bool
+		if kept, orphaned = d.orphans.find(ctx, d.table, subject); !orphaned {
+			return nil, err
+		}
+	}
+	return fixedText([]byte(fault.OneLine(kept.Cause)+"\n"), kept.Time), nil
+}
+
+func (d *rejectedDir) List(context.Context) ([]Entry, error) {
+	rejected, err := d.table.Files().Kept(segment.AreaRejected)
+	var listing []Entry
+	for _, kept := range rejected {
+		listing = append(listing, Entry{Name: kept.Name}, Entry{Name: kept.Name + segment.ErrorSuffix})
+	}
+	return listing, err
+}
+
+func (d *rejectedDir) Unlink(ctx context.Context, name string) error {
+	kept, err := d.find(name)
+	if errors.Is(err, fault.NotFound) && strings.HasSuffix(name, segment.ErrorSuffix) {
+		// A reason goes with its file. Saying yes lets `rm rejected/*` succeed.
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	d.orphans.add(ctx, d.table, kept)
+	return d.table.Files().RemoveKept(ctx, kept)
+}
+
+func (d *rejectedDir) Rmdir(_ context.Context, name string) error { return notFound(name) }
+
+func (d *rejectedDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
+	kept, err := d.find(name)
+	if err != nil {
+		return err
+	}
+	return moveKept(ctx, d.table, kept, to, newName)
+}
+
+// maxOrphans bounds the removed files whose reasons are remembered.
+const maxOrphans = 1024
+
+// orphanedReasons lets a process that removed a file still find its reason,
+// which `rm rejected/*` has already listed and will remove next.
+type orphanedReasons struct {
+	mu     sync.Mutex
+	recent []orphan
+}
+
+type orphan struct {
+	table   *table.Table
+	remover Caller
+	kept    segment.Kept
+}
+
+func (o *orphanedReasons) add(ctx context.Context, t *table.Table, kept segment.Kept) {
+	remover, _ := CallerOf(ctx)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.recent = append(o.recent[max(0, len(o.recent)+1-maxOrphans):], orphan{t, remover, kept})
+}
+
+func (o *orphanedReasons) find(ctx context.Context, t *table.Table, name string) (segment.Kept, bool) {
+	caller, _ := CallerOf(ctx)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, removed := range slices.Backward(o.recent) {
+		if removed.remover == caller && removed.kept.Name == name && removed.table.Is(t) {
+			return removed.kept, true
+		}
+	}
+	return segment.Kept{}, false
+}

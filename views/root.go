@@ -1,0 +1,87 @@
+package views
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/table"
+)
+
+var rootEntries = fixedEntries[*rootDir]{
+	{name: "_errors.log", open: (*rootDir).errorsLog},
+	{name: "_help.txt", open: (*rootDir).help},
+}
+
+// rootDir is the top of the tree: a directory for each table.
+type rootDir struct {
+	store   *table.Store
+	errors  errorLog
+	orphans orphanedReasons
+}
+
+// New returns the tree of a store.
+func New(store *table.Store) Tree { return &rootDir{store: store} }
+
+func (r *rootDir) Root() Dir { return r }
+
+func (r *rootDir) Report(_ context.Context, path string, err error) {
+	r.errors.add(time.Now(), path, err)
+}
+
+func (r *rootDir) Space() (Space, error) {
+	space, err := r.store.Space()
+	return Space{Total: space.Total, Free: space.Free}, err
+}
+
+func (r *rootDir) Attr() Attr { return Attr{Mode: writableDir, Stable: true} }
+
+func (r *rootDir) Lookup(ctx context.Context, name string) (Node, error) {
+	if entry, found := rootEntries.find(name); found {
+		return entry.open(r, ctx)
+	}
+	t, err := r.store.Table(name)
+	if err != nil {
+		return nil, err
+	}
+	return &tableDir{r, t}, nil
+}
+
+func (r *rootDir) List(context.Context) ([]Entry, error) {
+	names, err := r.store.Tables()
+	if err != nil {
+		return nil, err
+	}
+	listing := rootEntries.list()
+	for _, name := range names {
+		listing = append(listing, Entry{Name: name, IsDir: true})
+	}
+	return listing, nil
+}
+
+func (r *rootDir) Mkdir(_ context.Context, name string) (Dir, error) {
+	t, err := r.store.CreateTable(name)
+	if err != nil {
+		return nil, err
+	}
+	return &tableDir{r, t}, nil
+}
+
+func (r *rootDir) Create(_ context.Context, name string, _ WriteOptions) (Sink, error) {
+	return nil, fault.Denied.Errorf("cannot create %q here: make a table with mkdir, and copy files into its incoming/", name)
+}
+
+func (r *rootDir) Unlink(_ context.Context, name string) error {
+	return fault.Denied.Errorf("%q is part of the mount and cannot be removed", name)
+}
+
+// Rmdir undoes a mkdir and nothing more, so that rm -r destroys no rows.
+func (r *rootDir) Rmdir(_ context.Context, name string) error { return r.store.RemoveEmptyTable(name) }
+
+func (r *rootDir) Rename(_ context.Context, name string, to Dir, newName string) error {
+	if to != Dir(r) || strings.HasPrefix(name, "_") {
+		return fault.Denied.Errorf("cannot move %q: only a table can be renamed, and it stays at the top of the mount", name)
+	}
+	return r.store.RenameTable(name, newName)
+}

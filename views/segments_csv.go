@@ -1,0 +1,24 @@
+package views
+
+import (
+	"context"
+
+	"example.com/tablefs/segment"
+)
+
+func (d *tableDir) segmentsCSV(ctx context.Context) (Node, error) {
+	return d.describe(ctx, listSegments)
+}
+
+func listSegments(_ context.Context, snapshot *segment.Snapshot) ([]byte, error) {
+	var l listing
+	l.add("segment", "status", "format", "rows", "bytes", "load", "file", "version")
+	for _, s := range snapshot.Segments() {
+		format := "columnar"
+		if s.Inline() {
+			format = "inline"
+		}
+		l.add(count(s.ID), "live", format, count(s.Rows), count(s.Bytes), count(s.Load), asText(s.File), count(s.Version))
+	}
+	return l, nil
+}

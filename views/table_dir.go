@@ -1,0 +1,55 @@
+package views
+
+import (
+	"context"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/table"
+)
+
+var tableEntries = fixedEntries[*tableDir]{
+	{name: "columns.csv", open: (*tableDir).columnsCSV},
+	{name: "incoming", isDir: true, open: (*tableDir).incoming},
+	{name: "loads.csv", open: (*tableDir).loadsCSV},
+	{name: "query", isDir: true, open: (*tableDir).query},
+	{name: "rejected", isDir: true, open: (*tableDir).rejected},
+	{name: "schema.sql", open: (*tableDir).schemaSQL},
+	{name: "segments.csv", open: (*tableDir).segmentsCSV},
+}
+
+// tableDir is the directory of one table.
+type tableDir struct {
+	root  *rootDir
+	table *table.Table
+}
+
+func (d *tableDir) Attr() Attr {
+	return Attr{Mode: writableDir, ModTime: d.table.Created(), Stable: true}
+}
+
+func (d *tableDir) Lookup(ctx context.Context, name string) (Node, error) {
+	if entry, found := tableEntries.find(name); found {
+		return entry.open(d, ctx)
+	}
+	return nil, notFound(name)
+}
+
+func (d *tableDir) List(context.Context) ([]Entry, error) { return tableEntries.list(), nil }
+
+func (d *tableDir) Create(_ context.Context, name string, _ WriteOptions) (Sink, error) {
+	return nil, fault.Denied.Errorf("cannot create %q here: to load it, copy it into incoming/", name)
+}
+
+// describe returns a file that is rendered from the table as it is now.
+func (d *tableDir) describe(ctx context.Context, render func(context.Context, *segment.Snapshot) ([]byte, error)) (Node, error) {
+	snapshot, err := d.table.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &textFile{
+		modified: snapshot.Time(),
+		render:   func(ctx context.Context) ([]byte, error) { return render(ctx, snapshot) },
+		release:  snapshot.Close,
+	}, nil
+}
