@@ -49,7 +49,8 @@ func negatedIf(negated bool, node Node) Node {
 
 func (p *parser) is() Node {
 	defer p.restore(p.depth)
-	start, node := p.token.Start, p.comparison()
+	start := p.token.Start
+	node := p.comparison()
 	for p.accept("IS") {
 		p.deepen()
 		negated, value := p.accept("NOT"), types.NullValue
@@ -67,7 +68,8 @@ func (p *parser) is() Node {
 }
 
 func (p *parser) comparison() Node {
-	start, left := p.token.Start, p.binary(0)
+	start := p.token.Start
+	left := p.binary(0)
 	if op, ok := comparisons[p.token.text]; ok && p.token.kind == symbolToken {
 		p.next()
 		right := p.comparand()
@@ -115,7 +117,8 @@ func (p *parser) binary(level int) Node {
 		return p.signed()
 	}
 	defer p.restore(p.depth)
-	start, node := p.token.Start, p.binary(level+1)
+	start := p.token.Start
+	node := p.binary(level + 1)
 	for p.at(binaryLevels[level]...) {
 		p.deepen()
 		op := Op(p.next().text)
@@ -141,7 +144,8 @@ func (p *parser) signed() Node {
 
 func (p *parser) casts() Node {
 	defer p.restore(p.depth)
-	start, node := p.token.Start, p.primary()
+	start := p.token.Start
+	node := p.primary()
 	for p.accept("::") {
 		p.deepen()
 		to := p.typeName()
