@@ -1,0 +1,100 @@
+#include "textflag.h"
+
+#define SPLAT(x, y) \
+	VMOVD        AX, x; \
+	VPBROADCASTB x, y
+
+// MASK stores the bits of the word in Y0 and Y1 whose bytes equal those of wanted.
+#define MASK(wanted, offset) \
+	VPCMPEQB  Y0, wanted, Y2; \
+	VPCMPEQB  Y1, wanted, Y3; \
+	VPMOVMSKB Y2, AX;         \
+	VPMOVMSKB Y3, BX;         \
+	SHLQ      $32, BX;        \
+	ORQ       BX, AX;         \
+	MOVQ      AX, offset(DI)
+
+// func classifyAVX2(dst []marks, text []byte, quote, separator byte) (ascii bool)
+TEXT ·classifyAVX2(SB), NOSPLIT, $0-57
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    dst_len+8(FP), CX
+	MOVQ    text_base+24(FP), SI
+	MOVBLZX quote+48(FP), AX
+	SPLAT(X4, Y4)
+	MOVBLZX separator+49(FP), AX
+	SPLAT(X5, Y5)
+	MOVL    $10, AX
+	SPLAT(X6, Y6)
+	MOVL    $13, AX
+	SPLAT(X7, Y7)
+	VPXOR   Y8, Y8, Y8
+	TESTQ   CX, CX
+	JZ      done
+
+word:
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	VPOR    Y0, Y1, Y2
+	VPOR    Y2, Y8, Y8
+	MASK(Y4, 0)
+	MASK(Y5, 8)
+	MASK(Y6, 16)
+	MASK(Y7, 24)
+	ADDQ    $64, SI
+	ADDQ    $32, DI
+	DECQ    CX
+	JNZ     word
+
+done:
+	VPMOVMSKB Y8, AX
+	TESTL     AX, AX
+	SETEQ     ascii+56(FP)
+	VZEROUPPER
+	RET
+
+#define POSITION(offset) \
+	TZCNTQ AX, BX; \
+	BLSRQ  AX, AX; \
+	ADDL   DX, BX; \
+	MOVL   BX, offset(R9)
+
+#define FOUR(offset) \
+	POSITION(offset);   \
+	POSITION(offset+4); \
+	POSITION(offset+8); \
+	POSITION(offset+12)
+
+// Positions are written twelve at a time whether or not there are so many, which
+// costs less than a mispredicted branch. The next word overwrites the surplus.
+//
+// func flattenBMI(dst []uint32, masks []uint64, base uint32) (n int)
+TEXT ·flattenBMI(SB), NOSPLIT, $0-64
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  masks_base+24(FP), SI
+	MOVQ  masks_len+32(FP), CX
+	MOVL  base+48(FP), DX
+	XORQ  R8, R8
+	TESTQ CX, CX
+	JZ    done
+
+word:
+	MOVQ    (SI), AX
+	LEAQ    (DI)(R8*4), R9
+	POPCNTQ AX, BX
+	ADDQ    BX, R8
+
+twelve:
+	FOUR(0)
+	FOUR(16)
+	FOUR(32)
+	ADDQ  $48, R9
+	TESTQ AX, AX
+	JNZ   twelve
+	ADDQ  $8, SI
+	ADDL  $64, DX
+	DECQ  CX
+	JNZ   word
+
+done:
+	MOVQ R8, n+56(FP)
+	RET

@@ -1,0 +1,172 @@
+package csv
+
+import (
+	"io"
+
+	"github.com/dustin/go-humanize"
+
+	"example.com/tablefs/internal/limits"
+)
+
+const (
+	// stepBytes are read and indexed together, while they are in the second-level cache.
+	stepBytes = 256 << 10
+	// maxBlockBytes holds the longest row and its CRLF.
+	maxBlockBytes = limits.RowBytes + 2
+)
+
+// Reader cuts a file into blocks. It is not safe for concurrent use, but its
+// Layout and the blocks that it has filled are.
+type Reader struct {
+	Layout *Layout
+	// Notes says what was inferred or skipped. It is complete once Next has returned io.EOF.
+	Notes []string
+
+	open    func() io.Reader
+	options Options
+	hints   Hints
+	text    *stream
+	indexer indexer
+	body    Extent // where the rows start
+	line    int64  // of the next block
+	held    int    // bytes that the last block left for the next
+	done    bool
+}
+
+// Open reads the start of a file and works out its layout. Each call of open
+// must give the file from its first byte; most files are opened only once.
+func Open(open func() io.Reader, options Options, hints Hints) (*Reader, error) {
+	text, err := newStream(open(), options.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{open: open, options: options, hints: hints, text: text, line: 1}
+	if err := r.readLayout(); err != nil {
+		return nil, err
+	}
+	r.body = Extent{Offset: text.offset, Line: r.line}
+	r.done = len(r.Layout.Names) == 0
+	return r, nil
+}
+
+// Done reports whether the last block has been read.
+func (r *Reader) Done() bool { return r.done }
+
+// NextBytes is the most text that the next block will hold.
+func (r *Reader) NextBytes() int { return min(max(r.hints.BlockBytes, 2*r.held, 1), maxBlockBytes) }
+
+// Next reads the next block, or returns io.EOF. A block is empty if its records
+// need more room; NextBytes has then grown. Faults in the records are left for
+// the Scanner to find, so that they come to light in the order of their lines.
+// For the same reason, an *Error comes with the block of the rows before it.
+func (r *Reader) Next(b *Block) error {
+	if r.done {
+		return io.EOF
+	}
+	size := r.NextBytes()
+	b.Extent = Extent{Offset: r.text.offset, Line: r.line}
+	atEnd, err := r.fill(b, r.text, size)
+	if err != nil {
+		return err
+	}
+	var cut int
+	if r.done = atEnd; atEnd {
+		cut, err = r.footerStart(b)
+	} else if cut, err = r.cut(b, size == maxBlockBytes); err == nil {
+		rest := b.text[cut:]
+		r.text.unread(rest)
+		r.line += r.indexer.lines - countLines(rest)
+		r.held = len(rest)
+	}
+	r.done = r.done || err != nil
+	b.text, b.Length = b.text[:cut], cut
+	return err
+}
+
+// fill reads and indexes up to size bytes.
+func (r *Reader) fill(b *Block, text *stream, size int) (atEnd bool, err error) {
+	b.text = b.text[:0]
+	r.indexer.start(b, r.Layout.Dialect)
+	for len(b.text) < size && !atEnd {
+		if len(b.text) > 0 {
+			b.reserve(size - len(b.text)) // a file that ends within one step never needs a whole block
+		}
+		if atEnd, err = text.readInto(b, min(stepBytes, size-len(b.text))); err != nil {
+			return false, err
+		}
+		r.indexer.advance()
+	}
+	if atEnd {
+		b.endLine()
+	}
+	r.indexer.finish()
+	return atEnd, nil
+}
+
+// cut returns where to end a block that is not the last. It leaves enough rows
+// for the next that the last block is sure to hold the whole footer.
+func (r *Reader) cut(b *Block, largest bool) (int, error) {
+	keep := footerRows
+	if r.options.SkipFooter.Given {
+		keep = r.options.SkipFooter.Value
+	}
+	whole := len(b.text)
+	if b.text[whole-1] == '\r' {
+		whole-- // its LF may be yet to come
+	}
+	whole = b.startOf(whole)
+	cut := r.rowsBefore(b, whole, keep)
+	switch {
+	case cut > 0 || !largest:
+		return cut, nil
+	case whole == 0:
+		b.overlong, r.done = true, true
+		return len(b.text), nil
+	case r.options.SkipFooter.Given:
+		return 0, badLine(b.Line, "the rows that skip_footer covers are longer than the limit of %s; remove them from the file",
+			humanize.IBytes(limits.RowBytes)).tooLarge()
+	}
+	if last := r.rowsBefore(b, whole, 1); last > 0 {
+		return last, nil
+	}
+	return whole, nil
+}
+
+// rowsBefore steps back from the start of a record over n rows that are not blank.
+func (r *Reader) rowsBefore(b *Block, start, n int) int {
+	for n > 0 && start > 0 {
+		end := lastEndBefore(b.recordEnds, start)
+		start = b.startOf(end)
+		if !r.Layout.isBlank(b.text[start:end], len(r.Layout.Names) == 1) {
+			n--
+		}
+	}
+	return start
+}
+
+// Replay reads some blocks of a file a second time.
+type Replay struct {
+	reader Reader
+}
+
+// Replay opens the file again.
+func (r *Reader) Replay() (*Replay, error) {
+	text, err := newStream(r.open(), r.options.Encoding)
+	return &Replay{Reader{Layout: r.Layout, text: text}}, err
+}
+
+// Read fills a block as Next did. Extents must come in the order of the file.
+func (p *Replay) Read(b *Block, extent Extent) error {
+	r := &p.reader
+	if err := r.text.skipTo(extent.Offset); err != nil {
+		return err
+	}
+	b.Extent = extent
+	if _, err := r.fill(b, r.text, extent.Length); err != nil {
+		return err
+	}
+	if len(b.text) != extent.Length {
+		return ErrChanged
+	}
+	return nil
+}

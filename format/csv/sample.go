@@ -1,0 +1,148 @@
+package csv
+
+import (
+	"bytes"
+	"slices"
+)
+
+const (
+	// sampleBytes is how much text Open reads, unless the first rows are very long.
+	sampleBytes = 64 << 10
+	// sampleRows is how many rows the layout is judged by.
+	sampleRows = 100
+	// leastSampleLines makes the sample of a very wide file grow.
+	leastSampleLines = 16
+)
+
+// sampleRow is a record that is not blank, near the start or the end of a file.
+type sampleRow struct {
+	cells       [][]byte
+	start, next int  // where it starts, and where the record after it does
+	afterBlank  bool // a blank record precedes it
+	spaced      bool // a space follows each separator
+	err         *Error
+}
+
+// parseSample reads the first rows of a block in a dialect. If the block ends
+// the file, an unfinished record is a row with an error and no cells.
+func parseSample(b *Block, dialect Dialect, decoded, final bool) (rows []sampleRow) {
+	overlong := b.overlong
+	var x indexer
+	x.start(b, dialect)
+	x.finish()
+	b.overlong = overlong
+	var c checker
+	c.reset(b, dialect, decoded)
+	afterBlank := false
+	for rec := (record{}); len(rows) < sampleRows; c.forget() {
+		if !c.next(&rec) {
+			if final && c.start < len(b.text) {
+				rows = append(rows, sampleRow{start: c.start, next: len(b.text), err: c.checkRest()})
+			}
+			break
+		}
+		if rec.fields <= maxFields && c.isBlank(b.text[rec.start:rec.end], false) {
+			afterBlank = true
+			continue
+		}
+		row := sampleRow{start: rec.start, next: c.start, afterBlank: afterBlank, err: c.check(&rec)}
+		if rec.fields <= maxFields {
+			row.readCells(&c.records, &rec)
+		}
+		rows, afterBlank = append(rows, row), false
+	}
+	return rows
+}
+
+func (row *sampleRow) readCells(r *records, rec *record) {
+	row.cells = make([][]byte, rec.fields)
+	tight := false
+	for field := range row.cells {
+		row.cells[field] = r.value(rec, field)
+		if start, end := r.bounds(rec, field); field > 0 && start < end {
+			spaced := r.block.text[start] == ' '
+			row.spaced, tight = row.spaced || spaced, tight || !spaced
+		}
+	}
+	row.spaced = row.spaced && !tight
+}
+
+func isFilled(cell []byte) bool { return len(bytes.TrimSpace(cell)) > 0 }
+
+// filled counts the cells that hold something.
+func (row sampleRow) filled() (n int) {
+	for _, cell := range row.cells {
+		if isFilled(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+func (row sampleRow) firstFilled() int { return slices.IndexFunc(row.cells, isFilled) }
+
+// width counts the cells up to the last that holds something.
+func (row sampleRow) width() int {
+	n := len(row.cells)
+	for n > 0 && !isFilled(row.cells[n-1]) {
+		n--
+	}
+	return n
+}
+
+// fits reports whether the row has so many fields, give or take a trailing separator.
+func (row sampleRow) fits(fields int) bool {
+	n := len(row.cells)
+	return n == fields || n == fields+1 && row.width() < n
+}
+
+// sample is the text at the start of a file.
+type sample struct {
+	block   Block
+	final   bool // there is no more to read, or a row is past the limit
+	decoded bool
+	length  int // without a line end that was added
+}
+
+func (s *sample) parse(dialect Dialect) []sampleRow {
+	return parseSample(&s.block, dialect, s.decoded, s.final)
+}
+
+// grow reads more of the file, at least doubling the sample.
+func (s *sample) grow(text *stream) error {
+	b := &s.block
+	size := min(max(sampleBytes, 2*len(b.text)), maxBlockBytes)
+	atEnd, err := text.readInto(b, size-len(b.text))
+	s.length = len(b.text)
+	if atEnd {
+		b.endLine()
+	}
+	b.overlong = !atEnd && size == maxBlockBytes
+	s.final = atEnd || b.overlong
+	return err
+}
+
+// skipLines drops whole lines from the start of a stream, however many and however long.
+func skipLines(text *stream, n int) error {
+	var b Block
+	for afterCR := false; n > 0 || afterCR; {
+		b.text = b.text[:0]
+		atEnd, err := text.readInto(&b, sampleBytes)
+		if err != nil {
+			return err
+		}
+		for i, c := range b.text {
+			if completesCRLF := afterCR && c == '\n'; n == 0 && !completesCRLF {
+				text.unread(b.text[i:])
+				return nil
+			} else if c == '\r' || c == '\n' && !completesCRLF {
+				n--
+			}
+			afterCR = c == '\r'
+		}
+		if atEnd {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+
+	"example.com/tablefs/internal/fault"
+)
+
+// separators are those that are recognised, the least likely to occur in text first.
+const separators = "\t;|,"
+
+var separatorNames = map[byte]string{'\t': "tab", ';': "semicolon", '|': "pipe", ',': "comma"}
+
+// separatorLine is the first line that tells Excel the separator. Excel may have padded it.
+var separatorLine = regexp.MustCompile(`^(?i:"?sep=([^\r\n])"?)[,;\t| ]*(?:\r\n|\r|\n|$)`)
+
+// sniffer works out the layout of a file from its sample.
+type sniffer struct {
+	sample
+	options Options
+	hints   Hints
+	columns map[string]bool // the folded names of hints.Columns
+}
+
+// readLayout sets the layout, and leaves the text at the first row.
+func (r *Reader) readLayout() error {
+	s := sniffer{options: r.options, hints: r.hints, columns: map[string]bool{}}
+	for _, name := range r.hints.Columns {
+		s.columns[fold([]byte(name))] = true
+	}
+	if err := r.skipFirstLines(&s.options); err != nil {
+		return err
+	}
+	s.block.Line, s.decoded = r.line, r.text.decoded
+	best, err := s.readEnough(r.text)
+	if err != nil {
+		return err
+	}
+	layout, bodyStart, err := s.settle(best, r.note)
+	if err != nil {
+		return err
+	}
+	bodyStart = min(bodyStart, s.length)
+	r.Layout, r.line = layout, s.block.lineAt(bodyStart)
+	r.text.unread(s.block.text[bodyStart:s.length])
+	return nil
+}
+
+// skipFirstLines passes a sep= line, which it obeys, and the lines that skip_rows covers.
+func (r *Reader) skipFirstLines(options *Options) error {
+	var head [256]byte
+	n, _, err := r.text.read(head[:])
+	if err != nil {
+		return err
+	}
+	r.text.unread(head[:n])
+	skip := options.SkipRows.Value
+	if skip > 0 {
+		r.note("skipped %s at the start", count(skip, "line"))
+	}
+	if match := separatorLine.FindSubmatch(head[:n]); match != nil && canDelimit(match[1][0]) {
+		skip = max(skip, 1)
+		if !options.Delimiter.Given {
+			options.Delimiter = Given(match[1][0])
+			r.note("the sep= line gives the separator %q", match[1])
+		}
+	}
+	r.line += int64(skip)
+	return skipLines(r.text, skip)
+}
+
+// readEnough grows the sample until it has enough rows to judge by.
+func (s *sniffer) readEnough(text *stream) (*reading, error) {
+	for {
+		if err := s.grow(text); err != nil {
+			return nil, err
+		}
+		if err := s.checkIsText(); err != nil {
+			return nil, err
+		}
+		if !s.final && countLines(s.block.text) < leastSampleLines {
+			continue
+		}
+		best, err := s.bestReading()
+		if err != nil || s.final || len(best.rows) > max(2, s.options.HeaderRows.Value) || len(best.rows) == sampleRows {
+			return best, err
+		}
+	}
+}
+
+// checkIsText refuses a first line with a NUL, which is valid UTF-8 but means a binary file or UTF-16 without its mark.
+func (s *sniffer) checkIsText() error {
+	if at := bytes.IndexByte(s.block.text, 0); at >= 0 && !bytes.ContainsAny(s.block.text[:at], "\r\n") {
+		return badLine(s.block.Line, "the line holds a NUL byte, so this is not UTF-8 text; if it is UTF-16, set encoding to utf-16le or utf-16be")
+	}
+	return nil
+}
+
+// bestReading tries each separator that the sample holds.
+func (s *sniffer) bestReading() (*reading, error) {
+	usual := cmp.Or(s.options.Delimiter.Value, s.hints.Separator, ',')
+	if d := s.dialect(usual); d.Separator == d.Quote || d.Separator == d.Escape {
+		return nil, fault.Invalid.Errorf("the delimiter %q cannot also be the quote or the escape", usual)
+	}
+	fallback := s.read(usual)
+	if s.options.Delimiter.Given {
+		return fallback, nil
+	}
+	var tables []*reading
+	for _, separator := range []byte(separators) {
+		candidate := fallback
+		if d := s.dialect(separator); separator != usual {
+			if separator == d.Quote || separator == d.Escape || bytes.IndexByte(s.block.text, separator) < 0 {
+				continue
+			}
+			candidate = s.read(separator)
+		}
+		if candidate.fields() > 1 || candidate.doubt != nil {
+			tables = append(tables, candidate)
+		}
+	}
+	if len(tables) == 0 || fallback.known > 0 && fallback.fields() == 1 {
+		return fallback, nil
+	}
+	slices.SortStableFunc(tables, s.compare)
+	if len(tables) > 1 && s.compare(tables[0], tables[1]) == 0 {
+		return nil, badLine(s.lineOf(tables[0].top()), "the separator could be %s or %s; set delimiter",
+			separatorNames[tables[0].Separator], separatorNames[tables[1].Separator])
+	}
+	return tables[0], nil
+}
+
+// compare puts the likelier reading first.
+func (s *sniffer) compare(a, b *reading) int {
+	prefer := func(holds func(*reading) bool) int {
+		switch {
+		case holds(a) == holds(b):
+			return 0
+		case holds(a):
+			return -1
+		}
+		return 1
+	}
+	return cmp.Or(
+		cmp.Compare(b.known, a.known),
+		prefer((*reading).isTable),
+		prefer(func(r *reading) bool { return r.doubt == nil }),
+		cmp.Compare(a.top().start, b.top().start),
+		cmp.Compare(b.fitting(), a.fitting()),
+		prefer(func(r *reading) bool { return r.Separator == s.hints.Separator }),
+		prefer(func(r *reading) bool { return r.Separator == '\t' }),
+		prefer(func(r *reading) bool { return !s.leavesSeparators(r, a.Separator, b.Separator) }),
+		prefer(func(r *reading) bool { return !r.Spaced }),
+		cmp.Compare(b.fields(), a.fields()),
+	)
+}
+
+// leavesSeparators reports whether a reading has either separator within a cell
+// below the header, other than as the decimal comma of a number.
+func (s *sniffer) leavesSeparators(r *reading, a, b byte) bool {
+	for _, row := range r.rows[r.first+1:] {
+		for _, cell := range row.cells {
+			if bytes.ContainsAny(cell, string([]byte{a, b})) && s.hints.Look(cell) != Number {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *sniffer) dialect(separator byte) Dialect {
+	d := Dialect{Separator: separator, Quote: '"', Escape: s.options.Escape.Value}
+	if s.options.Quote.Given {
+		d.Quote = s.options.Quote.Value
+	}
+	if d.Escape == d.Quote {
+		d.Escape = 0
+	}
+	return d
+}
+
+// read reads the sample with one separator, and works out the rest of the dialect.
+func (s *sniffer) read(separator byte) *reading {
+	dialect := s.dialect(separator)
+	best := s.locate(dialect)
+	if separator != ' ' && bytes.Contains(s.block.text, []byte{separator, ' '}) && best.mayBeSpaced() {
+		dialect.Spaced = true
+		if spaced := s.locate(dialect); spaced.isSpaced() {
+			best = spaced
+		}
+	}
+	dialect = best.Dialect
+	if !s.options.Escape.Given && separator != '\\' && best.malformed() && bytes.Contains(s.block.text, []byte{'\\', dialect.Quote}) {
+		dialect.Escape = '\\'
+		if escaped := s.locate(dialect); !escaped.malformed() && escaped.fitting() == 1 {
+			best = escaped
+		}
+	}
+	return best
+}
+
+func (s *sniffer) lineOf(row sampleRow) int64 { return s.block.lineAt(row.start) }

@@ -1,0 +1,90 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// stream is the text of a file as UTF-8, with a way to put some of it back.
+type stream struct {
+	pending []byte // read before rest
+	rest    io.Reader
+	offset  int64
+	decoded bool
+}
+
+// newStream leaves UTF-8 alone, since passing it through a decoder would only
+// copy it. The bytes FE and FF occur in no UTF-8 text, and start UTF-16's marks.
+func newStream(file io.Reader, declared encoding.Encoding) (*stream, error) {
+	mark := []byte(string(byteOrderMark))
+	s := &stream{rest: file}
+	head := make([]byte, len(mark))
+	n, _, err := s.read(head)
+	if err != nil {
+		return nil, err
+	}
+	if declared == nil {
+		declared = unicode.UTF8
+	}
+	switch head = head[:n]; {
+	case bytes.Equal(head, mark):
+	case declared == unicode.UTF8 && (n == 0 || head[0] < 0xFE):
+		s.pending = head
+	default:
+		whole := io.MultiReader(bytes.NewReader(head), file)
+		s.rest, s.decoded = transform.NewReader(whole, unicode.BOMOverride(declared.NewDecoder())), true
+	}
+	s.offset = 0
+	return s, nil
+}
+
+// read fills dst unless the text ends first. Unlike io.ReadFull, it keeps the
+// end of the text apart from a source's own io.ErrUnexpectedEOF.
+func (s *stream) read(dst []byte) (n int, atEnd bool, err error) {
+	n = copy(dst, s.pending)
+	if s.pending = s.pending[n:]; len(s.pending) == 0 {
+		s.pending = nil
+	}
+	for n < len(dst) && err == nil {
+		var more int
+		more, err = s.rest.Read(dst[n:])
+		n += more
+	}
+	s.offset += int64(n)
+	if errors.Is(err, io.EOF) {
+		return n, true, nil
+	}
+	return n, false, err
+}
+
+// readInto appends up to n bytes to a block's text.
+func (s *stream) readInto(b *Block, n int) (atEnd bool, err error) {
+	b.reserve(n)
+	n, atEnd, err = s.read(b.text[len(b.text):][:n])
+	b.text = b.text[:len(b.text)+n]
+	return atEnd, err
+}
+
+// unread puts back a copy of the text that was read last.
+func (s *stream) unread(text []byte) {
+	s.pending = append(bytes.Clone(text), s.pending...)
+	s.offset -= int64(len(text))
+}
+
+// skipTo moves forward to an offset, without reading if the file can seek.
+func (s *stream) skipTo(offset int64) (err error) {
+	held := min(offset-s.offset, int64(len(s.pending)))
+	gap := offset - s.offset - held
+	s.pending, s.offset = s.pending[held:], offset
+	if seeker, ok := s.rest.(io.Seeker); ok {
+		_, err = seeker.Seek(gap, io.SeekCurrent)
+	} else {
+		_, err = io.CopyN(io.Discard, s.rest, gap)
+	}
+	return err
+}

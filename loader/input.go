@@ -1,0 +1,66 @@
+package loader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/zeebo/xxh3"
+
+	"example.com/tablefs/format/csv"
+)
+
+// input reads a source from start to end as it grows, and hashes it on the way.
+type input struct {
+	ctx      context.Context // bounds the waits of Read
+	source   Source
+	progress func(bytes int64)
+	hasher   xxh3.Hasher
+
+	offset, size int64
+	complete     bool
+	opened       bool
+}
+
+// open returns the input itself the first time, and after that a reader of what it has passed.
+func (in *input) open() io.Reader {
+	if in.opened {
+		return io.NewSectionReader(in.source, 0, in.offset)
+	}
+	in.opened = true
+	return in
+}
+
+// await returns once n more bytes can be read without waiting, or all that there are.
+func (in *input) await(n int64) (err error) {
+	if in.ctx.Err() != nil {
+		return context.Cause(in.ctx)
+	}
+	for !in.complete && in.size < in.offset+n && err == nil {
+		in.size, in.complete, err = in.source.Wait(in.ctx, in.offset+n)
+	}
+	return err
+}
+
+func (in *input) Read(dst []byte) (int, error) {
+	if err := in.await(int64(len(dst))); err != nil {
+		return 0, err
+	}
+	if in.offset >= in.size && in.complete {
+		return 0, io.EOF
+	}
+	dst = dst[:min(int64(len(dst)), in.size-in.offset)]
+	if n, err := in.source.ReadAt(dst, in.offset); n < len(dst) {
+		if errors.Is(err, io.EOF) {
+			return 0, csv.ErrChanged
+		}
+		return 0, fmt.Errorf("cannot read the file: %w", err)
+	}
+	_, _ = in.hasher.Write(dst) // never fails
+	in.offset += int64(len(dst))
+	if in.progress != nil {
+		in.progress(in.offset)
+	}
+	return len(dst), nil
+}

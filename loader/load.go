@@ -1,0 +1,144 @@
+package loader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/tablefs/format/csv"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/loader/infer"
+)
+
+// Load reads the request's source and writes its rows as data files. It returns
+// when the source is complete, at its first malformed record, or when ctx ends.
+// A fault in the content is a *csv.Error, prefixed with the file's name.
+func Load(ctx context.Context, request Request) (*Result, error) {
+	result, err := attempt(ctx, request, false)
+	if errors.Is(err, csv.ErrUnnamedColumn) {
+		result, err = attempt(ctx, request, true)
+	}
+	switch {
+	case err == nil:
+		return result, nil
+	case isMalformed(err):
+		return nil, fmt.Errorf("%s %w", request.Name, err)
+	}
+	return nil, fmt.Errorf("cannot load %s: %w", request.Name, err)
+}
+
+// load is the state of one reading of a file.
+type load struct {
+	Request
+	input    input
+	reader   *csv.Reader
+	output   output
+	columns  []types.Column // the table's column for each field
+	evidence *infer.File
+	decision *infer.Decision // nil until every row has been seen
+
+	blocklets []blocklet // one for every block, even if it had no rows
+	skipped   csv.Skipped
+	notes     []string
+}
+
+func attempt(ctx context.Context, request Request, keepUnnamed bool) (result *Result, err error) {
+	defer fault.Recover(&err)
+	l := &load{Request: request, input: input{ctx: ctx, source: request.Source, progress: request.Progress}}
+	l.output = output{target: l.Target, options: &l.Options}
+	if err := l.start(keepUnnamed); err != nil {
+		return nil, err
+	}
+	switch err := runPass(ctx, l.Budget, &firstPass{load: l}); {
+	case errors.Is(err, csv.ErrUnnamedColumn):
+		if discardErr := l.output.discard(); discardErr != nil {
+			return nil, discardErr
+		}
+		return nil, err
+	case isMalformed(err) && len(l.blocklets) > 0:
+		return nil, l.firstFault(ctx, err)
+	case err != nil:
+		return nil, err
+	}
+	return l.finish(ctx)
+}
+
+// start reads the header and matches it to the table.
+func (l *load) start(keepUnnamed bool) (err error) {
+	l.reader, err = csv.Open(l.input.open, l.Options.Layout, csv.Hints{
+		Look: look, IsUnit: infer.IsUnit, Number: infer.Amount,
+		Columns: l.Schema.Names(), Separator: extensionSeparators[strings.ToLower(path.Ext(l.Name))],
+		KeepUnnamed: keepUnnamed, BlockBytes: l.Options.blockBytes(),
+	})
+	if err != nil {
+		return err
+	}
+	if l.columns, l.notes, err = matchColumns(l.reader.Layout, l.Schema, l.NextID); err != nil {
+		return err
+	}
+	values := l.Options.Values
+	values.Earlier, values.EmptyTable = l.Settled, l.EmptyTable
+	if len(l.columns) > 1 {
+		values.Delimiter = l.reader.Layout.Separator
+	}
+	l.evidence, err = infer.NewFile(l.columns, values)
+	return err
+}
+
+var extensionSeparators = map[string]byte{".tsv": '\t', ".tab": '\t', ".psv": '|'}
+
+func look(cell []byte) csv.Look {
+	switch infer.Classify(cell) {
+	case infer.Empty, infer.NullWord:
+		return csv.Empty
+	case infer.Number, infer.Code:
+		return csv.Number
+	case infer.Boolean:
+		return csv.Boolean
+	case infer.Date:
+		return csv.Date
+	}
+	return csv.Word
+}
+
+// decide settles the type of each column, once.
+func (l *load) decide() error {
+	if l.decision != nil {
+		return nil
+	}
+	decision, err := l.evidence.Decide()
+	if cell, ok := errors.AsType[*infer.CellError](err); ok {
+		line, err := l.lineOf(cell.Row, cell.Column)
+		if err != nil {
+			return err
+		}
+		return l.cellError(line, cell.Column, fmt.Sprintf("%q %s", cell.Value, cell.Reason))
+	}
+	l.decision = &decision
+	return err
+}
+
+func (l *load) finish(ctx context.Context) (*Result, error) {
+	if err := l.decide(); err != nil {
+		return nil, err
+	}
+	result := &Result{
+		Schema: mergeColumns(l.Schema, l.decision.Columns), Settled: l.decision.Settled,
+		Bytes: l.input.offset, Hash: l.input.hasher.Sum128().Bytes(),
+		Notes: slices.Concat(l.reader.Notes, l.skipped.Notes(), l.notes, l.decision.Notes),
+	}
+	for _, b := range l.blocklets {
+		result.Rows += int64(b.rows)
+	}
+	if err := l.output.close(result.Schema); err != nil {
+		return nil, err
+	}
+	if err := l.correct(ctx, result); err != nil {
+		return nil, err
+	}
+	return result, nil
+}

@@ -1,0 +1,70 @@
+package loader
+
+import (
+	"fmt"
+
+	"example.com/tablefs/format"
+	"example.com/tablefs/format/types"
+)
+
+// output writes blocklets to as many data files as they need. The files stay open
+// until the end, because their footers hold the schema.
+type output struct {
+	target  Target
+	options *Options
+	files   []*dataFile
+}
+
+type dataFile struct {
+	Written
+	writer    *format.Writer
+	blocklets []blocklet
+}
+
+// write adds a job's chunks, leaving out those that were never finished.
+func (o *output) write(j *job) error {
+	if len(o.files) == 0 || o.files[len(o.files)-1].writer.Size() >= o.options.fileBytes() {
+		file, err := o.target.Create()
+		if err != nil {
+			return cannotWrite(err)
+		}
+		o.files = append(o.files, &dataFile{Written: Written{File: file}, writer: format.NewWriter(file, o.options.Format)})
+	}
+	finished := j.chunks[:0]
+	for _, chunk := range j.chunks {
+		if chunk.Rows > 0 {
+			finished = append(finished, chunk)
+		}
+	}
+	last := o.files[len(o.files)-1]
+	last.blocklets = append(last.blocklets, j.blocklet)
+	last.Rows += int64(j.rows)
+	return cannotWrite(last.writer.WriteBlocklet(j.rows, finished))
+}
+
+func (o *output) close(schema types.Schema) (err error) {
+	for _, file := range o.files {
+		if file.Footer, err = file.writer.Close(schema); err != nil {
+			return cannotWrite(err)
+		}
+		file.Size = file.writer.Size()
+	}
+	return nil
+}
+
+func (o *output) discard() error {
+	for _, file := range o.files {
+		if err := o.target.Remove(file.File); err != nil {
+			return cannotWrite(err)
+		}
+	}
+	o.files = nil
+	return nil
+}
+
+func cannotWrite(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write its data files: %w", err)
+}

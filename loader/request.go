@@ -1,0 +1,65 @@
+package loader
+
+import (
+	"io"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/loader/infer"
+)
+
+// Request describes the load of one file into one table.
+type Request struct {
+	Name    string // of the file, for messages; its extension hints at the format
+	Source  Source
+	Target  Target
+	Budget  *memory.Budget
+	Options Options
+
+	// Schema is the table's, and empty before its first load.
+	Schema types.Schema
+	// NextID is the least id that a new column may take. Ids in Schema are never reused.
+	NextID types.ColumnID
+	// EmptyTable says that the table holds no rows, so inferred types may change freely.
+	EmptyTable bool
+	// Settled is Result.Settled of the previous load into the same directory.
+	Settled infer.Settled
+
+	// Progress, if set, is told how many bytes of the source have been read.
+	Progress func(bytes int64)
+}
+
+// Target is where a load puts its data files. Its methods are never called
+// concurrently. After a failed load, the caller disposes of the files that remain.
+type Target interface {
+	// Create starts an empty data file.
+	Create() (DataFile, error)
+	// Remove deletes a file that the load has replaced.
+	Remove(DataFile) error
+}
+
+// DataFile is written from start to end and may be read back. The Target's
+// owner syncs and closes it.
+type DataFile interface {
+	io.Writer
+	io.ReaderAt
+}
+
+// Result is a finished load, ready to commit.
+type Result struct {
+	Schema  types.Schema // of the table after this load
+	Files   []Written    // in row order; none if there were no rows
+	Rows    int64
+	Bytes   int64    // of the source
+	Hash    [16]byte // of the source, as Hash computes it
+	Settled infer.Settled
+	Notes   []string // what was skipped, inferred or widened
+}
+
+// Written is one complete data file.
+type Written struct {
+	File   DataFile
+	Footer []byte
+	Rows   int64
+	Size   int64
+}
