@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -63,6 +64,15 @@ func TestFilesAreLetGo(t *testing.T) {
 	m := mount(t)
 	m.Run("cat mnt/t/rows mnt/t/step1/rows; stat mnt/t/rows mnt/t/step2/rows; echo 1 > mnt/t/stream")
 	awaitOpen(t, m, "0 open, 0 blocked")
+}
+
+func TestDistinctStepsDoNotPileUp(t *testing.T) {
+	m := mount(t)
+	m.Run("cd mnt/t; seq -f step%g/rows 8000 | xargs cat")
+	mounttest.Eventually(t, "old steps are forgotten", func() bool {
+		kept, err := strconv.Atoi(strings.TrimSpace(m.Run("cat mnt/t/steps")))
+		return err == nil && kept <= 4096
+	})
 }
 
 func TestNodeThatWasLetGoStillOpens(t *testing.T) {

@@ -8,9 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -32,6 +34,7 @@ import (
 //	t/slow    blocks until cancelled
 //	t/panics  panics when read
 //	t/open    how many other files are open, and how many calls are blocked
+//	t/step*   a directory like t; t/steps counts those still in memory
 //	_log      reported errors
 //
 // A file is bad if it has a "!", and incomplete if it lacks a final newline.
@@ -74,6 +77,7 @@ type testTree struct {
 	events, rows, log []byte
 	waiting           map[string][]byte
 	open, blocked     int
+	steps             atomic.Int64
 }
 
 func (t *testTree) locked(change func()) {
@@ -129,6 +133,9 @@ func (d testDir) Lookup(_ context.Context, name string) (views.Node, error) {
 		return t.file(t.log), nil
 	case "open":
 		return t.file(fmt.Appendf(nil, "%d open, %d blocked\n", t.open, t.blocked)), nil
+	case "steps":
+		runtime.GC()
+		return t.file(fmt.Appendln(nil, t.steps.Load())), nil
 	case "rows":
 		return unsizedFile{t.file(t.rows)}, nil
 	case "slow":
@@ -142,8 +149,13 @@ func (d testDir) Lookup(_ context.Context, name string) (views.Node, error) {
 	case "invalid":
 		return nil, fault.Invalid.Errorf("no such step")
 	}
-	if name == "t" || strings.HasPrefix(name, "step") {
+	if name == "t" {
 		return d, nil
+	} else if strings.HasPrefix(name, "step") {
+		step := &testDir{t}
+		t.steps.Add(1)
+		runtime.AddCleanup(step, func(n int64) { t.steps.Add(n) }, -1)
+		return step, nil
 	}
 	return nil, fault.NotFound
 }

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+// usageError is a command that was typed wrongly.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func badFlag(c *cli.Context, err error, _ bool) error {
+	return usageError(fmt.Sprintf("%v; see `%s --help`", err, c.Command.HelpName))
+}
+
+// checkArguments holds a command to its ArgsUsage, in which each word is one
+// argument and a final "..." allows more.
+func checkArguments(c *cli.Context) error {
+	usage := c.Command.ArgsUsage
+	want := len(strings.Fields(usage))
+	fits := c.NArg() == want || c.NArg() > want && strings.HasSuffix(usage, "...")
+	if !fits || slices.Contains(c.Args().Slice(), "") {
+		return usageError(fmt.Sprintf("usage: %s %s", c.Command.HelpName, usage))
+	}
+	return nil
+}
+
+// flagsFirst moves a subcommand's flags ahead of its other arguments, since the
+// parser stops at the first of those and people type flags last.
+func flagsFirst(app *cli.App, args []string) []string {
+	if len(args) < 2 || app.Command(args[1]) == nil {
+		return args
+	}
+	command := app.Command(args[1])
+	flags := slices.Clone(args[:2])
+	var others []string
+	for rest := args[2:]; len(rest) > 0; {
+		taken := 1
+		switch arg := rest[0]; {
+		case arg == "--":
+			others, taken = append(others, rest[1:]...), len(rest)
+		case len(arg) < 2 || arg[0] != '-':
+			others = append(others, arg)
+		case !takesValue(command, strings.TrimLeft(arg, "-")):
+			flags = append(flags, arg)
+		case len(rest) == 1:
+			return append(flags, arg) // for the parser to say that its value is missing
+		default:
+			flags, taken = append(flags, rest[:2]...), 2
+		}
+		rest = rest[taken:]
+	}
+	return slices.Concat(flags, []string{"--"}, others)
+}
+
+func takesValue(command *cli.Command, name string) bool {
+	return slices.ContainsFunc(command.Flags, func(flag cli.Flag) bool {
+		described, ok := flag.(cli.DocGenerationFlag)
+		return ok && described.TakesValue() && slices.Contains(flag.Names(), name)
+	})
+}

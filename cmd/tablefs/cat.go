@@ -1,0 +1,21 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"example.com/tablefs/table"
+	"example.com/tablefs/views"
+)
+
+var catCommand = &cli.Command{
+	Name:      "cat",
+	Usage:     "print a file of the tree without mounting it, such as 'sales/query/amount>5/out.csv'",
+	ArgsUsage: "STORE PATH",
+	Flags:     []cli.Flag{memoryFlag},
+	Before:    checkArguments,
+	Action: func(c *cli.Context) error {
+		return withStore(c, c.Args().Get(0), table.Options{ReadOnly: true}, func(store *table.Store) error {
+			return views.Cat(c.Context, views.New(store).Root(), c.Args().Get(1), c.App.Writer)
+		})
+	},
+}

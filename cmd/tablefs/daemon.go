@@ -1,0 +1,74 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// daemonFlag tells `mount` that it is the daemon.
+	daemonFlag = "daemon"
+	// readyLine is the daemon's last output before it lets go of its parent.
+	readyLine = "\x00ready\n"
+	// daemonLog, in the store, takes what the daemon prints from then on.
+	daemonLog = "mount.log"
+)
+
+// startDaemon runs this command again in a session of its own, and returns once
+// that has mounted the store or said why it cannot.
+func startDaemon(app *cli.App) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	daemon := exec.Command(self, slices.Insert(flagsFirst(app, os.Args)[1:], 1, "--"+daemonFlag)...)
+	daemon.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	pipe, err := daemon.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	daemon.Stderr = daemon.Stdout
+	// An inherited descriptor would keep a lock or a pipe of the caller's open
+	// for as long as the mount. Older kernels cannot do this, and go without.
+	_ = unix.CloseRange(3, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC)
+	if err := daemon.Start(); err != nil {
+		return fmt.Errorf("cannot start the daemon: %w", err)
+	}
+	output, err := io.ReadAll(pipe)
+	output, ready := bytes.CutSuffix(output, []byte(readyLine))
+	if _, writeErr := os.Stderr.Write(output); ready || err != nil {
+		return errors.Join(err, writeErr)
+	}
+	if err := daemon.Wait(); len(output) == 0 {
+		return fmt.Errorf("the daemon ended before the store was mounted: %v", err)
+	}
+	return errReported
+}
+
+// detach tells the parent that the mount is ready, and lets go of its output
+// and its directory.
+func detach(store string) error {
+	log, err := os.OpenFile(filepath.Join(store, daemonLog), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		// A full disk must not prevent the mount through which space is freed.
+		if log, err = os.OpenFile(os.DevNull, os.O_WRONLY, 0); err != nil {
+			return err
+		}
+	}
+	if err := os.Chdir("/"); err != nil {
+		return errors.Join(err, log.Close())
+	}
+	_, err = io.WriteString(os.Stdout, readyLine)
+	fd := int(log.Fd())
+	return errors.Join(err, unix.Dup3(fd, syscall.Stdout, 0), unix.Dup3(fd, syscall.Stderr, 0), log.Close())
+}

@@ -1,0 +1,63 @@
+// Command tablefs mounts a store of columnar tables as directories, and loads,
+// reads and checks a store without mounting it. Each subcommand has its own file.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for a clean stop; a second one then kills.
+	context.AfterFunc(ctx, stop)
+	app := newApp()
+	if err := app.RunContext(ctx, flagsFirst(app, os.Args)); err != nil {
+		os.Exit(report(err))
+	}
+}
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:     "tablefs",
+		Usage:    "columnar tables as directories: drop a CSV in, read a query out",
+		Commands: []*cli.Command{mountCommand, unmountCommand, loadCommand, catCommand, checkCommand, inspectCommand},
+		Action: func(c *cli.Context) error {
+			if c.Args().Present() {
+				return usageError(fmt.Sprintf("there is no command %q; run `tablefs help` for the list", c.Args().First()))
+			}
+			return cli.ShowAppHelp(c)
+		},
+		OnUsageError:   badFlag,
+		ExitErrHandler: func(*cli.Context, error) {},
+	}
+	for _, command := range app.Commands {
+		// A store or a file may be named "help" or "h".
+		command.HideHelpCommand, command.OnUsageError = true, badFlag
+	}
+	return app
+}
+
+// errReported is a failure whose message has been printed already.
+var errReported = errors.New("failed")
+
+// report prints a failure and returns the exit status: 2 for a command that was
+// typed wrongly, otherwise 1.
+func report(err error) int {
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "tablefs:", err)
+	}
+	if errors.As(err, new(usageError)) {
+		return 2
+	}
+	return 1
+}

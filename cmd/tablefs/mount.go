@@ -1,0 +1,92 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/urfave/cli/v2"
+
+	"example.com/tablefs/fs"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/table"
+	"example.com/tablefs/views"
+)
+
+// spareThreads are for FUSE requests, so that they never queue behind the
+// workers that fill every core.
+const spareThreads = 4
+
+var mountCommand = &cli.Command{
+	Name:      "mount",
+	Usage:     "mount a store, creating it and the mount point if they are missing",
+	ArgsUsage: "STORE MOUNTPOINT",
+	Flags: []cli.Flag{
+		&cli.BoolFlag{Name: "foreground", Aliases: []string{"f"}, Usage: "serve until unmounted instead of returning once ready"},
+		memoryFlag,
+		&cli.BoolFlag{Name: daemonFlag, Hidden: true},
+	},
+	Before: checkArguments,
+	Action: mount,
+}
+
+func mount(c *cli.Context) error {
+	if _, err := parseMemory(c.String(memoryFlag.Name)); err != nil {
+		return err
+	}
+	if err := fs.Available(); err != nil {
+		return err
+	}
+	if !c.Bool("foreground") && !c.Bool(daemonFlag) {
+		return startDaemon(c.App)
+	}
+	at, err := fs.Claim(c.Args().Get(1))
+	if err != nil {
+		return err
+	}
+	return errors.Join(serve(c, at), at.Close())
+}
+
+func serve(c *cli.Context, at *fs.MountPoint) error {
+	dir, err := realPath(c.Args().Get(0))
+	if err != nil {
+		return err
+	}
+	// A daemon that reached its store through its own mount would wait for itself.
+	if contains(at.Path(), dir) || contains(dir, at.Path()) {
+		return usageError("the store and the mount point must be separate directories, neither inside the other")
+	}
+	runtime.GOMAXPROCS(work.Cores() + spareThreads)
+	return withStore(c, dir, table.Options{Create: true}, func(store *table.Store) error {
+		return fs.Serve(c.Context, views.New(store), at, dir, func() error {
+			if c.Bool(daemonFlag) {
+				return detach(dir)
+			}
+			return nil
+		})
+	})
+}
+
+// realPath is an absolute path without symbolic links, of which the end need
+// not exist.
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	if errors.Is(err, os.ErrNotExist) {
+		parent, err := realPath(filepath.Dir(path))
+		return filepath.Join(parent, filepath.Base(path)), err
+	} else if err != nil {
+		return "", fmt.Errorf("cannot use %s as a store: %w", path, err)
+	}
+	return resolved, nil
+}
+
+func contains(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
