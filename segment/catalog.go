@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -9,7 +10,6 @@ import (
 	"time"
 
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/segment/journal"
@@ -131,10 +131,7 @@ func (s *Store) CreateTable(name string, schema types.Schema, properties map[str
 }
 
 func (s *Store) buildTable(dir string, first *definition) error {
-	if err := disk.MakeDirs(s.fsys, dir); err != nil {
-		return err
-	}
-	for _, sub := range []string{logDir, segmentsDir, stagingDir, keptDir} {
+	for _, sub := range []string{"", logDir, segmentsDir, stagingDir, keptDir} {
 		if err := s.fsys.Mkdir(filepath.Join(dir, sub)); err != nil {
 			return err
 		}
@@ -143,10 +140,8 @@ func (s *Store) buildTable(dir string, first *definition) error {
 	if err := journal.Create(s.fsys, filepath.Join(dir, logDir), encode(start.code)); err != nil {
 		return err
 	}
-	if err := s.fsys.SyncDir(dir); err != nil {
-		return err
-	}
-	return s.fsys.SyncDir(s.dir) // the store's creator may have died before doing so
+	// The store's own directory too, since its creator may have died before syncing it.
+	return errors.Join(s.fsys.SyncDir(dir), s.fsys.SyncDir(s.path(tablesDir)), s.fsys.SyncDir(s.dir))
 }
 
 // RenameTable gives a table a name that no other has.

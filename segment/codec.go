@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"time"
 
+	"example.com/tablefs/internal/wire"
 	"example.com/tablefs/segment/journal"
 )
 
@@ -12,64 +13,48 @@ import (
 // lists start with their length. Unlike JSON, this keeps a file name that is not
 // UTF-8.
 type coder struct {
-	data    []byte
 	reading bool
-	failed  bool
+	in      wire.Reader
+	out     []byte
 }
 
 func encode(code func(*coder)) []byte {
 	var c coder
 	code(&c)
-	return c.data
+	return c.out
 }
 
 // decode reads data that came from the file at path.
 func decode(path string, data []byte, code func(*coder)) error {
-	c := coder{data: data, reading: true}
+	c := coder{reading: true, in: wire.NewReader(data)}
 	code(&c)
-	if c.failed || len(c.data) > 0 {
+	if !c.in.Done() {
 		return journal.Damaged(path, "a record cannot be decoded")
 	}
 	return nil
 }
 
-func (c *coder) fail() { c.failed, c.data = true, nil }
-
 func number[T ~int | ~int64 | ~uint8 | ~uint32 | ~uint64](c *coder, v *T) {
-	if !c.reading {
-		c.data = binary.AppendUvarint(c.data, uint64(*v))
-		return
+	if c.reading {
+		*v = T(c.in.Uvarint())
+	} else {
+		c.out = binary.AppendUvarint(c.out, uint64(*v))
 	}
-	value, n := binary.Uvarint(c.data)
-	if n <= 0 {
-		c.fail()
-		return
-	}
-	*v, c.data = T(value), c.data[n:]
-}
-
-// length codes the size of something that takes at least a byte per element.
-func (c *coder) length(n int) int {
-	number(c, &n)
-	if c.reading && (n < 0 || n > len(c.data)) {
-		c.fail()
-		return 0
-	}
-	return n
 }
 
 func text[T ~string](c *coder, v *T) {
-	n := c.length(len(*v))
 	if c.reading {
-		*v, c.data = T(c.data[:n]), c.data[n:]
+		*v = T(c.in.Sized())
 	} else {
-		c.data = append(c.data, *v...)
+		c.out = wire.AppendSized(c.out, string(*v))
 	}
 }
 
 func list[T any](c *coder, v *[]T, code func(*T, *coder)) {
-	if n := c.length(len(*v)); c.reading {
-		*v = make([]T, n)
+	if c.reading {
+		*v = make([]T, c.in.Count(c.in.Len())) // each element takes at least a byte
+	} else {
+		c.out = wire.AppendCount(c.out, len(*v))
 	}
 	for i := range *v {
 		code(&(*v)[i], c)
@@ -118,12 +103,9 @@ func (c *coder) time(v *time.Time) {
 }
 
 func (c *coder) hash(v *[16]byte) {
-	switch {
-	case !c.reading:
-		c.data = append(c.data, v[:]...)
-	case len(c.data) < len(v):
-		c.fail()
-	default:
-		c.data = c.data[copy(v[:], c.data):]
+	if c.reading {
+		copy(v[:], c.in.Bytes(len(v)))
+	} else {
+		c.out = append(c.out, v[:]...)
 	}
 }

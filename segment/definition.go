@@ -56,7 +56,7 @@ func (d *definition) equal(other *definition) bool { return d.encoded == other.e
 
 func (d *definition) code(c *coder) {
 	text(c, &d.encoded)
-	if c.reading && json.Unmarshal([]byte(d.encoded), d) != nil {
-		c.fail()
+	if c.reading {
+		c.in.Require(json.Unmarshal([]byte(d.encoded), d) == nil)
 	}
 }

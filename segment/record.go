@@ -88,10 +88,12 @@ func (p *checkpoint) code(c *coder) {
 	number(c, &p.nextID)
 	number(c, &p.rows)
 	c.flag(&p.hadRows)
-	if optional(c, &p.definition, (*definition).code); p.definition == nil {
-		c.fail()
-	}
+	optional(c, &p.definition, (*definition).code)
+	c.in.Require(p.definition != nil)
 	pointers(c, &p.segments, (*Segment).code)
 	pointers(c, &p.kept, (*Kept).code)
 	pointers(c, &p.pending, (*record).code)
+	for _, r := range p.pending {
+		c.in.Require(r.change != nil)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment/journal"
 )
 
@@ -155,8 +156,13 @@ func (t *Table) rejectOrphan(l leftover, path string) error {
 	}
 	spool := &Spool{table: t, key: l.key, file: file, moved: l.kept}
 	frame, err := journal.ReadFrame(file, path, spoolMagic, 0)
-	if err != nil || decode(path, frame.Meta, spool.header.code) != nil { // the header was never synced
+	if err == nil {
+		err = decode(path, frame.Meta, spool.header.code)
+	}
+	if errors.Is(err, fault.Damaged) { // the header was never synced
 		spool.header = spoolHeader{file: "interrupted-" + l.key.String()}
+	} else if err != nil {
+		return err
 	}
 	_, err = spool.keep(func(k *Kept) (bool, error) {
 		p, err := t.prepare(context.Background(), rejection(nil, k, Load{}, interruptedCause))

@@ -128,9 +128,12 @@ func (s *Store) create() error {
 			return err
 		}
 		for _, dir := range []string{tablesDir, newCatalogDir} {
-			if err := disk.MakeDirs(s.fsys, s.path(dir)); err != nil {
+			if err := s.fsys.Mkdir(s.path(dir)); err != nil && !errors.Is(err, fs.ErrExist) {
 				return err
 			}
+		}
+		if err := s.fsys.SyncDir(s.dir); err != nil {
+			return err
 		}
 		if err := journal.Create(s.fsys, s.path(newCatalogDir), nil); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"syscall"
 )
 
 // FS is a file system. What it creates is private to its owner. A change to a
@@ -16,6 +17,7 @@ type FS interface {
 	Mkdir(path string) error
 	// List returns the names in a directory, sorted.
 	List(dir string) ([]string, error)
+	// Rename is atomic: a crash leaves the old name or the new.
 	Rename(from, to string) error
 	// Remove deletes a file or an empty directory.
 	Remove(path string) error
@@ -67,19 +69,26 @@ func WriteFile(fsys FS, path string, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// MakeDirs creates a directory and its missing parents. Its name is durable
-// afterwards, even if it was left by a process that died before syncing it.
+// MakeDirs creates a directory and its missing parents. The whole path is durable
+// afterwards, even if part of it was left by a process that died before syncing.
 func MakeDirs(fsys FS, dir string) error {
-	err := fsys.Mkdir(dir)
-	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
-		if err = MakeDirs(fsys, parent); err == nil {
-			err = fsys.Mkdir(dir)
-		}
+	parent := filepath.Dir(dir)
+	if parent == dir {
+		return nil
 	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := MakeDirs(fsys, parent); err != nil {
 		return err
 	}
-	return fsys.SyncDir(filepath.Dir(dir))
+	err := fsys.Mkdir(dir)
+	existed := errors.Is(err, fs.ErrExist)
+	if err != nil && !existed {
+		return err
+	}
+	err = fsys.SyncDir(parent)
+	if existed && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EINVAL) || errors.Is(err, syscall.EROFS)) {
+		return nil // a parent that is unreadable or cannot be synced is not ours
+	}
+	return err
 }
 
 // RemoveIfPresent is Remove for a file that may be gone already.

@@ -1,0 +1,168 @@
+package segment
+
+import (
+	"context"
+	"io"
+	"testing"
+	"time"
+
+	"example.com/tablefs/internal/disk/simdisk"
+	"example.com/tablefs/internal/fault"
+)
+
+func TestConflicts(t *testing.T) {
+	type adjust = func(*Transaction)
+	var (
+		plain     = func(*Transaction) {}
+		widen     = func(tx *Transaction) { tx.Schema = twoColumns }
+		property  = func(tx *Transaction) { tx.Properties = map[string]string{"k": "v"} }
+		judged    = func(tx *Transaction) { tx.Judged = tx.Base }
+		otherName = func(tx *Transaction) { tx.Judged, tx.Loads[0].File = tx.Base, "other" }
+		replace   = func(tx *Transaction) { tx.Remove = []uint64{1} }
+		overwrite = func(tx *Transaction) { tx.Overwrite = true }
+		exclusive = func(tx *Transaction) { tx.Exclusive = true }
+	)
+	cases := map[string]struct {
+		first, second adjust
+		waits         bool  // while the first is prepared
+		err           error // once it has committed
+		rows          []int64
+	}{
+		"plain loads":             {plain, plain, false, nil, []int64{0, 1, 2}},
+		"the same new schema":     {widen, widen, false, nil, []int64{0, 1, 2}},
+		"widening after a load":   {plain, widen, false, nil, []int64{0, 1, 2}},
+		"a load after widening":   {widen, plain, true, ErrSchemaChanged, []int64{0, 1}},
+		"two definitions":         {property, widen, true, ErrSchemaChanged, []int64{0, 1}},
+		"one name":                {judged, judged, true, ErrConflict, []int64{0, 1}},
+		"two names":               {judged, otherName, false, nil, []int64{0, 1, 2}},
+		"replacing one segment":   {replace, replace, true, ErrConflict, []int64{1}},
+		"overwrite after a load":  {plain, overwrite, true, nil, []int64{2}},
+		"a load after overwrite":  {overwrite, plain, true, nil, []int64{1, 2}},
+		"replace after overwrite": {overwrite, replace, true, ErrConflict, []int64{1}},
+		"exclusive after a load":  {plain, exclusive, true, ErrConflict, []int64{0, 1}},
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			d := simdisk.New()
+			_, table := newTable(d.Start(nil))
+			check(load(table, "early", 0))
+			other := openTable(d.Start(nil))
+			first, second := must(staged(table, "a", 1)), must(staged(other, "a", 2))
+			c.first(&first)
+			c.second(&second)
+			prepared := must(table.Prepare(ctx, first))
+
+			impatient, cancel := context.WithCancel(ctx)
+			cancel()
+			if p, err := other.Prepare(impatient, second); c.waits {
+				wantError(t, err, context.Canceled)
+			} else {
+				check(must(p, err).Abort())
+			}
+			time.AfterFunc(pollInterval, prepared.Commit)
+			check(other.Settle(ctx))
+			wantError(t, other.Apply(ctx, second), c.err)
+			wantEqual(t, "rows", rowsOf(table), c.rows)
+		})
+	}
+}
+
+func TestAbortReleasesWhatWasReserved(t *testing.T) {
+	_, table := newTable(simdisk.New().Start(nil))
+	first, second := must(staged(table, "a", 1)), must(staged(table, "a", 2))
+	first.Schema, second.Judged = twoColumns, second.Base
+	prepared := must(table.Prepare(ctx, first))
+	time.AfterFunc(pollInterval, func() { check(prepared.Abort()) })
+	check(table.Apply(ctx, second))
+	wantEqual(t, "table", must(describe(table.store)), "v1 [n] [2] a")
+	wantEqual(t, "id", must(table.Loads())[0].ID, 1)
+}
+
+func TestLoadRecordAndHistory(t *testing.T) {
+	d := simdisk.New()
+	_, table := newTable(d.Start(nil))
+	want := Load{
+		ID: 1, Version: 1, File: "dir/caf\xe9.csv", Status: Loaded, Rows: 2, BadRows: 3, Bytes: 4, Hash: [16]byte{1, 15: 2},
+		Started: time.Unix(5, 6).UTC(), Finished: time.Unix(7, 8).UTC(), Note: "a\nb", UID: 1 << 31, Extra: "\x00\xff",
+	}
+	tx := must(staged(table, want.File, 1, 2))
+	tx.Loads[0].Load, tx.Schema, tx.Settled = want, twoColumns, "dmy"
+	check(table.Apply(ctx, tx))
+	for range 10 {
+		duplicate := must(staged(table, "again", 9))
+		duplicate.Loads[0].Status = Duplicate
+		check(table.Apply(ctx, duplicate))
+	}
+	check(table.Apply(ctx, Transaction{Operation: "empty", Base: must(table.Snapshot()), Schema: oneColumn, Overwrite: true}))
+
+	table = openTable(d.Start(nil))
+	wantEqual(t, "load", must(table.Loads())[0], want)
+	history := must(table.History())
+	wantEqual(t, "history", history, []Commit{{1, history[0].Time, "load", 2, 0}, {2, history[1].Time, "empty", 0, 2}})
+	snapshot := must(table.Snapshot())
+	wantEqual(t, "settled", snapshot.Settled(), "dmy")
+	wantEqual(t, "next column, after one was dropped", snapshot.NextColumnID(), 3)
+}
+
+func TestStage(t *testing.T) {
+	d := simdisk.New()
+	s, table := newTable(d.Start(nil))
+	tx := must(staged(table, "a", 1, 2))
+	stage := tx.Loads[0].Stage
+	prepared := must(table.Prepare(ctx, tx))
+	stage.Reset()
+	wantEqual(t, "rows if the power fails now", rowsOf(openTable(d.AfterPowerCut(0, 1).Start(nil))), []int64{1, 2})
+	check(prepared.Abort())
+
+	for _, size := range []int{10, 5000} { // in memory, and on disk
+		file := must(stage.CreateFile())
+		must(file.Write(make([]byte, size)))
+		must(file.Write([]byte("end")))
+		check(file.Finish(nil, 1))
+		wantEqual(t, "read back", string(must(io.ReadAll(io.NewSectionReader(file, int64(size), 9)))), "end")
+		file.Discard()
+	}
+	check(fill(stage, 3))
+	check(table.Apply(ctx, tx))
+	wantError(t, table.Apply(ctx, tx), fault.Internal)
+	check(must(stage.Scratch()).Close())
+	stage.Close()
+	wantEqual(t, "rows", rowsOf(table), []int64{3})
+	wantEqual(t, "buffered bytes", s.buffered.Load(), 0)
+	verifyNoLeaks(t, "closing a stage", d, table)
+}
+
+func TestKeptFiles(t *testing.T) {
+	s, table := newTable(simdisk.New().Start(nil))
+	for _, name := range []string{"x.csv.gz", "x.csv.gz", "x.csv.gz.error", "d/x.csv"} {
+		check(keeping(name, name, func(s *Stage) (Kept, error) { return s.Reject(ctx, Load{}, "why") })(s))
+	}
+	var names []string
+	for _, k := range must(table.Kept(AreaRejected)) {
+		names = append(names, k.Name)
+		wantEqual(t, "content", must(readKept(table, k)), k.File)
+		check(table.RemoveKept(ctx, k))
+		wantError(t, table.RemoveKept(ctx, k), fault.NotFound)
+	}
+	wantEqual(t, "names", names, []string{"d%2Fx.csv", "x.csv.gz", "x.csv.gz.error~", "x~2.csv.gz"})
+	wantEqual(t, "removed files", len(must(table.Kept(AreaRemoved))), 4)
+	wantEqual(t, "problems", s.Check(ctx), nil)
+}
+
+func TestWritingAfterHoldLeavesTheHeldFileAlone(t *testing.T) {
+	s, table := newTable(simdisk.New().Start(nil))
+	stage := table.NewStage("x.part", 7)
+	check(spoolText(stage, "one"))
+	must(stage.Hold(ctx, "x.part"))
+	must(must(stage.Spool()).WriteAt([]byte("two"), 3))
+	wantEqual(t, "table", must(describe(s)), "v0 [n] []  waiting:x.part=one")
+	kept := must(stage.Hold(ctx, "x.part"))
+	stage.Close()
+	kept = must(table.RenameKept(ctx, kept, "y.csv"))
+	wantEqual(t, "table", must(describe(s)), "v0 [n] []  waiting:y.csv=onetwo removed:x.part=one")
+	kept = must(table.RejectKept(ctx, kept, Load{}, "why"))
+	kept = must(table.RejectKept(ctx, kept, Load{}, "why")) // a second try keeps its name
+	wantEqual(t, "name", kept.Name, "y.csv")
+	wantEqual(t, "cause", must(table.FindKept(AreaRejected, kept.Name)).Cause, "why")
+	wantEqual(t, "table", must(describe(s)), "v0 [n] [] y.csvy.csv rejected:y.csv=onetwo removed:x.part=one")
+}
