@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"strings"
 
 	"example.com/tablefs/internal/fault"
@@ -123,6 +124,10 @@ func moveKept(ctx context.Context, from *table.Table, kept segment.Kept, to Dir,
 		return err
 	}
 	if drop.Loads(name) {
+		if kept.Area == segment.AreaRejected && name == kept.Name {
+			// The number that keeps rejected files apart must not hide a name sent again.
+			name = path.Base(kept.File)
+		}
 		return destination.LoadKept(ctx, kept, name)
 	}
 	_, err = from.Files().RenameKept(ctx, kept, incoming.prefix+name)

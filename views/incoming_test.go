@@ -158,6 +158,17 @@ func TestOlderVersionsOfANameAreRemembered(t *testing.T) {
 	f.rows("n\n7\n8\n")
 }
 
+func TestCorrectionOfAnOlderFileIsRefusedOnEveryTry(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.send("a.csv", "n\n1\n2\n3\n"))
+	f.must(f.send("a.csv", "n\n7\n"))
+	for range 2 {
+		f.fails(f.send("a.csv", "n\n1\n5\n3\n"), fault.BadData, "load 1")
+	}
+	f.fails(f.rename("t/rejected/a~4.csv", "t/incoming/a~4.csv"), fault.BadData, "load 1")
+	f.rows("n\n1\n2\n3\n7\n")
+}
+
 func TestLargeCorrectionIsRefused(t *testing.T) {
 	f := newFixture(t)
 	numbers := func(from int) string {

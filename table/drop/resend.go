@@ -22,6 +22,12 @@ const (
 	resendReplace resendPolicy = "replace"
 )
 
+// These bound the search for the load that a file corrects.
+const (
+	comparedLoads = 8
+	comparedRows  = 4 << 20
+)
+
 // verdict says what becomes of a file. The zero verdict appends it.
 type verdict struct {
 	duplicate bool
@@ -45,6 +51,9 @@ func (v verdict) extra() string {
 // Replaced returns the id of the load that this one replaced, or 0, and whether
 // it did so by growing.
 func Replaced(load segment.Load) (id uint64, grew bool) {
+	if load.Extra == "" {
+		return 0, false
+	}
 	signed, err := strconv.ParseInt(load.Extra, 10, 64)
 	return uint64(signed), err == nil && load.Extra[0] == '+'
 }
@@ -62,7 +71,9 @@ type judge struct {
 
 // earlierLoad is a past load of the same name.
 type earlierLoad struct {
-	segment.Load
+	ID      uint64
+	Bytes   int64
+	Hash    [16]byte
 	intact  bool // its own segment holds all of its rows
 	carried bool // an intact load that grew from it does
 }
@@ -94,7 +105,8 @@ func (j *judge) earlierLoads(name string) ([]earlierLoad, error) {
 			continue
 		}
 		stored := j.now.Segment(load.ID)
-		e := earlierLoad{Load: load, carried: carried[load.ID] || slices.Contains(j.removed, load.ID)}
+		e := earlierLoad{ID: load.ID, Bytes: load.Bytes, Hash: load.Hash}
+		e.carried = carried[load.ID] || slices.Contains(j.removed, load.ID)
 		e.intact = !e.carried && stored != nil && stored.Rows == load.Rows
 		if id, grew := Replaced(load); grew {
 			carried[id] = e.intact || e.carried
@@ -124,12 +136,29 @@ func (j *judge) compare(ctx context.Context, in *input, earlier []earlierLoad) (
 		return verdict{}, err
 	case start != nil && start.intact:
 		return verdict{replaces: start.ID, grew: true, note: fmt.Sprintf("the file grew, and replaces load %d", start.ID)}, nil
-	case start != nil && !start.carried:
-		return verdict{}, refuseResend(in, "holds all of load %d, some of whose rows were since removed or changed", start.ID)
-	case latest < 0:
-		return verdict{}, nil
+	case start != nil:
+		return verdict{}, refuseResend(in, "holds all of load %d, whose rows have since been replaced or changed", start.ID)
 	}
-	return verdict{}, j.refuseRepeats(ctx, in, earlier[latest].ID)
+	return verdict{}, j.refuseRecentRepeats(ctx, in, earlier)
+}
+
+// refuseRecentRepeats compares rows with the latest load of the name, and with
+// those before it for as long as that is cheap.
+func (j *judge) refuseRecentRepeats(ctx context.Context, in *input, earlier []earlierLoad) error {
+	var loads, rows int64
+	for _, e := range earlier {
+		if !e.intact {
+			continue
+		}
+		loads, rows = loads+1, rows+j.now.Segment(e.ID).Rows+in.result.Rows
+		if loads > comparedLoads || loads > 1 && rows > comparedRows {
+			break
+		}
+		if err := j.refuseRepeats(ctx, in, e.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // longestStart finds the largest earlier file with which this one begins,
@@ -180,6 +209,6 @@ func endsMidLine(in *input) bool {
 }
 
 func refuseResend(in *input, finding string, id uint64) error {
-	return fault.BadData.Errorf("%q %s, which had the same name; say what is meant by setting resend: "+
+	return fault.BadData.Errorf("%q %s; that load had the same name, so say what is meant by setting resend: "+
 		"drop it into incoming/with:resend=replace/ or incoming/with:resend=append/", in.name, fmt.Sprintf(finding, id))
 }
