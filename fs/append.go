@@ -33,6 +33,10 @@ func (f *fileSystem) openToAppend(r *request, n *node, file views.Appendable) (h
 }
 
 func (a *appender) write(r *request, p []byte, _ int64) error {
+	// The file may have been open since before a drop that this write refers to.
+	if err := a.fs.settle(r, visibleFrom(a.path)); err != nil {
+		return err
+	}
 	return a.do(r, func() error { return a.target.Write(r, p) })
 }
 

@@ -167,7 +167,7 @@ func (d *drop) change(r *request, apply func(size int64) (int64, error)) error {
 		size, err = apply(size)
 		return err
 	})
-	if d.failed = d.fs.log(r.Context, d.path, err); d.failed == nil {
+	if d.failed = d.fs.log(r.Context, d.path, explainCancel(err)); d.failed == nil {
 		d.fs.mu.Lock()
 		d.node.size = size
 		d.fs.mu.Unlock()

@@ -1,6 +1,7 @@
 package fs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -11,6 +12,7 @@ import (
 const exitGrace = 300 * time.Millisecond
 
 var (
+	errCutShort  = errors.New("the writer or the mount was stopped before the file was accepted; send it again")
 	errUnlinked  = errors.New("the file was removed while it was being written")
 	errUnmounted = errors.New("the store was unmounted while the file was being written; send it again")
 )
@@ -43,7 +45,7 @@ func (d *drop) flush(r *request) error {
 	d.fs.mu.Lock()
 	d.closing.begin()
 	d.fs.mu.Unlock()
-	return d.outcome()
+	return cmp.Or(d.failed, d.verdict)
 }
 
 // worthPreparing is false for a file that was unlinked, and for an empty one
@@ -56,15 +58,16 @@ func (d *drop) worthPreparing() bool {
 }
 
 func (d *drop) prepare(ctx context.Context) {
-	d.verdict = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Prepare(ctx) }))
-	d.judged = true
+	err := guard(func() error { return d.sink.Prepare(ctx) })
+	d.judged, d.verdict = true, d.fs.log(d.ctx, d.path, explainCancel(err))
 }
 
-func (d *drop) outcome() error {
-	if d.failed != nil {
-		return d.failed
+// explainCancel gives a reason that can stand beside a rejected file.
+func explainCancel(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return errCutShort
 	}
-	return d.verdict
+	return err
 }
 
 func (d *drop) release() {
@@ -117,6 +120,7 @@ func (d *drop) judge(stopping bool) error {
 	d.fs.mu.Unlock()
 	switch {
 	case d.failed != nil:
+		return d.failed
 	case unlinked:
 		return errUnlinked
 	case !d.judged && stopping:
@@ -124,10 +128,6 @@ func (d *drop) judge(stopping bool) error {
 	case !d.judged:
 		d.prepare(d.ctx)
 	}
-	if err := d.outcome(); errors.Is(err, context.Canceled) {
-		return errors.New("the writer was interrupted before the file was accepted; send it again")
-	} else if err != nil {
-		return err
-	}
-	return lateDeath(d.watch.Await(grace))
+	// An interruption explains a torn last row better than the row does.
+	return cmp.Or(lateDeath(d.watch.Await(grace)), d.verdict)
 }

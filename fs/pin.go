@@ -41,7 +41,7 @@ func (f *fileSystem) acquire(r *request, n *node) (views.File, error) {
 	if n.file == nil {
 		f.pinFile(n, file, attr)
 	} else {
-		f.closeFile(n.path, file)
+		defer discard(file)
 	}
 	file = n.file
 	n.users++
@@ -63,31 +63,32 @@ func (f *fileSystem) use(n *node) views.File {
 
 // relinquish ends one use. Closing the last open file cancels its query.
 func (f *fileSystem) relinquish(n *node, wasOpen bool) {
+	var unused views.File
 	f.mu.Lock()
-	defer f.mu.Unlock()
+	path := n.path
 	n.spent = n.spent || wasOpen
-	if n.users--; n.users > 0 {
-		return
-	}
-	if n.spent {
-		f.unpin(n)
-	} else {
+	if n.users--; n.users == 0 && n.spent {
+		unused, n.file = n.file, nil
+	} else if n.users == 0 {
 		f.idle[n] = time.Now()
+	}
+	f.mu.Unlock()
+	if unused != nil {
+		f.closeFile(path, unused)
 	}
 }
 
-// unpin needs f.mu.
+// unpin needs f.mu, and so cannot wait for a query to stop.
 func (f *fileSystem) unpin(n *node) {
-	if n.file != nil {
-		f.closeFile(n.path, n.file)
+	if file, path := n.file, n.path; file != nil {
+		f.background.Go(func() { f.closeFile(path, file) })
 		n.file = nil
 		delete(f.idle, n)
 	}
 }
 
-// closeFile does not wait, because a query takes a moment to stop.
 func (f *fileSystem) closeFile(path string, file views.File) {
-	f.background.Go(func() { _ = f.log(context.Background(), path, guard(file.Close)) })
+	_ = f.log(context.Background(), path, guard(file.Close))
 }
 
 func (f *fileSystem) unpinIdle(now time.Time) {

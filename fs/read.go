@@ -24,7 +24,10 @@ func (f *fileSystem) openToRead(r *request, n *node) (handle, uint32, error) {
 	h := &reader{fs: f, node: n, path: r.path, file: file}
 	_, h.follows = file.(views.Follower)
 	flags := uint32(fuse.FOPEN_NOFLUSH)
-	if !isFixed(file) || f.readers.readsLargeBlocks(r.thread) {
+	size, known := file.KnownSize()
+	// The page cache needs one request for a small file, and direct I/O two.
+	small := known && size <= blockSize
+	if !isFixed(file) || !small && f.readers.readsLargeBlocks(r.thread) {
 		flags |= fuse.FOPEN_DIRECT_IO
 	}
 	return h, flags, nil

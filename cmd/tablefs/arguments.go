@@ -43,6 +43,8 @@ func flagsFirst(app *cli.App, args []string) []string {
 		switch arg := rest[0]; {
 		case arg == "--":
 			others, taken = append(others, rest[1:]...), len(rest)
+		case arg == "--help" || arg == "-h":
+			return append(flags[:2], arg) // other arguments would be taken for help topics
 		case len(arg) < 2 || arg[0] != '-':
 			others = append(others, arg)
 		case !takesValue(command, strings.TrimLeft(arg, "-")):
