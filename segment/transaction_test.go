@@ -166,3 +166,19 @@ func TestWritingAfterHoldLeavesTheHeldFileAlone(t *testing.T) {
 	wantEqual(t, "cause", must(table.FindKept(AreaRejected, kept.Name)).Cause, "why")
 	wantEqual(t, "table", must(describe(s)), "v0 [n] [] y.csvy.csv rejected:y.csv=onetwo removed:x.part=one")
 }
+
+func TestLoadSurvivesTheDeathOfItsTablesCreator(t *testing.T) {
+	d := simdisk.New()
+	creator := d.Start(nil)
+	s := must(openSmall(creator, Options{Create: true}))
+	creator.SetFault(func(step simdisk.Step) error {
+		if step.Op == "sync" && step.Path == storeDir+"/catalog/00000001.log" {
+			return simdisk.ErrKilled
+		}
+		return nil
+	})
+	_, err := s.CreateTable("t", oneColumn, nil)
+	wantError(t, err, simdisk.ErrKilled)
+	check(load(openTable(d.Start(nil)), "a", 1))
+	wantEqual(t, "rows", rowsOf(openTable(d.AfterPowerCut(0, 0).Start(nil))), []int64{1})
+}
