@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,13 +35,10 @@ func (in *input) open() io.Reader {
 
 // await returns once n more bytes can be read without waiting, or all that there are.
 func (in *input) await(n int64) (err error) {
-	if in.ctx.Err() != nil {
-		return context.Cause(in.ctx)
-	}
 	for !in.complete && in.size < in.offset+n && err == nil {
 		in.size, in.complete, err = in.source.Wait(in.ctx, in.offset+n)
 	}
-	return err
+	return cmp.Or(context.Cause(in.ctx), err)
 }
 
 func (in *input) Read(dst []byte) (int, error) {

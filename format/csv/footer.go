@@ -42,6 +42,9 @@ func (r *Reader) footerStart(b *Block) (int, error) {
 		if isTotals, err := r.judgeTotals(b, start+row.start, row, len(tail)-1-i); isTotals || err != nil {
 			return start + row.start, err
 		}
+		if i+1 < len(tail) && tail[i+1].afterBlank {
+			r.note("loaded line %d as data, though it may be a footnote", b.lineAt(start+tail[i+1].start))
+		}
 		break
 	}
 	return len(b.text), nil

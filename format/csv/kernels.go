@@ -3,6 +3,8 @@ package csv
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"example.com/tablefs/format/vector"
 )
 
 // wordBytes is the number of bytes that one mask covers, the first in its lowest bit.
@@ -18,6 +20,7 @@ const flattenSlack = 16
 var (
 	classify = classifyPlain
 	flatten  = flattenPlain
+	between  = betweenPlain
 )
 
 // classifyPlain fills dst from as many words of text, and reports whether they are all ASCII.
@@ -62,6 +65,15 @@ func flattenPlain(dst []uint32, masks []uint64, base uint32) (n int) {
 		base += wordBytes
 	}
 	return n
+}
+
+// betweenPlain fills dst with the text between two adjacent ends, at every stride ends.
+func betweenPlain(dst []vector.Span, ends []uint32, stride int) (anyEmpty bool) {
+	for i := range dst {
+		dst[i] = vector.Span{Start: ends[i*stride] + 1, End: ends[i*stride+1]}
+		anyEmpty = anyEmpty || dst[i].Len() == 0
+	}
+	return anyEmpty
 }
 
 // prefixXOR sets each bit to the parity of the bits up to and including it.

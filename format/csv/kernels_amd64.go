@@ -1,10 +1,14 @@
 package csv
 
-import "golang.org/x/sys/cpu"
+import (
+	"golang.org/x/sys/cpu"
+
+	"example.com/tablefs/format/vector"
+)
 
 func init() {
 	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT {
-		classify, flatten = classifyAVX2, flattenBMI
+		classify, flatten, between = classifyAVX2, flattenBMI, betweenAVX2
 	}
 }
 
@@ -13,3 +17,12 @@ func classifyAVX2(dst []marks, text []byte, quote, separator byte) (ascii bool)
 
 //go:noescape
 func flattenBMI(dst []uint32, masks []uint64, base uint32) (n int)
+
+func betweenAVX2(dst []vector.Span, ends []uint32, stride int) (anyEmpty bool) {
+	whole := len(dst) &^ 3
+	anyEmpty = whole > 0 && betweenByFours(dst[:whole], ends[:(whole-1)*stride+2], stride)
+	return whole < len(dst) && betweenPlain(dst[whole:], ends[whole*stride:], stride) || anyEmpty
+}
+
+//go:noescape
+func betweenByFours(dst []vector.Span, ends []uint32, stride int) (anyEmpty bool)

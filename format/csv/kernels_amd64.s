@@ -98,3 +98,39 @@ twelve:
 done:
 	MOVQ R8, n+56(FP)
 	RET
+
+// Two adjacent ends, loaded as one word, are a span once the first has been incremented.
+//
+// func betweenByFours(dst []vector.Span, ends []uint32, stride int) (anyEmpty bool)
+TEXT ·betweenByFours(SB), NOSPLIT, $0-57
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         ends_base+24(FP), SI
+	MOVQ         stride+48(FP), DX
+	SHLQ         $2, DX
+	LEAQ         (DX)(DX*2), BX
+	MOVL         $1, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	VPXOR        Y5, Y5, Y5
+
+four:
+	VMOVQ       (SI), X0
+	VMOVHPS     (SI)(DX*1), X0, X0
+	VMOVQ       (SI)(DX*2), X1
+	VMOVHPS     (SI)(BX*1), X1, X1
+	VINSERTI128 $1, X1, Y0, Y0
+	VPADDD      Y4, Y0, Y0
+	VMOVDQU     Y0, (DI)
+	VPSHUFD     $0xb1, Y0, Y1
+	VPCMPEQD    Y0, Y1, Y1
+	VPOR        Y1, Y5, Y5
+	LEAQ        (SI)(DX*4), SI
+	ADDQ        $32, DI
+	SUBQ        $4, CX
+	JNZ         four
+
+	VPTEST Y5, Y5
+	SETNE  anyEmpty+56(FP)
+	VZEROUPPER
+	RET

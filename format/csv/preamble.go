@@ -113,8 +113,7 @@ func (s *sniffer) skipTitles(r *reading) {
 	if first < 0 {
 		return
 	}
-	first = s.passDetails(rows, first)
-	if first == 0 || shareFitting(rows[first:]) < 0.5 {
+	if first, r.doubt = s.passDetails(rows, first); first == 0 || shareFitting(rows[first:]) < 0.5 {
 		return
 	}
 	titles, top := rows[:first], rows[first]
@@ -176,21 +175,38 @@ func firstFullRow(rows []sampleRow) int {
 
 // passDetails skips export details that happen to be as wide as the table. They
 // do not read as a table themselves, and a blank line parts them from a row that is plainly a header.
-func (s *sniffer) passDetails(rows []sampleRow, first int) int {
-	for next := first + 1; next < len(rows)-1; next++ {
-		if !rows[next].afterBlank {
+func (s *sniffer) passDetails(rows []sampleRow, first int) (int, *Error) {
+	for next := first + 1; next < len(rows)-1 && rows[next-1].filled() <= 2; next++ {
+		header, details := rows[next], rows[first:next]
+		if !header.afterBlank {
 			continue
 		}
-		if s.namesTable(rows[first]) || s.vote(rows[first], rows[first+1:next]).header > 0 && next > first+2 {
+		if s.namesTable(details[0]) || s.vote(details[0], details[1:]).header > 0 && len(details) > 2 {
 			break
 		}
-		votes := s.vote(rows[next], rows[next+1:])
-		isHeader := s.namesTable(rows[next]) || votes.header > 0 && votes.data == 0 && rows[next].filled() == rows[next].width()
-		if isHeader && !s.isNearly(rows[next])(rows[first]) {
-			return next
+		if s.namesTable(header) {
+			return next, nil
 		}
+		votes := s.vote(header, rows[next+1:])
+		if votes.header == 0 || votes.data > 0 || header.filled() < header.width() || s.isNearly(header)(details[0]) {
+			continue
+		}
+		if len(details) > 1 || !s.couldHead(details[0]) {
+			return next, nil
+		}
+		if !rows[next+1].afterBlank { // or else the file is just double-spaced
+			return first, s.titleDoubt(header)
+		}
+		break
 	}
-	return first
+	return first, nil
+}
+
+// couldHead reports whether a row has only names, and so could be a header with a blank line under it.
+func (s *sniffer) couldHead(row sampleRow) bool {
+	return !slices.ContainsFunc(row.cells, func(cell []byte) bool {
+		return s.hints.Look(cell) != Word || bytes.ContainsAny(cell, ":#") || len(bytes.Fields(cell)) > 2
+	})
 }
 
 // isNearly returns a test for rows that share most of their cells with a header, as an earlier header would.

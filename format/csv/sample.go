@@ -3,6 +3,8 @@ package csv
 import (
 	"bytes"
 	"slices"
+
+	"example.com/tablefs/internal/memory"
 )
 
 const (
@@ -12,6 +14,15 @@ const (
 	sampleRows = 100
 	// leastSampleLines makes the sample of a very wide file grow.
 	leastSampleLines = 16
+)
+
+// These would otherwise be most of the cost of loading a small file.
+var (
+	spareSampleBlocks memory.Pool[Block]
+	spareSampleTools  memory.Pool[struct {
+		indexer indexer
+		checker checker
+	}]
 )
 
 // sampleRow is a record that is not blank, near the start or the end of a file.
@@ -27,11 +38,12 @@ type sampleRow struct {
 // the file, an unfinished record is a row with an error and no cells.
 func parseSample(b *Block, dialect Dialect, decoded, final bool) (rows []sampleRow) {
 	overlong := b.overlong
-	var x indexer
+	tools := spareSampleTools.Get()
+	defer spareSampleTools.Put(tools)
+	x, c := &tools.indexer, &tools.checker
 	x.start(b, dialect)
 	x.finish()
 	b.overlong = overlong
-	var c checker
 	c.reset(b, dialect, decoded)
 	afterBlank := false
 	for rec := (record{}); len(rows) < sampleRows; c.forget() {
@@ -98,19 +110,19 @@ func (row sampleRow) fits(fields int) bool {
 
 // sample is the text at the start of a file.
 type sample struct {
-	block   Block
+	block   *Block
 	final   bool // there is no more to read, or a row is past the limit
 	decoded bool
 	length  int // without a line end that was added
 }
 
 func (s *sample) parse(dialect Dialect) []sampleRow {
-	return parseSample(&s.block, dialect, s.decoded, s.final)
+	return parseSample(s.block, dialect, s.decoded, s.final)
 }
 
 // grow reads more of the file, at least doubling the sample.
 func (s *sample) grow(text *stream) error {
-	b := &s.block
+	b := s.block
 	size := min(max(sampleBytes, 2*len(b.text)), maxBlockBytes)
 	atEnd, err := text.readInto(b, size-len(b.text))
 	s.length = len(b.text)

@@ -181,9 +181,11 @@ func (s *Scanner) rawSpans(column int, spans []vector.Span) (anyEmpty bool) {
 		}
 		return underflow>>31 != 0
 	}
-	ends = ends[column-1:]
+	if n, fields := len(rows), s.layout.fields; n > 0 && int(rows[n-1].first) == (n-1)*fields {
+		return between(spans, ends[column-1:], fields) // no record was skipped
+	}
 	for i, row := range rows {
-		at := int(row.first)
+		at := int(row.first) + column - 1
 		end, start := ends[at+1], ends[at]+1
 		spans[i] = vector.Span{Start: start, End: end}
 		underflow |= end - start - 1

@@ -34,7 +34,9 @@ func (r *Reader) readLayout() error {
 	if err := r.skipFirstLines(&s.options); err != nil {
 		return err
 	}
-	s.block.Line, s.decoded = r.line, r.text.decoded
+	s.block, s.decoded = spareSampleBlocks.Get(), r.text.decoded
+	defer spareSampleBlocks.Put(s.block)
+	s.block.Line, s.block.text = r.line, s.block.text[:0]
 	best, err := s.readEnough(r.text)
 	if err != nil {
 		return err
