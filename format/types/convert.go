@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -35,6 +36,8 @@ func convert(v Value, from, to Type) (Value, bool) {
 	switch {
 	case to.IsText():
 		return Value{Text: Text(from, v)}, true
+	case from.IsText() && to.Kind == Boolean:
+		return textToBoolean(v.Text)
 	case from.IsText():
 		return convertText(strings.TrimSpace(v.Text), to)
 	case to.IsTime():
@@ -54,16 +57,58 @@ func convertText(text string, to Type) (Value, bool) {
 	if v, ok := parse(to, text); ok {
 		return v, true
 	}
-	if micros, kind, ok := ParseTime(text); ok && to.IsTime() {
-		return convertTime(micros, max(kind, Timestamp), to.Kind), true
+	if to.IsTime() {
+		return textToTime(text, to.Kind)
 	}
-	if unscaled, scale, ok := ParseDecimal(text); ok && !to.IsTime() {
+	if unscaled, scale, ok := ParseDecimal(text); ok {
 		return convert(unscaled.Value(), DecimalOf(MaxPrecision, scale), to)
 	}
 	if f, ok := parse(Of(Double), text); ok && to.IsExact() {
 		return floatToExact(f.Float(), to)
 	}
 	return Value{}, false
+}
+
+func textToBoolean(text string) (Value, bool) {
+	switch strings.ToLower(text) {
+	case "true", "t", "yes", "y", "1":
+		return BoolValue(true), true
+	case "false", "f", "no", "n", "0":
+		return BoolValue(false), true
+	}
+	return Value{}, false
+}
+
+func textToTime(text string, to Kind) (Value, bool) {
+	micros, _, ok := ParseTime(text)
+	if !ok {
+		text = padTime(text)
+		micros, _, ok = ParseTime(text)
+	}
+	if ok && to == Date {
+		// The day as written, even if its zone puts it on another in UTC.
+		micros, _, ok = ParseTime(text[:len("YYYY-MM-DD")])
+	}
+	return convertTime(micros, Timestamp, to), ok
+}
+
+// looseTime wants all four digits of the year, since 24-1-5 could be in any order.
+var looseTime = regexp.MustCompile(`^(\d{4})([-/])(\d\d?)([-/])(\d\d?)(?:[ T](\d\d?):(\d\d?)(?::(\d\d?))?([-+. ZU].*)?)?$`)
+
+// padTime respells the likes of 2024/1/5 3:04 in ISO 8601, and leaves other text alone.
+func padTime(text string) string {
+	m := looseTime.FindStringSubmatch(text)
+	if m == nil || m[2] != m[4] {
+		return text
+	}
+	padded := fmt.Sprintf("%s-%02s-%02s", m[1], m[3], m[5])
+	if m[6] != "" {
+		padded += fmt.Sprintf(" %02s:%02s", m[6], m[7])
+	}
+	if m[8] != "" {
+		padded += fmt.Sprintf(":%02s", m[8])
+	}
+	return padded + m[9]
 }
 
 func convertTime(x int64, from, to Kind) Value {
