@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tablefs/internal/mounttest"
+	"example.com/tablefs/fs/mounttest"
 )
 
 // corpus returns the files that match a pattern in the folder of other people's

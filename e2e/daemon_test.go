@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"example.com/tablefs/internal/mounttest"
+	"example.com/tablefs/fs/mounttest"
 )
 
 func start(t *testing.T) *mounttest.Mount {

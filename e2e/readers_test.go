@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tablefs/internal/mounttest"
+	"example.com/tablefs/fs/mounttest"
 )
 
 // sampleRows returns a file of several blocklets' worth of pages, written as

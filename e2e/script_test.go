@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"example.com/tablefs/internal/mounttest"
+	"example.com/tablefs/fs/mounttest"
 )
 
 func TestMain(m *testing.M) { mounttest.Main(m) }

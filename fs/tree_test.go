@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"example.com/tablefs/fs"
+	"example.com/tablefs/fs/mounttest"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/internal/mounttest"
 	"example.com/tablefs/views"
 )
 

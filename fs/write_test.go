@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"example.com/tablefs/internal/mounttest"
+	"example.com/tablefs/fs/mounttest"
 )
 
 const (
