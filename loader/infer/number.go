@@ -139,7 +139,7 @@ func (n *number) parseAffixes(prefix, suffix []byte) bool {
 	if string(suffix) == "." {
 		suffix, n.doubt = nil, max(n.doubt, maybeCode)
 	}
-	signed := false
+	var signed bool
 	if open := bytes.IndexByte(prefix, '('); open >= 0 && (open == 0 || open == len(prefix)-1) {
 		prefix = bytes.Trim(prefix, "(")
 		if suffix, signed = bytes.CutSuffix(suffix, []byte(")")); !signed {
