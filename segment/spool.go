@@ -105,9 +105,20 @@ func (s *Spool) Size() (int64, error) {
 func (s *Spool) WriteAt(data []byte, offset int64) (n int, err error) {
 	err = s.change(offset, func() error {
 		n, err = s.file.WriteAt(data, spoolStart+offset)
+		s.shed(spoolStart+offset, int64(n))
 		return err
 	})
 	return n, err
+}
+
+// shed keeps a huge spool from filling the system's page cache. The start of a
+// spool is left alone, since most are deleted before they ever reach the disk.
+func (s *Spool) shed(offset, length int64) {
+	const unit, leftAlone, behind = 16 << 20, 768 << 20, 192 << 20
+	if boundary := (offset + length) / unit * unit; boundary > offset && boundary > leftAlone {
+		s.file.StartWriteback(boundary-unit, unit)
+		s.file.Evict(boundary-behind, unit)
+	}
 }
 
 // Truncate sets the length of the file.

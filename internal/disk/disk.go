@@ -45,6 +45,8 @@ type File interface {
 	Sync() error
 	// StartWriteback hints that a range is complete, to shorten a later Sync.
 	StartWriteback(offset, length int64)
+	// Evict hints that a range that has been written back will not be read soon.
+	Evict(offset, length int64)
 	// Lock waits for the exclusive lock on the file.
 	Lock() error
 	Unlock()

@@ -81,6 +81,10 @@ func (f osFile) StartWriteback(offset, length int64) {
 	})
 }
 
+func (f osFile) Evict(offset, length int64) {
+	_ = f.control("evict", func(fd int) error { return unix.Fadvise(fd, offset, length, unix.FADV_DONTNEED) })
+}
+
 func (f osFile) Lock() error {
 	return f.control("lock", func(fd int) error { return unix.Flock(fd, unix.LOCK_EX) })
 }

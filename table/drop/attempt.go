@@ -14,7 +14,7 @@ type attempt struct {
 func (d *Drop) startAttempt() *attempt {
 	// The conversion outlives the write that starts it.
 	ctx, cancel := context.WithCancel(context.Background())
-	a := &attempt{source: &arrival{ReaderAt: d.spool}, cancel: cancel, done: make(chan struct{})}
+	a := &attempt{source: newArrival(d.spool), cancel: cancel, done: make(chan struct{})}
 	a.to = d.to
 	a.inputs = []*input{{name: d.name, started: d.started, source: a.source, stage: d.stage}}
 	go func() {

@@ -56,7 +56,7 @@ func (to Destination) begin(name string, waits bool) (_ *Drop, err error) {
 
 // WriteAt takes all of p. It fails once the file is known to be bad, but still
 // keeps the bytes, so that the file is rejected as it was sent.
-func (d *Drop) WriteAt(_ context.Context, p []byte, off int64) error {
+func (d *Drop) WriteAt(ctx context.Context, p []byte, off int64) error {
 	if len(p) == 0 {
 		return nil
 	}
@@ -76,6 +76,7 @@ func (d *Drop) WriteAt(_ context.Context, p []byte, off int64) error {
 		return nil
 	}
 	d.attempt.source.advance(d.size.Load(), false)
+	d.attempt.source.pace(ctx, d.attempt.done)
 	return d.attempt.failure()
 }
 

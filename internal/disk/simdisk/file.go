@@ -92,6 +92,8 @@ func (f *file) Sync() error {
 
 func (f *file) StartWriteback(int64, int64) {}
 
+func (f *file) Evict(int64, int64) {}
+
 func (f *file) Lock() error {
 	return f.do("lock", func() error {
 		for f.inode.lock != nil && f.inode.lock != f {
