@@ -1,13 +1,18 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build test lint demo bench clean
+.PHONY: build test stress lint demo bench clean
 
 build:
 	$(GO) build -trimpath -o bin/tablefs ./cmd/tablefs
 
 test:
 	$(GO) test ./...
+
+# The race detector needs cgo. GOFLAGS carries it to the daemon that tests build.
+stress:
+	$(GO) test -tags stress -timeout 2h ./...
+	CGO_ENABLED=1 GOFLAGS=-race $(GO) test -timeout 2h ./e2e ./fs/... ./internal/... ./loader ./query/... ./segment/... ./table/... ./views
 
 lint:
 	$(GO) vet ./...
