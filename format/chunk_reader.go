@@ -135,6 +135,8 @@ func (c *ChunkReader) Page(page int, upcoming vector.Mask, s *Scratch) (*Page, e
 // pageOverhead is about what the structures of a parsed page take.
 const pageOverhead = 200
 
+var readBuffers memory.Pool[[]byte]
+
 func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
 	held := 0
 	defer func() {
@@ -158,8 +160,10 @@ func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
 	if size := int(last.end - first.start); inPlace {
 		stored = padded(size)
 	} else {
-		s.stored = vector.Resize(s.stored, size)
-		stored = s.stored
+		buffer := readBuffers.Get()
+		defer readBuffers.Put(buffer)
+		*buffer = vector.Resize(*buffer, size)
+		stored = *buffer
 	}
 	if err := c.file.read(stored, c.offset+int64(first.start)); err != nil {
 		return err

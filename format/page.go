@@ -52,7 +52,6 @@ type pageValues interface {
 type Scratch struct {
 	encoding.Scratch
 	ints, more []int64
-	stored     []byte
 	vector     vector.Vector
 }
 

@@ -52,6 +52,17 @@ func (c *Cursor) enter(i int) {
 	}
 }
 
+// Rest lets go of the pages that the cursor last read, which the cache may since have evicted.
+func (c *Cursor) Rest() {
+	c.part = nil
+	clear(c.columns)
+	for _, v := range c.input.Columns {
+		if v != nil {
+			v.Reset(v.Type, 0)
+		}
+	}
+}
+
 // Select filters a part.
 func (c *Cursor) Select(i int) (Selection, error) {
 	c.enter(i)

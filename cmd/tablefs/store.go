@@ -17,7 +17,7 @@ const (
 	minMemory = 64 << 20
 	// heapPercent of --memory goes to the Go runtime. The rest covers the
 	// program's own pages and the overshoot while a collection runs.
-	heapPercent = 85
+	heapPercent = 80
 	// gcPercent trades memory that the limit allows anyway for fewer collections.
 	gcPercent = 400
 )

@@ -41,6 +41,7 @@ func (p *workerPool) get(run *query.Run) (w *worker) {
 }
 
 func (p *workerPool) put(w *worker) {
+	w.cursor.Rest()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, w)
