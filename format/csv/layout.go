@@ -85,6 +85,10 @@ func (d Dialect) isBlank(record []byte, oneColumn bool) bool {
 
 // standsAlone reports whether record[start:end] is a whole field.
 func (d Dialect) standsAlone(record []byte, start, end int) bool {
-	return (start == 0 || record[start-1] == d.Separator || d.Spaced && record[start-1] == ' ') &&
+	before := record[:start]
+	if d.Spaced {
+		before = bytes.TrimRight(before, " ")
+	}
+	return (start == 0 || len(before) > 0 && before[len(before)-1] == d.Separator) &&
 		(end == len(record) || record[end] == d.Separator)
 }

@@ -265,6 +265,7 @@ func FuzzReader(f *testing.F) {
 	} {
 		f.Add(seed, uint8(5))
 	}
+	f.Add(` ""`, uint8(2)) // spaces lead a quote only after a separator
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
 		whole, wholeErr := readAll(text, Options{}, 1<<20, 100)
 		cut, cutErr := readAll(text, Options{}, int(size), 2)
