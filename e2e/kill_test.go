@@ -1,0 +1,99 @@
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/tablefs/fs/mounttest"
+	"example.com/tablefs/internal/stress"
+)
+
+// TestKillsDuringTraffic kills the daemon again and again under writers that
+// retry and readers that check what they see.
+func TestKillsDuringTraffic(t *testing.T) {
+	home := t.TempDir()
+	m := mounttest.Start(t, home)
+	m.Run("mkdir mnt/t; printf 'batch,n,noise\n-1,0,0\n' > mnt/t/incoming/first.csv; cat mnt/t/query/out.csv")
+	traffic := startTraffic(t, m.Path("t"))
+	defer traffic.abandon()
+
+	random, kills := rand.New(rand.NewPCG(1, 1)), stress.Pick(15, 1000)
+	for kill := 0; kill < kills && !t.Failed(); kill++ {
+		traffic.epoch.Add(1)
+		if random.IntN(4) == 0 { // so that there is progress however slow the machine is
+			traffic.awaitDrops(1)
+		}
+		time.Sleep(time.Duration(random.IntN(60_000)) * time.Microsecond)
+		traffic.epoch.Add(1)
+		m.Kill()
+		if output := m.Output(); strings.Contains(output, "DATA RACE") || strings.Contains(output, "panic") {
+			t.Fatal(output)
+		}
+		m = mounttest.Start(t, home)
+	}
+	traffic.epoch.Add(1)
+	traffic.awaitDrops(stress.Pick[int64](30, 200)) // for the last daemon to leak on
+	traffic.finish()
+	if t.Failed() {
+		return
+	}
+
+	all, err := os.ReadFile(m.Path("t/query/batch>=0/out.csv"))
+	if err == nil {
+		err = verifyBatches(all, traffic.acknowledgedFrom(0))
+	}
+	if err != nil || traffic.drops.Load() != traffic.next.Load() || traffic.reads.Load() == 0 {
+		t.Errorf("%d of %d files were acknowledged, with %d reads: %v", traffic.drops.Load(), traffic.next.Load(), traffic.reads.Load(), err)
+	}
+	t.Logf("%d kills, %d files, %d rows, %d retries, %d whole reads", kills, traffic.drops.Load(),
+		strings.Count(string(all), "\n")-1, traffic.retries.Load(), traffic.reads.Load())
+	m.Expect(mounttest.Binary(t)+" check store", "no damage found\n")
+	verifyNoLeaks(t, m)
+}
+
+var (
+	// idleDescriptor matches all that a daemon at rest may hold in its store.
+	idleDescriptor = regexp.MustCompile(`/(catalog|log|head|\d+\.log|[^/]+\.(data|index))$`)
+	busyGoroutine  = regexp.MustCompile(`example\.com/tablefs/(table|segment|loader|query|views|format)`)
+)
+
+func verifyNoLeaks(t *testing.T, m *mounttest.Mount) {
+	var held []string
+	defer func() {
+		if t.Failed() {
+			t.Logf("the daemon held %q", held)
+		}
+	}()
+	mounttest.Eventually(t, "staging is empty and its files are closed", func() bool {
+		held, _ = filepath.Glob(m.Home + "/store/tables/*/staging/*")
+		descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", m.PID()))
+		const fixed = 32 // the runtime's, the mount's and the logs'
+		others := 0
+		for _, descriptor := range descriptors {
+			target, _ := os.Readlink(descriptor)
+			if !strings.Contains(target, "/segments/") {
+				others++
+			}
+			if others > fixed || strings.Contains(target, "/store/") && !idleDescriptor.MatchString(target) {
+				held = append(held, target)
+			}
+		}
+		return len(held) == 0
+	})
+	time.Sleep(2 * time.Second) // a file that was only looked up is held for a second
+	stacks := m.Goroutines()
+	if i := slices.IndexFunc(stacks, busyGoroutine.MatchString); i >= 0 {
+		t.Errorf("an idle daemon still runs goroutine %s", stacks[i])
+	}
+	if len(stacks) == 0 || len(stacks) > 64+4*runtime.NumCPU() {
+		t.Errorf("an idle daemon has %d goroutines: %s", len(stacks), stacks)
+	}
+}

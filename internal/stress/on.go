@@ -1,0 +1,5 @@
+//go:build stress
+
+package stress
+
+const enabled = true
