@@ -3,6 +3,7 @@ package segment
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -78,7 +79,11 @@ func (s *Store) bind(plan func() (binding, error)) error {
 			return err
 		}
 		b.time = time.Now()
-		if err := s.catalog.Append(encode(b.code), nil, 0); err != nil {
+		var spare int64
+		if b.name != "" { // so that tables can be dropped on a full disk
+			spare = s.tuning.headroom / 4
+		}
+		if err := s.catalog.Append(encode(b.code), nil, spare); err != nil {
 			return err
 		}
 		if err := s.refreshCatalog(); err != nil {
@@ -209,6 +214,17 @@ func (s *Store) requireFreeName(name string) error {
 }
 
 func (s *Store) tableDir(id key) string { return filepath.Join(s.dir, tablesDir, id.String()) }
+
+// storedTables lists the tables by name, with those that were dropped unless the
+// user has deleted their directories.
+func (s *Store) storedTables() []*Table {
+	tables := slices.DeleteFunc(s.allTables(), func(t *Table) bool {
+		_, err := s.fsys.List(t.dir)
+		return errors.Is(err, fs.ErrNotExist) && s.requireListed(t) != nil
+	})
+	slices.SortFunc(tables, func(a, b *Table) int { return strings.Compare(a.Name(), b.Name()) })
+	return tables
+}
 
 func (s *Store) allTables() []*Table {
 	s.mu.Lock()

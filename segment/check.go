@@ -17,18 +17,15 @@ func (s *Store) Check(ctx context.Context) []error {
 		return []error{err}
 	}
 	defer disk.Release(fresh)
-	names, err := fresh.Tables()
-	if err != nil {
-		return []error{err}
-	}
 	var problems []error
-	for _, name := range names {
-		c := checker{ctx: ctx}
-		if c.table, err = fresh.Table(name); err == nil { // else it was dropped just now
-			c.run()
+	for _, t := range fresh.storedTables() {
+		c, kind := checker{ctx: ctx, table: t}, "table"
+		c.run()
+		if fault.KindOf(fresh.requireListed(t)) == fault.NotFound {
+			kind = "dropped table"
 		}
 		for _, problem := range c.problems {
-			problems = append(problems, fmt.Errorf("table %q: %w", name, problem))
+			problems = append(problems, fmt.Errorf("%s %q: %w", kind, t.Name(), problem))
 		}
 	}
 	if ctx.Err() != nil {

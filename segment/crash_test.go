@@ -98,6 +98,18 @@ var scenario = []operation{
 		tx.Remove = []uint64{tx.Base.Segments()[0].ID}
 		return nil
 	})},
+	{after: "v5 [n extra] [7 10] abcrdef waiting:z=gone rejected:r=bad", run: keeping("z", "gone", func(s *Stage) (Kept, error) { return s.Hold(ctx, "z") })},
+	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad", run: onTable(func(t *Table) error {
+		kept, err := t.FindKept(AreaWaiting, "z")
+		if err != nil {
+			return err
+		}
+		return t.RemoveKept(ctx, kept)
+	})},
+	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad", run: func(s *Store) error {
+		_, err := s.Clean(ctx, 0)
+		return err
+	}},
 }
 
 // run is the scenario in progress.

@@ -136,7 +136,7 @@ func (t *Table) checkpointIfDue(st *state) error {
 	if err := disk.WriteFile(t.store.fsys, t.historyPath(st.generation), journal.EncodeFrame(historyMagic, encode(a.code), entries)); err != nil {
 		return err
 	}
-	return t.log.Rotate(encode(st.checkpoint().code))
+	return t.log.Rotate(encode(st.checkpoint().code), t.spare(st, allTiers))
 }
 
 func (t *Table) archive(generation uint64) (*archive, error) {

@@ -212,7 +212,7 @@ func (t *Table) RejectKept(ctx context.Context, k Kept, load Load, cause string)
 
 // RemoveKept moves a file to AreaRemoved. Its bytes stay in the store.
 func (t *Table) RemoveKept(ctx context.Context, k Kept) error {
-	_, err := t.applyMove(ctx, Transaction{Operation: "remove", move: &move{&k, k.removed(time.Now())}})
+	_, err := t.applyMove(ctx, Transaction{Operation: removeOperation, move: &move{&k, k.removed(time.Now())}})
 	return err
 }
 

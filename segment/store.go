@@ -58,10 +58,10 @@ type tuning struct {
 	inlineBytes       int   // the most that one load keeps in its log record
 	checkpointRecords int   // the fewest records in a generation of a log
 	checkpointBytes   int64 // a generation of this size ends, however few its records
-	headroom          int64 // log space that loads leave for recording a rejection on a full disk
+	headroom          int64 // each tier of the space that a log reserves for a full disk
 }
 
-var defaultTuning = tuning{inlineBytes: 128 << 10, checkpointRecords: 1024, checkpointBytes: 64 << 20, headroom: 8 << 10}
+var defaultTuning = tuning{inlineBytes: 128 << 10, checkpointRecords: 1024, checkpointBytes: 64 << 20, headroom: 16 << 10}
 
 // Open opens the store in dir. Each table is read, and recovered, on first use.
 func Open(dir string, options Options) (*Store, error) {

@@ -36,7 +36,8 @@ type Transaction struct {
 	// names. If set, Prepare fails with ErrConflict when one has loaded since.
 	Judged *Snapshot
 
-	move *move
+	move    *move
+	discard []Kept // removed files to delete
 }
 
 // NewLoad is one file of a transaction.
@@ -126,6 +127,10 @@ func (p *Prepared) gather(tx Transaction) (blob []byte, err error) {
 			}
 		}
 	}
+	for _, k := range tx.discard {
+		ch.moves = append(ch.moves, move{from: &Kept{Area: k.Area, Name: k.Name, key: k.key}})
+		p.used = append(p.used, k.key)
+	}
 	ch.spools = append(ch.spools, p.used...)
 	if tx.Base == nil && (len(ch.add) > 0 || tx.Exclusive || tx.Schema != nil || tx.Properties != nil || tx.Settled != "") {
 		return nil, fault.Internal.Errorf("the transaction has no base snapshot")
@@ -166,7 +171,7 @@ func (p *Prepared) gatherStage(load NewLoad, blob []byte) ([]byte, error) {
 func (p *Prepared) log(tx Transaction, blob []byte) error {
 	t := p.table
 	return t.write(func(st *state) error {
-		if err := t.store.requireListed(t); err != nil {
+		if err := t.store.requireListed(t); err != nil && tx.discard == nil { // a dropped table can still be cleaned
 			return err
 		}
 		if err := t.admit(st, tx, p.change); err != nil {
@@ -179,12 +184,8 @@ func (p *Prepared) log(tx Transaction, blob []byte) error {
 			return err
 		}
 		p.number(st)
-		spare := int64(len(st.pending)+1) * decisionBytes
-		if len(p.change.add) > 0 {
-			spare += t.store.tuning.headroom
-		}
 		p.logged = true
-		return t.append(&record{kindPrepare, p.id, time.Now(), p.change}, blob, spare)
+		return t.append(&record{kindPrepare, p.id, time.Now(), p.change}, blob, t.spareAfter(st, p.change))
 	})
 }
 

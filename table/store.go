@@ -22,6 +22,8 @@ type Options struct {
 	// Create makes the store if it is missing.
 	Create   bool
 	ReadOnly bool
+	// FS is the disk; nil means the real one.
+	FS disk.FS
 }
 
 // Store is an open store. It is safe for concurrent use, also by several processes.
@@ -34,7 +36,7 @@ type Store struct {
 // Open opens the store in a directory.
 func Open(dir string, options Options) (*Store, error) {
 	budget := memory.NewBudget(cmp.Or(options.Memory, memory.DefaultLimit))
-	stored, err := segment.Open(dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget})
+	stored, err := segment.Open(dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget, FS: options.FS})
 	if err != nil {
 		return nil, err
 	}

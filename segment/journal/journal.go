@@ -38,7 +38,7 @@ type Record struct {
 
 // Create makes a journal in an existing directory.
 func Create(fsys disk.FS, dir string, checkpoint []byte) error {
-	if err := writeGeneration(fsys, dir, 1, checkpoint); err != nil {
+	if err := writeGeneration(fsys, dir, 1, checkpoint, 0); err != nil {
 		return err
 	}
 	if err := disk.WriteFile(fsys, filepath.Join(dir, headName), encodeHead(Position{Generation: 1})); err != nil {
@@ -47,8 +47,8 @@ func Create(fsys disk.FS, dir string, checkpoint []byte) error {
 	return fsys.SyncDir(dir)
 }
 
-func writeGeneration(fsys disk.FS, dir string, generation uint64, checkpoint []byte) error {
-	return disk.WriteFile(fsys, Path(dir, generation), EncodeFrame(recordMagic, checkpoint, nil))
+func writeGeneration(fsys disk.FS, dir string, generation uint64, checkpoint []byte, spare int64) error {
+	return disk.WriteFile(fsys, Path(dir, generation), append(EncodeFrame(recordMagic, checkpoint, nil), make([]byte, spare)...))
 }
 
 // Open opens a journal with the mode disk.Read or disk.Update.

@@ -117,9 +117,9 @@ func (j *Journal) flush(from, to Position) error {
 }
 
 // Rotate starts the next generation with a checkpoint that stands for all
-// records so far. It also makes durable any file that the caller has synced into
+// records so far, and room for spare more bytes. It also makes durable any file that the caller has synced into
 // the journal's directory. Call it inside Exclusively, after a Read.
-func (j *Journal) Rotate(checkpoint []byte) error {
+func (j *Journal) Rotate(checkpoint []byte, spare int64) error {
 	end := j.End()
 	synced, err := j.peekHead()
 	if err != nil {
@@ -128,7 +128,7 @@ func (j *Journal) Rotate(checkpoint []byte) error {
 	if err := j.flush(synced, end); err != nil {
 		return err
 	}
-	if err := writeGeneration(j.fsys, j.dir, end.Generation+1, checkpoint); err != nil {
+	if err := writeGeneration(j.fsys, j.dir, end.Generation+1, checkpoint, spare); err != nil {
 		return err
 	}
 	if err := j.fsys.SyncDir(j.dir); err != nil {
