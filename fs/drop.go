@@ -51,7 +51,7 @@ func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 			return err
 		}
 		r.actAs(r.process())
-		sink, err := creator.Create(r, name, views.WriteOptions{Hold: f.replacesGhost(r, name)})
+		sink, err := f.createSink(r, creator, name)
 		if err != nil {
 			return err
 		}
@@ -67,6 +67,20 @@ func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 		out.Fh, out.OpenFlags = f.addHandle(d), fuse.FOPEN_DIRECT_IO
 		return nil
 	})
+}
+
+// createSink does not let files that are closed, and only await their commit,
+// count against the limit on open ones.
+func (f *fileSystem) createSink(r *request, creator views.Creator, name string) (views.Sink, error) {
+	options := views.WriteOptions{Hold: f.replacesGhost(r, name)}
+	sink, err := creator.Create(r, name, options)
+	if fault.KindOf(err) != fault.Busy {
+		return sink, err
+	}
+	if err := f.settle(r, func(*drop) bool { return true }); err != nil {
+		return nil, err
+	}
+	return creator.Create(r, name, options)
 }
 
 // rewrite opens an existing file for writing.

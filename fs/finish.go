@@ -4,12 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 )
-
-// exitGrace is how long a commit waits to see whether the opener dies of a
-// signal that it caught in order to close the file.
-const exitGrace = 300 * time.Millisecond
 
 var (
 	errCutShort  = errors.New("the writer or the mount was stopped before the file was accepted; send it again")
@@ -110,7 +105,7 @@ func (d *drop) finish(stopping bool) {
 
 // judge returns the reason to reject a released file, if there is one.
 func (d *drop) judge(stopping bool) error {
-	grace, endGrace := context.WithTimeout(d.fs.alive, exitGrace)
+	grace, endGrace := context.WithTimeout(d.fs.alive, longestGrace)
 	defer endGrace()
 	d.fs.mu.Lock()
 	unlinked := d.unlinked
@@ -129,5 +124,5 @@ func (d *drop) judge(stopping bool) error {
 		d.prepare(d.ctx)
 	}
 	// An interruption explains a torn last row better than the row does.
-	return cmp.Or(lateDeath(d.watch.Await(grace)), d.verdict)
+	return cmp.Or(lateDeath(d.watch.Program(), awaitExit(grace, d.watch)), d.verdict)
 }

@@ -36,17 +36,6 @@ func death(exit proc.Exit, contributed bool) error {
 	return nil
 }
 
-// lateDeath judges an opener that ended just after closing the file. Python and
-// dd catch Ctrl-C, close what they have, and only then die of it. Any other end
-// says nothing about this file: cp exits with 1 when a later one is refused.
-func lateDeath(exit proc.Exit) error {
-	switch exit.Signal {
-	case syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT:
-		return death(exit, true)
-	}
-	return nil
-}
-
 // stillHeld guesses whether anyone can still write to the inode. It looks at the
 // likely holders only, since searching every process takes tens of milliseconds.
 func stillHeld(inode uint64, opener, closer, closersParent proc.ID, writers processSet) bool {

@@ -63,6 +63,10 @@ func exitOf(status syscall.WaitStatus) Exit {
 type Watch struct {
 	id    ID
 	pidfd *os.File
+
+	// As they were at the start.
+	program         string
+	caughtInterrupt bool
 }
 
 // Watch starts to follow the process. It returns nil if it cannot, and a nil
@@ -72,7 +76,7 @@ func (id ID) Watch() *Watch {
 	if err != nil {
 		return nil
 	}
-	return &Watch{id, os.NewFile(uintptr(fd), "pidfd")}
+	return &Watch{id, os.NewFile(uintptr(fd), "pidfd"), id.Name(), catchesInterrupt(id.read("status"))}
 }
 
 // Await waits for the process to end, or for ctx, and tells how it ended.
