@@ -49,6 +49,7 @@ func (a *appender) do(r *request, call func() error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.failed == nil {
+		r.changes = true
 		r.actAs(a.threads.processOf(r.thread))
 		a.failed = a.fs.log(r.Context, a.path, guard(call))
 	}

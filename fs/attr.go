@@ -6,6 +6,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views"
 )
@@ -47,11 +48,15 @@ func isFixed(file views.File) bool {
 }
 
 func (f *fileSystem) GetAttr(interrupt <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
-	return f.serve(interrupt, &in.InHeader, func(r *request) error { return f.stat(r, in.NodeId, out) })
+	return f.serve(interrupt, &in.InHeader, func(r *request) error {
+		r.action = access.Read
+		return f.stat(r, in.NodeId, out)
+	})
 }
 
 func (f *fileSystem) stat(r *request, id uint64, out *fuse.AttrOut) error {
-	n, state, err := f.nodeOf(r, id)
+	// Whoever asks has looked the node up, or was handed a descriptor of it.
+	n, state, err := f.anyNodeOf(r, id)
 	if err != nil {
 		return err
 	}
@@ -86,6 +91,7 @@ func (f *fileSystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out 
 			return err
 		}
 		size, resize := in.GetSize()
+		r.changes = resize
 		switch {
 		case state.kind == readable && state.attr.Mode&0o200 == 0:
 			return fault.Denied.Errorf("this file is read-only")
@@ -142,10 +148,22 @@ func rewriteToSize(r *request, file views.Rewriter, size int64) error {
 
 func (f *fileSystem) Access(interrupt <-chan struct{}, in *fuse.AccessIn) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
-		_, state, err := f.nodeOf(r, in.NodeId)
-		if granted := uint32(state.attr.Mode.Perm() >> 6); err == nil && in.Mask&^granted&7 != 0 {
+		_, state, err := f.anyNodeOf(r, in.NodeId)
+		if err != nil {
+			return err
+		}
+		path := state.path
+		if in.Mask&fuse.W_OK == 0 {
+			r.action = access.Read
+		} else if state.kind == directory {
+			path = join(path, ".") // stands for a new name
+		}
+		if r.permit(path) != nil {
 			return errNoAccess
 		}
-		return err
+		if granted := uint32(state.attr.Mode.Perm() >> 6); in.Mask&^granted&7 != 0 {
+			return errNoAccess
+		}
+		return nil
 	})
 }

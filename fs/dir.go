@@ -6,6 +6,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views"
 )
@@ -20,7 +21,11 @@ type listing struct {
 func (*listing) release() {}
 
 func (f *fileSystem) OpenDir(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
-	return f.serve(interrupt, &in.InHeader, func(*request) error {
+	return f.serve(interrupt, &in.InHeader, func(r *request) error {
+		r.action = access.Read
+		if _, _, err := f.nodeOf(r, in.NodeId); err != nil {
+			return err
+		}
 		out.Fh = f.addHandle(&listing{})
 		return nil
 	})
@@ -28,6 +33,7 @@ func (f *fileSystem) OpenDir(interrupt <-chan struct{}, in *fuse.OpenIn, out *fu
 
 func (f *fileSystem) ReadDir(interrupt <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
+		r.action = access.Read
 		l, err := handleOf[*listing](r, in.Fh)
 		if err != nil {
 			return err
@@ -62,7 +68,7 @@ func (l *listing) load(r *request, dir views.Dir) error {
 	}
 	entries, err := dir.List(r)
 	if err == nil {
-		l.entries = append([]views.Entry{{Name: ".", IsDir: true}, {Name: "..", IsDir: true}}, entries...)
+		l.entries = append([]views.Entry{{Name: ".", IsDir: true}, {Name: "..", IsDir: true}}, r.visible(entries)...)
 	}
 	return err
 }

@@ -30,6 +30,8 @@ type fileSystem struct {
 	owner   fuse.Owner
 	started time.Time
 	readers *readerHabits
+	options Options
+	repeats repeats
 
 	// alive ends at shutdown, which then takes serving to wait for requests,
 	// and waits for the background work that they started.
@@ -57,6 +59,7 @@ func newFileSystem(tree views.Tree) *fileSystem {
 		owner:         fuse.Owner{Uid: uint32(os.Geteuid()), Gid: uint32(os.Getegid())},
 		started:       time.Now(),
 		readers:       newReaderHabits(),
+		repeats:       repeats{first: map[visit]firstSight{}},
 		nodes:         map[uint64]*node{},
 		latest:        map[string]*node{},
 		idle:          map[*node]time.Time{},
@@ -85,6 +88,7 @@ func (f *fileSystem) sweepUntilStopped() {
 			return
 		case now := <-ticker.C:
 			f.unpinIdle(now)
+			f.repeats.expire(now)
 			f.expireGhosts(now)
 			f.pruneNodes()
 		}
@@ -108,6 +112,7 @@ func (f *fileSystem) shutDown() {
 		f.unpin(n)
 	}
 	f.mu.Unlock()
+	f.repeats.expire(time.Now().Add(repeatFor))
 	f.serving.Unlock()
 	f.background.Wait()
 }

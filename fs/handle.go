@@ -6,6 +6,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views"
 )
@@ -48,6 +49,9 @@ func handleOf[T any](r *request, id uint64) (T, error) {
 
 func (f *fileSystem) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
+		if !wantsToWrite(in.Flags) {
+			r.action = access.Read
+		}
 		n, state, err := f.nodeOf(r, in.NodeId)
 		if err != nil {
 			return err
@@ -122,6 +126,7 @@ func (f *fileSystem) Write(interrupt <-chan struct{}, in *fuse.WriteIn, data []b
 func (f *fileSystem) Flush(interrupt <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
 		if h, err := handleOf[writeHandle](r, in.Fh); err == nil {
+			r.changes = true
 			return h.flush(r)
 		}
 		return nil

@@ -3,12 +3,15 @@ package fs
 import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views"
 )
 
 func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
 	return f.serve(interrupt, in, func(r *request) error {
+		r.action = access.Read
+		changes := f.repeats.changes.Load()
 		dir, err := f.dirOf(r, in.NodeId, name)
 		if err != nil {
 			return err
@@ -23,7 +26,14 @@ func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name s
 		} else if err != nil {
 			return err
 		}
-		return f.enter(r.path, found, out)
+		if file, ok := found.(views.Repeater); ok {
+			found = f.repeats.steady(r, file, changes)
+		}
+		if err := f.vet(r, found); err != nil {
+			discard(found)
+			return err
+		}
+		return f.enter(r, found, out)
 	})
 }
 
@@ -50,13 +60,23 @@ func (f *fileSystem) lookUpSettled(r *request, dir views.Dir, name string) (view
 	return dir.Lookup(r, name)
 }
 
+// vet asks permission again, since another user's file may have taken the name
+// during the search, and measures the file if sizes must be exact.
+func (f *fileSystem) vet(r *request, found views.Node) error {
+	err := r.permit(r.path)
+	if file, isFile := found.(views.File); isFile && err == nil && f.options.ExactSize {
+		_, err = file.Size(r)
+	}
+	return err
+}
+
 // enter gives the kernel a node for what was found at a path.
-func (f *fileSystem) enter(path string, found views.Node, out *fuse.EntryOut) error {
+func (f *fileSystem) enter(r *request, found views.Node, out *fuse.EntryOut) error {
 	switch found := found.(type) {
 	case views.Dir:
-		f.enterDir(path, found, out)
+		f.enterDir(r.path, found, out)
 	case views.File:
-		f.enterFile(path, found, out)
+		f.enterFile(r.path, r.caller.UID, found, out)
 	default:
 		return fault.Internal.Errorf("%T is neither a file nor a directory", found)
 	}
@@ -66,7 +86,8 @@ func (f *fileSystem) enter(path string, found views.Node, out *fuse.EntryOut) er
 // enterDir keeps a directory's node, or a shell inside it would lose its place.
 func (f *fileSystem) enterDir(path string, dir views.Dir, out *fuse.EntryOut) {
 	attr := dir.Attr()
-	if attr.Stable {
+	// The kernel shows a name that it trusts to every user, without asking.
+	if attr.Stable && !f.shared() {
 		out.SetEntryTimeout(trustFor)
 		out.SetAttrTimeout(trustFor)
 	}
@@ -83,7 +104,7 @@ func (f *fileSystem) enterDir(path string, dir views.Dir, out *fuse.EntryOut) {
 // enterFile never shares a node that is in use: the kernel keeps one size and
 // one page cache for each, and serialises appends to it. Taking over an unused
 // one saves the second LOOKUP that a new id provokes.
-func (f *fileSystem) enterFile(path string, file views.File, out *fuse.EntryOut) {
+func (f *fileSystem) enterFile(path string, user uint32, file views.File, out *fuse.EntryOut) {
 	attr := file.Attr()
 	size, known := file.KnownSize()
 	if !known {
@@ -94,10 +115,10 @@ func (f *fileSystem) enterFile(path string, file views.File, out *fuse.EntryOut)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	n := f.latest[path]
-	if n == nil || n.kind != readable || n.file != nil {
+	if n == nil || n.kind != readable || n.file != nil || n.user != user {
 		n = f.addNode(path, readable)
 	}
-	f.pinFile(n, file, attr)
+	f.pinFile(n, file, attr, user)
 	n.size = size
 	f.fillEntry(out, n)
 }

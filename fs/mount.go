@@ -8,6 +8,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/views"
 )
 
@@ -19,18 +20,37 @@ const (
 	maxBackground = 128
 )
 
-// Serve mounts the tree on a MountPoint under the name source, calls ready, and
+// Options says how a tree is mounted.
+type Options struct {
+	// Source is the name that the list of mounts shows.
+	Source   string
+	ReadOnly bool
+	// ExactSize measures a file when it is looked up, since the stand-in for an
+	// unknown size is too large for a 32-bit program.
+	ExactSize bool
+	// Grants lets other users in. Without any, the kernel keeps them out.
+	Grants access.Grants
+}
+
+// Serve mounts the tree on a MountPoint, calls ready, and
 // serves until it is unmounted or ctx ends. By the time it returns, every file
 // whose writer was told of success is committed.
 //
 // The process must not use the mount itself: mapping a file or starting a
 // child there can deadlock beyond the reach of kill -9.
-func Serve(ctx context.Context, tree views.Tree, at *MountPoint, source string, ready func() error) error {
+func Serve(ctx context.Context, tree views.Tree, at *MountPoint, options Options, ready func() error) error {
 	f := newFileSystem(tree)
+	f.options = options
 	defer f.shutDown()
+	var flags []string
+	if options.ReadOnly {
+		flags = append(flags, "ro")
+	}
 	server, err := fuse.NewServer(f, at.path, &fuse.MountOptions{
 		Name:          subtype,
-		FsName:        source,
+		FsName:        options.Source,
+		Options:       flags,
+		AllowOther:    f.shared(),
 		MaxWrite:      maxTransfer,
 		MaxBackground: maxBackground,
 		// With reads in the background, sendfile reads past the end of a file

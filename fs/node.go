@@ -10,6 +10,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"github.com/zeebo/xxh3"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views"
 )
@@ -68,8 +69,17 @@ func (f *fileSystem) addNode(path string, kind nodeKind) *node {
 	return n
 }
 
-// nodeOf finds the node that a request is about, and a copy of its present state.
+// nodeOf finds the node that a request is about and a copy of its present
+// state, if the request is permitted.
 func (f *fileSystem) nodeOf(r *request, id uint64) (*node, node, error) {
+	n, state, err := f.anyNodeOf(r, id)
+	if err == nil {
+		err = r.permitNode(&state)
+	}
+	return n, state, err
+}
+
+func (f *fileSystem) anyNodeOf(r *request, id uint64) (*node, node, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	n := f.nodes[id]
@@ -83,13 +93,17 @@ func (f *fileSystem) nodeOf(r *request, id uint64) (*node, node, error) {
 // dirOf finds the directory that a request is about, and leaves in r.path the
 // path of its entry name, or its own if name is empty.
 func (f *fileSystem) dirOf(r *request, id uint64, name string) (views.Dir, error) {
-	n, state, err := f.nodeOf(r, id)
+	n, state, err := f.anyNodeOf(r, id)
 	if err != nil {
 		return nil, err
 	}
 	if name != "" {
 		r.path = join(state.path, name)
 	}
+	if err := r.permit(r.path); err != nil {
+		return nil, err
+	}
+	r.changes = r.action == access.Change
 	if state.dir != nil {
 		return state.dir, nil
 	}
@@ -105,6 +119,9 @@ func (f *fileSystem) dirOf(r *request, id uint64, name string) (views.Dir, error
 // resolve walks from the root to a node that the kernel already knows.
 func resolve[T views.Node](r *request, path string) (T, error) {
 	var none T
+	if err := r.permit(r.path); err != nil {
+		return none, err
+	}
 	var found views.Node = r.fs.tree.Root()
 	for name := range strings.SplitSeq(path, "/") {
 		dir, ok := found.(views.Dir)

@@ -18,11 +18,13 @@ type pin struct {
 	users int
 	// spent says that no open is expected: one has come, or none can.
 	spent bool
+	// user looked the file up.
+	user uint32
 }
 
 // pinFile needs f.mu.
-func (f *fileSystem) pinFile(n *node, file views.File, attr views.Attr) {
-	n.pin, n.attr = pin{file: file}, attr
+func (f *fileSystem) pinFile(n *node, file views.File, attr views.Attr, user uint32) {
+	n.pin, n.attr = pin{file: file, user: user}, attr
 	f.idle[n] = time.Now()
 }
 
@@ -39,7 +41,7 @@ func (f *fileSystem) acquire(r *request, n *node) (views.File, error) {
 	attr := file.Attr()
 	f.mu.Lock()
 	if n.file == nil {
-		f.pinFile(n, file, attr)
+		f.pinFile(n, file, attr, r.caller.UID)
 	} else {
 		defer discard(file)
 	}

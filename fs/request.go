@@ -9,6 +9,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"example.com/tablefs/fs/proc"
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views"
 )
@@ -29,6 +30,11 @@ type request struct {
 	path string
 	// impatient lets any signal cancel, for a read that may block for ever.
 	impatient bool
+	// action is what a guest must be permitted, and role what it has been granted.
+	action access.Action
+	role   access.Role
+	// changes says that the request may commit something.
+	changes bool
 
 	interrupt <-chan struct{}
 	lineage   []proc.ID
@@ -50,6 +56,9 @@ func (f *fileSystem) serve(interrupt <-chan struct{}, header *fuse.InHeader, han
 	r.actFor(views.Caller{PID: header.Pid, UID: header.Uid, GID: header.Gid})
 	defer r.finish()
 	err := guard(func() error { return handle(r) })
+	if r.changes {
+		f.repeats.changedBy(r)
+	}
 	if errors.Is(err, context.Canceled) && r.Err() != nil && f.alive.Err() == nil {
 		return fuse.EINTR
 	}

@@ -50,7 +50,7 @@ func TestMain(m *testing.M) {
 	tree := &testTree{waiting: map[string][]byte{}}
 	at, err := fs.Claim("mnt")
 	if err == nil {
-		err = fs.Serve(ctx, tree, at, "test", func() error { return nil })
+		err = fs.Serve(ctx, tree, at, fs.Options{Source: "test"}, func() error { return nil })
 	}
 	if err == nil {
 		err = os.WriteFile("final", fmt.Appendf(tree.events, "%d open\n", tree.open), 0o600)

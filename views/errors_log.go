@@ -3,10 +3,10 @@ package views
 import (
 	"context"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 )
 
@@ -16,34 +16,50 @@ const errorLogBytes = 1 << 20
 // errorLog holds the text of recent failures, one to a line, oldest first.
 type errorLog struct {
 	mu       sync.Mutex
-	lines    []string
+	lines    []errorLine
 	bytes    int
-	last     string // the newest line without its time
+	last     errorLine // the newest line without its time
 	modified time.Time
 }
 
-func (l *errorLog) add(now time.Time, path string, err error) {
-	entry := strconv.Quote(path) + ": " + fault.OneLine(err.Error()) + "\n"
+// errorLine is a failure and the user who met it.
+type errorLine struct {
+	user uint32
+	text string
+}
+
+func (l *errorLog) add(now time.Time, user uint32, path string, err error) {
+	entry := errorLine{user, strconv.Quote(path) + ": " + fault.OneLine(err.Error()) + "\n"}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// One command often makes the same failing call several times.
 	if entry == l.last && now.Sub(l.modified) < time.Second {
 		return
 	}
-	line := now.UTC().Format(time.RFC3339) + " " + entry
-	l.lines = append(l.lines, line)
+	line := now.UTC().Format(time.RFC3339) + " " + entry.text
+	l.lines = append(l.lines, errorLine{user, line})
 	l.bytes += len(line)
 	l.last, l.modified = entry, now
 	for l.bytes > errorLogBytes && len(l.lines) > 1 {
-		l.bytes -= len(l.lines[0])
-		l.lines[0], l.lines = "", l.lines[1:]
+		l.bytes -= len(l.lines[0].text)
+		l.lines[0], l.lines = errorLine{}, l.lines[1:]
 	}
 }
 
-func (l *errorLog) file() *textFile {
+// file shows a guest only their own failures, since a message can quote rows.
+func (l *errorLog) file(user uint32) *textFile {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return fixedText([]byte(strings.Join(l.lines, "")), l.modified)
+	var text []byte
+	for _, line := range l.lines {
+		if line.user == user || access.IsOwner(user) {
+			text = append(text, line.text...)
+		}
+	}
+	return fixedText(text, l.modified)
 }
 
-func (r *rootDir) errorsLog(context.Context) (Node, error) { return r.errors.file(), nil }
+func (r *rootDir) errorsLog(ctx context.Context) (Node, error) {
+	caller, _ := CallerOf(ctx)
+	return r.errors.file(caller.UID), nil
+}

@@ -26,8 +26,9 @@ func New(store *table.Store) Tree { return &rootDir{store: store} }
 
 func (r *rootDir) Root() Dir { return r }
 
-func (r *rootDir) Report(_ context.Context, path string, err error) {
-	r.errors.add(time.Now(), path, err)
+func (r *rootDir) Report(ctx context.Context, path string, err error) {
+	caller, _ := CallerOf(ctx)
+	r.errors.add(time.Now(), caller.UID, path, err)
 }
 
 func (r *rootDir) Space() (Space, error) {

@@ -57,8 +57,12 @@ func startDaemon(app *cli.App) error {
 
 // detach tells the parent that the mount is ready, and lets go of its output
 // and its directory.
-func detach(store string) error {
-	log, err := os.OpenFile(filepath.Join(store, daemonLog), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+func detach(store string, readOnly bool) error {
+	path := filepath.Join(store, daemonLog)
+	if readOnly {
+		path = os.DevNull
+	}
+	log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		// A full disk must not prevent the mount through which space is freed.
 		if log, err = os.OpenFile(os.DevNull, os.O_WRONLY, 0); err != nil {

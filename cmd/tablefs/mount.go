@@ -25,7 +25,7 @@ var mountCommand = &cli.Command{
 	ArgsUsage: "STORE MOUNTPOINT",
 	Flags: []cli.Flag{
 		&cli.BoolFlag{Name: "foreground", Aliases: []string{"f"}, Usage: "serve until unmounted instead of returning once ready"},
-		memoryFlag,
+		memoryFlag, readOnlyFlag, readersFlag, writersFlag, exactSizeFlag,
 		&cli.BoolFlag{Name: daemonFlag, Hidden: true},
 	},
 	Before: checkArguments,
@@ -34,6 +34,10 @@ var mountCommand = &cli.Command{
 
 func mount(c *cli.Context) error {
 	if _, err := parseMemory(c.String(memoryFlag.Name)); err != nil {
+		return err
+	}
+	options, err := mountOptions(c)
+	if err != nil {
 		return err
 	}
 	if err := fs.Available(); err != nil {
@@ -46,10 +50,10 @@ func mount(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(serve(c, at), at.Close())
+	return errors.Join(serve(c, at, options), at.Close())
 }
 
-func serve(c *cli.Context, at *fs.MountPoint) error {
+func serve(c *cli.Context, at *fs.MountPoint, options fs.Options) error {
 	dir, err := realPath(c.Args().Get(0))
 	if err != nil {
 		return err
@@ -59,10 +63,11 @@ func serve(c *cli.Context, at *fs.MountPoint) error {
 		return usageError("the store and the mount point must be separate directories, neither inside the other")
 	}
 	runtime.GOMAXPROCS(work.Cores() + spareThreads)
-	return withStore(c, dir, table.Options{Create: true}, func(store *table.Store) error {
-		return fs.Serve(c.Context, views.New(store), at, dir, func() error {
+	options.Source = dir
+	return withStore(c, dir, table.Options{Create: true, ReadOnly: options.ReadOnly}, func(store *table.Store) error {
+		return fs.Serve(c.Context, views.New(store), at, options, func() error {
 			if c.Bool(daemonFlag) {
-				return detach(dir)
+				return detach(dir, options.ReadOnly)
 			}
 			return nil
 		})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
 )
@@ -64,6 +65,7 @@ type judge struct {
 	table  *segment.Table
 	now    *segment.Snapshot
 	policy resendPolicy
+	sender uint32
 
 	accepted []*input // earlier files of the same transaction
 	removed  []uint64
@@ -111,7 +113,10 @@ func (j *judge) earlierLoads(name string) ([]earlierLoad, error) {
 		if id, grew := Replaced(load); grew {
 			carried[id] = e.intact || e.carried
 		}
-		loads = append(loads, e)
+		// A guest must neither replace other people's rows nor learn of them from a verdict.
+		if load.UID == j.sender || access.IsOwner(j.sender) {
+			loads = append(loads, e)
+		}
 	}
 	return loads, nil
 }

@@ -119,7 +119,7 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 		}
 		change.Settled = string(text)
 	}
-	judge := judge{table: t.to.Table, now: now, policy: t.settings.resend}
+	judge := judge{table: t.to.Table, now: now, sender: t.to.UID, policy: t.settings.resend}
 	for _, in := range t.inputs {
 		verdict, err := judge.decide(ctx, in)
 		if err != nil {

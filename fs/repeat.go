@@ -1,0 +1,96 @@
+package fs
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.com/tablefs/fs/proc"
+	"example.com/tablefs/views"
+)
+
+const (
+	// repeatFor is how long a process keeps getting the snapshot that it first
+	// found at a path. It is not extended, so a program that polls moves on.
+	repeatFor  = time.Second
+	maxRepeats = 1024
+)
+
+// repeats serves programs such as DuckDB and Polars, which open a path several
+// times and fail if it changes in between. It keeps snapshots, never results.
+type repeats struct {
+	// changes counts the requests that may have committed something.
+	changes atomic.Uint64
+
+	mu    sync.Mutex
+	first map[visit]firstSight
+}
+
+type visit struct {
+	process proc.ID
+	path    string
+}
+
+type firstSight struct {
+	file    views.Repeater // never read
+	expires time.Time
+	// reaped moves when a child ends, which may have loaded without the mount.
+	reaped uint64
+}
+
+// steady takes a file that has just been found, and returns it or the version
+// that the caller saw a moment ago. changes is the count from before the search.
+func (p *repeats) steady(r *request, found views.Repeater, changes uint64) views.File {
+	key := visit{r.process(), r.path}
+	if key.process == 0 {
+		return found
+	}
+	reaped, now := key.process.ReapedWork(), time.Now()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if seen, ok := p.first[key]; ok && now.Before(seen.expires) && seen.reaped == reaped {
+		if seen.file.Attr().ModTime.Equal(found.Attr().ModTime) {
+			return found
+		}
+		if !key.process.HasEndedChild() {
+			discard(found)
+			return seen.file.Repeat()
+		}
+	}
+	p.remove(key)
+	if len(p.first) < maxRepeats && p.changes.Load() == changes {
+		p.first[key] = firstSight{found.Repeat(), now.Add(repeatFor), reaped}
+	}
+	return found
+}
+
+// changedBy lets the caller and its ancestors see what it has just done.
+func (p *repeats) changedBy(r *request) {
+	p.changes.Add(1)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for key := range p.first {
+		if slices.Contains(r.ancestry(), key.process) {
+			p.remove(key)
+		}
+	}
+}
+
+func (p *repeats) expire(now time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for key, seen := range p.first {
+		if !now.Before(seen.expires) {
+			p.remove(key)
+		}
+	}
+}
+
+// remove needs p.mu.
+func (p *repeats) remove(key visit) {
+	if seen, ok := p.first[key]; ok {
+		delete(p.first, key)
+		discard(seen.file)
+	}
+}

@@ -1,0 +1,77 @@
+package views
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"example.com/tablefs/internal/access"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+)
+
+// Sharer is a Tree that guests may use. The transport asks it before every
+// request of theirs, and lists only the names that they may read.
+type Sharer interface {
+	// Permit judges an action by the context's Caller on a path below the root.
+	Permit(ctx context.Context, role access.Role, action access.Action, path string) error
+}
+
+// These lists and Permit are the whole policy: a name that is not here is for
+// the owner alone.
+var (
+	guestRootFiles     = []string{"_errors.log", "_help.txt"}
+	readerTableEntries = []string{"columns.csv", "loads.csv", "query", "schema.sql", "segments.csv"}
+	writerAreas        = map[string]segment.Area{"incoming": segment.AreaWaiting, "rejected": segment.AreaRejected}
+)
+
+func (r *rootDir) Permit(ctx context.Context, role access.Role, action access.Action, path string) error {
+	top, below, _ := strings.Cut(path, "/")
+	entry, name, _ := strings.Cut(below, "/")
+	reads := action == access.Read
+	area, isArea := writerAreas[entry]
+	var allowed bool
+	switch {
+	case strings.HasPrefix(top, "_"):
+		allowed = role != 0 && reads && slices.Contains(guestRootFiles, path)
+	case below == "":
+		allowed = role != 0 && reads
+	case !isArea:
+		allowed = role&access.Reader != 0 && reads && slices.Contains(readerTableEntries, entry)
+	case role&access.Writer != 0 && name == "":
+		allowed = reads
+	case role&access.Writer != 0:
+		return r.requireOwnFiles(ctx, top, area, name, action)
+	}
+	if !allowed {
+		return fault.Denied.Errorf("the mount's owner has not let you do this: --readers may query, and --writers may drop into incoming/")
+	}
+	return nil
+}
+
+// requireOwnFiles refuses a name under which another user's file is kept, and a
+// change to a directory that holds one.
+func (r *rootDir) requireOwnFiles(ctx context.Context, tableName string, area segment.Area, name string, action access.Action) error {
+	t, err := r.store.Table(tableName)
+	if err != nil {
+		return err
+	}
+	if area == segment.AreaRejected {
+		name = strings.TrimSuffix(name, segment.ErrorSuffix)
+	}
+	var files []segment.Kept
+	if action == access.Change {
+		files, err = t.Files().Kept(area)
+	} else if kept, findErr := t.Files().FindKept(area, name); findErr == nil {
+		files = append(files, kept)
+	} else if fault.KindOf(findErr) != fault.NotFound {
+		err = findErr
+	}
+	caller, _ := CallerOf(ctx)
+	for _, kept := range files {
+		if kept.UID != caller.UID && (kept.Name == name || strings.HasPrefix(kept.Name, name+"/")) {
+			return fault.Denied.Errorf("%q is in use by another user; choose another name", name)
+		}
+	}
+	return err
+}
