@@ -97,3 +97,11 @@ with open('mnt/t/incoming/a.csv', 'w') as f: f.write('n\n1\n')
 		})
 	}
 }
+
+func TestOtherProcessesSeeTheRowsOfAWriterThatIsShuttingDown(t *testing.T) {
+	mounttest.RequirePrograms(t, "python3")
+	start(t).Expect(`mkdir mnt/t; env --default-signal python3 -c "import signal, time
+with open('mnt/t/incoming/a.csv', 'w') as f: f.write('n\n1\n')
+signal.signal(2, signal.SIG_DFL); print(flush=True); time.sleep(1.5)" |
+		{ read; `+mounttest.Binary(t)+` cat store t/query/out.csv; }`, "n\n1\n")
+}

@@ -14,8 +14,9 @@ const (
 	// exitGrace is how long a commit waits to see whether the opener dies of a
 	// signal that it caught in order to close the file.
 	exitGrace = 300 * time.Millisecond
-	// longestGrace bounds that wait for an opener that seems to be ending.
-	longestGrace = 5 * time.Second
+	// longestGrace bounds that wait for an opener that seems to be ending. It must
+	// stay below the time for which other processes wait for a prepared load.
+	longestGrace = 3 * time.Second
 )
 
 var (

@@ -20,8 +20,8 @@ const (
 	stagingDir  = "staging"
 	keptDir     = "kept"
 
-	// settleWait outlasts the usual time between a writer's exit and its commit.
-	settleWait = time.Second
+	// settleWait outlasts the longest that a mount watches a writer before it commits.
+	settleWait = 4 * time.Second
 	// pollInterval paces waits for another process, which cannot signal this one.
 	pollInterval = 2 * time.Millisecond
 )
