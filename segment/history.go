@@ -41,6 +41,7 @@ type Load struct {
 	Note     string
 	UID      uint32
 	Extra    string // opaque to the store
+	Sketch   string // of its rows; also opaque
 }
 
 func (l *Load) code(c *coder) {
@@ -57,6 +58,7 @@ func (l *Load) code(c *coder) {
 	text(c, &l.Note)
 	number(c, &l.UID)
 	text(c, &l.Extra)
+	text(c, &l.Sketch)
 }
 
 // Commit describes one version of a table.

@@ -138,6 +138,22 @@ func (t *Table) Kept(area Area) ([]Kept, error) {
 	return st.keptIn(area), nil
 }
 
+// KeptUnder lists, by name, up to limit files of an area whose names have a prefix.
+func (t *Table) KeptUnder(area Area, prefix string, limit int) (found []Kept, err error) {
+	st, err := t.read()
+	if err != nil {
+		return nil, err
+	}
+	st.kept.AscendRange(&Kept{Area: area, Name: prefix}, &Kept{Area: area + 1}, func(k *Kept) bool {
+		wanted := len(found) < limit && strings.HasPrefix(k.Name, prefix)
+		if wanted {
+			found = append(found, *k)
+		}
+		return wanted
+	})
+	return found, nil
+}
+
 // FindKept fails with fault.NotFound if the area has no such file.
 func (t *Table) FindKept(area Area, name string) (Kept, error) {
 	st, err := t.read()

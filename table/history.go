@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table/drop"
@@ -46,6 +47,15 @@ func markReplaced(ended []segment.Load) []segment.Load {
 	for _, load := range ended {
 		if id, _ := drop.Replaced(load); id != 0 {
 			replacedBy[id] = load.ID
+		}
+	}
+	var overwrite segment.Load // the last one
+	for _, load := range slices.Backward(ended) {
+		if load.Status == segment.Loaded && load.Version < overwrite.Version && replacedBy[load.ID] == 0 {
+			replacedBy[load.ID] = overwrite.ID
+		}
+		if overwrite.ID == 0 && drop.Overwrote(load) {
+			overwrite = load
 		}
 	}
 	loads := make([]segment.Load, len(ended))

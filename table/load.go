@@ -17,6 +17,8 @@ import (
 type LoadOptions struct {
 	// With overrides the table's reading properties.
 	With drop.Properties
+	// Overwrite replaces every row of the table instead of appending.
+	Overwrite bool
 	// Progress, if set, is told how many bytes have been read, and of how many.
 	Progress func(done, total int64)
 }
@@ -70,6 +72,7 @@ func (t *Table) load(ctx context.Context, files []drop.File, options LoadOptions
 	if err != nil {
 		return nil, err
 	}
+	to.Overwrite = options.Overwrite
 	if options.Progress != nil {
 		var total int64
 		for _, file := range files {

@@ -20,6 +20,12 @@ func (t *Table) Name() string { return t.stored.Name() }
 // Created is when the table was made.
 func (t *Table) Created() time.Time { return t.stored.Created() }
 
+// ID is equal for all handles on one table, whatever it is renamed to.
+type ID struct{ stored *segment.Table }
+
+// ID identifies the table within this process.
+func (t *Table) ID() ID { return ID{t.stored} }
+
 // Is reports whether both handles are on one table.
 func (t *Table) Is(other *Table) bool { return t.stored == other.stored }
 

@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"path"
 	"strings"
@@ -14,32 +15,58 @@ import (
 	"example.com/tablefs/table/drop"
 )
 
-// withPrefix starts the name of a directory that sets reading properties.
-const withPrefix = "with:"
+const (
+	// withPrefix starts the name of a directory that sets reading properties.
+	withPrefix = "with:"
+	// overwritePrefix keeps the files that wait in overwrite/ apart from those in incoming/.
+	overwritePrefix = "overwrite:/"
 
-// incomingDir takes dropped files, and lists those that wait for a rename.
+	allFiles = math.MaxInt
+)
+
+// incomingDir is incoming/, overwrite/ or a directory in them. It takes dropped
+// files, and lists those that wait for a rename.
 type incomingDir struct {
-	table *table.Table
-	// prefix is the path below incoming/, with a final slash. Waiting files are kept under it.
+	table   *table.Table
+	senders *senders
+	// prefix starts the names under which its waiting files are kept.
 	prefix string
-	with   drop.Properties
+	// below is the end of prefix that is also part of a loaded file's name.
+	below      string
+	with       drop.Properties
+	overwrites bool
 }
 
-func (d *tableDir) incoming(context.Context) (Node, error) { return &incomingDir{table: d.table}, nil }
+func (d *tableDir) incoming(context.Context) (Node, error) {
+	return &incomingDir{table: d.table, senders: &d.root.senders}, nil
+}
+
+func (d *tableDir) overwrite(context.Context) (Node, error) {
+	return &incomingDir{table: d.table, senders: &d.root.senders, prefix: overwritePrefix, overwrites: true}, nil
+}
 
 func (d *incomingDir) Attr() Attr {
-	return Attr{Mode: writableDir, ModTime: d.table.Created(), Stable: true}
+	return Attr{Mode: writableDir, ModTime: d.table.Created(), Stable: d.below == ""}
 }
 
 func (d *incomingDir) Lookup(_ context.Context, name string) (Node, error) {
-	if text, found := strings.CutPrefix(name, withPrefix); found && d.prefix == "" {
+	if text, found := strings.CutPrefix(name, withPrefix); found && d.below == "" && d.with == nil {
 		with, err := drop.ParseProperties(strings.ReplaceAll(text, "%2F", "/"))
 		if err != nil {
 			return nil, err
 		}
-		return &incomingDir{table: d.table, prefix: name + "/", with: with}, nil
+		sub := d.subdirectory(name)
+		sub.below, sub.with = "", with
+		return sub, nil
 	}
 	kept, err := d.find(name)
+	if errors.Is(err, fault.NotFound) {
+		sub, err := d.findSubdirectory(name)
+		if err != nil {
+			return nil, err
+		}
+		return sub, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,11 +78,16 @@ func (d *incomingDir) find(name string) (segment.Kept, error) {
 }
 
 func (d *incomingDir) List(context.Context) ([]Entry, error) {
-	waiting, err := d.table.Files().Kept(segment.AreaWaiting)
-	var listing []Entry
-	listed := map[string]bool{}
+	waiting, err := d.waiting(allFiles)
+	paths := d.senders.foldersUnder(d.table, d.prefix)
 	for _, kept := range waiting {
-		below, isBelow := strings.CutPrefix(kept.Name, d.prefix)
+		paths = append(paths, kept.Name)
+	}
+	var listing []Entry
+	listed := map[string]bool{"": true}
+	for _, full := range paths {
+		below := full[len(d.prefix):]
+		isBelow := d.overwrites || !strings.HasPrefix(full, overwritePrefix)
 		if name, _, isDir := strings.Cut(below, "/"); isBelow && !listed[name] {
 			listing, listed[name] = append(listing, Entry{Name: name, IsDir: isDir}), true
 		}
@@ -68,10 +100,25 @@ func (d *incomingDir) Create(ctx context.Context, name string, options WriteOpti
 	if err != nil {
 		return nil, err
 	}
-	if options.Hold || !drop.Loads(name) {
-		return asSink(to.BeginWaiting(d.prefix + name))
+	d.senders.useFolder(ctx, d)
+	var sink Sink
+	if options.Hold || !loadsAt(d.below+name) {
+		sink, err = asSink(to.BeginWaiting(d.prefix + name))
+	} else if err = d.claim(ctx, name); err == nil {
+		sink, err = asSink(to.Begin(d.below + name))
 	}
-	return asSink(to.Begin(name))
+	if err != nil || !d.overwrites && d.below == "" {
+		return sink, err
+	}
+	return &watchedSink{sink, d.senders.busy(ctx)}, nil
+}
+
+// claim asks whether the caller may load a single file here.
+func (d *incomingDir) claim(ctx context.Context, name string) error {
+	if !d.overwrites {
+		return nil
+	}
+	return d.senders.claimOverwrite(ctx, d.table, name)
 }
 
 func asSink(d *drop.Drop, err error) (Sink, error) {
@@ -89,7 +136,9 @@ func (d *incomingDir) destination(ctx context.Context, name string) (drop.Destin
 	if caller, found := CallerOf(ctx); found {
 		uid = caller.UID
 	}
-	return d.table.Destination(uid, d.with)
+	to, err := d.table.Destination(uid, d.with)
+	to.Overwrite = d.overwrites
+	return to, err
 }
 
 func (d *incomingDir) Unlink(ctx context.Context, name string) error {
@@ -97,18 +146,23 @@ func (d *incomingDir) Unlink(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
+	d.senders.useFolder(ctx, d)
 	return d.table.Files().RemoveKept(ctx, kept)
-}
-
-func (d *incomingDir) Rmdir(_ context.Context, name string) error {
-	return fault.Denied.Errorf("%q cannot be removed; it is listed only while files wait in it", name)
 }
 
 func (d *incomingDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
 	kept, err := d.find(name)
+	if errors.Is(err, fault.NotFound) {
+		sub, err := d.findSubdirectory(name)
+		if err != nil {
+			return err
+		}
+		return sub.loadAs(ctx, to, newName)
+	}
 	if err != nil {
 		return err
 	}
+	d.senders.useFolder(ctx, d)
 	return moveKept(ctx, d.table, kept, to, newName)
 }
 
@@ -117,18 +171,26 @@ func (d *incomingDir) Rename(ctx context.Context, name string, to Dir, newName s
 func moveKept(ctx context.Context, from *table.Table, kept segment.Kept, to Dir, name string) error {
 	incoming, isIncoming := to.(*incomingDir)
 	if !isIncoming || !incoming.table.Is(from) {
-		return fault.Denied.Errorf("%q can be moved only into its own table's incoming/; copy it instead", kept.Name)
+		return fault.Denied.Errorf("%q can be moved only into its own table's incoming/ or overwrite/; copy it instead", kept.Name)
 	}
 	destination, err := incoming.destination(ctx, name)
 	if err != nil {
 		return err
 	}
-	if drop.Loads(name) {
+	incoming.senders.useFolder(ctx, incoming)
+	if loaded := incoming.below + name; loadsAt(loaded) {
 		if kept.Area == segment.AreaRejected && name == kept.Name {
-			// The number that keeps rejected files apart must not hide a name sent again.
-			name = path.Base(kept.File)
+			// The name that keeps rejected files apart must not hide a name sent again.
+			if loaded = sentAs(kept); incoming.below != "" {
+				loaded = incoming.below + path.Base(loaded)
+			}
 		}
-		return destination.LoadKept(ctx, kept, name)
+		if err := incoming.claim(ctx, name); err != nil {
+			return err
+		}
+		// A long load is no pause in the caller's command.
+		defer incoming.senders.busy(ctx)()
+		return destination.LoadKept(ctx, kept, loaded)
 	}
 	_, err = from.Files().RenameKept(ctx, kept, incoming.prefix+name)
 	return err

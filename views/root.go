@@ -19,6 +19,7 @@ type rootDir struct {
 	store   *table.Store
 	errors  errorLog
 	orphans orphanedReasons
+	senders senders
 }
 
 // New returns the tree of a store.

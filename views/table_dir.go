@@ -12,6 +12,7 @@ var tableEntries = fixedEntries[*tableDir]{
 	{name: "columns.csv", open: (*tableDir).columnsCSV},
 	{name: "incoming", isDir: true, open: (*tableDir).incoming},
 	{name: "loads.csv", open: (*tableDir).loadsCSV},
+	{name: "overwrite", isDir: true, open: (*tableDir).overwrite},
 	{name: "query", isDir: true, open: (*tableDir).query},
 	{name: "rejected", isDir: true, open: (*tableDir).rejected},
 	{name: "schema.sql", open: (*tableDir).schemaSQL},

@@ -25,6 +25,7 @@ var loadCommand = &cli.Command{
 	ArgsUsage: "STORE TABLE FILE...",
 	Flags: []cli.Flag{
 		&cli.StringFlag{Name: "with", Usage: "read the files with these `PROPERTIES`, such as date_order=dmy,header=false"},
+		&cli.BoolFlag{Name: "overwrite", Usage: "replace every row of the table, atomically"},
 		memoryFlag,
 	},
 	Before: checkArguments,
@@ -32,7 +33,7 @@ var loadCommand = &cli.Command{
 }
 
 func load(c *cli.Context) (err error) {
-	var options table.LoadOptions
+	options := table.LoadOptions{Overwrite: c.Bool("overwrite")}
 	if c.IsSet("with") {
 		if options.With, err = drop.ParseProperties(c.String("with")); err != nil {
 			return err

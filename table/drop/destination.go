@@ -18,6 +18,8 @@ type Destination struct {
 	Table  *segment.Table
 	// With overrides the table's properties for these files.
 	With Properties
+	// Overwrite makes the files replace every row of the table.
+	Overwrite bool
 	// UID is the user who sent them.
 	UID uint32
 	// Progress, if set, is told how many of the files' bytes have been read.
@@ -33,13 +35,54 @@ type File struct {
 	from *segment.Kept
 }
 
-// Load appends the files in one transaction and returns their records. The
-// caller still has the files, so a refused one is not kept.
+// Load loads the files in one transaction and returns their records. The caller
+// still has the files, so a refusal is recorded but keeps no bytes.
 func (to Destination) Load(ctx context.Context, files ...File) ([]segment.Load, error) {
+	t := &transaction{to: to}
+	loads, cause := t.load(ctx, files)
+	if cause == nil || ctx.Err() != nil || len(files) == 0 {
+		return loads, cause
+	}
+	refusal := segment.Transaction{Operation: "reject"}
+	for i, in := range t.inputs {
+		record := refused(segment.Load{File: in.name, Bytes: files[i].Size, Started: in.started, UID: to.UID}, cause)
+		if len(files) > 1 && !in.failed {
+			record.Note = "its transaction failed: " + record.Note
+		}
+		refusal.Loads = append(refusal.Loads, segment.NewLoad{Load: record})
+	}
+	if err := to.Table.Apply(ctx, refusal); err != nil {
+		return nil, fmt.Errorf("%w (and loads.csv could not record it: %w)", cause, err)
+	}
+	return nil, cause
+}
+
+// Renamed is a waiting file and the name that it loads under.
+type Renamed struct {
+	Kept segment.Kept
+	Name string
+}
+
+// LoadBatch loads waiting files in one transaction. They go with the commit, or else all stay.
+func (to Destination) LoadBatch(ctx context.Context, batch []Renamed) error {
+	files := make([]File, len(batch))
+	for i, file := range batch {
+		content, err := to.Table.OpenKept(file.Kept)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = content.Close() }() // it was only read
+		files[i] = File{Name: file.Name, Content: content, Size: file.Kept.Size, from: &file.Kept}
+	}
+	_, err := to.Load(ctx, files...)
+	return err
+}
+
+func (t *transaction) load(ctx context.Context, files []File) ([]segment.Load, error) {
 	if len(files) == 0 {
 		return nil, fault.Invalid.Errorf("nothing to load: name at least one file")
 	}
-	t := &transaction{to: to}
+	to := t.to
 	defer t.release()
 	for _, file := range files {
 		stage := to.Table.NewStage(file.Name, to.UID)
@@ -69,7 +112,7 @@ func (to Destination) LoadKept(ctx context.Context, kept segment.Kept, name stri
 	}
 	defer func() { err = errors.Join(err, content.Close()) }()
 	record := segment.Load{File: name, Bytes: kept.Size, Started: time.Now(), UID: to.UID}
-	_, cause := to.Load(ctx, File{Name: name, Content: content, Size: kept.Size, from: &kept})
+	_, cause := (&transaction{to: to}).load(ctx, []File{{Name: name, Content: content, Size: kept.Size, from: &kept}})
 	if cause == nil || ctx.Err() != nil {
 		return cause
 	}

@@ -146,6 +146,9 @@ func (d *Drop) Prepare(ctx context.Context) error {
 	// Shells close a descriptor of the file before they write its first byte,
 	// and an empty file has nothing to lose, so it is left to Commit.
 	if d.size.Load() == 0 && !d.waits {
+		if d.to.Overwrite && d.lost == nil {
+			return noRowsToOverwrite(d.name) // only a failed close tells cp
+		}
 		return d.lost
 	}
 	return d.prepare(ctx)

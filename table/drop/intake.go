@@ -12,6 +12,7 @@ import (
 // Intake holds what the drops of one process share. The zero value is ready.
 type Intake struct {
 	cleaning sync.WaitGroup
+	indexes  sync.Map // *namesakes by namesakeKey
 
 	mu   sync.Mutex
 	open []*Drop

@@ -28,19 +28,7 @@ func measureOverlap(ctx context.Context, earlier *segment.Segment, in *input) (o
 	if err != nil {
 		return o, err
 	}
-	after := make([]*format.File, len(in.result.Files))
-	for i, written := range in.result.Files {
-		if after[i], err = format.Open(in.name, written.File, written.Footer, nil); err != nil {
-			return o, err
-		}
-	}
-	s := sampler{oneIn: uint64(earlier.Rows/sampledRows + 1)}
-	for _, column := range in.result.Schema {
-		has := func(f *format.File) bool { return f.Has(column.ID) }
-		if slices.ContainsFunc(before, has) && slices.ContainsFunc(after, has) {
-			s.columns = append(s.columns, column)
-		}
-	}
+	s := sampler{oneIn: uint64(earlier.Rows/sampledRows + 1), columns: columnsIn(columnsIn(in.result.Schema, before), in.files)}
 	if len(s.columns) == 0 {
 		return o, nil
 	}
@@ -48,7 +36,7 @@ func measureOverlap(ctx context.Context, earlier *segment.Segment, in *input) (o
 	if err := s.each(ctx, before, func(row uint64) { unmatched[row]++; o.earlier++ }); err != nil {
 		return o, err
 	}
-	err = s.each(ctx, after, func(row uint64) {
+	err = s.each(ctx, in.files, func(row uint64) {
 		if o.later++; unmatched[row] > 0 {
 			unmatched[row]--
 			o.shared++
@@ -74,10 +62,8 @@ func (s *sampler) each(ctx context.Context, files []*format.File, visit func(has
 				return context.Cause(ctx)
 			}
 			s.hashes = vector.Zeroed(s.hashes, file.BlockletRows(blocklet))
-			for _, column := range s.columns {
-				if err := s.addColumn(file, blocklet, column); err != nil {
-					return err
-				}
+			if err := s.addColumns(file, blocklet, nil); err != nil {
+				return err
 			}
 			for _, hash := range s.hashes {
 				if hash%s.oneIn == 0 {
@@ -89,12 +75,25 @@ func (s *sampler) each(ctx context.Context, files []*format.File, visit func(has
 	return nil
 }
 
-func (s *sampler) addColumn(file *format.File, blocklet int, column types.Column) error {
+// addColumns hashes the rows of some pages of a blocklet; nil means all.
+func (s *sampler) addColumns(file *format.File, blocklet int, pages []int) error {
+	for _, column := range s.columns {
+		if err := s.addColumn(file, blocklet, pages, column); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sampler) addColumn(file *format.File, blocklet int, pages []int, column types.Column) error {
 	chunk, err := file.Chunk(blocklet, column.ID)
 	if err != nil {
 		return err
 	}
 	for i := range file.Pages(blocklet) {
+		if pages != nil && !slices.Contains(pages, i) {
+			continue
+		}
 		page, err := chunk.Page(i, nil, &s.scratch)
 		if err != nil {
 			return err

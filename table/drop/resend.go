@@ -1,16 +1,11 @@
 package drop
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
-	"github.com/zeebo/xxh3"
-
-	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
 )
@@ -23,7 +18,8 @@ const (
 	resendReplace resendPolicy = "replace"
 )
 
-// These bound the search for the load that a file corrects.
+// These bound the latest loads that are compared row by row. Only that finds a
+// small part of a load, or a correction that lacks some of its columns.
 const (
 	comparedLoads = 8
 	comparedRows  = 4 << 20
@@ -49,10 +45,16 @@ func (v verdict) extra() string {
 	return strconv.FormatUint(v.replaces, 10)
 }
 
+// overwriteMark is the extra of a load that replaced every earlier transaction's rows.
+const overwriteMark = "*"
+
+// Overwrote reports whether a load replaced every row that the table had.
+func Overwrote(load segment.Load) bool { return load.Extra == overwriteMark }
+
 // Replaced returns the id of the load that this one replaced, or 0, and whether
 // it did so by growing.
 func Replaced(load segment.Load) (id uint64, grew bool) {
-	if load.Extra == "" {
+	if load.Extra == "" || Overwrote(load) {
 		return 0, false
 	}
 	signed, err := strconv.ParseInt(load.Extra, 10, 64)
@@ -62,134 +64,96 @@ func Replaced(load segment.Load) (id uint64, grew bool) {
 // judge decides, by content, what a file means when its name has loaded before.
 // Senders repeat themselves, and neither doubling nor dropping rows is safe.
 type judge struct {
-	table  *segment.Table
+	to     Destination
 	now    *segment.Snapshot
 	policy resendPolicy
-	sender uint32
 
 	accepted []*input // earlier files of the same transaction
 	removed  []uint64
 }
 
-// earlierLoad is a past load of the same name.
-type earlierLoad struct {
-	ID      uint64
-	Bytes   int64
-	Hash    [16]byte
-	intact  bool // its own segment holds all of its rows
-	carried bool // an intact load that grew from it does
-}
-
 func (j *judge) decide(ctx context.Context, in *input) (verdict, error) {
+	if j.to.Overwrite {
+		return verdict{note: "replaces every earlier row"}, nil
+	}
 	if slices.ContainsFunc(j.accepted, func(other *input) bool {
 		return other.name == in.name && other.result.Hash == in.result.Hash
 	}) {
 		return verdict{duplicate: true, note: "the same bytes as another file of this transaction"}, nil
 	}
-	earlier, err := j.earlierLoads(in.name)
+	earlier, err := j.to.namesakes(in.name, j.now, in.result.Schema)
 	if err != nil {
 		return verdict{}, err
 	}
+	defer earlier.mu.Unlock()
 	v, err := j.compare(ctx, in, earlier)
 	j.accepted, j.removed = append(j.accepted, in), append(j.removed, v.replaces)
 	return v, err
 }
 
-// earlierLoads lists the loads of a name that had rows, newest first.
-func (j *judge) earlierLoads(name string) ([]earlierLoad, error) {
-	var loads []earlierLoad
-	carried := map[uint64]bool{}
-	for load, err := range j.table.LoadsNamed(name) {
-		if err != nil {
-			return nil, err
-		}
-		if load.Status != segment.Loaded || load.Rows == 0 || load.Version > j.now.Version() {
-			continue
-		}
-		stored := j.now.Segment(load.ID)
-		e := earlierLoad{ID: load.ID, Bytes: load.Bytes, Hash: load.Hash}
-		e.carried = carried[load.ID] || slices.Contains(j.removed, load.ID)
-		e.intact = !e.carried && stored != nil && stored.Rows == load.Rows
-		if id, grew := Replaced(load); grew {
-			carried[id] = e.intact || e.carried
-		}
-		// A guest must neither replace other people's rows nor learn of them from a verdict.
-		if load.UID == j.sender || access.IsOwner(j.sender) {
-			loads = append(loads, e)
-		}
-	}
-	return loads, nil
+// intact reports whether a load's own segment holds all of its rows.
+func (j *judge) intact(e earlierLoad) bool {
+	stored := j.now.Segment(e.id)
+	return stored != nil && stored.Rows == e.rows && !slices.Contains(j.removed, e.id)
 }
 
-func (j *judge) compare(ctx context.Context, in *input, earlier []earlierLoad) (verdict, error) {
-	same := func(e earlierLoad) bool { return e.Hash == in.result.Hash && e.Bytes == in.result.Bytes }
-	if i := slices.IndexFunc(earlier, func(e earlierLoad) bool { return same(e) && (e.intact || e.carried) }); i >= 0 {
-		return verdict{duplicate: true, note: fmt.Sprintf("the same bytes as load %d", earlier[i].ID)}, nil
+// present reports whether a load is intact, or one that grew from it is.
+func (j *judge) present(e earlierLoad, earlier *namesakes) bool {
+	for e.grewInto != 0 {
+		e = earlier.loads[e.grewInto]
 	}
-	latest := slices.IndexFunc(earlier, func(e earlierLoad) bool { return e.intact })
+	return j.intact(e) || slices.Contains(j.removed, e.id)
+}
+
+func (j *judge) compare(ctx context.Context, in *input, earlier *namesakes) (verdict, error) {
+	if i, found := earlier.byHash[in.result.Hash]; found && j.present(earlier.loads[i], earlier) {
+		return verdict{duplicate: true, note: fmt.Sprintf("the same bytes as load %d", earlier.loads[i].id)}, nil
+	}
+	latest := earlier.latest(comparedLoads+1, j.now, j.intact)
 	switch {
-	case j.policy == resendReplace && in.result.Rows == 0 && latest >= 0:
-		return verdict{}, fault.BadData.Errorf("%q has no rows, so it cannot replace load %d; send the whole file", in.name, earlier[latest].ID)
-	case j.policy == resendReplace && latest >= 0:
-		return verdict{replaces: earlier[latest].ID, note: fmt.Sprintf("replaces load %d", earlier[latest].ID)}, nil
-	case j.policy != "" || in.result.Rows == 0:
+	case j.policy == resendReplace && in.result.Rows == 0 && len(latest) > 0:
+		return verdict{}, fault.BadData.Errorf("%q has no rows, so it cannot replace load %d; send the whole file", in.name, latest[0].id)
+	case j.policy == resendReplace && len(latest) > 0:
+		return verdict{replaces: latest[0].id, note: fmt.Sprintf("replaces load %d", latest[0].id)}, nil
+	case j.policy != "" || in.result.Rows == 0 || len(earlier.loads) == 0:
 		return verdict{}, nil
 	}
-	start, err := longestStart(in, earlier)
+	start, err := earlier.longestStart(in)
 	switch {
 	case err != nil:
 		return verdict{}, err
-	case start != nil && start.intact:
-		return verdict{replaces: start.ID, grew: true, note: fmt.Sprintf("the file grew, and replaces load %d", start.ID)}, nil
+	case start != nil && j.intact(*start):
+		return verdict{replaces: start.id, grew: true, note: fmt.Sprintf("the file grew, and replaces load %d", start.id)}, nil
 	case start != nil:
-		return verdict{}, refuseResend(in, "holds all of load %d, whose rows have since been replaced or changed", start.ID)
+		return verdict{}, refuseResend(in, "holds all of load %d, whose rows have since been replaced or changed", start.id)
 	}
-	return verdict{}, j.refuseRecentRepeats(ctx, in, earlier)
+	return verdict{}, j.refuseAnyRepeats(ctx, in, earlier, latest)
 }
 
-// refuseRecentRepeats compares rows with the latest load of the name, and with
-// those before it for as long as that is cheap.
-func (j *judge) refuseRecentRepeats(ctx context.Context, in *input, earlier []earlierLoad) error {
-	var loads, rows int64
-	for _, e := range earlier {
-		if !e.intact {
-			continue
-		}
-		loads, rows = loads+1, rows+j.now.Segment(e.ID).Rows+in.result.Rows
-		if loads > comparedLoads || loads > 1 && rows > comparedRows {
+// refuseAnyRepeats compares rows with the latest loads of the name for as long
+// as that is cheap, and with the older ones whose sketches resemble the file.
+func (j *judge) refuseAnyRepeats(ctx context.Context, in *input, earlier *namesakes, latest []earlierLoad) error {
+	var rows int64
+	compared := 0
+	for _, e := range latest {
+		if rows += e.rows + in.result.Rows; compared == comparedLoads || compared > 0 && rows > comparedRows {
 			break
 		}
-		if err := j.refuseRepeats(ctx, in, e.ID); err != nil {
+		if err := j.refuseRepeats(ctx, in, e.id); err != nil {
+			return err
+		}
+		compared++
+	}
+	if compared == len(latest) {
+		return nil
+	}
+	suspects, err := earlier.resembling(ctx, in, func(e earlierLoad) bool { return e.id <= latest[compared].id && j.intact(e) })
+	for _, e := range suspects {
+		if err := j.refuseRepeats(ctx, in, e.id); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// longestStart finds the largest earlier file with which this one begins,
-// reading it once however many there are.
-func longestStart(in *input, earlier []earlierLoad) (*earlierLoad, error) {
-	bySize := slices.Clone(earlier)
-	slices.Reverse(bySize)
-	slices.SortStableFunc(bySize, func(a, b earlierLoad) int { return cmp.Compare(a.Bytes, b.Bytes) })
-	var longest *earlierLoad
-	var hashed int64
-	hasher := xxh3.New()
-	for i, e := range bySize {
-		if e.Bytes > in.result.Bytes {
-			break
-		}
-		if e.Bytes > hashed {
-			if _, err := io.CopyN(hasher, io.NewSectionReader(in.source, hashed, e.Bytes-hashed), e.Bytes-hashed); err != nil {
-				return nil, fmt.Errorf("cannot compare %q with load %d: %w", in.name, e.ID, err)
-			}
-			hashed = e.Bytes
-		}
-		if hasher.Sum128().Bytes() == e.Hash {
-			longest = &bySize[i]
-		}
-	}
-	return longest, nil
+	return err
 }
 
 // refuseRepeats refuses a correction of an earlier load, or a part of it.

@@ -5,9 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
+	"example.com/tablefs/format"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/loader/infer"
@@ -22,6 +24,9 @@ type input struct {
 	stage   *segment.Stage
 	from    *segment.Kept // the waiting or rejected file that the commit consumes
 	result  *loader.Result
+	files   []*format.File // the result's, for reading back
+	sketch  sketch
+	failed  bool
 }
 
 // transaction loads its inputs together or not at all.
@@ -58,6 +63,7 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 	}
 	for _, in := range t.inputs {
 		if err := in.convert(ctx, request); err != nil {
+			in.failed = true
 			return err
 		}
 		request.Schema, request.Settled = in.result.Schema, in.result.Settled
@@ -77,12 +83,17 @@ func (in *input) convert(ctx context.Context, request loader.Request) (err error
 	if in.result, err = loader.Load(ctx, request); err != nil {
 		return err
 	}
-	for _, written := range in.result.Files {
+	in.files = make([]*format.File, len(in.result.Files))
+	for i, written := range in.result.Files {
 		if err := target.files[written.File].Finish(written.Footer, written.Rows); err != nil {
 			return err
 		}
+		if in.files[i], err = format.Open(in.name, written.File, written.Footer, nil); err != nil {
+			return err
+		}
 	}
-	return nil
+	in.sketch, err = sketchOf(in.result.Schema, in.files, in.result.Rows)
+	return err
 }
 
 // prepare makes converted inputs durable. Loads meet only here, and the one
@@ -112,6 +123,12 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 	defer now.Close()
 	last := t.inputs[len(t.inputs)-1].result
 	change := segment.Transaction{Operation: "load", Base: t.base, Judged: now, Schema: last.Schema}
+	if t.to.Overwrite {
+		if !slices.ContainsFunc(t.inputs, func(in *input) bool { return in.result.Rows > 0 }) {
+			return nil, noRowsToOverwrite(t.inputs[0].name)
+		}
+		change.Operation, change.Overwrite = "overwrite", true
+	}
 	if last.Settled != t.settled {
 		text, err := json.Marshal(last.Settled)
 		if err != nil {
@@ -119,10 +136,10 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 		}
 		change.Settled = string(text)
 	}
-	judge := judge{table: t.to.Table, now: now, sender: t.to.UID, policy: t.settings.resend}
+	judge := judge{to: t.to, now: now, policy: t.settings.resend}
 	for _, in := range t.inputs {
 		verdict, err := judge.decide(ctx, in)
-		if err != nil {
+		if in.failed = err != nil; in.failed {
 			return nil, err
 		}
 		change.Loads = append(change.Loads, segment.NewLoad{Load: t.record(in, verdict), Stage: in.stage, From: in.from})
@@ -133,6 +150,11 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 	return t.to.Table.Prepare(ctx, change)
 }
 
+func noRowsToOverwrite(name string) error {
+	return fault.BadData.Errorf("%q has no rows, so overwriting with it would empty the table; send the whole file, "+
+		"or gather several in overwrite/NAME.part/ and rename that to NAME", name)
+}
+
 func (t *transaction) record(in *input, v verdict) segment.Load {
 	load := segment.Load{
 		File: in.name, UID: t.to.UID, Bytes: in.result.Bytes, Hash: in.result.Hash,
@@ -140,8 +162,11 @@ func (t *transaction) record(in *input, v verdict) segment.Load {
 		Status: segment.Duplicate, Note: v.note, Extra: v.extra(),
 	}
 	if !v.duplicate {
-		load.Status, load.Rows = segment.Loaded, in.result.Rows
+		load.Status, load.Rows, load.Sketch = segment.Loaded, in.result.Rows, in.sketch.encode()
 		load.Note = strings.Trim(v.note+"; "+strings.Join(in.result.Notes, "; "), "; ")
+	}
+	if t.to.Overwrite {
+		load.Extra = overwriteMark
 	}
 	return load
 }

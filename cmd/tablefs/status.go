@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/table"
+)
+
+var statusCommand = &cli.Command{
+	Name:      "status",
+	Usage:     "list rejected files, long-waiting files and low space, and fail if there are any; silent otherwise, for cron",
+	ArgsUsage: "STORE",
+	Flags: []cli.Flag{
+		&cli.DurationFlag{Name: "max-wait", Value: time.Hour, Usage: "report a file that has waited for a rename longer than `DURATION`"},
+		&cli.Float64Flag{Name: "min-free", Value: 5, Usage: "report a disk with less than `PERCENT` free"},
+		memoryFlag,
+	},
+	Before: checkArguments,
+	Action: status,
+}
+
+func status(c *cli.Context) error {
+	// A table whose writer died has its interrupted files rejected only by a process that can write.
+	return withStore(c, c.Args().First(), table.Options{}, func(store *table.Store) error {
+		problems, err := store.Problems(table.Tolerance{Wait: c.Duration("max-wait"), FreePercent: c.Float64("min-free")})
+		if err != nil || len(problems) == 0 {
+			return err
+		}
+		for _, problem := range problems {
+			if _, err := fmt.Fprintln(c.App.Writer, fault.OneLine(problem)); err != nil {
+				return err
+			}
+		}
+		return errReported
+	})
+}

@@ -1,0 +1,62 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"example.com/tablefs/segment"
+)
+
+// Tolerance says when a store needs its owner.
+type Tolerance struct {
+	// Wait is how long a file may wait for its rename.
+	Wait time.Duration
+	// FreePercent is how much of the disk must be free.
+	FreePercent float64
+}
+
+// Problems describes, one to a line, the rejected files, the files that have
+// waited too long, the tables that cannot be read, and a disk that is nearly full.
+func (s *Store) Problems(tolerance Tolerance) ([]string, error) {
+	space, spaceErr := s.Space()
+	names, err := s.Tables()
+	if err := errors.Join(spaceErr, err); err != nil {
+		return nil, err
+	}
+	var problems []string
+	if float64(space.Free)*100 < tolerance.FreePercent*float64(space.Total) {
+		problems = append(problems, fmt.Sprintf("low space: %s of %s is free", humanize.IBytes(space.Free), humanize.IBytes(space.Total)))
+	}
+	for _, name := range names {
+		found, err := s.unloadedFiles(name, tolerance.Wait)
+		if err != nil {
+			found = append(found, fmt.Sprintf("unreadable: table %q: %v", name, err))
+		}
+		problems = append(problems, found...)
+	}
+	return problems, nil
+}
+
+func (s *Store) unloadedFiles(name string, patience time.Duration) (problems []string, err error) {
+	t, err := s.stored.Table(name)
+	if err != nil {
+		return nil, err
+	}
+	rejected, err := t.Kept(segment.AreaRejected)
+	if err != nil {
+		return nil, err
+	}
+	for _, kept := range rejected {
+		problems = append(problems, fmt.Sprintf("rejected: %q in table %q: %s", kept.Name, name, kept.Cause))
+	}
+	waiting, err := t.Kept(segment.AreaWaiting)
+	for _, kept := range waiting {
+		if waited := time.Since(kept.Time); waited > patience {
+			problems = append(problems, fmt.Sprintf("waiting: %q in table %q, for %s; rename it to load it, or remove it", kept.Name, name, waited.Round(time.Second)))
+		}
+	}
+	return problems, err
+}

@@ -1,0 +1,100 @@
+package views
+
+import (
+	"context"
+	"maps"
+	"path"
+	"strings"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/table"
+)
+
+// maxFolders bounds the subdirectories that are remembered for one table.
+const maxFolders = 100_000
+
+// folder is a subdirectory of incoming/ or overwrite/, known by its prefix. The
+// store has only the names of waiting files, so an empty one lives in memory.
+//
+// One that its creator filled goes when the creator exits. If it stayed, a second
+// `cp -r d incoming/d` would land in d/d and load again under other names.
+type folder struct {
+	creator *sender
+	filled  bool
+}
+
+func (f *folder) spent() bool { return f == nil || f.filled && f.creator.exited() }
+
+// foldersOf needs all.mu.
+func (all *senders) foldersOf(t *table.Table) map[string]*folder {
+	if all.folders == nil {
+		all.folders = map[table.ID]map[string]*folder{}
+	}
+	if all.folders[t.ID()] == nil {
+		all.folders[t.ID()] = map[string]*folder{}
+	}
+	return all.folders[t.ID()]
+}
+
+func (all *senders) hasFolder(t *table.Table, prefix string) bool {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return !all.foldersOf(t)[prefix].spent()
+}
+
+func (all *senders) foldersUnder(t *table.Table, prefix string) []string {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	var found []string
+	for name, f := range all.foldersOf(t) {
+		if strings.HasPrefix(name, prefix) && !f.spent() {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+func (all *senders) makeFolder(ctx context.Context, in *incomingDir, name string) error {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	folders, creator, prefix := all.foldersOf(in.table), all.caller(ctx), in.prefix+name+"/"
+	if parent := folders[in.prefix]; in.below != "" && !holdsFiles(in.below) && folders[prefix] == nil {
+		if parent.spent() || parent.filled && parent.creator != creator && name == path.Base(in.below) {
+			return fault.Denied.Errorf("%q is left from an earlier copy, and a second copy inside it would load the same files under new names; "+
+				"rename or remove the files that wait in it, then try again", in.below)
+		}
+	}
+	if len(folders) >= maxFolders {
+		maps.DeleteFunc(folders, func(_ string, f *folder) bool { return f.spent() })
+	}
+	if len(folders) >= maxFolders {
+		return fault.TooLarge.Errorf("cannot make %q: the limit is %d subdirectories; remove some", name, maxFolders)
+	}
+	folders[prefix] = &folder{creator: creator}
+	return nil
+}
+
+// useFolder notes that the caller changes a folder's files. One that only its
+// waiting files kept now stays until the caller exits, as `rm -r` expects.
+func (all *senders) useFolder(ctx context.Context, in *incomingDir) {
+	if in.below == "" {
+		return
+	}
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	folders, user := all.foldersOf(in.table), all.caller(ctx)
+	for end := len(in.prefix) - len(in.below); end < len(in.prefix); end++ {
+		if in.prefix[end] != '/' {
+			continue
+		}
+		if f := folders[in.prefix[:end+1]]; f.spent() || f.creator == user {
+			folders[in.prefix[:end+1]] = &folder{creator: user, filled: true}
+		}
+	}
+}
+
+func (all *senders) removeFolder(t *table.Table, prefix string) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	maps.DeleteFunc(all.foldersOf(t), func(name string, _ *folder) bool { return strings.HasPrefix(name, prefix) })
+}
