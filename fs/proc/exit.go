@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"strconv"
@@ -36,7 +35,7 @@ func (id ID) Exit(uid uint32) Exit {
 
 // parseExit reads /proc/ID/stat, which shows another user's exit code as 0.
 func parseExit(stat []byte, codeVisible bool) Exit {
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	fields := statFields(stat)
 	if len(fields) <= exitCodeField-firstFieldAfterName {
 		return Exit{}
 	}
