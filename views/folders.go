@@ -7,11 +7,9 @@ import (
 	"strings"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/table"
 )
-
-// maxFolders bounds the subdirectories that are remembered for one table.
-const maxFolders = 100_000
 
 // folder is a subdirectory of incoming/ or overwrite/, known by its prefix. The
 // store has only the names of waiting files, so an empty one lives in memory.
@@ -64,11 +62,11 @@ func (all *senders) makeFolder(ctx context.Context, in *incomingDir, name string
 				"rename or remove the files that wait in it, then try again", in.below)
 		}
 	}
-	if len(folders) >= maxFolders {
+	if len(folders) >= limits.Subdirectories {
 		maps.DeleteFunc(folders, func(_ string, f *folder) bool { return f.spent() })
 	}
-	if len(folders) >= maxFolders {
-		return fault.TooLarge.Errorf("cannot make %q: the limit is %d subdirectories; remove some", name, maxFolders)
+	if len(folders) >= limits.Subdirectories {
+		return fault.TooLarge.Errorf("cannot make %q: the limit is %d subdirectories; remove some", name, limits.Subdirectories)
 	}
 	folders[prefix] = &folder{creator: creator}
 	return nil

@@ -17,6 +17,8 @@ const (
 	Steps = 64
 	// FileNameBytes bounds the name of a dropped file.
 	FileNameBytes = 255
+	// Subdirectories bounds the directories in one table's incoming/ and overwrite/.
+	Subdirectories = 100_000
 	// OpenDrops bounds the files being written to one mount at a time.
 	OpenDrops = 1024
 )
