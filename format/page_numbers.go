@@ -86,7 +86,11 @@ func parseScaled(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageVal
 	exceptions := r.Count(rows)
 	p.ints = encoding.ParseInts(r, rows, &s.Scratch)
 	p.rows, p.keys = readStream(r, nil, exceptions, s), readStream(r, nil, exceptions, s)
-	r.Require(len(p.rows) == 0 || slices.IsSorted(p.rows) && p.rows[0] >= 0 && p.rows[exceptions-1] < int64(rows))
+	previous := int64(-1)
+	for _, row := range p.rows {
+		r.Require(row > previous && row < int64(rows))
+		previous = row
+	}
 	return p
 }
 
