@@ -26,6 +26,8 @@ type writer struct {
 	ignoresClose bool
 	// hides is a signal on which the tool closes its file as if it were whole.
 	hides syscall.Signal
+	// defers is a signal that the tool may put off until it has sent the whole file.
+	defers syscall.Signal
 }
 
 const sftpServer = "/usr/lib/openssh/sftp-server"
@@ -36,7 +38,7 @@ func python(name, code string) writer {
 
 // duckDB copies the lines of a.csv as they are, so that it can send a bad file.
 func duckDB(name, first string) writer {
-	return writer{name: name, dataPython: true, ignoresClose: true, script: `$PYTHON -c "import duckdb` + "\n" + first + `
+	return writer{name: name, dataPython: true, ignoresClose: true, defers: syscall.SIGINT, script: `$PYTHON -c "import duckdb` + "\n" + first + `
 duckdb.sql('''COPY (FROM read_csv('a.csv', header=false, delim='|', quote='', auto_detect=false, columns={'line': 'text'}))
 	TO '$IN/a.csv' (HEADER false, DELIMITER '|', QUOTE '')''')"`}
 }
@@ -154,7 +156,9 @@ func TestEveryKilledWriterLoadsNothing(t *testing.T) {
 				table := fmt.Sprintf("t%d_%d", signal, attempt)
 				script := w.aim(t, m, table, content)
 				signalInMidFile(t, m, script, signal)
-				loaded = m.Run("cat mnt/" + table + "/query/out.csv")
+				if loaded = m.Run("cat mnt/" + table + "/query/out.csv"); loaded == content && signal == w.defers {
+					loaded = ""
+				}
 			}
 			if rows := strings.Count(loaded, "\n") - 1; rows > 0 {
 				t.Errorf("%v: %d rows loaded", signal, rows)
