@@ -98,6 +98,16 @@ func TestWriterReplacesOnlyTheirOwnRows(t *testing.T) {
 	m.Expect("sort -n mnt/t/query/out.csv", secretRows+"4,d\n5,e\n")
 }
 
+func TestBatchHasOneSender(t *testing.T) {
+	m := startWithSecret(t, sharingFlags...)
+	m.Run(as(writerUser, `cd mnt/t/incoming; mkdir b.part; printf 'id,word\n3,c\n' > b.part/c.csv`))
+	expectDenied(t, m, otherWriter, "cp a.csv mnt/t/incoming/b.part/", "mv mnt/t/incoming/b.part mnt/t/incoming/b")
+	expectDenied(t, m, writerUser, "mv mnt/t/incoming/b.part mnt/t/overwrite/b")
+	m.Expect("cp a.csv mnt/t/incoming/b.part/; cd mnt/t/incoming; mv b.part b 2>&1 | grep -c denied; rm b.part/a.csv", "1\n")
+	m.Run(as(writerUser, "mv mnt/t/incoming/b.part mnt/t/incoming/b"))
+	m.Expect("cat mnt/t/query/out.csv", secretRows+"3,c\n")
+}
+
 func TestReadOnlyMountChangesNothing(t *testing.T) {
 	m := start(t)
 	m.Run("mkdir mnt/t; printf '" + secretRows + "' > mnt/t/incoming/a.csv")

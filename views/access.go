@@ -49,8 +49,30 @@ func (r *rootDir) Permit(ctx context.Context, role access.Role, action access.Ac
 	return nil
 }
 
+// batchOf returns the outermost directory of a path whose files load together,
+// or else the path.
+func batchOf(path string) string {
+	for i, c := range path {
+		if c == '/' && holdsFiles(path[:i+1]) {
+			return path[:i]
+		}
+	}
+	return path
+}
+
+// requireOneSender keeps a guest's file from loading with the rights of whoever
+// renames the batch that it was slipped into.
+func requireOneSender(batch []segment.Kept) error {
+	for _, kept := range batch {
+		if first := batch[0]; kept.UID != first.UID && (!access.IsOwner(kept.UID) || !access.IsOwner(first.UID)) {
+			return fault.Denied.Errorf("%q and %q were sent by different users and cannot load together; remove one", first.Name, kept.Name)
+		}
+	}
+	return nil
+}
+
 // requireOwnFiles refuses a name under which another user's file is kept, and a
-// change to a directory that holds one.
+// change to a directory or a batch that holds one.
 func (r *rootDir) requireOwnFiles(ctx context.Context, tableName string, area segment.Area, name string, action access.Action) error {
 	t, err := r.store.Table(tableName)
 	if err != nil {
@@ -61,15 +83,18 @@ func (r *rootDir) requireOwnFiles(ctx context.Context, tableName string, area se
 	}
 	var files []segment.Kept
 	if action == access.Change {
-		files, err = t.Files().Kept(area)
-	} else if kept, findErr := t.Files().FindKept(area, name); findErr == nil {
+		if files, err = t.Files().KeptUnder(area, batchOf(name)+"/", allFiles); err != nil {
+			return err
+		}
+	}
+	if kept, findErr := t.Files().FindKept(area, name); findErr == nil {
 		files = append(files, kept)
 	} else if fault.KindOf(findErr) != fault.NotFound {
 		err = findErr
 	}
 	caller, _ := CallerOf(ctx)
 	for _, kept := range files {
-		if kept.UID != caller.UID && (kept.Name == name || strings.HasPrefix(kept.Name, name+"/")) {
+		if kept.UID != caller.UID {
 			return fault.Denied.Errorf("%q is in use by another user; choose another name", name)
 		}
 	}

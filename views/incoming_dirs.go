@@ -90,6 +90,9 @@ func (d *incomingDir) loadAs(ctx context.Context, to Dir, name string) error {
 	if err != nil {
 		return err
 	}
+	if err := requireOneSender(waiting); err != nil {
+		return err
+	}
 	var batch []drop.Renamed
 	var others []segment.Kept
 	for _, kept := range waiting {
