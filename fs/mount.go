@@ -72,10 +72,9 @@ func Serve(ctx context.Context, tree views.Tree, at *MountPoint, options Options
 		defer close(unmounted)
 		server.Serve()
 	}()
-	if err = server.WaitMount(); err == nil {
-		err = ready()
-	}
-	if err == nil {
+	// NewServer has finished the handshake. WaitMount would only open a file in
+	// the mount, and a daemon killed just then waits for ever on its own flush.
+	if err = ready(); err == nil {
 		select {
 		case <-unmounted:
 			return nil
