@@ -99,7 +99,7 @@ var scenario = []operation{
 		return nil
 	})},
 	{after: "v5 [n extra] [7 10] abcrdef waiting:z=gone rejected:r=bad", run: keeping("z", "gone", func(s *Stage) (Kept, error) { return s.Hold(ctx, "z") })},
-	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad", run: onTable(func(t *Table) error {
+	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad removed:z=gone", run: onTable(func(t *Table) error {
 		kept, err := t.FindKept(AreaWaiting, "z")
 		if err != nil {
 			return err
