@@ -3,7 +3,6 @@ package segment
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 )
 
@@ -33,28 +32,30 @@ func (s *Store) Clean(ctx context.Context, retention time.Duration) (total Clean
 // Clean deletes for good the waiting and rejected files that were removed at
 // least retention ago. It works on a full disk.
 func (t *Table) Clean(ctx context.Context, retention time.Duration) (c Cleaned, err error) {
-	for size := firstCleanBatch; ; size = min(2*size, lastCleanBatch) {
-		removed, err := t.Kept(AreaRemoved)
-		if err != nil {
-			return c, err
-		}
-		c.FilesLeft, c.BytesLeft = 0, 0
-		due := slices.DeleteFunc(removed, func(k Kept) bool {
-			recent := retention > 0 && time.Since(k.Time) < retention
-			if recent {
-				c.FilesLeft, c.BytesLeft = c.FilesLeft+1, c.BytesLeft+k.Size
-			}
-			return recent
-		})
-		if len(due) == 0 || ctx.Err() != nil {
-			return c, ctx.Err()
-		}
-		due = due[:min(size, len(due))]
-		if _, err := t.applyMove(ctx, Transaction{Operation: cleanOperation, discard: due}); err != nil {
-			return c, err
-		}
-		for _, k := range due {
-			c.Files, c.Bytes = c.Files+1, c.Bytes+k.Size
+	removed, err := t.Kept(AreaRemoved)
+	if err != nil {
+		return c, err
+	}
+	var due []Kept
+	for _, k := range removed {
+		if retention > 0 && time.Since(k.Time) < retention {
+			c.FilesLeft, c.BytesLeft = c.FilesLeft+1, c.BytesLeft+k.Size
+		} else {
+			due = append(due, k)
 		}
 	}
+	for size := firstCleanBatch; len(due) > 0; size = min(2*size, lastCleanBatch) {
+		if err := ctx.Err(); err != nil {
+			return c, err
+		}
+		batch := due[:min(size, len(due))]
+		if _, err := t.applyMove(ctx, Transaction{Operation: cleanOperation, discard: batch}); err != nil {
+			return c, err
+		}
+		for _, k := range batch {
+			c.Files, c.Bytes = c.Files+1, c.Bytes+k.Size
+		}
+		due = due[len(batch):]
+	}
+	return c, nil
 }
