@@ -60,9 +60,10 @@ func TestKillsDuringTraffic(t *testing.T) {
 }
 
 var (
-	// idleDescriptor matches all that a daemon at rest may hold in its store.
-	idleDescriptor = regexp.MustCompile(`/(catalog|log|head|\d+\.log|[^/]+\.(data|index))$`)
-	busyGoroutine  = regexp.MustCompile(`example\.com/tablefs/(table|segment|loader|query|views|format)`)
+	// A daemon at rest may hold its logs, and a bounded pool of files that it has read.
+	logDescriptor    = regexp.MustCompile(`/(catalog|log|head)$`)
+	pooledDescriptor = regexp.MustCompile(`\.(log|history|data|index)$`)
+	busyGoroutine    = regexp.MustCompile(`example\.com/tablefs/(table|segment|loader|query|views|format)`)
 )
 
 func verifyNoLeaks(t *testing.T, m *mounttest.Mount) {
@@ -75,14 +76,19 @@ func verifyNoLeaks(t *testing.T, m *mounttest.Mount) {
 	mounttest.Eventually(t, "staging is empty and its files are closed", func() bool {
 		held, _ = filepath.Glob(m.Home + "/store/tables/*/staging/*")
 		descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", m.PID()))
-		const fixed = 32 // the runtime's, the mount's and the logs'
-		others := 0
+		const fixed = 24 // the runtime's, the mount's and the logs'
+		others, copies := 0, map[string]int{}
 		for _, descriptor := range descriptors {
 			target, _ := os.Readlink(descriptor)
-			if !strings.Contains(target, "/segments/") {
+			var leaked bool
+			if pooledDescriptor.MatchString(target) {
+				copies[target]++
+				leaked = copies[target] > 2 // the current log is open for writing too
+			} else {
 				others++
+				leaked = others > fixed || strings.Contains(target, "/store/") && !logDescriptor.MatchString(target)
 			}
-			if others > fixed || strings.Contains(target, "/store/") && !idleDescriptor.MatchString(target) {
+			if leaked {
 				held = append(held, target)
 			}
 		}
