@@ -59,3 +59,24 @@ func TestIndexAgreesWithItsTwin(t *testing.T) {
 		agree(t, "Index", func() int { return Index(text, needle) })
 	})
 }
+
+func TestPrintingKernelsAgreeWithTheirTwins(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		values := make([]int64, 10_000)
+		for i, other := 0, rapid.Int64Range(0, 9999).Draw(t, "other half"); i < len(values); i++ {
+			values[i] = int64(i)*10_000 + (other+int64(i))%10_000
+		}
+		agree(t, "SpreadDigits", func() (r [10_000]uint64) { SpreadDigits(r[:], values); return r })
+
+		var starts, ends []int
+		next := 0
+		for _, length := range rapid.SliceOfN(rapid.IntRange(1, 200), 1, 20).Draw(t, "lengths") {
+			starts, ends, next = append(starts, next), append(ends, next+length), next+length+3
+		}
+		src := rapid.SliceOfN(rapid.Byte(), next+JoinPadding, next+JoinPadding).Draw(t, "text")
+		agree(t, "JoinLines", func() []byte {
+			dst := make([]byte, len(src))
+			return dst[:JoinLines(dst, src, starts, ends)]
+		})
+	})
+}

@@ -31,3 +31,9 @@ func classifyQuotingSIMD(dst []Quoting, spans []vector.Span, data []byte, delimi
 
 //go:noescape
 func findTripleSIMD(starts []byte, toSecond, toThird int, first, second, third byte) int
+
+//go:noescape
+func spreadDigitsSIMD(dst []uint64, values []int64)
+
+//go:noescape
+func joinLinesSIMD(dst, src []byte, starts, ends []int) int

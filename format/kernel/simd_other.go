@@ -15,5 +15,7 @@ var (
 	markBetween32SIMD   func(mask []uint64, values []uint32, lo, span uint32)
 	markBetween64SIMD   func(mask []uint64, values []int64, lo, span int64)
 	classifyQuotingSIMD func(dst []Quoting, spans []vector.Span, data []byte, delimiter, quote byte) int
+	spreadDigitsSIMD    func(dst []uint64, values []int64)
+	joinLinesSIMD       func(dst, src []byte, starts, ends []int) int
 	findTripleSIMD      func(starts []byte, toSecond, toThird int, first, second, third byte) int
 )

@@ -39,7 +39,9 @@ type column struct {
 	quoting []kernel.Quoting // of each text; empty if all are bare
 	longest int              // bounds a cell, or is 0 if each must be looked at
 	table   cellTable
+	days    cellTable // of a column of timestamps
 	tabled  bool
+	short   bool // every value suits printShort
 }
 
 // Append appends the rows of a batch.
@@ -81,12 +83,8 @@ func (c *CSV) appendStripe(dst []byte, first, n int) []byte {
 			c.blankNulls(col.values.Nulls[first : first+n])
 		}
 	}
-	dst = slices.Grow(dst, ends[n-1])
-	for row, end := range ends {
-		c.lanes[end-1] = '\n'
-		dst = append(dst, c.lanes[c.starts[row]:end]...)
-	}
-	return dst
+	dst = slices.Grow(dst, ends[n-1]+kernel.JoinPadding)
+	return dst[:len(dst)+kernel.JoinLines(dst[len(dst):cap(dst)], c.lanes, c.starts[:n], ends)]
 }
 
 func (c *CSV) layLanes(first, n int) {

@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -60,4 +61,23 @@ func TestRecord(t *testing.T) {
 	if got := string(render.AppendRecord(render.AppendRecord(nil, "a", "", `b,"c"`), "")); got != "a,,\"b,\"\"c\"\"\"\n\"\"\n" {
 		t.Errorf("got %q", got)
 	}
+}
+
+func TestShortDoublesAndWholeSeconds(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		columnTypes := []types.Type{types.Of(types.Double), types.Of(types.Timestamp)}
+		batch := &vector.Batch{Rows: 200, Columns: []*vector.Vector{vector.Of(columnTypes[0]), vector.Of(columnTypes[1])}}
+		var rows [][]types.Value
+		for range batch.Rows {
+			number := float64(rapid.Int64Range(-1e16, 1e16).Draw(t, "digits")) / math.Pow10(rapid.IntRange(0, 10).Draw(t, "places"))
+			row := []types.Value{types.FloatValue(number), {Int: rapid.Int64Range(-1e6, 1e6).Draw(t, "seconds") * types.MicrosPerSecond}}
+			batch.Columns[0].Append(row[0])
+			batch.Columns[1].Append(row[1])
+			rows = append(rows, row)
+		}
+		want := formattest.CSV(columnTypes, rows)
+		if got := string(new(render.CSV).Append(nil, batch)); got != want || new(render.Ruler).Batch(batch) != len(want) {
+			t.Fatalf("printed\n%s\nwant\n%s", got, want)
+		}
+	})
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 
 	"example.com/tablefs/format/kernel"
@@ -13,10 +14,16 @@ const longestFixed = 3 + types.MaxPrecision
 
 func (c *column) prepareFixed() {
 	v := c.values
-	if c.tabled = len(v.High) == 0 && c.table.cover(v.Type, v.Ints); c.tabled {
+	least, greatest := kernel.MinMax(v.Ints)
+	c.tabled = len(v.High) == 0 && c.table.cover(v.Type, least, greatest, len(v.Ints))
+	c.short = len(v.High) == 0 && v.Type.IsExact() && v.Type.Scale < 8 && least >= 0 && greatest < 1e8
+	if v.Type.Kind == types.Timestamp {
+		firstDay, _ := types.SplitTimestamp(least)
+		lastDay, _ := types.SplitTimestamp(greatest)
+		c.days.cover(types.Of(types.Date), firstDay, lastDay, len(v.Ints))
+	}
+	if c.longest = longestFixed; c.tabled || c.short {
 		c.longest = len(cell{})
-	} else {
-		c.longest = longestFixed
 	}
 }
 
@@ -26,12 +33,20 @@ func (c *column) printFixed(lanes []byte, ends []int, first int) {
 	switch {
 	case c.tabled:
 		c.table.print(lanes, ends, values)
+	case c.short:
+		printShort(lanes, ends, values, uint(v.Type.Scale))
 	case len(v.High) > 0:
 		for row := range values {
 			ends[row] = len(append(types.AppendText(lanes[:ends[row]], v.Type, v.Value(first+row)), delimiter))
 		}
 	case v.Type.IsExact() && v.Type.Scale < 8:
 		printExact(lanes, ends, values, v.Type)
+	case v.Type.Kind == types.Double:
+		for row, key := range values {
+			ends[row] += printDouble((*[overrun]byte)(lanes[ends[row]:]), key)
+		}
+	case v.Type.Kind == types.Timestamp:
+		printTimestamps(lanes, ends, values, &c.days)
 	default:
 		for row, x := range values {
 			ends[row] = printAny(lanes, ends[row], v.Type, x)
@@ -43,9 +58,39 @@ func printAny(lanes []byte, at int, t types.Type, x int64) int {
 	return len(append(types.AppendInt(lanes[:at], t, x), delimiter))
 }
 
+// zeros turns eight digits into their characters.
+const zeros = 0x3030303030303030
+
+// printShort prints numbers of up to eight digits that are not negative, as most are.
+func printShort(lanes []byte, ends []int, values []int64, scale uint) {
+	var buffer [stripeRows]uint64
+	spread := buffer[:len(values)]
+	kernel.SpreadDigits(spread, values)
+	ends = ends[:len(spread)]
+	unitsDigit := uint64(1) << ((56 - 8*scale) % 64) // printed even when it is zero
+	if scale == 0 {
+		for row, digits := range spread {
+			at, skip := ends[row], bits.TrailingZeros64(digits|unitsDigit)&56
+			out := lanes[at : at+len(cell{})]
+			binary.LittleEndian.PutUint64(out, (digits|zeros)>>skip)
+			out[8-skip/8] = delimiter
+			ends[row] = at + 9 - skip/8
+		}
+		return
+	}
+	for row, digits := range spread {
+		at, skip := ends[row], bits.TrailingZeros64(digits|unitsDigit)&56
+		out, point := lanes[at:at+2*len(cell{})], (8-uint(skip/8)-scale)%16
+		binary.LittleEndian.PutUint64(out, (digits|zeros)>>skip)
+		// The last whole digit makes way for the point.
+		binary.LittleEndian.PutUint64(out[point:point+8], (digits|zeros)>>((56-8*scale)%64)&^0xFF|'.')
+		out[9-skip/8] = delimiter
+		ends[row] = at + 10 - skip/8
+	}
+}
+
 // printExact prints numbers of up to sixteen digits eight at a time.
 func printExact(lanes []byte, ends []int, values []int64, t types.Type) {
-	const zeros = 0x3030303030303030
 	scale := uint(t.Scale) % 8
 	unitsDigit := uint64(1) << (8 * (7 - scale)) // printed even when it is zero
 	ends = ends[:len(values)]
@@ -60,12 +105,12 @@ func printExact(lanes []byte, ends []int, values []int64, t types.Type) {
 		out[0] = '-'
 		n, leading := negative, unitsDigit
 		if magnitude >= 1e8 {
-			high := eightDigits(magnitude / 1e8)
+			high := kernel.EightDigits(magnitude / 1e8)
 			skip := uint(bits.TrailingZeros64(high)) & 56
 			binary.LittleEndian.PutUint64(out[n%32:], (high|zeros)>>skip)
 			n, leading, magnitude = n+8-skip/8, 1, magnitude%1e8
 		}
-		digits := eightDigits(magnitude)
+		digits := kernel.EightDigits(magnitude)
 		skip := uint(bits.TrailingZeros64(digits|leading)) & 56
 		binary.LittleEndian.PutUint64(out[n%32:], (digits|zeros)>>skip)
 		if n += 8 - skip/8; scale > 0 {
@@ -78,64 +123,40 @@ func printExact(lanes []byte, ends []int, values []int64, t types.Type) {
 	}
 }
 
-// eightDigits spreads a number below 10^8 over eight bytes, first digit lowest,
-// by halving all its groups of digits at once.
-func eightDigits(x uint64) uint64 {
-	top := x * 109951163 >> 40
-	x = top | (x-top*10000)<<32
-	top = x * 10486 >> 20 & 0x0000007F0000007F
-	x = top | (x-top*100)<<16
-	top = x * 103 >> 10 & 0x000F000F000F000F
-	return top | (x-top*10)<<8
+// printDouble prints a cell and returns its length. A double that is a decimal of
+// at most 15 digits has no shorter spelling, which spares the search for one.
+func printDouble(out *[overrun]byte, key int64) int {
+	magnitude := math.Abs(types.KeyFloat(key))
+	scaled := int64(magnitude*1e8 + 0.5)
+	if plain := magnitude < 1e7 && (magnitude >= 1e-4 || magnitude == 0); !plain || float64(scaled)/1e8 != magnitude {
+		return printAny(out[:], 0, types.Of(types.Double), key)
+	}
+	out[0] = '-'
+	whole, fraction := kernel.EightDigits(uint64(scaled)/1e8), kernel.EightDigits(uint64(scaled)%1e8)
+	n, skip := uint64(key)>>63, uint64(bits.TrailingZeros64(whole|1<<56))&56
+	binary.LittleEndian.PutUint64(out[n:], (whole|zeros)>>skip)
+	n += 8 - skip/8
+	out[n%32] = '.'
+	binary.LittleEndian.PutUint64(out[n%32+1:], fraction|zeros)
+	n += 9 - uint64(bits.LeadingZeros64(fraction|1))/8
+	out[n%32] = delimiter
+	return int(n) + 1
 }
 
-// cell is a value's text and delimiter; its last byte is their length.
-type cell [16]byte
-
-// cellTable holds the cells of a short range of values, as dates, flags and quantities have.
-type cellTable struct {
-	least    int64
-	cells    []cell
-	credit   int // rows seen since the table was last built
-	hopeless bool
-}
-
-// cover reports whether the table has every one of values, extending it once
-// enough rows have gone by to repay the work.
-func (c *cellTable) cover(t types.Type, values []int64) bool {
-	const mostCells, rowsPerCell = 8192, 2
-	if c.hopeless {
-		return false
-	}
-	c.credit += len(values)
-	least, greatest := kernel.MinMax(values)
-	if len(c.cells) > 0 {
-		least, greatest = min(least, c.least), max(greatest, c.least+int64(len(c.cells)-1))
-	}
-	size := uint64(greatest-least) + 1
-	if c.hopeless = size == 0 || size > mostCells; c.hopeless || int(size) == len(c.cells) {
-		return !c.hopeless
-	}
-	if c.credit < int(size)*rowsPerCell {
-		return false
-	}
-	c.least, c.cells, c.credit = least, make([]cell, size), 0
-	for i := range c.cells {
-		text := append(types.AppendInt(c.cells[i][:0], t, least+int64(i)), delimiter)
-		if c.hopeless = len(text) >= len(cell{}); c.hopeless {
-			return false
-		}
-		c.cells[i][len(cell{})-1] = byte(len(text))
-	}
-	return true
-}
-
-func (c *cellTable) print(lanes []byte, ends []int, values []int64) {
-	cells, least := c.cells, c.least
-	ends = ends[:len(values)]
+// printTimestamps takes the date from a table, for those on a whole second.
+func printTimestamps(lanes []byte, ends []int, values []int64, days *cellTable) {
+	const colons = (':' - '0') * (1<<16 | 1<<40)
 	for row, x := range values {
-		text, at := &cells[x-least], ends[row]
-		*(*cell)(lanes[at : at+len(text)]) = *text
-		ends[row] = at + int(text[len(text)-1])
+		day, clock := types.SplitTimestamp(x)
+		if uint64(day-days.least) >= uint64(len(days.cells)) || days.hopeless || clock < 0 || clock%types.MicrosPerSecond != 0 {
+			ends[row] = printAny(lanes, ends[row], types.Of(types.Timestamp), x)
+			continue
+		}
+		out, seconds := (*[overrun]byte)(lanes[ends[row]:]), uint32(clock/types.MicrosPerSecond)
+		*(*cell)(out[:]) = days.cells[day-days.least]
+		out[len("YYYY-MM-DD")] = ' '
+		binary.LittleEndian.PutUint64(out[len("YYYY-MM-DD "):], kernel.EightDigits(uint64(seconds/3600*1e6+seconds/60%60*1e3+seconds%60))|zeros+colons)
+		out[len("YYYY-MM-DD hh:mm:ss")] = delimiter
+		ends[row] += len("YYYY-MM-DD hh:mm:ss,")
 	}
 }

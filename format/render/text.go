@@ -1,7 +1,9 @@
 package render
 
 import (
-	"slices"
+	"bytes"
+
+	"github.com/parquet-go/bitpack/unsafecast"
 
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/vector"
@@ -23,7 +25,7 @@ func (c *column) prepareText() {
 
 // classify fills c.quoting, and reports whether it is empty because all are bare.
 func (c *column) classify(v *vector.Vector) bool {
-	if c.quoting = classify(c.quoting, v); slices.Max(c.quoting) == kernel.Bare {
+	if c.quoting = classify(c.quoting, v); bytes.Count(unsafecast.Slice[byte](c.quoting), []byte{byte(kernel.Bare)}) == v.Len() {
 		c.quoting = c.quoting[:0]
 	}
 	return len(c.quoting) == 0

@@ -13,6 +13,7 @@ type Ruler struct {
 	quoting []kernel.Quoting
 	present []int64
 	text    []byte
+	cell    [overrun]byte
 }
 
 // Batch is the length of a batch's rows.
@@ -76,6 +77,11 @@ func (r *Ruler) ints(t types.Type, values []int64) (width int) {
 		return falses*r.one(t, 0) + (len(values)-falses)*r.one(t, 1)
 	case t.IsExact():
 		return r.exact(t, values)
+	case t.Kind == types.Double:
+		for _, key := range values {
+			width += printDouble(&r.cell, key) - 1
+		}
+		return width
 	}
 	wholeSecond := r.one(t, 0)
 	for _, x := range values {
