@@ -27,8 +27,7 @@ func (e *ChunkEncoder) appendText(dst []byte, v *vector.Vector) []byte {
 	for i, span := range v.Spans {
 		start, n := int(span.Start), int(e.filled[i])
 		if n <= word && start+word <= len(src) {
-			text := *(*[word]byte)(src[start:])
-			*(*[word]byte)(out[at:]) = text
+			kernel.Copy64((*[word]byte)(out[at:at+word]), (*[word]byte)(src[start:start+word]))
 		} else {
 			copy(out[at:], src[start:start+n])
 		}

@@ -37,8 +37,6 @@ func classify(dst []kernel.Quoting, v *vector.Vector) []kernel.Quoting {
 	return dst
 }
 
-// printText copies a fixed number of bytes where it can, which needs no call
-// and no branch on the length.
 func (c *column) printText(lanes []byte, ends []int, first int) {
 	spans, data := c.values.Spans[first:first+len(ends)], c.values.Data[:cap(c.values.Data)]
 	if len(c.quoting) == 0 {
@@ -55,8 +53,7 @@ func (c *column) printText(lanes []byte, ends []int, first int) {
 		quotes := int(quoting[row] & 1)
 		cell := (*[overrun + 3]byte)(lanes[at:])
 		cell[0] = quote
-		text := *(*[overrun]byte)(data[start:])
-		*(*[overrun]byte)(cell[quotes:]) = text
+		kernel.Copy64((*[overrun]byte)(cell[quotes:]), (*[overrun]byte)(data[start:start+overrun]))
 		cell[quotes+n] = quote
 		cell[2*quotes+n] = delimiter
 		ends[row] = at + 2*quotes + n + 1
@@ -69,8 +66,7 @@ func printBare(lanes []byte, ends []int, spans []vector.Span, data []byte) {
 	for row, span := range spans {
 		at, start, n := ends[row], int(span.Start), span.Len()
 		if n <= word && start+word <= len(data) {
-			text := *(*[word]byte)(data[start:])
-			*(*[word]byte)(lanes[at:]) = text
+			kernel.Copy32((*[word]byte)(lanes[at:at+word]), (*[word]byte)(data[start:start+word]))
 		} else {
 			copy(lanes[at:], data[start:start+n])
 		}
