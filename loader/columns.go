@@ -14,22 +14,22 @@ import (
 
 // matchColumns returns the table's column for each field of a file. A column that
 // the table lacks gets an id, and has no type yet.
-func matchColumns(layout *csv.Layout, table types.Schema, nextID types.ColumnID) (columns []types.Column, notes []string, err error) {
+func matchColumns(file *header, table types.Schema, nextID types.ColumnID) (columns []types.Column, notes []string, err error) {
 	switch {
-	case len(layout.Names) == 0:
+	case len(file.names) == 0:
 		return nil, []string{"the file is empty"}, nil
-	case !layout.HasHeader && len(table) == len(layout.Names):
+	case !file.named && len(table) == len(file.names):
 		return slices.Clone(table), nil, nil
-	case !layout.HasHeader && len(table) > 0:
-		return nil, nil, refuseColumns(layout, "the file has no header, so it needs the table's %d columns in order, but it has %d; "+
-			"add a header, or set header to true if this is one", len(table), len(layout.Names))
+	case !file.named && len(table) > 0:
+		return nil, nil, refuseColumns(file, "the file has no header, so it needs the table's %d columns in order, but it has %d; "+
+			"add a header, or set header to true if this is one", len(table), len(file.names))
 	}
 	unmatched := make(map[string]types.Column, len(table))
 	for _, column := range table {
 		unmatched[strings.ToLower(column.Name)] = column
 		nextID = max(nextID, column.ID+1)
 	}
-	names, notes := uniqueNames(layout)
+	names, notes := uniqueNames(file)
 	var added types.Schema
 	for _, name := range names {
 		column, found := unmatched[strings.ToLower(name)]
@@ -50,35 +50,35 @@ func matchColumns(layout *csv.Layout, table types.Schema, nextID types.ColumnID)
 	if len(lacking) > 0 {
 		notes = append(notes, "loaded nulls for the missing "+listColumns(lacking))
 	}
-	return columns, notes, checkChange(layout, table, added, lacking)
+	return columns, notes, checkChange(file, table, added, lacking)
 }
 
-func checkChange(layout *csv.Layout, table, added, lacking types.Schema) error {
+func checkChange(file *header, table, added, lacking types.Schema) error {
 	switch required := slices.IndexFunc(lacking, func(column types.Column) bool { return column.NotNull }); {
 	case len(added) > 0 && len(lacking) == len(table) && len(table) > 0:
-		return refuseColumns(layout, "the file has %s, and the table has %s; if it is for this table, "+
+		return refuseColumns(file, "the file has %s, and the table has %s; if it is for this table, "+
 			"rename its columns, or set header to false if it has no header", listColumns(added), listColumns(table))
 	case len(added) > 0 && len(lacking) > 0:
-		return refuseColumns(layout, "the file adds %s but lacks %s, which looks like a rename or the wrong table; "+
+		return refuseColumns(file, "the file adds %s but lacks %s, which looks like a rename or the wrong table; "+
 			"use the table's names, or include the missing columns", listColumns(added), listColumns(lacking))
 	case len(added) > 0 && slices.ContainsFunc(table, func(column types.Column) bool { return column.Declared }):
-		return refuseColumns(layout, "the table's declared schema has no %s; remove it from the file, or add it to the table", listColumns(added))
+		return refuseColumns(file, "the table's declared schema has no %s; remove it from the file, or add it to the table", listColumns(added))
 	case required >= 0:
-		return refuseColumns(layout, "the file lacks column %q, which is NOT NULL; add it to the file", lacking[required].Name)
+		return refuseColumns(file, "the file lacks column %q, which is NOT NULL; add it to the file", lacking[required].Name)
 	case len(table)+len(added) > limits.Columns:
-		return &csv.Error{Kind: fault.TooLarge, Line: layout.Line,
+		return &csv.Error{Kind: fault.TooLarge, Line: file.line,
 			Cause: fmt.Sprintf("the table would have more than the limit of %d columns; use another table", limits.Columns)}
 	}
 	return nil
 }
 
-func refuseColumns(layout *csv.Layout, format string, args ...any) error {
-	return &csv.Error{Kind: fault.BadData, Line: layout.Line, Cause: fmt.Sprintf(format, args...)}
+func refuseColumns(file *header, format string, args ...any) error {
+	return &csv.Error{Kind: fault.BadData, Line: file.line, Cause: fmt.Sprintf(format, args...)}
 }
 
 // uniqueNames names a nameless column by its position, and numbers a name that is
 // taken in any letter case. A made-up name never displaces one that the file has.
-func uniqueNames(layout *csv.Layout) (names, notes []string) {
+func uniqueNames(file *header) (names, notes []string) {
 	taken := map[string]bool{types.LoadColumn.Name: true, types.FileColumn.Name: true}
 	claim := func(name string) bool {
 		key := strings.ToLower(name)
@@ -86,15 +86,15 @@ func uniqueNames(layout *csv.Layout) (names, notes []string) {
 		taken[key] = true
 		return free
 	}
-	names = make([]string, len(layout.Names))
-	for i, name := range layout.Names {
+	names = make([]string, len(file.names))
+	for i, name := range file.names {
 		if claim(name) {
 			names[i] = name
 		}
 	}
 	var madeUp types.Schema
 	suffixes := map[string]int{} // the last one tried for each name
-	for i, base := range layout.Names {
+	for i, base := range file.names {
 		if names[i] != "" {
 			continue
 		}
@@ -107,7 +107,7 @@ func uniqueNames(layout *csv.Layout) (names, notes []string) {
 		}
 		madeUp = append(madeUp, types.Column{Name: names[i]})
 	}
-	if layout.HasHeader && len(madeUp) > 0 {
+	if file.named && len(madeUp) > 0 {
 		notes = []string{"named " + listColumns(madeUp) + " in place of empty, repeated or reserved names"}
 	}
 	return names, notes

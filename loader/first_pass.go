@@ -2,9 +2,7 @@ package loader
 
 import (
 	"context"
-	"errors"
 
-	"example.com/tablefs/format/csv"
 	"example.com/tablefs/loader/infer"
 )
 
@@ -15,34 +13,24 @@ type firstPass struct {
 }
 
 func (p *firstPass) await(ctx context.Context) (int64, error) {
-	if p.reader.Done() {
-		return 0, nil
-	}
-	p.input.ctx = ctx
-	textBytes := p.reader.NextBytes()
-	if err := p.input.await(p.reader.Layout.MostFileBytes(textBytes)); err != nil {
+	bytes, err := p.reader.await(ctx)
+	if bytes == 0 || err != nil {
 		return 0, err
 	}
-	if p.input.complete && !p.reader.Layout.Decoded() {
-		textBytes = int(min(int64(textBytes), p.input.size))
-	}
-	return jobBytes(textBytes, len(p.columns)), nil
+	return jobBytes(bytes, len(p.columns)), nil
 }
 
 func (p *firstPass) read(j *job) error {
-	err := p.reader.Next(&j.block)
-	j.Extent, j.number = j.block.Extent, p.started
-	j.alone = p.started == 0 && p.reader.Done()
-	p.started++
-	if isMalformed(err) {
-		j.malformed, err = err, nil // a row before it may be bad too
+	b, last, err := p.reader.next(j.block)
+	if isMalformed(err) && b != nil {
+		j.malformed = err // a row before it may be bad too
+	} else if err != nil {
+		return err
 	}
-	return err
-}
-
-func isMalformed(err error) bool {
-	_, is := errors.AsType[*csv.Error](err)
-	return is
+	j.block, j.Extent, j.number = b, b.extent(), p.started
+	j.alone = p.started == 0 && last
+	p.started++
+	return nil
 }
 
 func (p *firstPass) convert(j *job) error {
@@ -52,9 +40,9 @@ func (p *firstPass) convert(j *job) error {
 		j.guesses[column] = p.evidence.Chunk(column)
 	}
 	stale := make([]bool, len(p.columns))
-	j.scanner.Reset(&j.block, p.reader.Layout)
+	j.block.rewind()
 	for pageRows := p.Options.Format.RowsPerPage(); ; {
-		rows, err := j.scanner.NextPage(pageRows)
+		rows, err := j.block.nextPage(pageRows)
 		if rows > 0 {
 			p.convertPage(j, stale)
 			j.rows += rows
@@ -66,6 +54,7 @@ func (p *firstPass) convert(j *job) error {
 			break
 		}
 	}
+	j.skipped = j.block.skipped()
 	if j.malformed != nil || j.rows == 0 {
 		return nil
 	}
@@ -82,9 +71,13 @@ func (p *firstPass) convert(j *job) error {
 
 func (p *firstPass) convertPage(j *job, stale []bool) {
 	for column := range p.columns {
-		j.scanner.Column(column, &j.cells)
-		if stale[column] = !j.guesses[column].Page(&j.values, &j.cells, position(j.number, j.rows)); stale[column] {
-			continue
+		if p.direct[column] {
+			j.block.column(column, &j.values)
+		} else {
+			p.readCells(j, column)
+			if stale[column] = !j.guesses[column].Page(&j.values, &j.cells, position(j.number, j.rows)); stale[column] {
+				continue
+			}
 		}
 		if j.rows == 0 {
 			j.encoders[column].Reset(p.columns[column].ID, j.values.Type, p.Options.Format)
@@ -100,17 +93,16 @@ func (p *firstPass) settleAlone(j *job) error {
 	if err := p.decide(); err != nil {
 		return err
 	}
-	skipped := j.scanner.Skipped
 	err := p.reconvert(j, j.staleColumns(p.decision))
-	j.guesses, j.scanner.Skipped = nil, skipped
+	j.guesses = nil
 	return err
 }
 
 func (p *firstPass) write(j *job) error {
 	p.blocklets = append(p.blocklets, j.blocklet)
-	p.skipped.Add(j.scanner.Skipped)
+	p.skipped.Add(j.skipped)
 	if j.malformed != nil || j.rows == 0 {
 		return j.malformed
 	}
-	return p.output.write(j)
+	return p.output.write(j.blocklet, j.chunks)
 }

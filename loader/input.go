@@ -6,11 +6,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/zeebo/xxh3"
 
 	"example.com/tablefs/format/csv"
 )
+
+// text is the content of a text file, which may still be growing.
+type text interface {
+	// open returns a reader from the first byte. The first one may wait for more;
+	// later ones are only for what the first has passed.
+	open() io.Reader
+	// await returns once the first reader can read n more bytes without waiting,
+	// or all that there are. It returns an upper bound on the size of the text.
+	await(ctx context.Context, n int64) (most int64, err error)
+}
 
 // input reads a source from start to end as it grows, and hashes it on the way.
 type input struct {
@@ -33,8 +44,21 @@ func (in *input) open() io.Reader {
 	return in
 }
 
-// await returns once n more bytes can be read without waiting, or all that there are.
-func (in *input) await(n int64) (err error) {
+func (in *input) await(ctx context.Context, n int64) (int64, error) {
+	in.ctx = ctx
+	if err := in.awaitMore(n); err != nil || !in.complete {
+		return math.MaxInt64, err
+	}
+	return in.size, nil
+}
+
+// whole waits for the end of the source, and returns all of it.
+func (in *input) whole() (*io.SectionReader, error) {
+	_, err := io.CopyBuffer(struct{ io.Writer }{io.Discard}, in, make([]byte, 256<<10))
+	return io.NewSectionReader(in.source, 0, in.offset), err
+}
+
+func (in *input) awaitMore(n int64) (err error) {
 	for !in.complete && in.size < in.offset+n && err == nil {
 		in.size, in.complete, err = in.source.Wait(in.ctx, in.offset+n)
 	}
@@ -42,7 +66,7 @@ func (in *input) await(n int64) (err error) {
 }
 
 func (in *input) Read(dst []byte) (int, error) {
-	if err := in.await(int64(len(dst))); err != nil {
+	if err := in.awaitMore(int64(len(dst))); err != nil {
 		return 0, err
 	}
 	if in.offset >= in.size && in.complete {

@@ -11,7 +11,7 @@ import (
 type blocklet struct {
 	csv.Extent
 	rows    int
-	guesses []infer.Chunk // how each column was read
+	guesses []infer.Chunk // how each column was read; a direct column has one that saw nothing, and so is never stale
 }
 
 // staleColumns lists the columns that were not encoded as the final decision reads them.
@@ -30,10 +30,10 @@ type job struct {
 	number    int   // among the blocks of the pass
 	alone     bool  // the block is the whole file
 	malformed error // what follows the block's last good row
+	skipped   csv.Skipped
 	chunks    []format.Chunk
 
-	block         csv.Block
-	scanner       csv.Scanner
+	block         block
 	cells, values vector.Vector
 	encoders      []format.ChunkEncoder
 	bad           []int

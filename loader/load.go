@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/types"
@@ -19,7 +17,7 @@ import (
 // A fault in the content is a *csv.Error, prefixed with the file's name.
 func Load(ctx context.Context, request Request) (*Result, error) {
 	result, err := attempt(ctx, request, false)
-	if errors.Is(err, csv.ErrUnnamedColumn) {
+	if errors.Is(err, errMoreColumns) {
 		result, err = attempt(ctx, request, true)
 	}
 	switch {
@@ -35,9 +33,13 @@ func Load(ctx context.Context, request Request) (*Result, error) {
 type load struct {
 	Request
 	input    input
-	reader   *csv.Reader
+	text     text
+	thorough bool // see errMoreColumns
+	reader   reader
+	header   header
 	output   output
 	columns  []types.Column // the table's column for each field
+	direct   []bool         // for each column, whether its pages need no conversion
 	evidence *infer.File
 	decision *infer.Decision // nil until every row has been seen
 
@@ -46,15 +48,15 @@ type load struct {
 	notes     []string
 }
 
-func attempt(ctx context.Context, request Request, keepUnnamed bool) (result *Result, err error) {
+func attempt(ctx context.Context, request Request, thorough bool) (result *Result, err error) {
 	defer fault.Recover(&err)
-	l := &load{Request: request, input: input{ctx: ctx, source: request.Source, progress: request.Progress}}
+	l := &load{Request: request, thorough: thorough, input: input{ctx: ctx, source: request.Source, progress: request.Progress}}
 	l.output = output{target: l.Target, options: &l.Options}
-	if err := l.start(keepUnnamed); err != nil {
+	if err := l.start(ctx); err != nil {
 		return nil, err
 	}
 	switch err := runPass(ctx, l.Budget, &firstPass{load: l}); {
-	case errors.Is(err, csv.ErrUnnamedColumn):
+	case errors.Is(err, errMoreColumns):
 		if discardErr := l.output.discard(); discardErr != nil {
 			return nil, discardErr
 		}
@@ -68,41 +70,20 @@ func attempt(ctx context.Context, request Request, keepUnnamed bool) (result *Re
 }
 
 // start reads the header and matches it to the table.
-func (l *load) start(keepUnnamed bool) (err error) {
-	l.reader, err = csv.Open(l.input.open, l.Options.Layout, csv.Hints{
-		Look: look, IsUnit: infer.IsUnit, Number: infer.Amount,
-		Columns: l.Schema.Names(), Separator: extensionSeparators[strings.ToLower(path.Ext(l.Name))],
-		KeepUnnamed: keepUnnamed, BlockBytes: l.Options.blockBytes(),
-	})
-	if err != nil {
+func (l *load) start(ctx context.Context) (err error) {
+	l.text = &l.input
+	if l.reader, err = openerFor(l.Name)(ctx, l); err != nil {
 		return err
 	}
-	if l.columns, l.notes, err = matchColumns(l.reader.Layout, l.Schema, l.NextID); err != nil {
+	l.header = l.reader.header()
+	if l.columns, l.notes, err = matchColumns(&l.header, l.Schema, l.NextID); err != nil {
 		return err
 	}
+	l.adoptTypes()
 	values := l.Options.Values
-	values.Earlier, values.EmptyTable = l.Settled, l.EmptyTable
-	if len(l.columns) > 1 {
-		values.Delimiter = l.reader.Layout.Separator
-	}
+	values.Earlier, values.EmptyTable, values.Delimiter = l.Settled, l.EmptyTable, l.header.delimiter
 	l.evidence, err = infer.NewFile(l.columns, values)
 	return err
-}
-
-var extensionSeparators = map[string]byte{".tsv": '\t', ".tab": '\t', ".psv": '|'}
-
-func look(cell []byte) csv.Look {
-	switch infer.Classify(cell) {
-	case infer.Empty, infer.NullWord:
-		return csv.Empty
-	case infer.Number, infer.Code:
-		return csv.Number
-	case infer.Boolean:
-		return csv.Boolean
-	case infer.Date:
-		return csv.Date
-	}
-	return csv.Word
 }
 
 // decide settles the type of each column, once.
@@ -118,6 +99,11 @@ func (l *load) decide() error {
 		}
 		return l.cellError(line, cell.Column, fmt.Sprintf("%q %s", cell.Value, cell.Reason))
 	}
+	for i := range decision.Columns {
+		if l.direct[i] {
+			decision.Columns[i] = l.columns[i]
+		}
+	}
 	l.decision = &decision
 	return err
 }
@@ -129,7 +115,7 @@ func (l *load) finish(ctx context.Context) (*Result, error) {
 	result := &Result{
 		Schema: mergeColumns(l.Schema, l.decision.Columns), Settled: l.decision.Settled,
 		Bytes: l.input.offset, Hash: l.input.hasher.Sum128().Bytes(),
-		Notes: slices.Concat(l.reader.Notes, l.skipped.Notes(), l.notes, l.decision.Notes),
+		Notes: slices.Concat(l.reader.notes(), l.skipped.Notes(), l.notes, l.decision.Notes),
 	}
 	for _, b := range l.blocklets {
 		result.Rows += int64(b.rows)

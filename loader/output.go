@@ -21,8 +21,8 @@ type dataFile struct {
 	blocklets []blocklet
 }
 
-// write adds a job's chunks, leaving out those that were never finished.
-func (o *output) write(j *job) error {
+// write adds a blocklet's chunks, leaving out those that were never finished.
+func (o *output) write(b blocklet, chunks []format.Chunk) error {
 	if len(o.files) == 0 || o.files[len(o.files)-1].writer.Size() >= o.options.fileBytes() {
 		file, err := o.target.Create()
 		if err != nil {
@@ -30,16 +30,16 @@ func (o *output) write(j *job) error {
 		}
 		o.files = append(o.files, &dataFile{Written: Written{File: file}, writer: format.NewWriter(file, o.options.Format)})
 	}
-	finished := j.chunks[:0]
-	for _, chunk := range j.chunks {
+	finished := chunks[:0]
+	for _, chunk := range chunks {
 		if chunk.Rows > 0 {
 			finished = append(finished, chunk)
 		}
 	}
 	last := o.files[len(o.files)-1]
-	last.blocklets = append(last.blocklets, j.blocklet)
-	last.Rows += int64(j.rows)
-	return cannotWrite(last.writer.WriteBlocklet(j.rows, finished))
+	last.blocklets = append(last.blocklets, b)
+	last.Rows += int64(b.rows)
+	return cannotWrite(last.writer.WriteBlocklet(b.rows, finished))
 }
 
 func (o *output) close(schema types.Schema) (err error) {

@@ -13,7 +13,7 @@ import (
 // than the first pass did, and copies the other chunks as they are.
 type secondPass struct {
 	*load
-	replay *csv.Replay
+	replay rereader
 	todo   []blocklet
 	next   int
 
@@ -29,13 +29,14 @@ func (p *secondPass) await(context.Context) (int64, error) {
 	return jobBytes(p.todo[p.next].Length, len(p.columns)), nil
 }
 
-func (p *secondPass) read(j *job) error {
+func (p *secondPass) read(j *job) (err error) {
 	j.blocklet, j.number = p.todo[p.next], p.next
 	p.next++
 	if !p.isStale(j.blocklet) {
 		return nil
 	}
-	return p.replay.Read(&j.block, j.Extent)
+	j.block, err = p.replay(j.block, j.Extent)
+	return err
 }
 
 func (p *secondPass) convert(j *job) (err error) {
@@ -59,14 +60,14 @@ func (p *secondPass) write(j *job) error {
 	if p.to == nil {
 		return nil
 	}
-	return p.to.write(j)
+	return p.to.write(j.blocklet, j.chunks)
 }
 
 func (l *load) isStale(b blocklet) bool { return b.rows > 0 && len(b.staleColumns(l.decision)) > 0 }
 
 // correct replaces each data file that has a stale chunk, so that no file holds dead bytes.
 func (l *load) correct(ctx context.Context, result *Result) error {
-	var replay *csv.Replay
+	var replay rereader
 	for _, file := range l.output.files {
 		if !slices.ContainsFunc(file.blocklets, l.isStale) {
 			result.Files = append(result.Files, file.Written)
@@ -74,7 +75,7 @@ func (l *load) correct(ctx context.Context, result *Result) error {
 		}
 		from, err := format.Open("a new data file", file.File, file.Footer, nil)
 		if err == nil && replay == nil {
-			replay, err = l.reader.Replay()
+			replay, err = l.reader.replay()
 		}
 		if err != nil {
 			return err
@@ -107,7 +108,7 @@ func (l *load) firstFault(ctx context.Context, malformed error) error {
 		return malformed // the rest of the file might have settled it
 	}
 	l.decision = &decision
-	replay, err := l.reader.Replay()
+	replay, err := l.reader.replay()
 	if err == nil {
 		err = runPass(ctx, l.Budget, &secondPass{load: l, replay: replay, todo: l.blocklets})
 	}
@@ -125,10 +126,10 @@ func (l *load) reconvert(j *job, columns []int) error {
 	for _, column := range columns {
 		j.encoders[column].Reset(l.columns[column].ID, l.decision.Readings[column].Type(), l.Options.Format)
 	}
-	j.scanner.Reset(&j.block, l.reader.Layout)
+	j.block.rewind()
 	for left := j.rows; left > 0; {
 		wanted := min(left, l.Options.Format.RowsPerPage())
-		if rows, _ := j.scanner.NextPage(wanted); rows != wanted {
+		if rows, _ := j.block.nextPage(wanted); rows != wanted {
 			return csv.ErrChanged
 		}
 		if err := l.reconvertPage(j, columns); err != nil {
@@ -145,7 +146,7 @@ func (l *load) reconvert(j *job, columns []int) error {
 func (l *load) reconvertPage(j *job, columns []int) error {
 	badRow, badColumn := -1, 0
 	for _, column := range columns {
-		j.scanner.Column(column, &j.cells)
+		l.readCells(j, column)
 		j.bad = l.decision.Readings[column].Convert(&j.values, &j.cells, j.bad[:0])
 		if len(j.bad) > 0 && (badRow < 0 || j.bad[0] < badRow) {
 			badRow, badColumn = j.bad[0], column
@@ -155,9 +156,9 @@ func (l *load) reconvertPage(j *job, columns []int) error {
 	if badRow < 0 {
 		return nil
 	}
-	j.scanner.Column(badColumn, &j.cells)
+	l.readCells(j, badColumn)
 	cause := l.decision.Readings[badColumn].Explain(j.cells.Bytes(badRow)) + "; fix the row and load the file again"
-	return l.cellError(j.scanner.Line(badRow, badColumn), badColumn, cause)
+	return l.cellError(j.block.line(badRow, badColumn), badColumn, cause)
 }
 
 func (l *load) cellError(line int64, column int, cause string) error {
@@ -167,20 +168,19 @@ func (l *load) cellError(line int64, column int, cause string) error {
 // lineOf finds the line of a cell by reading its block again.
 func (l *load) lineOf(position int64, column int) (int64, error) {
 	number, row := splitPosition(position)
-	replay, err := l.reader.Replay()
+	replay, err := l.reader.replay()
 	if err != nil {
 		return 0, err
 	}
-	var block csv.Block
-	if err := replay.Read(&block, l.blocklets[number].Extent); err != nil {
+	b, err := replay(nil, l.blocklets[number].Extent)
+	if err != nil {
 		return 0, err
 	}
-	var scanner csv.Scanner
-	scanner.Reset(&block, l.reader.Layout)
+	b.rewind()
 	for {
-		rows, _ := scanner.NextPage(format.PageRows)
+		rows, _ := b.nextPage(format.PageRows)
 		if row < rows {
-			return scanner.Line(row, column), nil
+			return b.line(row, column), nil
 		}
 		if rows == 0 {
 			return 0, csv.ErrChanged

@@ -1,0 +1,93 @@
+package loader
+
+import (
+	"context"
+
+	"example.com/tablefs/format/csv"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/loader/infer"
+)
+
+// delimitedReader reads CSV and its relatives.
+type delimitedReader struct {
+	*csv.Reader
+	text text
+}
+
+// openDelimited takes the separator that the file's name suggests, or 0.
+func openDelimited(separator byte) opener {
+	return func(_ context.Context, l *load) (reader, error) {
+		r, err := csv.Open(l.text.open, l.Options.Layout, csv.Hints{
+			Look: look, IsUnit: infer.IsUnit, Number: infer.Amount,
+			Columns: l.Schema.Names(), Separator: separator,
+			KeepUnnamed: l.thorough, BlockBytes: l.Options.blockBytes(),
+		})
+		return delimitedReader{r, l.text}, err
+	}
+}
+
+func look(cell []byte) csv.Look {
+	switch infer.Classify(cell) {
+	case infer.Empty, infer.NullWord:
+		return csv.Empty
+	case infer.Number, infer.Code:
+		return csv.Number
+	case infer.Boolean:
+		return csv.Boolean
+	case infer.Date:
+		return csv.Date
+	}
+	return csv.Word
+}
+
+func (r delimitedReader) header() header {
+	h := header{names: r.Layout.Names, named: r.Layout.HasHeader, line: r.Layout.Line}
+	if len(h.names) > 1 {
+		h.delimiter = r.Layout.Separator
+	}
+	return h
+}
+
+func (r delimitedReader) await(ctx context.Context) (int, error) {
+	if r.Done() {
+		return 0, nil
+	}
+	bytes := r.NextBytes()
+	most, err := r.text.await(ctx, r.Layout.MostFileBytes(bytes))
+	if !r.Layout.Decoded() {
+		bytes = int(min(int64(bytes), most))
+	}
+	return bytes, err
+}
+
+func (r delimitedReader) next(spare block) (block, bool, error) {
+	b := reuse[delimitedBlock](spare)
+	b.layout = r.Layout
+	err := r.Next(&b.Block)
+	return b, r.Done(), err
+}
+
+func (r delimitedReader) replay() (rereader, error) {
+	replay, err := r.Replay()
+	return func(spare block, at csv.Extent) (block, error) {
+		b := reuse[delimitedBlock](spare)
+		b.layout = r.Layout
+		return b, replay.Read(&b.Block, at)
+	}, err
+}
+
+func (r delimitedReader) notes() []string { return r.Notes }
+
+type delimitedBlock struct {
+	csv.Block
+	layout  *csv.Layout
+	scanner csv.Scanner
+}
+
+func (b *delimitedBlock) extent() csv.Extent                    { return b.Extent }
+func (b *delimitedBlock) rewind()                               { b.scanner.Reset(&b.Block, b.layout) }
+func (b *delimitedBlock) nextPage(maxRows int) (int, error)     { return b.scanner.NextPage(maxRows) }
+func (b *delimitedBlock) column(column int, dst *vector.Vector) { b.scanner.Column(column, dst) }
+func (b *delimitedBlock) line(row, column int) int64            { return b.scanner.Line(row, column) }
+func (b *delimitedBlock) record(row int) []byte                 { return b.scanner.Record(row) }
+func (b *delimitedBlock) skipped() csv.Skipped                  { return b.scanner.Skipped }

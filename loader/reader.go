@@ -1,0 +1,97 @@
+package loader
+
+import (
+	"context"
+	"errors"
+	"path"
+	"strings"
+
+	"example.com/tablefs/format/csv"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// formats gives the opener for each extension. Any other file is delimited text.
+var formats = map[string]opener{
+	".tsv": openDelimited('\t'),
+	".tab": openDelimited('\t'),
+	".psv": openDelimited('|'),
+}
+
+// opener reads enough of a file to know its columns. A text format reads from
+// l.text; one that needs the whole file calls l.input.whole.
+type opener func(ctx context.Context, l *load) (reader, error)
+
+func openerFor(name string) opener {
+	if open, known := formats[strings.ToLower(path.Ext(name))]; known {
+		return open
+	}
+	return openDelimited(0)
+}
+
+// errMoreColumns says that a file has a column that its start did not show. The
+// load then starts again with load.thorough set, under which the opener finds them all.
+var errMoreColumns = csv.ErrUnnamedColumn
+
+// reader cuts a file into blocks. Its methods are called one at a time.
+type reader interface {
+	header() header
+	// await waits until the next block can be read, and returns about how many
+	// bytes it will hold, or 0 if there are no more.
+	await(ctx context.Context) (bytes int, err error)
+	// next reads a block, and should leave all that it can to the block's own methods,
+	// which run in parallel. A *csv.Error comes with the block of the rows before it.
+	// The spare block, nil or of any format, is there to be reused.
+	next(spare block) (b block, last bool, err error)
+	// replay starts on the file again.
+	replay() (rereader, error)
+	// notes says what was inferred or skipped, once every block has been read.
+	notes() []string
+}
+
+// rereader reads a block a second time. Extents come in the order of the file.
+type rereader func(spare block, at csv.Extent) (block, error)
+
+// header is what a file says of its columns.
+type header struct {
+	names []string
+	named bool  // the names come from the file; otherwise only their number counts
+	line  int64 // for messages
+	// types is nil, or has the type of each column's pages. A column of kind
+	// Null comes as text cells, from which its type is inferred.
+	types     []types.Type
+	delimiter byte // hints at the decimal mark
+}
+
+// block is a run of rows, read a page at a time by one goroutine.
+type block interface {
+	// extent is what the format needs to find the block again. Its Length is about its size in memory.
+	extent() csv.Extent
+	// rewind goes to before the first page.
+	rewind()
+	// nextPage moves on to the next maxRows rows and returns their number, which is smaller
+	// only at the end. At a bad record it returns the rows before it, and a *csv.Error.
+	nextPage(maxRows int) (rows int, err error)
+	// column makes dst hold one column of the page, until the next call: values of
+	// the header's type, or else text cells.
+	column(column int, dst *vector.Vector)
+	// line returns the line, or the row's number, of a cell of the page. It may be slow.
+	line(row, column int) int64
+	// record returns a row of the page as the file has it, or nil if the file is not text.
+	record(row int) []byte
+	// skipped counts the records since rewind that were not rows.
+	skipped() csv.Skipped
+}
+
+// reuse returns the spare block if it is of the wanted format, or else a new one.
+func reuse[B any](spare block) *B {
+	if b, ok := any(spare).(*B); ok && b != nil {
+		return b
+	}
+	return new(B)
+}
+
+func isMalformed(err error) bool {
+	_, is := errors.AsType[*csv.Error](err)
+	return is
+}
