@@ -98,6 +98,7 @@ func (t *tally) merge(other tally) { t[0], t[1] = t[0] || other[0], t[1] || othe
 type context struct {
 	*rules
 	marks, orders tally // what the file's columns prove
+	continental   bool  // the file has dotted dates or euros, which tend to come with decimal commas
 }
 
 func (c context) forcedMark() int  { return slices.Index(marks[:], c.DecimalMark) }
@@ -107,7 +108,7 @@ func (c context) chooseMark(e *evidence) (side int, ambiguous witness) {
 	// Writers that use a decimal comma separate with semicolons. Elsewhere 1.250
 	// has a decimal point, and so between commas has the quoted "1,250".
 	usual := unknown
-	if c.Delimiter == ',' || c.Delimiter != ';' && bytes.Contains(e.marks.either.text, []byte(".")) {
+	if c.Delimiter == ',' || c.Delimiter != ';' && !c.continental && bytes.Contains(e.marks.either.text, []byte(".")) {
 		usual = 0
 	}
 	earlier := slices.Index(marks[:], c.Earlier.DecimalMark)

@@ -57,8 +57,8 @@ type rules struct {
 	layout layout
 
 	// The kernels know nothing of options, so they must stand aside when an
-	// option gives a plain number or an ISO date another meaning.
-	specialNumbers, specialDates bool
+	// option gives a plain number, date or boolean another meaning.
+	specialNumbers, specialDates, specialBooleans bool
 }
 
 func newRules(options Options) (*rules, error) {
@@ -75,6 +75,7 @@ func newRules(options Options) (*rules, error) {
 		look := Classify([]byte(word))
 		r.specialNumbers = r.specialNumbers || look == Number
 		r.specialDates = r.specialDates || look == Date
+		r.specialBooleans = r.specialBooleans || look == Boolean
 	}
 	return r, nil
 }
@@ -119,7 +120,7 @@ func (r *rules) isNullWord(text []byte) bool {
 		return slices.ContainsFunc(r.NullValues, func(word string) bool { return word == string(text) })
 	}
 	switch string(text) {
-	case "NA", "N/A", "n/a", "#N/A", "<NA>", "NaT", "NULL", "Null", "null", `\N`, "-":
+	case "NA", "N/A", "n/a", "N.A.", "n.a.", "#N/A", "<NA>", "NaT", "NULL", "Null", "null", "(null)", `\N`, "-", "–", "—", "..":
 		return true
 	}
 	return false

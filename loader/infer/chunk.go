@@ -105,9 +105,12 @@ func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, lon
 	}
 	scanned := int64(cells.Len() - left - s.empty)
 	page.values += scanned
-	if r.typ.IsTime() {
+	switch {
+	case r.typ.IsTime():
 		page.moments += scanned
-	} else {
+	case r.typ.Kind == types.Boolean:
+		page.booleans += scanned
+	default:
 		page.numbers += scanned
 	}
 	page.judgePage()

@@ -56,6 +56,9 @@ const (
 	localClocks  // a time of day without an offset
 	undottedDays // an ambiguous date that is not written with dots
 	shortYears
+	dottedDays
+	notYearFirst // a date with a two-digit year that cannot well be 24/01/15 for 15 January 2024
+	fractions    // a number that may not be whole
 )
 
 var doubtTraits = [...]traits{surelyNumber: sureNumbers, maybeCode: maybeCodes, likelyCode: likelyCodes}
@@ -77,6 +80,8 @@ func (x *extent) merge(other extent) {
 }
 
 func (x *extent) varies() bool { return x.least != x.most }
+
+func (x *extent) spread() int { return x.most - x.least }
 
 // size is the room that a column's numbers need under one decimal mark.
 type size struct {
@@ -109,6 +114,10 @@ type evidence struct {
 
 	orders         fork
 	zoned, unzoned witness
+
+	// Of the dates that could also start with a two-digit year.
+	yearFirst               witness
+	firstFields, lastFields extent
 }
 
 func (e *evidence) has(some traits) bool { return e.traits&some != 0 }
@@ -169,6 +178,8 @@ func (e *evidence) addNumber(n *number, at witness, unit string) {
 			scale := max(value.scale, 0)
 			size.whole, size.written = max(size.whole, value.whole()), max(size.written, value.whole()+scale)
 			size.scale.add(scale)
+			// To the kernels 1,000 and 1,250 are one shape, so three decimals always count.
+			e.set(fractions, scale == 3 || value.count > 0 && value.count-len(value.significant()) < scale)
 		}
 	}
 	e.set(pastInt64, !n.value().fitsInt64(n.negative))
@@ -202,6 +213,13 @@ func (e *evidence) addMoment(m *moment, at witness) {
 	e.set(undottedDays, differ && !m.dotted)
 	e.set(localClocks, m.kind == types.Timestamp)
 	e.set(shortYears, m.shortYear)
+	e.set(dottedDays, m.dotted)
+	e.set(notYearFirst, m.shortYear && m.leadingYear == 0)
+	if m.leadingYear != 0 {
+		e.yearFirst.note(at)
+		e.firstFields.add(m.leadingYear)
+		e.lastFields.add(m.trailingDay)
+	}
 	if m.kind == types.TimestampTZ {
 		e.zoned.note(at)
 	} else {
@@ -240,6 +258,9 @@ func (e *evidence) merge(page *evidence) {
 	e.notBoolean.merge(&page.notBoolean)
 	e.padded.merge(&page.padded)
 	e.nonFinite.merge(&page.nonFinite)
+	e.yearFirst.merge(&page.yearFirst)
+	e.firstFields.merge(page.firstFields)
+	e.lastFields.merge(page.lastFields)
 	e.zoned.merge(&page.zoned)
 	e.unzoned.merge(&page.unzoned)
 	for side, other := range page.sizes {

@@ -92,7 +92,9 @@ func (f *File) survey() context {
 	all := alone
 	for i := range f.columns {
 		c := &f.columns[i]
-		switch typ := judge(&c.Column, &c.evidence, alone).reading.typ; {
+		r := judge(&c.Column, &c.evidence, alone).reading
+		all.continental = all.continental || r.unit == "€" || r.typ.IsTime() && c.evidence.has(dottedDays)
+		switch typ := r.typ; {
 		case typ.IsNumber() && !c.evidence.marks.shown().split():
 			all.marks.merge(c.evidence.marks.shown())
 		case typ.IsTime() && !c.evidence.orders.shown().split():

@@ -15,6 +15,8 @@ type moment struct {
 	kind      types.Kind
 	dotted    bool
 	shortYear bool
+
+	leadingYear, trailingDay int // if the date would also make sense as yy/mm/dd
 }
 
 func certainMoment(micros int64, kind types.Kind) (moment, bool) {
@@ -95,8 +97,19 @@ func (m *moment) parseDate(text []byte) (rest []byte) {
 		m.set(0, c, b, a)
 		m.set(1, c, a, b)
 		m.dotted = b.before[0] == '.'
+		m.tryYearFirst(a, b, c)
 	}
 	return text
+}
+
+// tryYearFirst leaves out the ends of a month, on which monthly and yearly series fall.
+func (m *moment) tryYearFirst(year, month, day *dateField) {
+	if !m.shortYear || m.dotted || len(month.text) != 2 || year.number < 13 || year.number > 29 {
+		return
+	}
+	if _, ok := types.DateOf(2000+year.number, month.number, day.number); ok {
+		m.leadingYear, m.trailingDay = year.number, day.number
+	}
 }
 
 func (m *moment) setBoth(year, month, day *dateField) {

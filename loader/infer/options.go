@@ -29,6 +29,10 @@ type Options struct {
 	Delimiter  byte    // the file's field separator, which hints at its decimal mark
 	Earlier    Settled // from the table's last Decision
 	EmptyTable bool    // with no rows to contradict it, a declared column may take a unit
+
+	// FitsDouble reports whether a DOUBLE would keep every value that an exact
+	// column holds so far. If it is nil, the column's type alone decides.
+	FitsDouble func(types.Column) bool
 }
 
 // Settled is what a table's files have proved about their conventions.

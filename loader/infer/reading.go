@@ -142,6 +142,10 @@ func (r *Reading) time(m *moment) (types.Value, bool) {
 	case types.Timestamp:
 		return types.Value{Int: micros}, ok && !zoned
 	}
+	if zone := r.rules.TimeZone; ok && !zoned && zone != nil {
+		micros, ok = instantIn(zone, micros)
+		return types.Value{Int: micros}, ok
+	}
 	return types.Value{Int: micros}, ok && (zoned || r.declared)
 }
 
@@ -193,8 +197,10 @@ func (r *Reading) timeCause(m *moment) string {
 		return "does not fit the date_order " + string(orders[r.order])
 	case m.kind == types.TimestampTZ:
 		return "has an offset from UTC"
+	case r.typ.Kind == types.TimestampTZ && r.rules.TimeZone != nil:
+		return fmt.Sprintf("was skipped or came twice when the clocks changed in the time_zone %s, so it needs an offset", r.rules.TimeZone)
 	case r.typ.Kind == types.TimestampTZ:
-		return "has no offset from UTC"
+		return "has no offset from UTC, and no time_zone is set"
 	}
 	return "has a time of day"
 }

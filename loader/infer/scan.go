@@ -1,6 +1,8 @@
 package infer
 
 import (
+	"encoding/binary"
+
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -18,10 +20,11 @@ type scanner struct {
 	kind  types.Kind // Null if there is no kernel
 	empty int        // how many empty cells it has passed
 
-	numbers   numberScanner
-	order     int
-	seenTime  bool   // ISO times of the reading's own kind are all one shape
-	seenDates uint64 // a bit for each shape of localTime
+	numbers     numberScanner
+	seenBoolean bool
+	order       int
+	seenTime    bool   // ISO times of the reading's own kind are all one shape
+	seenDates   uint64 // a bit for each shape of localTime
 }
 
 // newScanner resets dst. long allows numbers with more digits than a DOUBLE is
@@ -34,6 +37,8 @@ func newScanner(r *Reading, dst, cells *vector.Vector, long bool) scanner {
 		s.kind = r.typ.Kind
 	case r.typ.IsTime() && !r.rules.specialDates:
 		s.kind = r.typ.Kind
+	case r.typ.Kind == types.Boolean && !r.rules.specialBooleans:
+		s.kind = types.Boolean
 	}
 	return s
 }
@@ -43,8 +48,11 @@ func (s *scanner) run(i int) int {
 	out := s.dst.Ints
 	for ; ; i++ {
 		switch {
-		case s.kind == types.Null:
-		case s.kind < types.Date:
+		case s.kind == types.Boolean && s.seenBoolean:
+			i += scanBooleans(out[i:], s.spans[i:], s.data)
+		case s.kind == types.Date && s.seenDates != 0:
+			i += s.localDates(out[i:], s.spans[i:])
+		case s.numbers.anyFloor:
 			i += s.numbers.short(out[i:], s.spans[i:], s.data)
 		case s.kind == types.Date && s.seenTime:
 			i += scanISO(out[i:], s.spans[i:], s.data, dateLength)
@@ -62,6 +70,8 @@ func (s *scanner) run(i int) int {
 			s.empty++
 		case s.kind >= types.Date:
 			out[i], ok = s.time(text)
+		case s.kind == types.Boolean:
+			s.seenBoolean = s.seenBoolean || isAnyOf(text, "true", "false")
 		case s.kind != types.Null:
 			out[i], ok = s.numbers.one(text)
 		}
@@ -71,13 +81,30 @@ func (s *scanner) run(i int) int {
 	}
 }
 
+// scanBooleans converts true and false in any letter case, and returns how many it did before meeting something else.
+func scanBooleans(out []int64, spans []vector.Span, data []byte) int {
+	const lowerCase = 0x20202020
+	words := [2]uint64{'f'<<32 | 'e'<<24 | 's'<<16 | 'l'<<8 | 'a', 't'<<32 | 'e'<<24 | 'u'<<16 | 'r'<<8 | 't'}
+	for i, span := range spans {
+		text := data[span.Start:span.End]
+		truth := uint(len("false") - len(text))
+		if truth > 1 || uint64(text[0]|0x20)<<32|uint64(binary.LittleEndian.Uint32(text[len(text)-4:])|lowerCase) != words[truth] {
+			return i
+		}
+		out[i] = int64(truth)
+	}
+	return len(spans)
+}
+
 const (
 	eachByte = 0x0101010101010101
 	zeros    = '0' * eachByte
 )
 
-// allDigits reports whether each byte of a word, already xored with zeros, is at most 9.
-func allDigits(word uint64) bool { return (word|(word+0x76*eachByte))&(0x80*eachByte) == 0 }
+// nonDigits marks the first byte above 9 in a word that is already xored with zeros, and perhaps later ones.
+func nonDigits(word uint64) uint64 { return (word | (word + 0x76*eachByte)) & (0x80 * eachByte) }
+
+func allDigits(word uint64) bool { return nonDigits(word) == 0 }
 
 // pairs turns each digit's byte into the two-digit number that starts there.
 func pairs(word uint64) uint64 { return word*10 + word>>8 }

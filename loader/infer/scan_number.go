@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -23,11 +24,12 @@ type numberScanner struct {
 	greatest  uint64
 
 	// seen has a bit for each scale, by variant and by digits before the mark.
-	seen [grouped << 1][int64Digits + 1]uint32
+	seen [overprinted << 1][int64Digits + 1]uint32
 
 	// floor is, by length, the least value that short may convert. That one
 	// comparison turns away unseen shapes and leading zeros.
-	floor [9]uint64
+	floor    [9]uint64
+	anyFloor bool
 	// Masks for a word whose last byte is the cell's last.
 	markByte, wholeBytes, pattern uint64
 }
@@ -37,6 +39,7 @@ const (
 	withMinus = 1 << iota
 	belowOne  // 0.250 proves its mark, and 1.250 does not
 	grouped
+	overprinted
 )
 
 func pow10(n int) uint64 { return types.Pow10(n).Lo }
@@ -96,10 +99,8 @@ var lastBytes = func() (masks [9]uint64) {
 
 // one converts any plain number whose shape has been seen.
 func (s *numberScanner) one(text []byte) (int64, bool) {
-	variant := 0
-	if text[0] == '-' {
-		text, variant = text[1:], withMinus
-	}
+	variant := bit(text[0] == '-') * withMinus
+	text = text[variant:]
 	if s.sign != nil {
 		var found bool
 		if text, found = bytes.CutSuffix(text, s.sign); !found {
@@ -109,7 +110,7 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 		}
 	}
 	value, whole := appendDigits(0, text)
-	if whole > 1 && text[0] == '0' {
+	if whole > int64Digits || whole > 0 && bit(whole > 1)&bit(text[0] == '0') != 0 {
 		return 0, false
 	}
 	rest, scale := text[whole:], 0
@@ -122,19 +123,35 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 		if value, scale = appendDigits(value, rest[1:]); rest[0] != s.mark || scale == 0 || 1+scale < len(rest) {
 			return 0, false
 		}
-		if below && scale == 3 {
+		if scale == 3 && below {
 			variant |= belowOne
 		}
+		if whole+scale > int64Digits && (!below || scale > exactPowers || len(bytes.TrimLeft(rest[1:], "0")) > int64Digits) {
+			return 0, false // the value has overflowed
+		}
 	}
-	if len(text) == 0 || whole+scale > s.maxDigits || value > s.greatest {
+	if len(text) == 0 || value > s.greatest {
 		return 0, false
+	}
+	var nearest float64
+	if s.double || whole+scale > s.maxDigits {
+		var judged fidelity
+		if nearest, judged = nearestDouble(value, scale); judged == lossy {
+			return 0, false
+		}
+		variant |= bit(judged == overprint) * overprinted
 	}
 	if seen := &s.seen[variant][whole]; *seen&(1<<scale) == 0 {
 		*seen |= 1 << scale
 		s.admit(whole)
 		return 0, false
 	}
-	return s.finish(value, whole, scale, variant&withMinus != 0)
+	minus := variant & withMinus
+	if s.double {
+		return types.FloatKey(nearest) ^ -minus, true
+	}
+	magnitude, ok := s.rescale(value, whole, scale)
+	return magnitude ^ -minus + minus, ok
 }
 
 // appendGroups reads up to two groups of thousands; with a third it could be a network address.
@@ -149,22 +166,12 @@ func (s *numberScanner) appendGroups(value uint64, whole int, text []byte) (_ ui
 	return value, whole, text
 }
 
-func (s *numberScanner) finish(value uint64, whole, scale int, negative bool) (int64, bool) {
-	if s.double {
-		f := types.DecimalFloat(types.Value{Int: int64(value)}, scale)
-		if negative {
-			f = -f
-		}
-		return types.FloatKey(f), true
-	}
+func (s *numberScanner) rescale(value uint64, whole, scale int) (int64, bool) {
 	if scale != s.scale {
 		if scale > s.scale || whole+s.scale > narrowDigits {
 			return 0, false
 		}
 		value *= pow10(s.scale - scale)
-	}
-	if negative {
-		return -int64(value), value <= s.greatest
 	}
 	return int64(value), value <= s.greatest
 }
@@ -177,6 +184,7 @@ func (s *numberScanner) admit(whole int) {
 	if s.double || s.sign != nil || length > 8 || s.seen[0][whole]&(1<<s.scale) == 0 || pow10(digits)-1 > s.greatest {
 		return
 	}
+	s.anyFloor = true
 	if whole > 1 || s.scale == 3 && s.seen[belowOne][whole]&(1<<s.scale) == 0 {
 		s.floor[length] = pow10(digits - 1)
 	} else {
@@ -184,12 +192,14 @@ func (s *numberScanner) admit(whole int) {
 	}
 }
 
+var smallPowers = [8]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
+
 // appendDigits extends value with the digits that text starts with, and counts them.
 func appendDigits(value uint64, text []byte) (_ uint64, count int) {
-	for len(text)-count >= 8 {
-		word := binary.LittleEndian.Uint64(text[count:]) ^ zeros
-		if !allDigits(word) {
-			break
+	for cap(text)-count >= 8 {
+		word := binary.LittleEndian.Uint64(text[count:count+8]) ^ zeros
+		if n := min(bits.TrailingZeros64(nonDigits(word))/8, len(text)-count); n < 8 {
+			return value*smallPowers[n&7] + eightDigits(word<<(64-8*uint(n))), count + n
 		}
 		value, count = value*1e8+eightDigits(word), count+8
 	}

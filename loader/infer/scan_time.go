@@ -104,12 +104,37 @@ func (s *scanner) localTime(text []byte) (micros int64, ok bool) {
 	if !ok || kind != s.kind {
 		return 0, false
 	}
-	shape := uint64(1)
-	for i, trait := range [...]bool{separator == '.', first == second, fields[s.order] > 12} {
-		if trait {
-			shape <<= 1 << i
-		}
-	}
+	shape := dateShape(separator, uint64(fields[s.order]), uint64(fields[1-s.order]))
 	ok, s.seenDates = s.seenDates&shape != 0, s.seenDates|shape
 	return date*types.MicrosPerDay + micros, ok
+}
+
+// dateShape returns a bit for all that the evidence can tell about a date that does not start with its year.
+func dateShape(separator byte, day, month uint64) uint64 {
+	return 1 << (bit(separator == '.') | bit(day == month)<<1 | bit(day > 12)<<2)
+}
+
+// localDates converts dates such as 04/06/2021 whose shape has been seen, and
+// returns how many it did before meeting something else.
+func (s *scanner) localDates(out []int64, spans []vector.Span) int {
+	dayShift := 16 * uint(s.order&1)
+	for i, span := range spans {
+		text := s.data[span.Start:span.End]
+		if len(text) != dateLength || text[2] != text[5] || text[2] != '/' && text[2] != '.' {
+			return i
+		}
+		digits := (uint64(binary.LittleEndian.Uint16(text)) | uint64(binary.LittleEndian.Uint16(text[3:]))<<16 |
+			uint64(binary.LittleEndian.Uint32(text[6:]))<<32) ^ zeros
+		fields := pairs(digits)
+		year, month, day := fields>>32&0xFF*100+fields>>48&0xFF-firstTabledYear, fields>>(16-dayShift)&0xFF, fields>>dayShift&0xFF
+		if !allDigits(digits) || year >= tabledYears || month >= 16 {
+			return i
+		}
+		entry := int64(months[year*16+month])
+		if day-1 >= uint64(entry&31) || s.seenDates&dateShape(text[2], day, month) == 0 {
+			return i
+		}
+		out[i] = entry>>5 + int64(day)
+	}
+	return len(spans)
 }

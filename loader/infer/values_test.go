@@ -97,7 +97,7 @@ func TestDecimalMarks(t *testing.T) {
 		{"12,5|0,25", "DECIMAL(4,2): 12.50|0.25"},
 		{"1.250|1.234,5", "DECIMAL(5,1): 1250.0|1234.5"},
 		{"1.250|1.250.000", "BIGINT: 1250|1250000"},
-		{"1,5E+03", "DOUBLE: 1500.0"},
+		{"1,5E-03", "DOUBLE: 0.0015"},
 		{"1.250", "refused: decimal_mark"},
 		{"1,250|7", "refused: decimal_mark"},
 		{"1.250|a|b", "STRING"},

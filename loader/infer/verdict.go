@@ -125,7 +125,9 @@ func (v *verdict) inferNumber(e *evidence, c context) {
 func numberType(e *evidence, s *size) (types.Type, bool) {
 	precision := s.whole + s.scale.most
 	floatPrinted := s.scale.varies() && s.scale.most > moneyScale && (s.written >= doubleDigits || precision > narrowDigits)
-	needsDouble := e.has(scientific) || e.nonFinite.seen() || precision > types.MaxPrecision
+	// R writes 100000 as 1e+05. From twelve digits on, an exponent is a spreadsheet's rounding.
+	const longestUnrounded = 11
+	needsDouble := e.has(scientific) && (s.scale.most > 0 || s.whole > longestUnrounded) || e.nonFinite.seen() || precision > types.MaxPrecision
 	switch {
 	case needsDouble && e.fidelity != lossy, floatPrinted && e.fidelity == exact:
 		return types.Of(types.Double), true
@@ -147,4 +149,8 @@ func (v *verdict) readOrder(e *evidence, c context) {
 	side, ambiguous := c.chooseOrder(e)
 	v.reading.order = side
 	v.refuse(ambiguous, "leaves it unclear whether the day or the month comes first; set date_order to dmy or mdy")
+	// Days vary more than years do.
+	if !e.has(notYearFirst) && e.lastFields.spread() > e.firstFields.spread() && c.DateOrder == "" && c.Earlier.DateOrder == "" {
+		v.refuse(e.yearFirst, "may start with its year; if so, set date_format (such as yy/MM/dd), or else set date_order to dmy")
+	}
 }

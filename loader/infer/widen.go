@@ -34,7 +34,9 @@ func (v *verdict) keepNumber(column *types.Column, e *evidence, c context) {
 		v.reading.codes = true
 		return
 	}
-	r.typ, r.capped = widen(r.typ, e, &e.sizes[r.mark])
+	r.typ, r.capped = widen(r.typ, e, &e.sizes[r.mark], func() bool {
+		return r.typ.Digits() <= doubleDigits || c.FitsDouble != nil && c.FitsDouble(*column)
+	})
 }
 
 func unitChange(cell, column string) string {
@@ -48,12 +50,15 @@ func unitChange(cell, column string) string {
 }
 
 // widen returns an exact type's successor, and whether some number still does not fit.
-func widen(old types.Type, e *evidence, s *size) (wider types.Type, capped bool) {
+func widen(old types.Type, e *evidence, s *size, oldFitsDouble func() bool) (wider types.Type, capped bool) {
 	oldScale := int(old.Scale)
 	oldWhole := old.Digits() - oldScale
 	whole, scale := max(oldWhole, s.whole), max(oldScale, s.scale.most)
 	wantsDouble := e.nonFinite.seen() || whole+scale > narrowDigits && (e.has(scientific) || scale > moneyScale && scale > oldScale)
-	if wantsDouble && old.Digits() <= doubleDigits && e.fidelity != lossy && (e.fidelity == exact || e.has(scientific) || e.nonFinite.seen()) {
+	if old.IsInteger() && !e.nonFinite.seen() && !e.has(pastInt64) && (scale == 0 || !wantsDouble && !e.has(fractions)) {
+		return types.Of(types.BigInt), false // pandas writes 3 as 3.0 once a column has a gap
+	}
+	if wantsDouble && e.fidelity != lossy && (e.fidelity == exact || e.has(scientific) || e.nonFinite.seen()) && oldFitsDouble() {
 		return types.Of(types.Double), false
 	}
 	if old.IsInteger() && scale == 0 && !e.has(pastInt64) {
