@@ -13,6 +13,10 @@ const (
 	ExpressionDepth = 200
 	// ExpressionNodes bounds an expression once the columns of earlier steps are inlined.
 	ExpressionNodes = 100_000
+	// StatementBytes bounds one statement, and a file that holds one.
+	StatementBytes = 16 << 20
+	// ScratchFiles bounds the files that editors keep beside schema.sql in one mount.
+	ScratchFiles = 32
 	// Steps bounds the steps of one query path.
 	Steps = 64
 	// FileNameBytes bounds the name of a dropped file.
