@@ -31,6 +31,10 @@ type Block struct {
 	quoted      bool // some field may be quoted
 	escaped     bool // some quoted field may hold an escaped character
 	overlong    bool // the text is the start of one record that is past the limit
+
+	// Where lineAt last counted to, so that a block full of bad records is counted through once.
+	countedTo    int
+	countedLines int64
 }
 
 // reserve makes room for n more bytes of text.
@@ -75,7 +79,17 @@ func (b *Block) startOf(position int) int {
 }
 
 // lineAt returns the number of the line that holds a position.
-func (b *Block) lineAt(position int) int64 { return b.Line + countLines(b.text[:position]) }
+func (b *Block) lineAt(position int) int64 {
+	if position > 0 && position < len(b.text) && b.text[position-1] == '\r' && b.text[position] == '\n' {
+		position++ // no count may split a CRLF
+	}
+	if position < b.countedTo {
+		return b.Line + b.countedLines - countLines(b.text[position:b.countedTo])
+	}
+	b.countedLines += countLines(b.text[b.countedTo:position])
+	b.countedTo = position
+	return b.Line + b.countedLines
+}
 
 func countLines(text []byte) int64 {
 	lines := bytes.Count(text, []byte{'\n'})

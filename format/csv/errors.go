@@ -14,6 +14,16 @@ type Error struct {
 	Column int    // from 1; 0 if the fault is not in one field
 	Name   string // of the column, if it has one
 	Cause  string // what is wrong, and what to do about it
+	// Record is set if the fault is confined to one record, which can be left out.
+	Record Span
+}
+
+// BadRecord returns the error if it is confined to one record, or else nil.
+func BadRecord(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok && e.Record != (Span{}) {
+		return e
+	}
+	return nil
 }
 
 func (e *Error) Error() string {

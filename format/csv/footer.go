@@ -80,7 +80,7 @@ func (r *Reader) judgeTotals(b *Block, start int, row sampleRow, footnotes int) 
 			r.note("skipped %s below the totals", count(footnotes, "row"))
 		}
 		return true, nil
-	case adds, exact && !tally.labelRecurs:
+	case adds, (exact || tally.partial) && !tally.labelRecurs:
 		return false, badLine(line, "the closing row may hold totals; set skip_footer to %d to leave it out, or to 0 to load it", footnotes+1)
 	case label != nil:
 		r.note("loaded line %d as data, though it is labelled as a total", line)
@@ -88,8 +88,8 @@ func (r *Reader) judgeTotals(b *Block, start int, row sampleRow, footnotes int) 
 	return false, nil
 }
 
-// addUp reads the rows before an offset again. It reports false if one of them
-// is bad, which the load will come upon by itself.
+// addUp reads the rows before an offset again. It reports false at a fault that ends the
+// reading, which the load will come upon by itself.
 func (r *Reader) addUp(t *tally, end int64) (complete bool, err error) {
 	text, err := newStream(r.open(), r.options.Encoding)
 	if err == nil {
@@ -124,6 +124,7 @@ type tally struct {
 	label       string
 	labelAt     int
 	labelRecurs bool // so it is one of its column's values, as in a table of statistics
+	partial     bool // a bad record is missing from the sums, so they cannot clear the row
 	rows        int
 	columns     []columnSum
 }
@@ -153,7 +154,9 @@ func newTally(cells [][]byte, labelAt int, number func([]byte, byte) (float64, b
 func (t *tally) addBlock(s *Scanner) (wellFormed bool) {
 	for !t.labelRecurs {
 		rows, err := s.NextPage(sampleRows)
-		if rows == 0 || err != nil {
+		if BadRecord(err) != nil {
+			t.partial = true
+		} else if rows == 0 || err != nil {
 			return err == nil
 		}
 		t.rows += rows

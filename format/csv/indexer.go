@@ -31,6 +31,7 @@ func (x *indexer) start(b *Block, dialect Dialect) {
 	x.inside, x.afterBreak, x.afterCR, x.afterClosing, x.afterEscape = 0, 1, 0, 0, 0
 	b.fieldEnds, b.recordEnds, b.afterQuotes = b.fieldEnds[:0], b.recordEnds[:0], b.afterQuotes[:0]
 	b.ascii, b.quoted, b.escaped, b.overlong = true, false, false, false
+	b.countedTo, b.countedLines = 0, 0
 }
 
 // advance indexes the whole words that have arrived.

@@ -47,7 +47,7 @@ func (s *Scanner) Reset(b *Block, layout *Layout) {
 
 // NextPage moves on to the next maxRows rows and returns their number, which is
 // smaller only at the end of the block. At a bad record it returns the rows
-// before it together with the error, after which the scanner is spent.
+// before it together with the error. If that is a BadRecord, the next call goes on after it.
 func (s *Scanner) NextPage(maxRows int) (int, error) {
 	s.forget()
 	s.rows = s.rows[:0]
@@ -107,7 +107,7 @@ func (s *Scanner) examine(rec *record) (keep bool, err error) {
 		}
 		err := badLine(s.block.lineAt(rec.start), "there is a value beyond the header's %s; fix the row", count(len(layout.Names), "column"))
 		err.Column = field + 1
-		return false, err
+		return false, s.confine(err, rec)
 	}
 	return true, nil
 }
@@ -119,7 +119,7 @@ func (s *Scanner) wrongFieldCount(rec *record) error {
 	}
 	err := badLine(s.block.lineAt(rec.start), "the row has %s instead of %d; %s", count(rec.fields, "field"), s.layout.fields, advice)
 	err.Column = min(rec.fields, s.layout.fields) + 1
-	return s.named(err)
+	return s.named(s.confine(err, rec))
 }
 
 // named adds the name of the column to an error, if there is one.

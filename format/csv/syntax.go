@@ -15,6 +15,7 @@ import (
 // checker finds the faults that no layout excuses: invalid text, misplaced quotes and passed limits.
 type checker struct {
 	records
+	decoded     bool
 	invalidAt   int // the first byte that is not valid text
 	afterQuotes []uint32
 	nextSuspect int // no record that ends before this needs a closer look
@@ -22,6 +23,7 @@ type checker struct {
 
 func (c *checker) reset(b *Block, dialect Dialect, decoded bool) {
 	c.records.reset(b, dialect)
+	c.decoded = decoded
 	c.invalidAt, c.afterQuotes, c.nextSuspect = math.MaxInt, b.afterQuotes, 0
 	if !b.ascii {
 		c.invalidAt = firstInvalid(b.text, decoded)
@@ -59,14 +61,25 @@ func (c *checker) check(rec *record) *Error {
 		return tooManyColumns(c.block.lineAt(rec.start))
 	}
 	var first *Error
+	confined := true
 	for ; len(c.afterQuotes) > 0 && int(c.afterQuotes[0]) < rec.end; c.afterQuotes = c.afterQuotes[1:] {
-		if at := int(c.afterQuotes[0]); first == nil && at <= c.invalidAt {
-			first = c.checkAfterQuote(rec, at)
+		at := int(c.afterQuotes[0])
+		if err, spansLines := c.checkAfterQuote(rec, at); spansLines && confined {
+			first, confined = err, false
+		} else if first == nil && at <= c.invalidAt {
+			first = err
 		}
 	}
 	if first == nil && c.invalidAt < rec.end {
 		first = invalidText(c.block.lineAt(c.invalidAt))
 		first.Column = c.fieldAt(rec, c.invalidAt) + 1
+	}
+	if first != nil && confined {
+		c.confine(first, rec)
+	}
+	if c.invalidAt < rec.end {
+		c.invalidAt = firstInvalid(c.block.text[rec.end:], c.decoded)
+		c.invalidAt += min(rec.end, math.MaxInt-c.invalidAt)
 	}
 	c.nextSuspect = c.invalidAt
 	if len(c.afterQuotes) > 0 {
@@ -75,23 +88,29 @@ func (c *checker) check(rec *record) *Error {
 	return first
 }
 
+// confine marks a fault as one that leaves the other records as they are.
+func (c *checker) confine(err *Error, rec *record) *Error {
+	err.Record = Span{c.block.Offset + int64(rec.start), c.block.Offset + int64(c.block.after(rec.end))}
+	return err
+}
+
 // checkAfterQuote allows only spaces between a closing quote and the end of its
 // field. It blames the line of the opening quote, which was most likely left
 // open until another field's quote came along.
-func (c *checker) checkAfterQuote(rec *record, at int) *Error {
+func (c *checker) checkAfterQuote(rec *record, at int) (err *Error, spansLines bool) {
 	field := c.fieldAt(rec, at)
 	start, end := c.bounds(rec, field)
 	if len(bytes.TrimLeft(c.block.text[at:end], " ")) == 0 {
-		return nil
+		return nil, false
 	}
 	opened, closed := c.block.lineAt(start), c.block.lineAt(at)
-	err := badLine(opened, "text follows the closing quote; double each quote inside a quoted field, or set quote or escape")
+	err = badLine(opened, "text follows the closing quote; double each quote inside a quoted field, or set quote or escape")
 	if closed != opened {
 		err.Cause = fmt.Sprintf("the quote that opens here is not closed, or is followed by text where it closes on line %d; "+
 			"close it, or set quote or escape", closed)
 	}
 	err.Column = field + 1
-	return err
+	return err, closed != opened
 }
 
 // checkRest explains any text that is left after the last whole record.

@@ -28,19 +28,23 @@ func newStream(file io.Reader, declared encoding.Encoding) (*stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	if declared == nil {
-		declared = unicode.UTF8
-	}
 	switch head = head[:n]; {
 	case bytes.Equal(head, mark):
-	case declared == unicode.UTF8 && (n == 0 || head[0] < 0xFE):
+	case (declared == nil || declared == unicode.UTF8) && (n == 0 || head[0] < 0xFE):
 		s.pending = head
 	default:
 		whole := io.MultiReader(bytes.NewReader(head), file)
-		s.rest, s.decoded = transform.NewReader(whole, unicode.BOMOverride(declared.NewDecoder())), true
+		s.rest, s.decoded = transform.NewReader(whole, newDecoder(declared)), true
 	}
 	s.offset = 0
 	return s, nil
+}
+
+func newDecoder(declared encoding.Encoding) transform.Transformer {
+	if declared == nil {
+		declared = unicode.UTF8
+	}
+	return unicode.BOMOverride(declared.NewDecoder())
 }
 
 // read fills dst unless the text ends first. Unlike io.ReadFull, it keeps the
