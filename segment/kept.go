@@ -36,6 +36,8 @@ type Kept struct {
 	Time  time.Time
 	UID   uint32
 	Cause string // why it was rejected
+	// Details has a line for each of the first rows of a file of bad rows.
+	Details []string
 
 	key  key
 	hash [16]byte
@@ -49,6 +51,9 @@ func (k *Kept) code(c *coder) {
 	c.time(&k.Time)
 	number(c, &k.UID)
 	text(c, &k.Cause)
+	if list(c, &k.Details, func(line *string, c *coder) { text(c, line) }); c.reading && len(k.Details) == 0 {
+		k.Details = nil
+	}
 	k.key.code(c)
 	c.hash(&k.hash)
 }
@@ -62,7 +67,7 @@ func (k *Kept) samePlace(other *Kept) bool {
 }
 
 func (k Kept) removed(at time.Time) *Kept {
-	k.Area, k.Name, k.Time = AreaRemoved, k.key.String(), at
+	k.Area, k.Name, k.Time, k.Details = AreaRemoved, k.key.String(), at, nil
 	return &k
 }
 
@@ -118,13 +123,18 @@ func (st *state) rejectedName(file string, load uint64) string {
 		})
 	}
 	for taken(name) {
-		stem := len(name)
-		if dot := strings.IndexByte(name[1:], '.'); dot >= 0 {
-			stem = dot + 1
-		}
-		name = fmt.Sprintf("%s~%d%s", name[:stem], load, name[stem:])
+		name = withMark(name, fmt.Sprintf("~%d", load))
 	}
 	return name
+}
+
+// withMark adds to a name before its extensions.
+func withMark(name, mark string) string {
+	base := min(strings.LastIndexByte(name, '/')+2, len(name))
+	if dot := strings.IndexByte(name[base:], '.'); dot >= 0 {
+		return name[:base+dot] + mark + name[base+dot:]
+	}
+	return name + mark
 }
 
 func (t *Table) keptPath(k key) string { return t.path(keptDir, k.String()) }
@@ -234,11 +244,12 @@ func (t *Table) RemoveKept(ctx context.Context, k Kept) error {
 
 func waiting(from, to *Kept, name string) Transaction {
 	to.Area, to.Name, to.File, to.Cause, to.Time = AreaWaiting, name, name, "", time.Now()
+	to.Details = nil
 	return Transaction{Operation: "hold", move: &move{from, to}}
 }
 
 func rejection(from, to *Kept, load Load, cause string) Transaction {
-	to.Area, to.Name, to.Cause, to.Time = AreaRejected, "", cause, time.Now()
+	to.Area, to.Name, to.Cause, to.Details, to.Time = AreaRejected, "", cause, nil, time.Now()
 	to.File = cmp.Or(load.File, to.File)
 	load.File, load.Status = to.File, Rejected
 	load.Bytes, load.UID, load.Note = cmp.Or(load.Bytes, to.Size), cmp.Or(load.UID, to.UID), cmp.Or(load.Note, cause)

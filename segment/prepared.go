@@ -9,14 +9,15 @@ import (
 // Prepared is a durable transaction that is not yet visible. It must end in
 // Commit or Abort; if the process ends first, it commits.
 type Prepared struct {
-	table  *Table
-	id     key
-	change *change
-	stages []*Stage
-	drafts []*draft // of each stage; nil where it adds no segment
-	used   []key    // kept files to delete after the commit
-	logged bool     // the log may have the prepare record
-	done   bool
+	table   *Table
+	id      key
+	change  *change
+	stages  []*Stage
+	drafts  []*draft // of each stage; nil where it adds no segment
+	badRows []keptBadRows
+	used    []key // kept files to delete after the commit
+	logged  bool  // the log may have the prepare record
+	done    bool
 }
 
 // Loads returns the transaction's loads with their IDs.
@@ -62,6 +63,9 @@ func (p *Prepared) Abort() error {
 	}
 	p.done, p.logged = true, false
 	p.returnDrafts(draftOpen)
+	for _, bad := range p.badRows {
+		bad.giveBack()
+	}
 	return nil
 }
 

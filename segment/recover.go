@@ -164,6 +164,9 @@ func (t *Table) rejectOrphan(l leftover, path string) error {
 	} else if err != nil {
 		return err
 	}
+	if spool.header.badRows {
+		return t.remove(path)
+	}
 	_, err = spool.keep(func(k *Kept) (bool, error) {
 		p, err := t.prepare(context.Background(), rejection(nil, k, Load{}, interruptedCause))
 		if err == nil {

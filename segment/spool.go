@@ -26,11 +26,14 @@ const (
 type spoolHeader struct {
 	file string
 	uid  uint32
+	// badRows marks a copy of some rows, which means nothing without its load.
+	badRows bool
 }
 
 func (h *spoolHeader) code(c *coder) {
 	text(c, &h.file)
 	number(c, &h.uid)
+	c.flag(&h.badRows)
 }
 
 // Spool is the bytes of a file as they arrive. It is synced only if it is kept.
@@ -72,6 +75,9 @@ func (s *Spool) create() error {
 func (s *Spool) path() string {
 	if s.moved {
 		return s.table.keptPath(s.key)
+	}
+	if s.header.badRows {
+		return s.table.stagingPath(s.key, scratchSuffix)
 	}
 	return s.table.stagingPath(s.key, spoolSuffix)
 }

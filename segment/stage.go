@@ -23,6 +23,7 @@ type Stage struct {
 
 	mu        sync.Mutex
 	spool     *Spool
+	badRows   *Spool
 	draft     *draft
 	lent      *draft   // a transaction has it, so preparing again would load nothing
 	committed []*draft // whose marks remain to be removed
@@ -38,7 +39,7 @@ func (s *Stage) Spool() (*Spool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.spool == nil {
-		spool := &Spool{table: s.table, header: spoolHeader{s.file, s.uid}}
+		spool := &Spool{table: s.table, header: spoolHeader{file: s.file, uid: s.uid}}
 		if err := spool.create(); err != nil {
 			return nil, err
 		}
@@ -74,8 +75,9 @@ func (s *Stage) Scratch() (disk.File, error) {
 	return file, err
 }
 
-// Reset deletes the data files and keeps the spool, so that the load can start again.
+// Reset deletes the data files and bad rows, and keeps the spool, so that the load can start again.
 func (s *Stage) Reset() {
+	s.replaceBadRows(nil)
 	s.mu.Lock()
 	d := s.draft
 	s.draft, s.lent = nil, nil

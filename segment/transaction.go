@@ -45,6 +45,8 @@ type NewLoad struct {
 	Load
 	Stage *Stage // its finished data files become the segment if Status is Loaded or empty
 	From  *Kept  // the waiting or rejected file that this load uses up
+	// Redirected, if set, makes the stage's bad rows a rejected file.
+	Redirected *BadRows
 }
 
 // Apply prepares and commits a transaction.
@@ -126,6 +128,11 @@ func (p *Prepared) gather(tx Transaction) (blob []byte, err error) {
 				return nil, err
 			}
 		}
+		if load.Redirected != nil {
+			if err := p.gatherBadRows(load); err != nil {
+				return nil, err
+			}
+		}
 	}
 	for _, k := range tx.discard {
 		ch.moves = append(ch.moves, move{from: &Kept{Area: k.Area, Name: k.Name, key: k.key}})
@@ -200,6 +207,9 @@ func (p *Prepared) number(st *state) {
 	for _, segment := range ch.add {
 		segment.Load += ch.firstID
 		segment.ID = segment.Load
+	}
+	for _, bad := range p.badRows {
+		bad.name(ch.firstID)
 	}
 	for _, m := range ch.moves {
 		switch {

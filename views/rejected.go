@@ -45,7 +45,11 @@ func (d *rejectedDir) Lookup(ctx context.Context, name string) (Node, error) {
 			return nil, err
 		}
 	}
-	return fixedText([]byte(fault.OneLine(kept.Cause)+"\n"), kept.Time), nil
+	var reason []byte
+	for _, line := range append([]string{kept.Cause}, kept.Details...) {
+		reason = append(append(reason, fault.OneLine(line)...), '\n')
+	}
+	return fixedText(reason, kept.Time), nil
 }
 
 func (d *rejectedDir) List(context.Context) ([]Entry, error) {
