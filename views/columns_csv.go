@@ -21,6 +21,9 @@ func listColumns(ctx context.Context, snapshot *segment.Snapshot) ([]byte, error
 	l.add("name", "type", "nulls", "min", "max", "unit")
 	for i, column := range snapshot.Schema() {
 		s := summaries[i]
+		if !s.HasValues() {
+			s.Min, s.Max = types.NullValue, types.NullValue
+		}
 		l.add(asText(column.Name), column.Type.String(), count(s.Nulls),
 			cell(column.Type, s.Min), cell(column.Type, s.Max), asText(column.Unit))
 	}

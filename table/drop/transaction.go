@@ -37,6 +37,7 @@ type transaction struct {
 	base     *segment.Snapshot // the table that the inputs were converted for
 	settings settings          // as they stood at base
 	settled  infer.Settled     // what the files before base showed about dates and decimal marks
+	bounds   *storedBounds
 }
 
 // convert turns each input into data files for the table as it is now.
@@ -57,6 +58,8 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 		Budget: t.base.Budget(), Options: t.settings.reading, Settled: t.settled,
 		Schema: t.base.Schema(), NextID: t.base.NextColumnID(), EmptyTable: t.base.Rows() == 0,
 	}
+	t.bounds = &storedBounds{table: t.base}
+	request.Options.Values.FitsDouble = t.bounds.fitDouble
 	var done int64
 	if t.to.Progress != nil {
 		request.Progress = func(bytes int64) { t.to.Progress(done + bytes) }
@@ -68,6 +71,9 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 		}
 		request.Schema, request.Settled = in.result.Schema, in.result.Settled
 		request.EmptyTable = request.EmptyTable && in.result.Rows == 0
+		if in.result.Rows > 0 {
+			request.Options.Values.FitsDouble = nil // the table's bounds leave these rows out
+		}
 		done += in.result.Bytes
 	}
 	return nil
@@ -103,7 +109,7 @@ func (t *transaction) prepare(ctx context.Context) (*segment.Prepared, error) {
 	for ctx.Err() == nil {
 		prepared, err := t.tryPrepare(ctx)
 		switch {
-		case errors.Is(err, segment.ErrSchemaChanged):
+		case errors.Is(err, segment.ErrSchemaChanged), errors.Is(err, segment.ErrConflict) && t.bounds.reliedOn.Load():
 			if err := t.convert(ctx); err != nil {
 				return nil, err
 			}
@@ -123,6 +129,7 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 	defer now.Close()
 	last := t.inputs[len(t.inputs)-1].result
 	change := segment.Transaction{Operation: "load", Base: t.base, Judged: now, Schema: last.Schema}
+	change.Exclusive = t.bounds.reliedOn.Load()
 	if t.to.Overwrite {
 		if !slices.ContainsFunc(t.inputs, func(in *input) bool { return in.result.Rows > 0 }) {
 			return nil, noRowsToOverwrite(t.inputs[0].name)
