@@ -24,7 +24,8 @@ type Options struct {
 	NullValues  []string // if not nil, replaces the usual null words and applies to text too
 	DecimalMark byte     // '.' or ','
 	DateOrder   DateOrder
-	DateFormat  string // as %d.%m.%Y or dd.MM.yyyy
+	DateFormat  string         // as %d.%m.%Y or dd.MM.yyyy
+	TimeZone    *time.Location // of a TIMESTAMPTZ column's cells that have no offset
 
 	Delimiter  byte    // the file's field separator, which hints at its decimal mark
 	Earlier    Settled // from the table's last Decision
@@ -62,6 +63,9 @@ func (o *Options) Set(name, value string) (known bool, err error) {
 			return true, fault.Invalid.Errorf("date_order cannot be %q; use dmy or mdy", value)
 		}
 		o.DateOrder = order
+	case "time_zone":
+		o.TimeZone, err = loadZone(value)
+		return true, err
 	case "date_format":
 		if _, err := newLayout(value); err != nil {
 			return true, err
