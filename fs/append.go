@@ -42,7 +42,13 @@ func (a *appender) write(r *request, p []byte, _ int64) error {
 
 func (a *appender) flush(r *request) error {
 	defer a.forget(r.thread)
-	return a.do(r, func() error { return a.target.Flush(r, r.thread.Exit(r.caller.UID) != proc.Exit{}) })
+	return a.do(r, func() error {
+		// A shell closes a copy of the descriptor after each `echo >&3`, and goes on.
+		if proc.ID(r.caller.PID).Writes(inodeOf(a.path)) {
+			return nil
+		}
+		return a.target.Flush(r, r.thread.Exit(r.caller.UID) != proc.Exit{})
+	})
 }
 
 func (a *appender) do(r *request, call func() error) error {

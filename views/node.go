@@ -134,7 +134,7 @@ type Appendable interface {
 type Appender interface {
 	// Write takes all of p or fails, and does not keep p.
 	Write(ctx context.Context, p []byte) error
-	// Flush says that the Caller closed one of its descriptors; killed says
+	// Flush says that the Caller closed the last of its descriptors; killed says
 	// that it did so by dying.
 	Flush(ctx context.Context, killed bool) error
 	Close(ctx context.Context) error

@@ -12,6 +12,7 @@ import (
 var rootEntries = fixedEntries[*rootDir]{
 	{name: "_errors.log", open: (*rootDir).errorsLog},
 	{name: "_help.txt", open: (*rootDir).help},
+	{name: "_sql", open: (*rootDir).sql},
 }
 
 // rootDir is the top of the tree: a directory for each table.
@@ -20,6 +21,7 @@ type rootDir struct {
 	errors  errorLog
 	orphans orphanedReasons
 	senders senders
+	scratch scratchFiles
 }
 
 // New returns the tree of a store.

@@ -2,41 +2,151 @@ package views
 
 import (
 	"context"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
-	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table"
 )
 
+const schemaName = "schema.sql"
+
+// schemaFile is schema.sql, which can be rewritten until the table has rows.
+type schemaFile struct {
+	*textFile
+	table    *table.Table
+	snapshot *segment.Snapshot
+}
+
 func (d *tableDir) schemaSQL(ctx context.Context) (Node, error) {
-	return d.describe(ctx, func(_ context.Context, snapshot *segment.Snapshot) ([]byte, error) {
-		return createStatement(d.table.Name(), snapshot.Schema(), snapshot.Properties()), nil
-	})
+	snapshot, err := d.table.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	render := func(context.Context) ([]byte, error) { return definitionOf(d.table, snapshot), nil }
+	return &schemaFile{&textFile{modified: snapshot.Time(), render: render, release: snapshot.Close}, d.table, snapshot}, nil
 }
 
-func createStatement(name string, schema types.Schema, properties map[string]string) []byte {
-	var columns, settings []string
-	for _, column := range schema {
-		definition := syntax.QuoteName(column.Name) + " " + column.Type.String()
-		if column.NotNull {
-			definition += " NOT NULL"
-		}
-		columns = append(columns, definition)
-	}
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		settings = append(settings, syntax.QuoteString(name)+"="+syntax.QuoteString(properties[name]))
-	}
-	return fmt.Appendf(nil, "CREATE TABLE %s%s%s;\n", syntax.QuoteName(name), block("", columns), block(" TBLPROPERTIES", settings))
+func definitionOf(t *table.Table, snapshot *segment.Snapshot) []byte {
+	create := syntax.CreateTable{Table: t.Name(), Columns: snapshot.Schema(), Properties: snapshot.Properties()}
+	return []byte(create.String())
 }
 
-// block puts items in parentheses, one to a line. No items give no text.
-func block(keyword string, items []string) string {
-	if len(items) == 0 {
-		return ""
+func (f *schemaFile) Attr() Attr {
+	attr := f.textFile.Attr()
+	if f.snapshot.Rows() == 0 {
+		attr.Mode = writableFile
 	}
-	return keyword + " (\n  " + strings.Join(items, ",\n  ") + "\n)"
+	return attr
+}
+
+func (f *schemaFile) Rewrite(_ context.Context, options WriteOptions) (Sink, error) {
+	if err := f.table.RequireNoRows(f.snapshot); err != nil {
+		return nil, err
+	}
+	sink := &schemaSink{table: f.table, early: new(definitionReader)}
+	if options.Keep {
+		sink.content, sink.early = definitionOf(f.table, f.snapshot), nil
+	}
+	return sink, nil
+}
+
+// schemaSink receives a new schema.sql.
+type schemaSink struct {
+	draft
+	table  *table.Table
+	change table.Change
+	// early reads along while the text arrives in order, so that a bad statement
+	// fails its write: shells ignore a failed close.
+	early *definitionReader
+}
+
+func (s *schemaSink) WriteAt(ctx context.Context, p []byte, off int64) error {
+	if off != int64(len(s.content)) {
+		s.early = nil
+	}
+	if err := s.undo(); err != nil {
+		return err
+	}
+	if err := s.draft.WriteAt(ctx, p, off); err != nil || s.early == nil {
+		return err
+	}
+	checked := s.early.create != nil
+	if err := s.early.Feed(p, s.early.take); err != nil || checked || s.early.create == nil {
+		return err
+	}
+	now, err := s.table.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	defer now.Close()
+	_, err = table.CheckDefinition(s.early.create, now)
+	return err
+}
+
+func (s *schemaSink) Truncate(ctx context.Context, size int64) error {
+	if s.early = nil; size == 0 {
+		s.early = new(definitionReader)
+	}
+	if err := s.undo(); err != nil {
+		return err
+	}
+	return s.draft.Truncate(ctx, size)
+}
+
+func (s *schemaSink) Prepare(ctx context.Context) (err error) {
+	if err = s.undo(); err == nil {
+		s.change, err = redefine(ctx, s.table, s.content)
+	}
+	return err
+}
+
+func (s *schemaSink) Commit(context.Context) error {
+	s.change.Commit()
+	return nil
+}
+
+func (s *schemaSink) Abort(context.Context, error) error { return s.undo() }
+
+func (s *schemaSink) undo() error {
+	change := s.change
+	s.change = table.Change{}
+	return change.Abort()
+}
+
+// redefine prepares the change that a whole schema.sql asks for.
+func redefine(ctx context.Context, t *table.Table, text []byte) (table.Change, error) {
+	var r definitionReader
+	err := r.Feed(text, r.take)
+	if err == nil {
+		err = r.End(r.take)
+	}
+	if err == nil && r.create == nil {
+		err = errOneDefinition
+	}
+	if err != nil {
+		return table.Change{}, err
+	}
+	return t.Redefine(ctx, r.create)
+}
+
+var errOneDefinition = fault.Invalid.Errorf("%s holds exactly one CREATE TABLE statement; write others to _sql", schemaName)
+
+// definitionReader finds the one statement of a schema.sql.
+type definitionReader struct {
+	syntax.Splitter
+	create *syntax.CreateTable
+}
+
+func (r *definitionReader) take(text string) error {
+	statement, err := syntax.ParseStatement(text)
+	if err != nil {
+		return err
+	}
+	create, ok := statement.(*syntax.CreateTable)
+	if !ok || r.create != nil {
+		return errOneDefinition
+	}
+	r.create = create
+	return nil
 }

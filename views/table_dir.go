@@ -3,7 +3,6 @@ package views
 import (
 	"context"
 
-	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table"
 )
@@ -15,7 +14,7 @@ var tableEntries = fixedEntries[*tableDir]{
 	{name: "overwrite", isDir: true, open: (*tableDir).overwrite},
 	{name: "query", isDir: true, open: (*tableDir).query},
 	{name: "rejected", isDir: true, open: (*tableDir).rejected},
-	{name: "schema.sql", open: (*tableDir).schemaSQL},
+	{name: schemaName, open: (*tableDir).schemaSQL},
 	{name: "segments.csv", open: (*tableDir).segmentsCSV},
 }
 
@@ -33,13 +32,11 @@ func (d *tableDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if entry, found := tableEntries.find(name); found {
 		return entry.open(d, ctx)
 	}
-	return nil, notFound(name)
+	return d.lookUpScratch(name)
 }
 
-func (d *tableDir) List(context.Context) ([]Entry, error) { return tableEntries.list(), nil }
-
-func (d *tableDir) Create(_ context.Context, name string, _ WriteOptions) (Sink, error) {
-	return nil, fault.Denied.Errorf("cannot create %q here: to load it, copy it into incoming/", name)
+func (d *tableDir) List(context.Context) ([]Entry, error) {
+	return append(tableEntries.list(), d.root.scratch.list(d.table.ID())...), nil
 }
 
 // describe returns a file that is rendered from the table as it is now.

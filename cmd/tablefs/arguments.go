@@ -18,11 +18,11 @@ func badFlag(c *cli.Context, err error, _ bool) error {
 }
 
 // checkArguments holds a command to its ArgsUsage, in which each word is one
-// argument and a final "..." allows more.
+// argument, one in brackets may be left out, and a final "..." allows more.
 func checkArguments(c *cli.Context) error {
 	usage := c.Command.ArgsUsage
 	want := len(strings.Fields(usage))
-	fits := c.NArg() == want || c.NArg() > want && strings.HasSuffix(usage, "...")
+	fits := c.NArg() <= want && c.NArg() >= want-strings.Count(usage, "[") || c.NArg() > want && strings.HasSuffix(usage, "...")
 	if !fits || slices.Contains(c.Args().Slice(), "") {
 		return usageError(fmt.Sprintf("usage: %s %s", c.Command.HelpName, usage))
 	}
@@ -45,7 +45,7 @@ func flagsFirst(app *cli.App, args []string) []string {
 			others, taken = append(others, rest[1:]...), len(rest)
 		case arg == "--help" || arg == "-h":
 			return append(flags[:2], arg) // other arguments would be taken for help topics
-		case len(arg) < 2 || arg[0] != '-':
+		case len(arg) < 2 || arg[0] != '-' || strings.HasPrefix(arg, "-- "): // the last starts a SQL comment
 			others = append(others, arg)
 		case !takesValue(command, strings.TrimLeft(arg, "-")):
 			flags = append(flags, arg)

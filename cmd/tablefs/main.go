@@ -27,7 +27,7 @@ func newApp() *cli.App {
 	app := &cli.App{
 		Name:     "tablefs",
 		Usage:    "columnar tables as directories: drop a CSV in, read a query out",
-		Commands: []*cli.Command{mountCommand, unmountCommand, loadCommand, catCommand, statusCommand, checkCommand, cleanCommand, inspectCommand},
+		Commands: []*cli.Command{mountCommand, unmountCommand, loadCommand, catCommand, sqlCommand, statusCommand, checkCommand, cleanCommand, inspectCommand},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return usageError(fmt.Sprintf("there is no command %q; run `tablefs help` for the list", c.Args().First()))

@@ -3,6 +3,7 @@ package syntax
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
@@ -77,16 +78,25 @@ func (p *parser) expected(what string) { p.unexpected(what, "") }
 func (p *parser) unexpected(what, hint string) {
 	place := "at the start"
 	if p.taken > 0 {
-		place = fmt.Sprintf("after `%s`", p.text[:p.taken])
+		place = fmt.Sprintf("after `%s`", lastPart(p.text[:p.taken]))
 	}
 	switch p.token.kind {
 	case unclosedToken:
-		p.fail("the quote in `%s` is never closed; write a quote inside quotes twice", p.token.text)
+		p.fail("the quote in `%.256s` is never closed; write a quote inside quotes twice", p.token.text)
 	case endToken:
 		p.fail("expected %s %s", what, place)
 	default:
-		p.fail("expected %s %s, found `%s`%s", what, place, p.text[p.token.Start:p.token.End], hint)
+		p.fail("expected %s %s, found `%.256s`%s", what, place, p.text[p.token.Start:p.token.End], hint)
 	}
+}
+
+// lastPart shortens a long statement to what locates an error. A path step is never so long.
+func lastPart(text string) string {
+	const most = 256
+	if len(text) <= most {
+		return text
+	}
+	return "..." + strings.ToValidUTF8(text[len(text)-most:], "")
 }
 
 func (p *parser) finish() error {

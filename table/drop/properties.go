@@ -1,12 +1,11 @@
 package drop
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
+	"example.com/tablefs/table/property"
 )
 
 // Properties are the settings of a table or of one drop, by name.
@@ -36,18 +35,7 @@ func ParseProperties(text string) (Properties, error) {
 }
 
 // Check refuses a name or a value that no load understands.
-func (p Properties) Check() error {
-	for _, name := range slices.Sorted(maps.Keys(p)) {
-		known, err := new(settings).set(name, p[name])
-		if err != nil {
-			return fault.Invalid.Wrap(err)
-		}
-		if !known {
-			return fault.Invalid.Errorf("%q is not a property of a load; docs/paths.md lists them", name)
-		}
-	}
-	return nil
-}
+func (p Properties) Check() error { return property.CheckDrop(p) }
 
 // settings is what the properties mean to a load.
 type settings struct {
@@ -59,7 +47,7 @@ func settingsOf(table, drop Properties) (settings, error) {
 	var s settings
 	for _, properties := range []Properties{table, drop} {
 		for name, value := range properties {
-			if _, err := s.set(name, value); err != nil {
+			if err := s.set(name, value); err != nil {
 				return s, err
 			}
 		}
@@ -67,12 +55,12 @@ func settingsOf(table, drop Properties) (settings, error) {
 	return s, nil
 }
 
-func (s *settings) set(name, value string) (known bool, err error) {
-	if name != "resend" {
-		return s.reading.Set(name, value)
+// set ignores a table's properties that do not concern loads.
+func (s *settings) set(name, value string) error {
+	if name == "resend" {
+		s.resend = resendPolicy(value)
+		return nil
 	}
-	if s.resend = resendPolicy(value); s.resend != resendAppend && s.resend != resendReplace {
-		return true, fault.Invalid.Errorf("resend cannot be %q: use %s or %s", value, resendAppend, resendReplace)
-	}
-	return true, nil
+	_, err := s.reading.Set(name, value)
+	return err
 }

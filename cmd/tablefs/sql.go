@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"example.com/tablefs/table"
+)
+
+var sqlCommand = &cli.Command{
+	Name:      "sql",
+	Usage:     "run statements, such as CREATE TABLE; with none or -, those of standard input, each ended by ;",
+	ArgsUsage: "STORE [STATEMENT]",
+	Flags:     []cli.Flag{memoryFlag},
+	Before:    checkArguments,
+	Action: func(c *cli.Context) error {
+		return withStore(c, c.Args().Get(0), table.Options{Create: true}, func(store *table.Store) error {
+			if text := c.Args().Get(1); text != "" && text != "-" {
+				return store.Execute(c.Context, text)
+			}
+			return runScript(c.Context, store.NewScript(), c.App.Reader)
+		})
+	},
+}
+
+func runScript(ctx context.Context, script *table.Script, in io.Reader) error {
+	// Reading through a pipe lets a signal end the wait for more input.
+	text, feed := io.Pipe()
+	go func() {
+		_, err := io.Copy(feed, in)
+		feed.CloseWithError(err)
+	}()
+	defer context.AfterFunc(ctx, func() { feed.CloseWithError(ctx.Err()) })()
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := text.Read(buffer)
+		if err == io.EOF {
+			return script.Close()
+		} else if err == nil {
+			err = script.Feed(ctx, buffer[:n])
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package syntax
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"example.com/tablefs/internal/fault"
+)
+
+// Statement is a parsed statement. Each kind has a file of its own.
+type Statement interface{ statement() }
+
+// form is a rule and the keywords that select it.
+type form[Rule any] struct {
+	keywords string
+	parse    Rule
+}
+
+var statementForms = []form[func(*parser) Statement]{
+	{"CREATE TABLE", (*parser).createTable},
+	{"ALTER TABLE", (*parser).alterTable},
+}
+
+// alterForms holds what may follow ALTER TABLE and its name.
+var alterForms = []form[func(p *parser, table string) Statement]{
+	{"SET TBLPROPERTIES", (*parser).setProperties},
+	{"UNSET TBLPROPERTIES", (*parser).unsetProperties},
+}
+
+// ParseStatement reads one statement as a Splitter gives it.
+func ParseStatement(text string) (Statement, error) {
+	if !utf8.ValidString(text) {
+		return nil, fault.Invalid.Errorf("the statement %.80q is not UTF-8; save it in that encoding", text)
+	}
+	p := newParser(text, 0)
+	parse, found := choose(p, "", statementForms)
+	if !found {
+		return nil, p.err
+	}
+	statement := parse(p)
+	if p.token.kind != endToken {
+		p.expected("the end of the statement")
+	}
+	return statement, p.err
+}
+
+func (p *parser) alterTable() Statement {
+	table := p.identifier("a table's name")
+	if parse, found := choose(p, "ALTER TABLE ... ", alterForms); found {
+		return parse(p, table)
+	}
+	return nil
+}
+
+// choose takes the keywords of the first form that fits, or refuses by name what stands there.
+func choose[Rule any](p *parser, context string, forms []form[Rule]) (rule Rule, found bool) {
+	var known []string
+	for _, f := range forms {
+		if p.acceptAll(f.keywords) {
+			return f.parse, true
+		}
+		known = append(known, f.keywords)
+	}
+	choices := strings.Join(known, " or ")
+	if p.token.kind != wordToken {
+		p.expected(choices)
+	}
+	name := p.token.text
+	if following := p.peek(); following.kind == wordToken && p.at("CREATE", "ALTER", "DROP", "ADD", "SET", "UNSET") {
+		name += " " + following.text
+	}
+	p.fail("%s%.80s is not supported; use %s", context, strings.ToUpper(name), choices)
+	return rule, false
+}
+
+// acceptAll takes a run of keywords, or none of them.
+func (p *parser) acceptAll(keywords string) bool {
+	ahead := *p
+	for keyword := range strings.FieldsSeq(keywords) {
+		if !ahead.accept(keyword) {
+			return false
+		}
+	}
+	*p = ahead
+	return true
+}
+
+// identifier reads a name. Its place tells it from a keyword, so any word will do.
+func (p *parser) identifier(what string) string {
+	if p.token.kind != wordToken && p.token.kind != quotedNameToken {
+		p.expected(what)
+	}
+	return p.next().text
+}
+
+// enclosed reads a list in parentheses.
+func enclosed[T any](p *parser, item func() T) []T {
+	p.expect("(")
+	items := list(p, item)
+	if !p.accept(")") {
+		p.expected("a comma or )")
+	}
+	return items
+}

@@ -1,0 +1,82 @@
+package syntax
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/tablefs/format/types"
+)
+
+// CreateTable is CREATE TABLE [IF NOT EXISTS] Table [(Columns)] [TBLPROPERTIES (Properties)].
+type CreateTable struct {
+	Table       string
+	IfNotExists bool
+	Columns     types.Schema // with only Name, Type and NotNull
+	Properties  map[string]string
+}
+
+func (*CreateTable) statement() {}
+
+func (p *parser) createTable() Statement {
+	create := &CreateTable{IfNotExists: p.acceptAll("IF NOT EXISTS")}
+	create.Table = p.identifier("a table's name")
+	if p.at("(") {
+		create.Columns = enclosed(p, p.columnDefinition)
+	}
+	if p.accept("TBLPROPERTIES") {
+		create.Properties = p.properties()
+	}
+	if p.at("AS", "LIKE", "PARTITIONED", "STORED", "USING", "LOCATION") {
+		p.fail("CREATE TABLE ... %s is not supported; give only columns and TBLPROPERTIES", strings.ToUpper(p.token.text))
+	}
+	return create
+}
+
+func (p *parser) columnDefinition() types.Column {
+	p.refuseConstraint("PRIMARY KEY", "FOREIGN KEY", "UNIQUE (", "CHECK (")
+	column := types.Column{Name: p.identifier("a column's name")}
+	// NULL is the type of a column in which no load has yet had a value.
+	if !p.accept("NULL") {
+		column.Type = p.typeName()
+	}
+	if column.NotNull = p.acceptAll("NOT NULL"); !column.NotNull {
+		p.accept("NULL")
+	}
+	p.refuseConstraint("PRIMARY KEY", "UNIQUE", "CHECK", "DEFAULT", "REFERENCES", "COLLATE", "CONSTRAINT")
+	return column
+}
+
+func (p *parser) refuseConstraint(constraints ...string) {
+	if i := slices.IndexFunc(constraints, p.acceptAll); i >= 0 {
+		p.fail("%s is not supported; a column has a name, a type and perhaps NOT NULL", strings.TrimSuffix(constraints[i], " ("))
+	}
+}
+
+// String spells the statement, an item to a line, so that it parses back to itself.
+func (c *CreateTable) String() string {
+	var columns, settings []string
+	for _, column := range c.Columns {
+		definition := QuoteName(column.Name) + " " + column.Type.String()
+		if column.NotNull {
+			definition += " NOT NULL"
+		}
+		columns = append(columns, definition)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Properties)) {
+		settings = append(settings, QuoteString(name)+"="+QuoteString(c.Properties[name]))
+	}
+	start := "CREATE TABLE "
+	if c.IfNotExists {
+		start += "IF NOT EXISTS "
+	}
+	return start + QuoteName(c.Table) + block("", columns) + block(" TBLPROPERTIES", settings) + ";\n"
+}
+
+// block puts items in parentheses, one to a line. No items give no text.
+func block(keyword string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return keyword + " (\n  " + strings.Join(items, ",\n  ") + "\n)"
+}

@@ -1,0 +1,100 @@
+package table
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table/property"
+)
+
+// Redefine prepares to give a table that has no rows the columns and properties
+// of a statement, whatever table that names.
+func (t *Table) Redefine(ctx context.Context, create *syntax.CreateTable) (Change, error) {
+	return t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+		if err := t.RequireNoRows(now); err != nil {
+			return nil, err
+		}
+		schema, err := CheckDefinition(create, now)
+		if err != nil || slices.Equal(schema, now.Schema()) && maps.Equal(create.Properties, now.Properties()) {
+			return nil, err
+		}
+		values := map[string]string{}
+		maps.Copy(values, create.Properties)
+		return &segment.Transaction{Operation: "define", Schema: schema, Properties: values, Exclusive: true}, nil
+	})
+}
+
+// RequireNoRows refuses a version of the table that can no longer be redefined.
+func (t *Table) RequireNoRows(now *segment.Snapshot) error {
+	if now.Rows() > 0 {
+		return fault.Denied.Errorf("the table %q has rows, so its definition cannot be replaced; "+
+			"to change a property, use ALTER TABLE %s SET TBLPROPERTIES", t.Name(), syntax.QuoteName(t.Name()))
+	}
+	return nil
+}
+
+// CheckDefinition returns the schema that a statement would give a table.
+// Columns that are all as they were stay inferred, if they were.
+func CheckDefinition(create *syntax.CreateTable, now *segment.Snapshot) (types.Schema, error) {
+	if err := property.CheckTable(create.Properties); err != nil {
+		return nil, err
+	}
+	if slices.EqualFunc(create.Columns, now.Schema(), func(a, b types.Column) bool {
+		return a.Name == b.Name && a.Type == b.Type && a.NotNull == b.NotNull
+	}) {
+		return now.Schema(), nil
+	}
+	return declare(create.Columns, now.Schema(), now.NextColumnID())
+}
+
+// declare makes a schema of a statement's columns. One that keeps its name and
+// type keeps its identity. The result is never nil.
+func declare(columns, before types.Schema, nextID types.ColumnID) (types.Schema, error) {
+	if err := checkColumnNames(columns); err != nil {
+		return nil, err
+	}
+	schema := make(types.Schema, len(columns))
+	for i, column := range columns {
+		if column.Type.Kind == types.Null {
+			return nil, fault.Invalid.Errorf("the column %q needs a type, such as STRING, in place of NULL", column.Name)
+		}
+		if j := slices.IndexFunc(before, func(c types.Column) bool { return c.Name == column.Name && c.Type == column.Type }); j >= 0 {
+			column.ID, column.Unit = before[j].ID, before[j].Unit
+		} else {
+			column.ID, nextID = nextID, nextID+1
+		}
+		column.Declared = true
+		schema[i] = column
+	}
+	return schema, nil
+}
+
+// checkColumnNames refuses names that no file's header could match.
+func checkColumnNames(columns types.Schema) error {
+	if len(columns) > limits.Columns {
+		return fault.TooLarge.Errorf("a table has at most %d columns", limits.Columns)
+	}
+	taken := map[string]bool{}
+	for _, name := range columns.Names() {
+		key := strings.ToLower(name)
+		switch {
+		case len(name) > limits.NameBytes:
+			return fault.TooLarge.Errorf("a column's name has at most %d bytes, and %.40q... has more", limits.NameBytes, name)
+		case name == "" || name != strings.TrimSpace(name):
+			return fault.Invalid.Errorf("%q cannot name a column: a name is not empty and has no space around it", name)
+		case key == types.LoadColumn.Name || key == types.FileColumn.Name:
+			return fault.Invalid.Errorf("every table has a hidden column %q; choose another name", key)
+		case taken[key]:
+			return fault.Invalid.Errorf("the column %q is named twice; names must differ in more than letter case", name)
+		}
+		taken[key] = true
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package property
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/loader"
+)
+
+// fromFile is the default of a property that is worked out from each file.
+const fromFile = ""
+
+var registry = []Property{
+	reading("delimiter", fromFile),
+	reading("quote", fromFile),
+	reading("escape", fromFile),
+	reading("header", fromFile),
+	reading("skip_rows", fromFile),
+	reading("skip_footer", fromFile),
+	reading("encoding", "utf-8"),
+	reading("null_values", fromFile),
+	reading("decimal_mark", fromFile),
+	reading("date_order", fromFile),
+	reading("date_format", fromFile),
+	reading("time_zone", "UTC"),
+	reading("bad_records", "fail"),
+	{Name: "resend", Default: fromFile, PerDrop: true, check: oneOf("append", "replace")},
+}
+
+// reading describes a property that the loader parses and obeys.
+func reading(name, byDefault string) Property {
+	return Property{Name: name, Default: byDefault, PerDrop: true, check: checkReading}
+}
+
+func checkReading(name, value string) error {
+	known, err := new(loader.Options).Set(name, value)
+	if !known {
+		return fault.Internal.Errorf("the loader does not know the property %s", name)
+	}
+	return fault.Invalid.Wrap(err)
+}
+
+func oneOf(values ...string) func(name, value string) error {
+	return func(name, value string) error {
+		if slices.Contains(values, value) {
+			return nil
+		}
+		return fault.Invalid.Errorf("%s cannot be %q; use %s", name, value, strings.Join(values, " or "))
+	}
+}

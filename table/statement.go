@@ -1,0 +1,70 @@
+package table
+
+import (
+	"context"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// runners has a line for each kind of statement.
+var runners = []runner{
+	runs((*Store).runCreateTable),
+	runs((*Store).runSetProperties),
+	runs((*Store).runUnsetProperties),
+}
+
+// runner runs a statement if it is of the runner's kind.
+type runner func(*Store, context.Context, syntax.Statement) (ran bool, err error)
+
+func runs[S syntax.Statement](run func(*Store, context.Context, S) error) runner {
+	return func(s *Store, ctx context.Context, statement syntax.Statement) (bool, error) {
+		typed, ok := statement.(S)
+		if !ok {
+			return false, nil
+		}
+		return true, run(s, ctx, typed)
+	}
+}
+
+// Execute runs the statements of a whole text, each as its own transaction,
+// and stops at the first that fails. The last needs no ';'.
+func (s *Store) Execute(ctx context.Context, text string) error {
+	script := s.NewScript()
+	if err := script.Feed(ctx, []byte(text)); err != nil {
+		return err
+	}
+	return script.splitter.End(func(statement string) error { return s.run(ctx, statement) })
+}
+
+// Script runs statements from text that arrives in pieces.
+type Script struct {
+	store    *Store
+	splitter syntax.Splitter
+}
+
+// NewScript starts a script. One goroutine uses it at a time.
+func (s *Store) NewScript() *Script { return &Script{store: s} }
+
+// Feed runs each statement whose ';' is in text. After an error the script must not be fed again.
+func (s *Script) Feed(ctx context.Context, text []byte) error {
+	return s.splitter.Feed(text, func(statement string) error { return s.store.run(ctx, statement) })
+}
+
+// Close fails if text is left without its ';'. That text never runs, since
+// the start of a statement can mean something else than the whole.
+func (s *Script) Close() error { return s.splitter.Abandon() }
+
+func (s *Store) run(ctx context.Context, text string) (err error) {
+	defer fault.Recover(&err)
+	statement, err := syntax.ParseStatement(text)
+	if err != nil {
+		return err
+	}
+	for _, run := range runners {
+		if ran, err := run(s, ctx, statement); ran {
+			return err
+		}
+	}
+	return fault.Internal.Errorf("nothing runs a %T", statement)
+}

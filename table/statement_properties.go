@@ -1,0 +1,49 @@
+package table
+
+import (
+	"context"
+	"maps"
+
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table/property"
+)
+
+func (s *Store) runSetProperties(ctx context.Context, set *syntax.SetProperties) error {
+	if err := property.CheckTable(set.Properties); err != nil {
+		return err
+	}
+	return s.editProperties(ctx, set.Table, func(values map[string]string) { maps.Copy(values, set.Properties) })
+}
+
+func (s *Store) runUnsetProperties(ctx context.Context, unset *syntax.UnsetProperties) error {
+	for _, name := range unset.Names {
+		if _, err := property.Find(name); err != nil {
+			return err
+		}
+	}
+	return s.editProperties(ctx, unset.Table, func(values map[string]string) {
+		for _, name := range unset.Names {
+			delete(values, name)
+		}
+	})
+}
+
+func (s *Store) editProperties(ctx context.Context, name string, edit func(map[string]string)) error {
+	t, err := s.Table(name)
+	if err != nil {
+		return err
+	}
+	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+		values := map[string]string{}
+		maps.Copy(values, now.Properties())
+		if edit(values); maps.Equal(values, now.Properties()) {
+			return nil, nil
+		}
+		return &segment.Transaction{Operation: "alter", Properties: values}, nil
+	})
+	if err == nil {
+		change.Commit()
+	}
+	return err
+}
