@@ -82,14 +82,18 @@ func (n *namesakes) catchUp(key namesakeKey, now *segment.Snapshot, schema types
 		if len(n.loads) > 0 && load.ID == n.loads[len(n.loads)-1].id {
 			break
 		}
-		// A guest must neither replace other people's rows nor learn of them from a verdict.
-		visible := load.UID == key.sender || access.IsOwner(key.sender)
-		if visible && load.Status == segment.Loaded && load.Rows > 0 && load.Version <= now.Version() {
+		if load.Status == segment.Loaded && load.Rows > 0 && load.Version <= now.Version() {
 			fresh = append(fresh, load)
 		}
 	}
 	for _, load := range slices.Backward(fresh) {
-		if err := n.add(load, now.Segment(load.ID), schema); err != nil {
+		// A guest must neither replace other people's rows nor learn of them from a
+		// verdict, but its own rows live on in a load that grew from them.
+		if load.UID != key.sender && !access.IsOwner(key.sender) {
+			if n.linkGrowth(load) {
+				n.record(load)
+			}
+		} else if err := n.add(load, now.Segment(load.ID), schema); err != nil {
 			return err
 		}
 	}
@@ -106,17 +110,27 @@ func (n *namesakes) add(load segment.Load, stored *segment.Segment, schema types
 		n.sketches.add(position, s.rows)
 		n.standing = append(n.standing, position)
 	}
-	if id, grew := Replaced(load); grew {
-		if i, found := slices.BinarySearchFunc(n.loads, id, func(e earlierLoad, id uint64) int { return cmp.Compare(e.id, id) }); found {
-			n.loads[i].grewInto = position
-		}
-	}
+	n.linkGrowth(load)
 	if i, found := slices.BinarySearch(n.sizes, load.Bytes); !found {
 		n.sizes = slices.Insert(n.sizes, i, load.Bytes)
 	}
-	n.loads = append(n.loads, earlierLoad{id: load.ID, bytes: load.Bytes, rows: load.Rows})
-	n.byHash[load.Hash], n.version = position, load.Version
+	n.byHash[load.Hash] = position
+	n.record(load)
 	return nil
+}
+
+func (n *namesakes) record(load segment.Load) {
+	n.loads, n.version = append(n.loads, earlierLoad{id: load.ID, bytes: load.Bytes, rows: load.Rows}), load.Version
+}
+
+// linkGrowth points the load that this one grew from, if it is in the index, at the next position.
+func (n *namesakes) linkGrowth(load segment.Load) bool {
+	id, grew := Replaced(load)
+	i, found := slices.BinarySearchFunc(n.loads, id, func(e earlierLoad, id uint64) int { return cmp.Compare(e.id, id) })
+	if grew && found {
+		n.loads[i].grewInto = len(n.loads)
+	}
+	return grew && found
 }
 
 // sketchUnder returns the recorded sketch, or a new one if a column has been widened since.

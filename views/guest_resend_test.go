@@ -1,0 +1,25 @@
+package views_test
+
+import (
+	"os"
+	"testing"
+
+	"example.com/tablefs/views"
+)
+
+func TestGuestResendsAFileThatTheOwnerGrew(t *testing.T) {
+	f := newFixture(t)
+	guest := views.WithCaller(ctx, views.Caller{UID: uint32(os.Getuid()) + 1})
+	sendAsGuest := func(dir string) {
+		sink, err := f.lookup(dir).(views.Creator).Create(guest, "x.csv", views.WriteOptions{})
+		f.must(err)
+		f.must(f.finish(sink, sink.WriteAt(guest, []byte("n\n1\n2\n"), 0)))
+	}
+	sendAsGuest("t/incoming")
+	f.must(f.send("x.csv", "n\n1\n2\n3\n"))
+	f.must(f.send("x.csv", "n\n1\n2\n3\n4\n"))
+	for _, with := range []string{"/with:resend=append", "/with:resend=replace", ""} {
+		sendAsGuest("t/incoming" + with)
+		f.rows("n\n1\n2\n3\n4\n")
+	}
+}
