@@ -127,6 +127,9 @@ func TestHeaders(t *testing.T) {
 	const clean = "name|n/x|1/y|2"
 	runExamples(t, []example{
 		{name: "title", drops: "Report\nname,n\nx,1\ny,2\n", want: clean, note: "skipped 1 row above the header on line 2"},
+		{name: "comments", drops: "# by Ann\n# north, south\nname,n\nx,1\ny,2\n", want: clean},
+		{name: "no units", drops: "name,n\n,-\nx,1\ny,2\n", want: clean, note: "line 2"},
+		{name: "no space before a quote", drops: "n, a, b\n1,\"x, y\", z\n", want: "n|a|b/1|x, y|z"},
 		{name: "padded title", drops: "Report,\n,\nname,n\nx,1\ny,2\n", want: clean},
 		{name: "padded title, no gap", drops: "Report,\nname,n\nx,1\ny,2\n", want: clean},
 		{name: "title with commas", drops: "Sales, north, 2024\nname,n\nx,1\ny,2\n", want: clean},
@@ -182,7 +185,10 @@ func TestFooters(t *testing.T) {
 		{name: "a category", drops: "sex,n\nF,1\nTotal,1\nF,2\nTotal,4\n", want: "sex|n/F|1/Total|1/F|2/Total|4", note: "line 5"},
 		{name: "sums with no label", drops: rows + ",3\n", refusal: "skip_footer"},
 		{name: "a null that is no total", drops: rows + ",4\n", want: clean + "/|4"},
-		{name: "a footnote alone", drops: rows + "\nSource: the ledger,\n", want: clean + "/Source: the ledger|", note: "line 5 as data"},
+		{name: "a footnote alone", drops: rows + "\nSource: the ledger,\n", want: clean, note: "footnotes from line 5"},
+		{name: "a footnote or a row", drops: rows + "\nthe ledger,\n", want: clean + "/the ledger|", note: "line 5 as data"},
+		{name: "psql", drops: " name | n \n------+---\n x | 1\n y | 2\n(2 rows)\n\n", want: "name|n/ x |1/ y |2", note: "count of rows on line 5"},
+		{name: "sqlcmd", drops: "name,n\n----,-\nx,1\ny,2\n\n(2 rows affected)\n", want: clean, note: "dashes under the header on line 2"},
 		{name: "skip_footer", drops: rows + "end of report\n\n2 rows\n", with: "skip_footer=2", want: clean},
 		{name: "a closing line", drops: rows + "2 rows\n", refusal: "line 4...skip_footer"},
 		{name: "a bad row comes first", drops: "name,n\nx,1\ny\nz,1\nTotal,7\n", refusal: "line 3"},

@@ -16,6 +16,12 @@ var totalsLabel = regexp.MustCompile(`(?s)^[*\s]*(?:(?:grand|sub|net|overall|rep
 	`(?:totals?|totale|totales|totaal|totalt|totaux|total général|sum|summe|summa|suma|somme|soma|gesamt|gesamtsumme|` +
 	`gesamtergebnis|insgesamt|razem|celkem|yhteensä|toplam|итого|всего|合計|合计|総計|总计|합계)[:*.\s]*(?:$|[\s:(](.*))`)
 
+var (
+	// rowCountLine is how psql, sqlcmd and SQL*Plus end their output.
+	rowCountLine  = regexp.MustCompile(`^(?:\(\d+ rows?(?: affected)?\)|\d+ rows? selected\.)\s*$`)
+	footnoteLabel = regexp.MustCompile(`^(?i:(?:data )?sources?|(?:foot)?notes?|quelle|fuente|fonte|bron|last updated) ?:|^©`)
+)
+
 // footerStart returns where the rows of the last block end.
 func (r *Reader) footerStart(b *Block) (int, error) {
 	if b.startOf(len(b.text)) < len(b.text) {
@@ -26,6 +32,10 @@ func (r *Reader) footerStart(b *Block) (int, error) {
 			r.note("skipped up to %s at the end", count(skip.Value, "row"))
 		}
 		return r.rowsBefore(b, len(b.text), skip.Value), nil
+	}
+	if last := r.rowsBefore(b, len(b.text), 1); rowCountLine.Match(b.text[last:]) {
+		r.note("skipped the count of rows on line %d", b.lineAt(last))
+		return last, nil
 	}
 	if len(r.Layout.Names) == 1 {
 		return len(b.text), nil
@@ -43,6 +53,10 @@ func (r *Reader) footerStart(b *Block) (int, error) {
 			return start + row.start, err
 		}
 		if i+1 < len(tail) && tail[i+1].afterBlank {
+			if notes := tail[i+1]; footnoteLabel.Match(notes.cells[notes.firstFilled()]) {
+				r.note("skipped the footnotes from line %d", b.lineAt(start+notes.start))
+				return start + notes.start, nil
+			}
 			r.note("loaded line %d as data, though it may be a footnote", b.lineAt(start+tail[i+1].start))
 		}
 		break

@@ -96,6 +96,10 @@ func (s *sniffer) countHeaderRows(table []sampleRow, note noteFunc) (int, error)
 			return 0, err
 		}
 	}
+	if !given.Given && len(table) > 2 && isUnderline(table[1]) && !slices.ContainsFunc(table[2:], isUnderline) {
+		note("skipped the dashes under the header on line %d", s.lineOf(table[1]))
+		return 2, nil
+	}
 	if len(table) < 3 || table[1].err != nil || !fitsUnder(table[0], table[1]) || sameCells(table[0], table[1]) {
 		return 1, nil
 	}
@@ -110,6 +114,15 @@ func (s *sniffer) countHeaderRows(table []sampleRow, note noteFunc) (int, error)
 		return 0, badLine(line, "the row may hold units or a second header; set header to 2 to leave it out, or to 1 to load it")
 	}
 	return 1, nil
+}
+
+// isUnderline spots the rule that SQL clients draw, and a row of units in which no column has one.
+// In a lone column, a single dash is a null.
+func isUnderline(row sampleRow) bool {
+	return row.err == nil && row.filled() > 0 && (len(row.cells) > 1 || bytes.Contains(row.cells[0], []byte("--"))) &&
+		!slices.ContainsFunc(row.cells, func(cell []byte) bool {
+			return len(bytes.Trim(cell, "-+: ")) > 0 || isFilled(cell) && !bytes.Contains(cell, []byte("-"))
+		})
 }
 
 // isHeader judges the top row. Words above words are a header unless something says otherwise.

@@ -69,7 +69,7 @@ func (r *reading) isSpaced() bool {
 	for _, row := range r.rows[r.first+1:] {
 		if row.spaced {
 			balance++
-		} else if row.width() > 1 {
+		} else if row.tight {
 			balance--
 		}
 	}
@@ -109,6 +109,9 @@ func (s *sniffer) skipTitles(r *reading) {
 	if s.namesTable(rows[0]) && (len(rows) == 1 || len(s.columns) == 1 || rows[0].filled() > 1 && s.knownNames(rows[0]) > 1) {
 		return
 	}
+	if r.first = s.countComments(rows); r.first > 0 {
+		return
+	}
 	first := firstFullRow(rows)
 	if first < 0 {
 		return
@@ -140,6 +143,21 @@ func (s *sniffer) skipTitles(r *reading) {
 		return
 	}
 	r.first = first
+}
+
+// countComments counts the rows that start with # above a row that is plainly a header.
+// One such row alone is left to the other rules, as it is often the header itself.
+func (s *sniffer) countComments(rows []sampleRow) int {
+	n := slices.IndexFunc(rows, func(row sampleRow) bool {
+		return len(row.cells) == 0 || !bytes.HasPrefix(row.cells[0], []byte{'#'})
+	})
+	if n < 2 || len(rows[n].cells) < 2 || shareFitting(rows[n:]) < 1 {
+		return 0
+	}
+	if v := s.vote(rows[n], rows[n+1:]); v.header == 0 || v.data > 0 {
+		return 0
+	}
+	return n
 }
 
 func (s *sniffer) titleDoubt(top sampleRow) *Error {

@@ -27,6 +27,7 @@ var (
 
 // sampleRow is a record that is not blank, near the start or the end of a file.
 type sampleRow struct {
+	tight       bool // some unquoted field follows its separator with no space
 	cells       [][]byte
 	start, next int  // where it starts, and where the record after it does
 	afterBlank  bool // a blank record precedes it
@@ -68,15 +69,15 @@ func parseSample(b *Block, dialect Dialect, decoded, final bool) (rows []sampleR
 
 func (row *sampleRow) readCells(r *records, rec *record) {
 	row.cells = make([][]byte, rec.fields)
-	tight := false
 	for field := range row.cells {
 		row.cells[field] = r.value(rec, field)
 		if start, end := r.bounds(rec, field); field > 0 && start < end {
-			spaced := r.block.text[start] == ' '
-			row.spaced, tight = row.spaced || spaced, tight || !spaced
+			// A writer may leave the space out before a quote, where strict readers would trip over it.
+			first := r.block.text[start]
+			row.spaced, row.tight = row.spaced || first == ' ', row.tight || first != ' ' && first != r.Quote
 		}
 	}
-	row.spaced = row.spaced && !tight
+	row.spaced = row.spaced && !row.tight
 }
 
 func isFilled(cell []byte) bool { return len(bytes.TrimSpace(cell)) > 0 }
