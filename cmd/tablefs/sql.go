@@ -37,7 +37,8 @@ func runScript(ctx context.Context, script *table.Script, in io.Reader) error {
 		n, err := text.Read(buffer)
 		if err == io.EOF {
 			return script.Close()
-		} else if err == nil {
+		}
+		if err == nil {
 			err = script.Feed(ctx, buffer[:n])
 		}
 		if err != nil {
