@@ -12,5 +12,5 @@
 //	ambiguity.go, file.go, notes.go          what takes the whole file to decide
 //	reading.go, chunk.go, scan*.go           conversion, and its fast kernels
 //
-// docs/values.md states the rules for users.
+// docs/reading.md states the rules for users.
 package infer
