@@ -5,6 +5,14 @@ package limits
 const (
 	// RowBytes bounds one row of a text file, and so any field in it.
 	RowBytes = 32 << 20
+	// ParquetPageBytes bounds one page of a Parquet file, once it is decompressed.
+	ParquetPageBytes = 256 << 20
+	// ParquetFooterBytes bounds the metadata of a Parquet file.
+	ParquetFooterBytes = 64 << 20
+	// WorkbookBytes bounds an xlsx file, once it is unzipped.
+	WorkbookBytes = 4 << 30
+	// WorkbookHeldBytes bounds each part of an xlsx file that is held in memory, such as its shared text.
+	WorkbookHeldBytes = 256 << 20
 	// Columns bounds the columns of a table or a result.
 	Columns = 10_000
 	// NameBytes bounds the name of a column.

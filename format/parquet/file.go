@@ -1,0 +1,136 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
+)
+
+const (
+	// Magic starts and ends a Parquet file.
+	Magic          = "PAR1"
+	encryptedMagic = "PARE"
+	tailBytes      = 8 // the footer's length and the magic
+)
+
+// File is an open Parquet file. It is safe for concurrent use.
+type File struct {
+	Columns []Column
+	Rows    int64
+
+	source io.ReaderAt
+	groups []meta.RowGroup
+}
+
+// Open reads the footer, and refuses a file that has a column of a type that no table holds.
+func Open(source io.ReaderAt, size int64) (*File, error) {
+	f := &File{source: source}
+	footer, err := f.readFooter(size)
+	if err != nil {
+		return nil, err
+	}
+	var metadata meta.FileMetaData
+	if _, err := decodeThrift(footer, &metadata); err != nil {
+		return nil, damaged("its footer cannot be read")
+	}
+	if f.Columns, err = readSchema(metadata.Schema); err != nil {
+		return nil, err
+	}
+	for _, group := range metadata.RowGroups {
+		if group.NumRows == 0 {
+			continue
+		}
+		if err := f.checkGroup(&group, size); err != nil {
+			return nil, err
+		}
+		f.groups, f.Rows = append(f.groups, group), f.Rows+group.NumRows
+	}
+	if f.Rows != metadata.NumRows {
+		return nil, damaged("its row groups have %d rows, not %d", f.Rows, metadata.NumRows)
+	}
+	return f, nil
+}
+
+var errEncrypted = fault.BadData.Errorf("the Parquet file is encrypted; write it again without encryption")
+
+func (f *File) readFooter(size int64) ([]byte, error) {
+	var tail [tailBytes]byte
+	room := size - tailBytes - int64(len(Magic))
+	if room >= 0 {
+		if err := f.readAt(tail[:], size-tailBytes); err != nil {
+			return nil, err
+		}
+	}
+	length := int64(binary.LittleEndian.Uint32(tail[:]))
+	switch magic := string(tail[4:]); {
+	case magic == encryptedMagic:
+		return nil, errEncrypted
+	case magic != Magic:
+		return nil, fault.BadData.Errorf("the file does not end as a Parquet file does, so it is cut short or in another format; copy it again")
+	case length > room:
+		return nil, damaged("its footer is longer than the file")
+	case length > limits.ParquetFooterBytes:
+		return nil, fault.TooLarge.Errorf("the Parquet footer is past the limit of %d MiB; write fewer, larger row groups", limits.ParquetFooterBytes>>20)
+	}
+	footer := make([]byte, length)
+	return footer, f.readAt(footer, size-tailBytes-length)
+}
+
+func (f *File) checkGroup(group *meta.RowGroup, size int64) error {
+	const mostRows = 1 << 40 // keeps sums from overflowing
+	if len(group.Columns) != len(f.Columns) || len(f.Columns) == 0 || group.NumRows < 0 || group.NumRows > mostRows {
+		return damaged("a row group does not match the schema")
+	}
+	for i := range group.Columns {
+		chunk, column := &group.Columns[i].MetaData, &f.Columns[i]
+		switch start := chunkStart(chunk); {
+		case group.Columns[i].CryptoMetadata.Value != nil:
+			return errEncrypted
+		case group.Columns[i].FilePath != "":
+			return fault.BadData.Errorf("the Parquet file only lists other files, such as %.200q; load those", group.Columns[i].FilePath)
+		case start < int64(len(Magic)) || start > size || chunk.TotalCompressedSize < 0 || chunk.TotalCompressedSize > size-start:
+			return column.wrap(damaged("its pages lie outside the file"))
+		case chunk.Type != column.physical || chunk.NumValues != group.NumRows:
+			return column.wrap(damaged("a row group does not match the schema"))
+		}
+	}
+	return nil
+}
+
+func chunkStart(chunk *meta.ColumnMetaData) int64 {
+	if chunk.DictionaryPageOffset > 0 && chunk.DictionaryPageOffset < chunk.DataPageOffset {
+		return chunk.DictionaryPageOffset
+	}
+	return chunk.DataPageOffset
+}
+
+func (f *File) readAt(dst []byte, offset int64) error {
+	switch n, err := f.source.ReadAt(dst, offset); {
+	case n == len(dst):
+		return nil
+	case errors.Is(err, io.EOF):
+		return damaged("it ends too soon")
+	default:
+		return fmt.Errorf("cannot read the file: %w", err)
+	}
+}
+
+// decodeThrift returns how many bytes the value took.
+func decodeThrift[T meta.FileMetaData | meta.PageHeader](data []byte, value *T) (int, error) {
+	reader := new(thrift.CompactProtocol).NewReaderFromBytes(data)
+	err := thrift.NewDecoder(reader).Decode(value)
+	return reader.BytesRead(), err
+}
+
+func damaged(format string, args ...any) error {
+	return fault.BadData.Errorf("the Parquet file is damaged: %s; copy or export it again", fmt.Sprintf(format, args...))
+}
+
+var errValues = damaged("a page does not hold the values that it lists")

@@ -1,0 +1,205 @@
+package parquet
+
+import (
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
+)
+
+// Slice is a run of rows that can be decoded apart from the others.
+type Slice struct {
+	First int64 // the number of rows before it
+	Rows  int
+	Bytes int64 // an estimate of the memory that decoding and storing it takes
+
+	columns []columnSlice
+}
+
+type columnSlice struct {
+	pages []*page
+	skip  int // rows of the first page that belong to earlier slices
+}
+
+// Reader cuts a file into slices. It reads only page headers.
+type Reader struct {
+	file       *File
+	walkers    []walker
+	sliceBytes int64
+	multiple   int64
+
+	group      int
+	groupTaken int64 // rows
+	taken      int64
+}
+
+// NewReader reads the listed columns in slices of about sliceBytes. Where it cuts
+// a row group, it prefers a multiple of so many rows.
+func (f *File) NewReader(columns []int, sliceBytes, multiple int) *Reader {
+	r := &Reader{file: f, sliceBytes: int64(sliceBytes), multiple: int64(multiple)}
+	for _, column := range columns {
+		r.walkers = append(r.walkers, walker{file: f, column: column})
+	}
+	return r
+}
+
+// Next returns the next slice, or nil after the last.
+func (r *Reader) Next() (*Slice, error) {
+	rows, bytes := r.measure()
+	if rows == 0 {
+		return nil, nil
+	}
+	s := &Slice{First: r.taken, Rows: int(rows), Bytes: bytes, columns: make([]columnSlice, len(r.walkers))}
+	r.taken += rows
+	for i := range r.walkers {
+		w := &r.walkers[i]
+		if err := w.take(&s.columns[i], s.Rows); err != nil {
+			return nil, r.file.Columns[w.column].wrap(err)
+		}
+		s.Bytes += s.columns[i].memory()
+	}
+	return s, nil
+}
+
+// measure joins small row groups and cuts large ones.
+func (r *Reader) measure() (rows, bytes int64) {
+	for r.group < len(r.file.groups) && bytes < r.sliceBytes/2 {
+		group := &r.file.groups[r.group]
+		rowBytes := r.rowBytes(group)
+		fit, left := max(r.sliceBytes/rowBytes, 1), group.NumRows-r.groupTaken
+		if left >= 2*fit {
+			if fit > r.multiple {
+				fit -= fit % r.multiple
+			}
+			r.groupTaken += fit
+			return rows + fit, bytes + fit*rowBytes
+		}
+		rows, bytes = rows+left, bytes+left*rowBytes
+		r.group, r.groupTaken = r.group+1, 0
+	}
+	return rows, bytes
+}
+
+func (r *Reader) rowBytes(group *meta.RowGroup) int64 {
+	const perValue = 4 // however well the file packs it
+	total := int64(1)
+	for i := range r.walkers {
+		chunk := &group.Columns[r.walkers[i].column].MetaData
+		total += perValue + min(max(chunk.TotalUncompressedSize, chunk.TotalCompressedSize)/group.NumRows, limits.RowBytes)
+	}
+	return total
+}
+
+// memory counts the pages that are held at once: the one in use, the shared ones at the ends, and a dictionary.
+func (c *columnSlice) memory() int64 {
+	var own, shared, dictionary int64
+	for _, p := range c.pages {
+		if p.shared {
+			shared += p.memory()
+		} else {
+			own = max(own, p.memory())
+		}
+		if p.dictionary != nil {
+			dictionary = max(dictionary, p.dictionary.memory())
+		}
+	}
+	return own + shared + dictionary
+}
+
+// walker goes through the pages of one column, from row group to row group.
+type walker struct {
+	file   *File
+	column int
+
+	nextGroup   int
+	chunk       *meta.ColumnMetaData
+	offset, end int64
+	chunkRows   int64 // in pages that are still to come
+	dictionary  *dictionary
+
+	page     *page
+	pageLeft int
+	buffer   []byte
+}
+
+func (w *walker) take(dst *columnSlice, rows int) error {
+	if w.pageLeft > 0 {
+		dst.skip = w.page.rows - w.pageLeft
+	}
+	for rows > 0 {
+		if w.pageLeft == 0 {
+			if err := w.nextDataPage(); err != nil {
+				return err
+			}
+			w.pageLeft, w.page.shared = w.page.rows, w.page.rows > rows
+		}
+		dst.pages = append(dst.pages, w.page)
+		n := min(rows, w.pageLeft)
+		rows, w.pageLeft = rows-n, w.pageLeft-n
+	}
+	return nil
+}
+
+func (w *walker) nextDataPage() error {
+	if w.chunkRows == 0 {
+		w.chunk = &w.file.groups[w.nextGroup].Columns[w.column].MetaData
+		w.offset, w.chunkRows, w.dictionary = chunkStart(w.chunk), w.chunk.NumValues, nil
+		w.end = w.offset + w.chunk.TotalCompressedSize
+		w.nextGroup++
+	}
+	for {
+		p, err := w.nextPage()
+		switch {
+		case err != nil:
+			return err
+		case p.kind == meta.DictionaryPage:
+			w.dictionary = &dictionary{page: p}
+		case int64(p.rows) > w.chunkRows:
+			return damaged("its pages have more rows than their row group")
+		case p.rows > 0:
+			p.dictionary, w.page = w.dictionary, p
+			w.chunkRows -= int64(p.rows)
+			return nil
+		}
+	}
+}
+
+func (w *walker) nextPage() (*page, error) {
+	// A size above this is believed only if the footer agrees.
+	const plausibleBytes = 16 << 20
+	header, err := w.readHeader()
+	if err != nil {
+		return nil, err
+	}
+	p := newPage(w, header)
+	w.offset += int64(p.storedBytes)
+	switch {
+	case p.storedBytes < 0 || p.plainBytes < 0 || p.rows < 0 || w.offset > w.end,
+		int64(p.plainBytes) > max(w.chunk.TotalUncompressedSize, plausibleBytes),
+		p.repetitionBytes < 0 || p.definitionBytes < 0 || p.repetitionBytes+p.definitionBytes > min(p.storedBytes, p.plainBytes):
+		return nil, damaged("a page has an impossible size")
+	case max(p.storedBytes, p.plainBytes) > limits.ParquetPageBytes:
+		return nil, errLargePage
+	}
+	return p, nil
+}
+
+var errLargePage = fault.TooLarge.Errorf("a Parquet page is past the limit of %d MiB; write the file with smaller pages or row groups", limits.ParquetPageBytes>>20)
+
+// readHeader reads more until the header is whole, since nothing records its length.
+func (w *walker) readHeader() (*meta.PageHeader, error) {
+	for size := int64(256); ; size *= 16 {
+		w.buffer = padded(w.buffer, int(min(size, w.end-w.offset)))
+		if err := w.file.readAt(w.buffer, w.offset); err != nil {
+			return nil, err
+		}
+		var header meta.PageHeader
+		if n, err := decodeThrift(w.buffer, &header); err == nil {
+			w.offset += int64(n)
+			return &header, nil
+		}
+		if size >= min(w.end-w.offset, limits.RowBytes) {
+			return nil, damaged("a page header cannot be read")
+		}
+	}
+}
