@@ -17,6 +17,13 @@ const (
 	Columns = 10_000
 	// NameBytes bounds the name of a column.
 	NameBytes = 1024
+	// JSONDepth bounds the nesting of a value in a JSON file.
+	JSONDepth = 1000
+	// A compressed file may expand to ExpansionBytes plus ExpansionRatio times its own size.
+	ExpansionBytes = 256 << 20
+	ExpansionRatio = 500
+	// WindowBytes bounds the history that a zstd file needs kept, as the zstd command does.
+	WindowBytes = 128 << 20
 	// ExpressionDepth bounds the nesting of an expression.
 	ExpressionDepth = 200
 	// ExpressionNodes bounds an expression once the columns of earlier steps are inlined.

@@ -63,6 +63,9 @@ type rules struct {
 
 func newRules(options Options) (*rules, error) {
 	r := &rules{Options: options}
+	if r.Literal {
+		r.DecimalMark = marks[0]
+	}
 	if options.DateFormat != "" {
 		var err error
 		if r.layout, err = newLayout(options.DateFormat); err != nil {
@@ -96,7 +99,7 @@ func (r *rules) parse(c *cell, text []byte) {
 }
 
 func (r *rules) parseValue(c *cell) {
-	c.isNumber = c.number.parse(c.text)
+	c.isNumber = c.number.parse(c.text) && (!r.Literal || bytes.IndexByte(c.text, marks[1]) < 0)
 	if r.layout.text != "" {
 		c.moment, c.isMoment = r.layout.parse(c.text)
 	}
@@ -116,7 +119,7 @@ func (r *rules) parseValue(c *cell) {
 }
 
 func (r *rules) isNullWord(text []byte) bool {
-	if r.NullValues != nil {
+	if r.NullValues != nil || r.Literal {
 		return slices.ContainsFunc(r.NullValues, func(word string) bool { return word == string(text) })
 	}
 	switch string(text) {

@@ -17,6 +17,7 @@ type Chunk struct {
 	started bool
 	stale   bool // some page did not fit the reading
 	filled  bool // some cell was not empty
+	strings bool // see SawStrings
 }
 
 // Chunk starts a run of pages of the given column.
@@ -41,7 +42,7 @@ func (c *Chunk) Page(dst, cells *vector.Vector, firstRow int64) (ok bool) {
 	}
 	c.started = true
 	c.stale = c.stale || !fits || c.reading.notNull && slices.Contains(dst.Nulls, true)
-	c.filled = c.filled || slices.ContainsFunc(cells.Spans, func(s vector.Span) bool { return s.Len() > 0 })
+	c.filled = c.filled || c.strings || slices.ContainsFunc(cells.Spans, func(s vector.Span) bool { return s.Len() > 0 })
 	return !c.stale
 }
 
@@ -58,10 +59,10 @@ func (c *Chunk) observe(dst, cells *vector.Vector, firstRow int64, best *guess) 
 		if best.settled {
 			return false
 		}
-		return c.column.scan(&c.reading, dst, cells, firstRow, best.lossy)
+		return c.column.scan(&c.reading, dst, cells, firstRow, best.lossy, c.strings)
 	}
 	if !best.settled {
-		c.column.scan(&best.almost, dst, cells, firstRow, best.lossy)
+		c.column.scan(&best.almost, dst, cells, firstRow, best.lossy, c.strings)
 	}
 	return len(c.reading.Convert(dst, cells, nil)) == 0
 }
@@ -91,17 +92,20 @@ func (c *column) guess(r *rules) guess {
 	return g
 }
 
-func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, long bool) (fits bool) {
+func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, long, strings bool) (fits bool) {
 	var page evidence
 	var one cell
 	fits = true
 	s := newScanner(r, dst, cells, long)
-	left := 0
+	left, nullWords := 0, 0
 	for i := s.run(0); i < cells.Len(); i = s.run(i + 1) {
 		r.rules.parse(&one, cells.Bytes(i))
 		page.add(&one, firstRow+int64(i), c.Unit)
 		fits = r.store(dst, i, &one) && fits
 		left++
+		if one.look == NullWord {
+			nullWords++
+		}
 	}
 	scanned := int64(cells.Len() - left - s.empty)
 	page.values += scanned
@@ -112,6 +116,9 @@ func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, lon
 		page.booleans += scanned
 	default:
 		page.numbers += scanned
+	}
+	if r.rules.Literal {
+		page.judgeLiteral(cells, strings, nullWords)
 	}
 	page.judgePage()
 

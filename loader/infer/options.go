@@ -27,6 +27,10 @@ type Options struct {
 	DateFormat  string         // as %d.%m.%Y or dd.MM.yyyy
 	TimeZone    *time.Location // of a TIMESTAMPTZ column's cells that have no offset
 
+	// Literal is for a file that marks its nulls and strings and has one way to write a number,
+	// as JSON does. No word is null unless NullValues says so, and empty text is a value.
+	Literal bool
+
 	Delimiter  byte    // the file's field separator, which hints at its decimal mark
 	Earlier    Settled // from the table's last Decision
 	EmptyTable bool    // with no rows to contradict it, a declared column may take a unit

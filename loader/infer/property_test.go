@@ -81,7 +81,7 @@ func TestKernelsAgreeWithTheGeneralParser(t *testing.T) {
 			var dst vector.Vector
 			c := &column{Column: existing}
 			r.rules = rules
-			fits := c.scan(&r, &dst, cells, 0, long)
+			fits := c.scan(&r, &dst, cells, 0, long, false)
 			return c, append(texts(&dst), strconv.FormatBool(fits))
 		}
 		seen, _ := scan(Reading{}, slow, false)

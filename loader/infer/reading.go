@@ -74,7 +74,7 @@ func (r *Reading) borrow(dst, cells *vector.Vector) {
 	dst.Reset(r.typ, 0)
 	dst.Data, dst.Spans = cells.Data, append(dst.Spans, cells.Spans...)
 	for i, span := range dst.Spans {
-		if span.Start == span.End {
+		if span.Start == span.End && (!r.rules.Literal || cells.IsNull(i)) {
 			dst.SetNull(i)
 		}
 	}

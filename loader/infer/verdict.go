@@ -67,7 +67,7 @@ func awaitsWords(column *types.Column) bool { return column.Odd == "NA" }
 func (v *verdict) infer(e *evidence, c context) {
 	most := max(e.numbers, e.moments, e.booleans)
 	switch {
-	case e.values == 0:
+	case e.values == 0 && !e.has(plainText):
 		if e.has(nullWords) && !e.has(sureNulls) && c.NullValues == nil {
 			v.toText([]byte("NA"))
 		}
