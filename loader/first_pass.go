@@ -54,7 +54,7 @@ func (p *firstPass) convert(j *job) error {
 			break
 		}
 	}
-	j.skipped = j.block.skipped()
+	j.skipped, j.faults = j.block.skipped(), faultsOf(j.block)
 	if j.malformed != nil || j.rows == 0 {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 type blocklet struct {
 	csv.Extent
 	rows    int
+	faults  faults
 	guesses []infer.Chunk // how each column was read; a direct column has one that saw nothing, and so is never stale
 }
 

@@ -16,15 +16,20 @@ import (
 // when the source is complete, at its first malformed record, or when ctx ends.
 // A fault in the content is a *csv.Error, prefixed with the file's name.
 func Load(ctx context.Context, request Request) (*Result, error) {
-	result, err := attempt(ctx, request, false)
-	if errors.Is(err, errMoreColumns) {
-		result, err = attempt(ctx, request, true)
+	files := &ledger{Target: request.Target}
+	request.Target = files
+	var learned lessons
+	result, err := attempt(ctx, request, learned)
+	for learned.learn(err, request.Options.BadRecords) {
+		if err = files.removeAll(); err == nil {
+			result, err = attempt(ctx, request, learned)
+		}
 	}
 	switch {
 	case err == nil:
 		return result, nil
 	case isMalformed(err):
-		return nil, fmt.Errorf("%s %w", request.Name, err)
+		return nil, fmt.Errorf("%s %w", request.Name, withAdvice(err, request.Options.BadRecords))
 	}
 	return nil, fmt.Errorf("cannot load %s: %w", request.Name, err)
 }
@@ -32,9 +37,9 @@ func Load(ctx context.Context, request Request) (*Result, error) {
 // load is the state of one reading of a file.
 type load struct {
 	Request
+	lessons
 	input    input
 	text     text
-	thorough bool // see errMoreColumns
 	reader   reader
 	header   header
 	output   output
@@ -48,20 +53,15 @@ type load struct {
 	notes     []string
 }
 
-func attempt(ctx context.Context, request Request, thorough bool) (result *Result, err error) {
+func attempt(ctx context.Context, request Request, learned lessons) (result *Result, err error) {
 	defer fault.Recover(&err)
-	l := &load{Request: request, thorough: thorough, input: input{ctx: ctx, source: request.Source, progress: request.Progress}}
+	l := &load{Request: request, lessons: learned, input: input{ctx: ctx, source: request.Source, progress: request.Progress}}
 	l.output = output{target: l.Target, options: &l.Options}
 	if err := l.start(ctx); err != nil {
 		return nil, err
 	}
 	switch err := runPass(ctx, l.Budget, &firstPass{load: l}); {
-	case errors.Is(err, errMoreColumns):
-		if discardErr := l.output.discard(); discardErr != nil {
-			return nil, discardErr
-		}
-		return nil, err
-	case isMalformed(err) && len(l.blocklets) > 0:
+	case isMalformed(err) && len(l.blocklets) > 0 && l.Options.BadRecords == Fail:
 		return nil, l.firstFault(ctx, err)
 	case err != nil:
 		return nil, err
@@ -74,6 +74,9 @@ func (l *load) start(ctx context.Context) (err error) {
 	l.text = &l.input
 	if l.reader, err = openerFor(l.Name)(ctx, l); err != nil {
 		return err
+	}
+	if l.Options.BadRecords != Fail {
+		l.reader = sievedReader{l.reader, l}
 	}
 	l.header = l.reader.header()
 	if l.columns, l.notes, err = matchColumns(&l.header, l.Schema, l.NextID); err != nil {
@@ -126,5 +129,5 @@ func (l *load) finish(ctx context.Context) (*Result, error) {
 	if err := l.correct(ctx, result); err != nil {
 		return nil, err
 	}
-	return result, nil
+	return result, l.accountForFaults(ctx, result)
 }

@@ -21,12 +21,17 @@ type Options struct {
 	Values infer.Options
 	Format format.Options
 
+	BadRecords BadRecords
+
 	BlockBytes int   // of input in a blocklet; 0 for the default
 	FileBytes  int64 // after which a new data file is started; 0 for the default
 }
 
 // Set sets a reading property from its text. It reports false if there is no such property.
 func (o *Options) Set(name, value string) (known bool, err error) {
+	if name == "bad_records" {
+		return true, o.BadRecords.set(value)
+	}
 	if known, err := o.Layout.Set(name, value); known {
 		return true, err
 	}

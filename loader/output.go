@@ -2,6 +2,7 @@ package loader
 
 import (
 	"fmt"
+	"slices"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
@@ -52,13 +53,31 @@ func (o *output) close(schema types.Schema) (err error) {
 	return nil
 }
 
-func (o *output) discard() error {
-	for _, file := range o.files {
-		if err := o.target.Remove(file.File); err != nil {
+// ledger is a Target that knows its files, so that a load can start again.
+type ledger struct {
+	Target
+	files []DataFile
+}
+
+func (l *ledger) Create() (DataFile, error) {
+	file, err := l.Target.Create()
+	if err == nil {
+		l.files = append(l.files, file)
+	}
+	return file, err
+}
+
+func (l *ledger) Remove(file DataFile) error {
+	l.files = slices.DeleteFunc(l.files, func(other DataFile) bool { return other == file })
+	return l.Target.Remove(file)
+}
+
+func (l *ledger) removeAll() error {
+	for len(l.files) > 0 {
+		if err := l.Remove(l.files[0]); err != nil {
 			return cannotWrite(err)
 		}
 	}
-	o.files = nil
 	return nil
 }
 

@@ -25,6 +25,9 @@ type Request struct {
 	// Settled is Result.Settled of the previous load into the same directory.
 	Settled infer.Settled
 
+	// CreateBadRows starts the file for the rows that Redirect and Force set aside. It is called at most once.
+	CreateBadRows func() (io.Writer, error)
+
 	// Progress, if set, is told how many bytes of the source have been read.
 	Progress func(bytes int64)
 }
@@ -54,6 +57,9 @@ type Result struct {
 	Hash    [16]byte // of the source, as Hash computes it
 	Settled infer.Settled
 	Notes   []string // what was skipped, inferred or widened
+
+	BadRows    int64       // left out, or loaded with a null for a bad cell
+	Redirected *Redirected // nil if no row was set aside
 }
 
 // Written is one complete data file.

@@ -157,8 +157,8 @@ func (l *load) reconvertPage(j *job, columns []int) error {
 		return nil
 	}
 	l.readCells(j, badColumn)
-	cause := l.decision.Readings[badColumn].Explain(j.cells.Bytes(badRow)) + "; fix the row and load the file again"
-	return l.cellError(j.block.line(badRow, badColumn), badColumn, cause)
+	cause := l.decision.Readings[badColumn].Explain(j.cells.Bytes(badRow))
+	return &misfit{l.cellError(j.block.line(badRow, badColumn), badColumn, cause), l.decision.Readings}
 }
 
 func (l *load) cellError(line int64, column int, cause string) error {

@@ -86,6 +86,7 @@ func (in *input) convert(ctx context.Context, request loader.Request) (err error
 	in.stage.Reset()
 	target := &stageTarget{stage: in.stage, files: map[loader.DataFile]*segment.DataFile{}}
 	request.Name, request.Source, request.Target = in.name, in.source, target
+	request.CreateBadRows = in.stage.CreateBadRows
 	if in.result, err = loader.Load(ctx, request); err != nil {
 		return err
 	}
@@ -149,7 +150,9 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 		if in.failed = err != nil; in.failed {
 			return nil, err
 		}
-		change.Loads = append(change.Loads, segment.NewLoad{Load: t.record(in, verdict), Stage: in.stage, From: in.from})
+		change.Loads = append(change.Loads, segment.NewLoad{
+			Load: t.record(in, verdict), Stage: in.stage, From: in.from, Redirected: in.redirected(verdict),
+		})
 		if verdict.replaces != 0 {
 			change.Remove = append(change.Remove, verdict.replaces)
 		}
@@ -170,6 +173,7 @@ func (t *transaction) record(in *input, v verdict) segment.Load {
 	}
 	if !v.duplicate {
 		load.Status, load.Rows, load.Sketch = segment.Loaded, in.result.Rows, in.sketch.encode()
+		load.BadRows = in.result.BadRows
 		load.Note = strings.Trim(v.note+"; "+strings.Join(in.result.Notes, "; "), "; ")
 	}
 	if t.to.Overwrite {

@@ -1,0 +1,80 @@
+package loader
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/tablefs/format/csv"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/loader/infer"
+)
+
+// BadRecords says what becomes of a record that is malformed or does not fit the table.
+type BadRecords uint8
+
+const (
+	Fail     BadRecords = iota // refuse the file
+	Redirect                   // set the row aside
+	Ignore                     // leave the row out
+	Force                      // make a bad cell null, and set aside a row which that does not mend
+)
+
+var badRecordsNames = []string{Fail: "fail", Redirect: "redirect", Ignore: "ignore", Force: "force"}
+
+func (b *BadRecords) set(value string) error {
+	chosen := slices.Index(badRecordsNames, strings.ToLower(value))
+	if chosen < 0 {
+		return fault.Invalid.Errorf("bad_records cannot be %q; give fail, redirect, ignore or force", value)
+	}
+	*b = BadRecords(chosen)
+	return nil
+}
+
+// maxSieves bounds the readings of a file. A second sieve is needed only when
+// the rows that the first took out had widened a column for other rows.
+const maxSieves = 8
+
+// lessons is what earlier attempts at a file have taught the next.
+type lessons struct {
+	thorough bool // see errMoreColumns
+	// sieves holds the readings under which some cell was bad. Such cells are kept
+	// from the next attempt's evidence, so that their rows bear on no type.
+	sieves [][]infer.Reading
+}
+
+// learn reports whether another attempt can get past the error that ended one.
+func (ls *lessons) learn(err error, policy BadRecords) bool {
+	if errors.Is(err, errMoreColumns) && !ls.thorough {
+		ls.thorough = true
+		return true
+	}
+	cell, is := errors.AsType[*misfit](err)
+	if !is || policy == Fail || len(ls.sieves) == maxSieves {
+		return false
+	}
+	ls.sieves = append(ls.sieves, cell.readings)
+	return true
+}
+
+// misfit is a cell that its column's final reading does not take.
+type misfit struct {
+	error
+	readings []infer.Reading
+}
+
+func (m *misfit) Unwrap() error { return m.error }
+
+// withAdvice names the property that would have let the rest of a file load.
+func withAdvice(err error, policy BadRecords) error {
+	_, isMisfit := errors.AsType[*misfit](err)
+	switch {
+	case policy != Fail:
+	case isMisfit:
+		return fmt.Errorf("%w; fix the row or set bad_records", err)
+	case csv.BadRecord(err) != nil:
+		return fmt.Errorf("%w; to load the other rows, set bad_records", err)
+	}
+	return err
+}
