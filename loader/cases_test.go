@@ -127,6 +127,8 @@ func TestHeaders(t *testing.T) {
 	const clean = "name|n/x|1/y|2"
 	runExamples(t, []example{
 		{name: "title", drops: "Report\nname,n\nx,1\ny,2\n", want: clean, note: "skipped 1 row above the header on line 2"},
+		{name: "merged cells", drops: "Who,,What,\na,b,c,d\nx,y,1,2\n", want: "a|b|c|d/x|y|1|2", note: "above the header on line 2"},
+		{name: "one unit", drops: "a,b,c\n,$,-\nx,1,2\n", want: "a|b|c/x|1|2", note: "units on line 2"},
 		{name: "comments", drops: "# by Ann\n# north, south\nname,n\nx,1\ny,2\n", want: clean},
 		{name: "no units", drops: "name,n\n,-\nx,1\ny,2\n", want: clean, note: "line 2"},
 		{name: "no space before a quote", drops: "n, a, b\n1,\"x, y\", z\n", want: "n|a|b/1|x, y|z"},

@@ -111,7 +111,8 @@ func (s *sniffer) countHeaderRows(table []sampleRow, note noteFunc) (int, error)
 		note("skipped the units on line %d", line)
 		return 2, nil
 	default:
-		return 0, badLine(line, "the row may hold units or a second header; set header to 2 to leave it out, or to 1 to load it")
+		return 0, badLine(line, "the row may hold units or a second header; set header to 2 to leave it out, or to 1 to load it, "+
+			"or skip_rows to %d if it holds the names", line-1)
 	}
 	return 1, nil
 }
@@ -174,10 +175,11 @@ func (s *sniffer) judgeSecondRow(row sampleRow, below []sampleRow) rowKind {
 	if slices.ContainsFunc(row.cells, func(cell []byte) bool { return s.hints.Look(cell) > Word }) {
 		return dataRow
 	}
-	var units, words int
+	var units, words, nulls int
 	bracketed := false
 	for column, cell := range row.cells {
 		if s.hints.Look(cell) == Empty {
+			nulls++
 			continue
 		}
 		if p := s.profile(below, column); !p.typed() || p.looks[Word] > 0 && recursIn(below, column, cell) {
@@ -191,7 +193,7 @@ func (s *sniffer) judgeSecondRow(row sampleRow, below []sampleRow) rowKind {
 		}
 	}
 	switch {
-	case units > words && (units > 1 || bracketed || len(row.cells) > 1 && row.filled() == 1):
+	case units > words && (units > 1 || bracketed || nulls > 0 && units+nulls == len(row.cells)):
 		return unitsRow
 	case units > 0 || words > 1:
 		return doubtfulRow

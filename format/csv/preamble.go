@@ -116,6 +116,9 @@ func (s *sniffer) skipTitles(r *reading) {
 	if first < 0 {
 		return
 	}
+	if first+2 < len(rows) && s.groupsColumns(rows[first], rows[first+1], rows[first+2:]) {
+		first++
+	}
 	if first, r.doubt = s.passDetails(rows, first); first == 0 || shareFitting(rows[first:]) < 0.5 {
 		return
 	}
@@ -158,6 +161,21 @@ func (s *sniffer) countComments(rows []sampleRow) int {
 		return 0
 	}
 	return n
+}
+
+// groupsColumns reports whether a row holds merged cells above a header that is complete without them.
+func (s *sniffer) groupsColumns(row, header sampleRow, below []sampleRow) bool {
+	if len(row.cells) != len(header.cells) || row.filled() > len(row.cells)-2 || s.namesTable(row) {
+		return false
+	}
+	names := map[string]bool{}
+	for _, cell := range header.cells {
+		if s.hints.Look(cell) != Word || s.hints.IsUnit(cell) || names[fold(cell)] {
+			return false
+		}
+		names[fold(cell)] = true
+	}
+	return s.vote(header, below).header > 1
 }
 
 func (s *sniffer) titleDoubt(top sampleRow) *Error {

@@ -52,6 +52,8 @@ func (s *scanner) run(i int) int {
 			i += scanBooleans(out[i:], s.spans[i:], s.data)
 		case s.kind == types.Date && s.seenDates != 0:
 			i += s.localDates(out[i:], s.spans[i:])
+		case s.numbers.anyMinus:
+			i += s.numbers.signed(out[i:], s.spans[i:], s.data)
 		case s.numbers.anyFloor:
 			i += s.numbers.short(out[i:], s.spans[i:], s.data)
 		case s.kind == types.Date && s.seenTime:

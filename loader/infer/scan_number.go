@@ -30,6 +30,7 @@ type numberScanner struct {
 	// comparison turns away unseen shapes and leading zeros.
 	floor    [9]uint64
 	anyFloor bool
+	anyMinus bool // and signed can convert such cells
 	// Masks for a word whose last byte is the cell's last.
 	markByte, wholeBytes, pattern uint64
 }
@@ -144,6 +145,7 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 	if seen := &s.seen[variant][whole]; *seen&(1<<scale) == 0 {
 		*seen |= 1 << scale
 		s.admit(whole)
+		s.anyMinus = s.anyMinus || variant&withMinus != 0 && !s.double && s.sign == nil && s.scale < 8
 		return 0, false
 	}
 	minus := variant & withMinus
