@@ -160,3 +160,17 @@ func TestFailNamesTheProperty(t *testing.T) {
 		}
 	}
 }
+
+func TestBadLinesOfJSON(t *testing.T) {
+	const bad = "{\"n\":\"x\",\"m\":\"1\"}\n{\"n\":2.5,\n"
+	for _, options := range []loader.Options{tiny, {}} {
+		got := (&table{options: options}).set(t, "bad_records=redirect")
+		must(t, got.load("n\n0\n"))
+		aside, err := got.loadAside("a.jsonl", "{\"n\":1,\"m\":5,\"code\":\"7\"}\n"+bad+"{\"n\":3,\"m\":6}\n")
+		must(t, err)
+		if rows := got.show(t); aside != bad || rows != "n|m|code/0||/1|5|7/3|6|" ||
+			got.schema[0].Type.Kind != types.BigInt || got.schema[1].Type.Kind != types.BigInt || !got.schema[2].Type.IsText() {
+			t.Errorf("set aside %q, and loaded %s as %v", aside, rows, got.schema)
+		}
+	}
+}

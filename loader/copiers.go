@@ -10,15 +10,16 @@ import (
 	"example.com/tablefs/format/vector"
 )
 
-// delimitedCopier copies rows in the file's own encoding.
-type delimitedCopier struct {
+// textCopier copies rows in the file's own encoding.
+type textCopier struct {
 	from   *csv.Excerpt
 	to     io.Writer
+	span   func(b block, row int) csv.Span
 	footer csv.Span
 }
 
 func (r delimitedReader) excerpt(l *load, to io.Writer) (_ rowCopier, err error) {
-	c := &delimitedCopier{to: to}
+	c := &textCopier{to: to, span: func(b block, row int) csv.Span { return b.(*delimitedBlock).scanner.Span(row) }}
 	if l.Options.Layout.SkipFooter.Value > 0 { // without them, the same setting would skip mended rows
 		last := l.blocklets[len(l.blocklets)-1]
 		c.footer = csv.Span{Start: last.Offset + int64(last.Length), End: math.MaxInt64}
@@ -27,14 +28,20 @@ func (r delimitedReader) excerpt(l *load, to io.Writer) (_ rowCopier, err error)
 	return c, err
 }
 
-func (c *delimitedCopier) copy(s *sievedBlock, bad badRecord) error {
+func (r jsonReader) excerpt(l *load, to io.Writer) (_ rowCopier, err error) {
+	c := &textCopier{to: to, span: func(b block, row int) csv.Span { return b.(*jsonBlock).scanner.Span(row) }}
+	c.from, err = csv.OpenExcerpt(to, r.text.open(), l.Options.Layout.Encoding, r.Text.Decoded())
+	return c, err
+}
+
+func (c *textCopier) copy(s *sievedBlock, bad badRecord) error {
 	if bad.malformed != nil {
 		return c.from.Copy(c.to, bad.malformed.Record)
 	}
-	return c.from.Copy(c.to, s.block.(*delimitedBlock).scanner.Span(bad.row))
+	return c.from.Copy(c.to, c.span(s.block, bad.row))
 }
 
-func (c *delimitedCopier) finish() error { return c.from.Copy(c.to, c.footer) }
+func (c *textCopier) finish() error { return c.from.Copy(c.to, c.footer) }
 
 // cellCopier writes the rows of a file that is not text as CSV.
 type cellCopier struct {

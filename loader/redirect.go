@@ -149,7 +149,8 @@ type excerpter interface {
 func (l *load) newCopier(to io.Writer) (_ rowCopier, name string, err error) {
 	if text, is := l.reader.(sievedReader).reader.(excerpter); is {
 		copier, err := text.excerpt(l, to)
-		return copier, l.Name, err
+		_, codec := splitExtensions(l.Name)
+		return copier, l.Name[:len(l.Name)-len(codec)], err
 	}
 	copier, err := newCellCopier(l, to)
 	return copier, l.Name + ".csv", err

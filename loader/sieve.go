@@ -48,7 +48,8 @@ type sievedBlock struct {
 	seen    int  // well-formed rows of the block below
 	copied  bool // the page is in columns
 	columns []vector.Vector
-	origins []int // for each copied row, its number among those seen
+	strings []bool // for each column, see stringMarker
+	origins []int  // for each copied row, its number among those seen
 
 	work     job
 	verdicts []verdict // for each row of the page below
@@ -89,6 +90,7 @@ func faultsOf(b block) faults {
 func (s *sievedBlock) rewind() {
 	s.block.rewind()
 	s.faults, s.seen = faults{}, 0
+	s.strings = vector.Zeroed(s.strings, len(s.columns))
 }
 
 func (s *sievedBlock) nextPage(maxRows int) (int, error) {
@@ -97,7 +99,8 @@ func (s *sievedBlock) nextPage(maxRows int) (int, error) {
 		wanted := maxRows - len(s.origins)
 		rows, err := s.block.nextPage(wanted)
 		malformed := csv.BadRecord(err)
-		if clean := s.judge(rows); clean && malformed == nil && !s.copied {
+		clean := s.judge(rows)
+		if s.noteStrings(); clean && malformed == nil && !s.copied {
 			s.seen += rows
 			return rows, err
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 )
 
@@ -26,23 +27,27 @@ type Excerpt struct {
 	scratch [4096]byte
 }
 
-// NewExcerpt starts on a file that is UTF-8.
-func NewExcerpt(file io.Reader) *Excerpt {
-	return &Excerpt{file: bufio.NewReaderSize(file, stepBytes), decoder: transform.Nop}
+// OpenExcerpt starts on a file, whose text was decoded or else UTF-8, and copies its byte-order mark.
+func OpenExcerpt(to io.Writer, file io.Reader, declared encoding.Encoding, decoded bool) (*Excerpt, error) {
+	e := &Excerpt{file: bufio.NewReaderSize(file, stepBytes), decoder: transform.Nop}
+	head, err := e.file.Peek(len(e.scratch))
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	decoder := newDecoder(declared)
+	_, mark, _ := decoder.Transform(nil, head, true) // with no room for text, it takes only the mark
+	if decoded {
+		e.decoder = decoder
+	}
+	_, err = io.CopyN(to, e.file, int64(mark))
+	return e, err
 }
 
 // Excerpt opens the file again, and copies all that precedes its rows.
 func (r *Reader) Excerpt(to io.Writer) (*Excerpt, error) {
-	e := NewExcerpt(r.open())
-	if r.Layout.decoded {
-		e.decoder = newDecoder(r.options.Encoding)
-		head, _ := e.file.Peek(len(e.scratch)) // an error comes again at the next read
-		_, mark, _ := e.decoder.Transform(nil, head, true)
-		if _, err := io.CopyN(to, e.file, int64(mark)); err != nil {
-			return nil, err
-		}
-	} else if head, _ := e.file.Peek(len(string(byteOrderMark))); string(head) == string(byteOrderMark) {
-		e.offset = -int64(len(head))
+	e, err := OpenExcerpt(to, r.open(), r.options.Encoding, r.Layout.decoded)
+	if err != nil {
+		return nil, err
 	}
 	return e, e.advance(to, r.body.Offset)
 }

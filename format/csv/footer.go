@@ -87,6 +87,7 @@ func (r *Reader) judgeTotals(b *Block, start int, row sampleRow, footnotes int) 
 		return false, err
 	}
 	line, exact := b.lineAt(start), label != nil && label[1] == ""
+	mayAddUp := tally.partial && (label != nil || !slices.ContainsFunc(row.cells, func(cell []byte) bool { return r.hints.Look(cell) == Word }))
 	switch adds := !tally.labelRecurs && tally.addsUp() && (exact || tally.rows > 1); {
 	case label != nil && adds:
 		r.note("skipped the totals on line %d", line)
@@ -94,7 +95,7 @@ func (r *Reader) judgeTotals(b *Block, start int, row sampleRow, footnotes int) 
 			r.note("skipped %s below the totals", count(footnotes, "row"))
 		}
 		return true, nil
-	case adds, (exact || tally.partial) && !tally.labelRecurs:
+	case adds, (exact || mayAddUp) && !tally.labelRecurs:
 		return false, badLine(line, "the closing row may hold totals; set skip_footer to %d to leave it out, or to 0 to load it", footnotes+1)
 	case label != nil:
 		r.note("loaded line %d as data, though it is labelled as a total", line)
