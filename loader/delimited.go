@@ -2,6 +2,7 @@ package loader
 
 import (
 	"context"
+	"regexp"
 
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/vector"
@@ -14,9 +15,18 @@ type delimitedReader struct {
 	text text
 }
 
+var jsonStart = regexp.MustCompile(`^\x{FEFF}?\s*(\[\s*)?\{\s*"[^"]*"\s*:`)
+
 // openDelimited takes the separator that the file's name suggests, or 0.
 func openDelimited(separator byte) opener {
-	return func(_ context.Context, l *load) (reader, error) {
+	return func(ctx context.Context, l *load) (reader, error) {
+		head, err := l.textHead(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if jsonStart.Match(head) && !l.Options.Layout.Delimiter.Given {
+			return nil, misnamed("delimited text", "JSON", "with one object on each line, end its name with .jsonl; or else set delimiter")
+		}
 		r, err := csv.Open(l.text.open, l.Options.Layout, csv.Hints{
 			Look: look, IsUnit: infer.IsUnit, Number: infer.Amount,
 			Columns: l.Schema.Names(), Separator: separator,

@@ -75,6 +75,9 @@ func (p *firstPass) convertPage(j *job, stale []bool) {
 			j.block.column(column, &j.values)
 		} else {
 			p.readCells(j, column)
+			if hasStrings(j.block, column) {
+				j.guesses[column].SawStrings()
+			}
 			if stale[column] = !j.guesses[column].Page(&j.values, &j.cells, position(j.number, j.rows)); stale[column] {
 				continue
 			}

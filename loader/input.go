@@ -21,6 +21,8 @@ type text interface {
 	// await returns once the first reader can read n more bytes without waiting,
 	// or all that there are. It returns an upper bound on the size of the text.
 	await(ctx context.Context, n int64) (most int64, err error)
+	// identity returns the size and the hash of the text, once the first reader has reached its end.
+	identity() (int64, [16]byte)
 }
 
 // input reads a source from start to end as it grows, and hashes it on the way.
@@ -50,6 +52,16 @@ func (in *input) await(ctx context.Context, n int64) (int64, error) {
 		return math.MaxInt64, err
 	}
 	return in.size, nil
+}
+
+func (in *input) identity() (int64, [16]byte) { return in.offset, in.hasher.Sum128().Bytes() }
+
+// head returns the first bytes, before anything is read.
+func (in *input) head(ctx context.Context) ([]byte, error) {
+	if _, err := in.await(ctx, headBytes); err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.NewSectionReader(in.source, 0, min(in.size, headBytes)))
 }
 
 // whole waits for the end of the source, and returns all of it.

@@ -57,6 +57,12 @@ func attempt(ctx context.Context, request Request, learned lessons) (result *Res
 	defer fault.Recover(&err)
 	l := &load{Request: request, lessons: learned, input: input{ctx: ctx, source: request.Source, progress: request.Progress}}
 	l.output = output{target: l.Target, options: &l.Options}
+	l.text = &l.input
+	if _, extension := splitExtensions(l.Name); extension != "" {
+		inner := newCompressed(ctx, &l.input, codecs[extension])
+		defer inner.close()
+		l.text = inner
+	}
 	if err := l.start(ctx); err != nil {
 		return nil, err
 	}
@@ -71,7 +77,6 @@ func attempt(ctx context.Context, request Request, learned lessons) (result *Res
 
 // start reads the header and matches it to the table.
 func (l *load) start(ctx context.Context) (err error) {
-	l.text = &l.input
 	if l.reader, err = openerFor(l.Name)(ctx, l); err != nil {
 		return err
 	}
@@ -80,11 +85,15 @@ func (l *load) start(ctx context.Context) (err error) {
 	}
 	l.header = l.reader.header()
 	if l.columns, l.notes, err = matchColumns(&l.header, l.Schema, l.NextID); err != nil {
+		if l.header.partial {
+			return errMoreColumns // what seems to be missing may yet come
+		}
 		return err
 	}
 	l.adoptTypes()
 	values := l.Options.Values
 	values.Earlier, values.EmptyTable, values.Delimiter = l.Settled, l.EmptyTable, l.header.delimiter
+	values.Literal = l.header.literal
 	l.evidence, err = infer.NewFile(l.columns, values)
 	return err
 }
@@ -117,9 +126,10 @@ func (l *load) finish(ctx context.Context) (*Result, error) {
 	}
 	result := &Result{
 		Schema: mergeColumns(l.Schema, l.decision.Columns), Settled: l.decision.Settled,
-		Bytes: l.input.offset, Hash: l.input.hasher.Sum128().Bytes(),
+		Bytes: l.input.offset,
 		Notes: slices.Concat(l.reader.notes(), l.skipped.Notes(), l.notes, l.decision.Notes),
 	}
+	result.ContentBytes, result.Hash = l.text.identity()
 	for _, b := range l.blocklets {
 		result.Rows += int64(b.rows)
 	}

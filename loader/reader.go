@@ -3,8 +3,6 @@ package loader
 import (
 	"context"
 	"errors"
-	"path"
-	"strings"
 
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/types"
@@ -13,9 +11,11 @@ import (
 
 // formats gives the opener for each extension. Any other file is delimited text.
 var formats = map[string]opener{
-	".tsv": openDelimited('\t'),
-	".tab": openDelimited('\t'),
-	".psv": openDelimited('|'),
+	".tsv":    openDelimited('\t'),
+	".tab":    openDelimited('\t'),
+	".psv":    openDelimited('|'),
+	".jsonl":  openJSONLines,
+	".ndjson": openJSONLines,
 }
 
 // opener reads enough of a file to know its columns. A text format reads from
@@ -23,7 +23,8 @@ var formats = map[string]opener{
 type opener func(ctx context.Context, l *load) (reader, error)
 
 func openerFor(name string) opener {
-	if open, known := formats[strings.ToLower(path.Ext(name))]; known {
+	extension, _ := splitExtensions(name)
+	if open, known := formats[extension]; known {
 		return open
 	}
 	return openDelimited(0)
@@ -61,6 +62,8 @@ type header struct {
 	// Null comes as text cells, from which its type is inferred.
 	types     []types.Type
 	delimiter byte // hints at the decimal mark
+	partial   bool // the names are from the start of the file; see errMoreColumns
+	literal   bool // see infer.Options.Literal; the blocks are stringMarkers
 }
 
 // block is a run of rows, read a page at a time by one goroutine.
@@ -81,6 +84,17 @@ type block interface {
 	record(row int) []byte
 	// skipped counts the records since rewind that were not rows.
 	skipped() csv.Skipped
+}
+
+// stringMarker is a block of a format that tells strings from other values.
+type stringMarker interface {
+	// hasStrings reports whether a column has held a string since rewind.
+	hasStrings(column int) bool
+}
+
+func hasStrings(b block, column int) bool {
+	marker, marks := b.(stringMarker)
+	return marks && marker.hasStrings(column)
 }
 
 // reuse returns the spare block if it is of the wanted format, or else a new one.

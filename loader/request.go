@@ -50,13 +50,15 @@ type DataFile interface {
 
 // Result is a finished load, ready to commit.
 type Result struct {
-	Schema  types.Schema // of the table after this load
-	Files   []Written    // in row order; none if there were no rows
-	Rows    int64
-	Bytes   int64    // of the source
-	Hash    [16]byte // of the source, as Hash computes it
-	Settled infer.Settled
-	Notes   []string // what was skipped, inferred or widened
+	Schema types.Schema // of the table after this load
+	Files  []Written    // in row order; none if there were no rows
+	Rows   int64
+	Bytes  int64 // of the source
+	// ContentBytes and Hash describe the source once it is decompressed.
+	ContentBytes int64
+	Hash         [16]byte
+	Settled      infer.Settled
+	Notes        []string // what was skipped, inferred or widened
 
 	BadRows    int64       // left out, or loaded with a null for a bad cell
 	Redirected *Redirected // nil if no row was set aside

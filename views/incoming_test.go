@@ -109,7 +109,7 @@ func TestPropertiesSettleAnAmbiguousFile(t *testing.T) {
 
 func TestFormatsThatAreNotReadAreRefused(t *testing.T) {
 	f := newFixture(t)
-	for _, name := range []string{"a.jsonl", "a.parquet", "a.csv.gz"} {
+	for _, name := range []string{"a.parquet", "a.csv.gz"} {
 		if err := f.send(name, "{}\n{}\n"); err == nil {
 			t.Errorf("%s was read as CSV", name)
 		}

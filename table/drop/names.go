@@ -33,7 +33,7 @@ func Loads(name string) bool {
 // requireReadable refuses the formats that the loader would misread as delimited text.
 func requireReadable(name string) error {
 	extension := strings.ToLower(path.Ext(name))
-	if slices.Contains(slices.Concat(jsonExtensions, binaryExtensions, compressedExtensions), extension) {
+	if slices.Contains(binaryExtensions, extension) {
 		return fault.BadData.Errorf("cannot load %q: %s files are not supported; send it as uncompressed CSV", name, extension)
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"sync"
@@ -14,6 +13,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/access"
+	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
 )
 
@@ -165,11 +165,16 @@ func (n *namesakes) latest(count int, now *segment.Snapshot, wanted func(earlier
 // longestStart finds the largest earlier file with which this one begins,
 // reading it once however many there are.
 func (n *namesakes) longestStart(in *input) (longest *earlierLoad, err error) {
-	content := bufio.NewReaderSize(io.NewSectionReader(in.source, 0, in.result.Bytes), 64<<10)
+	file, err := loader.Content(in.name, in.source, in.result.Bytes)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	content := bufio.NewReaderSize(file, 64<<10)
 	hasher := xxh3.New()
 	var hashed int64
 	for _, size := range n.sizes {
-		if size > in.result.Bytes {
+		if size > in.result.ContentBytes {
 			break
 		}
 		for hashed < size {

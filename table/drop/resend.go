@@ -171,10 +171,11 @@ func (j *judge) refuseRepeats(ctx context.Context, in *input, id uint64) error {
 }
 
 // endsMidLine suggests an upload that was cut off, whose last row matches nothing.
+// A compressed file cannot be cut unnoticed.
 func endsMidLine(in *input) bool {
 	var last [1]byte
 	n, _ := in.source.ReadAt(last[:], in.result.Bytes-1)
-	return n == 1 && last[0] != '\n' && last[0] != '\r'
+	return n == 1 && in.result.ContentBytes == in.result.Bytes && last[0] != '\n' && last[0] != '\r'
 }
 
 func refuseResend(in *input, finding string, id uint64) error {

@@ -167,7 +167,7 @@ func noRowsToOverwrite(name string) error {
 
 func (t *transaction) record(in *input, v verdict) segment.Load {
 	load := segment.Load{
-		File: in.name, UID: t.to.UID, Bytes: in.result.Bytes, Hash: in.result.Hash,
+		File: in.name, UID: t.to.UID, Bytes: in.result.ContentBytes, Hash: in.result.Hash,
 		Started: in.started, Finished: time.Now(),
 		Status: segment.Duplicate, Note: v.note, Extra: v.extra(),
 	}
