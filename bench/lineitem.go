@@ -9,6 +9,7 @@ var lineitem = dataset{
 	tables:     []table{{name: "lineitem", firstColumn: "l_orderkey", smallCut: "l_orderkey % 750 = 1"}},
 	lookup:     orderLookup,
 	wholeTable: everyLineitem,
+	check:      lineitemFilter("check", `l_quantity=7`, `col("l_quantity") == 7`),
 	workloads: []workload{
 		orderLookup,
 		lineitemFilter("partkey",

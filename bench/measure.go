@@ -7,12 +7,14 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 )
 
 // measureSuite runs the engines one after another, so that each has the machine to itself.
 func measureSuite(ctx context.Context, o options, s suite) (suiteResult, error) {
+	o = o.forForm(s.form)
 	result := suiteResult{Name: s.String()}
 	inputs, err := s.inputs(ctx, o.folders)
 	if err != nil {
@@ -71,6 +73,11 @@ func (t *trial) store() string { return filepath.Join(t.scratch, "store") }
 func (t *trial) run(d dataset, inputs []input) (err error) {
 	if err := t.measureLoad(inputs); err != nil {
 		return fmt.Errorf("%s: %w", loadName, err)
+	}
+	if slices.Equal(t.only, []string{loadName}) {
+		if t.result.Workloads[0].Answer, err = t.warmUp(d.check); err != nil {
+			return fmt.Errorf("checking the %s: %w", loadName, err)
+		}
 	}
 	for _, w := range d.workloads {
 		if !t.wants(w.name) {

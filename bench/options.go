@@ -33,9 +33,21 @@ type options struct {
 	minTime  time.Duration
 	timeout  time.Duration
 	jsonPath string
+	given    map[string]bool // the flags on the command line
 }
 
 func (o options) wants(name string) bool { return slices.Contains(o.only, name) }
+
+// forForm keeps the default run short: a form that is not queried is loaded once.
+func (o options) forForm(f form) options {
+	if !f.queried && !o.given["only"] {
+		o.only = []string{loadName}
+	}
+	if !f.queried && !o.given["runs"] {
+		o.runs = 1
+	}
+	return o
+}
 
 func parseOptions(args []string) (options, error) {
 	userCache, err := os.UserCacheDir()
@@ -64,6 +76,8 @@ func parseOptions(args []string) (options, error) {
 	if o.runs < 1 {
 		return o, fmt.Errorf("-runs is %d; it must be at least 1", o.runs)
 	}
+	o.given = map[string]bool{}
+	flags.Visit(func(f *flag.Flag) { o.given[f.Name] = true })
 	o.engines, o.only = *chosenEngines, *only
 	o.suites = combine(*chosenData, *chosenSizes, *chosenForms)
 	o.jsonPath = cmp.Or(o.jsonPath, o.cached("results.json"))
