@@ -75,7 +75,7 @@ func (c *checker) check(rec *record) *Error {
 		first.Column = c.fieldAt(rec, c.invalidAt) + 1
 	}
 	if first != nil && confined {
-		c.confine(first, rec)
+		first = c.confine(first, rec)
 	}
 	if c.invalidAt < rec.end {
 		c.invalidAt = firstInvalid(c.block.text[rec.end:], c.decoded)
