@@ -27,8 +27,8 @@ var sparePieces memory.Pool[piece]
 
 // fill is not io.ReadFull, which would pass the end of the text off as a cut stream.
 func (p *piece) fill(from io.Reader) (err error) {
-	size := 0
-	for n := 0; size < pieceBytes && err == nil; size += n {
+	var size, n int
+	for ; size < pieceBytes && err == nil; size += n {
 		n, err = from.Read(p.buffer[size:])
 	}
 	p.text = p.buffer[:size]

@@ -140,7 +140,8 @@ func (s *Scanner) parseLine() error {
 }
 
 func (s *Scanner) findColumns(line int64) (err error) {
-	done, column, found := 0, -1, false
+	done, column := 0, -1
+	var found bool
 	for ; done < len(s.members); done++ {
 		m := &s.members[done]
 		if column, found = s.block.keys.find(s.data[m.key.Start:m.key.End], column+1); !found {
