@@ -27,13 +27,17 @@ func openDelimited(separator byte) opener {
 		if jsonStart.Match(head) && !l.Options.Layout.Delimiter.Given {
 			return nil, misnamed("delimited text", "JSON", "with one object on each line, end its name with .jsonl; or else set delimiter")
 		}
-		r, err := csv.Open(l.text.open, l.Options.Layout, csv.Hints{
-			Look: look, IsUnit: infer.IsUnit, Number: infer.Amount,
-			Columns: l.Schema.Names(), Separator: separator,
-			KeepUnnamed: l.thorough, BlockBytes: l.Options.blockBytes(),
-		})
-		return delimitedReader{r, l.text}, err
+		return readDelimited(l, separator)
 	}
+}
+
+func readDelimited(l *load, separator byte) (reader, error) {
+	r, err := csv.Open(l.text.open, l.Options.Layout, csv.Hints{
+		Look: look, IsUnit: infer.IsUnit, Number: infer.Amount,
+		Columns: l.Schema.Names(), Separator: separator,
+		KeepUnnamed: l.thorough, BlockBytes: l.Options.blockBytes(),
+	})
+	return delimitedReader{r, l.text}, err
 }
 
 func look(cell []byte) csv.Look {

@@ -72,7 +72,7 @@ func (p *firstPass) convert(j *job) error {
 func (p *firstPass) convertPage(j *job, stale []bool) {
 	for column := range p.columns {
 		if p.direct[column] {
-			j.block.column(column, &j.values)
+			p.readValues(j, column)
 		} else {
 			p.readCells(j, column)
 			if hasStrings(j.block, column) {

@@ -22,6 +22,7 @@ type Options struct {
 	Format format.Options
 
 	BadRecords BadRecords
+	Sheet      string // of a workbook; empty for its only one
 
 	BlockBytes int   // of input in a blocklet; 0 for the default
 	FileBytes  int64 // after which a new data file is started; 0 for the default
@@ -31,6 +32,10 @@ type Options struct {
 func (o *Options) Set(name, value string) (known bool, err error) {
 	if name == "bad_records" {
 		return true, o.BadRecords.set(value)
+	}
+	if name == "sheet" {
+		o.Sheet = value
+		return true, nil
 	}
 	if known, err := o.Layout.Set(name, value); known {
 		return true, err

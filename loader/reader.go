@@ -11,11 +11,13 @@ import (
 
 // formats gives the opener for each extension. Any other file is delimited text.
 var formats = map[string]opener{
-	".tsv":    openDelimited('\t'),
-	".tab":    openDelimited('\t'),
-	".psv":    openDelimited('|'),
-	".jsonl":  openJSONLines,
-	".ndjson": openJSONLines,
+	".tsv":     openDelimited('\t'),
+	".tab":     openDelimited('\t'),
+	".psv":     openDelimited('|'),
+	".jsonl":   openJSONLines,
+	".ndjson":  openJSONLines,
+	".parquet": openParquet,
+	".xlsx":    openWorkbook,
 }
 
 // opener reads enough of a file to know its columns. A text format reads from

@@ -19,6 +19,7 @@ type Dictionary struct {
 	Entries vector.Vector
 	keys    []textKey // of each entry
 	slots   []uint32  // an entry's number plus one, by hash
+	known   []uint32  // the same, by a code of the vector being numbered
 }
 
 // textKey holds a short text whole, so that matching it takes three comparisons
@@ -72,6 +73,10 @@ func (d *Dictionary) Truncate(n int) { d.keys, d.Entries.Spans = d.keys[:n], d.E
 
 // Number sets codes[i] to the entry for row i of v, and to 0 for a null.
 func (d *Dictionary) Number(codes []uint32, v *vector.Vector) {
+	if v.Dictionary != nil && v.Dictionary.Len() <= v.Len()/4 {
+		d.renumber(codes, v)
+		return
+	}
 	data, nulls := v.Data[:cap(v.Data)], v.Nulls
 	codes = codes[:len(v.Spans)]
 	for i, span := range v.Spans {
@@ -90,6 +95,22 @@ func (d *Dictionary) Number(codes []uint32, v *vector.Vector) {
 		} else {
 			codes[i] = d.find(key, data[start:start+n])
 		}
+	}
+}
+
+// renumber looks up each entry of v's own dictionary once.
+func (d *Dictionary) renumber(codes []uint32, v *vector.Vector) {
+	d.known = vector.Zeroed(d.known, v.Dictionary.Len())
+	known, nulls := d.known, v.Nulls
+	for i, entry := range v.Codes[:v.Len()] {
+		if i < len(nulls) && nulls[i] {
+			codes[i] = 0
+			continue
+		}
+		if known[entry] == 0 {
+			known[entry] = d.find(keyOf(v.Bytes(i)), v.Bytes(i)) + 1
+		}
+		codes[i] = known[entry] - 1
 	}
 }
 

@@ -25,34 +25,29 @@ type Cursor struct {
 	levels []int64
 }
 
-// Reset starts on the i-th of the columns that the slice's Reader was given.
-func (c *Cursor) Reset(s *Slice, i int) {
-	c.pages, c.skip, c.left = s.columns[i].pages, s.columns[i].skip, 0
-	c.column = c.pages[0].column
-}
-
-// Release lets go of the file's pages, and of buffers too large to keep.
-func (c *Cursor) Release() {
-	const mostKept = 8 << 20
-	c.column, c.pages, c.page, c.body = nil, nil, nil, body{}
-	for _, v := range []*vector.Vector{&c.piece, &c.batch.stored, &c.batch.made} {
-		v.Data, v.Dictionary = nil, nil
-	}
+// Reset starts on a column of a slice.
+func (c *Cursor) Reset(s *Slice, column int) {
+	const mostKept = 8 << 20 // larger buffers are not in the next slice's estimate
 	if cap(c.stored)+cap(c.buffers.plain)+cap(c.expanded)+cap(c.joined) > mostKept {
 		*c = Cursor{}
 	}
+	c.pages, c.skip, c.left = s.columns[column].pages, s.columns[column].skip, 0
+	c.column = c.pages[0].column
 }
 
 // Next returns the next n rows, which the slice must have. They are valid until
-// the next call. A value that the column's type cannot hold is null, and is listed.
-func (c *Cursor) Next(n int) (*vector.Vector, []BadValue, error) {
+// the next call. A value that the column's type cannot hold is a *BadValue.
+func (c *Cursor) Next(n int) (*vector.Vector, error) {
 	b := &c.batch
 	if err := c.readStored(&b.stored, n); err != nil {
-		return nil, nil, c.column.wrap(err)
+		return nil, c.column.wrap(err)
 	}
-	b.typ, b.bad = c.column.Type, b.bad[:0]
+	b.typ, b.bad = c.column.Type, nil
 	b.ascii = b.stored.Dictionary != nil && c.page.dictionary.ascii
-	return c.column.meaning(b), b.bad, nil
+	if values := c.column.meaning(b); b.bad == nil {
+		return values, nil
+	}
+	return nil, b.bad
 }
 
 func (c *Cursor) readStored(dst *vector.Vector, n int) error {

@@ -15,31 +15,28 @@ import (
 
 // BadValue is a value that its column's type cannot hold.
 type BadValue struct {
-	Row   int
+	Row   int // among those asked for
 	Cause string
 }
+
+func (v *BadValue) Error() string { return v.Cause }
 
 // batch is some physical values on their way to a column's type.
 type batch struct {
 	typ          types.Type
 	stored, made vector.Vector
-	ascii        bool // known without looking
-	bad          []BadValue
+	ascii        bool      // known without looking
+	bad          *BadValue // the first
 }
 
 // meaning converts a batch, in place if it can.
 type meaning func(*batch) *vector.Vector
 
-// refuse makes a row of v null and lists it, unless it is null already.
+// refuse notes a row of v, unless it is null.
 func (b *batch) refuse(v *vector.Vector, row int, cause string) {
-	if v.IsNull(row) {
-		return
+	if b.bad == nil && !v.IsNull(row) {
+		b.bad = &BadValue{row, cause}
 	}
-	v.SetNull(row)
-	if v.Type.IsText() {
-		v.Spans[row] = vector.Span{}
-	}
-	b.bad = append(b.bad, BadValue{row, cause})
 }
 
 const tooFine = "the timestamp is finer than a microsecond, which is all that a table keeps; round the column"

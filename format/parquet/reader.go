@@ -33,11 +33,11 @@ type Reader struct {
 	taken      int64
 }
 
-// NewReader reads the listed columns in slices of about sliceBytes. Where it cuts
+// NewReader reads the file in slices of about sliceBytes. Where it cuts
 // a row group, it prefers a multiple of so many rows.
-func (f *File) NewReader(columns []int, sliceBytes, multiple int) *Reader {
+func (f *File) NewReader(sliceBytes, multiple int) *Reader {
 	r := &Reader{file: f, sliceBytes: int64(sliceBytes), multiple: int64(multiple)}
-	for _, column := range columns {
+	for column := range f.Columns {
 		r.walkers = append(r.walkers, walker{file: f, column: column})
 	}
 	return r

@@ -170,6 +170,16 @@ func repeatFirst[T any](s []T) {
 	}
 }
 
+// Copy makes v hold the rows of src, whose text and dictionary it borrows.
+func (v *Vector) Copy(src *Vector) {
+	v.Reset(src.Type, 0)
+	v.Data, v.Spans = src.Data, append(v.Spans, src.Spans...)
+	v.Nulls, v.Ints, v.High = append(v.Nulls, src.Nulls...), append(v.Ints, src.Ints...), append(v.High, src.High...)
+	if v.Dictionary = src.Dictionary; v.Dictionary != nil {
+		v.Codes = append(v.Codes[:0], src.Codes...)
+	}
+}
+
 // Take makes v hold the given rows of src, whose text it borrows.
 func (v *Vector) Take(src *Vector, rows []uint32) {
 	v.Type, v.Data, v.Dictionary = src.Type, src.Data, nil

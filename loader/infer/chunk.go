@@ -117,7 +117,7 @@ func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, lon
 	default:
 		page.numbers += scanned
 	}
-	if r.rules.Literal {
+	if r.rules.Literal || strings {
 		page.judgeLiteral(cells, strings, nullWords)
 	}
 	page.judgePage()

@@ -2,7 +2,7 @@ package infer
 
 import "example.com/tablefs/format/vector"
 
-// SawStrings says, under Options.Literal, that the next page holds a cell which its file marks as a string.
+// SawStrings says that the next page holds a cell which its file marks as a string.
 func (c *Chunk) SawStrings() { c.strings = true }
 
 // judgeLiteral applies what a file's own marks say of a page: a number is no

@@ -4,8 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"example.com/tablefs/internal/fault"
 )
 
 var (
@@ -28,13 +26,4 @@ func Loads(name string) bool {
 		return slices.Contains(slices.Concat(delimitedExtensions, jsonExtensions), inner)
 	}
 	return slices.Contains(slices.Concat(delimitedExtensions, jsonExtensions, binaryExtensions), extension)
-}
-
-// requireReadable refuses the formats that the loader would misread as delimited text.
-func requireReadable(name string) error {
-	extension := strings.ToLower(path.Ext(name))
-	if slices.Contains(binaryExtensions, extension) {
-		return fault.BadData.Errorf("cannot load %q: %s files are not supported; send it as uncompressed CSV", name, extension)
-	}
-	return nil
 }

@@ -80,9 +80,6 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 }
 
 func (in *input) convert(ctx context.Context, request loader.Request) (err error) {
-	if err := requireReadable(in.name); err != nil {
-		return err
-	}
 	in.stage.Reset()
 	target := &stageTarget{stage: in.stage, files: map[loader.DataFile]*segment.DataFile{}}
 	request.Name, request.Source, request.Target = in.name, in.source, target

@@ -24,6 +24,7 @@ var registry = []Property{
 	reading("date_order", fromFile),
 	reading("date_format", fromFile),
 	reading("time_zone", "UTC"),
+	reading("sheet", fromFile),
 	reading("bad_records", "fail"),
 	{Name: "resend", Default: fromFile, PerDrop: true, check: oneOf("append", "replace")},
 }

@@ -1,0 +1,212 @@
+package xlsx
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
+
+	"example.com/tablefs/internal/limits"
+)
+
+// tokens streams one part of the archive.
+type tokens struct {
+	ctx     context.Context
+	input   io.LimitedReader // renewed for each element, which bounds what one can take
+	decoder *xml.Decoder
+}
+
+func openTokens(ctx context.Context, part *zip.File) (*tokens, error) {
+	content, err := part.Open() // closing it would only recycle its buffers
+	t := &tokens{ctx: ctx, input: io.LimitedReader{R: content}}
+	t.decoder = xml.NewDecoder(&t.input)
+	return t, err
+}
+
+// nextElement returns the next start tag, or io.EOF once the part has passed its checksum.
+func (t *tokens) nextElement() (xml.StartElement, error) {
+	t.input.N = limits.RowBytes
+	for t.ctx.Err() == nil {
+		token, err := t.decoder.Token()
+		if start, is := token.(xml.StartElement); is || err != nil {
+			return start, err
+		}
+	}
+	return xml.StartElement{}, context.Cause(t.ctx)
+}
+
+// readContent appends the value or the text of the element that has just begun, without phonetic guides.
+func (t *tokens) readContent(dst []byte) (_ []byte, formula bool, err error) {
+	wanted, guide := false, false
+	for depth := 1; depth > 0; {
+		token, err := t.decoder.Token()
+		switch token := token.(type) {
+		case nil:
+			return nil, false, err
+		case xml.StartElement:
+			name := token.Name.Local
+			depth, guide, formula = depth+1, guide || name == "rPh", formula || name == "f"
+			wanted = !guide && (name == "v" || name == "t")
+		case xml.EndElement:
+			depth, wanted, guide = depth-1, false, guide && token.Name.Local != "rPh"
+		case xml.CharData:
+			if wanted {
+				dst = append(dst, token...)
+			}
+		}
+	}
+	return dst, formula, nil
+}
+
+// escapes are UTF-16 code units, which stand for the characters that XML cannot hold.
+var escapes = regexp.MustCompile(`(?:_x[0-9A-Fa-f]{4}_)+`)
+
+func unescape(text []byte) []byte {
+	if !bytes.Contains(text, []byte("_x")) {
+		return text
+	}
+	return escapes.ReplaceAllFunc(text, func(run []byte) []byte {
+		var units []uint16
+		for ; len(run) > 0; run = run[len("_x0000_"):] {
+			unit, _ := strconv.ParseUint(string(run[2:6]), 16, 16) // the pattern vouches for it
+			units = append(units, uint16(unit))
+		}
+		return []byte(string(utf16.Decode(units)))
+	})
+}
+
+// sharedText is the list of texts that cells refer to by number.
+type sharedText struct {
+	data []byte
+	ends []uint32
+}
+
+func (s *sharedText) read(ctx context.Context, part *zip.File) error {
+	if part == nil {
+		return nil
+	}
+	t, err := openTokens(ctx, part)
+	var text []byte
+	for err == nil {
+		var element xml.StartElement
+		if element, err = t.nextElement(); err != nil || element.Name.Local != "si" {
+			continue
+		}
+		text, _, err = t.readContent(text[:0])
+		s.data = append(s.data, unescape(text)...)
+		if s.ends = append(s.ends, uint32(len(s.data))); len(s.data)+4*len(s.ends) > limits.WorkbookHeldBytes {
+			return errHeld
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func (s *sharedText) at(number []byte) ([]byte, error) {
+	switch i, err := strconv.Atoi(string(bytes.TrimSpace(number))); {
+	case err != nil || i < 0 || i >= len(s.ends):
+		return nil, errors.New("a cell refers to text that is missing")
+	case i == 0:
+		return s.data[:s.ends[0]], nil
+	default:
+		return s.data[s.ends[i-1]:s.ends[i]], nil
+	}
+}
+
+// cell is a cell as the file has it.
+type cell struct {
+	row, column int // from 1
+	typ         string
+	style       int
+	content     []byte
+	formula     bool
+}
+
+func (c *cell) name() string {
+	name, _ := excelize.CoordinatesToCellName(c.column, c.row) // checked when it was read
+	return name
+}
+
+// cells streams the cells of a sheet, in rising order.
+type cells struct {
+	*tokens
+	cell
+	started bool // the sheet's data has begun
+}
+
+func openCells(ctx context.Context, part *zip.File) (*cells, error) {
+	t, err := openTokens(ctx, part)
+	return &cells{tokens: t}, err
+}
+
+func (c *cells) next() error {
+	for {
+		element, err := c.nextElement()
+		switch name := element.Name.Local; {
+		case err != nil:
+			return err
+		case name == "sheetData":
+			c.started = true
+		case name == "row" && c.started:
+			if err := c.startRow(element); err != nil {
+				return err
+			}
+		case name == "c" && c.started:
+			return c.readCell(element)
+		case name == "extLst": // its rows are the anchors of drawings
+			if err := c.decoder.Skip(); err != nil {
+				return err
+			}
+		case name == "anchor":
+			c.started = false
+		}
+	}
+}
+
+func (c *cells) startRow(element xml.StartElement) (err error) {
+	row := c.row + 1
+	for _, attribute := range element.Attr {
+		if attribute.Name.Local == "r" {
+			row, err = strconv.Atoi(attribute.Value)
+		}
+	}
+	if err != nil || row <= c.row || row > excelize.TotalRows {
+		return fmt.Errorf("the row after row %d is out of place", c.row)
+	}
+	c.row, c.column = row, 0
+	return nil
+}
+
+func (c *cells) readCell(element xml.StartElement) (err error) {
+	column, row := c.column+1, c.row
+	c.typ, c.style = "n", 0
+	for _, attribute := range element.Attr {
+		switch attribute.Name.Local {
+		case "r":
+			column, row, err = excelize.CellNameToCoordinates(attribute.Value)
+		case "s":
+			c.style, err = strconv.Atoi(attribute.Value)
+		case "t":
+			c.typ = attribute.Value
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if row != c.row || row == 0 || column <= c.column || column > excelize.MaxColumns {
+		return fmt.Errorf("a cell of row %d is out of place", c.row)
+	}
+	c.column = column
+	c.content, c.formula, err = c.readContent(c.content[:0])
+	return err
+}
