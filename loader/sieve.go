@@ -200,10 +200,7 @@ func (s *sievedBlock) column(column int, dst *vector.Vector) {
 		s.block.column(column, dst)
 		return
 	}
-	from := &s.columns[column]
-	dst.Reset(from.Type, 0)
-	dst.Data, dst.Spans = from.Data, append(dst.Spans, from.Spans...)
-	dst.Nulls, dst.Ints, dst.High = append(dst.Nulls, from.Nulls...), append(dst.Ints, from.Ints...), append(dst.High, from.High...)
+	dst.Copy(&s.columns[column])
 }
 
 // line reads the block below again if it has moved on, so the next call must be rewind.

@@ -107,7 +107,7 @@ func TestPropertiesSettleAnAmbiguousFile(t *testing.T) {
 	}
 }
 
-func TestFormatsThatAreNotReadAreRefused(t *testing.T) {
+func TestMisnamedFilesAreRefused(t *testing.T) {
 	f := newFixture(t)
 	for _, name := range []string{"a.parquet", "a.csv.gz"} {
 		if err := f.send(name, "{}\n{}\n"); err == nil {

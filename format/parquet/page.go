@@ -143,7 +143,7 @@ func (p *page) parse(b *buffers) (body body, err error) {
 func (p *page) parseValues(body *body, values []byte, b *buffers) (err error) {
 	const widestCode = 32
 	switch boolean := p.column.physical == meta.Boolean; {
-	case p.encoding == meta.RLEDictionary || p.encoding == meta.PlainDictionary:
+	case p.encoding == meta.RLEDictionary || p.encoding == meta.PlainDictionary: //nolint:staticcheck // deprecated, but still written
 		if p.dictionary == nil || values[0] > widestCode {
 			return errValues
 		}
