@@ -30,6 +30,9 @@ type File struct {
 	ids       []types.ColumnID
 	columns   []column
 	derived   sync.Map
+
+	arrangement Arrangement
+	placements  column
 }
 
 // column's footer entries are parsed on demand, so opening a file costs little
@@ -40,6 +43,19 @@ type column struct {
 
 	once   sync.Once
 	chunks []memory.Slot[ChunkReader]
+}
+
+// entry returns a reader of one blocklet's entry, which has already failed if that is out of bounds.
+func (c *column) entry(blocklet int) wire.Reader {
+	var start uint32
+	if blocklet > 0 {
+		start = binary.LittleEndian.Uint32(c.ends[4*blocklet-4:])
+	}
+	all := wire.NewReader(c.entries)
+	all.Bytes(int(start))
+	r := wire.NewReader(all.Bytes(int(binary.LittleEndian.Uint32(c.ends[4*blocklet:])) - int(start)))
+	r.Require(all.OK())
+	return r
 }
 
 // ReadFooter fetches the footer of a file of the given size.
@@ -86,6 +102,7 @@ func Open(name string, in io.ReaderAt, footer []byte, cache *memory.Cache) (*Fil
 		f.columns[i].ends, f.columns[i].entries = r.Bytes(4*f.Blocklets()), r.Sized()
 		r.Require(i == 0 || f.ids[i] > f.ids[i-1])
 	}
+	f.parseArrangement(&r)
 	if !r.Done() {
 		return nil, f.damaged("its footer is malformed")
 	}
@@ -145,18 +162,13 @@ func (f *File) column(id types.ColumnID) *column {
 // is not stored, and has the type NULL.
 func (f *File) Info(blocklet int, id types.ColumnID) (ChunkInfo, error) {
 	rows, c := f.BlockletRows(blocklet), f.column(id)
-	var start, end uint32
+	var r wire.Reader
 	if c != nil {
-		if end = binary.LittleEndian.Uint32(c.ends[4*blocklet:]); blocklet > 0 {
-			start = binary.LittleEndian.Uint32(c.ends[4*blocklet-4:])
-		}
+		r = c.entry(blocklet)
 	}
-	if start == end {
+	if r.Done() {
 		return ChunkInfo{Stats: NullStats(int64(rows))}, nil
 	}
-	r := wire.NewReader(c.entries)
-	r.Bytes(int(start))
-	r = wire.NewReader(r.Bytes(int(end) - int(start)))
 	info := ChunkInfo{
 		Type:     types.Type{Kind: types.Kind(r.Byte()), Precision: r.Byte(), Scale: r.Byte()},
 		renderer: r.Byte(), offset: int64(r.Count(int(f.dataEnd))), size: r.Count(maxChunkBytes),

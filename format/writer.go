@@ -33,6 +33,9 @@ type Writer struct {
 	size      int64
 	blocklets []int // rows in each
 	columns   map[types.ColumnID]*columnEntries
+
+	arrangement Arrangement
+	placements  columnEntries
 }
 
 // columnEntries is one column's part of the footer.
@@ -89,6 +92,14 @@ func (c *columnEntries) skipTo(blocklet int) {
 	}
 }
 
+func (c *columnEntries) appendTo(dst []byte, blocklets int) []byte {
+	c.skipTo(blocklets)
+	for _, end := range c.ends {
+		dst = binary.LittleEndian.AppendUint32(dst, end)
+	}
+	return wire.AppendSized(dst, c.entries)
+}
+
 func (w *Writer) write(pieces ...[]byte) error {
 	const gatherBelow = 256 << 10
 	for _, piece := range pieces {
@@ -128,14 +139,9 @@ func (w *Writer) Close(schema types.Schema) (footer []byte, err error) {
 	}
 	footer = wire.AppendCount(footer, len(w.columns))
 	for _, id := range slices.Sorted(maps.Keys(w.columns)) {
-		column := w.columns[id]
-		column.skipTo(len(w.blocklets))
-		footer = binary.AppendUvarint(footer, uint64(id))
-		for _, end := range column.ends {
-			footer = binary.LittleEndian.AppendUint32(footer, end)
-		}
-		footer = wire.AppendSized(footer, column.entries)
+		footer = w.columns[id].appendTo(binary.AppendUvarint(footer, uint64(id)), len(w.blocklets))
 	}
+	footer = w.appendArrangement(footer)
 	footer = binary.LittleEndian.AppendUint32(footer, checksum(footer))
 	if err := w.write(footer, appendTrailer(nil, len(footer))); err != nil {
 		return nil, err
