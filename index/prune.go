@@ -1,94 +1,192 @@
 package index
 
 import (
-	"example.com/tablefs/format"
+	"slices"
+	"sync"
+
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/sqlfilter"
 )
 
-// Filter is a condition and the columns that its leaves refer to by position.
-type Filter struct {
-	Condition sqlfilter.Condition
-	Columns   types.Schema
+// Pruner applies a table's indexes to one condition. It is safe for concurrent use.
+type Pruner struct {
+	table *Table
+	kinds []Kind
+	root  node
 }
 
-// A pruner knows, for some list of segments, blocklets or pages, which of them
-// can hold a column's values in a set. Every kind of index is one.
-type pruner func(column types.Column, set sqlfilter.Set) (vector.Mask, error)
+// node is a leaf, or else the AND or OR of its terms. The zero value keeps everything.
+type node struct {
+	leaf  *Leaf
+	or    bool
+	terms []node
+}
 
-// keep returns which of n things can hold rows for the filter.
-func (f Filter) keep(n int, p pruner) (vector.Mask, error) {
-	switch c := f.Condition.(type) {
+// Pruner prepares a condition, whose leaves refer to columns by position.
+func (t *Table) Pruner(condition sqlfilter.Condition, columns types.Schema) *Pruner {
+	root := newNode(condition, columns)
+	root.introduce(nil)
+	return &Pruner{t, t.kinds, root}
+}
+
+// Steps returns a pruner with only the first kind of index, one with the first
+// two, and so on. The difference between neighbours is what one kind skips.
+func (p *Pruner) Steps() []*Pruner {
+	steps := make([]*Pruner, len(p.kinds))
+	for i := range steps {
+		steps[i] = &Pruner{p.table, p.kinds[:i+1], p.root}
+	}
+	return steps
+}
+
+// Last is the last kind of index that the pruner asks.
+func (p *Pruner) Last() Kind { return p.kinds[len(p.kinds)-1] }
+
+func newNode(condition sqlfilter.Condition, columns types.Schema) node {
+	switch c := condition.(type) {
 	case sqlfilter.Never:
-		return none(n), nil
+		return node{or: true}
 	case sqlfilter.And:
-		return f.combine(c, all(n), vector.Mask.And, n, p)
+		return node{terms: newNodes(c, columns)}
 	case sqlfilter.Or:
-		return f.combine(c, none(n), vector.Mask.Or, n, p)
+		return node{or: true, terms: newNodes(c, columns)}
 	case sqlfilter.InSet:
-		if column := f.Columns[c.Column]; !column.Hidden() {
-			return p(column, c.Set)
-		}
+		return newLeaf(columns[c.Column], c.Set, nil)
 	case sqlfilter.Like:
-		if column := f.Columns[c.Column]; !column.Hidden() && !c.Negated && c.Pattern.Prefix() != "" {
-			return p(column, c.Pattern.Range())
+		if !c.Negated {
+			return newLeaf(columns[c.Column], c.Pattern.Range(), c.Pattern)
 		}
 	}
-	return all(n), nil
+	return node{}
 }
 
-func (f Filter) combine(terms []sqlfilter.Condition, kept vector.Mask, merge func(a, b vector.Mask), n int, p pruner) (vector.Mask, error) {
-	for _, term := range terms {
-		mask, err := Filter{term, f.Columns}.keep(n, p)
-		if err != nil {
-			return nil, err
-		}
-		merge(kept, mask)
+func newNodes(conditions []sqlfilter.Condition, columns types.Schema) []node {
+	nodes := make([]node, len(conditions))
+	for i, condition := range conditions {
+		nodes[i] = newNode(condition, columns)
 	}
-	return kept, nil
+	return nodes
 }
 
-func none(n int) vector.Mask { return make(vector.Mask, vector.MaskWords(n)) }
-
-func all(n int) vector.Mask {
-	mask := none(n)
-	mask.AddRange(0, n)
-	return mask
+func newLeaf(column types.Column, set sqlfilter.Set, pattern *sqlfilter.Pattern) node {
+	if column.Hidden() {
+		return node{}
+	}
+	return node{leaf: &Leaf{Column: column, Set: set, Pattern: pattern, points: sync.OnceValues(set.Points)}}
 }
 
-// Pages returns the pages of a blocklet that can hold rows for the filter.
-func (f Filter) Pages(b Blocklet) (vector.Mask, error) {
-	n := b.File.Pages(b.Number)
-	return f.keep(n, func(column types.Column, set sqlfilter.Set) (vector.Mask, error) {
-		chunk, err := b.File.Chunk(b.Number, column.ID)
-		if err != nil {
-			return nil, err
+// introduce tells each leaf of the leaves in the ANDs around it, nearest first.
+func (n node) introduce(around []*Leaf) {
+	if n.leaf != nil {
+		n.leaf.beside = around
+	}
+	if !n.or {
+		var own []*Leaf
+		for _, term := range n.terms {
+			if term.leaf != nil {
+				own = append(own, term.leaf)
+			}
 		}
-		kept := none(n)
-		for page := range n {
-			stats := chunk.PageStats(page)
-			if !chunk.Type.StoredAs(column.Type) {
-				widened := boundsOf(*stats, chunk.Type, column.Type)
-				stats = &widened.Stats
-				if widened.unordered {
-					kept.Add(page)
+		around = append(own, around...)
+	}
+	for _, term := range n.terms {
+		term.introduce(around)
+	}
+}
+
+// narrow removes from kept what the condition rules out, given a way to do that for a leaf.
+func (n node) narrow(kept *Kept, byLeaf func(*Leaf, *Kept) error) error {
+	if n.leaf != nil {
+		return byLeaf(n.leaf, kept)
+	}
+	if !n.or {
+		for _, term := range n.terms {
+			if err := term.narrow(kept, byLeaf); err != nil || kept.Units.Empty() {
+				return err
+			}
+		}
+		return nil
+	}
+	union := Kept{Units: make(vector.Mask, len(kept.Units)), unitRows: kept.unitRows, rows: kept.rows}
+	for _, term := range n.terms {
+		one := *kept
+		one.Units, one.Rows = slices.Clone(kept.Units), slices.Clone(kept.Rows)
+		if err := term.narrow(&one, byLeaf); err != nil {
+			return err
+		}
+		union.add(&one)
+	}
+	*kept = union
+	return nil
+}
+
+// Blocklets lists, in the table's order, the blocklets that can hold matching
+// rows, and says which segments it looked into.
+func (p *Pruner) Blocklets() (found []Blocklet, segments vector.Mask, err error) {
+	kept := Kept{Units: all(p.table.segments)}
+	if err := p.root.narrow(&kept, p.table.narrowSegments); err != nil {
+		return nil, nil, err
+	}
+	for _, segment := range kept.Units.Rows(nil) {
+		files, err := p.table.files(int(segment))
+		if err != nil {
+			return nil, nil, err
+		}
+		for position, file := range files {
+			numbers, err := p.blockletsOf(File{int(segment), position, file})
+			if err != nil {
+				return nil, nil, err
+			}
+			for _, number := range numbers.Rows(nil) {
+				found = append(found, Blocklet{int(segment), position, file, int(number)})
+			}
+		}
+	}
+	return found, kept.Units, nil
+}
+
+func (p *Pruner) blockletsOf(f File) (vector.Mask, error) {
+	kept := Kept{Units: all(f.Blocklets())}
+	err := p.root.narrow(&kept, func(leaf *Leaf, kept *Kept) error {
+		for _, kind := range p.kinds {
+			if kind.Blocklets != nil && !kept.Units.Empty() {
+				if err := kind.Blocklets(f, leaf, kept.Units); err != nil {
+					return err
 				}
 			}
-			if MayMatch(&set, stats) {
-				kept.Add(page)
+		}
+		return nil
+	})
+	return kept.Units, err
+}
+
+// Within returns the pages of a blocklet, and perhaps the rows, that can match.
+func (p *Pruner) Within(b Blocklet) (Kept, error) {
+	kept := Kept{Units: all(b.File.Pages(b.Number)), unitRows: b.File.PageRows(), rows: b.File.BlockletRows(b.Number)}
+	err := p.root.narrow(&kept, func(leaf *Leaf, kept *Kept) error {
+		for _, kind := range p.kinds {
+			if err := kind.within(b, leaf, kept); err != nil {
+				return err
 			}
 		}
-		return kept, nil
+		return nil
 	})
+	return kept, err
 }
 
-// MayMatch reports whether any row that the statistics describe can be in the set.
-func MayMatch(set *sqlfilter.Set, s *format.Stats) bool {
-	return set.Null && s.Nulls > 0 || s.HasValues() && set.Overlaps(s.Min, s.Max)
-}
-
-// MustMatch reports whether every row that the statistics describe is in the set.
-func MustMatch(set *sqlfilter.Set, s *format.Stats) bool {
-	return (set.Null || s.Nulls == 0) && (!s.HasValues() || set.Covers(s.Min, s.Max))
+func (k *Kind) within(b Blocklet, leaf *Leaf, kept *Kept) error {
+	if k.Pages != nil && !kept.Units.Empty() {
+		if err := k.Pages(b, leaf, kept.Units); err != nil {
+			return err
+		}
+	}
+	if k.Rows == nil || kept.Units.Empty() {
+		return nil
+	}
+	rows, err := k.Rows(b, leaf, kept.Units)
+	if err == nil && rows != nil {
+		kept.keepRows(rows)
+	}
+	return err
 }

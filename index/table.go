@@ -1,12 +1,11 @@
 package index
 
 import (
+	"slices"
 	"sync"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/format/vector"
-	"example.com/tablefs/sqlfilter"
 )
 
 // Table is the index of one snapshot: for each column that a query has filtered
@@ -15,6 +14,7 @@ import (
 type Table struct {
 	files    func(segment int) ([]*format.File, error)
 	segments int
+	kinds    []Kind
 
 	mu    sync.Mutex
 	trees map[columnKey]*rangeTree
@@ -27,45 +27,9 @@ type columnKey struct {
 }
 
 // NewTable returns the index over some segments. It reads nothing until asked.
-func NewTable(files func(segment int) ([]*format.File, error), segments int) *Table {
-	return &Table{files: files, segments: segments, trees: map[columnKey]*rangeTree{}}
-}
-
-// Blocklet names one blocklet of a table.
-type Blocklet struct {
-	Segment int
-	File    *format.File
-	Number  int
-}
-
-// Blocklets lists, in the table's order, the blocklets that can hold rows for a
-// filter, and says which segments it looked into.
-func (t *Table) Blocklets(f Filter) (found []Blocklet, segments vector.Mask, err error) {
-	if segments, err = f.keep(t.segments, t.findSegments); err != nil {
-		return nil, nil, err
-	}
-	for _, segment := range segments.Rows(nil) {
-		files, err := t.files(int(segment))
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, file := range files {
-			kept, err := f.keep(file.Blocklets(), func(column types.Column, set sqlfilter.Set) (vector.Mask, error) {
-				tree, err := fileTree(file, column)
-				if err != nil {
-					return nil, err
-				}
-				return tree.find(set), nil
-			})
-			if err != nil {
-				return nil, nil, err
-			}
-			for _, number := range kept.Rows(nil) {
-				found = append(found, Blocklet{int(segment), file, int(number)})
-			}
-		}
-	}
-	return found, segments, nil
+// More kinds, which need to know the table, are asked after those that every table has.
+func NewTable(files func(segment int) ([]*format.File, error), segments int, more ...Kind) *Table {
+	return &Table{files: files, segments: segments, kinds: slices.Concat(kinds, more), trees: map[columnKey]*rangeTree{}}
 }
 
 // Stats describes a whole column from the footers. Loose is set if they cannot give its true bounds.
@@ -79,12 +43,12 @@ func (t *Table) Stats(column types.Column) (format.Stats, error) {
 	return stats, nil
 }
 
-func (t *Table) findSegments(column types.Column, set sqlfilter.Set) (vector.Mask, error) {
-	tree, err := t.tree(column)
-	if err != nil {
-		return nil, err
+func (t *Table) narrowSegments(leaf *Leaf, kept *Kept) error {
+	tree, err := t.tree(leaf.Column)
+	if err == nil {
+		kept.Units.And(tree.find(leaf.Set))
 	}
-	return tree.find(set), nil
+	return err
 }
 
 func (t *Table) tree(column types.Column) (*rangeTree, error) {

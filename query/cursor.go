@@ -67,16 +67,23 @@ func (c *Cursor) Rest() {
 func (c *Cursor) Select(i int) (Selection, error) {
 	c.enter(i)
 	p, found := c.part, &c.candidates
-	pages, err := c.run.pruning.Pages(p.Blocklet)
-	if err != nil || pages.Empty() {
+	kept, err := c.run.pruning.Within(p.Blocklet)
+	if err != nil || kept.Units.Empty() {
 		return nil, err
 	}
 	pageRows := p.File.PageRows()
 	found.reset(p.File.Pages(p.Number), vector.MaskWords(pageRows))
-	for page := range each(pages) {
+	for page := range each(kept.Units) {
 		if start, end := max(p.start-page*pageRows, 0), min(p.end-page*pageRows, pageRows); start < end {
 			found.pages.Add(page)
 			found.in(page).AddRange(start, end)
+			if kept.Rows != nil {
+				c.matches = vector.Resize(c.matches, found.pageWords)
+				for i := range c.matches {
+					c.matches[i] = kept.Word(page*pageRows + 64*i)
+				}
+				found.keep(page, c.matches)
+			}
 		}
 	}
 	if err := c.run.filter.apply(c, found); err != nil {

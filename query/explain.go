@@ -28,15 +28,15 @@ func (p *Plan) Explain(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	kept, read, err := r.count(ctx)
+	skips, err := r.skips(whole, columns)
 	if err != nil {
 		return "", err
 	}
-	segments := len(p.source.segments)
-	lines := append(p.describe(), "",
-		fmt.Sprintf("min/max index: skips %d of %d segments", segments-r.segments.Count(), segments),
-		fmt.Sprintf("min/max index: skips %d of %d blocklets", whole.blocklets-int64(r.indexed), whole.blocklets),
-		fmt.Sprintf("page statistics: skip %d of the remaining %d pages", (kept.pages-kept.afterStats)*columns, kept.pages*columns),
+	read, err := r.count(ctx)
+	if err != nil {
+		return "", err
+	}
+	lines := append(append(append(p.describe(), ""), skips...),
 		fmt.Sprintf("pages read: %d of %d", read.pages, whole.pages*columns),
 		fmt.Sprintf("rows returned: %d of %d", read.rows, whole.rows),
 	)
@@ -99,29 +99,20 @@ func (s *source) size() (whole tally, err error) {
 	return whole, nil
 }
 
-// pageTally counts the pages of one column in the parts.
-type pageTally struct{ pages, afterStats int64 }
-
-func (r *Run) count(ctx context.Context) (kept pageTally, read tally, err error) {
+func (r *Run) count(ctx context.Context) (read tally, err error) {
 	var mu sync.Mutex
 	cursors := r.Cursors()
 	err = work.Each(ctx, len(r.parts), func(worker, i int) error {
-		c, p := cursors[worker], &r.parts[i]
+		c := cursors[worker]
 		c.countPages = true
-		pages, err := r.pruning.Pages(p.Blocklet)
-		if err != nil {
-			return err
-		}
 		selection, err := c.Select(i)
 		mu.Lock()
 		defer mu.Unlock()
-		kept.pages += int64(p.File.Pages(p.Number))
-		kept.afterStats += int64(pages.Count())
 		read.pages += int64(c.pagesRead(selection))
 		read.rows += int64(selection.Rows())
 		return err
 	})
-	return kept, read, err
+	return read, err
 }
 
 // pagesRead counts the pages that the filter read and those that the outputs would.

@@ -12,12 +12,11 @@ import (
 // Run is an opened plan: the parts that may hold its rows, in order. It is safe
 // for concurrent use.
 type Run struct {
-	plan     *Plan
-	parts    []part
-	segments vector.Mask // those that the index could not rule out
-	indexed  int         // the blocklets likewise
+	plan  *Plan
+	parts []part
 
-	pruning index.Filter
+	first   *index.Pruner // for the filters before any limit or offset, which choose the parts
+	pruning *index.Pruner
 	filter  filter
 	outputs []sqlfilter.Expr
 	needed  []int // the columns that the outputs use
@@ -53,16 +52,16 @@ func (p *Plan) Open(ctx context.Context) (*Run, error) {
 }
 
 func (r *Run) setFilter(condition sqlfilter.Condition) {
-	r.pruning = index.Filter{Condition: condition, Columns: r.plan.source.columns}
-	if r.plan.unpruned {
-		r.pruning.Condition = sqlfilter.Always{}
-	}
 	r.filter = compile(condition)
+	if r.plan.unpruned {
+		condition = sqlfilter.Always{}
+	}
+	r.pruning = r.plan.source.index.Pruner(condition, r.plan.source.columns)
 }
 
 func (r *Run) findParts() error {
-	blocklets, segments, err := r.plan.source.index.Blocklets(r.pruning)
-	r.segments, r.indexed, r.parts = segments, len(blocklets), make([]part, len(blocklets))
+	blocklets, _, err := r.pruning.Blocklets()
+	r.first, r.parts = r.pruning, make([]part, len(blocklets))
 	for i, b := range blocklets {
 		r.parts[i] = part{b, 0, b.File.BlockletRows(b.Number)}
 	}

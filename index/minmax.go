@@ -1,0 +1,50 @@
+package index
+
+import (
+	"example.com/tablefs/format"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/sqlfilter"
+)
+
+// minMax skips blocklets by the bounds in a file's footer.
+var minMax = Kind{Name: "min/max index", Blocklets: func(f File, leaf *Leaf, kept vector.Mask) error {
+	tree, err := fileTree(f.File, leaf.Column)
+	if err == nil {
+		kept.And(tree.find(leaf.Set))
+	}
+	return err
+}}
+
+// pageStatistics skips pages by the bounds in a chunk's directory.
+var pageStatistics = Kind{Name: "page statistics", Pages: func(b Blocklet, leaf *Leaf, kept vector.Mask) error {
+	chunk, err := b.File.Chunk(b.Number, leaf.Column.ID)
+	if err != nil {
+		return err
+	}
+	for page := range b.File.Pages(b.Number) {
+		if kept.Has(page) && !mayMatchAs(leaf, chunk.PageStats(page), chunk.Type) {
+			kept.Remove(page)
+		}
+	}
+	return nil
+}}
+
+// mayMatchAs is MayMatch for statistics in the type that a chunk was stored as.
+func mayMatchAs(leaf *Leaf, s *format.Stats, stored types.Type) bool {
+	if stored.StoredAs(leaf.Column.Type) {
+		return MayMatch(&leaf.Set, s)
+	}
+	widened := boundsOf(*s, stored, leaf.Column.Type)
+	return widened.unordered || MayMatch(&leaf.Set, &widened.Stats)
+}
+
+// MayMatch reports whether any row that the statistics describe can be in the set.
+func MayMatch(set *sqlfilter.Set, s *format.Stats) bool {
+	return set.Null && s.Nulls > 0 || s.HasValues() && set.Overlaps(s.Min, s.Max)
+}
+
+// MustMatch reports whether every row that the statistics describe is in the set.
+func MustMatch(set *sqlfilter.Set, s *format.Stats) bool {
+	return (set.Null || s.Nulls == 0) && (!s.HasValues() || set.Covers(s.Min, s.Max))
+}
