@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -25,6 +26,7 @@ var clickHouseSettings = []string{
 	"schema_inference_make_columns_nullable=0",
 	// By default, one thread writes the table.
 	fmt.Sprint("max_insert_threads=", runtime.NumCPU()),
+	fmt.Sprint("max_memory_usage=", peerMemory()),
 }
 
 // The load is durable, and no merge runs behind a timed query.
@@ -63,9 +65,14 @@ func (c clickHouse) clear(inputs []input) error {
 }
 
 func (c clickHouse) load(in input) (timing, error) {
+	if in.table.nullable != "" {
+		if _, err := c.run("set format_csv_null_representation='', schema_inference_hints=" + clickHouseString(in.table.nullable)); err != nil {
+			return timing{}, err
+		}
+	}
 	source := fmt.Sprintf(in.form.clickhouse, clickHouseString(in.path))
 	return c.run(fmt.Sprintf("create table %s engine=MergeTree order by %s settings %s as select * from %s",
-		in.table.name, in.table.firstColumn, mergeTreeSettings, source))
+		in.table.name, cmp.Or(in.table.sortColumn, in.table.firstColumn), mergeTreeSettings, source))
 }
 
 func (c clickHouse) query(w workload, destination string) (timing, error) {

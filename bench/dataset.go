@@ -5,15 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 )
 
-var datasets = []dataset{lineitem}
+var datasets = []dataset{lineitem, calls, sortedCalls}
 
 var sizes = []size{
-	{name: "small", suffix: "-small", rows: func(t table) string { return t.smallCut }},
-	{name: "full", rows: func(table) string { return "true" }},
+	{name: "small", suffix: "-small", calls: 3200, rows: func(t table) string { return t.smallCut }},
+	{name: "full", calls: 10_000_000, rows: func(table) string { return "true" }},
 }
 
 var forms = []form{{
@@ -64,19 +65,24 @@ var forms = []form{{
 
 // A dataset is some tables and the questions asked of them.
 type dataset struct {
-	name      string
-	generate  string // DuckDB SQL that creates the tables, with the same rows every time
-	tables    []table
-	workloads []workload
-	// The tablefs-only probes read these two.
+	name     string
+	generate string // DuckDB SQL that creates the tables, with the same rows every time; empty for call records
+	tables   []table
+	// draw returns the same workloads every time, but may choose their constants at random.
+	draw    func(*rand.Rand, size) []workload
+	studies []study
+	// The tablefs-only probes read these two, if they are there.
 	lookup, wholeTable workload
 	// check is a short answer, drawn from all through the tables, for a load that is timed alone.
 	check workload
 }
 
 type table struct {
-	name        string // unique among all data sets, as it names the generated files
-	firstColumn string // ClickHouse orders by it
+	name        string // also names the generated files
+	firstColumn string // ClickHouse orders by it, if there is no sortColumn
+	sortColumn  string // every engine sorts by it as it loads
+	compression string // tablefs's property
+	nullable    string // the columns that have nulls, with their types in ClickHouse
 	smallCut    string // a condition that keeps about 1 MB, with rows for every workload
 }
 
@@ -86,12 +92,24 @@ type workload struct {
 	query  string // a folder of the mount, which holds out.csv
 	sql    string // for DuckDB and ClickHouse
 	polars string // an expression in which each table is a LazyFrame
+	index  string // a statement that tablefs runs first, timed apart
+}
+
+// filter asks for every column of the rows that meet a condition.
+func filter(table, name, sqlCondition, polarsCondition string) workload {
+	return workload{
+		name:   name,
+		query:  table + "/query/" + sqlCondition,
+		sql:    "select * from " + table + " where " + sqlCondition,
+		polars: table + ".filter(" + polarsCondition + ")",
+	}
 }
 
 type size struct {
 	name   string
 	suffix string             // of the generated files
 	rows   func(table) string // the SQL condition that keeps this many
+	calls  int                // the number of call records
 }
 
 // A form is a way to save a table as a file.
@@ -121,7 +139,9 @@ func combine(datasets []dataset, sizes []size, forms []form) []suite {
 	for _, d := range datasets {
 		for _, s := range sizes {
 			for _, f := range forms {
-				suites = append(suites, suite{d, s, f})
+				if f.queried || d.generate != "" { // DuckDB writes the other forms
+					suites = append(suites, suite{d, s, f})
+				}
 			}
 		}
 	}
@@ -137,6 +157,10 @@ type input struct {
 
 // inputs returns the suite's files, generating those that are not in the cache.
 func (s suite) inputs(ctx context.Context, f folders) ([]input, error) {
+	if s.dataset.generate == "" {
+		path, err := callsFile(f, s.size.calls)
+		return []input{{s.dataset.tables[0], s.form, path}}, err
+	}
 	var all, missing []input
 	for _, t := range s.dataset.tables {
 		in := input{t, s.form, f.cached("data", t.name+s.size.suffix+s.form.extension)}
@@ -172,16 +196,21 @@ func (s suite) generate(ctx context.Context, f folders, inputs []input) (err err
 	return nil
 }
 
-// save names the file only once it is whole, so an interrupted run leaves no short one to be reused.
 func save(duckDB *worker, in input, condition string) error {
-	if err := os.MkdirAll(filepath.Dir(in.path), 0o755); err != nil {
+	return saveWhole(in.path, func(partial string) error {
+		_, err := duckDB.run(fmt.Sprintf("copy (from %s where %s) to %s (%s)",
+			in.table.name, condition, sqlString(partial), in.form.copyOptions))
+		return err
+	})
+}
+
+// saveWhole names a file only once it is whole, so an interrupted run leaves no short one to be reused.
+func saveWhole(path string, write func(partial string) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	partial := in.path + ".part"
-	statement := fmt.Sprintf("copy (from %s where %s) to %s (%s)",
-		in.table.name, condition, sqlString(partial), in.form.copyOptions)
-	if _, err := duckDB.run(statement); err != nil {
+	if err := write(path + ".part"); err != nil {
 		return err
 	}
-	return os.Rename(partial, in.path)
+	return os.Rename(path+".part", path)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -21,7 +22,13 @@ func duckDBCommand(ctx context.Context, f folders, database string) *exec.Cmd {
 
 func startDuckDB(ctx context.Context, f folders, store string) (engine, error) {
 	w, err := startWorker(duckDBCommand(ctx, f, filepath.Join(store, "bench.duckdb")))
-	return duckDB{w}, err
+	if err != nil {
+		return nil, err
+	}
+	if _, err := w.run(fmt.Sprintf("set memory_limit='%dB'", peerMemory())); err != nil {
+		return nil, errors.Join(err, w.close())
+	}
+	return duckDB{w}, nil
 }
 
 func (d duckDB) clear(inputs []input) error {
@@ -35,6 +42,9 @@ func (d duckDB) clear(inputs []input) error {
 
 func (d duckDB) load(in input) (timing, error) {
 	source := fmt.Sprintf(in.form.duckdb, sqlString(in.path))
+	if in.table.sortColumn != "" {
+		source += " order by " + in.table.sortColumn
+	}
 	t, err := d.run("create table " + in.table.name + " as from " + source)
 	if err != nil {
 		return t, err

@@ -1,6 +1,6 @@
 package main
 
-import "path"
+import "math/rand/v2"
 
 // lineitem is the largest table of TPC-H at scale 1: 6,001,215 rows of 16 columns.
 var lineitem = dataset{
@@ -10,31 +10,34 @@ var lineitem = dataset{
 	lookup:     orderLookup,
 	wholeTable: everyLineitem,
 	check:      lineitemFilter("check", `l_quantity=7`, `col("l_quantity") == 7`),
-	workloads: []workload{
-		orderLookup,
-		lineitemFilter("partkey",
-			`l_partkey=155190`,
-			`col("l_partkey") == 155190`),
-		lineitemFilter("comment",
-			`l_comment='uriously silent patterns across the f'`,
-			`col("l_comment") == "uriously silent patterns across the f"`),
-		lineitemFilter("shipdate",
-			`l_shipdate between '1995-03-01' and '1995-03-24'`,
-			`col("l_shipdate").is_between(date(1995, 3, 1), date(1995, 3, 24))`),
-		lineitemFilter("combined",
-			`l_shipmode='AIR' and l_returnflag='R' and l_quantity<10 and l_discount>0.05`,
-			`col("l_shipmode") == "AIR", col("l_returnflag") == "R", col("l_quantity") < 10, col("l_discount") > 0.05`),
-		lineitemFilter("like",
-			`l_comment like '%furiously bold pinto%'`,
-			`col("l_comment").str.contains("furiously bold pinto", literal=True)`),
-		{
-			name:   "columns",
-			query:  "lineitem/query/l_quantity>25/select:l_orderkey,l_quantity,l_extendedprice",
-			sql:    "select l_orderkey, l_quantity, l_extendedprice from lineitem where l_quantity>25",
-			polars: `lineitem.filter(col("l_quantity") > 25).select("l_orderkey", "l_quantity", "l_extendedprice")`,
-		},
-		everyLineitem,
+	studies:    []study{{"compression", studyCompression}},
+	draw:       func(*rand.Rand, size) []workload { return lineitemWorkloads },
+}
+
+var lineitemWorkloads = []workload{
+	orderLookup,
+	lineitemFilter("partkey",
+		`l_partkey=155190`,
+		`col("l_partkey") == 155190`),
+	lineitemFilter("comment",
+		`l_comment='uriously silent patterns across the f'`,
+		`col("l_comment") == "uriously silent patterns across the f"`),
+	lineitemFilter("shipdate",
+		`l_shipdate between '1995-03-01' and '1995-03-24'`,
+		`col("l_shipdate").is_between(date(1995, 3, 1), date(1995, 3, 24))`),
+	lineitemFilter("combined",
+		`l_shipmode='AIR' and l_returnflag='R' and l_quantity<10 and l_discount>0.05`,
+		`col("l_shipmode") == "AIR", col("l_returnflag") == "R", col("l_quantity") < 10, col("l_discount") > 0.05`),
+	lineitemFilter("like",
+		`l_comment like '%furiously bold pinto%'`,
+		`col("l_comment").str.contains("furiously bold pinto", literal=True)`),
+	{
+		name:   "columns",
+		query:  "lineitem/query/l_quantity>25/select:l_orderkey,l_quantity,l_extendedprice",
+		sql:    "select l_orderkey, l_quantity, l_extendedprice from lineitem where l_quantity>25",
+		polars: `lineitem.filter(col("l_quantity") > 25).select("l_orderkey", "l_quantity", "l_extendedprice")`,
 	},
+	everyLineitem,
 }
 
 var (
@@ -42,12 +45,6 @@ var (
 	everyLineitem = workload{name: "export", query: "lineitem/query", sql: "select * from lineitem", polars: "lineitem"}
 )
 
-// lineitemFilter asks for every column of the rows that meet a condition.
 func lineitemFilter(name, sqlCondition, polarsCondition string) workload {
-	return workload{
-		name:   name,
-		query:  path.Join("lineitem/query", sqlCondition),
-		sql:    "select * from lineitem where " + sqlCondition,
-		polars: "lineitem.filter(" + polarsCondition + ")",
-	}
+	return filter("lineitem", name, sqlCondition, polarsCondition)
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 )
 
-// measureSuite runs the engines one after another, so that each has the machine to itself.
 func measureSuite(ctx context.Context, o options, s suite) (suiteResult, error) {
 	o = o.forForm(s.form)
 	result := suiteResult{Name: s.String()}
@@ -27,15 +26,42 @@ func measureSuite(ctx context.Context, o options, s suite) (suiteResult, error) 
 		}
 		result.InputBytes += size
 	}
-	for _, kind := range o.engines {
-		log.Printf("%s: %s", s, kind.name)
-		measured, err := measureEngine(ctx, o, kind, s.dataset, inputs)
-		if err != nil {
-			return result, fmt.Errorf("%s: %w", kind.name, err)
+	workloads := slices.DeleteFunc(s.dataset.draw(o.random(), s.size), func(w workload) bool { return !o.wants(w.name) })
+	if len(workloads) > 0 || o.wants(loadName) || o.wantsProbes(s.dataset) {
+		if err := result.compare(ctx, o, s, workloads, inputs); err != nil {
+			return result, err
 		}
-		result.Engines = append(result.Engines, measured)
+	}
+	for _, st := range s.dataset.studies {
+		if !o.wants(st.name) || !o.hasProduct() {
+			continue
+		}
+		figures, err := st.measure(ctx, o, s, inputs)
+		if err != nil {
+			return result, fmt.Errorf("%s: %w", st.name, err)
+		}
+		result.Studies = append(result.Studies, figures)
 	}
 	return result, nil
+}
+
+func (o options) wantsProbes(d dataset) bool { return o.wants(probesName) && d.lookup.query != "" }
+
+// compare runs the engines one after another, so that each has the machine to itself.
+func (r *suiteResult) compare(ctx context.Context, o options, s suite, workloads []workload, inputs []input) error {
+	for _, kind := range o.engines {
+		log.Printf("%s: %s", s, kind.name)
+		measured, err := measureEngine(ctx, o, kind, s.dataset, workloads, inputs)
+		switch {
+		case errors.Is(err, errOutOfMemory):
+			r.Notes = append(r.Notes, fmt.Sprintf("%s was stopped: %v.", kind.name, errOutOfMemory))
+		case err != nil:
+			return fmt.Errorf("%s: %w", kind.name, err)
+		default:
+			r.Engines = append(r.Engines, measured)
+		}
+	}
+	return nil
 }
 
 // A trial is one engine's turn at one suite.
@@ -46,9 +72,11 @@ type trial struct {
 	result  engineResult
 }
 
-func measureEngine(ctx context.Context, o options, kind engineKind, d dataset, inputs []input) (_ engineResult, err error) {
+func measureEngine(ctx context.Context, o options, kind engineKind, d dataset, workloads []workload, inputs []input) (_ engineResult, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, o.timeout, errors.New("the -timeout ran out"))
 	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	t := trial{options: o, result: engineResult{Name: kind.name, TrimsSpaces: kind.trimsSpaces}}
 	// Not the system's temporary folder, which may be in memory, where a sync is free.
 	if t.scratch, err = os.MkdirTemp(o.cache, "run-"); err != nil {
@@ -61,7 +89,10 @@ func measureEngine(ctx context.Context, o options, kind engineKind, d dataset, i
 	if t.engine, err = kind.start(ctx, o.folders, t.store()); err != nil {
 		return t.result, err
 	}
-	if err := errors.Join(t.run(d, inputs), t.engine.close()); err != nil {
+	if kind.name != productName {
+		go guardMemory(ctx, t.engine.pid(), stop)
+	}
+	if err := errors.Join(t.run(d, workloads, inputs), t.engine.close()); err != nil {
 		return t.result, err
 	}
 	t.result.DiskBytes, err = fileBytes(t.store())
@@ -70,24 +101,21 @@ func measureEngine(ctx context.Context, o options, kind engineKind, d dataset, i
 
 func (t *trial) store() string { return filepath.Join(t.scratch, "store") }
 
-func (t *trial) run(d dataset, inputs []input) (err error) {
+func (t *trial) run(d dataset, workloads []workload, inputs []input) (err error) {
 	if err := t.measureLoad(inputs); err != nil {
 		return fmt.Errorf("%s: %w", loadName, err)
 	}
-	if slices.Equal(t.only, []string{loadName}) {
+	if t.wants(loadName) && len(workloads) == 0 {
 		if t.result.Workloads[0].Answer, err = t.warmUp(d.check); err != nil {
 			return fmt.Errorf("checking the %s: %w", loadName, err)
 		}
 	}
-	for _, w := range d.workloads {
-		if !t.wants(w.name) {
-			continue
-		}
+	for _, w := range workloads {
 		if err := t.measureQuery(w); err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
 	}
-	if product, ok := t.engine.(*tablefs); ok && t.wants(probesName) {
+	if product, ok := t.engine.(*tablefs); ok && t.wantsProbes(d) {
 		if t.result.Probes, err = product.probe(t.options, d); err != nil {
 			return fmt.Errorf("%s: %w", probesName, err)
 		}
@@ -124,7 +152,12 @@ func (t *trial) load(inputs []input) (total timing, err error) {
 }
 
 func (t *trial) measureQuery(w workload) (err error) {
-	result := workloadResult{Name: w.name}
+	result := workloadResult{Name: w.name, SQL: w.sql}
+	if product, ok := t.engine.(*tablefs); ok && w.index != "" {
+		if result.Index, err = product.statement(w.index); err != nil {
+			return err
+		}
+	}
 	if result.Answer, err = t.warmUp(w); err != nil {
 		return err
 	}
@@ -169,6 +202,9 @@ func (t *trial) withCPU(work func() (timing, error)) (timing, error) {
 	return result, err
 }
 
+// longRun is the time beyond which one run is steady enough, unless -runs says otherwise.
+const longRun = 5 * time.Second
+
 // repeat does the work -runs times, and goes on for -min-time: a few runs of a millisecond are mostly noise.
 func (o options) repeat(work func() (timing, error)) (runs, error) {
 	var all runs
@@ -178,6 +214,9 @@ func (o options) repeat(work func() (timing, error)) (runs, error) {
 			return nil, err
 		}
 		all = append(all, one)
+		if one.Elapsed > longRun && !o.given["runs"] {
+			break
+		}
 	}
 	return all, nil
 }

@@ -7,13 +7,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 )
 
 const mountTimeout = 30 * time.Second
 
-// A mount is a tablefs daemon, with default settings, serving a temporary folder.
+// A mount is a tablefs daemon serving a temporary folder.
 type mount struct {
 	program, folder string
 	daemon          *exec.Cmd
@@ -23,12 +24,12 @@ type mount struct {
 
 // startMount returns once the mount answers. The end of ctx kills the daemon,
 // which frees any call that is stuck on it; unmount must still be called.
-func startMount(ctx context.Context, program, store string) (*mount, error) {
+func startMount(ctx context.Context, program, store string, flags []string) (*mount, error) {
 	folder, err := os.MkdirTemp("", "tablefs-bench-")
 	if err != nil {
 		return nil, err
 	}
-	daemon := exec.CommandContext(ctx, program, "mount", "--foreground", store, folder)
+	daemon := exec.CommandContext(ctx, program, slices.Concat([]string{"mount", "--foreground"}, flags, []string{store, folder})...)
 	daemon.Stderr = os.Stderr
 	// Should the benchmark itself be killed, the daemon unmounts and leaves too.
 	daemon.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +12,7 @@ import (
 	"time"
 )
 
-// The names that -only takes besides those of workloads.
+// The names that -only takes besides those of workloads and studies.
 const (
 	loadName   = "load"
 	probesName = "probes"
@@ -30,6 +31,7 @@ type options struct {
 	suites   []suite
 	only     []string
 	runs     int
+	seed     uint64
 	minTime  time.Duration
 	timeout  time.Duration
 	jsonPath string
@@ -37,6 +39,13 @@ type options struct {
 }
 
 func (o options) wants(name string) bool { return slices.Contains(o.only, name) }
+
+// random starts afresh at each call, so that every engine is asked the same.
+func (o options) random() *rand.Rand { return rand.New(rand.NewPCG(o.seed, 0)) }
+
+func (o options) hasProduct() bool {
+	return slices.ContainsFunc(o.engines, func(e engineKind) bool { return e.name == productName })
+}
 
 // forForm keeps the default run short: a form that is not queried is loaded once.
 func (o options) forForm(f form) options {
@@ -59,6 +68,7 @@ func parseOptions(args []string) (options, error) {
 	flags.StringVar(&o.checkout, "checkout", ".", "the tablefs source `folder`")
 	flags.StringVar(&o.cache, "cache", filepath.Join(userCache, "tablefs-bench"), "`folder` for peers, data and stores")
 	flags.StringVar(&o.jsonPath, "json", "", "`file` for the results (default results.json in the cache folder)")
+	flags.Uint64Var(&o.seed, "seed", uint64(rand.Uint32()), "chooses the constants of queries on call records; new for each run")
 	flags.IntVar(&o.runs, "runs", 3, "timed runs of each workload, at least")
 	flags.DurationVar(&o.minTime, "min-time", 200*time.Millisecond, "repeat a short workload for this long")
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Minute, "limit for one engine on one data set")
@@ -114,10 +124,13 @@ func choose[T any](flags *flag.FlagSet, flagName string, table []T, nameOf func(
 func measurementNames() []string {
 	names := []string{loadName}
 	for _, d := range datasets {
-		for _, w := range d.workloads {
+		for _, w := range d.draw(options{}.random(), sizes[0]) {
 			if !slices.Contains(names, w.name) {
 				names = append(names, w.name)
 			}
+		}
+		for _, s := range d.studies {
+			names = append(names, s.name)
 		}
 	}
 	return append(names, probesName)

@@ -50,6 +50,9 @@ func (p polars) clear(inputs []input) error {
 
 func (p polars) load(in input) (timing, error) {
 	source := fmt.Sprintf(in.form.polars, strconv.Quote(in.path))
+	if in.table.sortColumn != "" {
+		source += fmt.Sprintf(".sort(%q)", in.table.sortColumn)
+	}
 	t, err := p.run(fmt.Sprintf(`%s.sink_parquet(%q, compression="lz4")`, source, p.file(in.table)))
 	if err != nil {
 		return t, err
@@ -59,5 +62,5 @@ func (p polars) load(in input) (timing, error) {
 }
 
 func (p polars) query(w workload, destination string) (timing, error) {
-	return p.run(fmt.Sprintf("%s.sink_csv(%q)", w.polars, destination))
+	return p.run(fmt.Sprintf("%s.sink_csv(%q, datetime_format=%q)", w.polars, destination, "%Y-%m-%d %H:%M:%S"))
 }

@@ -9,17 +9,26 @@ import (
 )
 
 func (r report) heading() string {
-	return fmt.Sprintf("Commit %s on %d cores of %s. The best run of each workload, in milliseconds.\n",
-		r.Commit, r.Cores, r.CPU)
+	return fmt.Sprintf("Commit %s on %d cores of %s, with -seed %d. The best run of each workload, in milliseconds.\n",
+		r.Commit, r.Cores, r.CPU, r.Seed)
 }
 
 // text is Markdown, aligned so that it reads as well in a terminal.
 func (s suiteResult) text() string {
-	text := fmt.Sprintf("\n### %s (%s MB)\n\n%s\n%s\n", s.Name, megabytes(s.InputBytes), markdown(s.comparison()), s.verdict())
+	text := fmt.Sprintf("\n### %s (%s MB)\n", s.Name, megabytes(s.InputBytes))
+	if len(s.Engines) > 0 {
+		text += "\n" + markdown(s.comparison()) + "\n" + s.verdict() + "\n"
+	}
+	for _, note := range s.Notes {
+		text += note + "\n"
+	}
 	for _, e := range s.Engines {
 		if e.Probes != nil {
 			text += "\n" + markdown(e.Probes.rows())
 		}
+	}
+	for _, figures := range s.Studies {
+		text += "\n" + markdown(figures)
 	}
 	return text + "\n"
 }
@@ -34,6 +43,9 @@ func (s suiteResult) comparison() [][]string {
 		}
 		row := s.row(w.Name, count, func(e engineResult) string { return milliseconds(e.Workloads[i].Runs.best().Elapsed) })
 		rows = append(rows, append(row, s.productCells(i)...))
+		if slices.ContainsFunc(s.Engines, func(e engineResult) bool { return e.Workloads[i].Index.Elapsed > 0 }) {
+			rows = append(rows, s.row("building its index", "", func(e engineResult) string { return milliseconds(e.Workloads[i].Index.Elapsed) }))
+		}
 	}
 	return append(rows,
 		s.row("on disk, MB", "", func(e engineResult) string { return megabytes(e.DiskBytes) }),

@@ -21,6 +21,7 @@ type report struct {
 	Commit  string        `json:"commit"`
 	CPU     string        `json:"cpu"`
 	Cores   int           `json:"cores"`
+	Seed    uint64        `json:"seed"`
 	Suites  []suiteResult `json:"suites"`
 }
 
@@ -28,6 +29,8 @@ type suiteResult struct {
 	Name       string         `json:"name"`
 	InputBytes int64          `json:"input_bytes"`
 	Engines    []engineResult `json:"engines"`
+	Notes      []string       `json:"notes,omitempty"`
+	Studies    [][][]string   `json:"studies,omitempty"` // tables, as they are printed
 }
 
 type engineResult struct {
@@ -41,6 +44,8 @@ type engineResult struct {
 
 type workloadResult struct {
 	Name   string  `json:"name"`
+	SQL    string  `json:"sql,omitempty"`
+	Index  timing  `json:"index,omitzero"` // building the one that the workload uses
 	Answer *answer `json:"answer,omitempty"`
 	Runs   runs    `json:"runs"`
 }
@@ -61,6 +66,7 @@ func newReport(ctx context.Context, o options) report {
 		Commit:  cmp.Or(strings.TrimSpace(string(commit)), "unknown"),
 		CPU:     cmp.Or(processor, runtime.GOARCH),
 		Cores:   runtime.NumCPU(),
+		Seed:    o.seed,
 	}
 }
 
@@ -75,6 +81,9 @@ func (r report) save(path string) error {
 
 // checkAnswers compares every engine's answers with the first engine's.
 func (s suiteResult) checkAnswers() error {
+	if len(s.Engines) == 0 {
+		return nil
+	}
 	var problems []error
 	reference := s.Engines[0]
 	for i, w := range reference.Workloads {

@@ -14,8 +14,9 @@ import (
 type tablefs struct {
 	ctx            context.Context
 	program, store string
-	mount          *mount // nil if a remount failed
-	earlierPeak    int64  // of the daemons before this one
+	flags          []string // for the next mount; none but in a study
+	mount          *mount   // nil if a remount failed
+	earlierPeak    int64    // of the daemons before this one
 }
 
 func buildTablefs(ctx context.Context, f folders) error {
@@ -23,12 +24,16 @@ func buildTablefs(ctx context.Context, f folders) error {
 }
 
 func startTablefs(ctx context.Context, f folders, store string) (engine, error) {
-	t := &tablefs{ctx: ctx, program: f.cached("bin", productName), store: store}
+	t := newTablefs(ctx, f, store)
 	return t, t.open()
 }
 
+func newTablefs(ctx context.Context, f folders, store string) *tablefs {
+	return &tablefs{ctx: ctx, program: f.cached("bin", productName), store: store}
+}
+
 func (t *tablefs) open() (err error) {
-	t.mount, err = startMount(t.ctx, t.program, t.store)
+	t.mount, err = startMount(t.ctx, t.program, t.store, t.flags)
 	return err
 }
 
@@ -68,6 +73,14 @@ func (t *tablefs) drop(in input) error {
 	if err := os.Mkdir(t.mount.path(in.table.name), 0o755); err != nil {
 		return err
 	}
+	for _, property := range [][2]string{{"sort_columns", in.table.sortColumn}, {"compression", in.table.compression}} {
+		if property[1] == "" {
+			continue
+		}
+		if _, err := t.statement(fmt.Sprintf("ALTER TABLE %s SET TBLPROPERTIES ('%s'='%s')", in.table.name, property[0], property[1])); err != nil {
+			return err
+		}
+	}
 	if err := execute(t.ctx, "cp", in.path, t.mount.path(in.table.name, "incoming")); err != nil {
 		return err
 	}
@@ -80,6 +93,12 @@ func (t *tablefs) drop(in input) error {
 		return fmt.Errorf("%s has no rows after cp returned", in.table.name)
 	}
 	return nil
+}
+
+func (t *tablefs) statement(sql string) (timing, error) {
+	start := time.Now()
+	err := os.WriteFile(t.mount.path("_sql"), []byte(sql+";\n"), 0o600)
+	return timing{Elapsed: time.Since(start)}, t.mount.explain(err)
 }
 
 func (t *tablefs) query(w workload, destination string) (timing, error) {
