@@ -127,11 +127,7 @@ func (e *ChunkEncoder) startPage(nulls []bool, stats *Stats) []byte {
 	if stats.Nulls == 0 {
 		return page
 	}
-	e.filled = vector.Resize(e.filled, len(nulls))
-	for i, null := range nulls {
-		e.filled[i] = types.BoolValue(null).Int
-	}
-	return e.appendStream(page, e.filled)
+	return e.streams.AppendFlags(page, nulls)
 }
 
 func (e *ChunkEncoder) finishPage(page []byte, kind layout, stats *Stats) {

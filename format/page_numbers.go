@@ -36,8 +36,9 @@ func withoutNulls(buffer *[]int64, values []int64, nulls []bool) []int64 {
 		return values
 	}
 	filled, last := vector.Resize(*buffer, len(values)), values[slices.Index(nulls, false)]
-	for i, x := range values {
-		if !nulls[i] {
+	values, filled = values[:len(nulls)], filled[:len(nulls)]
+	for i, null := range vector.Bits(nulls) {
+		if x := values[i]; null == 0 { // loading x first lets the compiler drop the branch
 			last = x
 		}
 		filled[i] = last

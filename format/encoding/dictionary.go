@@ -20,6 +20,7 @@ type Dictionary struct {
 	keys    []textKey // of each entry
 	slots   []uint32  // an entry's number plus one, by hash
 	known   []uint32  // the same, by a code of the vector being numbered
+	tiny    []tinyEntry
 }
 
 // textKey holds a short text whole, so that matching it takes three comparisons
@@ -63,6 +64,7 @@ func (k textKey) hash() uint64 {
 func (d *Dictionary) Reset() {
 	d.Entries.Reset(types.Of(types.String), 0)
 	d.keys, d.slots = d.keys[:0], vector.Zeroed(d.slots, 1024)
+	d.tiny = vector.Zeroed(d.tiny, 1<<tinyBits)
 }
 
 // Len is the number of entries.
@@ -79,7 +81,8 @@ func (d *Dictionary) Number(codes []uint32, v *vector.Vector) {
 	}
 	data, nulls := v.Data[:cap(v.Data)], v.Nulls
 	codes = codes[:len(v.Spans)]
-	for i, span := range v.Spans {
+	for i := d.numberTiny(codes, v); i < len(codes); i++ {
+		span := v.Spans[i]
 		if i < len(nulls) && nulls[i] {
 			codes[i] = 0
 			continue
@@ -96,6 +99,41 @@ func (d *Dictionary) Number(codes []uint32, v *vector.Vector) {
 			codes[i] = d.find(key, data[start:start+n])
 		}
 	}
+}
+
+// tinyEntry remembers the code of a text of up to seven bytes, or of a null.
+type tinyEntry struct {
+	key  uint64 // the bytes, then the length plus one, then a bit for null; never 0
+	code uint32
+}
+
+const tinyBits = 8
+
+// numberTiny numbers flags and short codes with no branch on nulls. It returns
+// how many rows it did before meeting a longer text or too many distinct ones.
+func (d *Dictionary) numberTiny(codes []uint32, v *vector.Vector) int {
+	data, nulls := v.Data[:cap(v.Data)], vector.Bits(v.Nulls)
+	for i, span := range v.Spans {
+		start, n := int(span.Start), uint64(span.End-span.Start)
+		if n > 7 || start+8 > len(data) {
+			return i
+		}
+		key := binary.LittleEndian.Uint64(data[start:start+8])&(1<<(8*n)-1) | (n+1)<<56
+		if i < len(nulls) {
+			key |= uint64(nulls[i]) << 63
+		}
+		entry := &d.tiny[key*hashFactor>>(64-tinyBits)]
+		if entry.key != key {
+			if d.Len() > len(d.tiny)/2 {
+				return i
+			}
+			if *entry = (tinyEntry{key: key}); !v.IsNull(i) {
+				entry.code = d.find(keyOf(v.Bytes(i)), v.Bytes(i))
+			}
+		}
+		codes[i] = entry.code
+	}
+	return len(v.Spans)
 }
 
 // renumber looks up each entry of v's own dictionary once.

@@ -38,7 +38,7 @@ const sampleSize = 64
 // Encoder writes streams. It owns its buffers, so it serves one goroutine.
 type Encoder struct {
 	offsets       []uint32
-	check         []int64
+	check, flags  []int64
 	first, second []int64 // the parts that a scheme splits a stream into
 	trial         []byte
 }

@@ -86,8 +86,12 @@ func (e *Encoder) appendPacked(dst []byte, values []int64) []byte {
 	return e.appendFrame(dst, values, e.frame(values))
 }
 
+func (p packed) appendHeader(dst []byte) []byte {
+	return binary.AppendUvarint(binary.AppendVarint(append(dst, byte(p.width)), p.base), p.step)
+}
+
 func (e *Encoder) appendFrame(dst []byte, values []int64, f frame) []byte {
-	dst = binary.AppendUvarint(binary.AppendVarint(append(dst, byte(f.width)), f.base), f.step)
+	dst = f.appendHeader(dst)
 	size := packedSize(len(values), f.width)
 	dst = slices.Grow(dst, size+Padding)
 	out := dst[len(dst) : len(dst)+size+Padding]

@@ -18,7 +18,7 @@ type scanner struct {
 	data  []byte
 	spans []vector.Span
 	kind  types.Kind // Null if there is no kernel
-	empty int        // how many empty cells it has passed
+	empty int        // how many cells are empty, once it has met one
 
 	numbers     numberScanner
 	seenBoolean bool
@@ -68,8 +68,9 @@ func (s *scanner) run(i int) int {
 		switch {
 		case len(text) == 0:
 			out[i], ok = 0, true
-			s.dst.SetNull(i)
-			s.empty++
+			if s.empty == 0 {
+				s.markEmpty(i)
+			}
 		case s.kind >= types.Date:
 			out[i], ok = s.time(text)
 		case s.kind == types.Boolean:
@@ -81,6 +82,19 @@ func (s *scanner) run(i int) int {
 			return i
 		}
 	}
+}
+
+// markEmpty makes every empty cell from the first on null, so that short need not stop at them.
+func (s *scanner) markEmpty(first int) {
+	s.dst.SetNull(first)
+	spans, empty := s.spans[first:], 0
+	nulls := vector.Bits(s.dst.Nulls)[first:][:len(spans)]
+	for i, span := range spans {
+		null := bit(span.Start == span.End)
+		nulls[i] = byte(null)
+		empty += int(null)
+	}
+	s.empty, s.numbers.floor[0] = empty, 0
 }
 
 // scanBooleans converts true and false in any letter case, and returns how many it did before meeting something else.

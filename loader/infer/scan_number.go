@@ -72,7 +72,14 @@ func (s *numberScanner) init(r *Reading, long bool) bool {
 
 // short converts unsigned cells of up to eight bytes that have the reading's
 // own scale, and returns how many it did before meeting another.
-func (s *numberScanner) short(out []int64, spans []vector.Span, data []byte) int {
+func (s *numberScanner) short(out []int64, spans []vector.Span, data []byte) (done int) {
+	if useSIMD && len(spans) > 0 && spans[0].Len() <= 8 {
+		done = shortByFours(s, out[:len(spans)], spans, data)
+	}
+	return done + s.shortPlain(out[done:], spans[done:], data)
+}
+
+func (s *numberScanner) shortPlain(out []int64, spans []vector.Span, data []byte) int {
 	out = out[:len(spans)]
 	markByte, wholeBytes, pattern := s.markByte, s.wholeBytes, s.pattern
 	for i, span := range spans {

@@ -1,0 +1,17 @@
+package vector
+
+import "github.com/parquet-go/bitpack/unsafecast"
+
+// Bits views flags as 0s and 1s. Nulls often fall at random, where arithmetic is far cheaper than a branch.
+func Bits(flags []bool) []byte { return unsafecast.Slice[byte](flags) }
+
+// Present returns the values that are not null, in dst's array.
+func Present[T any](dst, values []T, nulls []bool) []T {
+	dst, values = Resize(dst, len(nulls)), values[:len(nulls)]
+	n := 0
+	for i, null := range Bits(nulls) {
+		dst[n] = values[i]
+		n += 1 - int(null)
+	}
+	return dst[:n]
+}

@@ -1,0 +1,14 @@
+package infer
+
+import (
+	"golang.org/x/sys/cpu"
+
+	"example.com/tablefs/format/vector"
+)
+
+var useSIMD = cpu.X86.HasAVX2
+
+// shortByFours is shortPlain for whole groups of four cells. It stops before a group that it cannot finish.
+//
+//go:noescape
+func shortByFours(s *numberScanner, out []int64, spans []vector.Span, data []byte) int

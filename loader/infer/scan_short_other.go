@@ -1,0 +1,11 @@
+//go:build !amd64
+
+package infer
+
+import "example.com/tablefs/format/vector"
+
+// With useSIMD false, shortByFours is never called.
+var (
+	useSIMD      = false
+	shortByFours func(s *numberScanner, out []int64, spans []vector.Span, data []byte) int
+)
