@@ -37,8 +37,8 @@ func (c *codedPages) reset() {
 	c.codes, c.nulls, c.pages, c.values = c.codes[:0], c.nulls[:0], c.pages[:0], 0
 }
 
-// add takes a page, or reports false if too little of the text repeats.
-func (c *codedPages) add(v *vector.Vector) bool {
+// add takes a page, or reports false if it need not and too little of the text repeats.
+func (c *codedPages) add(v *vector.Vector, must bool) bool {
 	start, known, nulls := len(c.codes), c.dictionary.Len(), v.CountNulls()
 	codes := slices.Grow(c.codes, v.Len())[:start+v.Len()]
 	c.dictionary.Number(codes[start:], v)
@@ -48,7 +48,7 @@ func (c *codedPages) add(v *vector.Vector) bool {
 	if len(c.pages) >= 4 {
 		allowed = values * 2 / 3
 	}
-	if entries > min(allowed, maxDictionaryEntries) || len(c.dictionary.Entries.Data) > maxDictionaryBytes {
+	if !must && (entries > min(allowed, maxDictionaryEntries) || len(c.dictionary.Entries.Data) > maxDictionaryBytes) {
 		c.dictionary.Truncate(known)
 		return false
 	}
@@ -91,6 +91,7 @@ func (e *ChunkEncoder) storeDictionary() *vector.Vector {
 	if e.chunk.head = wire.AppendCount(e.chunk.head, c.dictionary.Len()); c.dictionary.Len() == 0 {
 		return nil
 	}
+	e.chunk.head = wire.AppendCount(e.chunk.head, len(c.pages))
 	c.order = c.dictionary.Order(c.order)
 	c.entries = vector.Resize(c.entries, len(c.order))
 	sorted := new(vector.Vector)

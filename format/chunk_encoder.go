@@ -89,7 +89,7 @@ func (e *ChunkEncoder) Reset(column types.ColumnID, t types.Type, options Option
 func (e *ChunkEncoder) AppendPage(v *vector.Vector) {
 	e.borrowBuffers()
 	defer e.returnBuffers()
-	if e.pending.open && e.pending.add(v) {
+	if e.pending.open && e.pending.add(v, e.options.keepDictionary) {
 		return
 	}
 	e.closeDictionary()

@@ -21,6 +21,7 @@ type ChunkReader struct {
 	pages []pageEntry
 
 	loading          sync.Mutex
+	codedPages       int // the first ones
 	dictionaryLen    int
 	dictionaryExtent extent
 	dictionary       *vector.Vector
@@ -82,7 +83,8 @@ func (f *File) readDirectory(blocklet int, id types.ColumnID) (*ChunkReader, err
 		return nil, f.damaged("the page directory at byte %d fails its checksum", info.offset)
 	}
 	r, next := wire.NewReader(directory), info.directory
-	if c.dictionaryLen = r.Count(maxDictionaryEntries); c.dictionaryLen > 0 {
+	if c.dictionaryLen = r.Count(int(info.Rows)); c.dictionaryLen > 0 {
+		c.codedPages = r.Count(f.Pages(blocklet))
 		c.dictionaryExtent = c.parseExtent(&r, &next)
 	}
 	c.pages = make([]pageEntry, f.Pages(blocklet))
@@ -138,18 +140,11 @@ const pageOverhead = 200
 var readBuffers memory.Pool[[]byte]
 
 func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
-	held := 0
-	defer func() {
-		if c.slot != nil {
-			c.slot.Grow(c.file.cache, c, int64(held))
-		}
-	}()
-	if c.dictionaryLen > 0 && c.dictionary == nil {
-		if err := c.loadDictionary(s); err != nil {
-			return err
-		}
-		held += int(c.dictionaryExtent.plain) + 8*c.dictionaryLen
+	if err := c.loadDictionary(s); err != nil {
+		return err
 	}
+	held := 0
+	defer func() { c.grow(held) }()
 	first, last := pages[0].extent, pages[len(pages)-1].extent
 	// Uncompressed pages are used where they were read, so that buffer must be their own.
 	inPlace := true
@@ -185,7 +180,29 @@ func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
 	return nil
 }
 
+func (c *ChunkReader) grow(bytes int) {
+	if c.slot != nil {
+		c.slot.Grow(c.file.cache, c, int64(bytes))
+	}
+}
+
+// WholeDictionary returns the dictionary if it has every value of the chunk, or else nil.
+func (c *ChunkReader) WholeDictionary() (*vector.Vector, error) {
+	if c.codedPages < len(c.pages) {
+		return nil, nil
+	}
+	c.loading.Lock()
+	defer c.loading.Unlock()
+	s := spareScratch.Get()
+	defer spareScratch.Put(s)
+	err := c.loadDictionary(s)
+	return c.dictionary, err
+}
+
 func (c *ChunkReader) loadDictionary(s *Scratch) error {
+	if c.dictionaryLen == 0 || c.dictionary != nil {
+		return nil
+	}
 	e := c.dictionaryExtent
 	stored := padded(int(e.end - e.start))
 	if err := c.file.read(stored, c.offset+int64(e.start)); err != nil {
@@ -208,6 +225,7 @@ func (c *ChunkReader) loadDictionary(s *Scratch) error {
 		}
 	}
 	c.dictionary = dictionary
+	c.grow(len(plain) + 8*c.dictionaryLen)
 	return nil
 }
 

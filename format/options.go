@@ -17,6 +17,18 @@ type Options struct {
 	PageRows     int
 	Codec        Codec
 	NoDictionary bool
+	// Included tells whether a column is in the table-wide dictionary. It may be nil.
+	Included func(column string) bool
+
+	keepDictionary bool // however little of the text repeats
+}
+
+// For returns the options for the chunks of one column.
+func (o Options) For(column string) Options {
+	if o.Included != nil && o.Included(column) {
+		o.NoDictionary, o.keepDictionary = false, true
+	}
+	return o
 }
 
 // RowsPerPage is the length of every page of a chunk but its last.
