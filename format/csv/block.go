@@ -3,7 +3,6 @@ package csv
 import (
 	"bytes"
 	"math/bits"
-	"slices"
 )
 
 // padding is the room after a block's text. It completes the last word, and lets
@@ -38,7 +37,16 @@ type Block struct {
 }
 
 // reserve makes room for n more bytes of text.
-func (b *Block) reserve(n int) { b.text = slices.Grow(b.text, n+padding) }
+func (b *Block) reserve(n int) { b.text = grow(b.text, n+padding) }
+
+// grow makes room for n more elements, with a quarter to spare. Unlike slices.Grow it does not
+// write to the new room, so a small file touches few pages of a buffer meant for a large one.
+func grow[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, len(s)+n+len(s)/4), s...)
+}
 
 // endLine gives the last line of a file its line end.
 func (b *Block) endLine() {

@@ -1,9 +1,6 @@
 package csv
 
-import (
-	"math/bits"
-	"slices"
-)
+import "math/bits"
 
 // batchWords is how many words are classified at a time; their marks stay in the first-level cache.
 const batchWords = 128
@@ -47,8 +44,8 @@ func (x *indexer) finish() {
 
 func (x *indexer) indexTo(words int) {
 	b := x.block
-	b.fieldEnds = slices.Grow(b.fieldEnds, cap(b.text)/wordBytes-len(b.fieldEnds))
-	b.recordEnds = slices.Grow(b.recordEnds, cap(b.text)/wordBytes-len(b.recordEnds))
+	b.fieldEnds = grow(b.fieldEnds, cap(b.text)/wordBytes-len(b.fieldEnds))
+	b.recordEnds = grow(b.recordEnds, cap(b.text)/wordBytes-len(b.recordEnds))
 	for done := len(b.fieldEnds); done < words; done = len(b.fieldEnds) {
 		batch := x.marks[:min(batchWords, words-done)]
 		text := b.text[done*wordBytes : (done+len(batch))*wordBytes]

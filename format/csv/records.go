@@ -75,7 +75,9 @@ func (r *records) next(rec *record) bool {
 func (r *records) flattenMore() {
 	masks := r.block.fieldEnds[r.flattened:]
 	masks = masks[:min(len(masks), batchWords)]
-	r.ends = slices.Grow(r.ends, len(masks)*wordBytes+flattenSlack)
+	if room := len(masks)*wordBytes + flattenSlack; cap(r.ends)-len(r.ends) < room {
+		r.ends = grow(r.ends, room+3*len(r.ends)) // a page of a wide table needs megabytes; get there in few copies
+	}
 	n := flatten(r.ends[len(r.ends):cap(r.ends)], masks, uint32(r.flattened*wordBytes))
 	r.ends = r.ends[:len(r.ends)+n]
 	r.flattened += len(masks)
