@@ -1,0 +1,105 @@
+package secondary
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"strings"
+	"unsafe"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// key stands for a value in a tree. Keys never order against their values, but
+// long texts that differ only late, or only in trailing zero bytes, share one.
+// As bytes, a key is its head, big-endian, and then its tail.
+type key struct {
+	head uint64
+	tail string
+}
+
+const (
+	headBytes   = 8
+	maxKeyBytes = 256
+)
+
+// numberKey has a tail only at and beyond the ends of an int64.
+func numberKey(low, high int64) key {
+	const sign = 1 << 63
+	if high == 0 && low != math.MinInt64 {
+		return key{head: uint64(low) ^ sign}
+	}
+	k := key{tail: string(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, uint64(high)^sign), uint64(low)^sign))}
+	if high > 0 {
+		k.head = math.MaxUint64
+	}
+	return k
+}
+
+// textKey borrows its tail from the text.
+func textKey(text []byte) key {
+	if len(text) <= headBytes {
+		var head [headBytes]byte
+		copy(head[:], text)
+		return key{head: binary.BigEndian.Uint64(head[:])}
+	}
+	return key{binary.BigEndian.Uint64(text), unsafe.String(&text[headBytes], min(len(text), maxKeyBytes)-headBytes)}
+}
+
+// topKey is above or equal to every key, and stands for the open end of a range of text.
+var topKey = key{math.MaxUint64, strings.Repeat("\xFF", maxKeyBytes)}
+
+func keyOf(t types.Type, v types.Value) key {
+	switch {
+	case v.Null:
+		return topKey
+	case t.IsText():
+		return textKey([]byte(v.Text))
+	}
+	return numberKey(v.Int, v.High)
+}
+
+func (k key) appendTo(dst []byte) []byte {
+	return append(binary.BigEndian.AppendUint64(dst, k.head), k.tail...)
+}
+
+// entry is a row of the file and its key.
+type entry struct {
+	key
+	row int64
+}
+
+func compareEntries(a, b entry) int {
+	if a.head != b.head {
+		return cmp.Compare(a.head, b.head)
+	}
+	if order := strings.Compare(a.tail, b.tail); order != 0 {
+		return order
+	}
+	return cmp.Compare(a.row, b.row)
+}
+
+// size is about the memory that an entry takes once it owns its tail.
+func (e entry) size() float64 { return float64(int(unsafe.Sizeof(e)) + len(e.tail)*5/4) }
+
+func (e entry) owned() entry {
+	e.tail = strings.Clone(e.tail)
+	return e
+}
+
+// entriesOf lists the rows of a page that are not null. Their tails are borrowed.
+func (w *worker) entriesOf(v *vector.Vector, firstRow int64) []entry {
+	entries, text := w.entries[:0], v.Type.IsText()
+	for i := range v.Len() {
+		switch {
+		case v.IsNull(i):
+		case text:
+			entries = append(entries, entry{textKey(v.Bytes(i)), firstRow + int64(i)})
+		default:
+			entries = append(entries, entry{numberKey(v.Ints[i], highOf(v, i)), firstRow + int64(i)})
+		}
+	}
+	w.entries = entries
+	return entries
+}
