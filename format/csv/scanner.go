@@ -163,10 +163,7 @@ func (s *Scanner) Column(column int, dst *vector.Vector) {
 		s.unescape(column, dst)
 	}
 	if anyEmpty {
-		dst.Nulls = vector.Resize(dst.Nulls, len(dst.Spans))
-		for i, span := range dst.Spans {
-			dst.Nulls[i] = span.Start == span.End
-		}
+		dst.NullEmpties()
 	}
 }
 

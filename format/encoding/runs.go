@@ -27,13 +27,25 @@ func encodeRuns(e *Encoder, dst []byte, values []int64, width int) []byte {
 	if changes*shortestRun > sampleSize || changes*(width+endBits) > sampleSize*width {
 		return nil
 	}
-	e.first, e.second = e.first[:0], e.second[:0]
-	for i, x := range values {
-		if i+1 == len(values) || values[i+1] != x {
-			e.first, e.second = append(e.first, x), append(e.second, int64(i+1))
-		}
-	}
+	e.first, e.second = splitRuns(e.first, e.second, values)
 	return e.appendPacked(e.appendPacked(wire.AppendCount(dst, len(e.first)), e.first), e.second)
+}
+
+// splitRuns gives the value and the end of each run. It has no branch, since runs end at random in a sparse column.
+func splitRuns(repeated, ends, values []int64) (_, _ []int64) {
+	ends = vector.Resize(ends, len(values))
+	last, previous := 0, values[0]
+	for i, x := range values {
+		ends[last] = int64(i)
+		differ := uint64(x ^ previous)
+		last, previous = last+int((differ|-differ)>>63), x
+	}
+	ends[last] = int64(len(values))
+	repeated, ends = vector.Resize(repeated, last+1), ends[:last+1]
+	for i, end := range ends {
+		repeated[i] = values[end-1]
+	}
+	return repeated, ends
 }
 
 func parseRuns(r *wire.Reader, n int, s *Scratch) decoder {
