@@ -3,6 +3,7 @@ package format
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/wire"
@@ -30,6 +31,8 @@ type Placement struct {
 	// is cut to a bound, below it in Start and above it in End, and ends the key early;
 	// the columns that a key lacks are unbounded.
 	Start, End []types.Value
+	// Cut says that a key was cut, so that only the rows have it whole.
+	Cut bool
 }
 
 // Arrange records how the rows are ordered. It comes before the first blocklet, and each blocklet then needs a Place.
@@ -37,9 +40,33 @@ func (w *Writer) Arrange(a Arrangement) { w.arrangement = a }
 
 // Place records the placement of the blocklet just written, given its whole keys.
 func (w *Writer) Place(p Placement) {
-	entry := appendKey(appendKey(wire.AppendCount(nil, p.Bucket), p.Start, w.arrangement.SortColumns, false), p.End, w.arrangement.SortColumns, true)
-	w.placements.entries = append(w.placements.entries, entry...)
-	w.placements.ends = append(w.placements.ends, uint32(len(w.placements.entries)))
+	blocklet, columns := len(w.blocklets)-1, w.arrangement.SortColumns
+	if blocklet == 0 || p.Bucket != w.last.Bucket || CompareKeys(columns, w.last.End, p.Start) > 0 {
+		w.runs = append(w.runs, blocklet)
+	}
+	w.last = Placement{Bucket: p.Bucket, End: slices.Clone(p.End)}
+	entry := appendKey(appendKey(wire.AppendCount(nil, p.Bucket), p.Start, columns, false), p.End, columns, true)
+	cut := slices.ContainsFunc(slices.Concat(p.Start, p.End), func(v types.Value) bool { return len(v.Text) > longestBound })
+	w.placements.add(blocklet, append(entry, byte(types.BoolValue(cut).Int)))
+}
+
+// CompareKeys orders two keys by the leading columns that both have.
+func CompareKeys(columns []KeyColumn, a, b []types.Value) int {
+	for i := range min(len(a), len(b)) {
+		x, y := a[i], b[i]
+		x.Int, y.Int = withoutNegativeZero(columns[i].Type, x.Int), withoutNegativeZero(columns[i].Type, y.Int)
+		if order := types.Compare(x, y); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// Runs yields each stretch of blocklets, from start up to end, that are of one
+// bucket and in key order. A file that is not arranged has none.
+func (f *File) Runs(yield func(start, end int) bool) {
+	for i := 1; i < len(f.runs) && yield(f.runs[i-1], f.runs[i]); i++ {
+	}
 }
 
 // Arrangement says how the file's rows are ordered.
@@ -50,10 +77,13 @@ func (f *File) Placement(blocklet int) (Placement, error) {
 	if f.arrangement.isZero() {
 		return Placement{}, nil
 	}
-	r := f.placements.entry(blocklet)
+	r, err := f.entry(&f.placements, blocklet)
+	if err != nil {
+		return Placement{}, err
+	}
 	p := Placement{Bucket: r.Count(max(f.arrangement.Buckets.Count-1, 0))}
 	p.Start, p.End = parseKey(&r, f.arrangement.SortColumns), parseKey(&r, f.arrangement.SortColumns)
-	if !r.Done() {
+	if p.Cut = r.Byte() != 0; !r.Done() {
 		return Placement{}, f.damaged("the keys of blocklet %d are malformed", blocklet)
 	}
 	return p, nil
@@ -67,7 +97,11 @@ func (w *Writer) appendArrangement(dst []byte) []byte {
 	if a.isZero() {
 		return dst
 	}
-	return w.placements.appendTo(wire.AppendCount(dst, a.Buckets.Count), len(w.blocklets))
+	dst = wire.AppendCount(wire.AppendCount(dst, a.Buckets.Count), len(w.runs))
+	for _, start := range w.runs {
+		dst = wire.AppendCount(dst, start)
+	}
+	return w.appendRoot(dst, &w.placements)
 }
 
 func (f *File) parseArrangement(r *wire.Reader) {
@@ -77,7 +111,13 @@ func (f *File) parseArrangement(r *wire.Reader) {
 	}
 	a.Buckets.Count = r.Count(math.MaxInt32)
 	r.Require((a.Buckets.Count > 0) == (len(a.Buckets.Columns) > 0))
-	f.placements.ends, f.placements.entries = r.Bytes(4*f.Blocklets()), r.Sized()
+	for i := range r.Count(f.Blocklets()) {
+		f.runs = append(f.runs, r.Count(f.Blocklets()-1))
+		r.Require(i == 0 || f.runs[i] > f.runs[i-1])
+	}
+	f.runs = append(f.runs, f.Blocklets())
+	r.Require(f.runs[0] == 0)
+	f.placements.parse(r, f)
 }
 
 func appendKeyColumns(dst []byte, columns []KeyColumn) []byte {

@@ -32,30 +32,17 @@ type File struct {
 	derived   sync.Map
 
 	arrangement Arrangement
-	placements  column
+	placements  entryList
+	runs        []int
 }
 
-// column's footer entries are parsed on demand, so opening a file costs little
-// however large it is.
+// column is parsed on demand.
 type column struct {
-	ends    []byte
-	entries []byte
+	entryList
+	totals []byte
 
 	once   sync.Once
 	chunks []memory.Slot[ChunkReader]
-}
-
-// entry returns a reader of one blocklet's entry, which has already failed if that is out of bounds.
-func (c *column) entry(blocklet int) wire.Reader {
-	var start uint32
-	if blocklet > 0 {
-		start = binary.LittleEndian.Uint32(c.ends[4*blocklet-4:])
-	}
-	all := wire.NewReader(c.entries)
-	all.Bytes(int(start))
-	r := wire.NewReader(all.Bytes(int(binary.LittleEndian.Uint32(c.ends[4*blocklet:])) - int(start)))
-	r.Require(all.OK())
-	return r
 }
 
 // ReadFooter fetches the footer of a file of the given size.
@@ -99,7 +86,8 @@ func Open(name string, in io.ReaderAt, footer []byte, cache *memory.Cache) (*Fil
 	f.ids = make([]types.ColumnID, len(f.columns))
 	for i := range f.columns {
 		f.ids[i] = types.ColumnID(r.Count(math.MaxUint32))
-		f.columns[i].ends, f.columns[i].entries = r.Bytes(4*f.Blocklets()), r.Sized()
+		f.columns[i].totals = r.Sized()
+		f.columns[i].parse(&r, f)
 		r.Require(i == 0 || f.ids[i] > f.ids[i-1])
 	}
 	f.parseArrangement(&r)
@@ -164,21 +152,29 @@ func (f *File) Info(blocklet int, id types.ColumnID) (ChunkInfo, error) {
 	rows, c := f.BlockletRows(blocklet), f.column(id)
 	var r wire.Reader
 	if c != nil {
-		r = c.entry(blocklet)
+		var err error
+		if r, err = f.entry(&c.entryList, blocklet); err != nil {
+			return ChunkInfo{}, err
+		}
 	}
 	if r.Done() {
 		return ChunkInfo{Stats: NullStats(int64(rows))}, nil
 	}
+	info, ok := f.parseInfo(&r, rows)
+	if !ok {
+		return ChunkInfo{}, f.damaged("the footer entry of column %d in blocklet %d is malformed", id, blocklet)
+	}
+	return info, nil
+}
+
+func (f *File) parseInfo(r *wire.Reader, rows int) (ChunkInfo, bool) {
 	info := ChunkInfo{
 		Type:     types.Type{Kind: types.Kind(r.Byte()), Precision: r.Byte(), Scale: r.Byte()},
 		renderer: r.Byte(), offset: int64(r.Count(int(f.dataEnd))), size: r.Count(maxChunkBytes),
 	}
 	info.directory, info.directorySum = r.Count(info.size), r.Uint32()
-	info.Stats = parseStats(&r, info.Type, rows)
-	if !r.Done() || !info.Type.Valid() || !info.HasValues() || info.offset+int64(info.size) > f.dataEnd {
-		return ChunkInfo{}, f.damaged("the footer entry of column %d in blocklet %d is malformed", id, blocklet)
-	}
-	return info, nil
+	info.Stats = parseStats(r, info.Type, rows)
+	return info, r.Done() && info.Type.Valid() && info.HasValues() && info.offset+int64(info.size) <= f.dataEnd
 }
 
 // RawChunk returns a chunk as stored, to be copied to another file with its

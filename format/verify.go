@@ -49,10 +49,14 @@ func (f *File) Verify() error {
 			}
 		}
 	}
+	next, err := f.verifyLeaves(next)
+	if err != nil {
+		return err
+	}
 	if next != f.dataEnd {
 		return f.damaged("no chunk starts at byte %d", next)
 	}
-	return nil
+	return f.verifyTotals()
 }
 
 // verifyEnds compares the header, footer and trailer with what they must be.

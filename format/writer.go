@@ -35,13 +35,16 @@ type Writer struct {
 	columns   map[types.ColumnID]*columnEntries
 
 	arrangement Arrangement
-	placements  columnEntries
+	placements  entryWriter
+	runs        []int // the first blocklet of each
+	last        Placement
+	leaves      []byte
 }
 
 // columnEntries is one column's part of the footer.
 type columnEntries struct {
-	ends    []uint32 // of each blocklet's entry
-	entries []byte
+	entryWriter
+	totals []ChunkInfo
 }
 
 // NewWriter starts a file whose chunks are encoded with the given options.
@@ -80,24 +83,8 @@ func (w *Writer) record(id types.ColumnID, info *ChunkInfo) {
 		column = new(columnEntries)
 		w.columns[id] = column
 	}
-	column.skipTo(len(w.blocklets))
-	column.entries = info.appendTo(column.entries)
-	column.ends = append(column.ends, uint32(len(column.entries)))
-}
-
-// skipTo gives an empty entry to each earlier blocklet that has no chunk.
-func (c *columnEntries) skipTo(blocklet int) {
-	for len(c.ends) < blocklet {
-		c.ends = append(c.ends, uint32(len(c.entries)))
-	}
-}
-
-func (c *columnEntries) appendTo(dst []byte, blocklets int) []byte {
-	c.skipTo(blocklets)
-	for _, end := range c.ends {
-		dst = binary.LittleEndian.AppendUint32(dst, end)
-	}
-	return wire.AppendSized(dst, c.entries)
+	column.add(len(w.blocklets), info.appendTo(nil))
+	column.totals = addToTotals(column.totals, info)
 }
 
 func (w *Writer) write(pieces ...[]byte) error {
@@ -131,7 +118,6 @@ func (w *Writer) Close(schema types.Schema) (footer []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	footer = binary.AppendUvarint(wire.AppendCount(nil, Version), uint64(w.size))
 	footer = wire.AppendSized(wire.AppendCount(footer, w.options.RowsPerPage()), described)
 	footer = wire.AppendCount(footer, len(w.blocklets))
 	for _, rows := range w.blocklets {
@@ -139,11 +125,13 @@ func (w *Writer) Close(schema types.Schema) (footer []byte, err error) {
 	}
 	footer = wire.AppendCount(footer, len(w.columns))
 	for _, id := range slices.Sorted(maps.Keys(w.columns)) {
-		footer = w.columns[id].appendTo(binary.AppendUvarint(footer, uint64(id)), len(w.blocklets))
+		footer = wire.AppendSized(binary.AppendUvarint(footer, uint64(id)), encodeTotals(w.columns[id].totals))
+		footer = w.appendRoot(footer, &w.columns[id].entryWriter)
 	}
 	footer = w.appendArrangement(footer)
+	footer = append(binary.AppendUvarint(wire.AppendCount(nil, Version), uint64(w.size)+uint64(len(w.leaves))), footer...)
 	footer = binary.LittleEndian.AppendUint32(footer, checksum(footer))
-	if err := w.write(footer, appendTrailer(nil, len(footer))); err != nil {
+	if err := w.write(w.leaves, footer, appendTrailer(nil, len(footer))); err != nil {
 		return nil, err
 	}
 	return footer, w.flush()
