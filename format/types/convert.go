@@ -12,18 +12,23 @@ import (
 // Convertible reports whether Convert can take any value from one type to the other.
 func Convertible(from, to Type) bool {
 	numeric := func(t Type) bool { return t.IsNumber() || t.Kind == Boolean }
-	return from.Kind == Null || from.IsText() || to.IsText() ||
+	return from.Kind == Null || from.IsString() || to.IsString() || from == to ||
+		from.IsNested() && to.IsNested() && (from.Kind == Array) == (to.Kind == Array) ||
 		numeric(from) && numeric(to) || from.IsTime() && to.IsTime()
 }
 
 // Convert is SQL's CAST. It rounds a number to the scale of the target, drops
-// the time from a DATE, and fails on a value that is out of range.
+// the time from a DATE, and fails on a value that is out of range. Inside a
+// nested value it rounds nothing.
 func Convert(v Value, from, to Type) (Value, error) {
 	if v.Null || from == to {
 		return v, nil
 	}
 	if !Convertible(from, to) {
 		return Value{}, fmt.Errorf("a %s cannot be cast to %s", from, to)
+	}
+	if to.IsNested() || to.Kind == Binary {
+		return Parse(to, v.Text)
 	}
 	converted, ok := convert(v, from, to)
 	if !ok || !to.Holds(converted) {

@@ -11,4 +11,8 @@
 //	DOUBLE                  FloatKey of the number
 //	DATE                    days since 1970-01-01
 //	TIMESTAMP, TIMESTAMPTZ  microseconds since 1970-01-01 00:00 (UTC for the latter)
+//
+// CHAR and VARCHAR are text of a bounded length, and BINARY is its raw bytes. An
+// ARRAY, STRUCT or MAP is text too, its canonical JSON, so that it is copied,
+// compared for equality and printed as any text is.
 package types

@@ -10,6 +10,9 @@ import (
 // decimal point, an ISO 8601 date or time. It never rounds an exact number or a
 // time: text that the type cannot hold is an error.
 func Parse(t Type, text string) (Value, error) {
+	if t.IsNested() {
+		return parseNested(t, text)
+	}
 	v, ok := parse(t, text)
 	if !ok || !t.Holds(v) {
 		return Value{}, notA(t, text)
@@ -17,11 +20,18 @@ func Parse(t Type, text string) (Value, error) {
 	return v, nil
 }
 
-func notA(t Type, text string) error { return fmt.Errorf("%.80q is not a valid %s", text, t) }
+func notA(t Type, text string) error {
+	if t.Length > 0 {
+		return fmt.Errorf("%.80q is too long for %s", text, t)
+	}
+	return fmt.Errorf("%.80q is not a valid %s", text, t)
+}
 
 func parse(t Type, text string) (Value, bool) {
 	switch {
-	case t.IsText():
+	case t.Kind == Binary:
+		return parseBinary(text)
+	case t.IsString():
 		return Value{Text: text}, true
 	case t.Kind == Boolean:
 		isTrue := strings.EqualFold(text, "true")

@@ -14,6 +14,8 @@ func AppendText(dst []byte, t Type, v Value) []byte {
 	switch {
 	case v.Null:
 		return dst
+	case t.Kind == Binary:
+		return AppendBinary(dst, v.Text)
 	case t.IsText():
 		return append(dst, v.Text...)
 	case v.High != 0:

@@ -17,6 +17,7 @@ type Column struct {
 	Declared bool     `json:"declared,omitempty"` // the user chose the type, so no load widens it
 	Unit     string   `json:"unit,omitempty"`     // the unit or currency sign that every value carried
 	Odd      string   `json:"odd,omitempty"`      // one of the few values that kept the column from being a number or a date
+	Path     Path     `json:"-"`                  // in a query, leads from the nested column with this ID to the part that is meant
 }
 
 // The hidden columns that every row has.

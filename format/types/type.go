@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unicode/utf8"
 )
 
 // Kind is a type without its parameters. The numbers are stored on disk.
@@ -21,7 +22,16 @@ const (
 	Timestamp
 	TimestampTZ
 	String
+	Char
+	Varchar
+	Binary
+	Array
+	Struct
+	Map
 )
+
+// MaxLength is the greatest length of a CHAR or VARCHAR.
+const MaxLength = math.MaxInt32
 
 // MaxPrecision is the most digits that a DECIMAL holds.
 const MaxPrecision = 38
@@ -44,6 +54,12 @@ var kinds = [...]kindInfo{
 	Timestamp:   {"TIMESTAMP", 0, MinTimestamp, MaxTimestamp},
 	TimestampTZ: {"TIMESTAMPTZ", 0, MinTimestamp, MaxTimestamp},
 	String:      {name: "STRING"},
+	Char:        {name: "CHAR"},
+	Varchar:     {name: "VARCHAR"},
+	Binary:      {name: "BINARY"},
+	Array:       {name: "ARRAY"},
+	Struct:      {name: "STRUCT"},
+	Map:         {name: "MAP"},
 }
 
 func (k Kind) String() string {
@@ -68,9 +84,11 @@ func (k *Kind) UnmarshalText(name []byte) error {
 
 // Type is the type of a column or an expression.
 type Type struct {
-	Kind      Kind  `json:"kind"`
-	Precision uint8 `json:"precision,omitempty"` // of a DECIMAL
-	Scale     uint8 `json:"scale,omitempty"`     // of a DECIMAL
+	Kind      Kind
+	Precision uint8  // of a DECIMAL
+	Scale     uint8  // of a DECIMAL
+	Length    uint32 // the most characters of a CHAR or VARCHAR
+	shape     *shape // of a nested type
 }
 
 // Of returns the type of a kind that takes no parameters.
@@ -83,22 +101,38 @@ func DecimalOf(precision, scale int) Type {
 
 // String spells the type in SQL.
 func (t Type) String() string {
-	if t.Kind == Decimal {
+	switch {
+	case t.Kind == Decimal:
 		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
+	case t.Length > 0:
+		return fmt.Sprintf("%s(%d)", t.Kind, t.Length)
+	case t.shape != nil:
+		return t.shape.spelling
 	}
 	return t.Kind.String()
 }
 
 // Valid reports whether t is a type that a column can have.
 func (t Type) Valid() bool {
-	if t.Kind == Decimal {
+	switch t.Kind {
+	case Decimal:
 		return t.Precision >= 1 && t.Precision <= MaxPrecision && t.Scale <= t.Precision
+	case Char, Varchar:
+		return t.Length >= 1 && t.Length <= MaxLength && t == Type{Kind: t.Kind, Length: t.Length}
+	case Array, Struct, Map:
+		return t.shape != nil && t.shape.problem == nil
 	}
 	return int(t.Kind) < len(kinds) && t == Of(t.Kind)
 }
 
 // IsText reports whether values are bytes rather than integers.
-func (t Type) IsText() bool { return t.Kind == String }
+func (t Type) IsText() bool { return t.Kind >= String }
+
+// IsString reports whether t is STRING, CHAR or VARCHAR.
+func (t Type) IsString() bool { return t.Kind >= String && t.Kind <= Varchar }
+
+// IsNested reports whether t is an ARRAY, a STRUCT or a MAP. Such values have no order.
+func (t Type) IsNested() bool { return t.Kind >= Array }
 
 // IsInteger reports whether t is SMALLINT, INT or BIGINT.
 func (t Type) IsInteger() bool { return t.Kind >= SmallInt && t.Kind <= BigInt }
@@ -127,7 +161,7 @@ func (t Type) Bounds() (least, greatest Value) {
 // Holds reports whether v lies within the type's bounds.
 func (t Type) Holds(v Value) bool {
 	if v.Null || t.IsText() {
-		return true
+		return t.Length == 0 || utf8.RuneCountInString(v.Text) <= int(t.Length)
 	}
 	least, greatest := t.Bounds()
 	return Compare(least, v) <= 0 && Compare(v, greatest) <= 0
@@ -136,5 +170,8 @@ func (t Type) Holds(v Value) bool {
 // StoredAs reports whether a value is the same integer, or the same bytes, in
 // both types, so that widening from one to the other has nothing to convert.
 func (t Type) StoredAs(other Type) bool {
+	if t.IsText() {
+		return t == other || t.IsString() && other.Kind == String || t.Length > 0 && t.Length <= other.Length
+	}
 	return t.Scale == other.Scale && (t.Kind == other.Kind || t.IsExact() && other.IsExact())
 }

@@ -41,7 +41,7 @@ func (v *Vector) castInts(src *Vector) bool {
 		return v.multiply(src, int64(types.Pow10(int(to.Scale-from.Scale)).Lo))
 	case from.Kind == types.Date && to.IsTime() && to.Kind != types.Date:
 		return v.multiply(src, types.MicrosPerDay)
-	case !from.IsText() && to.IsText():
+	case !from.IsText() && to.Kind == types.String:
 		for i, x := range src.Ints {
 			if v.Spans[i] = (Span{}); !src.IsNull(i) {
 				v.setOwned(i, types.AppendInt(v.owned, from, x))

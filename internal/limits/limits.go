@@ -19,6 +19,8 @@ const (
 	NameBytes = 1024
 	// JSONDepth bounds the nesting of a value in a JSON file.
 	JSONDepth = 1000
+	// TypeDepth bounds the nesting of ARRAY, STRUCT and MAP types.
+	TypeDepth = 32
 	// A compressed file may expand to ExpansionBytes plus ExpansionRatio times its own size.
 	ExpansionBytes = 256 << 20
 	ExpansionRatio = 500

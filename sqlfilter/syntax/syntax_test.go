@@ -3,6 +3,7 @@ package syntax_test
 import (
 	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	"example.com/tablefs/format/types"
@@ -64,14 +65,19 @@ func TestRowCounts(t *testing.T) {
 func TestParseType(t *testing.T) {
 	for text, want := range map[string]types.Type{
 		"bigint": types.Of(types.BigInt), "Numeric( 9, 2 )": types.DecimalOf(9, 2), "decimal(38)": types.DecimalOf(38, 0),
-		"double precision": types.Of(types.Double), "varchar(10)": types.Of(types.String),
+		"double precision": types.Of(types.Double), "varchar(10)": {Kind: types.Varchar, Length: 10},
+		"char(2)": {Kind: types.Char, Length: 2}, "varchar": types.Of(types.String), "blob": types.Of(types.Binary),
+		"array<array<int>>": types.ArrayOf(types.ArrayOf(types.Of(types.Int))), "int[][]": types.ArrayOf(types.ArrayOf(types.Of(types.Int))),
+		"map<text,null[]>": types.MapOf(types.Of(types.String), types.ArrayOf(types.Type{})), "struct()": types.StructOf(),
+		`struct<"a b": date>`:      types.StructOf(types.Field{Name: "a b", Type: types.Of(types.Date)}),
 		"timestamp with time zone": types.Of(types.TimestampTZ),
 	} {
 		if got, err := syntax.ParseType(text); err != nil || got != want {
 			t.Errorf("%s: got %s, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "blob", "int int", "decimal(39)", "decimal(2,3)", "decimal(265,1)", "decimal(1.5)"} {
+	for _, text := range []string{"", "uuid", "char(0)", "array", "array<int)", "map<int[],int>", "struct(a int, a int)",
+		"int" + strings.Repeat("[]", 33), strings.Repeat("array<", 1e5), "int int", "decimal(39)", "decimal(2,3)", "decimal(265,1)", "decimal(1.5)"} {
 		if got, err := syntax.ParseType(text); err == nil {
 			t.Errorf("%s: got %s, want an error", text, got)
 		}

@@ -18,6 +18,9 @@ var kindsByName = map[string]types.Kind{
 	"TIMESTAMP": types.Timestamp, "DATETIME": types.Timestamp,
 	"TIMESTAMPTZ": types.TimestampTZ,
 	"STRING":      types.String, "VARCHAR": types.String, "TEXT": types.String,
+	"CHAR": types.Char, "CHARACTER": types.Char,
+	"BINARY": types.Binary, "VARBINARY": types.Binary, "BLOB": types.Binary, "BYTEA": types.Binary,
+	"ARRAY": types.Array, "STRUCT": types.Struct, "MAP": types.Map,
 }
 
 // ParseType reads the name of a type, such as bigint or DECIMAL(9,2).
@@ -30,23 +33,28 @@ func ParseType(text string) (types.Type, error) {
 	return t, p.err
 }
 
-func (p *parser) typeName() types.Type {
+func (p *parser) typeName() types.Type { return p.typeAt(0) }
+
+// baseType reads a type up to any [] after it.
+func (p *parser) baseType(depth int) types.Type {
 	if p.token.kind != wordToken {
 		p.expected("a type")
 	}
 	name := p.next().text
 	kind, known := kindsByName[strings.ToUpper(name)]
 	switch {
+	case depth > 0 && strings.EqualFold(name, "NULL"): // a part that has held only nulls
 	case !known:
 		p.fail("the type %s is not supported; use BOOLEAN, SMALLINT, INT, BIGINT, DECIMAL(p,s), "+
-			"DOUBLE, DATE, TIMESTAMP, TIMESTAMPTZ or STRING", name)
+			"DOUBLE, DATE, TIMESTAMP, TIMESTAMPTZ, STRING, CHAR(n), VARCHAR(n), BINARY, ARRAY<T>, STRUCT<name T> or MAP<K,V>", name)
 	case kind == types.Decimal:
 		return p.decimalType()
 	case kind == types.Double:
 		p.accept("PRECISION")
-	case kind == types.String && p.accept("("):
-		p.size() // As in DuckDB, a length does not cut or refuse text.
-		p.expect(")")
+	case kind == types.String || kind == types.Char:
+		return p.stringType(kind)
+	case kind >= types.Array:
+		return p.nestedType(kind, depth)
 	case kind == types.Timestamp && p.at("WITH", "WITHOUT"):
 		if p.next().is("WITH") {
 			kind = types.TimestampTZ
@@ -71,6 +79,21 @@ func (p *parser) decimalType() types.Type {
 			precision, scale, types.MaxPrecision)
 	}
 	return types.DecimalOf(precision, scale)
+}
+
+func (p *parser) stringType(kind types.Kind) types.Type {
+	if kind == types.String || p.accept("VARYING") {
+		kind = types.Varchar
+	}
+	if !p.accept("(") {
+		return types.Of(types.String)
+	}
+	length := p.size()
+	p.expect(")")
+	if length < 1 || length > types.MaxLength {
+		p.fail("%s(%d) is not a type; the length runs from 1 to %d", kind, length, types.MaxLength)
+	}
+	return types.Type{Kind: kind, Length: uint32(length)}
 }
 
 func (p *parser) size() int {
