@@ -68,7 +68,7 @@ func (p *Pattern) Match(text []byte) bool {
 	}
 	buffer := lowerBuffers.Get().(*[]byte)
 	defer lowerBuffers.Put(buffer)
-	*buffer = appendInCase((*buffer)[:0], text, unicode.ToLower)
+	*buffer = AppendLower((*buffer)[:0], text)
 	return p.match(*buffer)
 }
 

@@ -17,10 +17,10 @@ import (
 // A page of ordinary text has nearly every trigram of its language, and a page
 // of digits every one there is, so an index goes on to longer grams for as long
 // as the shorter ones mostly repeat within a page.
-var gramLengths = []byte{3, 5, 8, 12}
+var gramLengths = []byte{3, 5, 10, 20}
 
 const (
-	maxGramLength = 16
+	maxGramLength = 32
 	// bitsPerGram is low since a search tests many grams, and each must pass.
 	bitsPerGram = 6
 	// maxSearchGrams bounds the reads for a long pattern.
@@ -33,11 +33,15 @@ func padGrams(text []byte) []byte { return slices.Grow(text, maxGramLength) }
 // gramFeature hashes the n bytes at a position of padded text.
 func gramFeature(text []byte, at, n int) uint64 {
 	gram := text[at : at+maxGramLength]
-	word := binary.LittleEndian.Uint64(gram)
-	if n > 8 {
-		return mix(word + binary.LittleEndian.Uint64(gram[(n-8)&15:])*0x2545F4914F6CDD1D)
+	hash := binary.LittleEndian.Uint64(gram)
+	if n <= 8 {
+		return mix(hash<<((64-8*n)&63) + uint64(n))
 	}
-	return mix(word<<((64-8*n)&63) + uint64(n))
+	// The last word overlaps the one before it.
+	for next := 8; next < n; next += 8 {
+		hash = hash*0x2545F4914F6CDD1D + hash>>32 + binary.LittleEndian.Uint64(gram[min(next, n-8):])
+	}
+	return mix(hash)
 }
 
 func addGrams(lengths ...byte) filler {
@@ -75,7 +79,7 @@ func chooseGrams(s *source) (lengths []byte, perPage float64, err error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		if lengths, perPage = append(lengths, n), perPage+most; distinct >= all*2/3 {
+		if lengths, perPage = append(lengths, n), perPage+most; distinct >= all/2 {
 			break
 		}
 	}
