@@ -60,7 +60,7 @@ type Job struct {
 	Kind   Kind
 	File   *format.File
 	Column types.Column
-	// Memory is how many bytes the caller has reserved for the build.
+	// Memory is how many bytes the caller has reserved for the build; 0 for 64 MiB.
 	Memory int64
 	// BitsPerValue sizes a bloom index. The default of 16 lets about one page in
 	// a thousand through in vain, and 10 about one in a hundred.

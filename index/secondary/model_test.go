@@ -19,7 +19,7 @@ func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(f
 
 // randomFixture has pages so small that the least memory takes several stripes or rounds.
 func randomFixture(t *testing.T, random *rand.Rand, typ types.Type, values []types.Value) (f *fixture, memory int64) {
-	return newFixture(t, typ, values, 1+random.IntN(700), formattest.Options(random)), pick[int64](random, 0, 1<<16, 1<<24)
+	return newFixture(t, typ, values, 1+random.IntN(700), formattest.Options(random)), pick[int64](random, 1, 1<<16, 1<<24)
 }
 
 // checkPruning compares the rows that a query would look at with those that match.

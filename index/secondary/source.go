@@ -1,6 +1,7 @@
 package secondary
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -54,8 +55,8 @@ type worker struct {
 }
 
 func newSource(job Job) *source {
-	const leastMemory = 16 << 10
-	job.Memory = max(job.Memory, leastMemory)
+	const defaultMemory, leastMemory = 64 << 20, 16 << 10
+	job.Memory = max(cmp.Or(job.Memory, defaultMemory), leastMemory)
 	return &source{job, newPageMap(job.File), make([]worker, work.Cores())}
 }
 
