@@ -117,7 +117,7 @@ func checkSegment(segment *Segment) (err error) {
 			return err
 		}
 	}
-	return nil
+	return segment.checkSides()
 }
 
 func (c *checker) checkKept(k Kept) {

@@ -14,7 +14,10 @@ const Retention = 30 * 24 * time.Hour
 const firstCleanBatch, lastCleanBatch = 8, 1024
 
 // Cleaned counts the files that a clean-up deleted, and those too recent for it.
-type Cleaned struct{ Files, Bytes, FilesLeft, BytesLeft int64 }
+type Cleaned struct {
+	Files, Bytes, FilesLeft, BytesLeft int64
+	IndexFiles, IndexBytes             int64 // side files that no segment has any more
+}
 
 // Clean cleans every table, dropped ones too. One that fails does not stop the others.
 func (s *Store) Clean(ctx context.Context, retention time.Duration) (total Cleaned, err error) {
@@ -23,15 +26,21 @@ func (s *Store) Clean(ctx context.Context, retention time.Duration) (total Clean
 	}
 	for _, t := range s.storedTables() {
 		c, failure := t.Clean(ctx, retention)
-		total = Cleaned{total.Files + c.Files, total.Bytes + c.Bytes, total.FilesLeft + c.FilesLeft, total.BytesLeft + c.BytesLeft}
+		total = Cleaned{
+			total.Files + c.Files, total.Bytes + c.Bytes, total.FilesLeft + c.FilesLeft, total.BytesLeft + c.BytesLeft,
+			total.IndexFiles + c.IndexFiles, total.IndexBytes + c.IndexBytes,
+		}
 		err = errors.Join(err, failure)
 	}
 	return total, err
 }
 
 // Clean deletes for good the waiting and rejected files that were removed at
-// least retention ago. It works on a full disk.
+// least retention ago, and the data of dropped indexes. It works on a full disk.
 func (t *Table) Clean(ctx context.Context, retention time.Duration) (c Cleaned, err error) {
+	if err := t.cleanSides(&c); err != nil {
+		return c, err
+	}
 	removed, err := t.Kept(AreaRemoved)
 	if err != nil {
 		return c, err

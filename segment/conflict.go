@@ -60,7 +60,11 @@ func (tx *Transaction) definition() (*definition, error) {
 	if tx.Base == nil {
 		return nil, nil
 	}
-	return tx.Base.state.definition.with(tx.Schema, tx.Properties, tx.Settled)
+	indexed, err := tx.Base.state.definition.withIndexes(tx.Indexes)
+	if err != nil {
+		return nil, err
+	}
+	return indexed.with(tx.Schema, tx.Properties, tx.Settled)
 }
 
 func (tx *Transaction) reservedNames() map[string]bool {

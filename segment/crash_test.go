@@ -106,10 +106,17 @@ var scenario = []operation{
 		}
 		return t.RemoveKept(ctx, kept)
 	})},
-	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad", run: func(s *Store) error {
-		_, err := s.Clean(ctx, 0)
-		return err
-	}},
+	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad", run: cleaning},
+	{after: "v6 [n extra] [7 10 11 12] abcrdefg rejected:r=bad", run: loading("g", []int64{11, 12}, nil)},
+	{after: "v7 [n extra] [7 10 11 12] abcrdefg rejected:r=bad indexes:2 sides:2", run: indexing(treeIndex, bloomIndex)},
+	{after: "v8 [n extra] [7 10 11 12 13 14] abcrdefgh rejected:r=bad indexes:2 sides:4", run: loading("h", []int64{13, 14}, nil)},
+	{after: "v9 [n extra] [7 10 11 12 13 14] abcrdefgh rejected:r=bad indexes:1 sides:2", run: indexing(treeIndex)},
+	{after: "v9 [n extra] [7 10 11 12 13 14] abcrdefgh rejected:r=bad indexes:1 sides:2", run: cleaning},
+}
+
+func cleaning(s *Store) error {
+	_, err := s.Clean(ctx, 0)
+	return err
 }
 
 // run is the scenario in progress.

@@ -29,6 +29,7 @@ const (
 type DataFile struct {
 	draft  *draft
 	number int
+	suffix string // a side file is written like a data file
 
 	mu          sync.RWMutex
 	state       fileState
@@ -42,7 +43,7 @@ type DataFile struct {
 	rows        int64
 }
 
-func (f *DataFile) path() string { return f.draft.table.dataPath(f.draft.key, f.number) }
+func (f *DataFile) path() string { return f.draft.table.numberedPath(f.draft.key, f.number, f.suffix) }
 
 // Write appends to the file.
 func (f *DataFile) Write(data []byte) (int, error) {

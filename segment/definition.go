@@ -14,6 +14,7 @@ import (
 type definition struct {
 	Schema     types.Schema      `json:"schema,omitempty"`
 	Properties map[string]string `json:"properties,omitempty"`
+	Indexes    []Index           `json:"indexes,omitempty"`
 	Settled    string            `json:"settled,omitempty"`
 	LastColumn types.ColumnID    `json:"last_column,omitempty"` // the highest id ever used
 
@@ -50,6 +51,16 @@ func (d *definition) with(schema types.Schema, properties map[string]string, set
 		return nil, fault.Invalid.Errorf("column names and properties must be valid UTF-8")
 	}
 	return stored, nil
+}
+
+// withIndexes returns d with other indexes, unless they are nil.
+func (d *definition) withIndexes(indexes []Index) (*definition, error) {
+	if indexes == nil || slices.Equal(indexes, d.Indexes) {
+		return d, nil
+	}
+	next := *d
+	next.Indexes, next.encoded = indexes, ""
+	return next.with(nil, nil, "")
 }
 
 func (d *definition) equal(other *definition) bool { return d.encoded == other.encoded }

@@ -16,18 +16,20 @@ type draft struct {
 	table *Table
 	key   key
 
-	mu     sync.Mutex
-	files  []*DataFile
-	sealed bool // the last seal gave a segment
+	mu       sync.Mutex
+	files    []*DataFile
+	sides    []*sideFile // of its own data files
+	surveyed bool        // for automatic bloom filters
+	sealed   bool        // the last seal gave a segment
 
 	markMu sync.Mutex
 	marked bool
 }
 
-func (d *draft) createFile() *DataFile {
+func (d *draft) createFile(suffix string) *DataFile {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	file := &DataFile{draft: d, number: len(d.files)}
+	file := &DataFile{draft: d, number: len(d.files), suffix: suffix}
 	d.files = append(d.files, file)
 	return file
 }
@@ -68,11 +70,11 @@ func (d *draft) unmark() {
 // seal makes a segment of the finished files, or none if they have no rows. A
 // small one is appended to blob. A large one is synced, but for its directory.
 func (d *draft) seal(blob []byte) (*Segment, []byte, error) {
-	segment, index := &Segment{key: d.key}, segmentIndex{segment: d.key}
+	segment, index := &Segment{key: d.key, sides: d.sides}, segmentIndex{segment: d.key}
 	var files []*DataFile
 	for _, file := range d.allFiles() {
 		switch {
-		case file.state == fileDiscarded:
+		case file.state == fileDiscarded, file.suffix == sideSuffix:
 		case file.failure != nil:
 			return nil, blob, file.failure
 		case file.state != fileFinished:
@@ -88,7 +90,7 @@ func (d *draft) seal(blob []byte) (*Segment, []byte, error) {
 	}
 	frame := journal.EncodeFrame(indexMagic, encode(index.code), nil)
 	small := segment.Bytes <= int64(d.table.store.tuning.inlineBytes) && !d.isMarked()
-	segment.Bytes += int64(len(frame))
+	segment.Bytes += int64(len(frame)) + segment.SideBytes()
 	if !small {
 		return segment, blob, d.persist(files, frame)
 	}

@@ -177,6 +177,7 @@ func describe(s *Store) (string, error) {
 	rows, rowsErr := readRows(snapshot)
 	loads, loadsErr := t.Loads()
 	kept, keptErr := describeKept(t)
+	kept += describeIndexes(snapshot)
 	var names string
 	for _, load := range loads {
 		if load.Note != interruptedCause {

@@ -35,6 +35,7 @@ type change struct {
 	definition *definition // nil if unchanged
 	loads      []Load
 	add        []*Segment
+	attach     []attachment
 	remove     []uint64
 	overwrite  bool
 	exclusive  bool // no other transaction is prepared at the same time
@@ -49,6 +50,7 @@ func (ch *change) code(c *coder) {
 	optional(c, &ch.definition, (*definition).code)
 	list(c, &ch.loads, (*Load).code)
 	pointers(c, &ch.add, (*Segment).code)
+	list(c, &ch.attach, (*attachment).code)
 	list(c, &ch.remove, func(id *uint64, c *coder) { number(c, id) })
 	c.flag(&ch.overwrite)
 	c.flag(&ch.exclusive)
@@ -61,7 +63,7 @@ func (ch *change) code(c *coder) {
 // altersTable is false for a change that only concerns the list of loads or the
 // kept files. Such a change makes no new version.
 func (ch *change) altersTable() bool {
-	return ch.definition != nil || len(ch.add) > 0 || len(ch.remove) > 0 || ch.overwrite
+	return ch.definition != nil || len(ch.add) > 0 || len(ch.attach) > 0 || len(ch.remove) > 0 || ch.overwrite
 }
 
 // summary is the part of a table's state that has a fixed size.

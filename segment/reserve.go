@@ -19,7 +19,7 @@ func (t *Table) spareAfter(st *state, ch *change) int64 {
 		tiers = 0
 	case ch.operation == removeOperation:
 		tiers = 1
-	case len(ch.add) > 0:
+	case len(ch.add) > 0, len(ch.attach) > 0:
 		tiers = allTiers
 	}
 	return t.spare(st, tiers)

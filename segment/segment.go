@@ -9,7 +9,10 @@ import (
 	"example.com/tablefs/segment/journal"
 )
 
-const indexMagic journal.Magic = "TFSI"
+const (
+	indexMagic journal.Magic = "TFSI"
+	dataSuffix               = ".data"
+)
 
 // Segment is the rows of one load.
 type Segment struct {
@@ -17,11 +20,12 @@ type Segment struct {
 	Load    uint64
 	File    string // the name that the load's file had
 	Rows    int64
-	Bytes   int64  // of its data files and their index
+	Bytes   int64  // of its data files, their index and its side files
 	Version uint64 // the version that added it
 
 	key    key
 	inline *location // nil if the segment has files of its own
+	sides  []*sideFile
 	table  *Table
 	files  memory.Slot[[]*format.File]
 }
@@ -58,6 +62,7 @@ func (s *Segment) code(c *coder) {
 		number(c, &l.generation)
 		number(c, &l.offset)
 	})
+	pointers(c, &s.sides, (*sideFile).code)
 }
 
 func (x *segmentIndex) code(c *coder) {
@@ -80,7 +85,7 @@ func (s *Segment) locate(t *Table, stored journal.Record) {
 func (s *Segment) addedIn(version uint64) *Segment {
 	return &Segment{
 		ID: s.ID, Load: s.Load, File: s.File, Rows: s.Rows, Bytes: s.Bytes, Version: version,
-		key: s.key, inline: s.inline, table: s.table,
+		key: s.key, inline: s.inline, sides: s.sides, table: s.table,
 	}
 }
 
@@ -151,6 +156,8 @@ func (c committed) ReadAt(buf []byte, offset int64) (int, error) {
 
 func (t *Table) indexPath(k key) string { return t.path(segmentsDir, k.String()+".index") }
 
-func (t *Table) dataPath(k key, number int) string {
-	return t.path(segmentsDir, fmt.Sprintf("%s.%d.data", k, number))
+func (t *Table) dataPath(k key, number int) string { return t.numberedPath(k, number, dataSuffix) }
+
+func (t *Table) numberedPath(k key, number int, suffix string) string {
+	return t.path(segmentsDir, fmt.Sprintf("%s.%d%s", k, number, suffix))
 }

@@ -50,6 +50,14 @@ func (s *Stage) Spool() (*Spool, error) {
 
 // CreateFile starts a data file. Rows keep the order in which their files were created.
 func (s *Stage) CreateFile() (*DataFile, error) {
+	d, err := s.openDraft()
+	if err != nil {
+		return nil, err
+	}
+	return d.createFile(dataSuffix), nil
+}
+
+func (s *Stage) openDraft() (*draft, error) {
 	if err := s.table.store.requireWritable(); err != nil {
 		return nil, err
 	}
@@ -58,7 +66,7 @@ func (s *Stage) CreateFile() (*DataFile, error) {
 	if s.draft == nil {
 		s.draft = &draft{table: s.table, key: s.table.store.newKey()}
 	}
-	return s.draft.createFile(), nil
+	return s.draft, nil
 }
 
 // Scratch returns a temporary file that has no name. The caller closes it.

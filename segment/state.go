@@ -101,7 +101,7 @@ func (t *Table) restore(p *checkpoint, generation uint64) *state {
 	for _, segment := range p.segments {
 		segment.table = t
 		if t.state != nil {
-			if known := t.state.segment(segment.ID); known != nil && known.key == segment.key {
+			if known := t.state.segment(segment.ID); known != nil && known.key == segment.key && sameSides(known, segment) {
 				segment = known
 			}
 		}
@@ -149,6 +149,7 @@ func (st *state) commit(ch *change, at time.Time) {
 		e.added = append(e.added, prepared.key)
 		e.RowsAdded += prepared.Rows
 	}
+	st.commitSides(ch, e)
 	st.rows += e.RowsAdded - e.RowsRemoved
 	st.hadRows = st.hadRows || st.rows > 0
 	for _, m := range ch.moves {
@@ -167,7 +168,8 @@ func (st *state) removeSegments(ch *change, e *entry) {
 			e.removed = append(e.removed, segment)
 		}
 	}
-	for _, segment := range e.removed {
+	for i, segment := range e.removed {
+		e.removed[i] = segment.withoutIndexes()
 		e.RowsRemoved += segment.Rows
 	}
 }

@@ -227,13 +227,17 @@ func (t *Table) append(r *record, blob []byte, spare int64) error {
 // Settle waits briefly for the transactions that other processes have prepared
 // so far. Their writers have been told of success, and expect to see the rows.
 func (t *Table) Settle(ctx context.Context) error {
+	return t.await(ctx, func(r *record) bool { return r.id.owner != t.store.owner })
+}
+
+func (t *Table) await(ctx context.Context, awaited func(*record) bool) error {
 	st, err := t.read()
 	if err != nil {
 		return err
 	}
 	deadline := time.Now().Add(settleWait)
 	for _, r := range st.pending {
-		for r.id.owner != t.store.owner && st.findPending(r.id) >= 0 && time.Now().Before(deadline) {
+		for awaited(r) && st.findPending(r.id) >= 0 && time.Now().Before(deadline) {
 			if err := pause(ctx, nil); err != nil {
 				return err
 			}

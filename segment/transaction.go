@@ -26,6 +26,8 @@ type Transaction struct {
 	Schema     types.Schema      // nil keeps Base's
 	Properties map[string]string // nil keeps Base's
 	Settled    string            // "" keeps Base's
+	Indexes    []Index           // nil keeps Base's
+	Backfill   *Backfill         // index data for earlier segments
 
 	Loads     []NewLoad
 	Remove    []uint64 // segments
@@ -75,7 +77,7 @@ func (t *Table) Prepare(ctx context.Context, tx Transaction) (*Prepared, error) 
 // prepare returns the transaction even when it has failed and been aborted.
 func (t *Table) prepare(ctx context.Context, tx Transaction) (*Prepared, error) {
 	p := &Prepared{table: t, id: t.store.newKey()}
-	blob, err := p.gather(tx)
+	blob, err := p.gather(ctx, tx)
 	if err == nil {
 		err = t.whenUnblocked(ctx, func() error { return p.log(tx, blob) })
 	}
@@ -110,9 +112,16 @@ func (t *Table) ready() error {
 
 // gather builds the change and syncs the files that it names, all without a
 // lock. It returns the bytes of the inline segments.
-func (p *Prepared) gather(tx Transaction) (blob []byte, err error) {
+func (p *Prepared) gather(ctx context.Context, tx Transaction) (blob []byte, err error) {
 	ch := &change{operation: cmp.Or(tx.Operation, "load"), remove: tx.Remove, overwrite: tx.Overwrite, exclusive: tx.Overwrite || tx.Exclusive}
 	p.change = ch
+	wanted, err := tx.definition()
+	if err == nil {
+		err = p.gatherBackfill(tx.Backfill)
+	}
+	if err != nil {
+		return nil, err
+	}
 	for _, load := range tx.Loads {
 		load.Status = cmp.Or(load.Status, Loaded)
 		if load.Finished.IsZero() {
@@ -124,7 +133,7 @@ func (p *Prepared) gather(tx Transaction) (blob []byte, err error) {
 			p.used = append(p.used, load.From.key)
 		}
 		if load.Stage != nil {
-			if blob, err = p.gatherStage(load, blob); err != nil {
+			if blob, err = p.gatherStage(ctx, load, wanted, blob); err != nil {
 				return nil, err
 			}
 		}
@@ -139,19 +148,19 @@ func (p *Prepared) gather(tx Transaction) (blob []byte, err error) {
 		p.used = append(p.used, k.key)
 	}
 	ch.spools = append(ch.spools, p.used...)
-	if tx.Base == nil && (len(ch.add) > 0 || tx.Exclusive || tx.Schema != nil || tx.Properties != nil || tx.Settled != "") {
+	if tx.Base == nil && (len(ch.add) > 0 || tx.Exclusive || tx.Schema != nil || tx.Indexes != nil || tx.Properties != nil || tx.Settled != "") {
 		return nil, fault.Internal.Errorf("the transaction has no base snapshot")
 	}
 	if tx.move != nil {
 		ch.moves = append(ch.moves, *tx.move)
 	}
-	if slices.ContainsFunc(ch.add, func(s *Segment) bool { return !s.Inline() }) {
+	if len(ch.attach) > 0 || slices.ContainsFunc(ch.add, func(s *Segment) bool { return !s.Inline() }) {
 		err = p.table.store.fsys.SyncDir(p.table.path(segmentsDir))
 	}
 	return blob, err
 }
 
-func (p *Prepared) gatherStage(load NewLoad, blob []byte) ([]byte, error) {
+func (p *Prepared) gatherStage(ctx context.Context, load NewLoad, wanted *definition, blob []byte) ([]byte, error) {
 	if load.Stage.table != p.table {
 		return nil, fault.Internal.Errorf("%s was staged for another table", load.File)
 	}
@@ -165,6 +174,11 @@ func (p *Prepared) gatherStage(load NewLoad, blob []byte) ([]byte, error) {
 	}
 	if d == nil {
 		return blob, nil
+	}
+	if wanted != nil {
+		if err := d.buildIndexes(ctx, wanted); err != nil {
+			return nil, err
+		}
 	}
 	segment, blob, err := d.seal(blob)
 	if segment != nil {

@@ -8,7 +8,7 @@ import (
 )
 
 // Clean deletes for good the table's waiting and rejected files that were
-// removed at least retention ago.
+// removed at least retention ago, and the data of dropped indexes.
 func (t *Table) Clean(ctx context.Context, retention time.Duration) (segment.Cleaned, error) {
 	return t.stored.Clean(ctx, retention)
 }

@@ -14,20 +14,20 @@ import (
 	"example.com/tablefs/table/property"
 )
 
-// Redefine prepares to give a table that has no rows the columns and properties
-// of a statement, whatever table that names.
-func (t *Table) Redefine(ctx context.Context, create *syntax.CreateTable) (Change, error) {
+// Redefine prepares to give a table that has no rows the columns, properties and
+// indexes of some statements, whatever table they name.
+func (t *Table) Redefine(ctx context.Context, create *syntax.CreateTable, creates ...*syntax.CreateIndex) (Change, error) {
 	return t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
 		if err := t.RequireNoRows(now); err != nil {
 			return nil, err
 		}
-		schema, err := CheckDefinition(create, now)
-		if err != nil || slices.Equal(schema, now.Schema()) && maps.Equal(create.Properties, now.Properties()) {
+		schema, indexes, err := CheckDefinition(create, creates, now)
+		if err != nil || slices.Equal(schema, now.Schema()) && slices.Equal(indexes, now.Indexes()) && maps.Equal(create.Properties, now.Properties()) {
 			return nil, err
 		}
 		values := map[string]string{}
 		maps.Copy(values, create.Properties)
-		return &segment.Transaction{Operation: "define", Schema: schema, Properties: values, Exclusive: true}, nil
+		return &segment.Transaction{Operation: "define", Schema: schema, Properties: values, Indexes: indexes, Exclusive: true}, nil
 	})
 }
 
@@ -40,9 +40,19 @@ func (t *Table) RequireNoRows(now *segment.Snapshot) error {
 	return nil
 }
 
-// CheckDefinition returns the schema that a statement would give a table.
+// CheckDefinition returns the schema and the indexes that statements would give a table.
+func CheckDefinition(create *syntax.CreateTable, creates []*syntax.CreateIndex, now *segment.Snapshot) (types.Schema, []segment.Index, error) {
+	schema, err := definedSchema(create, now)
+	if err != nil {
+		return nil, nil, err
+	}
+	indexes, err := declareIndexes(creates, schema)
+	return schema, indexes, err
+}
+
+// definedSchema returns the schema that a statement would give a table.
 // Columns that are all as they were stay inferred, if they were.
-func CheckDefinition(create *syntax.CreateTable, now *segment.Snapshot) (types.Schema, error) {
+func definedSchema(create *syntax.CreateTable, now *segment.Snapshot) (types.Schema, error) {
 	if err := property.CheckTable(create.Properties); err != nil {
 		return nil, err
 	}

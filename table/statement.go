@@ -12,6 +12,8 @@ var runners = []runner{
 	runs((*Store).runCreateTable),
 	runs((*Store).runSetProperties),
 	runs((*Store).runUnsetProperties),
+	runs((*Store).runCreateIndex),
+	runs((*Store).runDropIndex),
 }
 
 // runner runs a statement if it is of the runner's kind.

@@ -29,7 +29,11 @@ func (d *tableDir) schemaSQL(ctx context.Context) (Node, error) {
 
 func definitionOf(t *table.Table, snapshot *segment.Snapshot) []byte {
 	create := syntax.CreateTable{Table: t.Name(), Columns: snapshot.Schema(), Properties: snapshot.Properties()}
-	return []byte(create.String())
+	text := []byte(create.String())
+	for _, index := range t.IndexStatements(snapshot) {
+		text = append(text, index.String()...)
+	}
+	return text
 }
 
 func (f *schemaFile) Attr() Attr {
@@ -71,8 +75,8 @@ func (s *schemaSink) WriteAt(ctx context.Context, p []byte, off int64) error {
 	if err := s.draft.WriteAt(ctx, p, off); err != nil || s.early == nil {
 		return err
 	}
-	checked := s.early.create != nil
-	if err := s.early.Feed(p, s.early.take); err != nil || checked || s.early.create == nil {
+	checked := s.early.statements
+	if err := s.early.Feed(p, s.early.take); err != nil || checked == s.early.statements {
 		return err
 	}
 	now, err := s.table.Snapshot(ctx)
@@ -80,7 +84,7 @@ func (s *schemaSink) WriteAt(ctx context.Context, p []byte, off int64) error {
 		return err
 	}
 	defer now.Close()
-	_, err = table.CheckDefinition(s.early.create, now)
+	_, _, err = table.CheckDefinition(s.early.create, s.early.indexes, now)
 	return err
 }
 
@@ -127,21 +131,28 @@ func redefine(ctx context.Context, t *table.Table, text []byte) (table.Change, e
 	if err != nil {
 		return table.Change{}, err
 	}
-	return t.Redefine(ctx, r.create)
+	return t.Redefine(ctx, r.create, r.indexes...)
 }
 
-var errOneDefinition = fault.Invalid.Errorf("%s holds exactly one CREATE TABLE statement; write others to _sql", schemaName)
+var errOneDefinition = fault.Invalid.Errorf("%s holds exactly one CREATE TABLE statement, and then any CREATE INDEX; write others to _sql", schemaName)
 
-// definitionReader finds the one statement of a schema.sql.
+// definitionReader finds the statements of a schema.sql.
 type definitionReader struct {
 	syntax.Splitter
-	create *syntax.CreateTable
+	create     *syntax.CreateTable
+	indexes    []*syntax.CreateIndex
+	statements int
 }
 
 func (r *definitionReader) take(text string) error {
 	statement, err := syntax.ParseStatement(text)
 	if err != nil {
 		return err
+	}
+	r.statements++
+	if index, ok := statement.(*syntax.CreateIndex); ok && r.create != nil {
+		r.indexes = append(r.indexes, index)
+		return nil
 	}
 	create, ok := statement.(*syntax.CreateTable)
 	if !ok || r.create != nil {

@@ -12,13 +12,13 @@ func (d *tableDir) segmentsCSV(ctx context.Context) (Node, error) {
 
 func listSegments(_ context.Context, snapshot *segment.Snapshot) ([]byte, error) {
 	var l listing
-	l.add("segment", "status", "format", "rows", "bytes", "load", "file", "version")
+	l.add("segment", "status", "format", "rows", "bytes", "load", "file", "version", "index_bytes")
 	for _, s := range snapshot.Segments() {
 		format := "columnar"
 		if s.Inline() {
 			format = "inline"
 		}
-		l.add(count(s.ID), "live", format, count(s.Rows), count(s.Bytes), count(s.Load), asText(s.File), count(s.Version))
+		l.add(count(s.ID), "live", format, count(s.Rows), count(s.Bytes), count(s.Load), asText(s.File), count(s.Version), count(s.SideBytes()))
 	}
 	return l, nil
 }

@@ -14,7 +14,7 @@ import (
 
 var cleanCommand = &cli.Command{
 	Name:      "clean",
-	Usage:     "free space by deleting the waiting and rejected files that were removed over 30 days ago",
+	Usage:     "free space by deleting dropped indexes, and the waiting and rejected files that were removed over 30 days ago",
 	ArgsUsage: "STORE",
 	Flags: []cli.Flag{
 		&cli.BoolFlag{Name: "now", Usage: "delete every removed file, however recent; this cannot be undone"},
@@ -32,6 +32,9 @@ func clean(c *cli.Context) error {
 	return withStore(c, c.Args().First(), table.Options{}, func(store *table.Store) error {
 		cleaned, err := store.Clean(c.Context, retention)
 		summary := "deleted " + removedFiles(cleaned.Files, cleaned.Bytes)
+		if cleaned.IndexFiles > 0 {
+			summary += fmt.Sprintf(" and %s (%s)", english.Plural(int(cleaned.IndexFiles), "unused index file", ""), humanize.IBytes(uint64(cleaned.IndexBytes)))
+		}
 		if cleaned.FilesLeft > 0 {
 			summary += "; kept " + removedFiles(cleaned.FilesLeft, cleaned.BytesLeft) + " from the last 30 days, which --now deletes"
 		}

@@ -19,6 +19,8 @@ type form[Rule any] struct {
 var statementForms = []form[func(*parser) Statement]{
 	{"CREATE TABLE", (*parser).createTable},
 	{"ALTER TABLE", (*parser).alterTable},
+	{"CREATE INDEX", (*parser).createIndex},
+	{"DROP INDEX", (*parser).dropIndex},
 }
 
 // alterForms holds what may follow ALTER TABLE and its name.
