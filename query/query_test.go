@@ -14,6 +14,7 @@ import (
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/formattest"
+	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
@@ -166,7 +167,7 @@ func modelCSV(schema types.Schema, rows []row) string {
 
 // checkFile reads a result at random offsets before asking its size, then whole.
 func checkFile(t *testing.T, random *rand.Rand, plan *query.Plan, want string) {
-	file := result.CSV(plan)
+	file := result.Printed(render.CSV)(plan, nil)
 	defer file.Close()
 	for range 5 {
 		buffer, offset := make([]byte, 1+random.IntN(len(want))), random.IntN(len(want)+1)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/tablefs/format/render"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/segment"
@@ -47,7 +48,7 @@ func wantRows(t *testing.T, store *table.Store, want string, steps ...string) {
 	must(t, err)
 	defer q.Close()
 	var got strings.Builder
-	file := result.CSV(q.Plan)
+	file := result.Printed(render.CSV)(q.Plan, nil)
 	_, err = file.WriteTo(t.Context(), &got)
 	file.Close()
 	if must(t, err); got.String() != want {

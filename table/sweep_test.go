@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"example.com/tablefs/format/render"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
@@ -115,7 +116,7 @@ func outCSV(s *table.Store) (string, error) {
 	if q.Snapshot.Version() == 0 {
 		return noRows, nil
 	}
-	file := result.CSV(q.Plan)
+	file := result.Printed(render.CSV)(q.Plan, nil)
 	defer file.Close()
 	var rows strings.Builder
 	_, err = file.WriteTo(context.Background(), &rows)

@@ -9,7 +9,6 @@ import (
 
 var resultEntries = fixedEntries[*queryDir]{
 	{name: "explain.txt", open: (*queryDir).explainTxt},
-	{name: "out.csv", open: (*queryDir).outCSV},
 }
 
 // queryDir is the table after some steps. It keeps the steps as text and binds
@@ -30,6 +29,9 @@ func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if entry, found := resultEntries.find(name); found {
 		return entry.open(d, ctx)
 	}
+	if format, found := resultFormats[name]; found {
+		return d.result(ctx, format)
+	}
 	next := &queryDir{table: d.table, steps: append(slices.Clip(d.steps), name)}
 	q, err := next.bind(ctx)
 	if err != nil {
@@ -39,7 +41,9 @@ func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
 	return next, nil
 }
 
-func (d *queryDir) List(context.Context) ([]Entry, error) { return resultEntries.list(), nil }
+func (d *queryDir) List(context.Context) ([]Entry, error) {
+	return append(resultEntries.list(), Entry{Name: listedResult}), nil
+}
 
 func (d *queryDir) bind(ctx context.Context) (*table.Query, error) {
 	return d.table.Query(ctx, d.steps...)

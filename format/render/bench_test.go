@@ -45,7 +45,7 @@ func BenchmarkCSV(b *testing.B) {
 			batch.Columns = append(batch.Columns, v)
 		}
 		b.Run(c.name, func(b *testing.B) {
-			var csv render.CSV
+			var csv render.Printer
 			var text []byte
 			for b.Loop() {
 				text = csv.Append(text[:0], batch)

@@ -9,9 +9,9 @@ import (
 	"example.com/tablefs/format/vector"
 )
 
-func (c *column) prepareText() {
-	c.longest = 0
-	if entries := c.values.Dictionary; entries != nil && entries.Len()*4 < c.values.Len() && c.classify(entries) {
+func (c *column) prepareText(bare bool) {
+	c.longest, c.quoting = 0, c.quoting[:0]
+	if entries := c.values.Dictionary; entries != nil && entries.Len()*4 < c.values.Len() && (bare || c.classify(entries)) {
 		for _, span := range entries.Spans {
 			c.longest = max(c.longest, span.Len())
 		}
@@ -20,7 +20,9 @@ func (c *column) prepareText() {
 		}
 		return
 	}
-	c.classify(c.values)
+	if !bare {
+		c.classify(c.values)
+	}
 }
 
 // classify fills c.quoting, and reports whether it is empty because all are bare.

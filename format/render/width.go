@@ -8,8 +8,11 @@ import (
 	"example.com/tablefs/format/vector"
 )
 
-// Ruler measures the text that CSV prints. It serves one goroutine.
+// Ruler measures the text that a Printer prints. It serves one goroutine.
 type Ruler struct {
+	Style Style
+
+	speller speller
 	quoting []kernel.Quoting
 	present []int64
 	text    []byte
@@ -18,6 +21,9 @@ type Ruler struct {
 
 // Batch is the length of a batch's rows.
 func (r *Ruler) Batch(batch *vector.Batch) int {
+	if !r.Style.IsCSV() {
+		return r.framed(batch)
+	}
 	width := FrameWidth(batch.Rows, len(batch.Columns), batch.Columns[0].CountNulls())
 	for _, v := range batch.Columns {
 		width += r.Values(v)
@@ -25,11 +31,39 @@ func (r *Ruler) Batch(batch *vector.Batch) int {
 	return width
 }
 
-// Values is the total width of a vector's values, in which nulls count as nothing.
+func (r *Ruler) framed(batch *vector.Batch) int {
+	width := batch.Rows * r.Style.frameWidth()
+	for _, v := range batch.Columns {
+		if width += v.CountNulls() * len(r.Style.Null); r.Style.JSON {
+			width += r.json(v)
+		} else {
+			width += r.Values(v)
+		}
+	}
+	return width
+}
+
+func (r *Ruler) json(v *vector.Vector) (width int) {
+	v, quoted := r.speller.forJSON(v)
+	if quoted {
+		width = len(`""`) * (v.Len() - v.CountNulls())
+	}
+	if !v.Type.IsText() {
+		return width + r.Values(v)
+	}
+	for i, span := range v.Spans {
+		if !v.IsNull(i) {
+			width += span.Len()
+		}
+	}
+	return width
+}
+
+// Values is the total width of a vector's values as CSV fields, in which nulls count as nothing.
 func (r *Ruler) Values(v *vector.Vector) (width int) {
 	switch {
 	case v.Type.IsText():
-		return r.texts(v)
+		return r.texts(r.speller.forCSV(v))
 	case len(v.High) > 0:
 		for i := range v.Ints {
 			r.text = types.AppendText(r.text[:0], v.Type, v.Value(i))

@@ -40,7 +40,7 @@ type piece struct {
 }
 
 // measure finds the ends of the next wave of sections, a full one if the caller wants them all.
-func (f *File) measure(ctx context.Context, toTheEnd bool) error {
+func (f *printedFile) measure(ctx context.Context, toTheEnd bool) error {
 	first, left := f.measured, len(f.sections)-f.measured
 	wave := query.NextWave(first)
 	if toTheEnd {
@@ -63,9 +63,11 @@ func (f *File) measure(ctx context.Context, toTheEnd bool) error {
 	return nil
 }
 
-func (f *File) measureSection(i int) (int64, error) {
-	if m, ok, err := f.run.MeasurePart(i); ok || err != nil {
-		return f.width(m), err
+func (f *printedFile) measureSection(i int) (int64, error) {
+	if f.style.IsCSV() {
+		if m, ok, err := f.run.MeasurePart(i); ok || err != nil {
+			return f.width(m), err
+		}
 	}
 	l, err := f.layOut(i)
 	if err != nil {
@@ -74,12 +76,12 @@ func (f *File) measureSection(i int) (int64, error) {
 	return l.size, nil
 }
 
-func (f *File) width(m query.Measure) int64 {
+func (f *printedFile) width(m query.Measure) int64 {
 	return m.Width + int64(render.FrameWidth(m.Rows, f.run.Outputs(), m.FirstNulls))
 }
 
 // layoutOf returns the layout of a measured section.
-func (f *File) layoutOf(ctx context.Context, i int) (l *layout, err error) {
+func (f *printedFile) layoutOf(ctx context.Context, i int) (l *layout, err error) {
 	if l = f.sections[i].layout.Get(); l != nil {
 		return l, nil
 	}
@@ -100,8 +102,8 @@ func wrongSize(found, measured int64) error {
 	return fault.Internal.Errorf("rows measured as %d bytes came to %d; run tablefs check on the store", measured, found)
 }
 
-func (f *File) layOut(i int) (*layout, error) {
-	w := f.workers.get(f.run)
+func (f *printedFile) layOut(i int) (*layout, error) {
+	w := f.workers.get(f.run, f.style)
 	defer f.workers.put(w)
 	selection, err := w.cursor.Select(i)
 	if err != nil {
@@ -121,7 +123,7 @@ func (f *File) layOut(i int) (*layout, error) {
 	return f.sections[i].layout.Put(f.budget.Cache(), l, int64(len(l.text)+selection.Bytes())), nil
 }
 
-func (f *File) divide(l *layout, w *worker, i int, selection query.Selection) error {
+func (f *printedFile) divide(l *layout, w *worker, i int, selection query.Selection) error {
 	widths, err := f.pageWidths(w, i, selection)
 	first, start := 0, int64(0)
 	for page, width := range widths {
@@ -134,18 +136,21 @@ func (f *File) divide(l *layout, w *worker, i int, selection query.Selection) er
 }
 
 // pageWidths takes what widths it can from the data file, and reads the other pages.
-func (f *File) pageWidths(w *worker, i int, selection query.Selection) ([]int64, error) {
+func (f *printedFile) pageWidths(w *worker, i int, selection query.Selection) ([]int64, error) {
 	widths := make([]int64, len(selection))
 	var unknown query.Selection
 	var places []int
 	for page, rows := range selection {
-		m, ok, err := w.cursor.MeasurePage(i, rows)
-		if err != nil {
-			return nil, err
+		if f.style.IsCSV() {
+			m, ok, err := w.cursor.MeasurePage(i, rows)
+			if err != nil {
+				return nil, err
+			}
+			if widths[page] = f.width(m); ok {
+				continue
+			}
 		}
-		if widths[page] = f.width(m); !ok {
-			unknown, places = append(unknown, rows), append(places, page)
-		}
+		unknown, places = append(unknown, rows), append(places, page)
 	}
 	return widths, w.cursor.Read(i, unknown, func(batch *vector.Batch) error {
 		widths[places[0]], places = int64(w.ruler.Batch(batch)), places[1:]

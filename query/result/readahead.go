@@ -34,7 +34,7 @@ type job struct {
 var buffers memory.Pool[[]byte]
 
 // print returns the text of a piece, and starts on those that follow.
-func (f *File) print(ctx context.Context, at place, l *layout) ([]byte, error) {
+func (f *printedFile) print(ctx context.Context, at place, l *layout) ([]byte, error) {
 	a := &f.ahead
 	if len(a.jobs) == 0 || a.jobs[0].place != at {
 		f.moveTo(ctx, at, l)
@@ -53,7 +53,7 @@ func (f *File) print(ctx context.Context, at place, l *layout) ([]byte, error) {
 	return *j.text, nil
 }
 
-func (f *File) moveTo(ctx context.Context, at place, l *layout) {
+func (f *printedFile) moveTo(ctx context.Context, at place, l *layout) {
 	a := &f.ahead
 	found := slices.IndexFunc(a.jobs, func(j *job) bool { return j.place == at })
 	forwards := found >= 0
@@ -87,7 +87,7 @@ func (f *File) moveTo(ctx context.Context, at place, l *layout) {
 
 // after finds the piece that follows a job's, among the measured sections. An
 // error only ends the reading ahead: the reader meets it on getting there.
-func (f *File) after(ctx context.Context, j *job) (place, *layout) {
+func (f *printedFile) after(ctx context.Context, j *job) (place, *layout) {
 	if j.piece+1 < len(j.layout.pieces) {
 		return place{j.section, j.piece + 1}, j.layout
 	}
@@ -106,13 +106,13 @@ func (f *File) after(ctx context.Context, j *job) (place, *layout) {
 
 func (j *job) size() int64 { return j.layout.pieces[j.piece].end - j.layout.pieces[j.piece].start }
 
-func (f *File) do(j *job) {
+func (f *printedFile) do(j *job) {
 	if j.claimed.Swap(true) {
 		return
 	}
 	defer close(j.done)
 	defer fault.Recover(&j.err)
-	w := f.workers.get(f.run)
+	w := f.workers.get(f.run, f.style)
 	j.text = buffers.Get()
 	*j.text, j.err = w.print(slices.Grow((*j.text)[:0], int(j.size())), j.section, j.layout.pieces[j.piece].rows)
 	if f.workers.put(w); j.err == nil && int64(len(*j.text)) != j.size() {

@@ -10,15 +10,15 @@ import (
 
 // worker holds the buffers of one goroutine's measuring and printing.
 type worker struct {
-	cursor *query.Cursor
-	ruler  render.Ruler
-	csv    render.CSV
-	text   []byte
+	cursor  *query.Cursor
+	ruler   render.Ruler
+	printer render.Printer
+	text    []byte
 }
 
 func (w *worker) print(dst []byte, part int, rows query.Selection) ([]byte, error) {
 	err := w.cursor.Read(part, rows, func(batch *vector.Batch) error {
-		dst = w.csv.Append(dst, batch)
+		dst = w.printer.Append(dst, batch)
 		return nil
 	})
 	return dst, err
@@ -30,11 +30,11 @@ type workerPool struct {
 	idle []*worker
 }
 
-func (p *workerPool) get(run *query.Run) (w *worker) {
+func (p *workerPool) get(run *query.Run, style render.Style) (w *worker) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.idle) == 0 {
-		return &worker{cursor: run.Cursor()}
+		return &worker{cursor: run.Cursor(), ruler: render.Ruler{Style: style}, printer: render.Printer{Style: style}}
 	}
 	w, p.idle = p.idle[len(p.idle)-1], p.idle[:len(p.idle)-1]
 	return w

@@ -1,8 +1,10 @@
 package render_test
 
 import (
+	"encoding/json"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -17,7 +19,7 @@ func TestPrinterAndRulerAgreeWithThePlainModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		columnTypes := rapid.SliceOfN(rapid.SampledFrom(formattest.Types), 1, 6).Draw(t, "types")
-		var csv render.CSV
+		var csv render.Printer
 		for range 4 {
 			batch := vector.Batch{Rows: 1 + random.IntN(400)}
 			rows := make([][]types.Value, batch.Rows)
@@ -51,7 +53,7 @@ func TestNumbersAroundEveryPowerOfTen(t *testing.T) {
 			}
 		}
 		batch, want := &vector.Batch{Rows: v.Len(), Columns: []*vector.Vector{v}}, formattest.CSV([]types.Type{typ}, rows)
-		if got := string(new(render.CSV).Append(nil, batch)); got != want || new(render.Ruler).Batch(batch) != len(want) {
+		if got := string(new(render.Printer).Append(nil, batch)); got != want || new(render.Ruler).Batch(batch) != len(want) {
 			t.Errorf("scale %d: printed\n%s\nwant\n%s", scale, got, want)
 		}
 	}
@@ -76,8 +78,51 @@ func TestShortDoublesAndWholeSeconds(t *testing.T) {
 			rows = append(rows, row)
 		}
 		want := formattest.CSV(columnTypes, rows)
-		if got := string(new(render.CSV).Append(nil, batch)); got != want || new(render.Ruler).Batch(batch) != len(want) {
+		if got := string(new(render.Printer).Append(nil, batch)); got != want || new(render.Ruler).Batch(batch) != len(want) {
 			t.Fatalf("printed\n%s\nwant\n%s", got, want)
 		}
 	})
+}
+
+func TestJSONLinesAgreesWithThePlainModel(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		var schema types.Schema
+		for _, typ := range rapid.SliceOfN(rapid.SampledFrom(formattest.Types), 1, 6).Draw(t, "types") {
+			schema = append(schema, types.Column{Name: rapid.String().Draw(t, "name"), Type: typ})
+		}
+		printer, ruler := render.Printer{Style: render.JSONLines(schema)}, render.Ruler{Style: render.JSONLines(schema)}
+		for range 4 {
+			batch := vector.Batch{Rows: 1 + random.IntN(400)}
+			for _, column := range schema {
+				batch.Columns = append(batch.Columns, vector.Of(column.Type, formattest.Values(random, column.Type, batch.Rows)...))
+			}
+			var want []byte
+			for row := range batch.Rows {
+				for i, column := range schema {
+					want = append(types.AppendJSONString(append(want, "{,"[min(i, 1)]), column.Name), ':')
+					want = types.AppendJSON(want, column.Type, batch.Columns[i].Value(row))
+				}
+				want = append(want, "}\n"...)
+			}
+			if got := printer.Append(nil, &batch); string(got) != string(want) || ruler.Batch(&batch) != len(want) {
+				t.Fatalf("measured %d of %d bytes and printed\n%s\nwant\n%s", ruler.Batch(&batch), len(want), got, want)
+			}
+		}
+	})
+}
+
+func TestJSONEscapesEveryByteAtEveryPlace(t *testing.T) {
+	schema := types.Schema{{Name: "s", Type: types.Of(types.String)}}
+	for c := range 128 {
+		for place := range 18 {
+			text := strings.Repeat("é", 9)[:place&^1] + "x"[:place&1] + string(rune(c))
+			batch := &vector.Batch{Rows: 1, Columns: []*vector.Vector{vector.Of(schema[0].Type, types.Value{Text: text})}}
+			line := (&render.Printer{Style: render.JSONLines(schema)}).Append(nil, batch)
+			var got map[string]string
+			if err := json.Unmarshal(line, &got); err != nil || got["s"] != text {
+				t.Fatalf("%q printed as %q: %v", text, line, err)
+			}
+		}
+	}
 }

@@ -22,12 +22,16 @@ const (
 	stripeRows = 128
 )
 
-// CSV prints rows as RFC 4180 with LF line ends. It serves one goroutine and one schema.
+// Printer prints rows in a style. It serves one goroutine and one schema.
 //
 // It works a column at a time, to keep each loop tight. Every row of a stripe
 // gets a lane wide enough for its longest possible text; each column adds its
 // cell to every lane; then the lanes are copied out end to end.
-type CSV struct {
+type Printer struct {
+	Style Style
+
+	opening             []byte // of each row
+	frameWidth          int    // bounds what frames add to a row
 	columns             []column
 	lanes               []byte
 	starts, ends, saved [stripeRows]int
@@ -35,6 +39,8 @@ type CSV struct {
 
 // column prints the cells of one vector, each followed by the delimiter.
 type column struct {
+	frame
+	speller speller
 	values  *vector.Vector
 	quoting []kernel.Quoting // of each text; empty if all are bare
 	longest int              // bounds a cell, or is 0 if each must be looked at
@@ -45,53 +51,75 @@ type column struct {
 }
 
 // Append appends the rows of a batch.
-func (c *CSV) Append(dst []byte, batch *vector.Batch) []byte {
+func (p *Printer) Append(dst []byte, batch *vector.Batch) []byte {
 	if batch.Rows == 0 {
 		return dst
 	}
-	if len(c.columns) != len(batch.Columns) {
-		c.columns = make([]column, len(batch.Columns))
+	if len(p.columns) != len(batch.Columns) {
+		p.columns = make([]column, len(batch.Columns))
 	}
 	for i, v := range batch.Columns {
-		if c.columns[i].values = v; v.Type.IsText() {
-			c.columns[i].prepareText()
-		} else {
-			c.columns[i].prepareFixed()
-		}
+		p.columns[i].prepare(v, p.Style.spellsJSON())
+	}
+	if !p.Style.IsCSV() {
+		p.frameColumns()
 	}
 	for first := 0; first < batch.Rows; first += stripeRows {
-		dst = c.appendStripe(dst, first, min(stripeRows, batch.Rows-first))
+		dst = p.appendStripe(dst, first, min(stripeRows, batch.Rows-first))
 	}
 	return dst
 }
 
-func (c *CSV) appendStripe(dst []byte, first, n int) []byte {
-	c.layLanes(first, n)
-	ends := c.ends[:n]
-	for i := range c.columns {
-		col := &c.columns[i]
+func (c *column) prepare(v *vector.Vector, json bool) {
+	var quoted bool
+	if json {
+		c.values, quoted = c.speller.forJSON(v)
+	} else {
+		c.values = c.speller.forCSV(v)
+	}
+	if c.quotes = ""; quoted {
+		c.quotes = `"`
+	}
+	if c.values.Type.IsText() {
+		c.prepareText(json)
+	} else {
+		c.prepareFixed()
+	}
+}
+
+func (p *Printer) appendStripe(dst []byte, first, n int) []byte {
+	p.layLanes(first, n)
+	ends := p.ends[:n]
+	if len(p.opening) > 0 {
+		appendToAll(p.lanes, ends, p.opening, 0)
+	}
+	for i := range p.columns {
+		col := &p.columns[i]
 		hasNulls := len(col.values.Nulls) > 0
 		if hasNulls {
-			c.saved = c.ends
+			p.saved = p.ends
 		}
 		if col.values.Type.IsText() {
-			col.printText(c.lanes, ends, first)
+			col.printText(p.lanes, ends, first)
 		} else {
-			col.printFixed(c.lanes, ends, first)
+			col.printFixed(p.lanes, ends, first)
+		}
+		if !p.Style.IsCSV() {
+			appendToAll(p.lanes, ends, col.joint, 1)
 		}
 		if hasNulls {
-			c.blankNulls(col.values.Nulls[first : first+n])
+			p.blankNulls(col, col.values.Nulls[first:first+n])
 		}
 	}
 	dst = slices.Grow(dst, ends[n-1]+kernel.JoinPadding)
-	return dst[:len(dst)+kernel.JoinLines(dst[len(dst):cap(dst)], c.lanes, c.starts[:n], ends)]
+	return dst[:len(dst)+kernel.JoinLines(dst[len(dst):cap(dst)], p.lanes, p.starts[:n], ends)]
 }
 
-func (c *CSV) layLanes(first, n int) {
-	shared, widths := overrun, c.ends[:n]
+func (p *Printer) layLanes(first, n int) {
+	shared, widths := overrun+p.frameWidth, p.ends[:n]
 	clear(widths)
-	for i := range c.columns {
-		col := &c.columns[i]
+	for i := range p.columns {
+		col := &p.columns[i]
 		if shared += col.longest + len(`"",`); col.longest == 0 {
 			for row, span := range col.values.Spans[first : first+n] {
 				widths[row] += 2 * span.Len()
@@ -100,21 +128,24 @@ func (c *CSV) layLanes(first, n int) {
 	}
 	next := 0
 	for row, width := range widths {
-		c.starts[row], c.ends[row] = next, next
+		p.starts[row], p.ends[row] = next, next
 		next += shared + width
 	}
-	c.lanes = vector.Resize(c.lanes, next)
+	p.lanes = vector.Resize(p.lanes, next)
 }
 
 // blankNulls takes back what was printed for null rows, which spares the printers a branch.
-func (c *CSV) blankNulls(nulls []bool) {
-	blank := ","
-	if len(c.columns) == 1 {
-		blank = `"",` // most readers skip an empty line
+func (p *Printer) blankNulls(col *column, nulls []bool) {
+	blank := col.null
+	if p.Style.IsCSV() && len(p.columns) == 1 {
+		blank = []byte(`"",`) // most readers skip an empty line
+	} else if p.Style.IsCSV() {
+		blank = []byte(",")
 	}
 	for row, null := range nulls {
 		if null {
-			c.ends[row] = c.saved[row] + copy(c.lanes[c.saved[row]:], blank)
+			at := p.saved[row] - len(col.quotes)
+			p.ends[row] = at + copy(p.lanes[at:], blank)
 		}
 	}
 }

@@ -8,16 +8,18 @@ import (
 	"time"
 
 	"example.com/tablefs/format/render"
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query"
 )
 
-// File is a query's result as CSV. It is safe for concurrent use.
-type File struct {
-	plan   *query.Plan
-	budget *memory.Budget
-	size   atomic.Int64 // -1 until every part is measured
+// printedFile is a result that is measured, and printed only where it is read.
+type printedFile struct {
+	styleOf func(types.Schema) render.Style
+	plan    *query.Plan
+	budget  *memory.Budget
+	size    atomic.Int64 // -1 until every part is measured
 
 	closed context.Context
 	close  context.CancelFunc
@@ -25,7 +27,7 @@ type File struct {
 	// turn is a lock that a cancelled caller can stop waiting for. It guards what follows.
 	turn     chan struct{}
 	run      *query.Run
-	header   []byte
+	style    render.Style
 	sections []section // one to each part
 	measured int       // how many of them have their end
 	ahead    readAhead
@@ -38,22 +40,24 @@ type File struct {
 // idleAfter is how long a file that nobody reads keeps its buffers.
 const idleAfter = time.Second
 
-// CSV returns the result of a plan. Nothing runs until it is asked for.
-func CSV(plan *query.Plan) *File {
-	f := &File{plan: plan, budget: plan.Budget(), turn: make(chan struct{}, 1)}
-	f.closed, f.close = context.WithCancel(context.Background())
-	f.size.Store(-1)
-	return f
+// Printed returns a format of text in which each row can be measured and printed on its own.
+func Printed(style func(types.Schema) render.Style) Format {
+	return func(plan *query.Plan, _ NewScratch) File {
+		f := &printedFile{styleOf: style, plan: plan, budget: plan.Budget(), turn: make(chan struct{}, 1)}
+		f.closed, f.close = context.WithCancel(context.Background())
+		f.size.Store(-1)
+		return f
+	}
 }
 
 // KnownSize returns the size if it has been worked out already.
-func (f *File) KnownSize() (int64, bool) {
+func (f *printedFile) KnownSize() (int64, bool) {
 	size := f.size.Load()
 	return max(size, 0), size >= 0
 }
 
 // Size measures the whole result.
-func (f *File) Size(ctx context.Context) (int64, error) {
+func (f *printedFile) Size(ctx context.Context) (int64, error) {
 	// One wave to a turn, so that a reader of the start need not wait for the end.
 	for f.size.Load() < 0 {
 		if err := f.inTurn(ctx, func(ctx context.Context) error { return f.measure(ctx, true) }); err != nil {
@@ -64,7 +68,7 @@ func (f *File) Size(ctx context.Context) (int64, error) {
 }
 
 // ReadAt is io.ReaderAt with a context. It runs the query only as far as the read reaches.
-func (f *File) ReadAt(ctx context.Context, dst []byte, offset int64) (n int, err error) {
+func (f *printedFile) ReadAt(ctx context.Context, dst []byte, offset int64) (n int, err error) {
 	err = f.inTurn(ctx, func(ctx context.Context) error {
 		for n < len(dst) {
 			text, err := f.textAt(ctx, offset+int64(n))
@@ -79,7 +83,7 @@ func (f *File) ReadAt(ctx context.Context, dst []byte, offset int64) (n int, err
 }
 
 // WriteTo writes the whole result.
-func (f *File) WriteTo(ctx context.Context, w io.Writer) (written int64, err error) {
+func (f *printedFile) WriteTo(ctx context.Context, w io.Writer) (written int64, err error) {
 	err = f.inTurn(ctx, func(ctx context.Context) error {
 		for {
 			text, err := f.textAt(ctx, written)
@@ -99,7 +103,7 @@ func (f *File) WriteTo(ctx context.Context, w io.Writer) (written int64, err err
 }
 
 // Close cancels the query. Once it returns, nothing uses the plan's snapshot.
-func (f *File) Close() {
+func (f *printedFile) Close() {
 	f.close()
 	f.turn <- struct{}{}
 	defer func() { <-f.turn }()
@@ -113,7 +117,7 @@ func (f *File) Close() {
 }
 
 // inTurn runs a step with the lock held and the plan open, under a context that Close also ends.
-func (f *File) inTurn(ctx context.Context, step func(context.Context) error) (err error) {
+func (f *printedFile) inTurn(ctx context.Context, step func(context.Context) error) (err error) {
 	defer fault.Recover(&err)
 	select {
 	case f.turn <- struct{}{}:
@@ -136,14 +140,11 @@ func (f *File) inTurn(ctx context.Context, step func(context.Context) error) (er
 	return step(ctx)
 }
 
-func (f *File) open(ctx context.Context) (err error) {
+func (f *printedFile) open(ctx context.Context) (err error) {
 	if f.run, err = f.plan.Open(ctx); err != nil {
 		return err
 	}
-	// A table that has had no load has no columns, and so not even a header.
-	if names := f.plan.Schema().Names(); len(names) > 0 {
-		f.header = render.AppendRecord(nil, names...)
-	}
+	f.style = f.styleOf(f.plan.Schema())
 	f.sections = make([]section, f.run.Parts())
 	f.idle = time.AfterFunc(idleAfter, func() {
 		f.turn <- struct{}{}
@@ -155,9 +156,9 @@ func (f *File) open(ctx context.Context) (err error) {
 }
 
 // textAt returns some of the text that starts at an offset. It is valid until the next call.
-func (f *File) textAt(ctx context.Context, offset int64) ([]byte, error) {
-	if offset < int64(len(f.header)) {
-		return f.header[offset:], nil
+func (f *printedFile) textAt(ctx context.Context, offset int64) ([]byte, error) {
+	if offset < int64(len(f.style.Header)) {
+		return f.style.Header[offset:], nil
 	}
 	for f.start(f.measured) <= offset {
 		if f.size.Load() >= 0 {
@@ -185,9 +186,9 @@ func (f *File) textAt(ctx context.Context, offset int64) ([]byte, error) {
 }
 
 // start is the offset of a section, all those before which are measured.
-func (f *File) start(section int) int64 {
+func (f *printedFile) start(section int) int64 {
 	if section == 0 {
-		return int64(len(f.header))
+		return int64(len(f.style.Header))
 	}
 	return f.sections[section-1].end
 }

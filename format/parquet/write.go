@@ -1,0 +1,118 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"io"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	meta "github.com/parquet-go/parquet-go/format"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// Writer writes a Parquet file from the row groups of its encoders. The same
+// batches in the same groups always give the same bytes.
+type Writer struct {
+	out     io.Writer
+	offset  int64
+	columns []*outNode
+	leaves  []*outLeaf
+	footer  meta.FileMetaData
+}
+
+// NewWriter starts a file.
+func NewWriter(out io.Writer, schema types.Schema) (*Writer, error) {
+	w := &Writer{out: out, footer: meta.FileMetaData{Version: 1, CreatedBy: "tablefs version 1.0.0"}}
+	w.describe(schema)
+	return w, w.write([]byte(Magic))
+}
+
+// Close writes the footer. It leaves the io.Writer open.
+func (w *Writer) Close() error {
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &w.footer)
+	if err != nil {
+		return err
+	}
+	return w.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), Magic...))
+}
+
+func (w *Writer) write(data []byte) error {
+	n, err := w.out.Write(data)
+	w.offset += int64(n)
+	return err
+}
+
+// Encoder builds row groups in memory, one after another. Encoders may Append
+// and Seal side by side, but only one may Flush at a time.
+type Encoder struct {
+	writer   *Writer
+	chunks   []chunkWriter
+	shredder shredder
+	rows     int64
+}
+
+// NewEncoder returns an encoder with no rows.
+func (w *Writer) NewEncoder() *Encoder {
+	e := &Encoder{writer: w, chunks: make([]chunkWriter, len(w.leaves))}
+	pages := new(pageWriter)
+	for i, leaf := range w.leaves {
+		e.chunks[i] = chunkWriter{leaf: leaf, pages: pages}
+	}
+	return e
+}
+
+// Append adds rows to the group, and does not keep the batch.
+func (e *Encoder) Append(batch *vector.Batch) error {
+	for i, column := range e.writer.columns {
+		chunks := e.chunks[column.firstLeaf:column.endLeaf]
+		var err error
+		if len(column.children) == 0 {
+			err = chunks[0].appendFlat(batch.Columns[i])
+		} else {
+			err = e.shredder.append(chunks, column, batch.Columns[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	e.rows += int64(batch.Rows)
+	return nil
+}
+
+// Seal finishes encoding the group.
+func (e *Encoder) Seal() error {
+	for i := range e.chunks {
+		if err := e.chunks[i].seal(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Flush writes the sealed group, unless it has no rows, and starts another.
+func (e *Encoder) Flush() error {
+	if e.rows == 0 {
+		return nil
+	}
+	w := e.writer
+	group := meta.RowGroup{NumRows: e.rows, FileOffset: w.offset, Ordinal: int16(len(w.footer.RowGroups))}
+	for i := range e.chunks {
+		c := &e.chunks[i]
+		metadata := c.metadata(w.offset)
+		for _, pages := range [][]byte{c.head, c.body} {
+			if err := w.write(pages); err != nil {
+				return err
+			}
+		}
+		group.Columns = append(group.Columns, meta.ColumnChunk{MetaData: metadata})
+		group.TotalByteSize += metadata.TotalUncompressedSize
+		group.TotalCompressedSize += metadata.TotalCompressedSize
+		c.reset()
+	}
+	group.Columns = slices.Clip(group.Columns)
+	w.footer.RowGroups = append(w.footer.RowGroups, group)
+	w.footer.NumRows, e.rows = w.footer.NumRows+e.rows, 0
+	return nil
+}

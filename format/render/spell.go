@@ -1,0 +1,79 @@
+package render
+
+import (
+	"encoding/binary"
+	"math"
+
+	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// speller turns the few columns that no printer handles into text that one does.
+type speller struct {
+	spelled vector.Vector
+	text    []byte
+}
+
+// forCSV returns values that are ready to be printed as fields.
+func (s *speller) forCSV(v *vector.Vector) *vector.Vector {
+	if v.Type.Kind != types.Binary {
+		return v
+	}
+	return s.each(v, func(dst []byte, row int) []byte { return types.AppendBinary(dst, v.Bytes(row)) })
+}
+
+// forJSON returns values that need no escapes, and whether each goes in quotes.
+func (s *speller) forJSON(v *vector.Vector) (_ *vector.Vector, quoted bool) {
+	switch t := v.Type; {
+	case t.IsString() && needsEscapes(v):
+		return s.each(v, func(dst []byte, row int) []byte { return types.AppendJSONString(dst, v.Bytes(row)) }), false
+	case t.Kind == types.Binary, t.Kind == types.Double && !allFinite(v.Ints):
+		return s.each(v, func(dst []byte, row int) []byte { return types.AppendJSON(dst, t, v.Value(row)) }), false
+	}
+	return v, v.Type.IsString() || v.Type.IsTime()
+}
+
+func (s *speller) each(v *vector.Vector, spell func(dst []byte, row int) []byte) *vector.Vector {
+	out := &s.spelled
+	out.Reset(types.Of(types.String), v.Len())
+	out.Nulls, s.text = append(out.Nulls, v.Nulls...), s.text[:0]
+	for row := range out.Spans {
+		start := len(s.text)
+		if !v.IsNull(row) {
+			s.text = spell(s.text, row)
+		}
+		out.Spans[row] = vector.Span{Start: uint32(start), End: uint32(len(s.text))}
+	}
+	out.Data = s.text
+	return out
+}
+
+func allFinite(keys []int64) bool {
+	least, greatest := kernel.MinMax(keys)
+	return least > types.FloatKey(math.Inf(-1)) && greatest < types.FloatKey(math.Inf(1))
+}
+
+// needsEscapes looks for a quote, a backslash or a control character, eight bytes at a time.
+func needsEscapes(v *vector.Vector) bool {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	if v.Dictionary != nil && v.Dictionary.Len() < v.Len() {
+		v = v.Dictionary
+	}
+	var found uint64
+	for _, span := range v.Spans {
+		for at, end := int(span.Start), int(span.End); at < end; at += 8 {
+			var word uint64
+			if at+8 <= len(v.Data) {
+				word = binary.LittleEndian.Uint64(v.Data[at:])
+			} else {
+				var last [8]byte
+				copy(last[:], v.Data[at:])
+				word = binary.LittleEndian.Uint64(last[:])
+			}
+			marks := (word - ' '*ones) | (word ^ '"'*ones - ones) | (word ^ '\\'*ones - ones)
+			found |= marks &^ word & tops << (8 * uint(max(at+8-end, 0)) % 64)
+		}
+	}
+	return found != 0
+}

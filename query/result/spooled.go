@@ -1,0 +1,107 @@
+package result
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/fault"
+)
+
+// spooledFile is a result whose size is known only once it has been produced.
+type spooledFile struct {
+	produce    func(context.Context, io.Writer) error
+	newScratch NewScratch
+
+	closed context.Context
+	close  context.CancelFunc
+	start  sync.Once
+
+	done    chan struct{} // closed when what follows is final
+	scratch Scratch
+	size    int64
+	err     error
+}
+
+func newSpooledFile(produce func(context.Context, io.Writer) error, newScratch NewScratch) *spooledFile {
+	f := &spooledFile{produce: produce, newScratch: newScratch, done: make(chan struct{})}
+	f.closed, f.close = context.WithCancel(context.Background())
+	return f
+}
+
+func (f *spooledFile) KnownSize() (int64, bool) {
+	select {
+	case <-f.done:
+		return f.size, f.err == nil
+	default:
+		return 0, false
+	}
+}
+
+// Size leaves the work running if its caller gives up, since an interrupted call is usually repeated.
+func (f *spooledFile) Size(ctx context.Context) (int64, error) {
+	f.start.Do(func() { go f.spool() })
+	select {
+	case <-f.done:
+		return f.size, f.err
+	case <-ctx.Done():
+		return 0, context.Cause(ctx)
+	}
+}
+
+func (f *spooledFile) spool() {
+	defer close(f.done)
+	defer fault.Recover(&f.err)
+	scratch, err := f.newScratch()
+	if err != nil {
+		f.err = fmt.Errorf("cannot make a temporary file for the result: %w", err)
+		return
+	}
+	out := &countingWriter{to: io.NewOffsetWriter(scratch, 0)}
+	if f.err = f.produce(f.closed, out); f.err != nil {
+		disk.Release(scratch) // at once, since the cause may be a full disk
+		return
+	}
+	f.scratch, f.size = scratch, out.written
+}
+
+func (f *spooledFile) ReadAt(ctx context.Context, dst []byte, offset int64) (int, error) {
+	if _, err := f.Size(ctx); err != nil {
+		return 0, err
+	}
+	return f.scratch.ReadAt(dst, offset)
+}
+
+// WriteTo needs no scratch file.
+func (f *spooledFile) WriteTo(ctx context.Context, w io.Writer) (int64, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(f.closed, cancel)()
+	out := &countingWriter{to: w}
+	err := f.produce(ctx, out)
+	return out.written, err
+}
+
+func (f *spooledFile) Close() {
+	f.close()
+	f.start.Do(func() {
+		f.err = f.closed.Err()
+		close(f.done)
+	})
+	if <-f.done; f.scratch != nil {
+		disk.Release(f.scratch)
+	}
+}
+
+type countingWriter struct {
+	to      io.Writer
+	written int64
+}
+
+func (w *countingWriter) Write(p []byte) (int, error) {
+	n, err := w.to.Write(p)
+	w.written += int64(n)
+	return n, err
+}

@@ -1,0 +1,58 @@
+package views
+
+import (
+	"context"
+	"sync/atomic"
+
+	"example.com/tablefs/format/parquet"
+	"example.com/tablefs/format/render"
+	"example.com/tablefs/query/result"
+	"example.com/tablefs/table"
+)
+
+// listedResult is the only format in a listing, so that a walk of the tree reads the rows once.
+const listedResult = "out.csv"
+
+// resultFormats are the files that hold the rows of a query.
+var resultFormats = map[string]result.Format{
+	listedResult:  result.Printed(render.CSV),
+	"out.jsonl":   result.Printed(render.JSONLines),
+	"out.parquet": result.Spooled(parquet.NewWriter),
+}
+
+// resultFile is the rows of a query, on the snapshot of its lookup.
+type resultFile struct {
+	result.File
+	*sharedQuery
+}
+
+// sharedQuery lasts until the last file that is open on it closes.
+type sharedQuery struct {
+	table   *table.Table
+	query   *table.Query
+	format  result.Format
+	sharers atomic.Int32
+}
+
+func (d *queryDir) result(ctx context.Context, format result.Format) (Node, error) {
+	q, err := d.bind(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return (&sharedQuery{table: d.table, query: q, format: format}).Repeat(), nil
+}
+
+func (s *sharedQuery) Repeat() Repeater {
+	s.sharers.Add(1)
+	return &resultFile{s.table.Result(s.query, s.format), s}
+}
+
+func (f *resultFile) Attr() Attr { return Attr{Mode: readableFile, ModTime: f.query.Snapshot.Time()} }
+
+func (f *resultFile) Close() error {
+	f.File.Close()
+	if f.sharers.Add(-1) == 0 {
+		f.query.Close()
+	}
+	return nil
+}
