@@ -26,9 +26,16 @@ type Kind struct {
 
 // kinds are those that every table has, cheapest first.
 var kinds = []Kind{
+	{Name: minMax.Name}, // stands for the choice of segments, which comes before any file is asked
+	hashBuckets,
+	primaryBlocklets,
 	minMax,
 	pageStatistics,
+	primaryPages,
 }
+
+// byArrangement is how many of kinds need only a file's arrangement.
+const byArrangement = 3
 
 // File names one data file of a table.
 type File struct {
@@ -53,6 +60,7 @@ type Leaf struct {
 	// Pattern is set for a LIKE that is not negated.
 	Pattern *sqlfilter.Pattern
 
+	caching  *Caching
 	beside   []*Leaf
 	points   func() ([]types.Value, bool)
 	prepared sync.Map

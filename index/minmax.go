@@ -9,12 +9,31 @@ import (
 
 // minMax skips blocklets by the bounds in a file's footer.
 var minMax = Kind{Name: "min/max index", Blocklets: func(f File, leaf *Leaf, kept vector.Mask) error {
-	tree, err := fileTree(f.File, leaf.Column)
-	if err == nil {
-		kept.And(tree.find(leaf.Set))
+	// A tree takes every blocklet's entry to build, which does not pay for a few of them.
+	const share = 8
+	if n := kept.Count(); leaf.caching.blockletsOf(leaf.Column) && n > 1 && n > f.Blocklets()/share {
+		tree, err := fileTree(f.File, leaf.Column)
+		if err == nil {
+			kept.And(tree.find(leaf.Set))
+		}
+		return err
 	}
-	return err
+	return keepMatching(kept, &leaf.Set, func(blocklet int) (bounds, error) { return blockletBounds(f.File, blocklet, leaf.Column) })
 }}
+
+// keepMatching does without a tree what rangeTree.find does.
+func keepMatching(kept vector.Mask, set *sqlfilter.Set, boundsAt func(position int) (bounds, error)) error {
+	for _, position := range kept.Rows(nil) {
+		b, err := boundsAt(int(position))
+		if err != nil {
+			return err
+		}
+		if !b.mayMatch(set) {
+			kept.Remove(int(position))
+		}
+	}
+	return nil
+}
 
 // pageStatistics skips pages by the bounds in a chunk's directory.
 var pageStatistics = Kind{Name: "page statistics", Pages: func(b Blocklet, leaf *Leaf, kept vector.Mask) error {
@@ -36,7 +55,7 @@ func mayMatchAs(leaf *Leaf, s *format.Stats, stored types.Type) bool {
 		return MayMatch(&leaf.Set, s)
 	}
 	widened := boundsOf(*s, stored, leaf.Column.Type)
-	return widened.unordered || MayMatch(&leaf.Set, &widened.Stats)
+	return widened.mayMatch(&leaf.Set)
 }
 
 // MayMatch reports whether any row that the statistics describe can be in the set.

@@ -26,7 +26,7 @@ type node struct {
 // Pruner prepares a condition, whose leaves refer to columns by position.
 func (t *Table) Pruner(condition sqlfilter.Condition, columns types.Schema) *Pruner {
 	root := newNode(condition, columns)
-	root.introduce(nil)
+	root.introduce(&t.caching, nil)
 	return &Pruner{t, t.kinds, root}
 }
 
@@ -76,10 +76,10 @@ func newLeaf(column types.Column, set sqlfilter.Set, pattern *sqlfilter.Pattern)
 	return node{leaf: &Leaf{Column: column, Set: set, Pattern: pattern, points: sync.OnceValues(set.Points)}}
 }
 
-// introduce tells each leaf of the leaves in the ANDs around it, nearest first.
-func (n node) introduce(around []*Leaf) {
+// introduce tells each leaf what is cached, and of the leaves in the ANDs around it, nearest first.
+func (n node) introduce(caching *Caching, around []*Leaf) {
 	if n.leaf != nil {
-		n.leaf.beside = around
+		n.leaf.caching, n.leaf.beside = caching, around
 	}
 	if !n.or {
 		var own []*Leaf
@@ -91,7 +91,7 @@ func (n node) introduce(around []*Leaf) {
 		around = append(own, around...)
 	}
 	for _, term := range n.terms {
-		term.introduce(around)
+		term.introduce(caching, around)
 	}
 }
 
@@ -148,8 +148,19 @@ func (p *Pruner) Blocklets() (found []Blocklet, segments vector.Mask, err error)
 
 func (p *Pruner) blockletsOf(f File) (vector.Mask, error) {
 	kept := Kept{Units: all(f.Blocklets())}
-	err := p.root.narrow(&kept, func(leaf *Leaf, kept *Kept) error {
-		for _, kind := range p.kinds {
+	// Wherever the keys come in an AND, they go first, and so spare the other terms most blocklets.
+	if p.root.leaf == nil && len(p.kinds) > byArrangement {
+		if err := p.narrowFile(f, p.kinds[:byArrangement], &kept); err != nil {
+			return nil, err
+		}
+	}
+	err := p.narrowFile(f, p.kinds, &kept)
+	return kept.Units, err
+}
+
+func (p *Pruner) narrowFile(f File, kinds []Kind, kept *Kept) error {
+	return p.root.narrow(kept, func(leaf *Leaf, kept *Kept) error {
+		for _, kind := range kinds {
 			if kind.Blocklets != nil && !kept.Units.Empty() {
 				if err := kind.Blocklets(f, leaf, kept.Units); err != nil {
 					return err
@@ -158,7 +169,6 @@ func (p *Pruner) blockletsOf(f File) (vector.Mask, error) {
 		}
 		return nil
 	})
-	return kept.Units, err
 }
 
 // Within returns the pages of a blocklet, and perhaps the rows, that can match.

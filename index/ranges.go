@@ -29,12 +29,13 @@ func (b *bounds) merge(other *bounds) {
 	b.unordered = b.unordered || other.unordered
 }
 
+func (b *bounds) mayMatch(set *sqlfilter.Set) bool { return b.unordered || MayMatch(set, &b.Stats) }
+
 // rangeTree finds, among the key ranges of some segments or blocklets, those
 // that meet a set. It walks down from the last range that starts at or below the
 // set's top, and stops once no earlier range reaches the set's bottom. Where
 // data arrives in rough order, that is a few steps however many ranges there are.
 type rangeTree struct {
-	total     bounds
 	ranges    *btree.BTreeG[*keyRange]
 	unordered vector.Mask
 	withNulls vector.Mask
@@ -63,7 +64,7 @@ func newRangeTree(n int, boundsAt func(position int) (bounds, error)) (*rangeTre
 		if err != nil {
 			return nil, err
 		}
-		if t.total.merge(&b); b.Nulls > 0 {
+		if b.Nulls > 0 {
 			t.withNulls.Add(position)
 		}
 		if b.unordered {

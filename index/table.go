@@ -6,6 +6,7 @@ import (
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/memory"
 )
 
 // Table is the index of one snapshot: for each column that a query has filtered
@@ -15,9 +16,10 @@ type Table struct {
 	files    func(segment int) ([]*format.File, error)
 	segments int
 	kinds    []Kind
+	caching  Caching
 
 	mu    sync.Mutex
-	trees map[columnKey]*rangeTree
+	trees map[columnKey]*memory.Slot[rangeTree]
 }
 
 // columnKey includes the type, since bounds are restated when a column widens.
@@ -29,61 +31,85 @@ type columnKey struct {
 // NewTable returns the index over some segments. It reads nothing until asked.
 // More kinds, which need to know the table, are asked after those that every table has.
 func NewTable(files func(segment int) ([]*format.File, error), segments int, more ...Kind) *Table {
-	return &Table{files: files, segments: segments, kinds: slices.Concat(kinds, more), trees: map[columnKey]*rangeTree{}}
+	return &Table{files: files, segments: segments, kinds: slices.Concat(kinds, more), trees: map[columnKey]*memory.Slot[rangeTree]{}}
+}
+
+// WithCaching sets what a new table keeps, and returns it.
+func (t *Table) WithCaching(c Caching) *Table {
+	t.caching = c
+	return t
 }
 
 // Stats describes a whole column from the footers. Loose is set if they cannot give its true bounds.
 func (t *Table) Stats(column types.Column) (format.Stats, error) {
-	tree, err := t.tree(column)
-	if err != nil {
-		return format.Stats{}, err
+	var total bounds
+	for segment := range t.segments {
+		b, err := t.segmentBounds(segment, column)
+		if err != nil {
+			return format.Stats{}, err
+		}
+		total.merge(&b)
 	}
-	stats := tree.total.Stats
-	stats.Loose = stats.Loose || tree.total.unordered
-	return stats, nil
+	total.Loose = total.Loose || total.unordered
+	return total.Stats, nil
 }
 
 func (t *Table) narrowSegments(leaf *Leaf, kept *Kept) error {
-	tree, err := t.tree(leaf.Column)
-	if err == nil {
-		kept.Units.And(tree.find(leaf.Set))
+	if t.caching.segmentsOf(leaf.Column) {
+		tree, err := t.tree(leaf.Column)
+		if err == nil {
+			kept.Units.And(tree.find(leaf.Set))
+		}
+		return err
 	}
-	return err
+	return keepMatching(kept.Units, &leaf.Set, func(segment int) (bounds, error) { return t.segmentBounds(segment, leaf.Column) })
 }
 
 func (t *Table) tree(column types.Column) (*rangeTree, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	key := columnKey{column.ID, column.Type}
-	if tree := t.trees[key]; tree != nil {
+	key := keyOf(column)
+	if t.trees[key] == nil {
+		t.trees[key] = new(memory.Slot[rangeTree])
+	}
+	if tree := t.trees[key].Get(); tree != nil {
 		return tree, nil
 	}
-	tree, err := newRangeTree(t.segments, func(segment int) (total bounds, err error) {
-		files, err := t.files(segment)
+	tree, err := newRangeTree(t.segments, func(segment int) (bounds, error) { return t.segmentBounds(segment, column) })
+	if err != nil {
+		return nil, err
+	}
+	return t.trees[key].Put(t.caching.cache, tree, tree.size()), nil
+}
+
+func (t *Table) segmentBounds(segment int, column types.Column) (total bounds, err error) {
+	files, err := t.files(segment)
+	if err != nil {
+		return total, err
+	}
+	for _, file := range files {
+		totals, err := file.Totals(column.ID)
 		if err != nil {
 			return total, err
 		}
-		for _, file := range files {
-			tree, err := fileTree(file, column)
-			if err != nil {
-				return total, err
-			}
-			total.merge(&tree.total)
+		for _, info := range totals {
+			b := boundsOf(info.Stats, info.Type, column.Type)
+			total.merge(&b)
 		}
-		return total, nil
-	})
-	if err == nil {
-		t.trees[key] = tree
 	}
-	return tree, err
+	return total, nil
+}
+
+func keyOf(column types.Column) columnKey { return columnKey{column.ID, column.Type} }
+
+func blockletBounds(file *format.File, blocklet int, column types.Column) (bounds, error) {
+	info, err := file.Info(blocklet, column.ID)
+	return boundsOf(info.Stats, info.Type, column.Type), err
 }
 
 func fileTree(file *format.File, column types.Column) (*rangeTree, error) {
-	return format.Derived(file, columnKey{column.ID, column.Type}, func() (*rangeTree, int64, error) {
-		tree, err := newRangeTree(file.Blocklets(), func(blocklet int) (bounds, error) {
-			info, err := file.Info(blocklet, column.ID)
-			return boundsOf(info.Stats, info.Type, column.Type), err
-		})
+	return format.Derived(file, keyOf(column), func() (*rangeTree, int64, error) {
+		tree, err := newRangeTree(file.Blocklets(), func(blocklet int) (bounds, error) { return blockletBounds(file, blocklet, column) })
 		if err != nil {
 			return nil, 0, err
 		}

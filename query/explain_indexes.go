@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/fault"
 )
@@ -39,21 +40,28 @@ func (r *Run) skips(whole tally, columns int64) ([]string, error) {
 	return lines, nil
 }
 
-func (r *Run) blockletSkips(left int64) (lines []string, err error) {
-	for i, step := range r.first.Steps() {
-		blocklets, kept, err := step.Blocklets()
-		if err != nil {
+func (r *Run) blockletSkips(total int64) (lines []string, err error) {
+	steps, skipped, left := r.first.Steps(), map[string]int64{}, total
+	var segments vector.Mask
+	for _, step := range steps {
+		var blocklets []index.Blocklet
+		if blocklets, segments, err = step.Blocklets(); err != nil {
 			return nil, err
 		}
-		skipped := left - int64(len(blocklets))
-		if segments := len(r.plan.source.segments); i == 0 {
+		skipped[step.Last().Name] += left - int64(len(blocklets))
+		left = int64(len(blocklets))
+	}
+	all, left := len(r.plan.source.segments), total
+	for i, step := range steps {
+		n := skipped[step.Last().Name]
+		if delete(skipped, step.Last().Name); i == 0 {
 			lines = append(lines,
-				skipLine(step, fmt.Sprintf("%d of %d segments", segments-kept.Count(), segments)),
-				skipLine(step, fmt.Sprintf("%d of %d blocklets", skipped, left)))
-		} else if skipped > 0 {
-			lines = append(lines, skipLine(step, fmt.Sprintf("%d of the remaining %d blocklets", skipped, left)))
+				skipLine(step, fmt.Sprintf("%d of %d segments", all-segments.Count(), all)),
+				skipLine(step, fmt.Sprintf("%d of %d blocklets", n, total)))
+		} else if n > 0 {
+			lines = append(lines, skipLine(step, fmt.Sprintf("%d of the remaining %d blocklets", n, left)))
 		}
-		left -= skipped
+		left -= n
 	}
 	return lines, nil
 }
