@@ -37,6 +37,9 @@ func (o *Options) Set(name, value string) (known bool, err error) {
 		o.Sheet = value
 		return true, nil
 	}
+	if known, err := o.Format.Set(name, value); known {
+		return true, err
+	}
 	if known, err := o.Layout.Set(name, value); known {
 		return true, err
 	}

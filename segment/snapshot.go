@@ -34,7 +34,8 @@ func (t *Table) Snapshot() (*Snapshot, error) {
 	s.segments = sync.OnceValue(func() []*Segment { return items(st.segments) })
 	s.index = sync.OnceValue(func() *index.Table {
 		segments := s.segments()
-		return index.NewTable(func(i int) ([]*format.File, error) { return segments[i].Files() }, len(segments), secondaryKinds(segments)...)
+		return index.NewTable(func(i int) ([]*format.File, error) { return segments[i].Files() }, len(segments), secondaryKinds(segments)...).
+			WithCaching(index.NewCaching(s.budget.Cache(), s.Properties()))
 	})
 	t.snapshot = s
 	return s, nil

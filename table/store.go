@@ -24,6 +24,8 @@ type Options struct {
 	ReadOnly bool
 	// FS is the disk; nil means the real one.
 	FS disk.FS
+	// PageRows and BlockBytes let tests fill many pages and blocklets with few rows; 0 means the default.
+	PageRows, BlockBytes int
 }
 
 // Store is an open store. It is safe for concurrent use, also by several processes.
@@ -40,7 +42,7 @@ func Open(dir string, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{stored: stored, readOnly: options.ReadOnly}, nil
+	return &Store{stored: stored, intake: drop.Intake{PageRows: options.PageRows, BlockBytes: options.BlockBytes}, readOnly: options.ReadOnly}, nil
 }
 
 // Close releases the store. Every drop and query must have ended.

@@ -11,6 +11,9 @@ import (
 
 // Intake holds what the drops of one process share. The zero value is ready.
 type Intake struct {
+	// PageRows and BlockBytes size the pages and blocklets of loads; 0 means the default.
+	PageRows, BlockBytes int
+
 	cleaning sync.WaitGroup
 	indexes  sync.Map // *namesakes by namesakeKey
 

@@ -58,6 +58,7 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 		Budget: t.base.Budget(), Options: t.settings.reading, Settled: t.settled,
 		Schema: t.base.Schema(), NextID: t.base.NextColumnID(), EmptyTable: t.base.Rows() == 0,
 	}
+	request.Options.Format.PageRows, request.Options.BlockBytes = t.to.Intake.PageRows, t.to.Intake.BlockBytes
 	t.bounds = &storedBounds{table: t.base}
 	request.Options.Values.FitsDouble = t.bounds.fitDouble
 	var done int64
