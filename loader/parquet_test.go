@@ -168,8 +168,8 @@ func TestParquetMeetsATable(t *testing.T) {
 		{"", "", parquetOf(t, parquet.Timestamp(parquet.Millisecond), int64(1<<62)), `column "v": the date is outside`},
 		{"", "", parquetOf(t, parquet.Date(), int32(1<<30)), `column "v": the date is outside`},
 		{"", "", parquetOf(t, parquet.String(), "a\xc3", strings.Repeat("a", 0xa9)), `line 1, column "v": the text is not valid UTF-8`},
-		{"", "", parquetOf(t, parquet.Leaf(parquet.ByteArrayType)), `column "v": it holds raw bytes`},
-		{"", "", parquetOf(t, parquet.List(parquet.String())), `column "v": it holds nested values`},
+		{"", "", parquetOf(t, parquet.Leaf(parquet.ByteArrayType), []byte{0, 'a'}), `BINARY: v/\x00a`},
+		{"", "", parquetOf(t, parquet.List(parquet.String())), "STRING[]: v"},
 	} {
 		for _, options := range []loader.Options{{}, tiny} {
 			loaded := &table{options: options}

@@ -1,6 +1,8 @@
 package loader
 
 import (
+	"fmt"
+
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -17,6 +19,10 @@ func (l *load) adoptTypes() {
 		if column.Type.Kind == types.Null {
 			column.Type = typ
 		}
+		if wider, ok := types.Widen(column.Type, typ); ok && wider.IsNested() && wider != column.Type && !column.Declared {
+			l.notes = append(l.notes, fmt.Sprintf("%s: widened from %s to %s", column.Name, column.Type, wider))
+			column.Type = wider
+		}
 		l.direct[i] = holdsAll(column.Type, typ)
 	}
 }
@@ -27,6 +33,9 @@ func holdsAll(wide, narrow types.Type) bool {
 	switch {
 	case wide == narrow:
 		return true
+	case wide.IsNested():
+		wider, ok := types.Widen(wide, narrow)
+		return ok && wider == wide
 	case wide.IsInteger():
 		return narrow.IsExact() && narrow.Scale == 0 && whole(narrow) < whole(wide)
 	case wide.Kind == types.Decimal:
@@ -50,7 +59,7 @@ func (l *load) readValues(j *job, column int) {
 // readCells puts a column of the page in j.cells as text. Values of another type
 // than the table's are printed, so that one set of rules widens or refuses them.
 func (l *load) readCells(j *job, column int) {
-	if l.header.types == nil || l.header.types[column].Kind == types.Null || l.header.types[column].IsText() {
+	if l.header.types == nil || l.header.types[column].Kind == types.Null || l.header.types[column].IsString() {
 		j.block.column(column, &j.cells)
 		return
 	}

@@ -8,9 +8,12 @@ import (
 	"example.com/tablefs/internal/limits"
 )
 
-// Cursor decodes one column of a slice. It keeps its buffers from slice to slice.
-type Cursor struct {
-	column *Column
+// mostKept bounds the buffers that outlive a slice, since they are not in the next one's estimate.
+const mostKept = 8 << 20
+
+// leafCursor decodes one leaf of a slice. It keeps its buffers from slice to slice.
+type leafCursor struct {
+	column *leaf
 	pages  []*page // still to come
 	skip   int
 
@@ -22,35 +25,31 @@ type Cursor struct {
 	batch  batch
 	piece  vector.Vector // the rows that one page gives
 	joined []byte
-	levels []int64
+
+	levels, repetitions []int64 // of the last piece; a flat column may leave them out
 }
 
-// Reset starts on a column of a slice.
-func (c *Cursor) Reset(s *Slice, column int) {
-	const mostKept = 8 << 20 // larger buffers are not in the next slice's estimate
+func (c *leafCursor) reset(s *columnSlice) {
 	if cap(c.stored)+cap(c.buffers.plain)+cap(c.expanded)+cap(c.joined) > mostKept {
-		*c = Cursor{}
+		*c = leafCursor{}
 	}
-	c.pages, c.skip, c.left = s.columns[column].pages, s.columns[column].skip, 0
+	c.pages, c.skip, c.left = s.pages, s.skip, 0
 	c.column = c.pages[0].column
 }
 
-// Next returns the next n rows, which the slice must have. They are valid until
-// the next call. A value that the column's type cannot hold is a *BadValue.
-func (c *Cursor) Next(n int) (*vector.Vector, error) {
+// next returns the next n entries, and the first of them that the leaf's type cannot hold.
+func (c *leafCursor) next(n int) (*vector.Vector, *BadValue, error) {
 	b := &c.batch
 	if err := c.readStored(&b.stored, n); err != nil {
-		return nil, c.column.wrap(err)
+		return nil, nil, err
 	}
 	b.typ, b.bad = c.column.Type, nil
 	b.ascii = b.stored.Dictionary != nil && c.page.dictionary.ascii
-	if values := c.column.meaning(b); b.bad == nil {
-		return values, nil
-	}
-	return nil, b.bad
+	values := c.column.meaning(b)
+	return values, b.bad, nil
 }
 
-func (c *Cursor) readStored(dst *vector.Vector, n int) error {
+func (c *leafCursor) readStored(dst *vector.Vector, n int) error {
 	if err := c.turnPage(); err != nil {
 		return err
 	}
@@ -74,7 +73,7 @@ func (c *Cursor) readStored(dst *vector.Vector, n int) error {
 }
 
 // join appends a piece. Text is copied, since the next page takes its buffer, unless it all is in one dictionary.
-func (c *Cursor) join(dst, piece *vector.Vector) error {
+func (c *leafCursor) join(dst, piece *vector.Vector) error {
 	before := dst.Len()
 	if len(piece.Nulls) > 0 || len(dst.Nulls) > 0 {
 		dst.Nulls = append(append(dst.Nulls, make([]bool, before-len(dst.Nulls))...), piece.Nulls...)
@@ -99,7 +98,7 @@ func (c *Cursor) join(dst, piece *vector.Vector) error {
 
 var errLongText = fault.TooLarge.Errorf("a few thousand of its values take more than the limit of %d MiB; shorten them", limits.ParquetPageBytes>>20)
 
-func (c *Cursor) copyText(spans []vector.Span, data []byte) error {
+func (c *leafCursor) copyText(spans []vector.Span, data []byte) error {
 	for i, span := range spans {
 		start := len(c.joined)
 		if start+span.Len() > limits.ParquetPageBytes {
@@ -112,7 +111,7 @@ func (c *Cursor) copyText(spans []vector.Span, data []byte) error {
 }
 
 // turnPage opens the next page if this one is used up.
-func (c *Cursor) turnPage() (err error) {
+func (c *leafCursor) turnPage() (err error) {
 	const skipStep = 4096
 	if c.left > 0 {
 		return nil
@@ -129,10 +128,17 @@ func (c *Cursor) turnPage() (err error) {
 }
 
 // readRows reads n rows of the current page.
-func (c *Cursor) readRows(dst *vector.Vector, n int) error {
+func (c *leafCursor) readRows(dst *vector.Vector, n int) error {
 	c.left -= n
-	if c.body.levels.skipRepeats(1, n) {
+	defined := c.column.defined
+	if !c.column.nested && c.body.levels.skipRepeats(defined, n) {
 		return c.readValues(dst, n)
+	}
+	if c.column.nested {
+		c.repetitions = vector.Resize(c.repetitions, n)
+		if err := c.body.repetitions.read(c.repetitions); err != nil {
+			return err
+		}
 	}
 	c.levels = vector.Resize(c.levels, n)
 	if err := c.body.levels.read(c.levels); err != nil {
@@ -140,14 +146,16 @@ func (c *Cursor) readRows(dst *vector.Vector, n int) error {
 	}
 	present := 0
 	for _, level := range c.levels {
-		present += int(level)
+		if level == defined {
+			present++
+		}
 	}
 	if err := c.readValues(dst, present); err != nil || present == n {
 		return err
 	}
 	dst.Nulls = vector.Resize(dst.Nulls, n)
 	for i, level := range c.levels {
-		dst.Nulls[i] = level == 0
+		dst.Nulls[i] = level != defined
 	}
 	if !c.column.inBytes() {
 		dst.Ints = spread(dst.Ints, dst.Nulls)
@@ -175,7 +183,7 @@ func spread[T any](values []T, nulls []bool) []T {
 	return values
 }
 
-func (c *Cursor) readValues(dst *vector.Vector, n int) (err error) {
+func (c *leafCursor) readValues(dst *vector.Vector, n int) (err error) {
 	if c.layout == plainValues && n > 0 {
 		c.body.plain, err = c.column.readPlain(dst, c.body.plain, n)
 		return err

@@ -1,4 +1,4 @@
-// Package parquet reads the flat columns of a Parquet file into typed vectors.
+// Package parquet reads the columns of a Parquet file into typed vectors.
 //
 // A [Reader] walks the page headers and cuts the rows into slices of bounded
 // size, whatever the row groups are. Slices are then decoded side by side, each
@@ -8,9 +8,10 @@
 // their buffers by what the file claims, so values are decoded here, a few
 // thousand at a time, with every count checked first.
 //
-//	file.go, schema.go            the footer, and the type of each column
-//	reader.go                     page headers and slices
+//	file.go, tree.go, schema.go   the footer, and the type of each column
+//	reader.go, levels.go          page headers and slices
 //	page.go, codec.go, expand.go  a page's bytes, brought to one of three layouts
 //	cursor.go, plain.go, runs.go  physical values
 //	logical.go                    what those values mean
+//	assemble.go                   lists, maps and structs, from the levels of their leaves
 package parquet

@@ -25,6 +25,7 @@ type File struct {
 	Columns []Column
 	Rows    int64
 
+	leaves []leaf
 	source io.ReaderAt
 	groups []meta.RowGroup
 }
@@ -40,7 +41,7 @@ func Open(source io.ReaderAt, size int64) (*File, error) {
 	if _, err := decodeThrift(footer, &metadata); err != nil {
 		return nil, damaged("its footer cannot be read")
 	}
-	if f.Columns, err = readSchema(metadata.Schema); err != nil {
+	if f.Columns, f.leaves, err = readSchema(metadata.Schema); err != nil {
 		return nil, err
 	}
 	for _, group := range metadata.RowGroups {
@@ -85,11 +86,11 @@ func (f *File) readFooter(size int64) ([]byte, error) {
 
 func (f *File) checkGroup(group *meta.RowGroup, size int64) error {
 	const mostRows = 1 << 40 // keeps sums from overflowing
-	if len(group.Columns) != len(f.Columns) || len(f.Columns) == 0 || group.NumRows < 0 || group.NumRows > mostRows {
+	if len(group.Columns) != len(f.leaves) || len(f.leaves) == 0 || group.NumRows < 0 || group.NumRows > mostRows {
 		return damaged("a row group does not match the schema")
 	}
 	for i := range group.Columns {
-		chunk, column := &group.Columns[i].MetaData, &f.Columns[i]
+		chunk, column := &group.Columns[i].MetaData, &f.leaves[i]
 		switch start := chunkStart(chunk); {
 		case group.Columns[i].CryptoMetadata.Value != nil:
 			return errEncrypted
@@ -97,7 +98,8 @@ func (f *File) checkGroup(group *meta.RowGroup, size int64) error {
 			return fault.BadData.Errorf("the Parquet file only lists other files, such as %.200q; load those", group.Columns[i].FilePath)
 		case start < int64(len(Magic)) || start > size || chunk.TotalCompressedSize < 0 || chunk.TotalCompressedSize > size-start:
 			return column.wrap(damaged("its pages lie outside the file"))
-		case chunk.Type != column.physical || chunk.NumValues != group.NumRows:
+		case chunk.Type != column.physical || chunk.NumValues < group.NumRows || chunk.NumValues > mostRows,
+			column.repeated == 0 && chunk.NumValues != group.NumRows:
 			return column.wrap(damaged("a row group does not match the schema"))
 		}
 	}

@@ -223,6 +223,18 @@ func uuids(b *batch) *vector.Vector {
 	})
 }
 
+func rawBytes(b *batch) *vector.Vector {
+	v := asStored(b)
+	for row := 0; len(v.Data) > limits.RowBytes && row < len(v.Spans); row++ {
+		if v.Spans[row].Len() > limits.RowBytes {
+			b.refuse(v, row, tooLong)
+		}
+	}
+	return v
+}
+
+var tooLong = fmt.Sprintf("the value is past the limit of %d MiB", limits.RowBytes>>20)
+
 func validText(b *batch) *vector.Vector {
 	v := asStored(b)
 	if len(v.Data) <= limits.RowBytes && (b.ascii || v.Dictionary == nil && isASCII(v)) {
@@ -230,7 +242,7 @@ func validText(b *batch) *vector.Vector {
 	}
 	for row, span := range v.Spans {
 		if span.Len() > limits.RowBytes {
-			b.refuse(v, row, fmt.Sprintf("the text is past the limit of %d MiB", limits.RowBytes>>20))
+			b.refuse(v, row, tooLong)
 		} else if !utf8.Valid(v.Bytes(row)) {
 			b.refuse(v, row, "the text is not valid UTF-8")
 		}

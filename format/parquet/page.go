@@ -3,7 +3,6 @@ package parquet
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"math/bits"
 	"slices"
 	"sync"
 
@@ -13,15 +12,16 @@ import (
 	"example.com/tablefs/format/vector"
 )
 
-// page locates a page, and repeats what its header says.
+// page locates a page, and repeats what its header says. In a list or a map, its rows are entries, one for each set of levels.
 type page struct {
 	file       *File
-	column     *Column
+	column     *leaf
 	dictionary *dictionary
 
 	kind                             meta.PageType
 	codec                            meta.CompressionCodec
 	encoding, levelEncoding          meta.Encoding
+	repetitionEncoding               meta.Encoding
 	offset                           int64
 	rows, storedBytes, plainBytes    int
 	repetitionBytes, definitionBytes int    // ahead of the compressed part of a version 2 page
@@ -34,12 +34,13 @@ type page struct {
 	err    error
 }
 
-// body is the start of a page's two streams. A copy reads on by itself.
+// body is the start of a page's streams. A copy reads on by itself.
 type body struct {
-	levels runs // 1 for a value and 0 for a null
-	layout layout
-	plain  []byte
-	runs   runs
+	repetitions runs // 0 starts a row
+	levels      runs // of definition: the leaf's greatest for a value, and less for a null
+	layout      layout
+	plain       []byte
+	runs        runs
 }
 
 type layout uint8
@@ -62,7 +63,7 @@ func padded(buffer []byte, n int) []byte {
 
 func newPage(w *walker, h *meta.PageHeader) *page {
 	p := &page{
-		file: w.file, column: &w.file.Columns[w.column], kind: h.Type, codec: w.chunk.Codec, offset: w.offset,
+		file: w.file, column: &w.file.leaves[w.column], kind: h.Type, codec: w.chunk.Codec, offset: w.offset,
 		storedBytes: int(h.CompressedPageSize), plainBytes: int(h.UncompressedPageSize), checksum: uint32(h.CRC),
 	}
 	switch h.Type {
@@ -71,6 +72,7 @@ func newPage(w *walker, h *meta.PageHeader) *page {
 	case meta.DataPage:
 		v1 := &h.DataPageHeader.V
 		p.rows, p.encoding, p.levelEncoding = int(v1.NumValues), v1.Encoding, v1.DefinitionLevelEncoding
+		p.repetitionEncoding = v1.RepetitionLevelEncoding
 	case meta.DataPageV2:
 		v2 := &h.DataPageHeaderV2.V
 		p.rows, p.encoding = int(v2.NumValues), v2.Encoding
@@ -108,7 +110,7 @@ func (p *page) read(b *buffers) (levels, rest []byte, err error) {
 		return nil, nil, damaged("a page does not match its checksum")
 	}
 	start := p.repetitionBytes + p.definitionBytes
-	levels, rest = b.stored[p.repetitionBytes:start], b.stored[start:]
+	levels, rest = b.stored[:start], b.stored[start:]
 	if p.codec == meta.Uncompressed || len(rest) == 0 {
 		return levels, rest, nil
 	}
@@ -118,21 +120,11 @@ func (p *page) read(b *buffers) (levels, rest []byte, err error) {
 
 func (p *page) parse(b *buffers) (body body, err error) {
 	levels, values, err := p.read(b)
-	switch packedBytes := (p.rows + 7) / 8; {
-	case err != nil:
-	case !p.column.optional:
-		body.levels = runs{repeats: p.rows, value: 1}
-	case p.kind == meta.DataPageV2:
-		body.levels = runs{data: levels, width: 1}
-	case p.levelEncoding == meta.BitPacked && packedBytes <= len(values):
-		levels, values = values[:packedBytes], values[packedBytes:]
-		for i, x := range levels {
-			levels[i] = bits.Reverse8(x)
-		}
-		body.levels = packedBits(levels)
-	default:
-		levels, values, err = cutPrefixed(values)
-		body.levels = runs{data: levels, width: 1}
+	if err == nil {
+		body.repetitions, values, err = p.cutLevels(p.column.repeated, p.repetitionEncoding, levels[:p.repetitionBytes], values)
+	}
+	if err == nil {
+		body.levels, values, err = p.cutLevels(p.column.defined, p.levelEncoding, levels[p.repetitionBytes:], values)
 	}
 	if err != nil || len(values) == 0 { // a page of nulls needs no values
 		return body, err

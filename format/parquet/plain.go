@@ -10,7 +10,7 @@ import (
 )
 
 // physicalType is that of a vector of physical values: bytes as text, and all else as the bits of an integer.
-func (c *Column) physicalType() types.Type {
+func (c *leaf) physicalType() types.Type {
 	if c.inBytes() {
 		return types.Of(types.String)
 	}
@@ -18,7 +18,7 @@ func (c *Column) physicalType() types.Type {
 }
 
 // readPlain makes dst the first n values of data, whose bytes it borrows.
-func (c *Column) readPlain(dst *vector.Vector, data []byte, n int) (rest []byte, err error) {
+func (c *leaf) readPlain(dst *vector.Vector, data []byte, n int) (rest []byte, err error) {
 	if size := n * c.width; size > len(data) || c.width == 0 && 4*n > len(data) {
 		return nil, errValues
 	}

@@ -13,12 +13,14 @@ type Slice struct {
 	Rows  int
 	Bytes int64 // an estimate of the memory that decoding and storing it takes
 
-	columns []columnSlice
+	columns []columnSlice // one for each leaf
+	file    *File
 }
 
 type columnSlice struct {
-	pages []*page
-	skip  int // rows of the first page that belong to earlier slices
+	pages   []*page
+	skip    int // rows of the first page that belong to earlier slices
+	entries int
 }
 
 // Reader cuts a file into slices. It reads only page headers.
@@ -37,7 +39,7 @@ type Reader struct {
 // a row group, it prefers a multiple of so many rows.
 func (f *File) NewReader(sliceBytes, multiple int) *Reader {
 	r := &Reader{file: f, sliceBytes: int64(sliceBytes), multiple: int64(multiple)}
-	for column := range f.Columns {
+	for column := range f.leaves {
 		r.walkers = append(r.walkers, walker{file: f, column: column})
 	}
 	return r
@@ -49,12 +51,12 @@ func (r *Reader) Next() (*Slice, error) {
 	if rows == 0 {
 		return nil, nil
 	}
-	s := &Slice{First: r.taken, Rows: int(rows), Bytes: bytes, columns: make([]columnSlice, len(r.walkers))}
+	s := &Slice{First: r.taken, Rows: int(rows), Bytes: bytes, file: r.file, columns: make([]columnSlice, len(r.walkers))}
 	r.taken += rows
 	for i := range r.walkers {
 		w := &r.walkers[i]
 		if err := w.take(&s.columns[i], s.Rows); err != nil {
-			return nil, r.file.Columns[w.column].wrap(err)
+			return nil, r.file.leaves[w.column].wrap(err)
 		}
 		s.Bytes += s.columns[i].memory()
 	}
@@ -86,6 +88,9 @@ func (r *Reader) rowBytes(group *meta.RowGroup) int64 {
 	for i := range r.walkers {
 		chunk := &group.Columns[r.walkers[i].column].MetaData
 		total += perValue + min(max(chunk.TotalUncompressedSize, chunk.TotalCompressedSize)/group.NumRows, limits.RowBytes)
+		if r.file.leaves[i].nested {
+			total += r.file.printedBytes(i, chunk, group.NumRows)
+		}
 	}
 	return total
 }
@@ -120,24 +125,37 @@ type walker struct {
 	page     *page
 	pageLeft int
 	buffer   []byte
+
+	// Of a repeated leaf.
+	repetitions levelReader
+	groupRows   int64 // that have yet to start
+	buffers     buffers
 }
 
 func (w *walker) take(dst *columnSlice, rows int) error {
 	if w.pageLeft > 0 {
 		dst.skip = w.page.rows - w.pageLeft
 	}
-	for rows > 0 {
+	if w.file.leaves[w.column].repeated > 0 {
+		return w.takeRepeated(dst, rows)
+	}
+	for dst.entries < rows {
 		if w.pageLeft == 0 {
 			if err := w.nextDataPage(); err != nil {
 				return err
 			}
-			w.pageLeft, w.page.shared = w.page.rows, w.page.rows > rows
 		}
-		dst.pages = append(dst.pages, w.page)
-		n := min(rows, w.pageLeft)
-		rows, w.pageLeft = rows-n, w.pageLeft-n
+		w.give(dst, min(rows-dst.entries, w.pageLeft))
 	}
 	return nil
+}
+
+// give adds the next n entries of the page to a slice.
+func (w *walker) give(dst *columnSlice, n int) {
+	if w.pageLeft == w.page.rows {
+		w.page.shared = n < w.pageLeft
+	}
+	dst.pages, dst.entries, w.pageLeft = append(dst.pages, w.page), dst.entries+n, w.pageLeft-n
 }
 
 func (w *walker) nextDataPage() error {
@@ -145,6 +163,7 @@ func (w *walker) nextDataPage() error {
 		w.chunk = &w.file.groups[w.nextGroup].Columns[w.column].MetaData
 		w.offset, w.chunkRows, w.dictionary = chunkStart(w.chunk), w.chunk.NumValues, nil
 		w.end = w.offset + w.chunk.TotalCompressedSize
+		w.groupRows = w.file.groups[w.nextGroup].NumRows
 		w.nextGroup++
 	}
 	for {
@@ -157,7 +176,7 @@ func (w *walker) nextDataPage() error {
 		case int64(p.rows) > w.chunkRows:
 			return damaged("its pages have more rows than their row group")
 		case p.rows > 0:
-			p.dictionary, w.page = w.dictionary, p
+			p.dictionary, w.page, w.pageLeft = w.dictionary, p, p.rows
 			w.chunkRows -= int64(p.rows)
 			return nil
 		}

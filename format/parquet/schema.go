@@ -4,28 +4,29 @@ import (
 	"fmt"
 	"math"
 	"time"
-	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/internal/limits"
 )
 
-// Column is a column of the file, with the type that holds all of its values.
-type Column struct {
-	Name string
+// leaf is a run of plain values in the file: a flat column, or one end of a nested one.
+type leaf struct {
+	Name string // of its column
 	Type types.Type
 
 	physical meta.Type
 	width    int // of a plain value in bytes; 0 for booleans and byte arrays
-	optional bool
 	meaning  meaning
+
+	levels
+	nested   bool
+	keyBytes int // of the field names that are printed with each value
 }
 
-func (c *Column) wrap(err error) error {
+func (c *leaf) wrap(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -33,43 +34,16 @@ func (c *Column) wrap(err error) error {
 }
 
 // inBytes reports whether physical values are held as text is, rather than as integers.
-func (c *Column) inBytes() bool {
+func (c *leaf) inBytes() bool {
 	return c.physical == meta.ByteArray || c.physical == meta.FixedLenByteArray || c.physical == meta.Int96
-}
-
-func readSchema(elements []meta.SchemaElement) ([]Column, error) {
-	if len(elements) == 0 {
-		return nil, damaged("it has no schema")
-	}
-	var columns []Column
-	for i := range elements[1:] {
-		element := &elements[i+1]
-		switch {
-		case i == limits.Columns:
-			return nil, fault.TooLarge.Errorf("the file has more than the limit of %d columns", limits.Columns)
-		case len(element.Name) > limits.NameBytes:
-			return nil, fault.TooLarge.Errorf("the name of column %d is past the limit of %d bytes; shorten it", i+1, limits.NameBytes)
-		case !utf8.ValidString(element.Name):
-			return nil, damaged("the name of column %d is not UTF-8", i+1)
-		}
-		column, err := readColumn(element)
-		if err != nil {
-			return nil, column.wrap(err)
-		}
-		columns = append(columns, column)
-	}
-	if int(elements[0].NumChildren.V) != len(columns) {
-		return nil, damaged("its schema does not hold the columns that it lists")
-	}
-	return columns, nil
 }
 
 var plainWidths = map[meta.Type]int{meta.Int32: 4, meta.Int64: 8, meta.Int96: 12, meta.Float: 4, meta.Double: 8}
 
-func readColumn(e *meta.SchemaElement) (c Column, err error) {
-	c = Column{Name: e.Name, physical: e.Type.V, width: plainWidths[e.Type.V], optional: e.RepetitionType.V == meta.Optional}
-	if e.NumChildren.V > 0 || !e.Type.Valid || e.RepetitionType.V == meta.Repeated {
-		return c, unsupported("nested values (a list, a map or a struct)", "flatten it, write it as JSON text")
+func readLeaf(e *meta.SchemaElement) (c leaf, err error) {
+	c = leaf{physical: e.Type.V, width: plainWidths[e.Type.V]}
+	if e.ConvertedType.Valid && e.ConvertedType.V == deprecated.Interval {
+		return c, unsupported("intervals", "write it as text")
 	}
 	if c.physical == meta.FixedLenByteArray {
 		if c.width = int(e.TypeLength.V); c.width <= 0 {
@@ -96,6 +70,10 @@ func logicalType(e *meta.SchemaElement) meta.LogicalTypeValue {
 	switch converted := e.ConvertedType.V; converted {
 	case deprecated.UTF8, deprecated.Enum, deprecated.Json:
 		return &meta.StringType{}
+	case deprecated.List:
+		return &meta.ListType{}
+	case deprecated.Map, deprecated.MapKeyValue:
+		return &meta.MapType{}
 	case deprecated.Date:
 		return &meta.DateType{}
 	case deprecated.TimeMillis:
@@ -115,7 +93,7 @@ func logicalType(e *meta.SchemaElement) meta.LogicalTypeValue {
 }
 
 // interpret is the table of types: each gives a column's type, and the way to its values.
-func (c *Column) interpret(logical meta.LogicalTypeValue) (types.Type, meaning, error) {
+func (c *leaf) interpret(logical meta.LogicalTypeValue) (types.Type, meaning, error) {
 	integer := c.physical == meta.Int32 || c.physical == meta.Int64
 	fixed := func(width int) bool { return c.physical == meta.FixedLenByteArray && c.width == width }
 	switch logical := logical.(type) {
@@ -127,6 +105,8 @@ func (c *Column) interpret(logical meta.LogicalTypeValue) (types.Type, meaning, 
 		if c.inBytes() {
 			return types.Of(types.String), validText, nil
 		}
+	case *meta.BsonType, *meta.GeometryType, *meta.GeographyType:
+		return c.interpretBare()
 	case *meta.UUIDType:
 		if fixed(16) {
 			return types.Of(types.String), uuids, nil
@@ -166,7 +146,7 @@ func (c *Column) interpret(logical meta.LogicalTypeValue) (types.Type, meaning, 
 
 var timestampsIn = map[time.Duration]meaning{time.Millisecond: milliseconds, time.Microsecond: inRange, time.Nanosecond: nanoseconds}
 
-func (c *Column) interpretBare() (types.Type, meaning, error) {
+func (c *leaf) interpretBare() (types.Type, meaning, error) {
 	switch c.physical {
 	case meta.Boolean:
 		return types.Of(types.Boolean), asStored, nil
@@ -180,11 +160,13 @@ func (c *Column) interpretBare() (types.Type, meaning, error) {
 		return types.Of(types.Double), singleFloats, nil
 	case meta.Double:
 		return types.Of(types.Double), doubleFloats, nil
+	case meta.ByteArray, meta.FixedLenByteArray:
+		return types.Of(types.Binary), rawBytes, nil
 	}
-	return types.Type{}, nil, unsupported("raw bytes or intervals", "write it as text")
+	return types.Type{}, nil, damaged("its values have an unknown type")
 }
 
-func (c *Column) interpretInteger(t *meta.IntType) (types.Type, meaning) {
+func (c *leaf) interpretInteger(t *meta.IntType) (types.Type, meaning) {
 	const unsignedDigits = 20
 	switch {
 	case c.physical == meta.Int64 && t.IsSigned:
@@ -199,7 +181,7 @@ func (c *Column) interpretInteger(t *meta.IntType) (types.Type, meaning) {
 	return types.Of(types.BigInt), unsigned(math.MaxUint32)
 }
 
-func (c *Column) interpretDecimal(t *meta.DecimalType) (types.Type, meaning, error) {
+func (c *leaf) interpretDecimal(t *meta.DecimalType) (types.Type, meaning, error) {
 	if t.Precision < 1 || t.Scale < 0 || t.Scale > min(t.Precision, types.MaxPrecision) {
 		return types.Type{}, nil, unsupported(t.String()+" values", "round it")
 	}

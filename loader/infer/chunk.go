@@ -31,10 +31,20 @@ func (f *File) Chunk(column int) Chunk { return Chunk{column: &f.columns[column]
 // the chunk's vectors are useless, but its remaining pages are still needed.
 func (c *Chunk) Page(dst, cells *vector.Vector, firstRow int64) (ok bool) {
 	best := c.column.guess(c.rules)
+	shaped := c.showsShape(cells)
+	if shaped && (!best.settled || c.column.Type.IsNested()) {
+		c.column.addShape(shapeOf(c.rules, cells, firstRow))
+		best = c.column.guess(c.rules)
+	}
 	if !c.started || c.stale {
 		c.reading = best.reading
 	}
-	fits := c.observe(dst, cells, firstRow, &best)
+	var fits bool
+	if shaped {
+		fits = !c.stale && len(c.reading.Convert(dst, cells, nil)) == 0
+	} else {
+		fits = c.observe(dst, cells, firstRow, &best)
+	}
 	if !c.started && !fits {
 		// Nothing has been handed out yet, so the chunk can still change its mind.
 		c.reading = c.column.guess(c.rules).reading

@@ -9,8 +9,9 @@
 //	cell.go, number.go, moment.go            what one cell could mean
 //	evidence.go                              what a column's cells add up to
 //	verdict.go, widen.go                     the type of a new or an existing column
+//	shape.go, nested.go                      the same for JSON arrays and objects
 //	ambiguity.go, file.go, notes.go          what takes the whole file to decide
-//	reading.go, chunk.go, scan*.go           conversion, and its fast kernels
+//	reading.go, text.go, chunk.go, scan*.go  conversion, and its fast kernels
 //
 // docs/reading.md states the rules for users.
 package infer

@@ -118,6 +118,8 @@ type evidence struct {
 	// Of the dates that could also start with a two-digit year.
 	yearFirst               witness
 	firstFields, lastFields extent
+
+	shape *shape // of the pages of arrays and objects, which add nothing else
 }
 
 func (e *evidence) has(some traits) bool { return e.traits&some != 0 }

@@ -25,6 +25,7 @@ func (n *notes) describe(c *column, v *verdict) {
 	}
 	add(c.Type.Kind != types.Null && r.typ != c.Type, fmt.Sprintf("widened from %s to %s", c.Type, r.typ))
 	add(v.odd != "" && c.Odd == "", fmt.Sprintf("kept as text because of %q", v.odd))
+	add(e.shape != nil && r.typ.IsString(), "kept as JSON text, since no one type holds all of the values")
 	add(r.unit != c.Unit, "unit "+r.unit)
 	add(!r.typ.IsText() && e.has(nullWords), "null words read as null")
 	if r.typ.IsNumber() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -39,13 +40,7 @@ func (r Reading) Convert(dst, cells *vector.Vector, bad []int) []int {
 	var c cell
 	start := len(bad)
 	if r.typ.IsText() {
-		r.borrow(dst, cells)
-		for i := 0; r.codes && i < cells.Len(); i++ {
-			if r.rules.parse(&c, cells.Bytes(i)); !isCode(&c) {
-				dst.SetNull(i)
-				bad = append(bad, i)
-			}
-		}
+		bad = r.convertText(dst, cells, bad)
 	} else {
 		s := newScanner(&r, dst, cells, true)
 		for i := s.run(0); i < cells.Len(); i = s.run(i + 1) {
@@ -155,8 +150,11 @@ var pastMicroseconds = regexp.MustCompile(`:\d\d[.,]\d{6}0*[1-9]`)
 func (r Reading) Explain(text []byte) string {
 	var c cell
 	r.rules.parse(&c, text)
-	if c.look <= NullWord {
+	if r.notNull && r.isNull(text, &c) {
 		return fmt.Sprintf("%.80q is null, but the column is NOT NULL", text)
+	}
+	if message := r.explainText(text); message != "" {
+		return message
 	}
 	typ := r.typ
 	if r.codes {
@@ -171,6 +169,14 @@ func (r Reading) Explain(text []byte) string {
 		message += ": it " + cause
 	}
 	return message
+}
+
+// isNull knows that in text a null word is a word, unless null_values names it.
+func (r *Reading) isNull(text []byte, c *cell) bool {
+	if r.typ.IsText() && !r.typ.IsNested() && !r.codes {
+		return len(text) == 0 || slices.Contains(r.rules.NullValues, string(c.text))
+	}
+	return c.look <= NullWord || r.typ.IsNested() && types.IsJSONNull(c.text)
 }
 
 func (r *Reading) cause(c *cell) string {

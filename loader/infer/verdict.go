@@ -46,6 +46,8 @@ func (v *verdict) toText(odd []byte) {
 func judge(column *types.Column, e *evidence, c context) verdict {
 	v := verdict{reading: Reading{typ: column.Type, rules: c.rules, declared: column.Declared, notNull: column.NotNull}}
 	switch {
+	case column.Type.IsNested():
+		v.reading.typ = e.shape.widen(column.Type)
 	case column.Type.IsText():
 		// A column that had held only NA is no longer in doubt once it holds words.
 		if !awaitsWords(column) || e.values == 0 || e.values == max(e.numbers, e.moments, e.booleans) && !e.has(plainText) {
@@ -67,6 +69,8 @@ func awaitsWords(column *types.Column) bool { return column.Odd == "NA" }
 func (v *verdict) infer(e *evidence, c context) {
 	most := max(e.numbers, e.moments, e.booleans)
 	switch {
+	case e.shape != nil:
+		v.inferNested(e)
 	case e.values == 0 && !e.has(plainText):
 		if e.has(nullWords) && !e.has(sureNulls) && c.NullValues == nil {
 			v.toText([]byte("NA"))

@@ -1,0 +1,121 @@
+package infer
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/limits"
+)
+
+// convertText is Convert for the types whose values are bytes.
+func (r *Reading) convertText(dst, cells *vector.Vector, bad []int) []int {
+	if r.typ.IsNested() {
+		return r.convertNested(dst, cells, bad)
+	}
+	r.borrow(dst, cells)
+	if r.typ.Kind == types.String && !r.codes {
+		return bad
+	}
+	var c cell
+	for i := range cells.Len() {
+		text, fits := cells.Bytes(i), true
+		switch {
+		case r.codes:
+			r.rules.parse(&c, text)
+			fits = isCode(&c)
+		case dst.IsNull(i):
+			dst.Spans[i] = vector.Span{}
+		case r.typ.Kind == types.Binary:
+			value, err := types.Parse(r.typ, string(text))
+			dst.Set(i, value)
+			fits = err == nil
+		default:
+			fits = len(text) <= int(r.typ.Length) || utf8.RuneCount(text) <= int(r.typ.Length)
+		}
+		if !fits {
+			dst.Spans[i] = vector.Span{}
+			dst.SetNull(i)
+			bad = append(bad, i)
+		}
+	}
+	return bad
+}
+
+func (r *Reading) convertNested(dst, cells *vector.Vector, bad []int) []int {
+	dst.Reset(r.typ, cells.Len())
+	var value []byte
+	for i := range dst.Spans {
+		var err error
+		if value, err = r.nestedValue(value[:0], cells.Bytes(i)); err != nil {
+			bad = append(bad, i)
+		}
+		if err != nil || len(value) == 0 || types.IsJSONNull(value) {
+			dst.Set(i, types.NullValue)
+		} else {
+			dst.SetBytes(i, value)
+		}
+	}
+	return bad
+}
+
+var errLongValue = fmt.Errorf("with all of its fields it is past the limit of %d MiB", limits.RowBytes>>20)
+
+// nestedValue appends the canonical JSON of a cell, or nothing if it is null.
+func (r *Reading) nestedValue(dst, text []byte) (_ []byte, err error) {
+	if text = bytes.TrimSpace(text); len(text) == 0 || r.rules.isNullWord(text) {
+		return dst, nil
+	}
+	switch dst, err = types.AppendCanonical(dst, r.typ, text); {
+	case err != nil:
+	case len(dst) > limits.RowBytes:
+		err = errLongValue
+	case !r.declared && hasDouble(r.typ) && rounds(r.typ, text):
+		err = errors.New("a number in it has more digits than a DOUBLE keeps")
+	}
+	return dst, err
+}
+
+func hasDouble(t types.Type) bool {
+	return t.Kind == types.Double || slices.ContainsFunc(t.Fields(), func(f types.Field) bool { return hasDouble(f.Type) })
+}
+
+// rounds reports whether JSON that fits a type has a number which a DOUBLE in it would change.
+func rounds(t types.Type, text []byte) bool {
+	if t.Kind == types.Double {
+		var n number
+		return n.parse(bytes.Trim(text, `"`)) && n.isFinite() && n.value().fidelity() == lossy
+	}
+	if !t.IsNested() || types.IsJSONNull(text) {
+		return false
+	}
+	for key, member := range types.Members(text) {
+		field := len(t.Fields()) - 1
+		if t.Kind == types.Struct {
+			field = t.FindField(string(key))
+		}
+		if rounds(t.Fields()[field].Type, member) {
+			return true
+		}
+	}
+	return false
+}
+
+// explainText says why a cell does not fit a type of bytes, or returns "".
+func (r *Reading) explainText(text []byte) string {
+	switch {
+	case r.typ.IsNested():
+		if _, err := r.nestedValue(nil, text); err != nil {
+			return fmt.Sprintf("%.80q does not fit %.200s: %v", text, r.typ, err)
+		}
+	case r.typ.Kind == types.Binary:
+		return fmt.Sprintf(`%.80q is not BINARY: write a backslash, and each byte outside ASCII, as \xHH`, text)
+	case r.typ.Length > 0:
+		return fmt.Sprintf("%.80q has %d characters, too many for %s", text, utf8.RuneCount(text), r.typ)
+	}
+	return ""
+}
