@@ -73,12 +73,7 @@ func (r *Ruler) Values(v *vector.Vector) (width int) {
 	case len(v.Nulls) == 0:
 		return r.ints(v.Type, v.Ints)
 	}
-	r.present = r.present[:0]
-	for i, null := range v.Nulls {
-		if !null {
-			r.present = append(r.present, v.Ints[i])
-		}
-	}
+	r.present = vector.Present(r.present, v.Ints, v.Nulls)
 	return r.ints(v.Type, r.present)
 }
 

@@ -102,12 +102,15 @@ func (c *column) guess(r *rules) guess {
 	return g
 }
 
+// cellsBeforeGuess is how many cells of a column with no type yet go through the general parser.
+const cellsBeforeGuess = 8
+
 func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, long, strings bool) (fits bool) {
 	var page evidence
 	var one cell
 	fits = true
 	s := newScanner(r, dst, cells, long)
-	left, nullWords := 0, 0
+	left, nullWords, empty := 0, 0, 0
 	for i := s.run(0); i < cells.Len(); i = s.run(i + 1) {
 		r.rules.parse(&one, cells.Bytes(i))
 		page.add(&one, firstRow+int64(i), c.Unit)
@@ -116,8 +119,14 @@ func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, lon
 		if one.look == NullWord {
 			nullWords++
 		}
+		if left == cellsBeforeGuess && !fits && r.typ.Kind == types.Null {
+			// The vector is lost already, but a kernel still gathers the evidence far sooner.
+			if guess := judge(&c.Column, &page, context{rules: r.rules}).reading.roomy(); guess.typ.IsNumber() || guess.typ.IsTime() {
+				r, empty, s = &guess, s.empty, newScanner(&guess, dst, cells, long)
+			}
+		}
 	}
-	scanned := int64(cells.Len() - left - s.empty)
+	scanned := int64(cells.Len() - left - max(empty, s.empty))
 	page.values += scanned
 	switch {
 	case r.typ.IsTime():

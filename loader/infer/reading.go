@@ -68,9 +68,13 @@ func isCode(c *cell) bool {
 func (r *Reading) borrow(dst, cells *vector.Vector) {
 	dst.Reset(r.typ, 0)
 	dst.Data, dst.Spans = cells.Data, append(dst.Spans, cells.Spans...)
-	for i, span := range dst.Spans {
-		if span.Start == span.End && (!r.rules.Literal || cells.IsNull(i)) {
-			dst.SetNull(i)
+	if slices.ContainsFunc(dst.Spans, func(span vector.Span) bool { return span.Start == span.End }) {
+		dst.NullEmpties()
+		for i := 0; r.rules.Literal && i < len(dst.Nulls); i++ {
+			dst.Nulls[i] = dst.Nulls[i] && cells.IsNull(i)
+		}
+		if dst.CountNulls() == 0 {
+			dst.Nulls = dst.Nulls[:0]
 		}
 	}
 	for i := 0; len(r.rules.NullValues) > 0 && i < len(dst.Spans); i++ {
