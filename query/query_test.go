@@ -19,9 +19,12 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query"
+	"example.com/tablefs/query/querytest"
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/segment"
 )
+
+type row = []types.Value
 
 // testTable is a real table and a plain copy of its rows.
 type testTable struct {
@@ -118,8 +121,8 @@ func randomTable(t *testing.T, random *rand.Rand) (*testTable, types.Schema) {
 }
 
 // randomSteps returns a path and the rows and columns that the model gives for it.
-func randomSteps(g conditions) (steps []string, schema types.Schema, rows []row) {
-	rows = g.rows
+func randomSteps(g querytest.Conditions) (steps []string, schema types.Schema, rows []row) {
+	rows = g.Rows
 	for range g.IntN(4) {
 		switch n := g.IntN(len(rows) + 2); g.IntN(6) {
 		case 0:
@@ -127,15 +130,15 @@ func randomSteps(g conditions) (steps []string, schema types.Schema, rows []row)
 		case 1:
 			steps, rows = append(steps, fmt.Sprint("offset:", n)), rows[min(n, len(rows)):]
 		default:
-			c := g.any(2)
-			steps = append(steps, c.sql)
-			rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return c.holds(r) != yes })
+			c := g.Any(2)
+			steps = append(steps, c.SQL)
+			rows = c.Keep(rows)
 		}
 	}
-	chosen := g.Perm(len(g.schema))[:1+g.IntN(len(g.schema))]
+	chosen := g.Perm(len(g.Schema))[:1+g.IntN(len(g.Schema))]
 	projected := make([]row, len(rows))
 	for _, column := range chosen {
-		schema = append(schema, g.schema[column])
+		schema = append(schema, g.Schema[column])
 		for i, r := range rows {
 			projected[i] = append(projected[i], r[column])
 		}
@@ -192,7 +195,7 @@ func TestRandomQueriesMatchThePlainModel(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			tt, schema := randomTable(t, random)
 			for range 30 {
-				steps, columns, want := randomSteps(conditions{random, schema, tt.rows})
+				steps, columns, want := randomSteps(querytest.Conditions{Rand: random, Schema: schema, Rows: tt.rows})
 				plan := tt.plan(steps...)
 				for name, variant := range map[string]*query.Plan{"on": plan, "off": plan.Unpruned()} {
 					if got := collect(t, variant); !slices.EqualFunc(got, want, slices.Equal) {
