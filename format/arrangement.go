@@ -123,15 +123,14 @@ func (f *File) parseArrangement(r *wire.Reader) {
 func appendKeyColumns(dst []byte, columns []KeyColumn) []byte {
 	dst = wire.AppendCount(dst, len(columns))
 	for _, c := range columns {
-		dst = append(binary.AppendUvarint(dst, uint64(c.ID)), byte(c.Type.Kind), c.Type.Precision, c.Type.Scale)
+		dst = c.Type.AppendTo(binary.AppendUvarint(dst, uint64(c.ID)))
 	}
 	return dst
 }
 
 func parseKeyColumns(r *wire.Reader) (columns []KeyColumn) {
 	for range r.Count(r.Len() / 4) {
-		c := KeyColumn{types.ColumnID(r.Count(math.MaxUint32)), types.Type{Kind: types.Kind(r.Byte()), Precision: r.Byte(), Scale: r.Byte()}}
-		r.Require(c.Type.Valid())
+		c := KeyColumn{types.ColumnID(r.Count(math.MaxUint32)), types.ReadType(r)}
 		columns = append(columns, c)
 	}
 	return columns

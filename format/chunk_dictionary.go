@@ -5,6 +5,7 @@ import (
 
 	"example.com/tablefs/format/encoding"
 	"example.com/tablefs/format/render"
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
 )
@@ -97,7 +98,11 @@ func (e *ChunkEncoder) storeDictionary() *vector.Vector {
 	sorted := new(vector.Vector)
 	sorted.Take(&c.dictionary.Entries, c.order)
 	for rank, code := range c.order {
-		c.entries[code] = entry{uint32(rank), uint32(render.TextWidth(sorted.Bytes(rank)))}
+		text := sorted.Bytes(rank)
+		if e.chunk.Type.Kind == types.Binary {
+			text = types.AppendBinary(nil, text)
+		}
+		c.entries[code] = entry{uint32(rank), uint32(render.TextWidth(text))}
 	}
 	e.store(e.appendText(e.plain[:0], sorted), true)
 	return sorted

@@ -34,6 +34,7 @@ type Chunk struct {
 	Column types.ColumnID
 	ChunkInfo
 	head, body []byte // the directory and what follows it
+	err        error  // why the values could not be encoded, which a Writer reports
 }
 
 // Size is the chunk's length in bytes.
@@ -50,6 +51,7 @@ type ChunkEncoder struct {
 	chunk   Chunk
 	options Options
 	pending codedPages
+	nested  shredder
 	*pageBuffers
 }
 
@@ -78,7 +80,8 @@ func (e *ChunkEncoder) returnBuffers() {
 func (e *ChunkEncoder) Reset(column types.ColumnID, t types.Type, options Options) {
 	e.chunk = Chunk{Column: column, ChunkInfo: ChunkInfo{Type: t, renderer: render.Version}, head: e.chunk.head[:0], body: e.chunk.body[:0]}
 	e.options = options
-	if e.pending.open = t.IsText() && !options.NoDictionary; e.pending.open {
+	e.nested.reset(t, options)
+	if e.pending.open = t.IsText() && !t.IsNested() && !options.NoDictionary; e.pending.open {
 		e.pending.reset()
 	} else {
 		e.chunk.head = wire.AppendCount(e.chunk.head, 0)
@@ -87,6 +90,10 @@ func (e *ChunkEncoder) Reset(column types.ColumnID, t types.Type, options Option
 
 // AppendPage encodes the next page. Only a chunk's last page may be short.
 func (e *ChunkEncoder) AppendPage(v *vector.Vector) {
+	if e.chunk.Type.IsNested() {
+		e.appendNested(v)
+		return
+	}
 	e.borrowBuffers()
 	defer e.returnBuffers()
 	if e.pending.open && e.pending.add(v, e.options.keepDictionary) {
@@ -113,6 +120,7 @@ func (e *ChunkEncoder) Finish() Chunk {
 	e.borrowBuffers()
 	defer e.returnBuffers()
 	e.closeDictionary()
+	e.nested.finish(&e.chunk)
 	e.chunk.size, e.chunk.directory = e.chunk.Size(), len(e.chunk.head)
 	e.chunk.directorySum = checksum(e.chunk.head)
 	return e.chunk

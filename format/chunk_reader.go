@@ -20,6 +20,10 @@ type ChunkReader struct {
 	slot  *memory.Slot[ChunkReader]
 	pages []pageEntry
 
+	parent *ChunkReader // the nested chunk that keeps this one, and is charged for it
+	family *family      // of a nested chunk
+	picker *picker      // makes the pages of a chunk that is not stored
+
 	loading          sync.Mutex
 	codedPages       int // the first ones
 	dictionaryLen    int
@@ -57,8 +61,11 @@ func (f *File) Chunk(blocklet int, id types.ColumnID) (*ChunkReader, error) {
 		return nil, err
 	}
 	chunk.slot = slot
-	size := int(unsafe.Sizeof(*chunk)) + chunk.directory + len(chunk.pages)*int(unsafe.Sizeof(pageEntry{}))
-	return slot.Put(f.cache, chunk, int64(size)), nil
+	return slot.Put(f.cache, chunk, int64(chunk.footprint())), nil
+}
+
+func (c *ChunkReader) footprint() int {
+	return int(unsafe.Sizeof(*c)) + c.directory + len(c.pages)*int(unsafe.Sizeof(pageEntry{}))
 }
 
 func (f *File) readDirectory(blocklet int, id types.ColumnID) (*ChunkReader, error) {
@@ -66,30 +73,42 @@ func (f *File) readDirectory(blocklet int, id types.ColumnID) (*ChunkReader, err
 	if err != nil {
 		return nil, err
 	}
-	c := &ChunkReader{ChunkInfo: info, file: f}
-	if !info.HasValues() {
-		c.pages = make([]pageEntry, f.Pages(blocklet))
-		for i := range c.pages {
-			c.pages[i].stats = NullStats(int64(f.PageLen(blocklet, i)))
-			c.pages[i].page.Store(&Page{rows: f.PageLen(blocklet, i)})
-		}
-		return c, nil
+	return f.openChunk(info, f.pageLens(blocklet))
+}
+
+func (f *File) nullChunk(pageLens []int) *ChunkReader {
+	c := &ChunkReader{file: f, pages: make([]pageEntry, len(pageLens))}
+	for i, rows := range pageLens {
+		c.pages[i].stats = NullStats(int64(rows))
+		c.pages[i].page.Store(&Page{rows: rows})
+		c.Merge(&c.pages[i].stats)
 	}
+	return c
+}
+
+func (f *File) openChunk(info ChunkInfo, pageLens []int) (*ChunkReader, error) {
+	if !info.HasValues() {
+		return f.nullChunk(pageLens), nil
+	}
+	c := &ChunkReader{ChunkInfo: info, file: f}
 	directory := make([]byte, info.directory)
 	if err := f.read(directory, info.offset); err != nil {
 		return nil, err
 	}
-	if checksum(directory) != info.directorySum || f.Pages(blocklet) > len(directory) {
+	if checksum(directory) != info.directorySum || len(pageLens) > len(directory) {
 		return nil, f.damaged("the page directory at byte %d fails its checksum", info.offset)
 	}
 	r, next := wire.NewReader(directory), info.directory
 	if c.dictionaryLen = r.Count(int(info.Rows)); c.dictionaryLen > 0 {
-		c.codedPages = r.Count(f.Pages(blocklet))
+		c.codedPages = r.Count(len(pageLens))
 		c.dictionaryExtent = c.parseExtent(&r, &next)
 	}
-	c.pages = make([]pageEntry, f.Pages(blocklet))
+	c.pages = make([]pageEntry, len(pageLens))
 	for i := range c.pages {
-		c.pages[i].extent, c.pages[i].stats = c.parseExtent(&r, &next), parseStats(&r, info.Type, f.PageLen(blocklet, i))
+		c.pages[i].extent, c.pages[i].stats = c.parseExtent(&r, &next), parseStats(&r, info.Type, pageLens[i])
+	}
+	if info.Type.IsNested() {
+		c.parseFamily(&r, &next)
 	}
 	if !r.Done() || next != info.size {
 		return nil, f.damaged("the page directory at byte %d is malformed", info.offset)
@@ -117,6 +136,16 @@ func (c *ChunkReader) Dictionary() *vector.Vector { return c.dictionary }
 // Page returns a page. If that takes a read, the same read fetches the pages
 // straight after it that are in upcoming, which may be nil.
 func (c *ChunkReader) Page(page int, upcoming vector.Mask, s *Scratch) (*Page, error) {
+	switch {
+	case c.picker != nil:
+		return c.picker.page(page, upcoming, s)
+	case c.family != nil:
+		return c.wholePage(page, upcoming, s)
+	}
+	return c.storedPage(page, upcoming, s)
+}
+
+func (c *ChunkReader) storedPage(page int, upcoming vector.Mask, s *Scratch) (*Page, error) {
 	if p := c.pages[page].page.Load(); p != nil {
 		return p, nil
 	}
@@ -174,6 +203,9 @@ func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
 			return c.damaged(entry.extent, "is malformed")
 		}
 		offsets, _ := page.Text()
+		if nested, ok := page.values.(*nestedValues); ok {
+			offsets = nested.offsets
+		}
 		held += len(plain) + 4*len(offsets) + pageOverhead
 		entry.page.Store(page)
 	}
@@ -181,7 +213,9 @@ func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
 }
 
 func (c *ChunkReader) grow(bytes int) {
-	if c.slot != nil {
+	if c.parent != nil {
+		c.parent.grow(bytes)
+	} else if c.slot != nil {
 		c.slot.Grow(c.file.cache, c, int64(bytes))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
 )
 
 // Describe writes the file's layout, encodings and statistics for a person to read.
@@ -30,19 +31,25 @@ func (f *File) Describe(out io.Writer) error {
 			if i := schema.Find(id); i >= 0 {
 				name = strconv.Quote(schema[i].Name)
 			}
-			line, err := f.describeChunk(blocklet, id)
+			chunk, err := f.readDirectory(blocklet, id)
+			if err == nil {
+				err = chunk.walk(name, func(name string, c *ChunkReader) error {
+					line, err := c.describe()
+					_, _ = fmt.Fprintf(w, "  %s\t%s\n", name, line)
+					return err
+				})
+			}
 			if err != nil {
 				return err
 			}
-			_, _ = fmt.Fprintf(w, "  %s\t%s\n", name, line)
 		}
 	}
 	return w.Flush()
 }
 
-func (f *File) describeChunk(blocklet int, id types.ColumnID) (string, error) {
+func (c *ChunkReader) describe() (string, error) {
 	counts := map[string]int{}
-	c, err := f.eachPage(blocklet, id, func(c *ChunkReader, i int, page *Page, _ *Scratch) error {
+	err := c.eachPage(func(i int, page *Page, _ *Scratch) error {
 		name := "all null"
 		if page.values != nil {
 			name = page.values.name()
@@ -64,11 +71,14 @@ func (f *File) describeChunk(blocklet int, id types.ColumnID) (string, error) {
 		encodings = append(encodings, fmt.Sprintf("%d entries", c.dictionaryLen))
 	}
 	bound := func(v types.Value) string {
+		if c.Type.IsNested() {
+			return ""
+		}
 		if c.Type.IsText() {
 			return fmt.Sprintf("%.24q", v.Text)
 		}
 		v.Null = !c.HasValues()
 		return types.Text(c.Type, v)
 	}
-	return fmt.Sprintf("%s\t%d\t%d\t%d\t%s\t%s\t%s", c.Type, c.offset, c.size, c.Nulls, bound(c.Min), bound(c.Max), strings.Join(encodings, "; ")), nil
+	return fmt.Sprintf("%s\t%d\t%d\t%d\t%s\t%s\t%s", fault.OneLine(c.Type.String()), c.offset, c.size, c.Nulls, bound(c.Min), bound(c.Max), strings.Join(encodings, "; ")), nil
 }

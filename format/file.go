@@ -128,6 +128,14 @@ func (f *File) PageLen(blocklet, page int) int {
 	return min(f.pageRows, f.BlockletRows(blocklet)-page*f.pageRows)
 }
 
+func (f *File) pageLens(blocklet int) []int {
+	lens := make([]int, f.Pages(blocklet))
+	for page := range lens {
+		lens[page] = f.PageLen(blocklet, page)
+	}
+	return lens
+}
+
 // Schema returns the columns as they were when the file was written.
 func (f *File) Schema() (schema types.Schema, err error) {
 	if err := json.Unmarshal(f.schema, &schema); err != nil {
@@ -169,7 +177,7 @@ func (f *File) Info(blocklet int, id types.ColumnID) (ChunkInfo, error) {
 
 func (f *File) parseInfo(r *wire.Reader, rows int) (ChunkInfo, bool) {
 	info := ChunkInfo{
-		Type:     types.Type{Kind: types.Kind(r.Byte()), Precision: r.Byte(), Scale: r.Byte()},
+		Type:     types.ReadType(r),
 		renderer: r.Byte(), offset: int64(r.Count(int(f.dataEnd))), size: r.Count(maxChunkBytes),
 	}
 	info.directory, info.directorySum = r.Count(info.size), r.Uint32()
@@ -188,7 +196,7 @@ func (f *File) RawChunk(blocklet int, id types.ColumnID) (Chunk, bool, error) {
 	if err := f.read(data, info.offset); err != nil {
 		return Chunk{}, false, err
 	}
-	return Chunk{id, info, data[:info.directory], data[info.directory:]}, true, nil
+	return Chunk{Column: id, ChunkInfo: info, head: data[:info.directory], body: data[info.directory:]}, true, nil
 }
 
 func (f *File) read(dst []byte, offset int64) error {

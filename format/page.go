@@ -29,6 +29,7 @@ const (
 	scaledLayout
 	textLayout
 	codesLayout
+	nestedLayout
 )
 
 var layouts = [...]struct {
@@ -40,6 +41,7 @@ var layouts = [...]struct {
 	scaledLayout: {false, parseScaled},
 	textLayout:   {true, parseText},
 	codesLayout:  {true, parseCodes},
+	nestedLayout: {true, parseNested},
 }
 
 type pageValues interface {
@@ -64,7 +66,7 @@ func parsePage(data []byte, t types.Type, stats *Stats, dictionary *vector.Vecto
 	}
 	r := wire.NewReader(data)
 	kind := int(r.Byte())
-	if kind >= len(layouts) || layouts[kind].forText != t.IsText() {
+	if kind >= len(layouts) || layouts[kind].forText != t.IsText() || (layout(kind) == nestedLayout) != t.IsNested() {
 		return nil, false
 	}
 	if stats.Nulls > 0 {

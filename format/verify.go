@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"example.com/tablefs/format/render"
-	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
 )
@@ -24,19 +23,12 @@ func (f *File) Verify() error {
 	for blocklet := range f.Blocklets() {
 		var stored []ChunkInfo
 		for _, id := range f.ids {
-			var total Stats
-			chunk, err := f.eachPage(blocklet, id, func(c *ChunkReader, i int, page *Page, s *Scratch) error {
-				total.Merge(c.PageStats(i))
-				if page.Read(&s.vector, nil, s); !c.describes(c.PageStats(i), &s.vector, &ruler) {
-					return c.damaged(c.pages[i].extent, "does not match its statistics")
-				}
-				return nil
-			})
+			chunk, err := f.readDirectory(blocklet, id)
+			if err == nil {
+				err = chunk.walk("", func(_ string, c *ChunkReader) error { return c.verify(&ruler) })
+			}
 			if err != nil {
 				return err
-			}
-			if total != chunk.Stats {
-				return f.damaged("the chunk at byte %d does not match its statistics", chunk.offset)
 			}
 			if chunk.HasValues() {
 				stored = append(stored, chunk.ChunkInfo)
@@ -80,26 +72,37 @@ func (f *File) verifyEnds() error {
 	return err
 }
 
-// eachPage visits the pages of a chunk, past the cache.
-func (f *File) eachPage(blocklet int, id types.ColumnID, visit func(c *ChunkReader, i int, page *Page, s *Scratch) error) (*ChunkReader, error) {
-	chunk, err := f.readDirectory(blocklet, id)
-	if err != nil {
-		return nil, err
+func (c *ChunkReader) verify(ruler *render.Ruler) error {
+	var total Stats
+	err := c.eachPage(func(i int, page *Page, s *Scratch) error {
+		total.Merge(c.PageStats(i))
+		if page.Read(&s.vector, nil, s); !c.describes(c.PageStats(i), &s.vector, ruler) {
+			return c.damaged(c.pages[i].extent, "does not match its statistics")
+		}
+		return nil
+	})
+	if err == nil && total != c.Stats {
+		return c.file.damaged("the chunk at byte %d does not match its statistics", c.offset)
 	}
+	return err
+}
+
+// eachPage visits the pages of a chunk.
+func (c *ChunkReader) eachPage(visit func(i int, page *Page, s *Scratch) error) error {
 	s := spareScratch.Get()
 	defer spareScratch.Put(s)
-	all := make(vector.Mask, vector.MaskWords(len(chunk.pages)))
-	all.AddRange(0, len(chunk.pages))
-	for i := range chunk.pages {
-		page, err := chunk.Page(i, all, s)
+	all := make(vector.Mask, vector.MaskWords(len(c.pages)))
+	all.AddRange(0, len(c.pages))
+	for i := range c.pages {
+		page, err := c.Page(i, all, s)
 		if err == nil {
-			err = visit(chunk, i, page, s)
+			err = visit(i, page, s)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return chunk, nil
+	return nil
 }
 
 var spareScratch memory.Pool[Scratch]
@@ -109,7 +112,9 @@ func (c *ChunkReader) describes(stats *Stats, v *vector.Vector, ruler *render.Ru
 	if !found.HasValues() {
 		return found == *stats
 	}
-	if v.Type.IsText() {
+	if v.Type.IsNested() {
+		found.setNestedBounds()
+	} else if v.Type.IsText() {
 		found.setTextBounds([]byte(found.Min.Text), []byte(found.Max.Text))
 	}
 	if found.Width = stats.Width; c.WidthHolds(c.Type) {

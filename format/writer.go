@@ -61,6 +61,9 @@ func (w *Writer) WriteBlocklet(rows int, chunks []Chunk) error {
 		return fmt.Errorf("a blocklet cannot hold %d rows", rows)
 	}
 	for _, chunk := range chunks {
+		if chunk.err != nil {
+			return chunk.err
+		}
 		if chunk.Rows != int64(rows) || chunk.Size() > maxChunkBytes {
 			return fmt.Errorf("a chunk of %d rows and %d bytes does not fit a blocklet of %d rows", chunk.Rows, chunk.Size(), rows)
 		}
@@ -142,7 +145,7 @@ func appendTrailer(dst []byte, footerSize int) []byte {
 }
 
 func (c *ChunkInfo) appendTo(dst []byte) []byte {
-	dst = append(dst, byte(c.Type.Kind), c.Type.Precision, c.Type.Scale, c.renderer)
+	dst = append(c.Type.AppendTo(dst), c.renderer)
 	dst = wire.AppendCount(wire.AppendCount(binary.AppendUvarint(dst, uint64(c.offset)), c.size), c.directory)
 	return c.Stats.appendTo(binary.LittleEndian.AppendUint32(dst, c.directorySum), c.Type)
 }

@@ -94,11 +94,11 @@ func cappedDecimal(whole, scale int) types.Type {
 }
 
 func notArithmetic(sum string, left, right Expr) error {
-	if right.Type().IsText() {
+	if right.Type().IsString() {
 		left, right = right, left
 	}
 	switch {
-	case left.Type().IsText():
+	case left.Type().IsString():
 		return fault.Invalid.Errorf("cannot compute %s: %s; use %s", sum, whyText(left), castAdvice(left, right.Type()))
 	case left.Type().IsNumber() && right.Type().IsNumber():
 		return fault.Invalid.Errorf("cannot compute %s: it has over %d decimal places; cast an operand to DOUBLE",

@@ -9,8 +9,9 @@ import (
 
 // binder turns the syntax trees of one step into expressions.
 type binder struct {
-	scope Scope
-	text  string
+	scope  Scope
+	text   string
+	inputs *Inputs // nil if a part of a column is to be computed from the whole
 }
 
 var (
@@ -58,7 +59,7 @@ func (b *binder) bindAsSQL(n syntax.Node) (Expr, error) {
 func (b *binder) dispatch(n syntax.Node) (Expr, error) {
 	switch n := n.(type) {
 	case *syntax.Name:
-		entry, err := b.scope.resolve(n)
+		entry, err := b.resolve(n)
 		return entry.Expr, err
 	case *syntax.Number:
 		if number, ok := numberLiteral(n.Text); ok {
@@ -93,6 +94,10 @@ func (b *binder) dispatch(n syntax.Node) (Expr, error) {
 		return b.on(n.Operand, func(operand Expr) (Expr, error) { return newSigned(n.Negative, operand) })
 	case *syntax.Cast:
 		return b.on(n.Operand, func(operand Expr) (Expr, error) { return newCast(operand, n.To, n.Try) })
+	case *syntax.Subscript:
+		return b.on(n.Operand, func(whole Expr) (Expr, error) { return b.subscript(whole, n) })
+	case *syntax.Field:
+		return b.on(n.Operand, func(whole Expr) (Expr, error) { return b.field(whole, n.Name) })
 	case *syntax.Call:
 		return b.call(n)
 	}

@@ -38,6 +38,9 @@ func (b *binder) logical(n *syntax.Logical) (Expr, error) {
 }
 
 func (b *binder) compare(left Expr, op syntax.Op, n syntax.Node) (Expr, error) {
+	if err := checkNotNested(left); err != nil && isOrdering(op) {
+		return nil, err
+	}
 	right, err := b.comparand(left, op, n)
 	if err != nil {
 		return nil, err

@@ -29,10 +29,15 @@ func isOrdering(op syntax.Op) bool { return op != syntax.Equal && op != syntax.N
 func canCompare(a, b types.Type) bool {
 	numeric := func(t types.Type) bool { return t.IsNumber() || t.Kind == types.Boolean }
 	return a.Kind == types.Null || b.Kind == types.Null ||
-		a.IsText() && b.IsText() || a.IsTime() && b.IsTime() || numeric(a) && numeric(b)
+		a == b || a.IsString() && b.IsString() || a.IsTime() && b.IsTime() || numeric(a) && numeric(b)
 }
 
 func newComparison(op syntax.Op, left, right Expr) (Expr, error) {
+	if isOrdering(op) {
+		if err := cmp.Or(checkNotNested(left), checkNotNested(right)); err != nil {
+			return nil, err
+		}
+	}
 	left, err := adaptLiteral(left, right.Type())
 	if err != nil {
 		return nil, err
@@ -68,7 +73,7 @@ func infix(left Expr, op syntax.Op, right Expr) func() string {
 }
 
 func checkComparison(op syntax.Op, left, right Expr) error {
-	if right.Type().IsText() && !left.Type().IsText() {
+	if right.Type().IsString() && !left.Type().IsString() {
 		left, right = right, left
 	}
 	_, toConstant := right.(*constant)
@@ -78,7 +83,7 @@ func checkComparison(op syntax.Op, left, right Expr) error {
 			return cmp.Or(CheckOrder(left), CheckOrder(right))
 		}
 		return nil
-	case left.Type().IsText():
+	case left.Type().IsString():
 		return fault.Invalid.Errorf("cannot compare %s with %s, a %s: %s; use %s", enclose(left), enclose(right),
 			right.Type(), whyText(left), castAdvice(left, right.Type()))
 	}

@@ -51,8 +51,14 @@ type ColumnRef struct {
 
 // Type is the column's type.
 func (c *ColumnRef) Type() types.Type { return c.Column.Type }
-func (c *ColumnRef) String() string   { return syntax.QuoteName(c.Column.Name) }
 func (c *ColumnRef) shape() node      { return node{typ: c.Column.Type} }
+
+func (c *ColumnRef) String() string {
+	if c.Column.Path != "" {
+		return c.Column.Name // already in SQL
+	}
+	return syntax.QuoteName(c.Column.Name)
+}
 
 func (c *ColumnRef) eval(e *Evaluator, _ *vector.Vector, _ []bool) (*vector.Vector, error) {
 	return e.batch.Columns[c.Index], nil

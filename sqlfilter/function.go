@@ -33,7 +33,7 @@ var aggregates = []string{"avg", "count", "max", "median", "min", "stddev", "sum
 
 var (
 	aNumber  = parameter{"number", types.Type.IsNumber}
-	someText = parameter{"text", types.Type.IsText}
+	someText = parameter{"text", types.Type.IsString}
 )
 
 func returns(kind types.Kind) func([]Expr) types.Type {

@@ -19,14 +19,14 @@ func (b *binder) like(n *syntax.Like) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t := operand.Type(); !t.IsText() && t.Kind != types.Null {
+	if t := operand.Type(); !t.IsString() && t.Kind != types.Null {
 		return nil, fault.Invalid.Errorf("LIKE needs text, but %s is a %s; use %[1]s::string", enclose(operand), t)
 	}
 	pattern, err := b.comparand(operand, syntax.Equal, n.Pattern)
 	switch {
 	case err != nil:
 		return nil, err
-	case !pattern.Type().IsText() && pattern.Type().Kind != types.Null:
+	case !pattern.Type().IsString() && pattern.Type().Kind != types.Null:
 		return nil, fault.Invalid.Errorf("a LIKE pattern is text, but %s is a %s", enclose(pattern), pattern.Type())
 	case utf8.RuneCountInString(n.Escape) > 1:
 		return nil, fault.Invalid.Errorf("ESCAPE takes one character, not %s", syntax.QuoteString(n.Escape))

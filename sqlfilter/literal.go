@@ -38,7 +38,9 @@ func numberLiteral(text string) (*constant, bool) {
 // valueFor reads text as a value to compare with the given type. The value keeps
 // its own precision: rounding it to the type's would make n=2.6 find 3.
 func valueFor(t types.Type, text string) (*constant, bool) {
-	text = strings.TrimSpace(text)
+	if !t.IsText() {
+		text = strings.TrimSpace(text)
+	}
 	switch {
 	case t.IsNumber():
 		return numberLiteral(text)
@@ -58,7 +60,7 @@ func valueFor(t types.Type, text string) (*constant, bool) {
 // adaptLiteral reads a quoted literal as a value of the type that it is compared with.
 func adaptLiteral(expr Expr, other types.Type) (Expr, error) {
 	c, ok := expr.(*constant)
-	if !ok || !c.literal || !c.typ.IsText() || other.IsText() || other.Kind == types.Null {
+	if !ok || !c.literal || !c.typ.IsText() || other.IsString() || other.Kind == types.Null {
 		return expr, nil
 	}
 	value, ok := valueFor(other, c.value.Text)
@@ -74,6 +76,10 @@ func wantedValue(t types.Type) string {
 		return "a number (such as 1234.5)"
 	case t.Kind == types.Date:
 		return "a date (such as 2024-01-15)"
+	case t.Kind == types.Binary:
+		return `a BINARY (ASCII, with other bytes as in \xFF)`
+	case t.IsNested():
+		return "the JSON of a " + t.String()
 	case t.IsTime():
 		return "a date or time (such as 2024-01-15T10:30:00)"
 	}

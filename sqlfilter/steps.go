@@ -10,7 +10,15 @@ import (
 // BindFilter returns a filter's condition, a BOOLEAN. The error is a
 // fault.NotFound if the text is plainly no step, and otherwise a fault.Invalid.
 func (s Scope) BindFilter(step *syntax.Filter) (Expr, error) {
-	b := binder{scope: s, text: step.Text}
+	return (*Inputs)(nil).BindFilter(s, step)
+}
+
+// BindFilter is Scope.BindFilter that adds to the inputs.
+func (in *Inputs) BindFilter(s Scope, step *syntax.Filter) (Expr, error) {
+	b := binder{scope: s, text: step.Text, inputs: in}
+	if err := b.checkDotted(step); err != nil {
+		return nil, err
+	}
 	expr, err := b.bind(step.Condition)
 	if step.FileLike && (err != nil || expr.Type() != boolean && len(Columns(expr)) == 0) {
 		return nil, syntax.NoStep(step.Text)
@@ -24,10 +32,15 @@ func (s Scope) BindFilter(step *syntax.Filter) (Expr, error) {
 // BindSelect returns the columns that a select: step produces, followed by the
 // hidden ones, which every row keeps.
 func (s Scope) BindSelect(step *syntax.Select) (Scope, error) {
+	return (*Inputs)(nil).BindSelect(s, step)
+}
+
+// BindSelect is Scope.BindSelect that adds to the inputs.
+func (in *Inputs) BindSelect(s Scope, step *syntax.Select) (Scope, error) {
 	if step.Distinct {
 		return nil, fault.Invalid.Errorf("DISTINCT is not supported")
 	}
-	b := binder{scope: s, text: step.Text}
+	b := binder{scope: s, text: step.Text, inputs: in}
 	var selected Scope
 	size := 0
 	for _, item := range step.Items {
@@ -66,7 +79,7 @@ func (b *binder) selectItem(item syntax.SelectItem) (Scope, error) {
 // entry names a computed column by the text that was typed for it.
 func (b *binder) entry(n syntax.Node) (Entry, error) {
 	if name, ok := n.(*syntax.Name); ok {
-		return b.scope.resolve(name)
+		return b.resolve(name)
 	}
 	expr, err := b.bind(n)
 	if err != nil {

@@ -212,7 +212,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"abs(city)>1":                "abs(number)",
 		"id in (select 1)":           "subqueries are not supported",
 		"day>day - interval '1 day'": "INTERVAL is not supported",
-		"id::blob is null":           "the type blob is not supported",
+		"id::uuid is null":           "the type uuid is not supported",
 		"day::int>1":                 "cannot cast day, a DATE, to INT",
 		"id>2147483647 + 1":          "2147483647 + 1 overflows INT",
 		"id>1 --5":                   "found `--`",

@@ -15,9 +15,16 @@ var looksNumeric = regexp.MustCompile(`^[-+\p{Sc}]*[.,]?\d[\d.,]*([eE][-+]?\d+)?
 // values, since its user expects 9 to come before 10.
 func CheckOrder(expr Expr) error {
 	if oddValue(expr) == "" {
-		return nil
+		return checkNotNested(expr)
 	}
 	return fault.Invalid.Errorf("cannot order by %s: %s; use %s", expr, whyText(expr), castAdvice(expr, types.Type{}))
+}
+
+func checkNotNested(expr Expr) error {
+	if t := expr.Type(); t.IsNested() {
+		return fault.Invalid.Errorf("%s is a %.200s, which has no order; use a part of it, as in a[1], s.f or m['key']", enclose(expr), t)
+	}
+	return nil
 }
 
 func oddValue(expr Expr) string {
@@ -36,7 +43,7 @@ func whyText(expr Expr) string {
 
 // castAdvice spells the cast that lets text meet a value of the other type.
 func castAdvice(text Expr, other types.Type) string {
-	if !other.IsTime() && other.Kind != types.Boolean {
+	if !other.IsTime() && other.Kind < types.Binary && other.Kind != types.Boolean {
 		other = types.Of(types.Double)
 	}
 	return fmt.Sprintf("try_cast(%s as %s)", text, other)

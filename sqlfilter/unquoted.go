@@ -19,12 +19,15 @@ func (b *binder) comparand(left Expr, op syntax.Op, n syntax.Node) (Expr, error)
 	if !ok {
 		return b.bind(n)
 	}
+	if part, err := b.barePart(left, bare); part != nil || err != nil {
+		return part, err
+	}
 	switch c, isConstant := left.(*constant); {
 	case left.Type().Kind == types.Null:
 		return left, nil
 	case isConstant && c.literal && bare.Expr != nil:
 		return b.bind(bare.Expr) // There is no column on the left to give a type.
-	case left.Type().IsText():
+	case left.Type().IsString():
 		return b.bareText(left, op, bare)
 	}
 	return b.bareValue(left, bare)

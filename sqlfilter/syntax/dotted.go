@@ -17,18 +17,19 @@ const (
 )
 
 var (
-	// The column has no quote or comparison in it, which leaves host=www.ne.jp to SQL.
+	// The column has no quote or comparison in it, which leaves host=www.ne.jp to SQL,
+	// except in a key or the name of a field.
 	dottedStep = regexp.MustCompile(
-		`(?i)^("(?:[^"]|"")*"|[^=<>'"]+?)\.(` + dottedOperators + `|` + foreignOperators + `)\.`)
+		`(?i)^("(?:[^"]|"")*"|(?:[^=<>'"]|\['(?:[^']|'')*'\]|\."(?:[^"]|"")*")+?)\.(` + dottedOperators + `|` + foreignOperators + `)\.`)
 	sqlCondition    = regexp.MustCompile(`(?i)\s(i?like\s|between\s|in\s*\()`)
 	secondCondition = regexp.MustCompile(`(?i)\s(and|or)\s+\S+(\.(` + dottedOperators + `)\.|\s*[=<>!]|\s+(is|i?like)\s)`)
 )
 
 // dotted reads a filter of the form column.operator.value, or returns nil.
-func (p *parser) dotted() Node {
+func (p *parser) dotted() (Node, *Name) {
 	match := dottedStep.FindStringSubmatch(p.text)
 	if match == nil || match[1][0] != '"' && sqlCondition.MatchString(match[1]) {
-		return nil
+		return nil, nil
 	}
 	column := &Name{Span: Span{0, len(match[1])}, Text: match[1]}
 	if p.token.kind == quotedNameToken {
@@ -37,16 +38,16 @@ func (p *parser) dotted() Node {
 	operator, whole := strings.ToLower(match[2]), Span{0, len(p.text)}
 	p.seek(len(match[0]))
 	if op, ok := dottedComparisons[operator]; ok {
-		return &Comparison{whole, op, column, p.dottedValue(len(p.text))}
+		return &Comparison{whole, op, column, p.dottedValue(len(p.text))}, column
 	}
 	switch operator {
 	case "like":
-		return &Like{Span: whole, Operand: column, Pattern: p.dottedValue(len(p.text))}
+		return &Like{Span: whole, Operand: column, Pattern: p.dottedValue(len(p.text))}, column
 	case "in":
-		return &In{whole, column, p.dottedList()}
+		return &In{whole, column, p.dottedList()}, column
 	}
 	p.fail(".%s. is not an operator; use one of %s", operator, strings.ReplaceAll(dottedOperators, "|", " "))
-	return column
+	return column, column
 }
 
 func (p *parser) dottedList() []Node {

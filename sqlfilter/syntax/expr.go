@@ -4,7 +4,7 @@ import "example.com/tablefs/format/types"
 
 // The rules run from the loosest operator to the tightest:
 //
-//	OR, AND, NOT, IS, comparisons (with IN, BETWEEN and LIKE), ||, + -, * / %, sign, ::
+//	OR, AND, NOT, IS, comparisons (with IN, BETWEEN and LIKE), ||, + -, * / %, sign, :: [] .
 
 var comparisons = map[string]Op{
 	"=": Equal, "==": Equal, "<>": NotEqual, "!=": NotEqual,
@@ -146,10 +146,26 @@ func (p *parser) casts() Node {
 	defer p.restore(p.depth)
 	start := p.token.Start
 	node := p.primary()
-	for p.accept("::") {
+	for p.at("::") || p.at("[", ".") && p.token.Start == p.taken {
 		p.deepen()
-		to := p.typeName()
-		node = &Cast{Span: p.from(start), Operand: node, To: to}
+		node = p.suffix(start, node)
 	}
 	return node
+}
+
+func (p *parser) suffix(start int, operand Node) Node {
+	switch p.next().text {
+	case "::":
+		to := p.typeName()
+		return &Cast{Span: p.from(start), Operand: operand, To: to}
+	case "[":
+		index := p.binary(0)
+		p.expect("]")
+		return &Subscript{p.from(start), operand, index}
+	}
+	if p.token.kind != wordToken && p.token.kind != quotedNameToken {
+		p.expected("the name of a field")
+	}
+	name := p.next()
+	return &Field{p.from(start), operand, &Name{name.Span, name.text, name.kind == quotedNameToken}}
 }

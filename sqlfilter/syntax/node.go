@@ -146,6 +146,19 @@ type Cast struct {
 	Try     bool
 }
 
+// Subscript is Operand[Index].
+type Subscript struct {
+	Span
+	Operand, Index Node
+}
+
+// Field is Operand.Name, unless the two run together as one Name.
+type Field struct {
+	Span
+	Operand Node
+	Name    *Name
+}
+
 // Call applies a function, whose Name is in lower case.
 type Call struct {
 	Span

@@ -17,6 +17,7 @@ type Step interface{ step() }
 type Filter struct {
 	Text      string // the step with %2F decoded, which the spans refer to
 	Condition Node
+	Dotted    *Name // the column, if the step has the form column.operator.value
 	// FileLike is set when the text has no sign of a condition. It is then a step
 	// only if it names a column; otherwise some program is looking for a file.
 	FileLike bool
@@ -92,7 +93,7 @@ func parseFilter(text string) (Step, error) {
 	p := newParser(text, 0)
 	p.inPath = true
 	filter := &Filter{Text: text}
-	if filter.Condition = p.dotted(); filter.Condition == nil {
+	if filter.Condition, filter.Dotted = p.dotted(); filter.Condition == nil {
 		filter.Condition, filter.FileLike = p.expr(), fileLike(text)
 	}
 	if err := p.finish(); err != nil {

@@ -1,0 +1,103 @@
+package sqlfilter
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// Inputs is the columns of the batches that a query's expressions are evaluated on.
+// Binding adds each part of a nested column that it meets, such as s.f, as a column
+// with a path, so that the part is read and pruned without the rest.
+type Inputs struct{ Columns types.Schema }
+
+func (in *Inputs) ref(column types.Column) *ColumnRef {
+	i := slices.IndexFunc(in.Columns, func(c types.Column) bool { return c.ID == column.ID && c.Path == column.Path })
+	if i < 0 {
+		i, in.Columns = len(in.Columns), append(slices.Clip(in.Columns), column)
+	}
+	return &ColumnRef{i, column}
+}
+
+// part takes one step into a nested value. The suffix spells the step.
+func (b *binder) part(whole Expr, step types.Step, t types.Type, suffix string) (Expr, error) {
+	if ref, ok := whole.(*ColumnRef); ok && b.inputs != nil {
+		return b.inputs.ref(types.Column{ID: ref.Column.ID, Name: ref.String() + suffix, Type: t, Path: ref.Column.Path.Then(step)}), nil
+	}
+	return (&operation{
+		node:          newNode(t, whole),
+		kernel:        func(c *call) error { return pick(c, step) },
+		spell:         func() string { return enclose(whole) + suffix },
+		selfContained: true,
+	}).build()
+}
+
+func pick(c *call, step types.Step) error {
+	for row := range c.out.Len() {
+		if c.out.IsNull(row) {
+			continue
+		}
+		value, err := types.FromJSON(c.out.Type, step.Pick(c.args[0].Bytes(row)))
+		if err != nil {
+			return c.failed(err)
+		}
+		c.out.Set(row, value)
+	}
+	return nil
+}
+
+func (b *binder) subscript(whole Expr, n *syntax.Subscript) (Expr, error) {
+	t := whole.Type()
+	if t.Kind == types.Null {
+		return newConstant(t, types.NullValue), nil
+	}
+	if !t.IsNested() {
+		return nil, fault.Invalid.Errorf("%s is a %s; only an ARRAY, a MAP or a STRUCT takes [ ]", enclose(whole), t)
+	}
+	expr, err := b.bindAsSQL(n.Index)
+	index, ok := expr.(*constant)
+	switch {
+	case err != nil || !ok || index.value.Null:
+		return nil, fault.Invalid.Errorf("in %s, write a constant between the brackets, as in a[1] or m['key']", b.source(n))
+	case t.Kind == types.Struct:
+		return b.field(whole, &syntax.Name{Text: types.Text(index.typ, index.value), Quoted: true})
+	case t.Kind == types.Array && !index.typ.IsInteger():
+		return nil, fault.Invalid.Errorf("%s is an ARRAY, so it takes a whole number, counting from 1, and not %s", enclose(whole), index)
+	}
+	text := types.Text(index.typ, index.value)
+	if t.Kind == types.Map && !t.Key().IsString() && t.Key().Kind != types.Null {
+		key, err := types.Parse(t.Key(), text)
+		if err != nil {
+			return nil, fault.Invalid.Errorf("%s cannot be a key of %s: %w", index, enclose(whole), err)
+		}
+		text = types.Text(t.Key(), key)
+	}
+	return b.part(whole, types.Step{Into: t.Kind, Text: text}, t.Element(), "["+index.String()+"]")
+}
+
+// field follows a name, or without quotes each of the names between its dots.
+func (b *binder) field(whole Expr, name *syntax.Name) (Expr, error) {
+	t, first, rest := whole.Type(), name.Text, ""
+	i := t.FieldIndex(first)
+	if !name.Quoted {
+		first, rest, _ = strings.Cut(first, ".")
+		i = t.FindField(first)
+	}
+	switch {
+	case t.Kind == types.Null:
+		return newConstant(t, types.NullValue), nil
+	case t.Kind == types.Map:
+		return nil, fault.Invalid.Errorf("%s is a MAP; write %[1]s[%s]", enclose(whole), syntax.QuoteString(first))
+	case i < 0:
+		return nil, fault.Invalid.Errorf("%s has no field %s; it is a %.500s", enclose(whole), syntax.QuoteExact(first), t)
+	}
+	field := t.Fields()[i]
+	part, err := b.part(whole, types.Step{Into: types.Struct, Text: field.Name}, field.Type, "."+syntax.QuoteName(field.Name))
+	if err != nil || rest == "" {
+		return part, err
+	}
+	return b.field(part, &syntax.Name{Text: rest})
+}
