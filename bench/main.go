@@ -36,11 +36,14 @@ func run(ctx context.Context, args []string) error {
 	var mismatches error
 	for _, s := range o.suites {
 		result, err := measureSuite(ctx, o, s)
-		if err != nil {
-			return fmt.Errorf("%s: %w", s, err)
+		// What was measured before a failure took minutes, so it is kept.
+		if len(result.Engines)+len(result.Studies) > 0 {
+			fmt.Print(result.text())
+			r.Suites = append(r.Suites, result)
 		}
-		fmt.Print(result.text())
-		r.Suites = append(r.Suites, result)
+		if err != nil {
+			return errors.Join(mismatches, fmt.Errorf("%s: %w", s, err), r.save(o.jsonPath))
+		}
 		mismatches = errors.Join(mismatches, result.checkAnswers())
 	}
 	return errors.Join(mismatches, r.save(o.jsonPath))
