@@ -1,4 +1,5 @@
-// Package parquet reads the columns of a Parquet file into typed vectors.
+// Package parquet reads the columns of a Parquet file into typed vectors, and
+// writes vectors as one.
 //
 // A [Reader] walks the page headers and cuts the rows into slices of bounded
 // size, whatever the row groups are. Slices are then decoded side by side, each
@@ -14,4 +15,7 @@
 //	cursor.go, plain.go, runs.go  physical values
 //	logical.go                    what those values mean
 //	assemble.go                   lists, maps and structs, from the levels of their leaves
+//
+// A [Writer], in write*.go, takes row groups from encoders that work side by side.
+// It writes version 1 pages, plain or by dictionary, with Snappy, which every reader knows.
 package parquet

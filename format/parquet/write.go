@@ -3,9 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"io"
-	"slices"
 
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"example.com/tablefs/format/types"
@@ -19,19 +17,20 @@ type Writer struct {
 	offset  int64
 	columns []*outNode
 	leaves  []*outLeaf
-	footer  meta.FileMetaData
+	footer  outFooter
 }
 
 // NewWriter starts a file.
 func NewWriter(out io.Writer, schema types.Schema) (*Writer, error) {
-	w := &Writer{out: out, footer: meta.FileMetaData{Version: 1, CreatedBy: "tablefs version 1.0.0"}}
+	w := &Writer{out: out}
+	w.footer.Version, w.footer.CreatedBy = 1, "tablefs version 1.0.0"
 	w.describe(schema)
 	return w, w.write([]byte(Magic))
 }
 
 // Close writes the footer. It leaves the io.Writer open.
 func (w *Writer) Close() error {
-	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &w.footer)
+	footer, err := w.footer.encode()
 	if err != nil {
 		return err
 	}
@@ -97,7 +96,7 @@ func (e *Encoder) Flush() error {
 		return nil
 	}
 	w := e.writer
-	group := meta.RowGroup{NumRows: e.rows, FileOffset: w.offset, Ordinal: int16(len(w.footer.RowGroups))}
+	group := meta.RowGroup{NumRows: e.rows, FileOffset: w.offset}
 	for i := range e.chunks {
 		c := &e.chunks[i]
 		metadata := c.metadata(w.offset)
@@ -111,8 +110,6 @@ func (e *Encoder) Flush() error {
 		group.TotalCompressedSize += metadata.TotalCompressedSize
 		c.reset()
 	}
-	group.Columns = slices.Clip(group.Columns)
-	w.footer.RowGroups = append(w.footer.RowGroups, group)
-	w.footer.NumRows, e.rows = w.footer.NumRows+e.rows, 0
-	return nil
+	e.rows = 0
+	return w.footer.add(&group)
 }

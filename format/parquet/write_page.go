@@ -59,9 +59,9 @@ func (p *pageWriter) appendPage(dst []byte, header *meta.PageHeader, raw []byte,
 	}
 	p.compressed = s2.EncodeSnappy(p.compressed[:cap(p.compressed)], raw)
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(raw)), int32(len(p.compressed))
-	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), header)
-	*rawBytes += int64(len(encoded) + len(raw))
-	return append(append(dst, encoded...), p.compressed...), err
+	extended, err := appendThrift(dst, header)
+	*rawBytes += int64(len(extended) - len(dst) + len(raw))
+	return append(extended, p.compressed...), err
 }
 
 func widthOf(greatest int32) uint { return uint(bits.Len32(uint32(greatest))) }
