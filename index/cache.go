@@ -27,13 +27,17 @@ type Caching struct {
 
 // NewCaching obeys a table's properties, within the bounds of a cache.
 func NewCaching(cache *memory.Cache, properties map[string]string) Caching {
-	c := Caching{cache: cache, onlyBlocks: properties[LevelProperty] == BlockLevel}
-	if list, set := properties[ColumnsProperty]; set {
-		for name := range strings.SplitSeq(list, ",") {
-			c.columns = append(c.columns, strings.TrimSpace(name))
+	return Caching{cache, CachedColumns(properties), properties[LevelProperty] == BlockLevel}
+}
+
+// CachedColumns lists the names in a table's ColumnsProperty. It is nil if there are none.
+func CachedColumns(properties map[string]string) (names []string) {
+	for name := range strings.SplitSeq(properties[ColumnsProperty], ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
 		}
 	}
-	return c
+	return names
 }
 
 func (c *Caching) segmentsOf(column types.Column) bool {

@@ -11,7 +11,7 @@ import (
 
 func (s *Store) runCreateTable(_ context.Context, create *syntax.CreateTable) error {
 	schema, err := declare(create.Columns, nil, 1)
-	if err = errors.Join(checkName(create.Table), err, property.CheckTable(create.Properties)); err != nil {
+	if err = errors.Join(checkName(create.Table), err, property.CheckTable(create.Properties), property.CheckColumns(create.Properties, schema)); err != nil {
 		return err
 	}
 	_, err = s.stored.CreateTable(create.Table, schema, create.Properties)

@@ -40,6 +40,9 @@ func (s *Store) editProperties(ctx context.Context, name string, edit func(map[s
 		if edit(values); maps.Equal(values, now.Properties()) {
 			return nil, nil
 		}
+		if err := property.CheckColumns(values, now.Schema()); err != nil {
+			return nil, err
+		}
 		return &segment.Transaction{Operation: "alter", Properties: values}, nil
 	})
 	if err == nil {
