@@ -22,7 +22,12 @@ type Kind struct {
 	// Rows returns a new mask over the blocklet's rows that has every matching row
 	// of the given pages, or nil if it cannot tell.
 	Rows func(b Blocklet, leaf *Leaf, pages vector.Mask) (vector.Mask, error)
+
+	// knowsParts is set if the kind follows Column.Path. The others are never asked about part of a nested column.
+	knowsParts bool
 }
+
+func (k *Kind) serves(leaf *Leaf) bool { return k.knowsParts || leaf.Column.Path == "" }
 
 // kinds are those that every table has, cheapest first.
 var kinds = []Kind{
@@ -72,11 +77,11 @@ func (l *Leaf) Points() ([]types.Value, bool) { return l.points() }
 // Beside returns a leaf on a column that must hold wherever this one matters, or
 // nil. It lets an index over several columns see both halves of an AND.
 func (l *Leaf) Beside(id types.ColumnID) *Leaf {
-	if l.Column.ID == id {
+	if l.Column.ID == id && l.Column.Path == "" {
 		return l
 	}
 	for _, other := range l.beside {
-		if other.Column.ID == id {
+		if other.Column.ID == id && other.Column.Path == "" {
 			return other
 		}
 	}

@@ -8,10 +8,10 @@ import (
 )
 
 // minMax skips blocklets by the bounds in a file's footer.
-var minMax = Kind{Name: "min/max index", Blocklets: func(f File, leaf *Leaf, kept vector.Mask) error {
+var minMax = Kind{Name: "min/max index", knowsParts: true, Blocklets: func(f File, leaf *Leaf, kept vector.Mask) error {
 	// A tree takes every blocklet's entry to build, which does not pay for a few of them.
 	const share = 8
-	if n := kept.Count(); leaf.caching.blockletsOf(leaf.Column) && n > 1 && n > f.Blocklets()/share {
+	if n := kept.Count(); leaf.Column.Path == "" && leaf.caching.blockletsOf(leaf.Column) && n > 1 && n > f.Blocklets()/share {
 		tree, err := fileTree(f.File, leaf.Column)
 		if err == nil {
 			kept.And(tree.find(leaf.Set))
@@ -36,8 +36,8 @@ func keepMatching(kept vector.Mask, set *sqlfilter.Set, boundsAt func(position i
 }
 
 // pageStatistics skips pages by the bounds in a chunk's directory.
-var pageStatistics = Kind{Name: "page statistics", Pages: func(b Blocklet, leaf *Leaf, kept vector.Mask) error {
-	chunk, err := b.File.Chunk(b.Number, leaf.Column.ID)
+var pageStatistics = Kind{Name: "page statistics", knowsParts: true, Pages: func(b Blocklet, leaf *Leaf, kept vector.Mask) error {
+	chunk, err := b.File.ChunkOf(b.Number, leaf.Column)
 	if err != nil {
 		return err
 	}

@@ -161,7 +161,7 @@ func (p *Pruner) blockletsOf(f File) (vector.Mask, error) {
 func (p *Pruner) narrowFile(f File, kinds []Kind, kept *Kept) error {
 	return p.root.narrow(kept, func(leaf *Leaf, kept *Kept) error {
 		for _, kind := range kinds {
-			if kind.Blocklets != nil && !kept.Units.Empty() {
+			if kind.Blocklets != nil && kind.serves(leaf) && !kept.Units.Empty() {
 				if err := kind.Blocklets(f, leaf, kept.Units); err != nil {
 					return err
 				}
@@ -186,6 +186,9 @@ func (p *Pruner) Within(b Blocklet) (Kept, error) {
 }
 
 func (k *Kind) within(b Blocklet, leaf *Leaf, kept *Kept) error {
+	if !k.serves(leaf) {
+		return nil
+	}
 	if k.Pages != nil && !kept.Units.Empty() {
 		if err := k.Pages(b, leaf, kept.Units); err != nil {
 			return err

@@ -55,6 +55,9 @@ func (t *Table) Stats(column types.Column) (format.Stats, error) {
 }
 
 func (t *Table) narrowSegments(leaf *Leaf, kept *Kept) error {
+	if leaf.Column.Path != "" {
+		return nil // A footer's totals describe only whole columns.
+	}
 	if t.caching.segmentsOf(leaf.Column) {
 		tree, err := t.tree(leaf.Column)
 		if err == nil {
@@ -103,7 +106,7 @@ func (t *Table) segmentBounds(segment int, column types.Column) (total bounds, e
 func keyOf(column types.Column) columnKey { return columnKey{column.ID, column.Type} }
 
 func blockletBounds(file *format.File, blocklet int, column types.Column) (bounds, error) {
-	info, err := file.Info(blocklet, column.ID)
+	info, err := file.InfoOf(blocklet, column)
 	return boundsOf(info.Stats, info.Type, column.Type), err
 }
 

@@ -168,7 +168,7 @@ func (c *Cursor) constant(column int) (types.Value, bool) {
 
 func (c *Cursor) chunk(column int) (chunk *format.ChunkReader, err error) {
 	if c.columns[column].chunk == nil {
-		c.columns[column].chunk, err = c.part.File.Chunk(c.part.Number, c.run.plan.source.columns[column].ID)
+		c.columns[column].chunk, err = c.part.File.ChunkOf(c.part.Number, c.run.plan.source.columns[column])
 	}
 	return c.columns[column].chunk, err
 }

@@ -74,7 +74,7 @@ func (p *Plan) storedColumns() (stored []int) {
 		exprs = append(exprs, s.filters...)
 	}
 	for _, column := range sqlfilter.Columns(exprs...) {
-		if column < len(p.source.schema) {
+		if !p.source.columns[column].Hidden() {
 			stored = append(stored, column)
 		}
 	}

@@ -64,11 +64,12 @@ func (p *Plan) Step(name string) (*Plan, error) {
 	}
 	next.stages = slices.Clone(p.stages)
 	last := &next.stages[len(next.stages)-1]
+	inputs := &sqlfilter.Inputs{Columns: p.source.columns}
 	switch step := step.(type) {
 	case *syntax.Filter:
-		err = next.addFilter(step)
+		err = next.addFilter(inputs, step)
 	case *syntax.Select:
-		next.scope, err = p.scope.BindSelect(step)
+		next.scope, err = inputs.BindSelect(p.scope, step)
 	case *syntax.Limit:
 		last.limit = min(last.limit, step.Rows)
 	case *syntax.Offset:
@@ -79,11 +80,12 @@ func (p *Plan) Step(name string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	next.source = p.source.reading(inputs.Columns)
 	return &next, nil
 }
 
-func (p *Plan) addFilter(step *syntax.Filter) error {
-	filter, err := p.scope.BindFilter(step)
+func (p *Plan) addFilter(inputs *sqlfilter.Inputs, step *syntax.Filter) error {
+	filter, err := inputs.BindFilter(p.scope, step)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ type source struct {
 	name     string
 	version  uint64
 	schema   types.Schema
-	columns  types.Schema // the schema, then the hidden columns
+	columns  types.Schema // the schema, the hidden columns, then any parts of nested columns
 	segments []*segment.Segment
 	index    *index.Table
 	budget   *memory.Budget
@@ -27,6 +27,13 @@ func snapshotSource(name string, s *segment.Snapshot) *source {
 		name: name, version: s.Version(), schema: s.Schema(), columns: slices.Concat(s.Schema(), hiddenColumns),
 		segments: s.Segments(), index: s.Index(), budget: s.Budget(),
 	}
+}
+
+// reading returns the same files under a longer list of columns.
+func (s *source) reading(columns types.Schema) *source {
+	longer := *s
+	longer.columns = columns
+	return &longer
 }
 
 // absent is the value of a column in a file that does not store it.

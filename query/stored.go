@@ -30,7 +30,7 @@ func (r *Run) MeasurePart(i int) (m Measure, ok bool, err error) {
 		if !plain || ref.Column.Hidden() {
 			return m, false, nil
 		}
-		info, err := p.File.Info(p.Number, ref.Column.ID)
+		info, err := p.File.InfoOf(p.Number, ref.Column)
 		if err != nil || !info.WidthHolds(ref.Column.Type) {
 			return m, false, err
 		}

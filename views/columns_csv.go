@@ -32,7 +32,7 @@ func listColumns(ctx context.Context, snapshot *segment.Snapshot) ([]byte, error
 
 func cell(t types.Type, value types.Value) string {
 	if t.IsText() {
-		return asText(value.Text)
+		return asText(types.Text(t, value))
 	}
 	return types.Text(t, value)
 }
