@@ -89,7 +89,7 @@ func (d *draft) seal(blob []byte) (*Segment, []byte, error) {
 		return nil, blob, nil
 	}
 	frame := journal.EncodeFrame(indexMagic, encode(index.code), nil)
-	small := segment.Bytes <= int64(d.table.store.tuning.inlineBytes) && !d.isMarked()
+	small := d.fitsInline()
 	segment.Bytes += int64(len(frame)) + segment.SideBytes()
 	if !small {
 		return segment, blob, d.persist(files, frame)
@@ -99,6 +99,16 @@ func (d *draft) seal(blob []byte) (*Segment, []byte, error) {
 		blob = append(blob, file.buffer...)
 	}
 	return segment, blob, nil
+}
+
+func (d *draft) fitsInline() bool {
+	var bytes int64
+	for _, file := range d.allFiles() {
+		if file.state == fileFinished {
+			bytes += file.size
+		}
+	}
+	return bytes <= int64(d.table.store.tuning.inlineBytes) && !d.isMarked()
 }
 
 func (d *draft) persist(files []*DataFile, index []byte) error {

@@ -15,7 +15,7 @@ import (
 // for, and the bloom filters that pay. A load that fits a log record gets none:
 // reading it whole costs about as much as asking an index.
 func (d *draft) buildIndexes(ctx context.Context, def *definition) error {
-	if !d.isMarked() {
+	if d.fitsInline() {
 		return nil
 	}
 	files, err := d.readBack()
