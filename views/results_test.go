@@ -67,3 +67,12 @@ func TestATableWithoutColumnsHasEmptyResults(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAColumnSelectedTwiceGetsAnotherName(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.send("a.csv", "n,n_1\n1,2\n"))
+	f.holds("t/query/select:n,n,n_1,n/out.jsonl", `{"n":1,"n_2":1,"n_1":2,"n_3":1}`+"\n")
+	if !strings.Contains(f.read("t/query/select:n,n,n_1/out.parquet"), "n_2") {
+		t.Error("out.parquet has no column n_2")
+	}
+}

@@ -34,8 +34,8 @@ type position struct {
 
 func (w *Writer) describe(schema types.Schema) {
 	w.footer.Schema = append(w.footer.Schema, meta.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(schema)))})
-	for _, column := range schema {
-		w.columns = append(w.columns, w.addNode(position{}, column.Name, column.Type, meta.Optional))
+	for i, name := range schema.DistinctNames() {
+		w.columns = append(w.columns, w.addNode(position{}, name, schema[i].Type, meta.Optional))
 	}
 }
 

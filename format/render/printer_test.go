@@ -99,9 +99,9 @@ func TestJSONLinesAgreesWithThePlainModel(t *testing.T) {
 			}
 			var want []byte
 			for row := range batch.Rows {
-				for i, column := range schema {
-					want = append(types.AppendJSONString(append(want, "{,"[min(i, 1)]), column.Name), ':')
-					want = types.AppendJSON(want, column.Type, batch.Columns[i].Value(row))
+				for i, name := range schema.DistinctNames() {
+					want = append(types.AppendJSONString(append(want, "{,"[min(i, 1)]), name), ':')
+					want = types.AppendJSON(want, schema[i].Type, batch.Columns[i].Value(row))
 				}
 				want = append(want, "}\n"...)
 			}

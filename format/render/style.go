@@ -29,8 +29,8 @@ func CSV(schema types.Schema) Style {
 func JSONLines(schema types.Schema) Style {
 	s := Style{Before: make([]string, len(schema)), End: "}\n", Null: "null", JSON: true}
 	opening := "{"
-	for i, column := range schema {
-		s.Before[i], opening = string(types.AppendJSONString([]byte(opening), column.Name))+":", ","
+	for i, name := range schema.DistinctNames() {
+		s.Before[i], opening = string(types.AppendJSONString([]byte(opening), name))+":", ","
 	}
 	return s
 }
