@@ -59,9 +59,12 @@ type expectedColumn struct {
 	Values []*string
 }
 
-func TestParquetFromOtherWriters(t *testing.T) {
+func TestParquetFromOtherWriters(t *testing.T) { checkWriters(t, "testdata/write_parquet.py") }
+
+// checkWriters loads each file that a script writes, and compares it with the script's expected.json.
+func checkWriters(t *testing.T, script string) {
 	dir := t.TempDir()
-	if out, err := exec.Command(mounttest.DataPython(t), "testdata/write_parquet.py", dir).CombinedOutput(); err != nil {
+	if out, err := exec.Command(mounttest.DataPython(t), script, dir).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	var expected map[string]expectedColumn

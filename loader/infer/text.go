@@ -2,6 +2,7 @@ package infer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -50,8 +51,11 @@ func (r *Reading) convertNested(dst, cells *vector.Vector, bad []int) []int {
 	dst.Reset(r.typ, cells.Len())
 	var value []byte
 	for i := range dst.Spans {
-		var err error
-		if value, err = r.nestedValue(value[:0], cells.Bytes(i)); err != nil {
+		err := errLongPage
+		if len(dst.Data) <= limits.ParquetPageBytes {
+			value, err = r.nestedValue(value[:0], cells.Bytes(i))
+		}
+		if err != nil {
 			bad = append(bad, i)
 		}
 		if err != nil || len(value) == 0 || types.IsJSONNull(value) {
@@ -63,7 +67,11 @@ func (r *Reading) convertNested(dst, cells *vector.Vector, bad []int) []int {
 	return bad
 }
 
-var errLongValue = fmt.Errorf("with all of its fields it is past the limit of %d MiB", limits.RowBytes>>20)
+// Since every field of a STRUCT is spelled out, a little text can stand for a lot.
+var (
+	errLongValue = fmt.Errorf("with all of its fields it is past the limit of %d MiB", limits.RowBytes>>20)
+	errLongPage  = fmt.Errorf("with all of their fields, it and the values near it are past the limit of %d MiB; declare a MAP or STRING", limits.ParquetPageBytes>>20)
+)
 
 // nestedValue appends the canonical JSON of a cell, or nothing if it is null.
 func (r *Reading) nestedValue(dst, text []byte) (_ []byte, err error) {
@@ -109,9 +117,8 @@ func rounds(t types.Type, text []byte) bool {
 func (r *Reading) explainText(text []byte) string {
 	switch {
 	case r.typ.IsNested():
-		if _, err := r.nestedValue(nil, text); err != nil {
-			return fmt.Sprintf("%.80q does not fit %.200s: %v", text, r.typ, err)
-		}
+		_, err := r.nestedValue(nil, text)
+		return fmt.Sprintf("%.80q does not fit %.200s: %v", text, r.typ, cmp.Or(err, errLongPage))
 	case r.typ.Kind == types.Binary:
 		return fmt.Sprintf(`%.80q is not BINARY: write a backslash, and each byte outside ASCII, as \xHH`, text)
 	case r.typ.Length > 0:
