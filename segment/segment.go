@@ -11,7 +11,7 @@ import (
 
 const (
 	indexMagic journal.Magic = "TFSI"
-	dataSuffix               = ".data"
+	dataSuffix string        = ".data"
 )
 
 // Segment is the rows of one load.

@@ -14,7 +14,7 @@ import (
 
 const (
 	sideMagic  journal.Magic = "TFSA"
-	sideSuffix               = ".side"
+	sideSuffix string        = ".side"
 )
 
 // errDetached means that a side file was dropped and cleaned up after the reader took its snapshot.

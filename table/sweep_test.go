@@ -53,6 +53,9 @@ var story = []struct {
 	}, noRows},
 	{sending("a.csv", "n,s\n1,one\n2,two\n", false), "n,s\n1,one\n2,two\n"},
 	{sending("b.csv", "n,s\n"+bulkRows, false), "n,s\n1,one\n2,two\n" + bulkRows},
+	{func(s *table.Store) error {
+		return s.Execute(context.Background(), "CREATE INDEX IF NOT EXISTS i ON t (n) USING btree")
+	}, "n,s\n1,one\n2,two\n" + bulkRows},
 	{sending("a.csv", "n,s\n1,one\n2,two\n3,three\n", false), "n,s\n" + bulkRows + "1,one\n2,two\n3,three\n"},
 	{sending("c.csv", "n,s,m\n9,nine,1\n", false), "n,s,m\n" + strings.ReplaceAll(bulkRows+"1,one\n2,two\n3,three\n", "\n", ",\n") + "9,nine,1\n"},
 	{sending("d.csv", "n,s,m\n7,seven,2\n", true), "n,s,m\n7,seven,2\n"},
@@ -176,7 +179,7 @@ func TestRowsAfterAFaultAtEveryStep(t *testing.T) {
 // byte of a store of small loads; a store with data files is too large for that.
 func TestRowsAfterEveryDamage(t *testing.T) {
 	t.Run("small", func(t *testing.T) { sweepDamage(t, 2, stress.Pick(150, 1<<30)) })
-	t.Run("with data files", func(t *testing.T) { sweepDamage(t, 4, stress.Pick(20, 2000)) })
+	t.Run("with data files", func(t *testing.T) { sweepDamage(t, 5, stress.Pick(20, 2000)) })
 }
 
 func sweepDamage(t *testing.T, acts, placesPerFile int) {
