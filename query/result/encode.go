@@ -158,7 +158,7 @@ func (e *encoding) flushOldest() error {
 
 func (e *encoding) abandon() {
 	for _, g := range e.queue {
-		<-g.done
+		_ = <-g.done // an earlier failure is the one reported
 		e.plan.Budget().Release(g.bytes)
 	}
 }
