@@ -80,7 +80,7 @@ func TestPartsOfNestedColumnsMatchTheModel(t *testing.T) {
 		tt.load(schema, [][]types.Value{flatten(whole, all)}, 1+random.IntN(300), formattest.Options(random))
 		for range 6 {
 			path, typ, trees := "", whole, all
-			for typ.IsNested() && random.IntN(8) > 0 {
+			for len(typ.Fields()) > 0 && random.IntN(8) > 0 {
 				var suffix string
 				suffix, typ, trees = stepInto(random, typ, trees)
 				path += suffix

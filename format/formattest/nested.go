@@ -17,7 +17,7 @@ type Tree struct {
 }
 
 var (
-	leafTypes  = append(slices.Clip(Types), types.Of(types.Int), types.Of(types.Binary), types.Type{Kind: types.Varchar, Length: 999}, types.Of(types.Null))
+	leafTypes  = append(slices.Clip(Types), types.Of(types.Int), types.Of(types.Binary), types.Type{Kind: types.Varchar, Length: 999}, types.Of(types.Null), types.StructOf())
 	keyTypes   = []types.Type{types.Of(types.String), types.Of(types.SmallInt), types.Of(types.Date)}
 	fieldNames = []string{"a", "b", `c "d"`}
 )

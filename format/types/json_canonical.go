@@ -8,6 +8,8 @@ import (
 	"math/big"
 	"regexp"
 	"unicode/utf8"
+
+	"example.com/tablefs/internal/limits"
 )
 
 // AppendCanonical checks any JSON text against a type and appends its canonical
@@ -95,6 +97,10 @@ func appendEntries(dst []byte, t Type, text []byte) (_ []byte, err error) {
 		}
 		if dst, err = appendCanonical(dst, t.Element(), member); err != nil {
 			return dst, err
+		}
+		// Every element is given all its fields, so a short text can grow without bound.
+		if len(dst)-start > limits.RowBytes {
+			return dst, fmt.Errorf("with every field written out it is over %d MiB", limits.RowBytes>>20)
 		}
 	}
 	return append(dst, text[len(text)-1]), nil

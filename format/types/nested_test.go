@@ -27,6 +27,7 @@ func TestTextBecomesCanonicalOrIsRefused(t *testing.T) {
 		{types.ArrayOf(types.Of(types.TimestampTZ)), `["2024-01-01T01:00+02"]`, `["2023-12-31 23:00:00+00"]`, ""},
 		{record, `{"B":"\u00e9\/\u0001\t\"]"}`, `{"a":null,"b":"é/\u0001\t\"]"}`, ""},
 		{record, `{"b":{"x":1}}`, `{"a":null,"b":"{\"x\":1}"}`, ""},
+		{types.ArrayOf(types.StructOf(field(strings.Repeat("n", 1000), integer))), "[{}" + strings.Repeat(",{}", 40_000) + "]", "", "over 32 MiB"},
 		{record, `{"c":1}`, "", `no field "c"`},
 		{record, `{"a":1,"a":2}`, "", "comes twice"},
 		{types.MapOf(integer, ints), `{"02":[],"1":null}`, `{"2":[],"1":null}`, ""},

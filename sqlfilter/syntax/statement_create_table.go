@@ -37,7 +37,7 @@ func (p *parser) columnDefinition() types.Column {
 	p.refuseConstraint("PRIMARY KEY", "FOREIGN KEY", "UNIQUE (", "CHECK (")
 	column := types.Column{Name: p.identifier("a column's name")}
 	// NULL is the type of a column in which no load has yet had a value.
-	if !p.accept("NULL") {
+	if p.peek().is("[") || !p.accept("NULL") {
 		column.Type = p.typeName()
 	}
 	if column.NotNull = p.acceptAll("NOT NULL"); !column.NotNull {

@@ -43,7 +43,7 @@ func (p *parser) baseType(depth int) types.Type {
 	name := p.next().text
 	kind, known := kindsByName[strings.ToUpper(name)]
 	switch {
-	case depth > 0 && strings.EqualFold(name, "NULL"): // a part that has held only nulls
+	case (depth > 0 || p.at("[")) && strings.EqualFold(name, "NULL"): // a part that has held only nulls
 	case !known:
 		p.fail("the type %s is not supported; use BOOLEAN, SMALLINT, INT, BIGINT, DECIMAL(p,s), "+
 			"DOUBLE, DATE, TIMESTAMP, TIMESTAMPTZ, STRING, CHAR(n), VARCHAR(n), BINARY, ARRAY<T>, STRUCT<name T> or MAP<K,V>", name)
