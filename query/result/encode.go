@@ -54,7 +54,8 @@ type group struct {
 	bytes      int64
 	encoder    Encoder
 	cursor     *query.Cursor
-	done       chan error
+	done       chan struct{}
+	err        error
 }
 
 // encoding is the groups that are under way, in order.
@@ -93,7 +94,7 @@ func encode(ctx context.Context, plan *query.Plan, newEncoder func() Encoder) er
 }
 
 func groupFrom(run *query.Run, first int) (*group, error) {
-	g := &group{first: first, end: first, done: make(chan error, 1)}
+	g := &group{first: first, end: first, done: make(chan struct{})}
 	for rows := 0; g.end < run.Parts() && rows < groupRows && g.bytes < groupBytes; g.end++ {
 		moreRows, moreBytes, err := run.Extent(g.end)
 		if err != nil {
@@ -124,7 +125,10 @@ func (e *encoding) start(ctx context.Context, g *group) {
 		g.encoder, g.cursor = e.newEncoder(), e.run.Cursor()
 	}
 	e.queue = append(e.queue, g)
-	go func() { g.done <- g.fill(ctx) }()
+	go func() {
+		defer close(g.done)
+		g.err = g.fill(ctx)
+	}()
 }
 
 func (g *group) fill(ctx context.Context) error {
@@ -150,15 +154,15 @@ func (e *encoding) flushOldest() error {
 	g := e.queue[0]
 	e.queue, e.spare = e.queue[1:], g
 	defer e.plan.Budget().Release(g.bytes)
-	if err := <-g.done; err != nil {
-		return err
+	if <-g.done; g.err != nil {
+		return g.err
 	}
 	return g.encoder.Flush()
 }
 
 func (e *encoding) abandon() {
 	for _, g := range e.queue {
-		_ = <-g.done // an earlier failure is the one reported
+		<-g.done
 		e.plan.Budget().Release(g.bytes)
 	}
 }
