@@ -1,9 +1,6 @@
 package index
 
 import (
-	"slices"
-	"strings"
-
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/memory"
 )
@@ -21,27 +18,17 @@ const (
 // one, which skips the same rows. The zero value keeps every tree for good.
 type Caching struct {
 	cache      *memory.Cache
-	columns    []string // all if nil
+	columns    types.NameList // all if nil
 	onlyBlocks bool
 }
 
 // NewCaching obeys a table's properties, within the bounds of a cache.
 func NewCaching(cache *memory.Cache, properties map[string]string) Caching {
-	return Caching{cache, CachedColumns(properties), properties[LevelProperty] == BlockLevel}
-}
-
-// CachedColumns lists the names in a table's ColumnsProperty. It is nil if there are none.
-func CachedColumns(properties map[string]string) (names []string) {
-	for name := range strings.SplitSeq(properties[ColumnsProperty], ",") {
-		if name = strings.TrimSpace(name); name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
+	return Caching{cache, types.ParseNameList(properties[ColumnsProperty]), properties[LevelProperty] == BlockLevel}
 }
 
 func (c *Caching) segmentsOf(column types.Column) bool {
-	return c.columns == nil || slices.ContainsFunc(c.columns, func(name string) bool { return strings.EqualFold(name, column.Name) })
+	return c.columns == nil || c.columns.Has(column.Name)
 }
 
 func (c *Caching) blockletsOf(column types.Column) bool { return !c.onlyBlocks && c.segmentsOf(column) }

@@ -13,10 +13,11 @@ import (
 // on, a tree over the segments' ranges. Below it, each file keeps a tree over its
 // blocklets, which later snapshots reuse. It is safe for concurrent use.
 type Table struct {
-	files    func(segment int) ([]*format.File, error)
-	segments int
-	kinds    []Kind
-	caching  Caching
+	files        func(segment int) ([]*format.File, error)
+	segments     int
+	kinds        []Kind
+	caching      Caching
+	dictionaries *dictionaries // nil if no column is included
 
 	mu    sync.Mutex
 	trees map[columnKey]*memory.Slot[rangeTree]

@@ -83,7 +83,7 @@ func (p *firstPass) convertPage(j *job, stale []bool) {
 			}
 		}
 		if j.rows == 0 {
-			j.encoders[column].Reset(p.columns[column].ID, j.values.Type, p.Options.Format)
+			j.encoders[column].Reset(p.columns[column].ID, j.values.Type, p.Options.Format.For(p.columns[column].Name))
 		}
 		j.encoders[column].AppendPage(&j.values)
 	}

@@ -124,7 +124,7 @@ func (l *load) reconvert(j *job, columns []int) error {
 		return nil
 	}
 	for _, column := range columns {
-		j.encoders[column].Reset(l.columns[column].ID, l.decision.Readings[column].Type(), l.Options.Format)
+		j.encoders[column].Reset(l.columns[column].ID, l.decision.Readings[column].Type(), l.Options.Format.For(l.columns[column].Name))
 	}
 	j.block.rewind()
 	for left := j.rows; left > 0; {

@@ -35,7 +35,8 @@ func (t *Table) Snapshot() (*Snapshot, error) {
 	s.index = sync.OnceValue(func() *index.Table {
 		segments := s.segments()
 		return index.NewTable(func(i int) ([]*format.File, error) { return segments[i].Files() }, len(segments), secondaryKinds(segments)...).
-			WithCaching(index.NewCaching(s.budget.Cache(), s.Properties()))
+			WithCaching(index.NewCaching(s.budget.Cache(), s.Properties())).
+			WithDictionaries(s.Properties(), s.budget)
 	})
 	t.snapshot = s
 	return s, nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/tablefs/format"
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
@@ -29,6 +30,7 @@ var registry = []Property{
 	reading("bad_records", "fail"),
 	{Name: "compression", Default: "snappy", check: checkReading},
 	{Name: "local_dictionary", Default: "true", check: checkReading},
+	{Name: format.DictionaryProperty, check: checkReading},
 	{Name: index.ColumnsProperty, check: func(string, string) error { return nil }},
 	{Name: index.LevelProperty, Default: index.BlockletLevel, check: oneOf(index.BlockLevel, index.BlockletLevel)},
 	{Name: "resend", Default: fromFile, PerDrop: true, check: oneOf("append", "replace")},
