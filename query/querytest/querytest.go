@@ -134,8 +134,11 @@ func (g Conditions) leaf(i int) Condition {
 		})
 	case choice <= 4 && t.IsText():
 		pattern := []string{"%late%", "a%", "%b", "_", "%ab%a%", "prefixprefix%", "%é_%", "ab"}[g.IntN(8)]
-		expression := regexp.MustCompile("(?s)^" + strings.NewReplacer("%", ".*", "_", ".").Replace(pattern) + "$")
-		return onValue(i, name+" like '"+pattern+"'", func(v types.Value) bool { return expression.MatchString(v.Text) })
+		if value := []rune(g.Rows[g.IntN(len(g.Rows))][i].Text); g.IntN(2) == 0 {
+			pattern = "%" + string(value[max(len(value)-6, 0):]) + "%"
+		}
+		expression := regexp.MustCompile("(?s)^" + strings.NewReplacer("%", ".*", "_", ".").Replace(regexp.QuoteMeta(pattern)) + "$")
+		return onValue(i, name+" like "+syntax.QuoteString(pattern), func(v types.Value) bool { return expression.MatchString(v.Text) })
 	case choice == 3 && t.IsExact() && t.Digits() < 10:
 		return onValue(i, name+" * 2.0 - "+name+" > "+a.sql, func(v types.Value) bool { return a.compare(v) > 0 })
 	}
