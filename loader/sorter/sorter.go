@@ -1,0 +1,176 @@
+package sorter
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"sync/atomic"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/work"
+)
+
+// Key is a column to sort by. Nulls come last in either direction, NaN is the greatest number, and -0 equals 0.
+type Key struct {
+	Column     int
+	Descending bool
+}
+
+// File is scratch space, which vanishes when it is closed.
+type File interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+}
+
+// Options describe a sort.
+type Options struct {
+	Types   []types.Type // of the columns
+	Keys    []Key
+	Budget  *memory.Budget
+	Scratch func() (File, error)
+	// RunBytes is about how much one worker sorts at a time; 0 derives it from the budget.
+	RunBytes int64
+}
+
+// Part is some consecutive rows of the input. It may be read several times, but by one goroutine at a time.
+type Part interface {
+	Rows() int
+	// Bytes is about the size of the values, as text or packed.
+	Bytes() int64
+	// Read appends one column of all the rows.
+	Read(column int, to *Column) error
+}
+
+// Consumer is given the sorted rows a run at a time. Calls run side by side, each on a core. The functions
+// that they return are called one at a time and in order, and may no longer use the run.
+type Consumer func(*Run) (finish func() error, err error)
+
+// Sorter sorts parts. It must be closed.
+type Sorter struct {
+	Options
+	dictionaries []dictionary
+	spare        atomic.Int64 // bytes left for dictionaries and kept batches
+	kept         spill
+}
+
+const (
+	// rowOverhead is what a row takes in the permutation, the radix sort and the column being moved, over workingCopies.
+	rowOverhead = 24
+	// workingCopies counts a run's input, its output and the slack of growing buffers.
+	workingCopies = 3
+	// A run has at most about this many rows, so that one column of it fits the processor's cache.
+	runRows = 1 << 17
+)
+
+// New prepares a sort.
+func New(options Options) *Sorter {
+	s := &Sorter{Options: options, dictionaries: make([]dictionary, len(options.Types)), kept: spill{create: options.Scratch}}
+	const mostShares, mostBytes = 8, 64 << 20
+	share := s.Budget.WorkLimit() / int64(workingCopies*min(work.Cores()+1, mostShares))
+	s.RunBytes = cmp.Or(s.RunBytes, max(1, min(share, mostBytes)))
+	s.spare.Store(s.RunBytes)
+	return s
+}
+
+// Close frees the scratch space of kept batches.
+func (s *Sorter) Close() { s.kept.close() }
+
+// Keep copies a batch to memory or to scratch space, for input that cannot be read twice. It is safe for concurrent use.
+func (s *Sorter) Keep(batch *vector.Batch) (Part, error) {
+	r := s.newRun()
+	defer r.release()
+	r.parts, r.order = append(r.parts, batchPart{batch}), identity(r.order, batch.Rows)
+	pieces, err := r.cut([]int{0, batch.Rows}, &s.kept, true)
+	if err != nil {
+		return nil, err
+	}
+	return &pieces[0], nil
+}
+
+// Sort gives all the rows to consume, in order. The caller must hold neither a core nor a reservation.
+func (s *Sorter) Sort(ctx context.Context, parts []Part, consume Consumer) error {
+	if s.fits(parts) {
+		return s.sortEach(ctx, [][]Part{parts}, consume)
+	}
+	scratch := &spill{create: s.Scratch}
+	defer scratch.close()
+	ranges, err := s.divide(ctx, parts, scratch)
+	for len(ranges) > 0 && err == nil {
+		n := 0
+		for n < len(ranges) && s.fits(ranges[n]) {
+			n++
+		}
+		if n == 0 {
+			n, err = 1, s.Sort(ctx, ranges[0], consume)
+		} else {
+			err = s.sortEach(ctx, ranges[:n], consume)
+		}
+		ranges = ranges[n:]
+	}
+	return err
+}
+
+// SortBatches sorts as many parts at a time as fit a run, and so spills nothing. Each run is in order by itself.
+func (s *Sorter) SortBatches(ctx context.Context, parts []Part, consume Consumer) error {
+	return s.sortEach(ctx, s.group(parts), consume)
+}
+
+func (s *Sorter) sortEach(ctx context.Context, groups [][]Part, consume Consumer) error {
+	return s.inOrder(ctx, groups, func(_ int, r *Run) (func() error, error) {
+		if err := r.sort(); err != nil || r.Rows() == 0 {
+			return nil, err
+		}
+		return consume(r)
+	})
+}
+
+// size is the extent of some parts.
+type size struct{ rows, bytes int64 }
+
+func sizeOf(parts ...Part) (total size) {
+	for _, part := range parts {
+		total.add(part)
+	}
+	return total
+}
+
+func (z *size) add(part Part) {
+	z.rows += int64(part.Rows())
+	z.bytes += part.Bytes() + rowOverhead*int64(part.Rows())
+}
+
+// runs is how many runs of the ideal size that makes.
+func (s *Sorter) runs(z size) float64 {
+	return max(float64(z.rows)/runRows, float64(z.bytes)/float64(s.RunBytes))
+}
+
+// fits allows for the error of sampling.
+func (s *Sorter) fits(parts []Part) bool {
+	z := sizeOf(parts...)
+	return z.rows <= 1 || s.runs(z) <= 1.5
+}
+
+// group gathers consecutive parts into runs.
+func (s *Sorter) group(parts []Part) (groups [][]Part) {
+	var z size
+	start := 0
+	for i, part := range parts {
+		if z.add(part); i > start && s.runs(z) > 1 {
+			groups, start, z = append(groups, parts[start:i]), i, sizeOf(part)
+		}
+	}
+	return append(groups, parts[start:])
+}
+
+type batchPart struct{ batch *vector.Batch }
+
+func (p batchPart) Rows() int    { return p.batch.Rows }
+func (p batchPart) Bytes() int64 { return 0 } // it is never grouped
+
+func (p batchPart) Read(column int, to *Column) error {
+	to.Append(p.batch.Columns[column])
+	return nil
+}
