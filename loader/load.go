@@ -16,6 +16,18 @@ import (
 // when the source is complete, at its first malformed record, or when ctx ends.
 // A fault in the content is a *csv.Error, prefixed with the file's name.
 func Load(ctx context.Context, request Request) (*Result, error) {
+	result, err := request.inTwoSteps(ctx, func(r Request) (*Result, error) { return convert(ctx, r) })
+	switch {
+	case err == nil:
+		return result, nil
+	case isMalformed(err):
+		return nil, fmt.Errorf("%s %w", request.Name, withAdvice(err, request.Options.BadRecords))
+	}
+	return nil, fmt.Errorf("cannot load %s: %w", request.Name, err)
+}
+
+// convert writes the rows in the order of the file, starting again whenever an attempt has learned how to do better.
+func convert(ctx context.Context, request Request) (*Result, error) {
 	files := &ledger{Target: request.Target}
 	request.Target = files
 	var learned lessons
@@ -25,13 +37,7 @@ func Load(ctx context.Context, request Request) (*Result, error) {
 			result, err = attempt(ctx, request, learned)
 		}
 	}
-	switch {
-	case err == nil:
-		return result, nil
-	case isMalformed(err):
-		return nil, fmt.Errorf("%s %w", request.Name, withAdvice(err, request.Options.BadRecords))
-	}
-	return nil, fmt.Errorf("cannot load %s: %w", request.Name, err)
+	return result, err
 }
 
 // load is the state of one reading of a file.
@@ -91,6 +97,11 @@ func (l *load) start(ctx context.Context) (err error) {
 		return err
 	}
 	l.adoptTypes()
+	if !l.header.partial {
+		if err := l.Options.Order.Check(mergeColumns(l.Schema, l.columns)); err != nil {
+			return err
+		}
+	}
 	values := l.Options.Values
 	values.Earlier, values.EmptyTable, values.Delimiter = l.Settled, l.EmptyTable, l.header.delimiter
 	values.Literal = l.header.literal

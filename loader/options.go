@@ -20,12 +20,14 @@ type Options struct {
 	Layout csv.Options
 	Values infer.Options
 	Format format.Options
+	Order  Order
 
 	BadRecords BadRecords
 	Sheet      string // of a workbook; empty for its only one
 
 	BlockBytes int   // of input in a blocklet; 0 for the default
 	FileBytes  int64 // after which a new data file is started; 0 for the default
+	RunBytes   int64 // that a worker sorts at a time; 0 to derive it from the budget
 }
 
 // Set sets a reading property from its text. It reports false if there is no such property.
@@ -36,6 +38,9 @@ func (o *Options) Set(name, value string) (known bool, err error) {
 	if name == "sheet" {
 		o.Sheet = value
 		return true, nil
+	}
+	if known, err := o.Order.Set(name, value); known {
+		return true, err
 	}
 	if known, err := o.Format.Set(name, value); known {
 		return true, err

@@ -14,6 +14,8 @@ type output struct {
 	target  Target
 	options *Options
 	files   []*dataFile
+
+	arrangement *format.Arrangement // nil for the order of arrival
 }
 
 type dataFile struct {
@@ -30,6 +32,9 @@ func (o *output) write(b blocklet, chunks []format.Chunk) error {
 			return cannotWrite(err)
 		}
 		o.files = append(o.files, &dataFile{Written: Written{File: file}, writer: format.NewWriter(file, o.options.Format)})
+		if o.arrangement != nil {
+			o.files[len(o.files)-1].writer.Arrange(*o.arrangement)
+		}
 	}
 	finished := chunks[:0]
 	for _, chunk := range chunks {
@@ -51,6 +56,14 @@ func (o *output) close(schema types.Schema) (err error) {
 		file.Size = file.writer.Size()
 	}
 	return nil
+}
+
+// written lists the files, once they are closed.
+func (o *output) written() (files []Written) {
+	for _, file := range o.files {
+		files = append(files, file.Written)
+	}
+	return files
 }
 
 // ledger is a Target that knows its files, so that a load can start again.

@@ -6,6 +6,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/loader/infer"
+	"example.com/tablefs/loader/sorter"
 )
 
 // Request describes the load of one file into one table.
@@ -24,6 +25,9 @@ type Request struct {
 	EmptyTable bool
 	// Settled is Result.Settled of the previous load into the same directory.
 	Settled infer.Settled
+
+	// Scratch creates a temporary file. Only a load with an Order needs it.
+	Scratch func() (sorter.File, error)
 
 	// CreateBadRows starts the file for the rows that Redirect and Force set aside. It is called at most once.
 	CreateBadRows func() (io.Writer, error)

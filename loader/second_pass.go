@@ -87,9 +87,7 @@ func (l *load) correct(ctx context.Context, result *Result) error {
 		if err := to.close(result.Schema); err != nil {
 			return err
 		}
-		for _, corrected := range to.files {
-			result.Files = append(result.Files, corrected.Written)
-		}
+		result.Files = append(result.Files, to.written()...)
 		if err := l.Target.Remove(file.File); err != nil {
 			return cannotWrite(err)
 		}

@@ -101,6 +101,12 @@ func (e *engine) tune() {
 		func() string { return "cache_level=" + pick(e, "block", "blocklet") },
 		func() string { return "column_meta_cache=" + syntax.QuoteString(e.someColumns(3)) },
 		func() string { return fmt.Sprintf("dictionary_include='c%d'", len(e.stages)-1) },
+		func() string {
+			return fmt.Sprintf("sort_columns='%s', sort_scope=%s", e.someColumns(3), pick(e, "no_sort", "batch_sort", "local_sort", "global_sort"))
+		},
+		func() string {
+			return fmt.Sprintf("bucket_columns='%s', bucket_number='%d'", e.someColumns(2), pick(e, 1, 2, 7))
+		},
 	} {
 		if e.random.IntN(2) == 0 {
 			e.execute("ALTER TABLE t SET TBLPROPERTIES (" + properties() + ")")
@@ -236,7 +242,7 @@ func TestEverySettingGivesThePlainModelsRows(t *testing.T) {
 			e.check(e.store.Check(t.Context()))
 		})
 	}
-	for _, name := range []string{"page", "bloom", "btree", "ngram"} {
+	for _, name := range []string{"primary", "buckets", "page", "bloom", "btree", "ngram"} {
 		if skips[name] == 0 && ran == seeds {
 			t.Errorf("%s never skipped anything, so it was not tested: %v", name, skips)
 		}

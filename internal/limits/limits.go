@@ -15,6 +15,10 @@ const (
 	WorkbookHeldBytes = 256 << 20
 	// Columns bounds the columns of a table or a result.
 	Columns = 10_000
+	// KeyColumns bounds the sort columns of a table, and its bucket columns.
+	KeyColumns = 64
+	// Buckets bounds the hash buckets of a table.
+	Buckets = 1024
 	// NameBytes bounds the name of a column.
 	NameBytes = 1024
 	// JSONDepth bounds the nesting of a value in a JSON file.

@@ -13,6 +13,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/loader/infer"
+	"example.com/tablefs/loader/sorter"
 	"example.com/tablefs/segment"
 )
 
@@ -85,6 +86,7 @@ func (in *input) convert(ctx context.Context, request loader.Request) (err error
 	target := &stageTarget{stage: in.stage, files: map[loader.DataFile]*segment.DataFile{}}
 	request.Name, request.Source, request.Target = in.name, in.source, target
 	request.CreateBadRows = in.stage.CreateBadRows
+	request.Scratch = func() (sorter.File, error) { return in.stage.Scratch() }
 	if in.result, err = loader.Load(ctx, request); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/loader"
 )
 
 // CheckColumns refuses a property that names a column which a table
@@ -17,5 +18,11 @@ func CheckColumns(values map[string]string, schema types.Schema) error {
 			}
 		}
 	}
-	return nil
+	var order loader.Order
+	for name, value := range values {
+		if _, err := order.Set(name, value); err != nil {
+			return err
+		}
+	}
+	return order.Check(schema)
 }

@@ -1,0 +1,126 @@
+package loader
+
+import (
+	"example.com/tablefs/format"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/loader/sorter"
+)
+
+var bucketType = types.Of(types.Int)
+
+// storedPart gives the sorter an encoded blocklet.
+type storedPart struct {
+	*arranger
+	file     *format.File
+	blocklet int
+	bytes    int64
+}
+
+// partsOf lists the files' blocklets, and takes the longest as the measure of the new ones.
+func (a *arranger) partsOf(files []Written) (parts []sorter.Part, err error) {
+	keepNothing := new(memory.Cache)
+	for _, written := range files {
+		file, err := format.Open("a scratch file", written.File, written.Footer, keepNothing)
+		if err != nil {
+			return nil, err
+		}
+		for blocklet := range file.Blocklets() {
+			part := &storedPart{arranger: a, file: file, blocklet: blocklet}
+			for _, column := range a.schema {
+				info, err := file.Info(blocklet, column.ID)
+				if err != nil {
+					return nil, err
+				}
+				part.bytes += info.Width + info.Rows/2
+			}
+			parts, a.blockletRows = append(parts, part), max(a.blockletRows, part.Rows())
+		}
+	}
+	return parts, nil
+}
+
+func (p *storedPart) Rows() int    { return p.file.BlockletRows(p.blocklet) }
+func (p *storedPart) Bytes() int64 { return p.bytes }
+
+func (p *storedPart) Read(column int, to *sorter.Column) error {
+	if column == len(p.schema) {
+		return p.readBuckets(to)
+	}
+	c := spareCursors.Get()
+	defer c.release()
+	if err := c.open(p, p.schema[column].ID, p.schema[column].Type); err != nil {
+		return err
+	}
+	if !c.chunk.HasValues() {
+		to.AppendNulls(p.Rows())
+		return nil
+	}
+	for page := range p.file.Pages(p.blocklet) {
+		values, err := c.read(page)
+		if err != nil {
+			return err
+		}
+		to.Append(values)
+	}
+	return nil
+}
+
+func (p *storedPart) readBuckets(to *sorter.Column) (err error) {
+	cursors, values := make([]*chunkCursor, len(p.Buckets.Columns)), make([]*vector.Vector, len(p.Buckets.Columns))
+	for i, column := range p.Buckets.Columns {
+		cursors[i] = spareCursors.Get()
+		defer cursors[i].release()
+		if err := cursors[i].open(p, column.ID, column.Type); err != nil {
+			return err
+		}
+	}
+	var buckets vector.Vector
+	for page := range p.file.Pages(p.blocklet) {
+		for i, c := range cursors {
+			if values[i], err = c.read(page); err != nil {
+				return err
+			}
+		}
+		buckets.Reset(bucketType, values[0].Len())
+		p.Buckets.Assign(buckets.Ints, values)
+		to.Append(&buckets)
+	}
+	return nil
+}
+
+// chunkCursor decodes a chunk's pages as the column's final type.
+type chunkCursor struct {
+	chunk        *format.ChunkReader
+	final        types.Type
+	pages        vector.Mask // all of them, so that one read fetches the chunk
+	scratch      format.Scratch
+	stored, cast vector.Vector
+}
+
+var spareCursors memory.Pool[chunkCursor]
+
+func (c *chunkCursor) open(p *storedPart, id types.ColumnID, final types.Type) (err error) {
+	pages := p.file.Pages(p.blocklet)
+	c.final, c.pages = final, vector.Zeroed(c.pages, vector.MaskWords(pages))
+	c.pages.AddRange(0, pages)
+	c.chunk, err = p.file.Chunk(p.blocklet, id)
+	return err
+}
+
+func (c *chunkCursor) read(number int) (*vector.Vector, error) {
+	page, err := c.chunk.Page(number, c.pages, &c.scratch)
+	if err != nil {
+		return nil, err
+	}
+	if page.Read(&c.stored, nil, &c.scratch); c.stored.Type.StoredAs(c.final) {
+		return &c.stored, nil
+	}
+	return &c.cast, c.cast.Cast(&c.stored, c.final)
+}
+
+func (c *chunkCursor) release() {
+	c.chunk = nil
+	spareCursors.Put(c)
+}
