@@ -18,6 +18,8 @@ const (
 	// heapPercent of --memory goes to the Go runtime. The rest covers the
 	// program's own pages and the overshoot while a collection runs.
 	heapPercent = 80
+	// programBytes is the least that is left for that rest, which does not shrink with the limit.
+	programBytes = 20 << 20
 	// gcPercent trades memory that the limit allows anyway for fewer collections.
 	gcPercent = 400
 )
@@ -45,7 +47,7 @@ func withStore(c *cli.Context, dir string, options table.Options, use func(*tabl
 	if err != nil {
 		return err
 	}
-	debug.SetMemoryLimit(limit * heapPercent / 100)
+	debug.SetMemoryLimit(min(limit*heapPercent/100, limit-programBytes))
 	debug.SetGCPercent(gcPercent)
 	options.Memory = limit
 	store, err := table.Open(dir, options)

@@ -71,7 +71,7 @@ func (o *ordering) byWord(rows []uint32, words []uint64, k, depth int) {
 	normalise(words, v, rows, depth, flip)
 	o.radix(rows, words)
 	for start, end := 0, 0; start < len(rows); start = end {
-		for end = start + 1; end < len(rows) && words[end] == words[start]; {
+		for end < len(rows) && words[end] == words[start] {
 			end++
 		}
 		switch {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -47,7 +48,7 @@ func (p *piece) fetch(buffer []byte) (*piece, error) {
 
 // cut packs the rows between each two cuts as a piece. With mayHold, pieces stay in memory while the sorter has some to spare.
 func (r *Run) cut(cuts []int, to *spill, mayHold bool) ([]piece, error) {
-	r.packed, r.ends = r.packed[:0], append(r.ends[:0], 0)
+	r.packed, r.ends = slices.Grow(r.packed[:0], int(sizeOf(r.parts...).bytes)), append(r.ends[:0], 0)
 	if mayHold {
 		r.keys = nil // they have not been read
 	}

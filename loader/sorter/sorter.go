@@ -68,7 +68,7 @@ const (
 // New prepares a sort.
 func New(options Options) *Sorter {
 	s := &Sorter{Options: options, dictionaries: make([]dictionary, len(options.Types)), kept: spill{create: options.Scratch}}
-	const mostShares, mostBytes = 8, 64 << 20
+	const mostShares, mostBytes = 8, 16 << 20
 	share := s.Budget.WorkLimit() / int64(workingCopies*min(work.Cores()+1, mostShares))
 	s.RunBytes = cmp.Or(s.RunBytes, max(1, min(share, mostBytes)))
 	s.spare.Store(s.RunBytes)
