@@ -1,0 +1,57 @@
+// Package exec is what operators have in common: streams of batches that are
+// produced on all cores, and the memory and scratch files that they share.
+package exec
+
+import (
+	"context"
+
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/work"
+)
+
+// Env is what the operators of one query share.
+type Env struct {
+	Slots  int // the length of every batch's Columns
+	Budget *memory.Budget
+	// Scratch returns a temporary file that has no name.
+	Scratch func() (disk.File, error)
+}
+
+// Stream is an operator's rows. They come in phases, and the parts of a phase can
+// be read in parallel. Their order is that of phases, then parts, then batches.
+// An operator that must see all of its input first does so in Next.
+type Stream interface {
+	// Next ends the current phase, all of whose parts have been read, and returns
+	// the number of parts in the next, or 0 at the end. It may call work.Each.
+	Next(ctx context.Context) (parts int, err error)
+	// Read passes one part's rows to emit. A worker, numbered below work.Cores,
+	// reads one part at a time and holds a core meanwhile, so it must not wait for other work.
+	Read(ctx context.Context, worker, part int, emit Emit) error
+	// Close frees the stream and its inputs, whether or not they were read to the end.
+	Close()
+}
+
+// Emit takes a batch of 1 to about 2,048 rows, whose columns are indexed by slot.
+// The batch is valid only during the call. The callee may fill other slots, but
+// changes no vector and not the number of rows.
+type Emit func(*vector.Batch) error
+
+// Drain reads a whole stream on all cores. Parts are numbered on across phases,
+// and each worker meets its parts in rising order.
+func Drain(ctx context.Context, s Stream, take func(worker, part int, batch *vector.Batch) error) error {
+	for first := 0; ; {
+		parts, err := s.Next(ctx)
+		if parts == 0 || err != nil {
+			return err
+		}
+		err = work.Each(ctx, parts, func(worker, part int) error {
+			return s.Read(ctx, worker, part, func(batch *vector.Batch) error { return take(worker, first+part, batch) })
+		})
+		if err != nil {
+			return err
+		}
+		first += parts
+	}
+}
