@@ -1,0 +1,44 @@
+package vector
+
+import "slices"
+
+// Extend appends copies of the rows of src. Any text that v already has must be its own.
+func (v *Vector) Extend(src *Vector) {
+	had, n := v.Len(), src.Len()
+	v.Nulls, v.High = JoinOptional(v.Nulls, had, src.Nulls, n), JoinOptional(v.High, had, src.High, n)
+	if v.Dictionary = nil; !v.Type.IsText() {
+		v.Ints = append(v.Ints, src.Ints...)
+		return
+	}
+	v.Spans = slices.Grow(v.Spans, n)[:had+n]
+	spans, data := v.Spans[had:], v.owned
+	for i, span := range src.Spans {
+		start := len(data)
+		if !src.IsNull(i) {
+			data = append(data, src.Data[span.Start:span.End]...)
+		}
+		spans[i] = Span{uint32(start), uint32(len(data))}
+	}
+	v.owned, v.Data = data, data
+}
+
+// JoinOptional joins two slices of the given lengths, either of which is empty if it is all zeros.
+func JoinOptional[T any](dst []T, rows int, src []T, n int) []T {
+	if len(dst) == 0 && len(src) == 0 {
+		return dst
+	}
+	dst = append(dst, make([]T, rows-len(dst))...)
+	return append(append(dst, src...), make([]T, n-len(src))...)
+}
+
+// TakeCoded is Take that keeps the dictionary and its codes.
+func (v *Vector) TakeCoded(src *Vector, rows []uint32) {
+	if v.Take(src, rows); src.Dictionary != nil {
+		v.Dictionary, v.Codes = src.Dictionary, Gather(v.Codes, src.Codes, rows)
+	}
+}
+
+// Size is about the bytes that the rows take, if v owns its text.
+func (v *Vector) Size() int {
+	return len(v.Nulls) + 8*(len(v.Ints)+len(v.High)+len(v.Spans)) + len(v.Data)
+}

@@ -1,0 +1,187 @@
+package exec
+
+import (
+	"context"
+	"sync"
+
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/query/plan"
+)
+
+// BatchRows is the usual most rows of a batch.
+const BatchRows = 2048
+
+const (
+	// blockBytes bounds what a worker gathers before it is stored.
+	blockBytes    = 64 << 10
+	blocksPerPart = 16
+)
+
+// Buffer holds copies of rows: in memory while the budget has room, and in a scratch
+// file after that. It never waits for memory. Rows keep their order only within one worker.
+type Buffer struct {
+	env     *Env
+	columns []plan.Column
+	workers []gatherer
+	store   Spool
+
+	mu     sync.Mutex
+	blocks []block
+	rows   int64
+}
+
+// gatherer is the rows of one worker that are not yet in a block.
+type gatherer struct {
+	rows    int
+	vectors []vector.Vector
+	taken   vector.Vector
+	packed  []byte
+}
+
+// NewBuffer returns an empty buffer for some columns. It must be closed.
+func NewBuffer(env *Env, columns []plan.Column) *Buffer {
+	return &Buffer{env: env, columns: columns, workers: make([]gatherer, work.Cores()), store: Spool{Env: env}}
+}
+
+// OnDisk makes the buffer spill from its first row, and returns it.
+func (b *Buffer) OnDisk() *Buffer {
+	b.store.spilling = true
+	return b
+}
+
+// Append copies the buffer's columns of a batch. Different workers may call it at once.
+func (b *Buffer) Append(worker int, batch *vector.Batch) error {
+	return b.add(&b.workers[worker], batch, nil, batch.Rows)
+}
+
+// AppendRows is Append for the listed rows.
+func (b *Buffer) AppendRows(worker int, batch *vector.Batch, rows []uint32) error {
+	return b.add(&b.workers[worker], batch, rows, len(rows))
+}
+
+func (b *Buffer) add(g *gatherer, batch *vector.Batch, rows []uint32, n int) error {
+	if n == 0 {
+		return nil
+	}
+	if g.rows+n > BatchRows {
+		if err := b.seal(g); err != nil {
+			return err
+		}
+	}
+	if g.vectors == nil {
+		g.vectors = make([]vector.Vector, len(b.columns))
+	}
+	size := 0
+	for i, column := range b.columns {
+		src := batch.Columns[column.Index]
+		if rows != nil {
+			g.taken.Take(src, rows)
+			src = &g.taken
+		}
+		if g.rows == 0 {
+			g.vectors[i].Reset(column.Type(), 0)
+		}
+		g.vectors[i].Extend(src)
+		size += g.vectors[i].Size()
+	}
+	if g.rows += n; size >= blockBytes {
+		return b.seal(g)
+	}
+	return nil
+}
+
+func (b *Buffer) seal(g *gatherer) error {
+	if g.rows == 0 {
+		return nil
+	}
+	g.packed = pack(g.packed[:0], g.vectors)
+	stored, err := b.store.Put(g.packed)
+	if err != nil {
+		return err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.blocks, b.rows, g.rows = append(b.blocks, block{stored, g.rows}), b.rows+int64(g.rows), 0
+	return nil
+}
+
+// Rows counts the rows. No worker may be appending.
+func (b *Buffer) Rows() int64 {
+	rows := b.rows
+	for i := range b.workers {
+		rows += int64(b.workers[i].rows)
+	}
+	return rows
+}
+
+// Bytes is about the size of the rows. No worker may be appending.
+func (b *Buffer) Bytes() int64 {
+	size := b.store.Size()
+	for _, g := range b.workers {
+		for i := 0; i < len(g.vectors) && g.rows > 0; i++ {
+			size += int64(g.vectors[i].Size())
+		}
+	}
+	return size
+}
+
+// Stream reads the rows, once all have been appended. It may be called again for
+// another pass. Closing the stream leaves the buffer open.
+func (b *Buffer) Stream() Stream { return &bufferStream{buffer: b} }
+
+// Close frees the memory and the scratch file. It may be called twice.
+func (b *Buffer) Close() {
+	b.store.Close()
+	b.blocks, b.workers = nil, nil
+}
+
+type block struct {
+	Stored
+	rows int
+}
+
+type bufferStream struct {
+	buffer  *Buffer
+	readers []blockReader
+}
+
+type blockReader struct {
+	Output
+	fetched []byte
+}
+
+func (s *bufferStream) Next(context.Context) (int, error) {
+	if s.readers != nil {
+		return 0, nil
+	}
+	b := s.buffer
+	s.readers = make([]blockReader, work.Cores())
+	for i := range b.workers {
+		if err := b.seal(&b.workers[i]); err != nil {
+			return 0, err
+		}
+		b.workers[i] = gatherer{}
+	}
+	return (len(b.blocks) + blocksPerPart - 1) / blocksPerPart, nil
+}
+
+func (s *bufferStream) Read(_ context.Context, worker, part int, emit Emit) error {
+	b, r := s.buffer, &s.readers[worker]
+	for _, block := range b.blocks[part*blocksPerPart : min((part+1)*blocksPerPart, len(b.blocks))] {
+		data, err := b.store.Get(block.Stored, &r.fetched)
+		if err != nil {
+			return err
+		}
+		batch := r.Batch(b.env, b.columns, block.rows)
+		for _, column := range b.columns {
+			data = unpack(batch.Columns[column.Index], column.Type(), data)
+		}
+		if err := emit(batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *bufferStream) Close() {}
