@@ -62,9 +62,10 @@ func newComparison(op syntax.Op, left, right Expr) (Expr, error) {
 		return nil, err
 	}
 	return (&operation{
-		node:   newNode(boolean, operands...),
-		kernel: comparisons[op].compare,
-		spell:  infix(left, op, right),
+		node:     newNode(boolean, operands...),
+		kernel:   comparisons[op].compare,
+		compares: op,
+		spell:    infix(left, op, right),
 	}).build()
 }
 

@@ -6,6 +6,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/sqlfilter/syntax"
 )
 
 // operation is an operator or function that is null wherever an operand is.
@@ -13,7 +14,8 @@ type operation struct {
 	node
 	kernel        kernel
 	spell         func() string
-	selfContained bool // its spelling needs no parentheses, as with f(x)
+	selfContained bool      // its spelling needs no parentheses, as with f(x)
+	compares      syntax.Op // set for a comparison of its two operands
 }
 
 // kernel fills the rows of call.out that are not null. It may fill the others too.
