@@ -137,7 +137,9 @@ func matchesOnce(j *plan.Join) bool {
 		switch n := node.(type) {
 		case *plan.Filter:
 		case *plan.Project:
-			fixed, _ = inline(fixed, n.Compute, isColumn)
+			for i, expr := range fixed {
+				fixed[i] = substitute(expr, n.Compute)
+			}
 		case *plan.Aggregate:
 			return !slices.ContainsFunc(n.Keys, func(key plan.Assignment) bool { return !includes(fixed, key.Column) })
 		default:
@@ -159,8 +161,7 @@ func (o *optimiser) neverNull(node plan.Node, expr sqlfilter.Expr) bool {
 	case *plan.Filter:
 		return o.neverNull(n.Input, column)
 	case *plan.Project:
-		source, _ := inline(conditions{column}, n.Compute, isColumn)
-		return len(source) == 1 && o.neverNull(n.Input, source[0])
+		return o.neverNull(n.Input, substitute(column, n.Compute))
 	case *plan.Join:
 		if slotsOf(n.Left.Columns()).holds(column) {
 			return n.Kind != plan.Right && n.Kind != plan.Full && o.neverNull(n.Left, column)

@@ -20,7 +20,7 @@ type region struct {
 func (o *optimiser) arrange(top *plan.Join, above conditions) plan.Node {
 	r := new(region)
 	r.conditions = o.gather(r, top, above)
-	r.conditions, _ = inline(r.conditions, r.marks, func(sqlfilter.Expr) bool { return true })
+	r.conditions, _ = inline(r.conditions, r.marks, always)
 	for i, side := range r.sides {
 		columns := slotsOf(side.Columns())
 		var own conditions
@@ -113,8 +113,11 @@ func (o *optimiser) reduceSides(r *region) (late []*plan.Join) {
 
 func (o *optimiser) applySemi(left plan.Node, semi *plan.Join, marks []plan.Assignment) plan.Node {
 	j := *semi
-	always := func(sqlfilter.Expr) bool { return true }
 	on, _ := inline(split(j.Condition), marks, always)
+	j.Keys = slices.Clone(j.Keys)
+	for i, key := range j.Keys {
+		j.Keys[i].Left = substitute(key.Left, marks)
+	}
 	return o.joined(j, left, j.Right, on)
 }
 

@@ -23,7 +23,7 @@ func (o *optimiser) push(node plan.Node, above conditions) plan.Node {
 	case *plan.Filter:
 		return o.push(n.Input, append(split(n.Conditions...), above...))
 	case *plan.Project:
-		below, stay := inline(above, n.Compute, func(sqlfilter.Expr) bool { return true })
+		below, stay := inline(above, n.Compute, always)
 		return filtered(&plan.Project{Input: o.push(n.Input, below), Keep: n.Keep, Compute: n.Compute}, stay)
 	case *plan.Aggregate:
 		// A group of doubles holds both 0 and -0, which a condition could tell apart.
@@ -101,14 +101,7 @@ func isColumn(expr sqlfilter.Expr) bool {
 // inline restates conditions in terms of what some columns are computed from.
 func inline(above conditions, assignments []plan.Assignment, may func(sqlfilter.Expr) bool) (below, stay conditions) {
 	for _, condition := range above {
-		inlined := sqlfilter.Substitute(condition, func(column *sqlfilter.ColumnRef) sqlfilter.Expr {
-			for _, a := range assignments {
-				if a.Column.Index == column.Index {
-					return a.Expr
-				}
-			}
-			return nil
-		})
+		inlined := substitute(condition, assignments)
 		if mayMove(condition, stay) && may(condition) && sqlfilter.Size(inlined) <= limits.ExpressionNodes {
 			below = append(below, split(inlined)...)
 		} else {
@@ -116,6 +109,19 @@ func inline(above conditions, assignments []plan.Assignment, may func(sqlfilter.
 		}
 	}
 	return below, stay
+}
+
+func always(sqlfilter.Expr) bool { return true }
+
+func substitute(expr sqlfilter.Expr, assignments []plan.Assignment) sqlfilter.Expr {
+	return sqlfilter.Substitute(expr, func(column *sqlfilter.ColumnRef) sqlfilter.Expr {
+		for _, a := range assignments {
+			if a.Column.Index == column.Index {
+				return a.Expr
+			}
+		}
+		return nil
+	})
 }
 
 // mayMove reports whether a condition can pass some that stay behind and may have been guarding it.
