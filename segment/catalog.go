@@ -17,17 +17,24 @@ import (
 )
 
 // binding is the one kind of catalog record. It gives a table a name, which
-// creates or renames it, or the empty name, which drops it.
+// creates or renames it, or the empty name, which drops it. Or else it edits views.
 type binding struct {
 	table key
 	name  string
 	time  time.Time
+	views []View
 }
 
 func (b *binding) code(c *coder) {
 	b.table.code(c)
 	text(c, &b.name)
 	c.time(&b.time)
+	list(c, &b.views, (*View).code)
+}
+
+// adds reports whether the record does more than drop something.
+func (b *binding) adds() bool {
+	return b.name != "" || slices.ContainsFunc(b.views, func(v View) bool { return v.Text != "" })
 }
 
 // withCatalog runs use with the names up to date and locked.
@@ -49,6 +56,13 @@ func (s *Store) applyBinding(record journal.Record) error {
 	var b binding
 	if err := decode(journal.Path(s.path(catalogDir), record.Generation), record.Meta, b.code); err != nil {
 		return err
+	}
+	if len(b.views) > 0 {
+		for i := range b.views {
+			b.views[i].Time = b.time
+		}
+		s.views = s.views.With(b.views...)
+		return nil
 	}
 	t := s.tables[b.table]
 	if t == nil {
@@ -80,7 +94,7 @@ func (s *Store) bind(plan func() (binding, error)) error {
 		}
 		b.time = time.Now()
 		var spare int64
-		if b.name != "" { // so that tables can be dropped on a full disk
+		if b.adds() { // so that tables can be dropped on a full disk
 			spare = s.tuning.headroom / 4
 		}
 		if err := s.catalog.Append(encode(b.code), nil, spare); err != nil {
@@ -116,16 +130,21 @@ func (s *Store) Table(name string) (t *Table, err error) {
 
 // CreateTable makes a table. Its schema may be left to its first load.
 func (s *Store) CreateTable(name string, schema types.Schema, properties map[string]string) (*Table, error) {
+	return s.newTable(name, name, schema, properties)
+}
+
+// newTable makes a table that is meant to have a name, and lists it under that or under none.
+func (s *Store) newTable(name, listed string, schema types.Schema, properties map[string]string) (*Table, error) {
 	id := s.newKey()
 	err := s.bind(func() (binding, error) {
-		if err := s.requireFreeName(name); err != nil {
+		if err := s.RequireFreeName(name); err != nil {
 			return binding{}, err
 		}
 		first, err := (&definition{}).with(schema, properties, "")
 		if err != nil {
 			return binding{}, err
 		}
-		return binding{table: id, name: name}, s.buildTable(s.tableDir(id), first)
+		return binding{table: id, name: listed}, s.buildTable(s.tableDir(id), first)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot create table %q: %w", name, err)
@@ -156,7 +175,7 @@ func (s *Store) RenameTable(from, to string) error {
 		if err != nil {
 			return binding{}, err
 		}
-		return binding{table: t.id, name: to}, s.requireFreeName(to)
+		return binding{table: t.id, name: to}, s.RequireFreeName(to)
 	})
 }
 
@@ -191,23 +210,27 @@ func (s *Store) drop(t *Table) error {
 // requireListed refuses a table that has been dropped.
 func (s *Store) requireListed(t *Table) error {
 	return s.withCatalog(func() error {
-		if s.names[t.Name()] != t {
+		if s.names[t.Name()] != t && !t.building.Load() {
 			return fault.NotFound.Errorf("table %q has been dropped", t.Name())
 		}
 		return nil
 	})
 }
 
-func (s *Store) requireFreeName(name string) error {
+// RequireFreeName refuses a name that is not valid, or that a table or a view has.
+func (s *Store) RequireFreeName(name string) error {
 	switch {
 	case name == "" || name[0] == '_' || name[0] == '.' || strings.ContainsAny(name, "/\x00"):
-		return fault.Invalid.Errorf("%q cannot name a table: a name does not start with _ or . and has no /", name)
+		return fault.Invalid.Errorf("%q cannot name a table or view: a name does not start with _ or . and has no /", name)
 	case len(name) > limits.NameBytes:
-		return fault.TooLarge.Errorf("a table's name has at most %d bytes", limits.NameBytes)
+		return fault.TooLarge.Errorf("the name of a table or view has at most %d bytes", limits.NameBytes)
 	}
 	return s.withCatalog(func() error {
 		if s.names[name] != nil {
 			return fault.Exists.Errorf("table %q already exists", name)
+		}
+		if _, taken := s.views.Find(name); taken {
+			return fault.Exists.Errorf("view %q already exists, and tables and views share their names", name)
 		}
 		return nil
 	})

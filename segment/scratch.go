@@ -15,3 +15,11 @@ func (t *Table) Scratch() (disk.File, error) {
 	}
 	return disk.Unnamed(os.TempDir())
 }
+
+// Scratch is Table.Scratch for a query that reads any number of tables.
+func (s *Store) Scratch() (disk.File, error) {
+	if s.readOnly {
+		return disk.Unnamed(os.TempDir())
+	}
+	return disk.Unnamed(s.path(tablesDir))
+}

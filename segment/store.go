@@ -51,6 +51,7 @@ type Store struct {
 	mu      sync.Mutex
 	names   map[string]*Table
 	tables  map[key]*Table // dropped ones too
+	views   Views
 }
 
 // tuning holds the sizes that tests shrink to reach every path with little data.
@@ -184,6 +185,9 @@ func (s *Store) Close() error {
 	}
 	return errors.Join(errs...)
 }
+
+// Budget is the memory that all work on the store draws from.
+func (s *Store) Budget() *memory.Budget { return s.budget }
 
 // Dir is the absolute path of the store.
 func (s *Store) Dir() string { return s.dir }

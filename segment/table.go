@@ -36,6 +36,7 @@ type Table struct {
 
 	recoverOnce sync.Once
 	listed      atomic.Bool // the table's catalog record is known to be durable
+	building    atomic.Bool // BuildTable is filling it, so it takes loads without being in the catalog
 	archives    sync.Map    // generation to *archive
 
 	mu       sync.Mutex

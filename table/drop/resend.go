@@ -74,7 +74,7 @@ type judge struct {
 
 func (j *judge) decide(ctx context.Context, in *input) (verdict, error) {
 	if j.to.Overwrite {
-		return verdict{note: "replaces every earlier row"}, nil
+		return verdict{note: overwriteNote}, nil
 	}
 	if slices.ContainsFunc(j.accepted, func(other *input) bool {
 		return other.name == in.name && other.result.Hash == in.result.Hash

@@ -67,7 +67,7 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 		request.Progress = func(bytes int64) { t.to.Progress(done + bytes) }
 	}
 	for _, in := range t.inputs {
-		if err := in.convert(ctx, request); err != nil {
+		if err := in.convert(ctx, request, loader.Load); err != nil {
 			in.failed = true
 			return err
 		}
@@ -81,13 +81,13 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 	return nil
 }
 
-func (in *input) convert(ctx context.Context, request loader.Request) (err error) {
+func (in *input) convert(ctx context.Context, request loader.Request, write func(context.Context, loader.Request) (*loader.Result, error)) (err error) {
 	in.stage.Reset()
 	target := &stageTarget{stage: in.stage, files: map[loader.DataFile]*segment.DataFile{}}
 	request.Name, request.Source, request.Target = in.name, in.source, target
 	request.CreateBadRows = in.stage.CreateBadRows
 	request.Scratch = func() (sorter.File, error) { return in.stage.Scratch() }
-	if in.result, err = loader.Load(ctx, request); err != nil {
+	if in.result, err = write(ctx, request); err != nil {
 		return err
 	}
 	in.files = make([]*format.File, len(in.result.Files))

@@ -1,0 +1,26 @@
+package segment
+
+import (
+	"fmt"
+
+	"example.com/tablefs/format/types"
+)
+
+// BuildTable makes a table that gets its name only once fill has succeeded, so
+// nobody sees it empty. After a failure or a crash it is like a dropped table.
+func (s *Store) BuildTable(name string, schema types.Schema, properties map[string]string, fill func(*Table) error) error {
+	t, err := s.newTable(name, "", schema, properties)
+	if err != nil {
+		return err
+	}
+	t.name.Store(&name)
+	t.building.Store(true)
+	defer t.building.Store(false)
+	if err := fill(t); err != nil {
+		return err
+	}
+	if err := s.bind(func() (binding, error) { return binding{table: t.id, name: name}, s.RequireFreeName(name) }); err != nil {
+		return fmt.Errorf("cannot create table %q: %w", name, err)
+	}
+	return nil
+}
