@@ -38,6 +38,8 @@ const (
 	StatementBytes = 16 << 20
 	// ScratchFiles bounds the files that editors keep beside schema.sql in one mount.
 	ScratchFiles = 32
+	// FixedRowCharacters bounds a row of fixed-width output, since every row is as long as the longest.
+	FixedRowCharacters = 32 << 10
 	// Steps bounds the steps of one query path.
 	Steps = 64
 	// FileNameBytes bounds the name of a dropped file.
