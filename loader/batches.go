@@ -5,9 +5,9 @@ import (
 	"iter"
 
 	"example.com/tablefs/format"
-	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/work"
 )
 
 // WriteBatches writes rows as data files, sorted and bucketed as a load would. Each batch has the
@@ -19,7 +19,8 @@ func WriteBatches(ctx context.Context, request Request, batches iter.Seq2[*vecto
 		return nil, err
 	}
 	result, err := request.inTwoSteps(ctx, func(r Request) (*Result, error) {
-		w := newBatchWriter(&r)
+		w := &batchWriter{Request: &r, out: output{target: r.Target, options: &r.Options}}
+		defer w.abandon()
 		for batch, err := range batches {
 			if err == nil {
 				err = context.Cause(ctx)
@@ -39,40 +40,44 @@ func WriteBatches(ctx context.Context, request Request, batches iter.Seq2[*vecto
 	return result, nil
 }
 
-// batchWriter regroups batches of any length into pages and blocklets.
+// batchWriter regroups batches of any length into blocklets, which are encoded side by side and written in order.
 type batchWriter struct {
-	schema   types.Schema
+	*Request
 	out      output
-	pages    []vector.Vector
-	encoders []format.ChunkEncoder
+	filling  *gathered
+	encoding []*gathered
+	spare    *gathered
+	total    int64
 
-	pageRows    int
-	rows, bytes int // of the blocklet
-	total       int64
+	piece vector.Vector
+	picks []uint32
 }
 
-func newBatchWriter(r *Request) *batchWriter {
-	w := &batchWriter{schema: r.Schema, out: output{target: r.Target, options: &r.Options}}
-	w.pages, w.encoders = make([]vector.Vector, len(r.Schema)), make([]format.ChunkEncoder, len(r.Schema))
-	for i, column := range r.Schema {
-		w.pages[i].Reset(column.Type, 0)
-	}
-	return w
+// gathered is the rows of one blocklet.
+type gathered struct {
+	pages       [][]vector.Vector // by page and column; those past the rows are only buffers
+	rows, bytes int
+	encoders    []format.ChunkEncoder
+	chunks      []format.Chunk
+	reserved    int64
+	done        chan error
 }
 
 func (w *batchWriter) add(batch *vector.Batch) error {
-	for row := range batch.Rows {
-		for i, v := range batch.Columns {
-			value := v.Value(row)
-			w.pages[i].Append(value)
-			w.bytes += 8 + len(value.Text)
+	pageRows, limit := w.Options.Format.RowsPerPage(), w.Options.blockBytes()
+	for start := 0; start < batch.Rows; {
+		if w.filling == nil {
+			w.filling = w.emptyBlocklet()
 		}
-		w.pageRows++
+		g := w.filling
+		end := min(batch.Rows, start+pageRows-g.rows%pageRows)
 		// Long text may fill a blocklet before it fills a page.
-		if limit := w.out.options.blockBytes(); w.pageRows == w.out.options.Format.RowsPerPage() || w.bytes >= 2*limit {
-			if w.endPage(); w.bytes < limit {
-				continue
-			}
+		for end > start+1 && sizeOf(batch, start, end) > limit {
+			end = (start + end) / 2
+		}
+		w.copyRows(batch, start, end)
+		start = end
+		if g.bytes >= 2*limit || g.bytes >= limit && g.rows%pageRows == 0 {
 			if err := w.endBlocklet(); err != nil {
 				return err
 			}
@@ -81,36 +86,114 @@ func (w *batchWriter) add(batch *vector.Batch) error {
 	return nil
 }
 
-func (w *batchWriter) endPage() {
-	for i, column := range w.schema {
-		if w.rows == 0 {
-			w.encoders[i].Reset(column.ID, column.Type, w.out.options.Format.For(column.Name))
+func sizeOf(batch *vector.Batch, start, end int) int {
+	bytes := 8 * (end - start) * len(batch.Columns)
+	for _, v := range batch.Columns {
+		if v.Type.IsText() {
+			for _, span := range v.Spans[start:end] {
+				bytes += span.Len()
+			}
 		}
-		w.encoders[i].AppendPage(&w.pages[i])
-		w.pages[i].Reset(column.Type, 0)
 	}
-	w.rows, w.pageRows = w.rows+w.pageRows, 0
+	return bytes
 }
 
-func (w *batchWriter) endBlocklet() error {
-	chunks := make([]format.Chunk, len(w.encoders))
-	for i := range chunks {
-		chunks[i] = w.encoders[i].Finish()
+func (w *batchWriter) emptyBlocklet() *gathered {
+	g := w.spare
+	if w.spare = nil; g == nil {
+		return &gathered{encoders: make([]format.ChunkEncoder, len(w.Schema)), done: make(chan error, 1)}
 	}
-	rows := w.rows
-	w.total, w.rows, w.bytes = w.total+int64(rows), 0, 0
-	return w.out.write(blocklet{rows: rows}, chunks)
+	g.rows, g.bytes = 0, 0
+	return g
+}
+
+// copyRows adds rows that fit the present page.
+func (w *batchWriter) copyRows(batch *vector.Batch, start, end int) {
+	g, pageRows := w.filling, w.Options.Format.RowsPerPage()
+	if g.rows/pageRows == len(g.pages) {
+		g.pages = append(g.pages, make([]vector.Vector, len(w.Schema)))
+	}
+	w.picks = vector.Resize(w.picks, end-start)
+	for i := range w.picks {
+		w.picks[i] = uint32(start + i)
+	}
+	for i, v := range batch.Columns {
+		page := &g.pages[g.rows/pageRows][i]
+		if g.rows%pageRows == 0 {
+			page.Reset(w.Schema[i].Type, 0)
+		}
+		if end-start < batch.Rows {
+			w.piece.Take(v, w.picks)
+			v = &w.piece
+		}
+		page.Extend(v)
+	}
+	g.rows, g.bytes = g.rows+end-start, g.bytes+sizeOf(batch, start, end)
+}
+
+// endBlocklet encodes in the background if there is memory for that. It waits for neither
+// memory nor a core, since the query that gives the rows may be holding both.
+func (w *batchWriter) endBlocklet() error {
+	g, inFlight := w.filling, work.Cores()-1
+	w.filling, w.encoding = nil, append(w.encoding, g)
+	if g.reserved = 2 * int64(g.bytes); !w.Budget.TryReserve(g.reserved) {
+		g.reserved, inFlight = 0, 0
+	}
+	go func() { g.done <- g.encode(w.Request) }()
+	return w.writeUntil(inFlight)
+}
+
+func (g *gathered) encode(r *Request) (err error) {
+	defer fault.Recover(&err)
+	g.chunks = g.chunks[:0]
+	for i, column := range r.Schema {
+		e := &g.encoders[i]
+		e.Reset(column.ID, column.Type, r.Options.Format.For(column.Name))
+		for _, page := range g.pages[:(g.rows-1)/r.Options.Format.RowsPerPage()+1] {
+			e.AppendPage(&page[i])
+		}
+		g.chunks = append(g.chunks, e.Finish())
+	}
+	return nil
+}
+
+// writeUntil writes the oldest blocklets until only so many are being encoded.
+func (w *batchWriter) writeUntil(left int) error {
+	for len(w.encoding) > left {
+		g, err := w.awaitOldest()
+		if err == nil {
+			err = w.out.write(blocklet{rows: g.rows}, g.chunks)
+		}
+		if err != nil {
+			return err
+		}
+		w.total, w.spare = w.total+int64(g.rows), g
+	}
+	return nil
+}
+
+func (w *batchWriter) awaitOldest() (*gathered, error) {
+	g := w.encoding[0]
+	w.encoding = w.encoding[1:]
+	defer w.Budget.Release(g.reserved)
+	return g, <-g.done
+}
+
+func (w *batchWriter) abandon() {
+	for len(w.encoding) > 0 {
+		_, _ = w.awaitOldest() // the write has failed already
+	}
 }
 
 func (w *batchWriter) finish() (*Result, error) {
-	if w.pageRows > 0 {
-		w.endPage()
-	}
-	if w.rows > 0 {
+	if w.filling != nil {
 		if err := w.endBlocklet(); err != nil {
 			return nil, err
 		}
 	}
-	err := w.out.close(w.schema)
-	return &Result{Schema: w.schema, Files: w.out.written(), Rows: w.total}, err
+	if err := w.writeUntil(0); err != nil {
+		return nil, err
+	}
+	err := w.out.close(w.Schema)
+	return &Result{Schema: w.Schema, Files: w.out.written(), Rows: w.total}, err
 }
