@@ -9,6 +9,10 @@ import (
 // BuildTable makes a table that gets its name only once fill has succeeded, so
 // nobody sees it empty. After a failure or a crash it is like a dropped table.
 func (s *Store) BuildTable(name string, schema types.Schema, properties map[string]string, fill func(*Table) error) error {
+	return s.build(name, name, schema, properties, fill)
+}
+
+func (s *Store) build(name, listed string, schema types.Schema, properties map[string]string, fill func(*Table) error) error {
 	t, err := s.newTable(name, "", schema, properties)
 	if err != nil {
 		return err
@@ -19,7 +23,7 @@ func (s *Store) BuildTable(name string, schema types.Schema, properties map[stri
 	if err := fill(t); err != nil {
 		return err
 	}
-	if err := s.bind(func() (binding, error) { return binding{table: t.id, name: name}, s.RequireFreeName(name) }); err != nil {
+	if err := s.bind(func() (binding, error) { return binding{table: t.id, name: listed}, s.RequireFreeName(name) }); err != nil {
 		return fmt.Errorf("cannot create table %q: %w", name, err)
 	}
 	return nil

@@ -75,6 +75,9 @@ func (s *Store) applyBinding(record journal.Record) error {
 		t.name.Store(&b.name)
 		s.names[b.name] = t
 	}
+	if isMaterialized(t.Name()) {
+		s.indexMaterialized()
+	}
 	return nil
 }
 
@@ -110,7 +113,7 @@ func (s *Store) bind(plan func() (binding, error)) error {
 // Tables lists the names of the tables, sorted.
 func (s *Store) Tables() (names []string, err error) {
 	err = s.withCatalog(func() error {
-		names = slices.Sorted(maps.Keys(s.names))
+		names = slices.DeleteFunc(slices.Sorted(maps.Keys(s.names)), isMaterialized)
 		return nil
 	})
 	return names, err
@@ -120,9 +123,13 @@ func (s *Store) Tables() (names []string, err error) {
 // damaged one can still be listed and dropped.
 func (s *Store) Table(name string) (t *Table, err error) {
 	err = s.withCatalog(func() error {
-		if t = s.names[name]; t == nil {
+		switch {
+		case s.names[materializedMark+name] != nil:
+			return fault.NotFound.Errorf("there is no table %q: that is a materialized view, which only its query can change", name)
+		case s.names[name] == nil || isMaterialized(name):
 			return fault.NotFound.Errorf("there is no table %q", name)
 		}
+		t = s.names[name]
 		return nil
 	})
 	return t, err
@@ -229,7 +236,7 @@ func (s *Store) RequireFreeName(name string) error {
 		if s.names[name] != nil {
 			return fault.Exists.Errorf("table %q already exists", name)
 		}
-		if _, taken := s.views.Find(name); taken {
+		if _, taken := s.views.Find(name); taken || s.names[materializedMark+name] != nil {
 			return fault.Exists.Errorf("view %q already exists, and tables and views share their names", name)
 		}
 		return nil

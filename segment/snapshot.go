@@ -17,6 +17,7 @@ type Snapshot struct {
 	state    *state
 	segments func() []*Segment
 	index    func() *index.Table
+	stamp    func() Stamp
 }
 
 // Snapshot returns the table's latest version, whichever process committed it.
@@ -30,7 +31,14 @@ func (t *Table) Snapshot() (*Snapshot, error) {
 	if last := t.snapshot; last != nil && (last.state == st || last.Version() == st.version && last.state.assumed+st.assumed == 0) {
 		return last, nil
 	}
-	s := &Snapshot{budget: t.store.budget, state: st}
+	s := newSnapshot(t.store.budget, st)
+	s.stamp = sync.OnceValue(func() Stamp { return s.makeStamp(t.id) })
+	t.snapshot = s
+	return s, nil
+}
+
+func newSnapshot(budget *memory.Budget, st *state) *Snapshot {
+	s := &Snapshot{budget: budget, state: st}
 	s.segments = sync.OnceValue(func() []*Segment { return items(st.segments) })
 	s.index = sync.OnceValue(func() *index.Table {
 		segments := s.segments()
@@ -38,8 +46,7 @@ func (t *Table) Snapshot() (*Snapshot, error) {
 			WithCaching(index.NewCaching(s.budget.Cache(), s.Properties())).
 			WithDictionaries(s.Properties(), s.budget)
 	})
-	t.snapshot = s
-	return s, nil
+	return s
 }
 
 // Version counts the commits that changed rows, the schema or properties.

@@ -93,7 +93,7 @@ func (t *Table) replay(stored journal.Record) error {
 func (t *Table) restore(p *checkpoint, generation uint64) *state {
 	st := &state{
 		summary:    p.summary,
-		segments:   btree.NewG(treeDegree, func(a, b *Segment) bool { return a.ID < b.ID }),
+		segments:   btree.NewG(treeDegree, (*Segment).before),
 		kept:       btree.NewG(treeDegree, (*Kept).before),
 		pending:    p.pending,
 		generation: generation,

@@ -51,6 +51,8 @@ type Store struct {
 	mu      sync.Mutex
 	names   map[string]*Table
 	tables  map[key]*Table // dropped ones too
+
+	materialized atomic.Pointer[Materialized]
 	views   Views
 }
 

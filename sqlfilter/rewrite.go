@@ -55,15 +55,22 @@ func Size(expr Expr) int { return expr.shape().size + 1 }
 // Substitute returns expr with each column replaced by an expression of the same
 // type, or kept where replace returns nil. The result may still be spelled with the old names.
 func Substitute(expr Expr, replace func(*ColumnRef) Expr) Expr {
-	if column, ok := expr.(*ColumnRef); ok {
-		if replacement := replace(column); replacement != nil {
-			return replacement
+	return Replace(expr, func(part Expr) Expr {
+		if column, ok := part.(*ColumnRef); ok {
+			return replace(column)
 		}
-		return column
+		return nil
+	})
+}
+
+// Replace is Substitute for any part of an expression, from the top down.
+func Replace(expr Expr, replace func(Expr) Expr) Expr {
+	if replacement := replace(expr); replacement != nil {
+		return replacement
 	}
 	operands := slices.Clone(expr.shape().operands)
 	for i, operand := range operands {
-		operands[i] = Substitute(operand, replace)
+		operands[i] = Replace(operand, replace)
 	}
 	if slices.Equal(operands, expr.shape().operands) {
 		return expr
