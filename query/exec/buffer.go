@@ -1,7 +1,8 @@
 package exec
 
 import (
-	"context"
+	"cmp"
+	"slices"
 	"sync"
 
 	"example.com/tablefs/format/vector"
@@ -33,6 +34,7 @@ type Buffer struct {
 
 // gatherer is the rows of one worker that are not yet in a block.
 type gatherer struct {
+	part    int
 	rows    int
 	vectors []vector.Vector
 	taken   vector.Vector
@@ -53,6 +55,17 @@ func (b *Buffer) OnDisk() *Buffer {
 // Append copies the buffer's columns of a batch. Different workers may call it at once.
 func (b *Buffer) Append(worker int, batch *vector.Batch) error {
 	return b.add(&b.workers[worker], batch, nil, batch.Rows)
+}
+
+// AppendPart is Append for rows that are to be read back in the order of their parts.
+func (b *Buffer) AppendPart(worker, part int, batch *vector.Batch) error {
+	if g := &b.workers[worker]; g.part != part {
+		if err := b.seal(g); err != nil {
+			return err
+		}
+		g.part = part
+	}
+	return b.Append(worker, batch)
 }
 
 // AppendRows is Append for the listed rows.
@@ -102,7 +115,7 @@ func (b *Buffer) seal(g *gatherer) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.blocks, b.rows, g.rows = append(b.blocks, block{stored, g.rows}), b.rows+int64(g.rows), 0
+	b.blocks, b.rows, g.rows = append(b.blocks, block{Stored: stored, part: g.part, rows: g.rows}), b.rows+int64(g.rows), 0
 	return nil
 }
 
@@ -126,6 +139,18 @@ func (b *Buffer) Bytes() int64 {
 	return size
 }
 
+// finish stores what the workers have gathered, and puts the blocks in order.
+func (b *Buffer) finish() error {
+	for i := range b.workers {
+		if err := b.seal(&b.workers[i]); err != nil {
+			return err
+		}
+		b.workers[i] = gatherer{}
+	}
+	slices.SortStableFunc(b.blocks, func(x, y block) int { return cmp.Compare(x.part, y.part) })
+	return nil
+}
+
 // Stream reads the rows, once all have been appended. It may be called again for
 // another pass. Closing the stream leaves the buffer open.
 func (b *Buffer) Stream() Stream { return &bufferStream{buffer: b} }
@@ -135,53 +160,3 @@ func (b *Buffer) Close() {
 	b.store.Close()
 	b.blocks, b.workers = nil, nil
 }
-
-type block struct {
-	Stored
-	rows int
-}
-
-type bufferStream struct {
-	buffer  *Buffer
-	readers []blockReader
-}
-
-type blockReader struct {
-	Output
-	fetched []byte
-}
-
-func (s *bufferStream) Next(context.Context) (int, error) {
-	if s.readers != nil {
-		return 0, nil
-	}
-	b := s.buffer
-	s.readers = make([]blockReader, work.Cores())
-	for i := range b.workers {
-		if err := b.seal(&b.workers[i]); err != nil {
-			return 0, err
-		}
-		b.workers[i] = gatherer{}
-	}
-	return (len(b.blocks) + blocksPerPart - 1) / blocksPerPart, nil
-}
-
-func (s *bufferStream) Read(_ context.Context, worker, part int, emit Emit) error {
-	b, r := s.buffer, &s.readers[worker]
-	for _, block := range b.blocks[part*blocksPerPart : min((part+1)*blocksPerPart, len(b.blocks))] {
-		data, err := b.store.Get(block.Stored, &r.fetched)
-		if err != nil {
-			return err
-		}
-		batch := r.Batch(b.env, b.columns, block.rows)
-		for _, column := range b.columns {
-			data = unpack(batch.Columns[column.Index], column.Type(), data)
-		}
-		if err := emit(batch); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *bufferStream) Close() {}
