@@ -69,9 +69,7 @@ func (s Set) test(truth []int64, values *vector.Vector) {
 			truth[i] = bit(uint64(x-low) <= width)
 		}
 	default:
-		for i, x := range values.Ints {
-			truth[i] = bit(s.ContainsInt(x))
-		}
+		s.testInts(truth, values.Ints)
 	}
 }
 

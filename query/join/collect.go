@@ -1,0 +1,88 @@
+package join
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/query/exec"
+)
+
+// leastShare is what a join uses even if the budget has nothing to give, so that it never waits.
+const leastShare = 64 << 10
+
+// share is the most memory that one table may take. The cap keeps its text within reach of a Span.
+func (s *spec) share() int64 { return max(leastShare, min(s.env.Budget.WorkLimit()/2, 1<<31)) }
+
+// allowance is the memory that a join has reserved.
+type allowance struct {
+	budget *memory.Budget
+	held   int64
+}
+
+// cover reports whether a table of this size may be held, and reserves what that takes.
+func (a *allowance) cover(size int64) bool {
+	if more := size - leastShare - a.held; more > 0 {
+		if !a.budget.TryReserve(more) {
+			return false
+		}
+		a.held += more
+	}
+	return true
+}
+
+func (a *allowance) release() {
+	a.budget.Release(a.held)
+	a.held = 0
+}
+
+// collect reads the build side. It returns its chunks in order or, if they do not fit, leaves them in s.spill.
+func (s *stream) collect(ctx context.Context) ([]chunk, error) {
+	var (
+		mu   sync.Mutex
+		size int64
+		held = make([][]chunk, work.Cores())
+	)
+	fits := func(cost int64) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if size += cost; s.spill == nil && (size > s.share() || !s.memory.cover(size)) {
+			s.spill = newSpill(s.spec, &s.memory)
+		}
+		return s.spill == nil
+	}
+	err := exec.Drain(ctx, s.input, func(worker, part int, batch *vector.Batch) error {
+		c, cost := s.copyChunk(part, batch)
+		if held[worker] = append(held[worker], c); fits(cost) {
+			return nil
+		}
+		return s.spillChunks(worker, &held[worker])
+	})
+	if err != nil {
+		return nil, err
+	}
+	if s.spill != nil {
+		return nil, work.Each(ctx, len(held), func(_, worker int) error { return s.spillChunks(worker, &held[worker]) })
+	}
+	chunks := slices.Concat(held...)
+	slices.SortStableFunc(chunks, func(a, b chunk) int { return a.part - b.part })
+	return chunks, nil
+}
+
+func (s *stream) spillChunks(worker int, chunks *[]chunk) error {
+	batch := vector.Batch{Columns: make([]*vector.Vector, s.env.Slots)}
+	for _, c := range *chunks {
+		for i, column := range s.build.needed {
+			batch.Columns[column.Index] = &c.vectors[i]
+		}
+		batch.Rows = c.rows
+		if err := s.spill.top.add(worker, c.part, &batch, buildSide); err != nil {
+			return err
+		}
+	}
+	*chunks = nil
+	return nil
+}

@@ -1,0 +1,79 @@
+package join
+
+import (
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/query/keys"
+	"example.com/tablefs/sqlfilter"
+)
+
+// selection holds some rows of some vectors.
+type selection []*vector.Vector
+
+func (s *selection) take(vectors []*vector.Vector, rows []uint32) []*vector.Vector {
+	for k, v := range vectors {
+		if k == len(*s) {
+			*s = append(*s, new(vector.Vector))
+		}
+		(*s)[k].TakeCoded(v, rows)
+	}
+	return (*s)[:len(vectors)]
+}
+
+// finder looks batches up for one worker.
+type finder struct {
+	rows, groups []uint32 // the rows that have a group, and that group
+	scratch      keys.Scratch
+	passed       []int64
+	listed       []uint32
+	sifted       selection
+	unsifted     int // batches to go without the sieve, since it passed most of the last
+}
+
+// find looks up the listed rows of a batch's keys, or all n if the list is nil.
+func (f *finder) find(x *index, values []*vector.Vector, n int, rows []uint32) {
+	if values = values[x.from:]; x.sieve != nil && rows == nil {
+		rows = f.sift(x.sieve, values[0])
+	}
+	if rows != nil {
+		values, n = f.sifted.take(values, rows), len(rows)
+	}
+	f.groups, f.rows = vector.Resize(f.groups, n), vector.Resize(f.rows, n)
+	switch {
+	case x.ranks != nil:
+		x.ranks.find(f.groups, values[0])
+	case x.hashed != nil:
+		x.hashed.Find(f.groups, values, n, &f.scratch)
+	case x.groups == 0:
+		f.groups = f.groups[:0]
+	default:
+		clear(f.groups)
+	}
+	found, groups, hits := 0, f.groups, f.rows
+	for i, group := range groups {
+		hits[found], groups[found] = uint32(i), group
+		found += int((uint64(group)+1)>>32 ^ 1) // unless it is keys.Missing
+	}
+	if f.rows, f.groups = f.rows[:found], groups[:found]; rows != nil {
+		f.rows = vector.Gather(f.rows, rows, f.rows)
+	}
+}
+
+// sift lists the rows that may have a group, or returns nil if they are too many to be worth listing.
+func (f *finder) sift(sieve *sqlfilter.Sieve, v *vector.Vector) []uint32 {
+	if f.unsifted > 0 {
+		f.unsifted--
+		return nil
+	}
+	f.passed, f.listed = vector.Resize(f.passed, len(v.Ints)), vector.Resize(f.listed, len(v.Ints))
+	sieve.Test(f.passed, v.Ints)
+	n := 0
+	for i, passed := range f.passed {
+		f.listed[n] = uint32(i)
+		n += int(passed)
+	}
+	if 2*n > len(v.Ints) {
+		f.unsifted = 32
+		return nil
+	}
+	return f.listed[:n]
+}

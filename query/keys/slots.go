@@ -1,0 +1,63 @@
+package keys
+
+import "math/bits"
+
+// slots is an open-addressed table, at most half full. An entry is the upper half of a
+// hash, then a number plus one. Its place follows from that half, so growing reads no keys.
+type slots struct {
+	entries []uint64
+	shift   uint
+}
+
+const tagBits = 0xffffffff_00000000
+
+func (s *slots) holds(n int) bool { return 2*n <= len(s.entries) && len(s.entries) > 0 }
+
+func (s *slots) home(hash uint64) int { return int(hash >> (s.shift & 63)) }
+func (s *slots) after(at int) int     { return (at + 1) & (len(s.entries) - 1) }
+
+// reserve makes room for n entries in all.
+func (s *slots) reserve(n int) {
+	if s.holds(n) {
+		return
+	}
+	old, width := s.entries, uint(bits.Len(uint(2*max(n, 8)-1)))
+	s.entries, s.shift = make([]uint64, 1<<width), 64-width
+	for _, entry := range old {
+		if entry != 0 {
+			s.add(entry)
+		}
+	}
+}
+
+func (s *slots) add(entry uint64) {
+	at := s.home(entry)
+	for s.entries[at] != 0 {
+		at = s.after(at)
+	}
+	s.entries[at] = entry
+}
+
+// warm loads the home of each hash. These loads depend on nothing, so their
+// cache misses overlap, as those of the search that follows could not.
+//
+//go:noinline
+func (s *slots) warm(hashes []uint64) (sum uint64) {
+	if len(s.entries) < 1<<15 {
+		return 0
+	}
+	for _, hash := range hashes {
+		sum += s.entries[s.home(hash)]
+	}
+	return sum
+}
+
+func entryOf(hash uint64, number int) uint64 { return hash&tagBits | uint64(number+1) }
+
+// push is append that doubles, since append's gentler growth copies a large array many times.
+func push[T any](s []T, values ...T) []T {
+	if len(s)+len(values) > cap(s) {
+		s = append(make([]T, 0, 2*len(s)+len(values)), s...)
+	}
+	return append(s, values...)
+}

@@ -1,0 +1,180 @@
+package keys
+
+import (
+	"math"
+	"slices"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// Missing is what Find gives for a key that is not in the table.
+const Missing = math.MaxUint32
+
+// Table numbers keys from 0, in the order in which they first come. It copies what it
+// keeps. Any number of goroutines may Find and read Keys while none inserts.
+type Table struct {
+	types   []types.Type
+	texts   []*texts // nil for a column that is not text
+	keys    words    // by number
+	count   int
+	slots   slots
+	direct  direct // used instead of slots while it has an array
+	scratch Scratch
+}
+
+// words is keys as integers, by column and then row.
+type words struct {
+	values [][]int64
+	marks  [][]int64 // as split gives them; a column's is empty while all are 0
+	marked bool      // some column has marks
+}
+
+// Scratch is one goroutine's working space for Find. The zero value is ready for use.
+type Scratch struct {
+	batch  words
+	owned  [][]int64
+	hashes []uint64
+	byCode []int64
+}
+
+// New returns an empty table of keys with these columns. With none, all rows have one key.
+func New(columns []types.Type) *Table {
+	n := len(columns)
+	t := &Table{types: columns, texts: make([]*texts, n), keys: words{values: make([][]int64, n), marks: make([][]int64, n)}}
+	for c, column := range columns {
+		if column.IsText() {
+			t.texts[c] = newTexts()
+		}
+	}
+	t.direct.least, t.direct.greatest = math.MaxInt64, math.MinInt64
+	return t
+}
+
+// Len is the number of distinct keys.
+func (t *Table) Len() int { return t.count }
+
+// Bytes is the memory that the table holds. An Insert may double it.
+func (t *Table) Bytes() int64 {
+	n := 8*len(t.slots.entries) + 4*len(t.direct.numbers)
+	for c, texts := range t.texts {
+		if n += 8 * (cap(t.keys.values[c]) + cap(t.keys.marks[c])); texts != nil {
+			n += texts.bytes()
+		}
+	}
+	return int64(n)
+}
+
+// Reserve makes room for n keys in all, which saves growing step by step.
+func (t *Table) Reserve(n int) {
+	for c, values := range t.keys.values {
+		t.keys.values[c] = slices.Grow(values, max(0, n-t.count))
+	}
+	if t.direct.numbers == nil {
+		t.slots.reserve(n)
+	}
+}
+
+// Insert returns, in dst's array, the number of each row's key, adding those that are new.
+func (t *Table) Insert(dst []uint32, columns []*vector.Vector, rows int) []uint32 {
+	if dst = vector.Resize(dst, rows); rows == 0 {
+		return dst
+	}
+	s := &t.scratch
+	t.reduce(s, columns, rows, true)
+	if t.makeRoom(&s.batch, rows); t.direct.numbers != nil {
+		t.insertDirect(dst, s.batch.values[0])
+	} else {
+		t.search(dst, s, true)
+	}
+	return dst
+}
+
+// Find returns, in dst's array, the number of each row's key, or Missing.
+func (t *Table) Find(dst []uint32, columns []*vector.Vector, rows int, s *Scratch) []uint32 {
+	if dst = vector.Resize(dst, rows); t.count == 0 {
+		for i := range dst {
+			dst[i] = Missing
+		}
+		return dst
+	}
+	if t.reduce(s, columns, rows, false); t.direct.numbers != nil {
+		t.direct.find(dst, s.batch.values[0], s.batch.marks[0])
+	} else {
+		t.search(dst, s, false)
+	}
+	return dst
+}
+
+// Keys makes dst hold one column of the keys numbered from start up to end. -0 comes back as 0.
+func (t *Table) Keys(dst *vector.Vector, column, start, end int) {
+	dst.Reset(t.types[column], end-start)
+	values := t.keys.values[column][start:end]
+	if texts := t.texts[column]; texts != nil {
+		for i, word := range values {
+			if word == nullText {
+				dst.Set(i, types.NullValue)
+			} else {
+				dst.SetBytes(i, texts.text(word))
+			}
+		}
+		return
+	}
+	copy(dst.Ints, values)
+	if marks := t.keys.marks[column]; len(marks) > 0 {
+		for i, mark := range marks[start:end] {
+			if mark == nullMark {
+				dst.SetNull(i)
+			} else if mark != 0 {
+				dst.Set(i, types.Value{Int: values[i], High: mark})
+			}
+		}
+	}
+}
+
+// reduce turns a batch into words, borrowing the vectors that already are.
+func (t *Table) reduce(s *Scratch, columns []*vector.Vector, rows int, insert bool) {
+	b, n := &s.batch, len(columns)
+	b.values, b.marks, s.owned, b.marked = vector.Resize(b.values, n), vector.Resize(b.marks, n), vector.Resize(s.owned, n), false
+	for c, v := range columns {
+		b.marks[c] = b.marks[c][:0]
+		if t.texts[c] == nil && len(v.High) == 0 && v.Type.Kind != types.Double && v.CountNulls() == 0 {
+			b.values[c] = v.Ints[:rows]
+			continue
+		}
+		s.owned[c] = vector.Resize(s.owned[c], rows)
+		if b.values[c] = s.owned[c]; t.texts[c] != nil {
+			t.texts[c].words(b.values[c], v, s, insert)
+			continue
+		}
+		values, marks, used := b.values[c], vector.Resize(b.marks[c], rows), int64(0)
+		for i := range values {
+			values[i], marks[i] = split(v, i)
+			used |= marks[i]
+		}
+		if b.marks[c] = marks[:0]; used != 0 {
+			b.marks[c], b.marked = marks, true
+		}
+	}
+}
+
+func (w *words) mark(column, row int) int64 {
+	if len(w.marks[column]) == 0 {
+		return 0
+	}
+	return w.marks[column][row]
+}
+
+// add stores a row of a batch as the next key.
+func (t *Table) add(batch *words, row int) {
+	for c, values := range batch.values {
+		t.keys.values[c] = push(t.keys.values[c], values[row])
+		if mark := batch.mark(c, row); mark != 0 || len(t.keys.marks[c]) > 0 {
+			if len(t.keys.marks[c]) == 0 {
+				t.keys.marks[c], t.keys.marked = make([]int64, t.count), true
+			}
+			t.keys.marks[c] = push(t.keys.marks[c], mark)
+		}
+	}
+	t.count++
+}

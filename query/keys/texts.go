@@ -1,0 +1,85 @@
+package keys
+
+import (
+	"bytes"
+
+	"github.com/zeebo/xxh3"
+
+	"example.com/tablefs/format/vector"
+)
+
+// A text column's word is the text's number plus one, or one of these.
+const (
+	nullText    = 0
+	unknownText = -1
+)
+
+// texts numbers the distinct texts of one column.
+type texts struct {
+	slots slots
+	ends  []int // the text of word w is data[ends[w-1]:ends[w]]
+	data  []byte
+}
+
+func newTexts() *texts {
+	t := &texts{ends: []int{0}}
+	t.slots.reserve(1)
+	return t
+}
+
+func (t *texts) text(word int64) []byte { return t.data[t.ends[word-1]:t.ends[word]] }
+func (t *texts) bytes() int             { return 8*len(t.slots.entries) + 8*cap(t.ends) + cap(t.data) }
+
+func (t *texts) word(text []byte, hash uint64, insert bool) int64 {
+	at := t.slots.home(hash)
+	for ; t.slots.entries[at] != 0; at = t.slots.after(at) {
+		entry := t.slots.entries[at]
+		if word := int64(uint32(entry)); (entry^hash)&tagBits == 0 && bytes.Equal(t.text(word), text) {
+			return word
+		}
+	}
+	if !insert {
+		return unknownText
+	}
+	t.slots.entries[at] = entryOf(hash, len(t.ends)-1)
+	t.data = push(t.data, text...)
+	t.ends = push(t.ends, len(t.data))
+	t.slots.reserve(len(t.ends))
+	return int64(len(t.ends) - 1)
+}
+
+// words fills dst with the word of each row.
+func (t *texts) words(dst []int64, v *vector.Vector, s *Scratch, insert bool) {
+	if v.Dictionary != nil && v.Dictionary.Len() <= 4*len(dst) {
+		t.codedWords(dst, v, s, insert)
+		return
+	}
+	s.hashes = vector.Resize(s.hashes, len(dst))
+	for i := range dst {
+		s.hashes[i] = xxh3.Hash(v.Bytes(i))
+	}
+	t.slots.warm(s.hashes)
+	for i, hash := range s.hashes {
+		if dst[i] = nullText; !v.IsNull(i) {
+			dst[i] = t.word(v.Bytes(i), hash, insert)
+		}
+	}
+}
+
+// codedWords looks each entry of a dictionary up once. It remembers nothing
+// between batches, since a dictionary's vector may be refilled.
+func (t *texts) codedWords(dst []int64, v *vector.Vector, s *Scratch, insert bool) {
+	s.byCode = vector.Zeroed(s.byCode, v.Dictionary.Len())
+	known, nulls := s.byCode, v.Nulls
+	for i, code := range v.Codes[:len(dst)] {
+		if len(nulls) > 0 && nulls[i] {
+			dst[i] = nullText
+			continue
+		}
+		if known[code] == 0 {
+			text := v.Dictionary.Bytes(int(code))
+			known[code] = t.word(text, xxh3.Hash(text), insert)
+		}
+		dst[i] = known[code]
+	}
+}

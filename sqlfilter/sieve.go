@@ -1,0 +1,104 @@
+package sqlfilter
+
+import (
+	"fmt"
+	"math/bits"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// Sieve passes all of some integers and few others. It is immutable.
+type Sieve struct {
+	least int64
+	words []uint64
+	shift uint // of a hash, to pick a word; 0 in a bitmap
+}
+
+// BitmapSieve passes least+i for each i in a mask, and nothing else.
+func BitmapSieve(least int64, mask vector.Mask) *Sieve { return &Sieve{least: least, words: mask} }
+
+// BloomSieve passes the given values and about 1% of the rest. A value's bits share a word, so a test is one load.
+func BloomSieve(values []int64) *Sieve {
+	width := uint(bits.Len(uint(len(values)/4 + 1)))
+	s := &Sieve{words: make([]uint64, 1<<width), shift: 64 - width}
+	for _, x := range values {
+		word, pattern := s.place(x)
+		s.words[word] |= pattern
+	}
+	return s
+}
+
+func (s *Sieve) place(x int64) (word, pattern uint64) {
+	high, low := bits.Mul64(uint64(x), 0xe7037ed1a0b428db)
+	hash := (high ^ low) * 0x9e3779b97f4a7c15
+	return hash >> (s.shift & 63), 1<<(hash>>14&63) | 1<<(hash>>20&63) | 1<<(hash>>26&63)
+}
+
+// Test sets passed[i] to 1 if values[i] passes, and otherwise to 0.
+func (s *Sieve) Test(passed, values []int64) {
+	words, least := s.words, s.least
+	if passed = passed[:len(values)]; s.shift != 0 {
+		for i, x := range values {
+			word, pattern := s.place(x)
+			passed[i] = bit(words[word]&pattern == pattern)
+		}
+		return
+	}
+	for i, x := range values {
+		var word uint64
+		at := uint64(x - least)
+		if at/64 < uint64(len(words)) {
+			word = words[at/64]
+		}
+		passed[i] = int64(word >> (at % 64) & 1)
+	}
+}
+
+type sifting struct {
+	node
+	sieve *Sieve
+}
+
+// Sifted is true where an operand, stored as an integer, passes a sieve. It may be true of other values too.
+func Sifted(operand Expr, sieve *Sieve) Expr { return &sifting{newNode(boolean, operand), sieve} }
+
+// String names the sieve by its address, so that Same tells two apart.
+func (s *sifting) String() string {
+	return fmt.Sprintf("%s IN (the keys of join %p)", enclose(s.operands[0]), s.sieve)
+}
+
+func (s *sifting) eval(e *Evaluator, out *vector.Vector, skip []bool) (*vector.Vector, error) {
+	defer e.popTo(e.top)
+	values, err := s.operands[0].eval(e, &e.push().vector, skip)
+	if err != nil {
+		return nil, err
+	}
+	out.Reset(boolean, e.batch.Rows)
+	s.sieve.Test(out.Ints, values.Ints)
+	addNulls(out, values.Nulls)
+	return out, nil
+}
+
+// Within is true where an operand lies in one of some closed ranges, which may come in any
+// order and exceed its type. The operand is not a DOUBLE.
+func Within(operand Expr, ranges ...Range) Expr {
+	t := operand.Type()
+	var intervals []interval
+	for _, r := range ranges {
+		if !t.IsText() {
+			least, greatest := t.Bounds()
+			if types.Compare(r.Low, greatest) > 0 || types.Compare(r.High, least) < 0 {
+				continue
+			}
+			if !t.Holds(r.Low) {
+				r.Low = least
+			}
+			if !t.Holds(r.High) {
+				r.High = greatest
+			}
+		}
+		intervals = append(intervals, interval{r.Low, successor(t, r.High)})
+	}
+	return newMembership(operand, newSet(t, intervals...), false, "")
+}
