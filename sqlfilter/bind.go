@@ -12,6 +12,8 @@ type binder struct {
 	scope  Scope
 	text   string
 	inputs *Inputs // nil if a part of a column is to be computed from the whole
+	hooks  Hooks   // may be nil
+	plain  bool    // the text is a statement, in which only a name means a column
 }
 
 var (
@@ -26,6 +28,9 @@ func (b *binder) source(n syntax.Node) string { return b.text[n.Where().Start:n.
 
 func (b *binder) bind(n syntax.Node) (Expr, error) {
 	expr, err := b.bindAsSQL(n)
+	if b.plain {
+		return expr, err
+	}
 	switch n.(type) {
 	case *syntax.Name, *syntax.String, *syntax.Group:
 		return expr, err
@@ -57,6 +62,11 @@ func (b *binder) bindAsSQL(n syntax.Node) (Expr, error) {
 }
 
 func (b *binder) dispatch(n syntax.Node) (Expr, error) {
+	if b.hooks != nil {
+		if expr, err := b.hooks.Bind(n); expr != nil || err != nil {
+			return expr, err
+		}
+	}
 	switch n := n.(type) {
 	case *syntax.Name:
 		entry, err := b.resolve(n)

@@ -24,8 +24,16 @@ func (in *Inputs) ref(column types.Column) *ColumnRef {
 
 // part takes one step into a nested value. The suffix spells the step.
 func (b *binder) part(whole Expr, step types.Step, t types.Type, suffix string) (Expr, error) {
-	if ref, ok := whole.(*ColumnRef); ok && b.inputs != nil {
-		return b.inputs.ref(types.Column{ID: ref.Column.ID, Name: ref.String() + suffix, Type: t, Path: ref.Column.Path.Then(step)}), nil
+	if ref, ok := whole.(*ColumnRef); ok {
+		part := types.Column{ID: ref.Column.ID, Name: ref.String() + suffix, Type: t, Path: ref.Column.Path.Then(step)}
+		if b.inputs != nil {
+			return b.inputs.ref(part), nil
+		}
+		if b.hooks != nil {
+			if stored := b.hooks.Part(ref, part); stored != nil {
+				return stored, nil
+			}
+		}
 	}
 	return (&operation{
 		node:          newNode(t, whole),

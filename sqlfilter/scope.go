@@ -22,6 +22,7 @@ type Entry struct {
 	types.Column
 	Hidden bool // it can be named, but * leaves it out
 	Expr   Expr
+	Table  string // in a query, the name that qualifies it
 }
 
 // NewScope returns the scope of a table. Its columns are numbered in order,
@@ -29,7 +30,7 @@ type Entry struct {
 func NewScope(schema types.Schema, hidden ...types.Column) Scope {
 	scope := make(Scope, 0, len(schema)+len(hidden))
 	for i, column := range slices.Concat(schema, hidden) {
-		scope = append(scope, Entry{column, i >= len(schema), &ColumnRef{i, column}})
+		scope = append(scope, Entry{Column: column, Hidden: i >= len(schema), Expr: &ColumnRef{i, column}})
 	}
 	return scope
 }

@@ -15,7 +15,10 @@ func (s Scope) BindFilter(step *syntax.Filter) (Expr, error) {
 
 // BindFilter is Scope.BindFilter that adds to the inputs.
 func (in *Inputs) BindFilter(s Scope, step *syntax.Filter) (Expr, error) {
-	b := binder{scope: s, text: step.Text, inputs: in}
+	return (&binder{scope: s, text: step.Text, inputs: in}).filter(step)
+}
+
+func (b *binder) filter(step *syntax.Filter) (Expr, error) {
 	if err := b.checkDotted(step); err != nil {
 		return nil, err
 	}
@@ -85,8 +88,5 @@ func (b *binder) entry(n syntax.Node) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	if c, ok := expr.(*constant); ok {
-		expr = newConstant(c.typ, c.value) // As a column it has a settled type.
-	}
-	return Entry{Column: types.Column{Name: b.source(n), Type: expr.Type()}, Expr: expr}, nil
+	return Entry{Column: types.Column{Name: b.source(n), Type: expr.Type()}, Expr: Settled(expr)}, nil
 }

@@ -79,7 +79,10 @@ func (p *parser) comparison() Node {
 	switch {
 	case p.accept("IN"):
 		p.expect("(")
-		p.refuseSubquery()
+		if p.atSubquery() {
+			q := p.subquery()
+			return negatedIf(negated, &InQuery{p.from(start), left, q})
+		}
 		defer p.restore(p.deepen())
 		items := list(p, p.comparand)
 		p.expect(")")

@@ -166,4 +166,5 @@ type Call struct {
 	Args     []Node
 	Star     bool // count(*)
 	Distinct bool // count(distinct a)
+	Filter   Node // FILTER (WHERE ...), or nil
 }

@@ -19,6 +19,10 @@ type parser struct {
 	inPath bool // values may go unquoted
 	inList bool // a comma ends an unquoted value
 	err    error
+
+	inQuery bool     // an expression may hold a subquery
+	calls   []string // the functions that the current item has called
+	pending *Query   // the first branch of the next query, if it has been read already
 }
 
 func newParser(text string, at int) *parser {

@@ -18,19 +18,16 @@ func (p *parser) primary() Node {
 	case t.kind == wordToken && !p.at(operatorWords...):
 		return p.word()
 	case p.accept("("):
-		p.refuseSubquery()
+		if p.atSubquery() {
+			q := p.subquery()
+			return &Subquery{p.from(t.Start), q}
+		}
 		inner := p.expr()
 		p.expect(")")
 		return &Group{p.from(t.Start), inner}
 	}
 	p.expected("a column or a value")
 	return &Null{t.Span}
-}
-
-func (p *parser) refuseSubquery() {
-	if following := p.peek(); p.at("SELECT") && (following.kind != symbolToken || following.is("*")) {
-		p.fail("subqueries are not supported")
-	}
 }
 
 func (p *parser) word() Node {
@@ -77,13 +74,23 @@ func (p *parser) typedLiteral() Node {
 }
 
 func (p *parser) call(name token) Node {
-	p.refuseSubquery()
+	if p.atSubquery() {
+		if !name.is("EXISTS") {
+			p.fail("%.80s (SELECT ...) is not supported; use IN or EXISTS, or give the subquery parentheses of its own", name.text)
+		}
+		q := p.subquery()
+		return &Exists{p.from(name.Start), q}
+	}
 	call := &Call{Name: strings.ToLower(name.text), Star: p.accept("*")}
 	if !call.Star && !p.at(")") {
 		call.Distinct = p.acceptDistinct()
 		call.Args = list(p, p.expr)
 	}
+	if p.at("ORDER") {
+		p.fail("ORDER BY inside a function is not supported")
+	}
 	p.expect(")")
+	p.callClauses(call)
 	call.Span = p.from(name.Start)
 	return call
 }

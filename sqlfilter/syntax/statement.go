@@ -31,8 +31,8 @@ var alterForms = []form[func(p *parser, table string) Statement]{
 
 // ParseStatement reads one statement as a Splitter gives it.
 func ParseStatement(text string) (Statement, error) {
-	if !utf8.ValidString(text) {
-		return nil, fault.Invalid.Errorf("the statement %.80q is not UTF-8; save it in that encoding", text)
+	if err := checkEncoding(text); err != nil {
+		return nil, err
 	}
 	p := newParser(text, 0)
 	parse, found := choose(p, "", statementForms)
@@ -44,6 +44,13 @@ func ParseStatement(text string) (Statement, error) {
 		p.expected("the end of the statement")
 	}
 	return statement, p.err
+}
+
+func checkEncoding(text string) error {
+	if !utf8.ValidString(text) {
+		return fault.Invalid.Errorf("the statement %.80q is not UTF-8; save it in that encoding", text)
+	}
+	return nil
 }
 
 func (p *parser) alterTable() Statement {

@@ -10,7 +10,7 @@ import (
 	"example.com/tablefs/internal/fault"
 )
 
-// Step is one directory name under query/: a *Filter, *Select, *Limit or *Offset.
+// Step is one directory name under query/: a *Filter, *Select, *Order, *Limit or *Offset.
 type Step interface{ step() }
 
 // Filter keeps the rows where Condition is true.
@@ -34,6 +34,14 @@ type Select struct {
 type SelectItem struct {
 	Expr  Node
 	Alias string
+	Table string   // the qualifier of table.*
+	Calls []string // in a query, the functions that it calls outside subqueries
+}
+
+// Order sorts the rows.
+type Order struct {
+	Text  string // as in Filter
+	Items []OrderItem
 }
 
 // Limit keeps the first rows.
@@ -44,12 +52,14 @@ type Offset struct{ Rows int64 }
 
 func (*Filter) step() {}
 func (*Select) step() {}
+func (*Order) step()  {}
 func (*Limit) step()  {}
 func (*Offset) step() {}
 
 // keywordSteps holds the steps of the form keyword:argument.
 var keywordSteps = map[string]func(*parser) Step{
 	"select": (*parser).selectStep,
+	"order":  func(p *parser) Step { return &Order{p.text, list(p, p.orderItem)} },
 	"limit":  func(p *parser) Step { return &Limit{p.rowCount()} },
 	"offset": func(p *parser) Step { return &Offset{p.rowCount()} },
 }
@@ -73,7 +83,7 @@ func ParseStep(name string) (Step, error) {
 	parse, known := keywordSteps[strings.ToLower(match[1])]
 	if !known {
 		return nil, fault.Invalid.Errorf(
-			"the step %s: is not supported; a step is a condition, select:, limit: or offset:", match[1])
+			"the step %s: is not supported; a step is a condition, select:, order:, limit: or offset:", match[1])
 	}
 	p := newParser(text, len(match[1])+1)
 	p.inPath = true

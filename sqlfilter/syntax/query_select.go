@@ -1,0 +1,266 @@
+package syntax
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// clauseWords end an item or a table, so they are no alias without AS or quotes.
+var clauseWords = strings.Fields(`SELECT FROM WHERE GROUP HAVING ORDER LIMIT OFFSET FETCH UNION INTERSECT EXCEPT
+	WINDOW QUALIFY INTO ON USING JOIN INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI ASOF POSITIONAL LATERAL
+	TABLESAMPLE PIVOT UNPIVOT COLLATE WITH FOR`)
+
+// atQuery reports whether a query begins here. In a path, select may be a column's name.
+func (p *parser) atQuery() bool {
+	following := p.peek()
+	switch {
+	case p.at("SELECT"):
+		return following.kind != symbolToken || following.is("*") || p.inQuery && !following.is(")")
+	case p.at("VALUES"):
+		return following.is("(")
+	}
+	return p.at("WITH") && (following.kind == wordToken || following.kind == quotedNameToken) &&
+		!slices.ContainsFunc(operatorWords, following.is)
+}
+
+func (p *parser) query() *Query {
+	defer p.restore(p.deepen())
+	calls, inQuery, start := p.calls, p.inQuery, p.token.Start
+	p.calls, p.inQuery = nil, true
+	q := &Query{Text: p.text, Limit: NoLimit}
+	if p.accept("WITH") {
+		if p.at("RECURSIVE") && !p.peek().is("AS") {
+			p.fail("WITH RECURSIVE is not supported")
+		}
+		q.With = list(p, p.commonTable)
+	}
+	q.Body = p.compound(p.intersection, "UNION", "EXCEPT")
+	if p.acceptAll("ORDER BY") {
+		q.OrderBy = list(p, p.orderItem)
+	}
+	p.window(q)
+	p.refuse("FETCH", "FOR", "COLLATE")
+	q.Span, p.calls, p.inQuery = p.from(start), calls, inQuery
+	return q
+}
+
+// refuse fails if one of these keywords is next.
+func (p *parser) refuse(keywords ...string) {
+	if p.at(keywords...) {
+		p.fail("%s is not supported", strings.ToUpper(p.token.text))
+	}
+}
+
+// subquery reads a query whose opening parenthesis has been taken.
+func (p *parser) subquery() *Query {
+	q := p.query()
+	p.expect(")")
+	return q
+}
+
+// atSubquery is atQuery inside an expression, where only a query may hold another.
+func (p *parser) atSubquery() bool {
+	if !p.inQuery && p.at("SELECT") && p.atQuery() {
+		p.fail("subqueries are not supported here; write the query as a view")
+	}
+	return p.inQuery && p.atQuery()
+}
+
+func (p *parser) commonTable() CommonTable {
+	alias := p.namedColumns()
+	p.expect("AS")
+	_ = p.accept("MATERIALIZED") || p.acceptAll("NOT MATERIALIZED") // Hints, which change no result.
+	p.expect("(")
+	return CommonTable{alias, p.subquery()}
+}
+
+func (p *parser) window(q *Query) {
+	limited := p.accept("LIMIT")
+	if limited && !p.accept("ALL") {
+		q.Limit = p.wholeNumber("LIMIT")
+	}
+	if p.accept("OFFSET") {
+		q.Offset = p.wholeNumber("OFFSET")
+		if !limited && p.accept("LIMIT") {
+			q.Limit = p.wholeNumber("LIMIT")
+		}
+	}
+}
+
+func (p *parser) wholeNumber(clause string) int64 {
+	t := p.next()
+	n, err := strconv.ParseInt(t.text, 10, 64)
+	if err != nil || t.kind != numberToken {
+		p.fail("%s takes a whole number of rows, as in %[1]s 10", clause)
+	}
+	return n
+}
+
+func (p *parser) intersection() Body { return p.compound(p.term, "INTERSECT") }
+
+func (p *parser) compound(branch func() Body, keywords ...string) Body {
+	defer p.restore(p.depth)
+	body := branch()
+	var last *Compound
+	for p.at(keywords...) {
+		if op := p.setOp(); last == nil || last.Op != op {
+			p.deepen()
+			last = &Compound{op, []Body{body}}
+			body = last
+		}
+		last.Branches = append(last.Branches, branch())
+	}
+	return body
+}
+
+func (p *parser) setOp() SetOp {
+	op := SetOp(strings.ToUpper(p.next().text))
+	if !p.accept("DISTINCT") && p.accept("ALL") {
+		if op != Union {
+			p.fail("%s ALL is not supported", op)
+		}
+		op = UnionAll
+	}
+	if p.acceptAll("BY NAME") {
+		p.fail("%s BY NAME is not supported; list the columns in the same order", op)
+	}
+	return op
+}
+
+func (p *parser) term() Body {
+	switch first := p.pending; {
+	case first != nil:
+		p.pending = nil
+		return first
+	case p.accept("("):
+		return p.subquery()
+	case p.accept("VALUES"):
+		return p.values()
+	}
+	p.expect("SELECT")
+	return p.block()
+}
+
+func (p *parser) values() *Values {
+	rows := list(p, func() []Node { return enclosed(p, p.expr) })
+	for i, row := range rows {
+		if len(row) != len(rows[0]) {
+			p.fail("row %d of VALUES has %d values, but the first has %d", i+1, len(row), len(rows[0]))
+		}
+	}
+	return &Values{rows}
+}
+
+func (p *parser) block() *Block {
+	b := &Block{Distinct: p.accept("DISTINCT")}
+	if b.Distinct && p.at("ON") {
+		p.fail("DISTINCT ON is not supported; use GROUP BY")
+	} else if !b.Distinct {
+		p.accept("ALL")
+	}
+	b.Items = list(p, p.blockItem)
+	p.refuse("INTO", "COLLATE")
+	if p.accept("FROM") {
+		b.From = p.sources()
+	}
+	if p.accept("WHERE") {
+		b.Where = p.expr()
+	}
+	if p.acceptAll("GROUP BY") {
+		if b.GroupByAll = p.accept("ALL"); !b.GroupByAll {
+			b.GroupBy = list(p, p.groupKey)
+		}
+	}
+	if p.accept("HAVING") {
+		b.Having = p.expr()
+	}
+	p.refuse("WINDOW", "QUALIFY")
+	return b
+}
+
+func (p *parser) groupKey() Node {
+	if following := p.peek(); p.at("ROLLUP", "CUBE") && following.is("(") || p.at("GROUPING") && following.is("SETS") {
+		p.fail("ROLLUP, CUBE and GROUPING SETS are not supported; use UNION ALL")
+	}
+	return p.expr()
+}
+
+func (p *parser) blockItem() SelectItem {
+	if table, found := p.star(); found {
+		p.refuse("EXCLUDE", "REPLACE", "RENAME")
+		return SelectItem{Table: table}
+	}
+	if p.at("FROM") {
+		p.unexpected("a column or a value", `; a column of that name needs "double quotes"`)
+	}
+	p.calls = nil
+	item := SelectItem{Expr: p.expr()}
+	if item.Calls = p.calls; p.acceptAlias() {
+		item.Alias = p.aliasName()
+	}
+	return item
+}
+
+// star takes * or table.*, or nothing.
+func (p *parser) star() (table string, found bool) {
+	ahead := *p
+	if p.token.kind == wordToken || p.token.kind == quotedNameToken {
+		if table = ahead.next().text; !ahead.accept(".") {
+			return "", false
+		}
+	}
+	if found = ahead.accept("*"); found {
+		*p = ahead
+	}
+	return table, found
+}
+
+// acceptAlias reports whether an alias is next, and takes its AS.
+func (p *parser) acceptAlias() bool {
+	return p.accept("AS") || p.token.kind == quotedNameToken || p.token.kind == wordToken && !p.at(clauseWords...)
+}
+
+func (p *parser) aliasName() string {
+	if p.token.text == "" {
+		p.expected("a name")
+	}
+	return p.identifier("a name")
+}
+
+func (p *parser) orderItem() OrderItem {
+	p.calls = nil
+	var item OrderItem
+	// In a step the sign is a direction, so it serves for text and dates too.
+	minus := p.inPath && p.accept("-")
+	item.Expr = p.expr()
+	if minus && p.at("ASC", "DESC") {
+		p.fail("write either - or %s, not both", p.token.text)
+	}
+	if sum, ok := item.Expr.(*Binary); minus && ok && (sum.Op == Add || sum.Op == Subtract) {
+		item.SignedSum = true
+	}
+	item.Calls, item.Descending = p.calls, minus || !p.accept("ASC") && p.accept("DESC")
+	if p.accept("NULLS") {
+		if item.NullsFirst = p.accept("FIRST"); !item.NullsFirst && !p.accept("LAST") {
+			p.expected("FIRST or LAST")
+		}
+	}
+	return item
+}
+
+// callClauses reads what may follow the arguments of a call.
+func (p *parser) callClauses(call *Call) {
+	p.calls = append(p.calls, call.Name)
+	if p.acceptAll("FILTER (") {
+		p.accept("WHERE")
+		call.Filter = p.expr()
+		p.expect(")")
+	}
+	if following := p.peek(); p.at("OVER") && (following.is("(") || following.kind == wordToken && !following.is("FROM")) {
+		p.fail("window functions (OVER) are not supported")
+	}
+	if p.acceptAll("WITHIN GROUP") {
+		p.fail("WITHIN GROUP is not supported")
+	}
+}
