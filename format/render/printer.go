@@ -30,6 +30,8 @@ const (
 type Printer struct {
 	Style Style
 
+	err                 error
+	spare               []byte
 	opening             []byte // of each row
 	frameWidth          int    // bounds what frames add to a row
 	columns             []column
@@ -40,7 +42,7 @@ type Printer struct {
 // column prints the cells of one vector, each followed by the delimiter.
 type column struct {
 	frame
-	speller speller
+	spellBuffers
 	values  *vector.Vector
 	quoting []kernel.Quoting // of each text; empty if all are bare
 	longest int              // bounds a cell, or is 0 if each must be looked at
@@ -50,29 +52,43 @@ type column struct {
 	short   bool // every value suits printShort
 }
 
-// Append appends the rows of a batch.
+// Err returns the reason why a value could not be printed in the style, if one could not, and forgets it.
+func (p *Printer) Err() (err error) {
+	err, p.err = p.err, nil
+	return err
+}
+
+// Append appends the rows of a batch. The text is of no use unless Err then returns nil.
 func (p *Printer) Append(dst []byte, batch *vector.Batch) []byte {
-	if batch.Rows == 0 {
+	if batch.Rows == 0 || p.err != nil {
 		return dst
 	}
 	if len(p.columns) != len(batch.Columns) {
 		p.columns = make([]column, len(batch.Columns))
 	}
 	for i, v := range batch.Columns {
-		p.columns[i].prepare(v, p.Style.spellsJSON())
+		if p.err = p.columns[i].prepare(&p.Style, i, v); p.err != nil {
+			return dst
+		}
 	}
 	if !p.Style.IsCSV() {
 		p.frameColumns()
 	}
+	start := len(dst)
 	for first := 0; first < batch.Rows; first += stripeRows {
 		dst = p.appendStripe(dst, first, min(stripeRows, batch.Rows-first))
 	}
+	dst, p.err = p.Style.charset.convert(dst, start, &p.spare)
 	return dst
 }
 
-func (c *column) prepare(v *vector.Vector, json bool) {
+func (c *column) prepare(s *Style, i int, v *vector.Vector) (err error) {
 	var quoted bool
-	if json {
+	if s.spell != nil {
+		if c.values, err = s.spell(&c.spellBuffers, i, v); err != nil {
+			return err
+		}
+	} else if s.spellsJSON() {
 		c.values, quoted = c.speller.forJSON(v)
 	} else {
 		c.values = c.speller.forCSV(v)
@@ -81,10 +97,11 @@ func (c *column) prepare(v *vector.Vector, json bool) {
 		c.quotes = `"`
 	}
 	if c.values.Type.IsText() {
-		c.prepareText(json)
+		c.prepareText(s.spell != nil || s.spellsJSON())
 	} else {
 		c.prepareFixed()
 	}
+	return nil
 }
 
 func (p *Printer) appendStripe(dst []byte, first, n int) []byte {

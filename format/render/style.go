@@ -1,11 +1,18 @@
 package render
 
-import "example.com/tablefs/format/types"
+import (
+	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
 
 // Style is how the rows of one schema are laid out as text. Its zero value is CSV with no header.
 type Style struct {
 	// Header comes once, before the rows.
 	Header []byte
+	// Footer comes once, in the place of the last Overlap bytes of the last row.
+	Footer  []byte
+	Overlap int
 	// Before has the text that precedes each column's cell, and End, whose last
 	// byte is a line feed, follows the last cell. Without them the cells are
 	// separated by commas, and the fields below have no effect.
@@ -15,6 +22,39 @@ type Style struct {
 	Null string
 	// JSON spells cells as JSON values rather than as CSV fields.
 	JSON bool
+
+	spell   spellFunc // instead of either
+	charset *charset
+}
+
+// spellFunc returns the values of a column, as text that is printed as it
+// stands unless they are printed as in CSV.
+type spellFunc func(b *spellBuffers, column int, v *vector.Vector) (*vector.Vector, error)
+
+// spellBuffers is what one goroutine needs to spell one column.
+type spellBuffers struct {
+	cells   Cells
+	speller speller
+	quoting []kernel.Quoting
+}
+
+// setHeader prints the names as a row of text. No name is taken for a null.
+func (s *Style) setHeader(o *Options, names []string) (err error) {
+	var line []byte
+	if o.Header() {
+		null := o.null
+		o.null = ""
+		defer func() { o.null = null }()
+		for i, name := range names {
+			v, err := s.spell(new(spellBuffers), i, vector.Of(types.Of(types.String), types.Value{Text: name}))
+			if err != nil {
+				return err
+			}
+			line = append(append(line, v.Bytes(0)...), s.after(i)...)
+		}
+	}
+	s.Header, err = s.charset.header(line)
+	return err
 }
 
 // CSV is RFC 4180 with a header and LF line ends.
@@ -32,6 +72,13 @@ func JSONLines(schema types.Schema) Style {
 	for i, name := range schema.DistinctNames() {
 		s.Before[i], opening = string(types.AppendJSONString([]byte(opening), name))+":", ","
 	}
+	return s
+}
+
+// JSONArray is one array, with an object on each line.
+func JSONArray(schema types.Schema) Style {
+	s := JSONLines(schema)
+	s.Header, s.End, s.Footer, s.Overlap = []byte("[\n"), "},\n", []byte("\n]\n"), len(",\n")
 	return s
 }
 

@@ -12,6 +12,9 @@ import (
 type Ruler struct {
 	Style Style
 
+	err     error
+	columns []spellBuffers
+	printer *Printer
 	speller speller
 	quoting []kernel.Quoting
 	present []int64
@@ -19,8 +22,17 @@ type Ruler struct {
 	cell    [overrun]byte
 }
 
+// Err is like that of Printer.
+func (r *Ruler) Err() (err error) {
+	err, r.err = r.err, nil
+	return err
+}
+
 // Batch is the length of a batch's rows.
 func (r *Ruler) Batch(batch *vector.Batch) int {
+	if r.Style.charset.converts() {
+		return r.printed(batch)
+	}
 	if !r.Style.IsCSV() {
 		return r.framed(batch)
 	}
@@ -33,6 +45,9 @@ func (r *Ruler) Batch(batch *vector.Batch) int {
 
 func (r *Ruler) framed(batch *vector.Batch) int {
 	width := batch.Rows * r.Style.frameWidth()
+	if r.Style.spell != nil {
+		return width + r.spelled(batch)
+	}
 	for _, v := range batch.Columns {
 		if width += v.CountNulls() * len(r.Style.Null); r.Style.JSON {
 			width += r.json(v)
@@ -43,13 +58,40 @@ func (r *Ruler) framed(batch *vector.Batch) int {
 	return width
 }
 
+func (r *Ruler) printed(batch *vector.Batch) int {
+	if r.printer == nil {
+		r.printer = &Printer{Style: r.Style}
+	}
+	r.text = r.printer.Append(r.text[:0], batch)
+	r.err = r.printer.Err()
+	return len(r.text)
+}
+
+func (r *Ruler) spelled(batch *vector.Batch) (width int) {
+	if r.columns == nil {
+		r.columns = make([]spellBuffers, len(batch.Columns))
+	}
+	for i, v := range batch.Columns {
+		if v, r.err = r.Style.spell(&r.columns[i], i, v); r.err != nil {
+			return 0
+		}
+		width += v.CountNulls()*len(r.Style.Null) + r.bare(v)
+	}
+	return width
+}
+
 func (r *Ruler) json(v *vector.Vector) (width int) {
 	v, quoted := r.speller.forJSON(v)
 	if quoted {
 		width = len(`""`) * (v.Len() - v.CountNulls())
 	}
+	return width + r.bare(v)
+}
+
+// bare is like Values for text that takes no quotes.
+func (r *Ruler) bare(v *vector.Vector) (width int) {
 	if !v.Type.IsText() {
-		return width + r.Values(v)
+		return r.Values(v)
 	}
 	for i, span := range v.Spans {
 		if !v.IsNull(i) {

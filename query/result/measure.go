@@ -58,7 +58,7 @@ func (f *printedFile) measure(ctx context.Context, toTheEnd bool) error {
 		f.sections[first+i].end = f.start(first+i) + size
 	}
 	if f.measured += len(sizes); f.measured == len(f.sections) {
-		f.size.Store(f.start(f.measured))
+		f.size.Store(f.rowsEnd() + int64(len(f.style.Footer)))
 	}
 	return nil
 }
@@ -154,6 +154,6 @@ func (f *printedFile) pageWidths(w *worker, i int, selection query.Selection) ([
 	}
 	return widths, w.cursor.Read(i, unknown, func(batch *vector.Batch) error {
 		widths[places[0]], places = int64(w.ruler.Batch(batch)), places[1:]
-		return nil
+		return w.ruler.Err()
 	})
 }

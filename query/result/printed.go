@@ -16,7 +16,7 @@ import (
 
 // printedFile is a result that is measured, and printed only where it is read.
 type printedFile struct {
-	styleOf func(types.Schema) render.Style
+	styleOf styleFunc
 	plan    *query.Plan
 	budget  *memory.Budget
 	size    atomic.Int64 // -1 until every part is measured
@@ -42,6 +42,18 @@ const idleAfter = time.Second
 
 // Printed returns a format of text in which each row can be measured and printed on its own.
 func Printed(style func(types.Schema) render.Style) Format {
+	return Styled(func(schema types.Schema) (render.Style, error) { return style(schema), nil })
+}
+
+// Styled is like Printed, for a style that may not suit the columns.
+func Styled(style func(types.Schema) (render.Style, error)) Format {
+	return printed(func(_ context.Context, _ *query.Run, schema types.Schema) (render.Style, error) { return style(schema) })
+}
+
+// styleFunc chooses the style of a result, whose rows it may read.
+type styleFunc func(context.Context, *query.Run, types.Schema) (render.Style, error)
+
+func printed(style styleFunc) Format {
 	return func(plan *query.Plan, _ NewScratch) File {
 		f := &printedFile{styleOf: style, plan: plan, budget: plan.Budget(), turn: make(chan struct{}, 1)}
 		f.closed, f.close = context.WithCancel(context.Background())
@@ -131,7 +143,7 @@ func (f *printedFile) inTurn(ctx context.Context, step func(context.Context) err
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(f.closed, cancel)()
-	if f.run == nil {
+	if f.idle == nil {
 		if err := f.open(ctx); err != nil {
 			return err
 		}
@@ -141,10 +153,14 @@ func (f *printedFile) inTurn(ctx context.Context, step func(context.Context) err
 }
 
 func (f *printedFile) open(ctx context.Context) (err error) {
-	if f.run, err = f.plan.Open(ctx); err != nil {
+	if f.run == nil {
+		if f.run, err = f.plan.Open(ctx); err != nil {
+			return err
+		}
+	}
+	if f.style, err = f.styleOf(ctx, f.run, f.plan.Schema()); err != nil {
 		return err
 	}
-	f.style = f.styleOf(f.plan.Schema())
 	f.sections = make([]section, f.run.Parts())
 	f.idle = time.AfterFunc(idleAfter, func() {
 		f.turn <- struct{}{}
@@ -160,14 +176,26 @@ func (f *printedFile) textAt(ctx context.Context, offset int64) ([]byte, error) 
 	if offset < int64(len(f.style.Header)) {
 		return f.style.Header[offset:], nil
 	}
-	for f.start(f.measured) <= offset {
-		if f.size.Load() >= 0 {
+	for f.rowsEnd() <= offset {
+		if size := f.size.Load(); offset < size {
+			return f.style.Footer[offset-f.rowsEnd():], nil
+		} else if size >= 0 {
 			return nil, io.EOF
 		}
 		if err := f.measure(ctx, false); err != nil {
 			return nil, err
 		}
 	}
+	text, err := f.rowsAt(ctx, offset)
+	return text[:min(int64(len(text)), f.rowsEnd()-offset)], err
+}
+
+// rowsEnd is how far the measured rows reach, less what the footer would replace if no more follow.
+func (f *printedFile) rowsEnd() int64 {
+	return max(f.start(f.measured)-int64(f.style.Overlap), f.start(0))
+}
+
+func (f *printedFile) rowsAt(ctx context.Context, offset int64) ([]byte, error) {
 	i := sort.Search(f.measured, func(i int) bool { return f.sections[i].end > offset })
 	l, err := f.layoutOf(ctx, i)
 	if err != nil {

@@ -19,7 +19,7 @@ type worker struct {
 func (w *worker) print(dst []byte, part int, rows query.Selection) ([]byte, error) {
 	err := w.cursor.Read(part, rows, func(batch *vector.Batch) error {
 		dst = w.printer.Append(dst, batch)
-		return nil
+		return w.printer.Err()
 	})
 	return dst, err
 }

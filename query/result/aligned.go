@@ -1,0 +1,43 @@
+package result
+
+import (
+	"context"
+	"sync"
+
+	"example.com/tablefs/format/render"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/query"
+)
+
+// Aligned returns a format of fixed-width text. Unless the options give the widths, it first reads every row for them.
+func Aligned(o render.Options) Format {
+	return printed(func(ctx context.Context, run *query.Run, schema types.Schema) (render.Style, error) {
+		return render.Aligned(schema, o, func() ([]int, error) { return widest(ctx, run, schema, o) })
+	})
+}
+
+func widest(ctx context.Context, run *query.Run, schema types.Schema, o render.Options) ([]int, error) {
+	var mu sync.Mutex
+	widths := render.NewSurvey(schema, o).Widths
+	err := work.Each(ctx, run.Parts(), func(_, part int) error {
+		cursor, survey := run.Cursor(), render.NewSurvey(schema, o)
+		defer cursor.Rest()
+		selection, err := cursor.Select(part)
+		if err != nil {
+			return err
+		}
+		err = cursor.Read(part, selection, func(batch *vector.Batch) error {
+			survey.Add(batch)
+			return nil
+		})
+		mu.Lock()
+		defer mu.Unlock()
+		for i, width := range survey.Widths {
+			widths[i] = max(widths[i], width)
+		}
+		return err
+	})
+	return widths, err
+}
