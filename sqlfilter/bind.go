@@ -9,11 +9,13 @@ import (
 
 // binder turns the syntax trees of one step into expressions.
 type binder struct {
-	scope  Scope
-	text   string
-	inputs *Inputs // nil if a part of a column is to be computed from the whole
-	hooks  Hooks   // may be nil
-	plain  bool    // the text is a statement, in which only a name means a column
+	scope    Scope
+	clock    *Clock
+	inBranch bool // in a part of a CASE or the like that may never be computed
+	text     string
+	inputs   *Inputs // nil if a part of a column is to be computed from the whole
+	hooks    Hooks   // may be nil
+	plain    bool    // the text is a statement, in which only a name means a column
 }
 
 var (
@@ -58,6 +60,9 @@ func (b *binder) bindAsSQL(n syntax.Node) (Expr, error) {
 	case expr.shape().depth > limits.ExpressionDepth:
 		return nil, errTooDeep
 	}
+	if o, ok := expr.(*operation); ok && !b.inBranch {
+		return fold(o) // Constants that are left unfolded have an error to report.
+	}
 	return expr, nil
 }
 
@@ -99,11 +104,11 @@ func (b *binder) dispatch(n syntax.Node) (Expr, error) {
 	case *syntax.Like:
 		return b.like(n)
 	case *syntax.Binary:
-		return b.arithmetic(n)
+		return b.binary(n)
 	case *syntax.Signed:
 		return b.on(n.Operand, func(operand Expr) (Expr, error) { return newSigned(n.Negative, operand) })
 	case *syntax.Cast:
-		return b.on(n.Operand, func(operand Expr) (Expr, error) { return newCast(operand, n.To, n.Try) })
+		return b.on(n.Operand, func(operand Expr) (Expr, error) { return b.clock.cast(operand, n.To, n.Try) })
 	case *syntax.Subscript:
 		return b.on(n.Operand, func(whole Expr) (Expr, error) { return b.subscript(whole, n) })
 	case *syntax.Field:
@@ -121,12 +126,4 @@ func (b *binder) on(operand syntax.Node, build func(Expr) (Expr, error)) (Expr, 
 		return nil, err
 	}
 	return build(expr)
-}
-
-func (b *binder) arithmetic(n *syntax.Binary) (Expr, error) {
-	operands, err := bindAll([]syntax.Node{n.Left, n.Right}, b.bind)
-	if err != nil {
-		return nil, err
-	}
-	return newArithmetic(n.Op, operands[0], operands[1])
 }

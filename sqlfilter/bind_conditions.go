@@ -45,7 +45,7 @@ func (b *binder) compare(left Expr, op syntax.Op, n syntax.Node) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newComparison(op, left, right)
+	return b.clock.compare(op, left, right)
 }
 
 func newIs(operand Expr, value types.Value) (Expr, error) {

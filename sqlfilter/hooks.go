@@ -31,12 +31,13 @@ type Binder struct {
 	Scope Scope
 	Text  string // what the spans refer to
 	Hooks Hooks  // may be nil
+	Clock *Clock // may be nil
 	// InPath lets any text name a column, as unit-price may.
 	InPath bool
 }
 
 func (b Binder) inner() *binder {
-	return &binder{scope: b.Scope, text: b.Text, hooks: b.Hooks, plain: !b.InPath}
+	return &binder{scope: b.Scope, text: b.Text, hooks: b.Hooks, clock: b.Clock, plain: !b.InPath}
 }
 
 // Expr binds an expression.

@@ -9,9 +9,12 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// operation is an operator or function that is null wherever an operand is.
+// operation is an operator or function that is null wherever an operand is, unless it sees nulls.
 type operation struct {
 	node
+	seesNulls     bool
+	perEntry      bool                        // it gains from running on a dictionary
+	choose        func(*choice, []Expr) error // in place of a kernel, if not every row needs every operand
 	kernel        kernel
 	spell         func() string
 	selfContained bool      // its spelling needs no parentheses, as with f(x)
@@ -33,10 +36,13 @@ type call struct {
 
 // build returns the operation, or the constant that it comes to.
 func (o *operation) build() (Expr, error) {
-	if slices.ContainsFunc(o.operands, alwaysNull) {
+	if o.typ.Kind == types.Null || !o.seesNulls && slices.ContainsFunc(o.operands, alwaysNull) {
 		return newConstant(o.typ, types.NullValue), nil
 	}
-	return fold(o)
+	if folded, err := fold(o); err == nil {
+		return folded, nil
+	}
+	return o, nil // It may be in a branch that no row takes; the binder reports it otherwise.
 }
 
 func (o *operation) String() string { return o.spell() }
@@ -46,15 +52,23 @@ func (o *operation) eval(e *Evaluator, out *vector.Vector, skip []bool) (*vector
 	c := &e.push().call
 	c.args, c.out, c.expr, c.skip = c.args[:0], out, o, skip
 	out.Reset(o.typ, e.batch.Rows)
+	if o.choose != nil {
+		return out, o.evalChoice(e, out, skip)
+	}
 	for _, operand := range o.operands {
 		arg, err := operand.eval(e, &e.push().vector, skip)
 		if err != nil {
 			return nil, err
 		}
 		c.args = append(c.args, arg)
-		addNulls(out, arg.Nulls)
+		if !o.seesNulls {
+			addNulls(out, arg.Nulls)
+		}
 	}
 	clear(out.Spans) // Null rows need valid spans too.
+	if o.perEntry && o.runPerEntry(e, c) {
+		return out, nil
+	}
 	return out, o.kernel(c)
 }
 

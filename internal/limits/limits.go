@@ -34,6 +34,11 @@ const (
 	ExpressionDepth = 200
 	// ExpressionNodes bounds an expression once the columns of earlier steps are inlined.
 	ExpressionNodes = 100_000
+	// TextBytes bounds one text that a function makes, and BatchTextBytes all that it makes for one batch of rows.
+	TextBytes      = RowBytes
+	BatchTextBytes = 256 << 20
+	// RegexpMatches bounds the matches and groups that regexp_replace finds in one text.
+	RegexpMatches = 1 << 20
 	// StatementBytes bounds one statement, and a file that holds one.
 	StatementBytes = 16 << 20
 	// ScratchFiles bounds the files that editors keep beside schema.sql in one mount.

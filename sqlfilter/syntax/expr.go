@@ -57,10 +57,13 @@ func (p *parser) is() Node {
 		switch {
 		case p.at("TRUE", "FALSE"):
 			value = types.BoolValue(p.next().is("TRUE"))
-		case p.at("DISTINCT"):
-			p.fail("IS DISTINCT FROM is not supported; combine <> with IS NULL")
+		case p.accept("DISTINCT"):
+			p.expect("FROM")
+			other := p.comparison()
+			node = negatedIf(negated, &Call{Span: p.from(start), Name: DistinctCall, Args: []Node{node, other}})
+			continue
 		case !p.accept("NULL"):
-			p.expected("NULL, TRUE or FALSE")
+			p.expected("NULL, TRUE, FALSE or DISTINCT FROM")
 		}
 		node = negatedIf(negated, &Is{p.from(start), node, value})
 	}

@@ -35,17 +35,14 @@ func (p *parser) word() Node {
 		return literal
 	}
 	t := p.next()
+	if form := p.keywordForm(t); form != nil {
+		return form
+	}
 	switch {
 	case t.is("NULL"):
 		return &Null{t.Span}
 	case t.is("TRUE"), t.is("FALSE"):
 		return &Bool{t.Span, t.is("TRUE")}
-	case t.is("CASE") && p.at("WHEN"):
-		p.next()
-		p.fail("CASE is not supported")
-	case t.is("INTERVAL") && (p.token.kind == stringToken || p.token.kind == numberToken):
-		p.next()
-		p.fail("INTERVAL is not supported; add or subtract days as a number, as in day + 7")
 	case (t.is("CAST") || t.is("TRY_CAST")) && p.accept("("):
 		operand := p.expr()
 		p.expect("AS")

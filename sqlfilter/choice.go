@@ -1,0 +1,146 @@
+package sqlfilter
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/tablefs/format/vector"
+)
+
+// newCase takes conditions and values in turn, and last the ELSE value.
+func newCase(clock *Clock, args []Expr) (_ Expr, err error) {
+	last := len(args) - 1
+	var values []Expr
+	for i := 0; i < last; i += 2 {
+		if args[i], err = asCondition(args[i]); err != nil {
+			return nil, err
+		}
+		values = append(values, args[i+1])
+	}
+	if values, err = clock.unify(append(values, args[last])); err != nil {
+		return nil, err
+	}
+	for i, value := range values {
+		args[min(2*i+1, last)] = value
+	}
+	return (&operation{
+		node:          newNode(values[0].Type(), args...),
+		spell:         func() string { return spellCase(args) },
+		selfContained: true,
+		seesNulls:     true,
+		choose:        (*choice).firstTrue,
+	}).build()
+}
+
+func spellCase(args []Expr) string {
+	words := []string{"CASE"}
+	for ; len(args) > 1; args = args[2:] {
+		words = append(words, "WHEN", args[0].String(), "THEN", args[1].String())
+	}
+	return strings.Join(append(words, "ELSE", args[0].String(), "END"), " ")
+}
+
+func newCoalesce(clock *Clock, args []Expr) (Expr, error) {
+	args, err := clock.unify(args)
+	if err != nil {
+		return nil, err
+	}
+	o := newCall("coalesce", args[0].Type(), args)
+	o.seesNulls, o.choose = true, (*choice).firstPresent
+	return o.build()
+}
+
+// choice is one run of CASE or coalesce. Each operand skips the rows that do not
+// reach it, so it cannot fail on them.
+type choice struct {
+	e       *Evaluator
+	out     *vector.Vector
+	decided []bool
+	work    *scratch
+}
+
+func (o *operation) evalChoice(e *Evaluator, out *vector.Vector, skip []bool) error {
+	state := e.push()
+	state.skip = vector.Zeroed(state.skip, e.batch.Rows)
+	copy(state.skip, skip)
+	clear(out.Ints)
+	clear(out.Spans)
+	return o.choose(&choice{e: e, out: out, decided: state.skip, work: e.push()}, o.operands)
+}
+
+func (c *choice) firstTrue(operands []Expr) error {
+	c.work.skip = vector.Resize(c.work.skip, len(c.decided))
+	others := c.work.skip
+	for ; len(operands) > 1; operands = operands[2:] {
+		truth, err := operands[0].eval(c.e, &c.work.vector, c.decided)
+		if err != nil {
+			return err
+		}
+		for i, x := range truth.Ints {
+			taken := bit(x != 0) &^ bit(truth.IsNull(i)) &^ bit(c.decided[i])
+			others[i], c.decided[i] = taken == 0, bit(c.decided[i])|taken != 0
+		}
+		if err := c.take(operands[1], others); err != nil {
+			return err
+		}
+	}
+	return c.take(operands[0], c.decided)
+}
+
+func (c *choice) firstPresent(operands []Expr) error {
+	for _, operand := range operands {
+		if err := c.take(operand, c.decided); err != nil {
+			return err
+		}
+		if len(c.out.Nulls) == 0 {
+			break
+		}
+		for i, null := range c.out.Nulls {
+			c.decided[i] = !null
+		}
+		clear(c.out.Nulls)
+		if !slices.Contains(c.decided, false) {
+			return nil
+		}
+	}
+	for i := range c.out.Nulls {
+		c.out.Nulls[i] = !c.decided[i]
+	}
+	return nil
+}
+
+// take gives the operand's value to every row but the others.
+func (c *choice) take(operand Expr, others []bool) error {
+	if !slices.Contains(others, false) {
+		return nil
+	}
+	src, err := operand.eval(c.e, &c.work.vector, others)
+	if err != nil {
+		return err
+	}
+	switch out := c.out; {
+	case out.Type.IsText():
+		for i, other := range others {
+			if !other && !src.IsNull(i) {
+				out.SetBytes(i, src.Bytes(i))
+			}
+		}
+	case len(src.High) > 0 || len(out.High) > 0:
+		for i, other := range others {
+			if !other {
+				out.Set(i, src.Value(i))
+			}
+		}
+	default:
+		for i, x := range src.Ints {
+			keep := -bit(others[i])
+			out.Ints[i] = out.Ints[i]&keep | x&^keep
+		}
+	}
+	for i, null := range src.Nulls {
+		if null && !others[i] {
+			c.out.SetNull(i)
+		}
+	}
+	return nil
+}
