@@ -21,6 +21,16 @@ var statementForms = []form[func(*parser) Statement]{
 	{"ALTER TABLE", (*parser).alterTable},
 	{"CREATE INDEX", (*parser).createIndex},
 	{"DROP INDEX", (*parser).dropIndex},
+	{"CREATE VIEW", (*parser).createView},
+	{"CREATE OR REPLACE VIEW", (*parser).replaceView},
+	{"DROP VIEW", (*parser).dropView},
+	{"INSERT INTO", (*parser).insertInto},
+	{"INSERT OVERWRITE", (*parser).insertOverwrite},
+	{"SELECT", (*parser).queryStatement},
+	{"WITH", (*parser).queryStatement},
+	{"VALUES", (*parser).queryStatement},
+	{"(", (*parser).queryStatement},
+	{"EXPLAIN", (*parser).explain},
 }
 
 // alterForms holds what may follow ALTER TABLE and its name.
@@ -68,7 +78,9 @@ func choose[Rule any](p *parser, context string, forms []form[Rule]) (rule Rule,
 		if p.acceptAll(f.keywords) {
 			return f.parse, true
 		}
-		known = append(known, f.keywords)
+		if f.keywords != "(" {
+			known = append(known, f.keywords)
+		}
 	}
 	choices := strings.Join(known, " or ")
 	if p.token.kind != wordToken {

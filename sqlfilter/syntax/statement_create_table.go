@@ -8,12 +8,13 @@ import (
 	"example.com/tablefs/format/types"
 )
 
-// CreateTable is CREATE TABLE [IF NOT EXISTS] Table [(Columns)] [TBLPROPERTIES (Properties)].
+// CreateTable is CREATE TABLE [IF NOT EXISTS] Table [(Columns)] [TBLPROPERTIES (Properties)] [AS Query].
 type CreateTable struct {
 	Table       string
 	IfNotExists bool
 	Columns     types.Schema // with only Name, Type and NotNull
 	Properties  map[string]string
+	Query       *Query
 }
 
 func (*CreateTable) statement() {}
@@ -27,8 +28,10 @@ func (p *parser) createTable() Statement {
 	if p.accept("TBLPROPERTIES") {
 		create.Properties = p.properties()
 	}
-	if p.at("AS", "LIKE", "PARTITIONED", "STORED", "USING", "LOCATION") {
-		p.fail("CREATE TABLE ... %s is not supported; give only columns and TBLPROPERTIES", strings.ToUpper(p.token.text))
+	if p.accept("AS") {
+		create.Query = p.query()
+	} else if p.at("LIKE", "PARTITIONED", "STORED", "USING", "LOCATION") {
+		p.fail("CREATE TABLE ... %s is not supported; give only columns, TBLPROPERTIES and AS SELECT", strings.ToUpper(p.token.text))
 	}
 	return create
 }
