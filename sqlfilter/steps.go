@@ -44,15 +44,37 @@ func (in *Inputs) BindSelect(s Scope, step *syntax.Select) (Scope, error) {
 		return nil, fault.Invalid.Errorf("DISTINCT is not supported")
 	}
 	b := binder{scope: s, text: step.Text, inputs: in}
+	selected, err := b.selectItems(step.Items)
+	if err != nil {
+		return nil, err
+	}
+	return append(selected, s.where(func(e *Entry) bool { return e.Hidden })...), nil
+}
+
+// Select binds the items of a select: step.
+func (b Binder) Select(items []syntax.SelectItem) (Scope, error) { return b.inner().selectItems(items) }
+
+// ErrTooManyColumns refuses a result that is too wide.
+var ErrTooManyColumns = fault.Invalid.Errorf("the result has over %d columns; select fewer", limits.Columns)
+
+// CheckName refuses a name that is too long for a column.
+func CheckName(name string) error {
+	if len(name) > limits.NameBytes {
+		return fault.Invalid.Errorf("the column name %.40q... is over %d bytes; give a shorter one with AS", name, limits.NameBytes)
+	}
+	return nil
+}
+
+func (b *binder) selectItems(items []syntax.SelectItem) (Scope, error) {
 	var selected Scope
 	size := 0
-	for _, item := range step.Items {
+	for _, item := range items {
 		entries, err := b.selectItem(item)
 		if err != nil {
 			return nil, err
 		}
 		if selected = append(selected, entries...); len(selected) > limits.Columns {
-			return nil, fault.Invalid.Errorf("the result has over %d columns; select fewer", limits.Columns)
+			return nil, ErrTooManyColumns
 		}
 		for _, entry := range entries {
 			size += entry.Expr.shape().size
@@ -61,7 +83,7 @@ func (in *Inputs) BindSelect(s Scope, step *syntax.Select) (Scope, error) {
 			return nil, errTooManyNodes
 		}
 	}
-	return append(selected, s.where(func(e *Entry) bool { return e.Hidden })...), nil
+	return selected, nil
 }
 
 func (b *binder) selectItem(item syntax.SelectItem) (Scope, error) {
@@ -72,9 +94,8 @@ func (b *binder) selectItem(item syntax.SelectItem) (Scope, error) {
 	if entry.Hidden = false; item.Alias != "" {
 		entry.Name = item.Alias
 	}
-	if err == nil && len(entry.Name) > limits.NameBytes {
-		err = fault.Invalid.Errorf("the column name %.40q... is over %d bytes; give a shorter one with AS",
-			entry.Name, limits.NameBytes)
+	if err == nil {
+		err = CheckName(entry.Name)
 	}
 	return Scope{entry}, err
 }
