@@ -19,6 +19,8 @@ type Query struct {
 	Root    Node
 	Outputs []Assignment
 	Slots   Slots
+	// Volatile is set if the plan holds the time at which it was made, so its result must not be reused.
+	Volatile bool
 }
 
 // Slots hands out the slots of one query. Its value is how many there are.

@@ -1,0 +1,181 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/query/plan"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// input is what FROM gives, or a part of it.
+type input struct {
+	node    plan.Node
+	columns sqlfilter.Scope // what * and a bare name see
+	tables  []namedScope
+}
+
+type namedScope struct {
+	name  string
+	scope sqlfilter.Scope
+}
+
+func (in *input) table(name string) (sqlfilter.Scope, bool) {
+	for _, t := range in.tables {
+		if strings.EqualFold(t.name, name) {
+			return t.scope, true
+		}
+	}
+	return nil, false
+}
+
+func newScan(name string, snapshot *segment.Snapshot, slots *plan.Slots) (*plan.Scan, sqlfilter.Scope) {
+	scope := sqlfilter.NewScope(snapshot.Schema(), types.LoadColumn, types.FileColumn)
+	scan := &plan.Scan{Table: name, Snapshot: snapshot, Read: make([]plan.Column, len(scope))}
+	for i := range scope {
+		scan.Read[i] = slots.New(scope[i].Column)
+		scope[i].Expr = scan.Read[i]
+	}
+	return scan, scope
+}
+
+// readPart makes a scan read part of a nested column, which it can do without the rest.
+func readPart(scan *plan.Scan, part types.Column, slots *plan.Slots) plan.Column {
+	for _, read := range scan.Read {
+		if read.Column.ID == part.ID && read.Column.Path == part.Path {
+			return read
+		}
+	}
+	column := slots.New(part)
+	scan.Read = append(scan.Read, column)
+	return column
+}
+
+func (b *binder) source(s syntax.Source, around surroundings) (input, error) {
+	if err := b.count(); err != nil {
+		return input{}, err
+	}
+	start := int(b.slots)
+	var r relation
+	var alias syntax.Alias
+	var err error
+	switch s := s.(type) {
+	case *syntax.Join:
+		return b.join(s, around)
+	case *syntax.Derived:
+		alias = s.Alias
+		r, err = b.query(s.Query, around, asTable)
+	case *syntax.TableName:
+		if alias = s.Alias; alias.Name == "" {
+			alias.Name = s.Name
+		}
+		r, err = b.named(s.Name, around)
+	}
+	if err == nil {
+		err = rename(r.scope, alias)
+	}
+	if err != nil {
+		return input{}, err
+	}
+	return newInput(b.stored(r, start), alias.Name), nil
+}
+
+func newInput(r relation, name string) input {
+	for i, distinct := range r.scope.Schema().DistinctNames() {
+		r.scope[i].Name = distinct
+	}
+	for i := range r.scope {
+		r.scope[i].Table = name
+	}
+	if name == "" {
+		return input{node: r.node, columns: r.scope}
+	}
+	return input{r.node, r.scope, []namedScope{{name, r.scope}}}
+}
+
+func rename(scope sqlfilter.Scope, alias syntax.Alias) error {
+	if len(alias.Columns) == 0 {
+		return nil
+	}
+	if have := len(scope.Schema()); len(alias.Columns) > have {
+		return fault.Invalid.Errorf("%s has %d columns, but %d names are given for them", syntax.QuoteName(alias.Name), have, len(alias.Columns))
+	}
+	for i, name := range alias.Columns {
+		if err := sqlfilter.CheckName(name); err != nil {
+			return err
+		}
+		scope[i].Name = name
+	}
+	return nil
+}
+
+// find looks among the latest WITH queries.
+func (t *commonTable) find(name string, latest int) *commonTable {
+	for ; t != nil && latest > 0; t, latest = t.with, latest-1 {
+		if strings.EqualFold(t.Name, name) {
+			return t
+		}
+	}
+	return nil
+}
+
+// named reads a WITH query, a view or a table.
+func (b *binder) named(name string, around surroundings) (relation, error) {
+	if table := around.with.find(name, limits.QueryParts); table != nil {
+		r, err := b.expand(table.Query, table.surroundings)
+		if err != nil {
+			return r, err
+		}
+		return r, rename(r.scope, table.Alias)
+	}
+	if planner, ok := b.catalog.(Planner); ok {
+		if root, outputs, found, err := planner.Planned(name, &b.slots); found || err != nil {
+			return relation{node: root, scope: scopeOf(outputs)}, err
+		}
+	}
+	switch view, isView, err := b.catalog.View(name); {
+	case err != nil:
+		return relation{}, err
+	case isView:
+		return b.view(name, view)
+	}
+	snapshot, err := b.catalog.Table(name)
+	if err != nil {
+		return relation{}, err
+	}
+	scan, scope := newScan(name, snapshot, &b.slots)
+	if len(b.scans) == 0 {
+		b.clock.Zone = zoneOf(scan)
+	}
+	for _, column := range scan.Read {
+		b.scans[column.Index] = scan
+	}
+	return relation{node: scan, scope: scope}, nil
+}
+
+func (b *binder) view(name string, q *syntax.Query) (relation, error) {
+	outer := b.views
+	defer func() { b.views = outer }()
+	b.views = append(b.views, name)
+	if first := slices.Index(outer, name); first >= 0 {
+		return relation{}, fault.Invalid.Errorf("the view %s uses itself (%s); break the cycle",
+			syntax.QuoteName(name), strings.Join(b.views[first:], " uses "))
+	}
+	r, err := b.expand(q, surroundings{})
+	if err != nil {
+		return r, fmt.Errorf("in the view %s: %w", syntax.QuoteName(name), err)
+	}
+	return r, nil
+}
+
+func (b *binder) expand(q *syntax.Query, around surroundings) (relation, error) {
+	b.expanding++
+	defer func() { b.expanding-- }()
+	return b.query(q, around, asTable)
+}
