@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -34,16 +35,16 @@ func (a answer) String() string {
 	return fmt.Sprintf("%d rows of %s with digest %016x", a.Rows, a.Header, a.Digest)
 }
 
-func digestFile(path string) (answer, error) {
+func digestFile(path string, inexact bool) (answer, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return answer{}, err
 	}
-	a, err := digest(bufio.NewReaderSize(file, 1<<20))
+	a, err := digest(bufio.NewReaderSize(file, 1<<20), inexact)
 	return a, errors.Join(err, file.Close())
 }
 
-func digest(text io.Reader) (answer, error) {
+func digest(text io.Reader, inexact bool) (answer, error) {
 	records := csv.NewReader(text)
 	records.ReuseRecord = true
 	header, err := records.Read()
@@ -62,6 +63,9 @@ func digest(text io.Reader) (answer, error) {
 		row, trimmed = row[:0], trimmed[:0]
 		for _, field := range record {
 			value := normalise(field)
+			if number, err := strconv.ParseFloat(value, 64); inexact && err == nil {
+				value = strconv.FormatFloat(number, 'g', 10, 64)
+			}
 			row = appendField(row, value)
 			trimmed = appendField(trimmed, strings.Trim(value, " "))
 		}

@@ -7,7 +7,7 @@ import (
 
 func mustDigest(t *testing.T, text string) *answer {
 	t.Helper()
-	a, err := digest(strings.NewReader(text))
+	a, err := digest(strings.NewReader(text), false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func TestAnswersAreEqualOnlyWhenTheirValuesAre(t *testing.T) {
 
 func TestMalformedAnswerIsAnError(t *testing.T) {
 	for _, text := range []string{"", "a,b\n1\n", "a\n\"cut short"} {
-		if _, err := digest(strings.NewReader(text)); err == nil {
+		if _, err := digest(strings.NewReader(text), false); err == nil {
 			t.Errorf("%q was accepted", text)
 		}
 	}

@@ -76,8 +76,11 @@ func (c clickHouse) load(in input) (timing, error) {
 }
 
 func (c clickHouse) query(w workload, destination string) (timing, error) {
+	if w.format().clickhouse == "" {
+		return timing{}, errors.ErrUnsupported
+	}
 	// APPEND writes to the file that is there and never replaces it, which matters for the null device.
-	return c.run(fmt.Sprintf("%s into outfile %s append format CSVWithNames", w.sql, clickHouseString(destination)))
+	return c.run(fmt.Sprintf("%s into outfile %s append %s", w.sql, clickHouseString(destination), w.format().clickhouse))
 }
 
 func clickHouseString(s string) string { return sqlString(strings.ReplaceAll(s, `\`, `\\`)) }

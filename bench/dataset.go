@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 )
 
-var datasets = []dataset{lineitem, calls, sortedCalls}
+var datasets = []dataset{lineitem, tpch, calls, sortedCalls}
 
 var sizes = []size{
 	{name: "small", suffix: "-small", calls: 3200, rows: func(t table) string { return t.smallCut }},
@@ -69,8 +69,12 @@ type dataset struct {
 	generate string // DuckDB SQL that creates the tables, with the same rows every time; empty for call records
 	tables   []table
 	// draw returns the same workloads every time, but may choose their constants at random.
-	draw    func(*rand.Rand, size) []workload
-	studies []study
+	draw func(*rand.Rand, size) []workload
+	// fetch, if set, gives the workloads instead, of which draw has only the names.
+	fetch func(context.Context, folders) ([]workload, error)
+	// duckDBOnly marks a data set that has one size, one form and one peer.
+	duckDBOnly bool
+	studies    []study
 	// The tablefs-only probes read these two, if they are there.
 	lookup, wholeTable workload
 	// check is a short answer, drawn from all through the tables, for a load that is timed alone.
@@ -83,16 +87,20 @@ type table struct {
 	sortColumn  string // every engine sorts by it as it loads
 	compression string // tablefs's property
 	nullable    string // the columns that have nulls, with their types in ClickHouse
+	decimals    bool   // DuckDB is told to infer DECIMAL, as tablefs does, and not DOUBLE
 	smallCut    string // a condition that keeps about 1 MB, with rows for every workload
 }
 
 // A workload is one question in each engine's language.
 type workload struct {
-	name   string
-	query  string // a folder of the mount, which holds out.csv
-	sql    string // for DuckDB and ClickHouse
-	polars string // an expression in which each table is a LazyFrame
-	index  string // a statement that tablefs runs first, timed apart
+	name    string
+	query   string // a folder of the mount, which holds out.csv
+	sql     string // for DuckDB and ClickHouse
+	polars  string // an expression in which each table is a LazyFrame
+	index   string // a statement that tablefs runs first, timed apart
+	view    bool   // tablefs saves the SQL as a view and reads that, instead of query
+	inexact bool   // engines sum floats in different orders, so answers are compared to ten digits
+	output  output // the zero value is CSV
 }
 
 // filter asks for every column of the rows that meet a condition.
@@ -139,6 +147,9 @@ func combine(datasets []dataset, sizes []size, forms []form) []suite {
 	for _, d := range datasets {
 		for _, s := range sizes {
 			for _, f := range forms {
+				if d.duckDBOnly && (!f.queried || s.suffix != "") {
+					continue
+				}
 				if f.queried || d.generate != "" { // DuckDB writes the other forms
 					suites = append(suites, suite{d, s, f})
 				}

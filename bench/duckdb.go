@@ -42,6 +42,9 @@ func (d duckDB) clear(inputs []input) error {
 
 func (d duckDB) load(in input) (timing, error) {
 	source := fmt.Sprintf(in.form.duckdb, sqlString(in.path))
+	if in.table.decimals {
+		source = strings.TrimSuffix(source, ")") + ", auto_type_candidates=['BIGINT', 'DECIMAL(15,2)', 'DATE', 'VARCHAR'])"
+	}
 	if in.table.sortColumn != "" {
 		source += " order by " + in.table.sortColumn
 	}
@@ -55,8 +58,11 @@ func (d duckDB) load(in input) (timing, error) {
 }
 
 func (d duckDB) query(w workload, destination string) (timing, error) {
+	if w.format().duckdb == "" {
+		return timing{}, errors.ErrUnsupported
+	}
 	// A temporary file would be renamed over the null device.
-	return d.run(fmt.Sprintf("copy (%s) to %s (format csv, header, use_tmp_file false)", w.sql, sqlString(destination)))
+	return d.run(fmt.Sprintf("copy (%s) to %s (%s, use_tmp_file false)", w.sql, sqlString(destination), w.format().duckdb))
 }
 
 func sqlString(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }

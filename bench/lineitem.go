@@ -1,6 +1,9 @@
 package main
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // lineitem is the largest table of TPC-H at scale 1: 6,001,215 rows of 16 columns.
 var lineitem = dataset{
@@ -11,7 +14,7 @@ var lineitem = dataset{
 	wholeTable: everyLineitem,
 	check:      lineitemFilter("check", `l_quantity=7`, `col("l_quantity") == 7`),
 	studies:    []study{{"compression", studyCompression}},
-	draw:       func(*rand.Rand, size) []workload { return lineitemWorkloads },
+	draw:       func(*rand.Rand, size) []workload { return slices.Concat(lineitemWorkloads, outputWorkloads(), reports) },
 }
 
 var lineitemWorkloads = []workload{

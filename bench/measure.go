@@ -14,7 +14,7 @@ import (
 
 func measureSuite(ctx context.Context, o options, s suite) (suiteResult, error) {
 	o = o.forForm(s.form)
-	result := suiteResult{Name: s.String()}
+	result := suiteResult{Name: s.String(), totalled: s.dataset.duckDBOnly}
 	inputs, err := s.inputs(ctx, o.folders)
 	if err != nil {
 		return result, err
@@ -26,7 +26,13 @@ func measureSuite(ctx context.Context, o options, s suite) (suiteResult, error) 
 		}
 		result.InputBytes += size
 	}
-	workloads := slices.DeleteFunc(s.dataset.draw(o.random(), s.size), func(w workload) bool { return !o.wants(w.name) })
+	workloads := slices.Clone(s.dataset.draw(o.random(), s.size))
+	if s.dataset.fetch != nil {
+		if workloads, err = s.dataset.fetch(ctx, o.folders); err != nil {
+			return result, err
+		}
+	}
+	workloads = slices.DeleteFunc(workloads, func(w workload) bool { return !o.wants(w.name) })
 	if len(workloads) > 0 || o.wants(loadName) || o.wantsProbes(s.dataset) {
 		if err := result.compare(ctx, o, s, workloads, inputs); err != nil {
 			return result, err
@@ -50,6 +56,9 @@ func (o options) wantsProbes(d dataset) bool { return o.wants(probesName) && d.l
 // compare runs the engines one after another, so that each has the machine to itself.
 func (r *suiteResult) compare(ctx context.Context, o options, s suite, workloads []workload, inputs []input) error {
 	for _, kind := range o.engines {
+		if s.dataset.duckDBOnly && kind.name != "duckdb" && kind.name != productName {
+			continue
+		}
 		log.Printf("%s: %s", s, kind.name)
 		measured, err := measureEngine(ctx, o, kind, s.dataset, workloads, inputs)
 		switch {
@@ -158,7 +167,15 @@ func (t *trial) measureQuery(w workload) (err error) {
 			return err
 		}
 	}
-	if result.Answer, err = t.warmUp(w); err != nil {
+	if product, ok := t.engine.(*tablefs); ok && w.view {
+		if _, err = product.statement("CREATE VIEW " + w.name + " AS " + w.sql); err != nil {
+			return err
+		}
+	}
+	if result.Answer, err = t.warmUp(w); errors.Is(err, errors.ErrUnsupported) {
+		t.result.Workloads = append(t.result.Workloads, result)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	result.Runs, err = t.repeat(func() (timing, error) {
@@ -168,9 +185,9 @@ func (t *trial) measureQuery(w workload) (err error) {
 	return err
 }
 
-// warmUp runs a query once, untimed, and returns its answer if there is another engine to compare with.
+// warmUp runs a query once, untimed, and returns its answer if that is CSV and there is another engine to compare with.
 func (t *trial) warmUp(w workload) (*answer, error) {
-	if len(t.engines) == 1 {
+	if len(t.engines) == 1 || w.output != (output{}) {
 		_, err := t.engine.query(w, os.DevNull)
 		return nil, err
 	}
@@ -184,7 +201,7 @@ func (t *trial) warmUp(w workload) (*answer, error) {
 	if _, err := t.engine.query(w, file.Name()); err != nil {
 		return nil, err
 	}
-	a, err := digestFile(file.Name())
+	a, err := digestFile(file.Name(), w.inexact)
 	return &a, errors.Join(err, os.Remove(file.Name()))
 }
 

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 )
 
 const (
@@ -62,5 +64,8 @@ func (p polars) load(in input) (timing, error) {
 }
 
 func (p polars) query(w workload, destination string) (timing, error) {
-	return p.run(fmt.Sprintf("%s.sink_csv(%q, datetime_format=%q)", w.polars, destination, "%Y-%m-%d %H:%M:%S"))
+	if w.format().polars == "" {
+		return timing{}, errors.ErrUnsupported
+	}
+	return p.run(w.polars + "." + strings.Replace(w.format().polars, "PATH", strconv.Quote(destination), 1))
 }

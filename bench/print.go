@@ -44,8 +44,19 @@ func (s suiteResult) comparison() [][]string {
 		row := s.row(w.Name, count, func(e engineResult) string { return milliseconds(e.Workloads[i].Runs.best().Elapsed) })
 		rows = append(rows, append(row, s.productCells(i)...))
 		if slices.ContainsFunc(s.Engines, func(e engineResult) bool { return e.Workloads[i].Index.Elapsed > 0 }) {
-			rows = append(rows, s.row("building its index", "", func(e engineResult) string { return milliseconds(e.Workloads[i].Index.Elapsed) }))
+			rows = append(rows, s.row("building its index or view", "", func(e engineResult) string { return milliseconds(e.Workloads[i].Index.Elapsed) }))
 		}
+	}
+	if s.totalled {
+		rows = append(rows, s.row("all the queries", "", func(e engineResult) string {
+			var total time.Duration
+			for _, w := range e.Workloads {
+				if w.Name != loadName {
+					total += w.Runs.best().Elapsed
+				}
+			}
+			return milliseconds(total)
+		}))
 	}
 	return append(rows,
 		s.row("on disk, MB", "", func(e engineResult) string { return megabytes(e.DiskBytes) }),

@@ -31,6 +31,8 @@ type suiteResult struct {
 	Engines    []engineResult `json:"engines"`
 	Notes      []string       `json:"notes,omitempty"`
 	Studies    [][][]string   `json:"studies,omitempty"` // tables, as they are printed
+
+	totalled bool // the queries' times are also added up
 }
 
 type engineResult struct {
@@ -52,7 +54,11 @@ type workloadResult struct {
 
 type runs []timing
 
+// best is zero for an engine that cannot run the workload.
 func (r runs) best() timing {
+	if len(r) == 0 {
+		return timing{}
+	}
 	return slices.MinFunc(r, func(a, b timing) int { return cmp.Compare(a.Elapsed, b.Elapsed) })
 }
 

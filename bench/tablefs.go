@@ -114,7 +114,11 @@ func (t *tablefs) query(w workload, destination string) (timing, error) {
 }
 
 func (t *tablefs) read(w workload, out io.Writer) (timing, error) {
-	result, err := readResult(t.mount.path(w.query, "out.csv"), out)
+	folder := w.query
+	if w.view {
+		folder = "_views/" + w.name
+	}
+	result, err := readResult(t.mount.path(folder, "out."+w.format().name), out)
 	return result, t.mount.explain(err)
 }
 
