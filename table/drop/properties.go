@@ -11,9 +11,18 @@ import (
 // Properties are the settings of a table or of one drop, by name.
 type Properties map[string]string
 
-// ParseProperties reads "name=value,name=value". A comma that no name= follows
-// is part of the value, so that "decimal_mark=," needs no quoting.
+// ParseProperties splits and checks the properties of a drop.
 func ParseProperties(text string) (Properties, error) {
+	properties, err := SplitProperties(text)
+	if err != nil {
+		return nil, err
+	}
+	return properties, properties.Check()
+}
+
+// SplitProperties reads "name=value,name=value". A comma that no name= follows
+// is part of the value, so that "decimal_mark=," needs no quoting.
+func SplitProperties(text string) (Properties, error) {
 	properties := Properties{}
 	name := ""
 	for part := range strings.SplitSeq(text, ",") {
@@ -31,7 +40,7 @@ func ParseProperties(text string) (Properties, error) {
 			return nil, fault.Invalid.Errorf("cannot read the properties %q: write name=value,name=value", text)
 		}
 	}
-	return properties, properties.Check()
+	return properties, nil
 }
 
 // Check refuses a name or a value that no load understands.
