@@ -1,7 +1,7 @@
 GO ?= go
 export CGO_ENABLED = 0
 
-.PHONY: build test stress lint demo bench clean
+.PHONY: build test stress interop lint demo bench clean
 
 build:
 	$(GO) build -trimpath -o bin/tablefs ./cmd/tablefs
@@ -13,6 +13,11 @@ test:
 stress:
 	$(GO) test -tags stress -timeout 2h ./...
 	CGO_ENABLED=1 GOFLAGS=-race $(GO) test -timeout 2h ./e2e ./fs/... ./internal/... ./loader ./query/... ./segment/... ./table/... ./views
+
+# Checks against programs that are too large to install for every test run.
+interop:
+	scripts/install-test-tools interop
+	$(GO) test -tags interop -run LibreOffice ./e2e
 
 lint:
 	$(GO) vet ./...
