@@ -1,0 +1,179 @@
+#include "textflag.h"
+
+// These kernels need AVX-512. Lengths are positive multiples of 64.
+
+// Combines the eight lanes of Z0 into AX.
+#define REDUCE(op) \
+	VSHUFI64X2 $0x4E, Z0, Z0, Z1; \
+	op         Z1, Z0, Z0;        \
+	VPERMQ     $0x4E, Z0, Z1;     \
+	op         Z1, Z0, Z0;        \
+	VPERMQ     $0xB1, Z0, Z1;     \
+	op         Z1, Z0, Z0;        \
+	VMOVQ      X0, AX
+
+// func magnitudesWide(values []int64) int64
+TEXT ·magnitudesWide(SB), NOSPLIT, $0-32
+	MOVQ   values_base+0(FP), SI
+	MOVQ   values_len+8(FP), CX
+	VPXORQ Z0, Z0, Z0
+
+loop:
+	VPABSQ     (SI), Z1
+	VPABSQ     64(SI), Z2
+	VPTERNLOGQ $0xFE, Z2, Z1, Z0
+	ADDQ       $128, SI
+	SUBQ       $16, CX
+	JNZ        loop
+	REDUCE(VPORQ)
+	MOVQ       AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+#define ADD_MASKED(n, k, sum) KMOVB n(DI), k; VPADDQ (n*64)(SI), sum, k, sum
+
+// func sumMaskedWide(values []int64, mask []uint64) int64
+TEXT ·sumMaskedWide(SB), NOSPLIT, $0-56
+	MOVQ   values_base+0(FP), SI
+	MOVQ   values_len+8(FP), CX
+	MOVQ   mask_base+24(FP), DI
+	VPXORQ Z0, Z0, Z0
+	VPXORQ Z1, Z1, Z1
+	VPXORQ Z2, Z2, Z2
+	VPXORQ Z3, Z3, Z3
+
+loop:
+	ADD_MASKED(0, K1, Z0)
+	ADD_MASKED(1, K2, Z1)
+	ADD_MASKED(2, K3, Z2)
+	ADD_MASKED(3, K4, Z3)
+	ADDQ   $256, SI
+	ADDQ   $4, DI
+	SUBQ   $32, CX
+	JNZ    loop
+	VPADDQ Z1, Z0, Z0
+	VPADDQ Z3, Z2, Z2
+	VPADDQ Z2, Z0, Z0
+	REDUCE(VPADDQ)
+	MOVQ   AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func appendDigitWide(numbers []uint32, digits []int64, base int64, radix uint32)
+TEXT ·appendDigitWide(SB), NOSPLIT, $0-60
+	MOVQ         numbers_base+0(FP), DI
+	MOVQ         digits_base+24(FP), SI
+	MOVQ         digits_len+32(FP), CX
+	VPBROADCASTQ base+48(FP), Z0
+	MOVL         radix+56(FP), AX
+	VPBROADCASTD AX, Y1
+
+loop:
+	VMOVDQU64 (SI), Z2
+	VPSUBQ    Z0, Z2, Z2
+	VPMOVQD   Z2, Y2
+	VPMULLD   (DI), Y1, Y3
+	VPADDD    Y2, Y3, Y3
+	VMOVDQU   Y3, (DI)
+	ADDQ      $64, SI
+	ADDQ      $32, DI
+	SUBQ      $8, CX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// func translateWide(dst, codes []uint32, table *[16]uint32)
+TEXT ·translateWide(SB), NOSPLIT, $0-56
+	MOVQ      dst_base+0(FP), DI
+	MOVQ      codes_base+24(FP), SI
+	MOVQ      codes_len+32(FP), CX
+	MOVQ      table+48(FP), AX
+	VMOVDQU32 (AX), Z0
+
+loop:
+	VMOVDQU32 (SI), Z1
+	VPERMD    Z0, Z1, Z1
+	VMOVDQU32 Z1, (DI)
+	ADDQ      $64, SI
+	ADDQ      $64, DI
+	SUBQ      $16, CX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// func lookUpWide(dst []vector.Span, codes []int64, table *[16]vector.Span)
+TEXT ·lookUpWide(SB), NOSPLIT, $0-56
+	MOVQ      dst_base+0(FP), DI
+	MOVQ      codes_base+24(FP), SI
+	MOVQ      codes_len+32(FP), CX
+	MOVQ      table+48(FP), AX
+	VMOVDQU64 (AX), Z0
+	VMOVDQU64 64(AX), Z2
+
+loop:
+	VMOVDQU64 (SI), Z1
+	VPERMI2Q  Z2, Z0, Z1
+	VMOVDQU64 Z1, (DI)
+	ADDQ      $64, SI
+	ADDQ      $64, DI
+	SUBQ      $8, CX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// Applies op to xs and ys, and leaves the OR of the magnitudes of each in AX and BX.
+#define ARITHMETIC(op) \
+	VPXORQ    Z0, Z0, Z0;  \
+	VPXORQ    Z5, Z5, Z5;  \
+loop:                      \
+	VMOVDQU64 (DX), Z2;    \
+	VMOVDQU64 (SI), Z3;    \
+	VPABSQ    Z2, Z4;      \
+	VPORQ     Z4, Z0, Z0;  \
+	VPABSQ    Z3, Z4;      \
+	VPORQ     Z4, Z5, Z5;  \
+	op        Z2, Z3, Z3;  \
+	VMOVDQU64 Z3, (DI);    \
+	ADDQ      $64, SI;     \
+	ADDQ      $64, DX;     \
+	ADDQ      $64, DI;     \
+	SUBQ      $8, CX;      \
+	JNZ       loop;        \
+	REDUCE(VPORQ);         \
+	MOVQ      AX, BX;      \
+	VMOVDQA64 Z5, Z0;      \
+	REDUCE(VPORQ);         \
+	VZEROUPPER
+
+// func addWide(out, xs, ys []int64) (xBits, yBits int64)
+TEXT ·addWide(SB), NOSPLIT, $0-88
+	MOVQ out_base+0(FP), DI
+	MOVQ xs_base+24(FP), SI
+	MOVQ xs_len+32(FP), CX
+	MOVQ ys_base+48(FP), DX
+	ARITHMETIC(VPADDQ)
+	MOVQ AX, xBits+72(FP)
+	MOVQ BX, yBits+80(FP)
+	RET
+
+// func subtractWide(out, xs, ys []int64) (xBits, yBits int64)
+TEXT ·subtractWide(SB), NOSPLIT, $0-88
+	MOVQ out_base+0(FP), DI
+	MOVQ xs_base+24(FP), SI
+	MOVQ xs_len+32(FP), CX
+	MOVQ ys_base+48(FP), DX
+	ARITHMETIC(VPSUBQ)
+	MOVQ AX, xBits+72(FP)
+	MOVQ BX, yBits+80(FP)
+	RET
+
+// func multiplyWide(out, xs, ys []int64) (xBits, yBits int64)
+TEXT ·multiplyWide(SB), NOSPLIT, $0-88
+	MOVQ out_base+0(FP), DI
+	MOVQ xs_base+24(FP), SI
+	MOVQ xs_len+32(FP), CX
+	MOVQ ys_base+48(FP), DX
+	ARITHMETIC(VPMULLQ)
+	MOVQ AX, xBits+72(FP)
+	MOVQ BX, yBits+80(FP)
+	RET

@@ -1,0 +1,70 @@
+package kernel
+
+import (
+	"math/big"
+	"math/rand/v2"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"example.com/tablefs/format/vector"
+)
+
+func intsOfAnySize(t *rapid.T, n int) []int64 {
+	random, shift := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), rapid.IntRange(0, 63).Draw(t, "shift")
+	values := make([]int64, n)
+	for i := range values {
+		values[i] = int64(random.Uint64()) >> shift
+	}
+	values[random.IntN(n)] = -1 << 63 >> shift
+	return values
+}
+
+func TestGroupKernelsAgreeWithTheirTwins(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, entries := rapid.IntRange(1, 300).Draw(t, "n"), rapid.IntRange(1, 20).Draw(t, "entries")
+		xs, ys := intsOfAnySize(t, n), intsOfAnySize(t, n)
+		mask, codes, narrow := make(vector.Mask, vector.MaskWords(n)), make([]int64, n), make([]uint32, n)
+		for i, y := range ys {
+			codes[i] = int64(uint64(y) % uint64(entries))
+			if narrow[i] = uint32(codes[i]); y&1 != 0 {
+				mask.Add(i)
+			}
+		}
+		table, spans := make([]uint32, entries), make([]vector.Span, entries)
+		for i := range table {
+			table[i], spans[i] = uint32(7*i+1), vector.Span{Start: uint32(i), End: uint32(3 * i)}
+		}
+		agree(t, "MagnitudeBits", func() int { return MagnitudeBits(xs) })
+		agree(t, "SumMasked", func() int64 { return SumMasked(xs, mask) })
+		agree(t, "AppendDigit", func() (r [300]uint32) { copy(r[:], narrow); AppendDigit(r[:], xs, ys[0], uint32(n)); return r })
+		agree(t, "Translate", func() (r [300]uint32) { Translate(r[:], narrow, table); return r })
+		agree(t, "LookUpSpans", func() (r [300]vector.Span) { LookUpSpans(r[:], codes, spans); return r })
+	})
+}
+
+func TestArithmeticReportsExactlyTheOverflows(t *testing.T) {
+	operators := []struct {
+		kernel func(out, xs, ys []int64) bool
+		exact  func(z, x, y *big.Int) *big.Int
+	}{{Add, (*big.Int).Add}, {Subtract, (*big.Int).Sub}, {Multiply, (*big.Int).Mul}}
+	rapid.Check(t, func(t *rapid.T) {
+		n := rapid.IntRange(1, 300).Draw(t, "n")
+		xs, ys, out := intsOfAnySize(t, n), intsOfAnySize(t, n), make([]int64, n)
+		for o, op := range operators {
+			agree(t, "arithmetic", func() bool {
+				reported, fits := op.kernel(out, xs, ys), true
+				for i := range xs {
+					exact := op.exact(new(big.Int), big.NewInt(xs[i]), big.NewInt(ys[i]))
+					if fits = fits && exact.IsInt64(); exact.IsInt64() && exact.Int64() != out[i] {
+						t.Fatalf("operator %d gave %d for %d and %d", o, out[i], xs[i], ys[i])
+					}
+				}
+				if reported != fits {
+					t.Fatalf("operator %d reported %v", o, reported)
+				}
+				return reported
+			})
+		}
+	})
+}

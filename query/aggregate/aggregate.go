@@ -1,0 +1,139 @@
+package aggregate
+
+import (
+	"context"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/query/exec"
+	"example.com/tablefs/query/plan"
+	"example.com/tablefs/sqlfilter"
+)
+
+type aggregation struct {
+	env       *exec.Env
+	node      *plan.Aggregate
+	columns   []plan.Column
+	input     exec.Stream
+	layout    *layout
+	finishers []finisher
+	inputs    *inputs
+	workers   []worker
+
+	groups *groups
+	stages []stage     // by feed; nil for the input
+	output exec.Stream // nil until the input has been read
+}
+
+type worker struct {
+	evaluated evaluated
+	staged    vector.Batch
+	output    exec.Output
+}
+
+// New returns the stream of a node's groups, in the order of their first rows. It closes input.
+func New(env *exec.Env, node *plan.Aggregate, input exec.Stream) exec.Stream {
+	var keyTypes []types.Type
+	var exprs []sqlfilter.Expr
+	for _, key := range node.Keys {
+		keyTypes, exprs = append(keyTypes, key.Column.Type()), append(exprs, key.Expr)
+	}
+	a := &aggregation{env: env, node: node, columns: node.Columns(), input: input, layout: newLayout(keyTypes)}
+	for _, call := range node.Calls {
+		a.finishers = append(a.finishers, a.layout.bind(call))
+	}
+	a.inputs, a.workers = newInputs(append(exprs, a.layout.values...), env.Slots), make([]worker, work.Cores())
+	a.groups, a.stages = newGroups(env, a.layout, 0), make([]stage, 1)
+	for _, f := range a.layout.feeds[1:] {
+		a.stages = append(a.stages, newStage(env, keyTypes, f))
+	}
+	return a
+}
+
+func (a *aggregation) Next(ctx context.Context) (int, error) {
+	if a.output == nil {
+		if err := a.gather(ctx); err != nil {
+			return 0, err
+		}
+		if a.output = a.groups; a.groups.spilled.Load() {
+			columns := a.layout.columns
+			byOrigin := &plan.Sort{Input: &plan.Values{Out: columns}, Keys: []plan.SortKey{{Expr: columns[a.layout.origin()]}}}
+			a.output = exec.Sort(withSlots(a.env, columns), byOrigin, a.groups)
+		}
+	}
+	return a.output.Next(ctx)
+}
+
+// gather reads the input, and then each stage.
+func (a *aggregation) gather(ctx context.Context) error {
+	keys := len(a.layout.keys)
+	if keys == 0 {
+		a.groups.workers[0].table.assign(nil, 1) // The one group exists even if it has no rows.
+	}
+	err := exec.Drain(ctx, a.input, func(worker, part int, batch *vector.Batch) error {
+		columns, err := a.inputs.eval(&a.workers[worker].evaluated, batch)
+		if err != nil {
+			return err
+		}
+		return a.take(worker, rows{part: part, count: batch.Rows, keys: columns[:keys], values: columns[keys:]})
+	})
+	a.closeInput()
+	for feed := 1; feed < len(a.stages) && err == nil; feed++ {
+		err = exec.Drain(ctx, a.stages[feed], func(worker, _ int, batch *vector.Batch) error {
+			return a.take(worker, rows{feed, afterInput, batch.Rows, batch.Columns[:keys], batch.Columns[keys:]})
+		})
+		a.stages[feed].Close()
+	}
+	return err
+}
+
+// take gives a feed's rows to the groups, and to the stages that draw on it.
+func (a *aggregation) take(worker int, r rows) error {
+	for feed := r.feed + 1; feed < len(a.stages); feed++ {
+		if source := a.layout.feeds[feed].source; source.feed == r.feed {
+			staged := &a.workers[worker].staged
+			staged.Rows, staged.Columns = r.count, append(append(staged.Columns[:0], r.keys...), r.values[source.value])
+			if err := a.stages[feed].take(worker, r.part, staged); err != nil {
+				return err
+			}
+		}
+	}
+	return a.groups.add(worker, r)
+}
+
+func (a *aggregation) Read(ctx context.Context, worker, part int, emit exec.Emit) error {
+	return a.output.Read(ctx, worker, part, func(saved *vector.Batch) error {
+		batch := a.workers[worker].output.Batch(a.env, a.columns, saved.Rows)
+		for i, key := range a.node.Keys {
+			batch.Columns[key.Column.Index] = saved.Columns[i]
+		}
+		for i, call := range a.node.Calls {
+			out := batch.Columns[call.Column.Index]
+			out.Reset(call.Column.Type(), saved.Rows)
+			if err := a.finishers[i](out, saved.Columns); err != nil {
+				return fault.Invalid.Errorf("cannot compute %s(%.200s): %w", call.Function, call.Argument, err)
+			}
+		}
+		return emit(batch)
+	})
+}
+
+func (a *aggregation) closeInput() {
+	if a.input != nil {
+		a.input.Close()
+		a.input = nil
+	}
+}
+
+func (a *aggregation) Close() {
+	a.closeInput()
+	for _, stage := range a.stages[1:] {
+		stage.Close()
+	}
+	if a.output != nil {
+		a.output.Close()
+	}
+	a.groups.Close()
+}

@@ -1,0 +1,183 @@
+package aggregate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sort"
+	"sync"
+	"sync/atomic"
+
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/query/exec"
+)
+
+// partGroups is about how many groups make a part of the output.
+const partGroups = 16 * exec.BatchRows
+
+// groups gathers rows on all cores, and is then the stream of its groups, in the
+// columns of its layout. They are in the order of their origins unless it spilled.
+type groups struct {
+	env     *exec.Env
+	layout  *layout
+	level   int // how many times its rows have been partitioned
+	workers []groupWorker
+
+	spilled   atomic.Bool
+	spill     func() *partitions
+	partition int     // the next to be read
+	current   *groups // of the partition being read
+
+	merged bool
+	parts  [][]span
+}
+
+type groupWorker struct {
+	table     *table
+	allowance allowance
+	saver     saver
+}
+
+// span is a range of a table's groups.
+type span struct {
+	table      *table
+	start, end int
+}
+
+func newGroups(env *exec.Env, l *layout, level int) *groups {
+	g := &groups{env: env, layout: l, level: level, workers: make([]groupWorker, work.Cores())}
+	for i := range g.workers {
+		g.workers[i] = groupWorker{table: newTable(l), allowance: allowance{budget: env.Budget}}
+	}
+	g.spill = sync.OnceValue(func() *partitions {
+		g.spilled.Store(true)
+		return newPartitions(env, l.columns, len(l.keys), level).onDisk()
+	})
+	return g
+}
+
+func (g *groups) add(worker int, r rows) error {
+	g.workers[worker].table.add(r)
+	return g.keepWithinBudget(worker)
+}
+
+func (g *groups) load(worker, _ int, saved *vector.Batch) error {
+	g.workers[worker].table.load(saved)
+	return g.keepWithinBudget(worker)
+}
+
+// keepWithinBudget reserves half as much again as a table holds, since its arrays grow by doubling.
+func (g *groups) keepWithinBudget(worker int) error {
+	w := &g.workers[worker]
+	if w.table.len() <= fanOut || w.allowance.covers(w.table.bytes()*3/2) || g.level == deepestLevel {
+		return nil
+	}
+	return g.flush(worker, worker)
+}
+
+// flush empties a table into the partitions.
+func (g *groups) flush(worker, table int) error {
+	w := &g.workers[table]
+	for start := 0; start < w.table.len(); start += exec.BatchRows {
+		if err := g.spill().append(worker, w.saver.groups(w.table, start, min(start+exec.BatchRows, w.table.len()))); err != nil {
+			return err
+		}
+	}
+	w.table.reset()
+	w.allowance.release()
+	return nil
+}
+
+func (g *groups) Next(ctx context.Context) (int, error) {
+	if g.spilled.Load() {
+		return g.nextSpilled(ctx)
+	}
+	if g.merged {
+		return 0, nil
+	}
+	g.merged = true
+	var tables []*table
+	for _, w := range g.workers {
+		if w.table.len() > 0 {
+			tables = append(tables, w.table)
+		}
+	}
+	g.parts = intoParts(g.spans(tables))
+	return len(g.parts), mergeTables(ctx, tables)
+}
+
+// spans lists all groups by origin. One worker read each part of the input, so its groups lie together.
+func (g *groups) spans(tables []*table) (spans []span) {
+	for _, t := range tables {
+		for start, n := 0, 0; start < t.len(); start += n {
+			origins := t.origins[start:min(start+exec.BatchRows, t.len())]
+			if n = len(origins); g.level == 0 {
+				n = sort.Search(n, func(i int) bool { return origins[i]>>ordinalBits > origins[0]>>ordinalBits })
+			}
+			spans = append(spans, span{t, start, start + n})
+		}
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.table.origins[a.start], b.table.origins[b.start]) })
+	return spans
+}
+
+func intoParts(spans []span) (parts [][]span) {
+	first, size := 0, 0
+	for i, s := range spans {
+		if size += s.end - s.start; size >= partGroups || i == len(spans)-1 {
+			parts, first, size = append(parts, spans[first:i+1]), i+1, 0
+		}
+	}
+	return parts
+}
+
+// nextSpilled aggregates one partition after another.
+func (g *groups) nextSpilled(ctx context.Context) (int, error) {
+	if g.current == nil {
+		if err := work.Each(ctx, len(g.workers), g.flush); err != nil {
+			return 0, err
+		}
+	}
+	for {
+		if g.current != nil {
+			if parts, err := g.current.Next(ctx); parts > 0 || err != nil || g.partition == fanOut {
+				return parts, err
+			}
+			g.current.Close()
+		}
+		buffer := g.spill().buffers[g.partition]
+		g.current, g.partition = newGroups(g.env, g.layout, g.level+1), g.partition+1
+		err := exec.Drain(ctx, buffer.Stream(), g.current.load)
+		if buffer.Close(); err != nil {
+			return 0, err
+		}
+	}
+}
+
+func (g *groups) Read(ctx context.Context, worker, part int, emit exec.Emit) error {
+	if g.current != nil {
+		return g.current.Read(ctx, worker, part, emit)
+	}
+	for _, s := range g.parts[part] {
+		if batch := g.workers[worker].saver.groups(s.table, s.start, s.end); batch.Rows > 0 {
+			if err := emit(batch); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (g *groups) Close() {
+	for i := range g.workers {
+		g.workers[i].allowance.release()
+	}
+	if g.spilled.Load() {
+		g.spill().close()
+	}
+	if g.current != nil {
+		g.current.Close()
+	}
+	g.workers, g.parts = nil, nil
+}

@@ -1,0 +1,127 @@
+package aggregate
+
+import (
+	"context"
+	"errors"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/query/exec"
+	"example.com/tablefs/query/keys"
+	"example.com/tablefs/query/plan"
+)
+
+// medians keeps all rows, in partitions, and then gives each group's median. A
+// partition too large for memory is divided again, down to a single group if need be.
+type medians struct {
+	env        *exec.Env
+	columns    []plan.Column
+	keys       []types.Type
+	value      types.Type
+	partitions *partitions
+	started    bool
+}
+
+func newMedians(env *exec.Env, columns []plan.Column) *medians {
+	n := len(columns) - 1
+	m := &medians{env: env, columns: columns, value: columns[n].Type(), partitions: newPartitions(env, columns, n, 0)}
+	for _, column := range columns[:n] {
+		m.keys = append(m.keys, column.Type())
+	}
+	return m
+}
+
+func (m *medians) take(worker, _ int, batch *vector.Batch) error {
+	return m.partitions.append(worker, batch)
+}
+
+func (m *medians) Next(context.Context) (int, error) {
+	if m.started {
+		return 0, nil
+	}
+	m.started = true
+	return fanOut, nil
+}
+
+func (m *medians) Read(ctx context.Context, _, part int, emit exec.Emit) error {
+	return m.reduce(ctx, m.partitions.buffers[part], 1, emit)
+}
+
+func (m *medians) Close() { m.partitions.close() }
+
+func (m *medians) reduce(ctx context.Context, buffer *exec.Buffer, level int, emit exec.Emit) error {
+	defer buffer.Close()
+	room := allowance{budget: m.env.Budget}
+	defer room.release()
+	const mostTextBytes = 1 << 31 // that one vector holds
+	if size := buffer.Bytes(); level == deepestLevel || size < mostTextBytes && room.covers(2*size+16*buffer.Rows()) {
+		return m.inMemory(ctx, buffer, emit)
+	}
+	table, errSeveral := keys.New(m.keys), errors.New("several groups")
+	var ids []uint32
+	err := buffer.Each(ctx, func(batch *vector.Batch) error {
+		if ids = table.Insert(ids, batch.Columns[:len(m.keys)], batch.Rows); table.Len() > 1 {
+			return errSeveral
+		}
+		return nil
+	})
+	if errors.Is(err, errSeveral) {
+		return m.divide(ctx, buffer, level, emit)
+	} else if err != nil {
+		return err
+	}
+	value, err := medianByPasses(ctx, buffer, len(m.keys), m.value)
+	if err != nil {
+		return err
+	}
+	return m.emit(table, func(int) types.Value { return value }, emit)
+}
+
+func (m *medians) divide(ctx context.Context, buffer *exec.Buffer, level int, emit exec.Emit) error {
+	smaller := newPartitions(m.env, m.columns, len(m.keys), level).onDisk()
+	defer smaller.close()
+	err := buffer.Each(ctx, func(batch *vector.Batch) error { return smaller.append(0, batch) })
+	buffer.Close()
+	for i := 0; i < fanOut && err == nil; i++ {
+		err = m.reduce(ctx, smaller.buffers[i], level+1, emit)
+	}
+	return err
+}
+
+func (m *medians) inMemory(ctx context.Context, buffer *exec.Buffer, emit exec.Emit) error {
+	table, values := keys.New(m.keys), &vector.Vector{Type: m.value}
+	var g grouping
+	ids := make([]uint32, 0, buffer.Rows())
+	if !m.value.IsText() {
+		values.Ints = make([]int64, 0, buffer.Rows())
+	}
+	err := buffer.Each(ctx, func(batch *vector.Batch) error {
+		g.assign(table, batch.Columns[:len(m.keys)], batch.Rows)
+		ids = append(ids, g.ids...)
+		values.Extend(batch.Columns[len(m.keys)])
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return m.emit(table, medianByGroup(values, ids, table.Len()), emit)
+}
+
+func (m *medians) emit(table *keys.Table, median func(group int) types.Value, emit exec.Emit) error {
+	batch := vector.Batch{Columns: newVectors(len(m.columns))}
+	for start := 0; start < table.Len(); start += exec.BatchRows {
+		batch.Rows = min(exec.BatchRows, table.Len()-start)
+		for c := range m.keys {
+			table.Keys(batch.Columns[c], c, start, start+batch.Rows)
+		}
+		out := batch.Columns[len(m.keys)]
+		out.Reset(medianType(m.value), batch.Rows)
+		for i := range batch.Rows {
+			out.Set(i, median(start+i))
+		}
+		if err := emit(&batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
