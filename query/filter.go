@@ -42,6 +42,9 @@ func compile(condition sqlfilter.Condition) filter {
 	case sqlfilter.Like:
 		return newLikeFilter(c)
 	}
+	if column, sieve, ok := sqlfilter.SieveOf(condition); ok {
+		return sieveFilter{column, sieve}
+	}
 	return newExpressionFilter(condition)
 }
 

@@ -35,24 +35,36 @@ func (s *Sieve) place(x int64) (word, pattern uint64) {
 	return hash >> (s.shift & 63), 1<<(hash>>14&63) | 1<<(hash>>20&63) | 1<<(hash>>26&63)
 }
 
-// Test sets passed[i] to 1 if values[i] passes, and otherwise to 0.
-func (s *Sieve) Test(passed, values []int64) {
+// Mark returns, in dst's array, the set of the values that pass.
+func (s *Sieve) Mark(dst vector.Mask, values []int64) vector.Mask {
+	dst = vector.Resize(dst, vector.MaskWords(len(values)))
+	for i := range dst {
+		if run := values[64*i : min(64*i+64, len(values))]; s.shift == 0 {
+			dst[i] = s.inBitmap(run)
+		} else {
+			dst[i] = s.inBloom(run)
+		}
+	}
+	return dst
+}
+
+func (s *Sieve) inBitmap(run []int64) (passed uint64) {
 	words, least := s.words, s.least
-	if passed = passed[:len(values)]; s.shift != 0 {
-		for i, x := range values {
-			word, pattern := s.place(x)
-			passed[i] = bit(words[word]&pattern == pattern)
+	for _, x := range run {
+		passed >>= 1
+		if at := uint64(x - least); at/64 < uint64(len(words)) {
+			passed |= words[at/64] >> (at % 64) << 63
 		}
-		return
 	}
-	for i, x := range values {
-		var word uint64
-		at := uint64(x - least)
-		if at/64 < uint64(len(words)) {
-			word = words[at/64]
-		}
-		passed[i] = int64(word >> (at % 64) & 1)
+	return passed >> (64 - len(run))
+}
+
+func (s *Sieve) inBloom(run []int64) (passed uint64) {
+	for _, x := range run {
+		word, pattern := s.place(x)
+		passed = passed>>1 | uint64(bit(s.words[word]&pattern == pattern))<<63
 	}
+	return passed >> (64 - len(run))
 }
 
 type sifting struct {
@@ -62,6 +74,17 @@ type sifting struct {
 
 // Sifted is true where an operand, stored as an integer, passes a sieve. It may be true of other values too.
 func Sifted(operand Expr, sieve *Sieve) Expr { return &sifting{newNode(boolean, operand), sieve} }
+
+// SieveOf takes apart a condition that Sifted made of a column.
+func SieveOf(condition Condition) (column int, sieve *Sieve, ok bool) {
+	residual, _ := condition.(Residual)
+	if s, ok := residual.Predicate.(*sifting); ok {
+		if ref, ok := s.operands[0].(*ColumnRef); ok {
+			return ref.Index, s.sieve, true
+		}
+	}
+	return 0, nil, false
+}
 
 // String names the sieve by its address, so that Same tells two apart.
 func (s *sifting) String() string {
@@ -75,7 +98,10 @@ func (s *sifting) eval(e *Evaluator, out *vector.Vector, skip []bool) (*vector.V
 		return nil, err
 	}
 	out.Reset(boolean, e.batch.Rows)
-	s.sieve.Test(out.Ints, values.Ints)
+	passed := s.sieve.Mark(nil, values.Ints)
+	for i := range out.Ints {
+		out.Ints[i] = bit(passed.Has(i))
+	}
 	addNulls(out, values.Nulls)
 	return out, nil
 }

@@ -47,10 +47,8 @@ func TestBloomSievePassesItsValuesAndFewOthers(t *testing.T) {
 	for i := range values {
 		values[i] = int64(i) << 12
 	}
-	passed := make([]int64, len(values))
-	sqlfilter.BloomSieve(values[:members]).Test(passed, values)
-	others := len(slices.DeleteFunc(passed[members:], func(x int64) bool { return x == 0 }))
-	if slices.Contains(passed[:members], 0) || others > len(values)/50 {
-		t.Errorf("a member failed, or %d others passed", others)
+	passed := sqlfilter.BloomSieve(values[:members]).Mark(nil, values).Rows(nil)
+	if len(passed) < members || passed[members-1] != members-1 || len(passed) > members+len(values)/50 {
+		t.Errorf("a member failed, or too many others passed: %d in all", len(passed))
 	}
 }

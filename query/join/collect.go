@@ -14,6 +14,9 @@ import (
 // leastShare is what a join uses even if the budget has nothing to give, so that it never waits.
 const leastShare = 64 << 10
 
+// chunkOverhead is what a column of a chunk takes however few its rows.
+const chunkOverhead = 256
+
 // share is the most memory that one table may take. The cap keeps its text within reach of a Span.
 func (s *spec) share() int64 { return max(leastShare, min(s.env.Budget.WorkLimit()/2, 1<<31)) }
 
@@ -56,7 +59,7 @@ func (s *stream) collect(ctx context.Context) ([]chunk, error) {
 	}
 	err := exec.Drain(ctx, s.input, func(worker, part int, batch *vector.Batch) error {
 		c, cost := s.copyChunk(part, batch)
-		if held[worker] = append(held[worker], c); fits(cost) {
+		if held[worker] = append(held[worker], c); fits(cost + chunkOverhead*int64(len(c.vectors))) {
 			return nil
 		}
 		return s.spillChunks(worker, &held[worker])

@@ -23,7 +23,7 @@ func (s *selection) take(vectors []*vector.Vector, rows []uint32) []*vector.Vect
 type finder struct {
 	rows, groups []uint32 // the rows that have a group, and that group
 	scratch      keys.Scratch
-	passed       []int64
+	passed       vector.Mask
 	listed       []uint32
 	sifted       selection
 	unsifted     int // batches to go without the sieve, since it passed most of the last
@@ -64,16 +64,10 @@ func (f *finder) sift(sieve *sqlfilter.Sieve, v *vector.Vector) []uint32 {
 		f.unsifted--
 		return nil
 	}
-	f.passed, f.listed = vector.Resize(f.passed, len(v.Ints)), vector.Resize(f.listed, len(v.Ints))
-	sieve.Test(f.passed, v.Ints)
-	n := 0
-	for i, passed := range f.passed {
-		f.listed[n] = uint32(i)
-		n += int(passed)
-	}
-	if 2*n > len(v.Ints) {
+	if f.passed = sieve.Mark(f.passed, v.Ints); 2*f.passed.Count() > len(v.Ints) {
 		f.unsifted = 32
 		return nil
 	}
-	return f.listed[:n]
+	f.listed = f.passed.Rows(vector.Resize(f.listed, len(v.Ints))) // never nil, even if none pass
+	return f.listed
 }
