@@ -96,8 +96,5 @@ func (p *codeValues) name() string { return "dictionary codes, " + p.codes.Name(
 func (p *codeValues) read(dst *vector.Vector, rows []uint32, s *Scratch) {
 	dst.Codes = p.codes.Read(dst.Codes, rows, &s.Scratch)
 	dst.Dictionary, dst.Data = p.dictionary, p.dictionary.Data
-	entries, spans := p.dictionary.Spans, dst.Spans[:len(dst.Codes)]
-	for i, code := range dst.Codes {
-		spans[i] = entries[code]
-	}
+	kernel.LookUpSpans(dst.Spans, dst.Codes, p.dictionary.Spans)
 }

@@ -3,8 +3,8 @@ package sqlfilter
 import (
 	"fmt"
 	"math"
-	"math/bits"
 
+	simd "example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -19,9 +19,9 @@ type arithmetic struct {
 }
 
 var arithmetics = map[syntax.Op]arithmetic{
-	syntax.Add:       {syntax.Add, addInts, types.Int128.Add, func(x, y float64) float64 { return x + y }},
-	syntax.Subtract:  {syntax.Subtract, subtractInts, types.Int128.Sub, func(x, y float64) float64 { return x - y }},
-	syntax.Multiply:  {syntax.Multiply, multiplyInts, types.Int128.Mul, func(x, y float64) float64 { return x * y }},
+	syntax.Add:       {syntax.Add, simd.Add, types.Int128.Add, func(x, y float64) float64 { return x + y }},
+	syntax.Subtract:  {syntax.Subtract, simd.Subtract, types.Int128.Sub, func(x, y float64) float64 { return x - y }},
+	syntax.Multiply:  {syntax.Multiply, simd.Multiply, types.Int128.Mul, func(x, y float64) float64 { return x * y }},
 	syntax.Remainder: {syntax.Remainder, remainderInts, remainderWide, math.Mod},
 	syntax.Divide:    {op: syntax.Divide, double: func(x, y float64) float64 { return x / y }},
 }
@@ -71,38 +71,6 @@ func allWithin(t types.Type, xs []int64) bool {
 		outside |= bit(x < lowest.Int) | bit(x > highest.Int)
 	}
 	return outside == 0
-}
-
-func addInts(out, xs, ys []int64) bool {
-	var overflowed int64
-	for i, x := range xs {
-		sum := x + ys[i]
-		overflowed |= (sum ^ x) & (sum ^ ys[i])
-		out[i] = sum
-	}
-	return overflowed >= 0
-}
-
-func subtractInts(out, xs, ys []int64) bool {
-	var overflowed int64
-	for i, x := range xs {
-		difference := x - ys[i]
-		overflowed |= (x ^ ys[i]) & (x ^ difference)
-		out[i] = difference
-	}
-	return overflowed >= 0
-}
-
-func multiplyInts(out, xs, ys []int64) bool {
-	var overflowed int64
-	for i, x := range xs {
-		y := ys[i]
-		hi, lo := bits.Mul64(uint64(x), uint64(y))
-		signedHi := int64(hi) - x>>63&y - y>>63&x
-		overflowed |= signedHi ^ int64(lo)>>63
-		out[i] = int64(lo)
-	}
-	return overflowed == 0
 }
 
 func remainderInts(out, xs, ys []int64) bool {

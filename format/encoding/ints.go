@@ -106,12 +106,12 @@ func (p *Ints) Name() string {
 
 // Read returns the given rows, or all if rows is nil, in dst's array.
 func (p *Ints) Read(dst []int64, rows []uint32, s *Scratch) []int64 {
-	// Unpacking everything with SIMD beats picking out more than a few values.
+	// Unpacking everything with SIMD beats picking out more than a few values without it.
 	const sparse = 6
 	switch {
 	case rows == nil:
 		return p.decode(dst, s)
-	case p.other == nil && len(rows)*sparse < p.n:
+	case p.other == nil && (len(rows)*sparse < p.n || p.packed.packing().Fast()):
 		return p.packed.pick(dst, rows)
 	}
 	s.whole = p.decode(s.whole, s)

@@ -134,6 +134,8 @@ func (p *packed) unpack(n int, s *Scratch) []uint32 {
 func (p *packed) decode(dst []int64, s *Scratch) {
 	switch {
 	case len(dst) == 0:
+	case p.packing().Fast():
+		p.packing().Unpack(dst)
 	case p.width == 0:
 		s.offsets = vector.Zeroed(s.offsets, len(dst))
 		kernel.Widen(dst, s.offsets, p.base, 0)
@@ -147,23 +149,22 @@ func (p *packed) decode(dst []int64, s *Scratch) {
 	}
 }
 
+func (p *packed) packing() *kernel.Packing {
+	return &kernel.Packing{Bits: p.bits, Width: p.width, Base: p.base, Step: p.step}
+}
+
 func (p *packed) pick(dst []int64, rows []uint32) []int64 {
 	dst = vector.Resize(dst, len(rows))
-	width, keep := uint(p.width), uint64(1)<<p.width-1
-	for i, row := range rows {
-		bit := uint(row) * width
-		word := binary.LittleEndian.Uint64(p.bits[bit/8:]) >> (bit % 8)
-		if width > 56 {
-			word |= uint64(p.bits[bit/8+8]) << (64 - bit%8)
-		}
-		dst[i] = p.base + int64(word&keep*p.step)
-	}
+	p.packing().Pick(dst, rows)
 	return dst
 }
 
 // mark compares the offsets themselves, against ranges moved into their terms.
 func (p *packed) mark(mask vector.Mask, n int, ranges []Range, s *Scratch) {
-	offsets := p.unpack(n, s)
+	var offsets []uint32
+	if len(ranges) > 2 || !p.packing().MarksFast() {
+		offsets = p.unpack(n, s)
+	}
 	for _, r := range ranges {
 		if r.Hi < p.base {
 			continue
@@ -172,7 +173,9 @@ func (p *packed) mark(mask vector.Mask, n int, ranges []Range, s *Scratch) {
 		if r.Lo > p.base {
 			lo = (uint64(r.Lo-p.base)-1)/p.step + 1
 		}
-		if lo <= hi {
+		if lo <= hi && offsets == nil {
+			p.packing().MarkOffsets(mask, n, uint32(lo), uint32(hi))
+		} else if lo <= hi {
 			kernel.MarkBetween32(mask, offsets, uint32(lo), uint32(hi))
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"example.com/tablefs/format/vector"
 )
 
-var hasWide = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL
+var hasWide = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI
 
 //go:noescape
 func magnitudesWide(values []int64) int64
@@ -31,3 +31,12 @@ func subtractWide(out, xs, ys []int64) (xBits, yBits int64)
 
 //go:noescape
 func multiplyWide(out, xs, ys []int64) (xBits, yBits int64)
+
+//go:noescape
+func unpackWide(dst []int64, p *Packing)
+
+//go:noescape
+func pickWide(dst []int64, rows []uint32, p *Packing)
+
+//go:noescape
+func markOffsetsWide(mask []uint64, p *Packing, lo, span uint32)

@@ -68,3 +68,27 @@ func TestArithmeticReportsExactlyTheOverflows(t *testing.T) {
 		}
 	})
 }
+
+func TestUnpackingAgreesWithItsTwin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		for width := range 65 {
+			n := 1 + random.IntN(300)
+			p := Packing{Bits: make([]byte, (n*width+7)/8+64), Width: width, Base: int64(random.Uint64()), Step: random.Uint64() >> (28 + random.IntN(36))}
+			for i := range p.Bits {
+				p.Bits[i] = byte(random.Uint32())
+			}
+			var rows []uint32
+			for row, gap := 0, 1+random.IntN(8); row < n; row += 1 + random.IntN(gap) {
+				rows = append(rows, uint32(row))
+			}
+			if random.IntN(4) == 0 {
+				random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+			}
+			agree(t, "Unpack", func() (r [300]int64) { p.Unpack(r[:n]); return r })
+			agree(t, "Pick", func() (r [300]int64) { p.Pick(r[:], rows); return r })
+			a, b := random.Uint32()>>max(32-width, 0), random.Uint32()>>max(32-width, 0)
+			agree(t, "MarkOffsets", func() (r [5]uint64) { p.MarkOffsets(r[:], n, min(a, b), max(a, b)); return r })
+		}
+	})
+}

@@ -1,0 +1,71 @@
+package kernel
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// Packing is values stored as Base + Step*offset, with offsets of Width bits, low bit
+// first. Bits has 64 spare bytes after them. Assembly depends on the order of the fields.
+type Packing struct {
+	Bits  []byte
+	Width int
+	Base  int64
+	Step  uint64
+}
+
+// Fast reports whether Unpack and Pick have SIMD for this packing on this processor.
+func (p *Packing) Fast() bool {
+	return hasWide && useSIMD && p.Width > 0 && p.Width <= 32 && p.Step <= math.MaxUint32
+}
+
+// Unpack fills dst with the first values.
+func (p *Packing) Unpack(dst []int64) {
+	done := 0
+	if p.Fast() && len(dst) >= 64 {
+		done = widely(len(dst))
+		unpackWide(dst[:done], p)
+	}
+	for row := done; row < len(dst); row++ {
+		dst[row] = p.at(uint(row))
+	}
+}
+
+// Pick fills dst with the values of some rows, all of which must exist.
+func (p *Packing) Pick(dst []int64, rows []uint32) {
+	done := 0
+	if dst = dst[:len(rows)]; p.Fast() && len(rows) >= 8 {
+		done = len(rows) &^ 7
+		pickWide(dst, rows[:done], p)
+	}
+	for i := done; i < len(rows); i++ {
+		dst[i] = p.at(uint(rows[i]))
+	}
+}
+
+func (p *Packing) at(row uint) int64 {
+	bit := row * uint(p.Width)
+	word := binary.LittleEndian.Uint64(p.Bits[bit/8:]) >> (bit % 8)
+	if p.Width > 56 {
+		word |= uint64(p.Bits[bit/8+8]) << (64 - bit%8)
+	}
+	return p.Base + int64(word&(1<<uint(p.Width)-1)*p.Step)
+}
+
+// MarksFast is Fast for MarkOffsets, whose lanes of 32 bits hold an offset that starts at any bit.
+func (p *Packing) MarksFast() bool { return p.Fast() && p.Width <= 32-7 }
+
+// MarkOffsets is MarkBetween32 for the first n offsets.
+func (p *Packing) MarkOffsets(mask []uint64, n int, lo, hi uint32) {
+	done := 0
+	if p.MarksFast() && n >= 64 {
+		done = widely(n)
+		markOffsetsWide(mask[:done/64], p, lo, hi-lo)
+	}
+	offsets := Packing{Bits: p.Bits, Width: p.Width, Step: 1}
+	for row := done; row < n; row++ {
+		if x := offsets.at(uint(row)); int64(lo) <= x && x <= int64(hi) {
+			mask[row/64] |= 1 << (row % 64)
+		}
+	}
+}
