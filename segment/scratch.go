@@ -2,24 +2,24 @@ package segment
 
 import (
 	"os"
+	"path/filepath"
 
 	"example.com/tablefs/internal/disk"
 )
 
-// Scratch returns a temporary file that has no name, for a reader of the table.
-// It lies in the store, or in the system's folder for such files if the store is
-// read-only. The caller closes it.
-func (t *Table) Scratch() (disk.File, error) {
-	if !t.store.readOnly {
-		return t.NewStage("", 0).Scratch()
-	}
-	return disk.Unnamed(os.TempDir())
-}
-
-// Scratch is Table.Scratch for a query that reads any number of tables.
+// Scratch returns a temporary file that has no name, for a query. It lies in the store, or
+// in the system's folder for such files if the store is read-only. The caller closes it.
 func (s *Store) Scratch() (disk.File, error) {
 	if s.readOnly {
 		return disk.Unnamed(os.TempDir())
 	}
-	return disk.Unnamed(s.path(tablesDir))
+	return s.unnamed(filepath.Join(s.dir, tablesDir, s.newKey().String()+scratchSuffix))
+}
+
+func (s *Store) unnamed(path string) (disk.File, error) {
+	file, err := s.fsys.Open(path, disk.Create)
+	if err == nil {
+		_ = s.fsys.Remove(path) // the file serves as well with its name
+	}
+	return file, err
 }

@@ -75,12 +75,7 @@ func (s *Stage) Scratch() (disk.File, error) {
 	if err := store.requireWritable(); err != nil {
 		return nil, err
 	}
-	path := s.table.stagingPath(store.newKey(), scratchSuffix)
-	file, err := store.fsys.Open(path, disk.Create)
-	if err == nil {
-		_ = store.fsys.Remove(path) // recovery deletes what this leaves
-	}
-	return file, err
+	return store.unnamed(s.table.stagingPath(store.newKey(), scratchSuffix))
 }
 
 // Reset deletes the data files and bad rows, and keeps the spool, so that the load can start again.

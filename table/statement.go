@@ -14,6 +14,9 @@ var runners = []runner{
 	runs((*Store).runUnsetProperties),
 	runs((*Store).runCreateIndex),
 	runs((*Store).runDropIndex),
+	runs((*Store).runCreateView),
+	runs((*Store).runDropView),
+	runs((*Store).runInsert),
 }
 
 // runner runs a statement if it is of the runner's kind.
@@ -32,15 +35,17 @@ func runs[S syntax.Statement](run func(*Store, context.Context, S) error) runner
 // Execute runs the statements of a whole text, each as its own transaction,
 // and stops at the first that fails. The last needs no ';'.
 func (s *Store) Execute(ctx context.Context, text string) error {
-	script := s.NewScript()
-	if err := script.Feed(ctx, []byte(text)); err != nil {
-		return err
-	}
-	return script.splitter.End(func(statement string) error { return s.run(ctx, statement) })
+	return s.NewScript().Execute(ctx, text)
 }
+
+// Show presents a query's rows, or else its plan. The query is closed when it returns.
+type Show func(ctx context.Context, q *Query, explain bool) error
 
 // Script runs statements from text that arrives in pieces.
 type Script struct {
+	// Show takes each SELECT and EXPLAIN. Without it they are refused.
+	Show Show
+
 	store    *Store
 	splitter syntax.Splitter
 }
@@ -50,23 +55,49 @@ func (s *Store) NewScript() *Script { return &Script{store: s} }
 
 // Feed runs each statement whose ';' is in text. After an error the script must not be fed again.
 func (s *Script) Feed(ctx context.Context, text []byte) error {
-	return s.splitter.Feed(text, func(statement string) error { return s.store.run(ctx, statement) })
+	return s.splitter.Feed(text, func(statement string) error { return s.run(ctx, statement) })
+}
+
+// Execute is Feed for a whole text, whose last statement needs no ';'.
+func (s *Script) Execute(ctx context.Context, text string) error {
+	if err := s.Feed(ctx, []byte(text)); err != nil {
+		return err
+	}
+	return s.splitter.End(func(statement string) error { return s.run(ctx, statement) })
 }
 
 // Close fails if text is left without its ';'. That text never runs, since
 // the start of a statement can mean something else than the whole.
 func (s *Script) Close() error { return s.splitter.Abandon() }
 
-func (s *Store) run(ctx context.Context, text string) (err error) {
+func (s *Script) run(ctx context.Context, text string) (err error) {
 	defer fault.Recover(&err)
 	statement, err := syntax.ParseStatement(text)
 	if err != nil {
 		return err
 	}
+	switch statement := statement.(type) {
+	case *syntax.Query:
+		return s.show(ctx, statement, false)
+	case *syntax.Explain:
+		return s.show(ctx, statement.Query, true)
+	}
 	for _, run := range runners {
-		if ran, err := run(s, ctx, statement); ran {
+		if ran, err := run(s.store, ctx, statement); ran {
 			return err
 		}
 	}
 	return fault.Internal.Errorf("nothing runs a %T", statement)
+}
+
+func (s *Script) show(ctx context.Context, parsed *syntax.Query, explain bool) error {
+	if s.Show == nil {
+		return fault.Invalid.Errorf("a query's rows have nowhere to go from here; write it to _views/NAME.sql and read NAME.csv, or use `tablefs sql`")
+	}
+	q, err := s.store.query(ctx, parsed)
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	return s.Show(ctx, q, explain)
 }

@@ -104,7 +104,7 @@ func (s *Store) RemoveEmptyTable(name string) error {
 // checkName keeps out of the catalog what listings and schema.sql could not show.
 func checkName(name string) error {
 	if !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-		return fault.Invalid.Errorf("%q cannot name a table: use UTF-8 with no control character", name)
+		return fault.Invalid.Errorf("%q cannot name a table or view: use UTF-8 with no control character", name)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"example.com/tablefs/query"
 	"example.com/tablefs/segment"
 )
 
@@ -38,29 +37,3 @@ func (t *Table) Snapshot(ctx context.Context) (*segment.Snapshot, error) {
 	}
 	return t.stored.Snapshot()
 }
-
-// Query is a plan bound to one snapshot.
-type Query struct {
-	Plan     *query.Plan
-	Snapshot *segment.Snapshot
-}
-
-// Query binds steps, such as "amount>5" and "limit:10", to the table as it is
-// now. It reads no rows.
-func (t *Table) Query(ctx context.Context, steps ...string) (*Query, error) {
-	snapshot, err := t.Snapshot(ctx)
-	if err != nil {
-		return nil, err
-	}
-	plan := query.Scan(t.Name(), snapshot)
-	for _, step := range steps {
-		if plan, err = plan.Step(step); err != nil {
-			snapshot.Close()
-			return nil, err
-		}
-	}
-	return &Query{Plan: plan, Snapshot: snapshot}, nil
-}
-
-// Close releases the query's snapshot.
-func (q *Query) Close() { q.Snapshot.Close() }

@@ -32,6 +32,8 @@ func (r *rootDir) Permit(ctx context.Context, role access.Role, action access.Ac
 	area, isArea := writerAreas[entry]
 	var allowed bool
 	switch {
+	case top == savedDirName: // an editor's files hold the owner's unsaved text
+		allowed = role&access.Reader != 0 && reads && !r.scratch.has(scratchKey{name: entry})
 	case strings.HasPrefix(top, "_"):
 		allowed = role != 0 && reads && slices.Contains(guestRootFiles, path)
 	case below == "":

@@ -11,5 +11,5 @@ func (d *queryDir) explainTxt(ctx context.Context) (Node, error) {
 		text, err := q.Plan.Explain(ctx)
 		return []byte(text), err
 	}
-	return &textFile{modified: q.Snapshot.Time(), render: explain, release: q.Close}, nil
+	return &textFile{modified: q.Time(), render: explain, release: q.Close}, nil
 }

@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 	"slices"
+	"time"
 
 	"example.com/tablefs/table"
 )
@@ -11,18 +12,21 @@ var resultEntries = fixedEntries[*queryDir]{
 	{name: "explain.txt", open: (*queryDir).explainTxt},
 }
 
-// queryDir is the table after some steps. It keeps the steps as text and binds
+// queryDir is a table or a view after some steps. It keeps the steps as text and binds
 // them afresh for each file, since a load may have changed the columns. Further
 // steps are looked up but never listed, so that a walk of the tree ends.
 type queryDir struct {
-	table *table.Table
-	steps []string
+	source  func(ctx context.Context, steps ...string) (*table.Query, error)
+	created time.Time
+	steps   []string
 }
 
-func (d *tableDir) query(context.Context) (Node, error) { return &queryDir{table: d.table}, nil }
+func (d *tableDir) query(context.Context) (Node, error) {
+	return &queryDir{source: d.table.Query, created: d.table.Created()}, nil
+}
 
 func (d *queryDir) Attr() Attr {
-	return Attr{Mode: readableDir, ModTime: d.table.Created(), Stable: true}
+	return Attr{Mode: readableDir, ModTime: d.created, Stable: true}
 }
 
 func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
@@ -32,13 +36,22 @@ func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if format, found := resultFormats[name]; found {
 		return d.result(ctx, format)
 	}
-	next := &queryDir{table: d.table, steps: append(slices.Clip(d.steps), name)}
+	next := *d
+	next.steps = append(slices.Clip(d.steps), name)
 	q, err := next.bind(ctx)
 	if err != nil {
 		return nil, err
 	}
 	q.Close()
-	return next, nil
+	return &next, nil
+}
+
+// lookUpResult is Lookup for the names of formats alone.
+func (d *queryDir) lookUpResult(ctx context.Context, name string) (Node, error) {
+	if format, found := resultFormats[name]; found {
+		return d.result(ctx, format)
+	}
+	return nil, notFound(name)
 }
 
 func (d *queryDir) List(context.Context) ([]Entry, error) {
@@ -46,5 +59,5 @@ func (d *queryDir) List(context.Context) ([]Entry, error) {
 }
 
 func (d *queryDir) bind(ctx context.Context) (*table.Query, error) {
-	return d.table.Query(ctx, d.steps...)
+	return d.source(ctx, d.steps...)
 }

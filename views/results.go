@@ -28,7 +28,6 @@ type resultFile struct {
 
 // sharedQuery lasts until the last file that is open on it closes.
 type sharedQuery struct {
-	table   *table.Table
 	query   *table.Query
 	format  result.Format
 	sharers atomic.Int32
@@ -39,15 +38,15 @@ func (d *queryDir) result(ctx context.Context, format result.Format) (Node, erro
 	if err != nil {
 		return nil, err
 	}
-	return (&sharedQuery{table: d.table, query: q, format: format}).Repeat(), nil
+	return (&sharedQuery{query: q, format: format}).Repeat(), nil
 }
 
 func (s *sharedQuery) Repeat() Repeater {
 	s.sharers.Add(1)
-	return &resultFile{s.table.Result(s.query, s.format), s}
+	return &resultFile{s.query.Result(s.format), s}
 }
 
-func (f *resultFile) Attr() Attr { return Attr{Mode: readableFile, ModTime: f.query.Snapshot.Time()} }
+func (f *resultFile) Attr() Attr { return Attr{Mode: readableFile, ModTime: f.query.Time()} }
 
 func (f *resultFile) Close() error {
 	f.File.Close()

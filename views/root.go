@@ -13,6 +13,7 @@ var rootEntries = fixedEntries[*rootDir]{
 	{name: "_errors.log", open: (*rootDir).errorsLog},
 	{name: "_help.txt", open: (*rootDir).help},
 	{name: "_sql", open: (*rootDir).sql},
+	{name: savedDirName, isDir: true, open: (*rootDir).saved},
 }
 
 // rootDir is the top of the tree: a directory for each table.
@@ -49,7 +50,7 @@ func (r *rootDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &tableDir{r, t}, nil
+	return r.tableDir(t), nil
 }
 
 func (r *rootDir) List(context.Context) ([]Entry, error) {
@@ -69,7 +70,7 @@ func (r *rootDir) Mkdir(_ context.Context, name string) (Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &tableDir{r, t}, nil
+	return r.tableDir(t), nil
 }
 
 func (r *rootDir) Create(_ context.Context, name string, _ WriteOptions) (Sink, error) {
@@ -81,7 +82,12 @@ func (r *rootDir) Unlink(_ context.Context, name string) error {
 }
 
 // Rmdir undoes a mkdir and nothing more, so that rm -r destroys no rows.
-func (r *rootDir) Rmdir(_ context.Context, name string) error { return r.store.RemoveEmptyTable(name) }
+func (r *rootDir) Rmdir(ctx context.Context, name string) error {
+	if _, fixed := rootEntries.find(name); fixed {
+		return r.Unlink(ctx, name)
+	}
+	return r.store.RemoveEmptyTable(name)
+}
 
 func (r *rootDir) Rename(_ context.Context, name string, to Dir, newName string) error {
 	if to != Dir(r) || strings.HasPrefix(name, "_") {

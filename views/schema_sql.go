@@ -155,7 +155,7 @@ func (r *definitionReader) take(text string) error {
 		return nil
 	}
 	create, ok := statement.(*syntax.CreateTable)
-	if !ok || r.create != nil {
+	if !ok || r.create != nil || create.Query != nil {
 		return errOneDefinition
 	}
 	r.create = create

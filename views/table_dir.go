@@ -20,6 +20,7 @@ var tableEntries = fixedEntries[*tableDir]{
 
 // tableDir is the directory of one table.
 type tableDir struct {
+	editedDir
 	root  *rootDir
 	table *table.Table
 }
@@ -36,7 +37,7 @@ func (d *tableDir) Lookup(ctx context.Context, name string) (Node, error) {
 }
 
 func (d *tableDir) List(context.Context) ([]Entry, error) {
-	return append(tableEntries.list(), d.root.scratch.list(d.table.ID())...), nil
+	return append(tableEntries.list(), d.listScratch()...), nil
 }
 
 // describe returns a file that is rendered from the table as it is now.

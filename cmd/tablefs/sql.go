@@ -6,21 +6,25 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table"
 )
 
 var sqlCommand = &cli.Command{
 	Name:      "sql",
-	Usage:     "run statements, such as CREATE TABLE; with none or -, those of standard input, each ended by ;",
+	Usage:     "run statements, and print each SELECT as CSV, or as a table on a terminal; with none or -, those of standard input, each ended by ;",
 	ArgsUsage: "STORE [STATEMENT]",
 	Flags:     []cli.Flag{memoryFlag},
 	Before:    checkArguments,
 	Action: func(c *cli.Context) error {
-		return withStore(c, c.Args().Get(0), table.Options{Create: true}, func(store *table.Store) error {
-			if text := c.Args().Get(1); text != "" && text != "-" {
-				return store.Execute(c.Context, text)
+		text := c.Args().Get(1)
+		options := table.Options{Create: true, ReadOnly: syntax.OnlyQueries(text)}
+		return withStore(c, c.Args().Get(0), options, func(store *table.Store) error {
+			script := store.NewScript()
+			if script.Show = showOn(c.App.Writer); text != "" && text != "-" {
+				return script.Execute(c.Context, text)
 			}
-			return runScript(c.Context, store.NewScript(), c.App.Reader)
+			return runScript(c.Context, script, c.App.Reader)
 		})
 	},
 }

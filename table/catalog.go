@@ -1,0 +1,89 @@
+package table
+
+import (
+	"context"
+	"time"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// Catalog is the store as one query sees it: one version of the views, and one
+// snapshot of each table however often it is named. One goroutine uses it at a time.
+type Catalog struct {
+	ctx       context.Context
+	store     *Store
+	views     *segment.Views           // nil until they are first needed
+	queries   map[string]*syntax.Query // of the views that have been used
+	snapshots map[string]*segment.Snapshot
+	modified  time.Time // the last change to anything that has been used
+	// defining is a view that must not be used, since it is the one being checked.
+	defining string
+}
+
+// NewCatalog starts a query's catalog, which the caller closes.
+func (s *Store) NewCatalog(ctx context.Context) *Catalog {
+	return &Catalog{ctx: ctx, store: s, queries: map[string]*syntax.Query{}, snapshots: map[string]*segment.Snapshot{}}
+}
+
+// Pin makes a name stand for a snapshot, which the catalog will close.
+func (c *Catalog) Pin(name string, snapshot *segment.Snapshot) {
+	c.snapshots[name] = snapshot
+	c.note(snapshot.Time())
+}
+
+func (c *Catalog) note(change time.Time) {
+	if change.After(c.modified) {
+		c.modified = change
+	}
+}
+
+// Table returns the snapshot of a table, taken as Table.Snapshot does when it is first asked for.
+func (c *Catalog) Table(name string) (*segment.Snapshot, error) {
+	if snapshot := c.snapshots[name]; snapshot != nil {
+		return snapshot, nil
+	}
+	t, err := c.store.Table(name)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := t.Snapshot(c.ctx)
+	if err == nil {
+		c.Pin(name, snapshot)
+	}
+	return snapshot, err
+}
+
+// View returns the query of a saved view, if there is one.
+func (c *Catalog) View(name string) (*syntax.Query, bool, error) {
+	if c.views == nil {
+		views, err := c.store.stored.Views()
+		if err != nil {
+			return nil, false, err
+		}
+		c.views = &views
+	}
+	view, found := c.views.Find(name)
+	switch {
+	case !found:
+		return nil, false, nil
+	case name == c.defining:
+		return nil, false, fault.Invalid.Errorf("the view %q would use itself, directly or through another view", name)
+	case c.queries[name] == nil:
+		query, err := syntax.ParseQuery(view.Text)
+		if err != nil {
+			return nil, false, err
+		}
+		c.queries[name] = query
+		c.note(view.Time)
+	}
+	return c.queries[name], true, nil
+}
+
+// Close releases the snapshots.
+func (c *Catalog) Close() {
+	for _, snapshot := range c.snapshots {
+		snapshot.Close()
+	}
+}

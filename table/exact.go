@@ -1,0 +1,51 @@
+package table
+
+import (
+	"fmt"
+	"math/big"
+	"strings"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// exactCaster converts as CAST does, but refuses to round a number or to drop a time of day.
+type exactCaster struct{ back vector.Vector }
+
+func (c *exactCaster) cast(dst, src *vector.Vector, to types.Type) error {
+	if err := dst.Cast(src, to); err != nil || to.IsText() {
+		return err
+	}
+	// Most values are cleared at once by surviving the way back.
+	returns := !src.Type.IsText() && c.back.Cast(dst, src.Type) == nil
+	for i := range src.Len() {
+		if src.IsNull(i) || returns && c.back.Value(i) == src.Value(i) {
+			continue
+		}
+		given, kept := types.Text(src.Type, src.Value(i)), types.Text(to, dst.Value(i))
+		if !saysTheSame(given, kept, src.Type, to) {
+			return fmt.Errorf("%s cannot hold %.80q exactly; to store %s, use CAST", to, given, kept)
+		}
+	}
+	return nil
+}
+
+// saysTheSame compares a value with its conversion by their texts, so that a DOUBLE counts as holding 0.1.
+func saysTheSame(given, kept string, from, to types.Type) bool {
+	switch {
+	case given == kept:
+		return true
+	case to.IsTime():
+		a, errA := types.Convert(types.Value{Text: given}, types.Of(types.String), types.Of(types.Timestamp))
+		b, errB := types.Convert(types.Value{Text: kept}, types.Of(types.String), types.Of(types.Timestamp))
+		return errA == nil && errB == nil && a == b
+	case to.IsNumber():
+		a, isNumber := new(big.Rat).SetString(strings.TrimSpace(given))
+		b, isFinite := new(big.Rat).SetString(kept)
+		if !isNumber || !isFinite {
+			return !strings.ContainsAny(given, "0123456789") // another spelling of NaN or infinity
+		}
+		return a.Cmp(b) == 0
+	}
+	return from.IsText()
+}

@@ -1,0 +1,95 @@
+package table
+
+import (
+	"context"
+	"time"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/query"
+	"example.com/tablefs/query/bind"
+	"example.com/tablefs/query/plan"
+	"example.com/tablefs/query/result"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// Query is a plan bound to one snapshot of each table that it reads. Making one reads no rows.
+type Query struct {
+	Plan *query.Plan
+	// Snapshot is the table's, if Table.Query made the query.
+	Snapshot *segment.Snapshot
+	catalog  *Catalog
+}
+
+// Query binds steps, such as "amount>5" and "limit:10", to the table as it is now.
+func (t *Table) Query(ctx context.Context, steps ...string) (*Query, error) {
+	snapshot, err := t.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c, name := t.store.NewCatalog(ctx), t.Name()
+	c.Pin(name, snapshot)
+	q, err := c.query(steps, func(c *Catalog) (*query.Plan, error) { return query.Scan(name, snapshot).With(c.options()), nil })
+	if err == nil {
+		q.Snapshot = snapshot
+	}
+	return q, err
+}
+
+// Query binds one SELECT, and then any steps, to the store as it is now.
+func (s *Store) Query(ctx context.Context, sql string, steps ...string) (*Query, error) {
+	parsed, err := syntax.ParseQuery(sql)
+	if err != nil {
+		return nil, err
+	}
+	return s.query(ctx, parsed, steps...)
+}
+
+func (s *Store) query(ctx context.Context, parsed *syntax.Query, steps ...string) (*Query, error) {
+	return s.NewCatalog(ctx).query(steps, func(c *Catalog) (*query.Plan, error) { return c.bind(parsed) })
+}
+
+// query hands the catalog over to the query that it returns, or closes it.
+func (c *Catalog) query(steps []string, start func(*Catalog) (*query.Plan, error)) (q *Query, err error) {
+	defer func() {
+		if q == nil {
+			c.Close()
+		}
+	}()
+	defer fault.Recover(&err)
+	p, err := start(c)
+	for i := 0; i < len(steps) && err == nil; i++ {
+		p, err = p.Step(steps[i])
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Query{Plan: p, catalog: c}, nil
+}
+
+func (c *Catalog) bind(parsed *syntax.Query) (*query.Plan, error) {
+	bound, err := bind.Select(parsed, c)
+	if err != nil {
+		return nil, err
+	}
+	return c.Plan(bound), nil
+}
+
+// Plan makes a query that was bound to the catalog ready to run.
+func (c *Catalog) Plan(bound *plan.Query) *query.Plan { return query.New(bound, c.options()) }
+
+// options are what every query of the store runs with.
+func (c *Catalog) options() query.Options {
+	return query.Options{Budget: c.store.stored.Budget(), Scratch: c.store.stored.Scratch}
+}
+
+// Time is the last change to the tables and views that the query reads.
+func (q *Query) Time() time.Time { return q.catalog.modified }
+
+// Result returns the rows as a file, which is closed before the query is.
+func (q *Query) Result(format result.Format) result.File {
+	return format(q.Plan, func() (result.Scratch, error) { return q.catalog.store.stored.Scratch() })
+}
+
+// Close releases the query's snapshots.
+func (q *Query) Close() { q.catalog.Close() }

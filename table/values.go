@@ -1,0 +1,67 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// valueRows is the rows of VALUES. Each is a batch of its own in the types that it
+// was written in, because a type common to all rows could round some of them.
+type valueRows struct {
+	schema types.Schema // with types that serve a column which has none yet
+	rows   []vector.Batch
+	binder sqlfilter.Binder
+}
+
+func evaluateValues(text string, rows [][]syntax.Node) (*valueRows, error) {
+	v := &valueRows{binder: sqlfilter.Binder{Text: text, Clock: &sqlfilter.Clock{Now: time.Now()}}, schema: make(types.Schema, len(rows[0]))}
+	for i, row := range rows {
+		if err := v.add(row); err != nil {
+			return nil, inRow(i, err)
+		}
+	}
+	return v, nil
+}
+
+func inRow(i int, err error) error { return fmt.Errorf("row %d: %w", i+1, err) }
+
+func (v *valueRows) add(row []syntax.Node) error {
+	batch := vector.Batch{Rows: 1}
+	for i, node := range row {
+		cell, err := v.evaluate(node)
+		if err != nil {
+			return err
+		}
+		batch.Columns = append(batch.Columns, cell)
+		if wider, ok := types.Widen(v.schema[i].Type, cell.Type); ok {
+			v.schema[i].Type = wider
+		}
+	}
+	v.rows = append(v.rows, batch)
+	return nil
+}
+
+func (v *valueRows) evaluate(node syntax.Node) (*vector.Vector, error) {
+	expr, err := v.binder.Expr(node)
+	if err != nil {
+		return nil, err
+	}
+	return new(sqlfilter.Evaluator).Eval(expr, &vector.Batch{Rows: 1})
+}
+
+func (v *valueRows) Schema() types.Schema { return v.schema }
+
+func (v *valueRows) Batches(_ context.Context, emit func(*vector.Batch) error) error {
+	for i := range v.rows {
+		if err := emit(&v.rows[i]); err != nil {
+			return inRow(i, err)
+		}
+	}
+	return nil
+}

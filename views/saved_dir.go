@@ -1,0 +1,121 @@
+package views
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table"
+)
+
+const (
+	savedDirName = "_views"
+	sqlExtension = ".sql"
+)
+
+// besideView matches the names that editors make from a view's file.
+var besideView = regexp.MustCompile(`^(.*\.sql.+|[.#].*\.sql|` + anyEditorsName + `)$`)
+
+// savedDir is _views. A view is NAME.sql, a result in each format, and a directory
+// of query steps. Only the first and NAME.csv are listed, so that a walk reads the rows once.
+type savedDir struct {
+	editedDir
+	store *table.Store
+}
+
+func (r *rootDir) saved(context.Context) (Node, error) {
+	d := &savedDir{store: r.store}
+	d.editedDir = editedDir{files: &r.scratch, scratchName: besideView, definitions: d}
+	return d, nil
+}
+
+func (d *savedDir) Attr() Attr { return Attr{Mode: writableDir, Stable: true} }
+
+func (d *savedDir) Lookup(ctx context.Context, name string) (Node, error) {
+	if scratch, err := d.lookUpScratch(name); err == nil {
+		return scratch, nil
+	}
+	base, extension, isFile := strings.Cut(name, ".")
+	view, err := d.find(base)
+	if err != nil {
+		return nil, err
+	}
+	rows := &queryDir{created: view.Time, source: func(ctx context.Context, steps ...string) (*table.Query, error) {
+		return d.store.QueryView(ctx, base, steps...)
+	}}
+	switch {
+	case !isFile:
+		return rows, nil
+	case name == base+sqlExtension:
+		return &viewFile{fixedText([]byte(view.Text), view.Time), d.store, view}, nil
+	}
+	return rows.lookUpResult(ctx, "out."+extension)
+}
+
+func (d *savedDir) find(name string) (segment.View, error) {
+	views, err := d.store.Views()
+	view, found := views.Find(name)
+	if err == nil && !found {
+		err = notFound(name)
+	}
+	return view, err
+}
+
+func (d *savedDir) List(context.Context) ([]Entry, error) {
+	views, err := d.store.Views()
+	var listing []Entry
+	for _, view := range views.List() {
+		listing = append(listing, Entry{Name: view.Name + ".csv"}, Entry{Name: view.Name + sqlExtension})
+	}
+	return append(listing, d.listScratch()...), err
+}
+
+func (d *savedDir) Create(_ context.Context, name string, _ WriteOptions) (Sink, error) {
+	switch {
+	case besideView.MatchString(name):
+		return d.createScratch(name), nil
+	case !d.isDefinition(name):
+		return nil, fault.Denied.Errorf("cannot create %q here: write a SELECT to NAME.sql, and then read NAME.csv", name)
+	}
+	view := strings.TrimSuffix(name, sqlExtension)
+	return newViewSink(d.store, view), d.store.CheckViewName(view)
+}
+
+// Unlink removes only editors' files, so that rm -r destroys no view.
+func (d *savedDir) Unlink(ctx context.Context, name string) error {
+	if d.removeScratch(name) == nil {
+		return nil
+	}
+	return d.Rmdir(ctx, name)
+}
+
+func (d *savedDir) Rmdir(_ context.Context, name string) error {
+	view, _, _ := strings.Cut(name, ".")
+	return fault.Denied.Errorf("%q is part of a view; to remove that, write DROP VIEW %s; to _sql", name, syntax.QuoteName(view))
+}
+
+func (d *savedDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
+	if _, within := to.(*savedDir); !within {
+		return cannotRename(name)
+	}
+	if d.isDefinition(name) && d.isDefinition(newName) {
+		return d.store.RenameView(ctx, strings.TrimSuffix(name, sqlExtension), strings.TrimSuffix(newName, sqlExtension))
+	}
+	return d.renameEdited(ctx, name, newName)
+}
+
+func (d *savedDir) isDefinition(name string) bool {
+	return strings.HasSuffix(name, sqlExtension) && !besideView.MatchString(name)
+}
+
+func (d *savedDir) readDefinition(_ context.Context, name string) ([]byte, error) {
+	view, err := d.find(strings.TrimSuffix(name, sqlExtension))
+	return []byte(view.Text), err
+}
+
+func (d *savedDir) saveDefinition(ctx context.Context, name string, text []byte) error {
+	return d.store.SaveView(ctx, strings.TrimSuffix(name, sqlExtension), string(text))
+}

@@ -1,0 +1,101 @@
+package views
+
+import (
+	"context"
+
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table"
+)
+
+// viewFile is NAME.sql.
+type viewFile struct {
+	*textFile
+	store *table.Store
+	view  segment.View
+}
+
+func (f *viewFile) Attr() Attr { return Attr{Mode: writableFile, ModTime: f.modified} }
+
+func (f *viewFile) Rewrite(_ context.Context, options WriteOptions) (Sink, error) {
+	sink := newViewSink(f.store, f.view.Name)
+	if options.Keep {
+		sink.content, sink.early = []byte(f.view.Text), nil
+	}
+	return sink, nil
+}
+
+// viewSink receives a view's text. Prepare saves it, since a writer whose close has
+// returned expects every process to see it, and whatever follows but Commit takes that back.
+type viewSink struct {
+	draft
+	store *table.Store
+	name  string
+	// early reads along while the text arrives in order, so that a bad query
+	// fails the write of its ';': shells ignore a failed close.
+	early      *syntax.Splitter
+	statements int
+
+	saved, earlier string // while prepared
+}
+
+func newViewSink(store *table.Store, name string) *viewSink {
+	return &viewSink{store: store, name: name, early: new(syntax.Splitter)}
+}
+
+func (s *viewSink) WriteAt(ctx context.Context, p []byte, off int64) error {
+	if off != int64(len(s.content)) {
+		s.early = nil
+	}
+	if err := s.undo(ctx); err != nil {
+		return err
+	}
+	if err := s.draft.WriteAt(ctx, p, off); err != nil || s.early == nil {
+		return err
+	}
+	return s.early.Feed(p, func(statement string) error {
+		if s.statements++; s.statements > 1 {
+			statement = string(s.content) // which is refused for holding two
+		}
+		return s.store.CheckView(ctx, s.name, statement)
+	})
+}
+
+func (s *viewSink) Truncate(ctx context.Context, size int64) error {
+	if s.early = nil; size == 0 {
+		s.early, s.statements = new(syntax.Splitter), 0
+	}
+	if err := s.undo(ctx); err != nil {
+		return err
+	}
+	return s.draft.Truncate(ctx, size)
+}
+
+func (s *viewSink) Prepare(ctx context.Context) error {
+	if s.saved != "" {
+		return nil
+	}
+	views, err := s.store.Views()
+	if err == nil {
+		err = s.store.SaveView(ctx, s.name, string(s.content))
+	}
+	if err == nil {
+		view, _ := views.Find(s.name)
+		s.saved, s.earlier = string(s.content), view.Text
+	}
+	return err
+}
+
+func (s *viewSink) Commit(context.Context) error             { return nil }
+func (s *viewSink) Abort(ctx context.Context, _ error) error { return s.undo(ctx) }
+
+func (s *viewSink) undo(ctx context.Context) error {
+	if s.saved == "" {
+		return nil
+	}
+	err := s.store.RevertView(ctx, s.name, s.saved, s.earlier)
+	if err == nil {
+		s.saved = ""
+	}
+	return err
+}

@@ -1,0 +1,62 @@
+package views
+
+import (
+	"context"
+	"regexp"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/table"
+)
+
+// besideSchema matches the names that editors make from schema.sql.
+var besideSchema = regexp.MustCompile(`^(.*schema\.sql.*|` + anyEditorsName + `)$`)
+
+func (r *rootDir) tableDir(t *table.Table) *tableDir {
+	d := &tableDir{root: r, table: t}
+	d.editedDir = editedDir{files: &r.scratch, table: t.ID(), scratchName: besideSchema, definitions: d}
+	return d
+}
+
+func (d *tableDir) Create(_ context.Context, name string, _ WriteOptions) (Sink, error) {
+	if !besideSchema.MatchString(name) || name == schemaName {
+		return nil, fault.Denied.Errorf("cannot create %q here: to load it, copy it into incoming/", name)
+	}
+	return d.createScratch(name), nil
+}
+
+func (d *tableDir) Unlink(ctx context.Context, name string) error {
+	if _, fixed := tableEntries.find(name); fixed {
+		return d.Rmdir(ctx, name)
+	}
+	return d.removeScratch(name)
+}
+
+func (d *tableDir) Rmdir(_ context.Context, name string) error {
+	return fault.Denied.Errorf("%q is part of the table and cannot be removed", name)
+}
+
+func (d *tableDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
+	if target, ok := to.(*tableDir); !ok || !target.table.Is(d.table) {
+		return cannotRename(name)
+	}
+	return d.renameEdited(ctx, name, newName)
+}
+
+func (d *tableDir) isDefinition(name string) bool { return name == schemaName }
+
+func (d *tableDir) readDefinition(ctx context.Context, _ string) ([]byte, error) {
+	now, err := d.table.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer now.Close()
+	return definitionOf(d.table, now), nil
+}
+
+func (d *tableDir) saveDefinition(ctx context.Context, _ string, text []byte) error {
+	change, err := redefine(ctx, d.table, text)
+	if err == nil {
+		change.Commit()
+	}
+	return err
+}
