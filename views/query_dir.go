@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/tablefs/format/render"
 	"example.com/tablefs/table"
 )
 
@@ -19,6 +20,7 @@ type queryDir struct {
 	source  func(ctx context.Context, steps ...string) (*table.Query, error)
 	created time.Time
 	steps   []string
+	with    render.Options
 }
 
 func (d *tableDir) query(context.Context) (Node, error) {
@@ -33,7 +35,12 @@ func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if entry, found := resultEntries.find(name); found {
 		return entry.open(d, ctx)
 	}
-	if format, found := resultFormats[name]; found {
+	if isWithStep(name) {
+		return d.withStep(name)
+	}
+	if format, err := resultFormat(name, d.with); err != nil {
+		return nil, err
+	} else if format != nil {
 		return d.result(ctx, format)
 	}
 	next := *d
@@ -48,7 +55,9 @@ func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
 
 // lookUpResult is Lookup for the names of formats alone.
 func (d *queryDir) lookUpResult(ctx context.Context, name string) (Node, error) {
-	if format, found := resultFormats[name]; found {
+	if format, err := resultFormat(name, d.with); err != nil {
+		return nil, err
+	} else if format != nil {
 		return d.result(ctx, format)
 	}
 	return nil, notFound(name)

@@ -4,21 +4,12 @@ import (
 	"context"
 	"sync/atomic"
 
-	"example.com/tablefs/format/parquet"
-	"example.com/tablefs/format/render"
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/table"
 )
 
 // listedResult is the only format in a listing, so that a walk of the tree reads the rows once.
 const listedResult = "out.csv"
-
-// resultFormats are the files that hold the rows of a query.
-var resultFormats = map[string]result.Format{
-	listedResult:  result.Printed(render.CSV),
-	"out.jsonl":   result.Printed(render.JSONLines),
-	"out.parquet": result.Spooled(parquet.NewWriter),
-}
 
 // resultFile is the rows of a query, on the snapshot of its lookup.
 type resultFile struct {
