@@ -27,14 +27,13 @@ type Cursor struct {
 	passed     []uint32
 	codes      []int64
 	stored     vector.Vector // a column before it is cast
-
-	countPages bool
 }
 
 // columnCursor is one column of the current part.
 type columnCursor struct {
-	chunk *format.ChunkReader // nil until first needed
-	read  vector.Mask         // the pages that were read, if the cursor counts them
+	chunk      *format.ChunkReader // nil until first needed
+	read       vector.Mask         // the pages that were read, if the cursor counts them
+	tableCodes []uint32            // for each code of the chunk
 }
 
 // Cursor returns a new cursor.
@@ -64,7 +63,10 @@ func (c *Cursor) Rest() {
 }
 
 // Select filters a part.
-func (c *Cursor) Select(i int) (Selection, error) {
+func (c *Cursor) Select(i int) (Selection, error) { return c.selectAfter(i, everything{}) }
+
+// selectAfter is Select among the rows that pass another filter.
+func (c *Cursor) selectAfter(i int, first filter) (Selection, error) {
 	c.enter(i)
 	p, found := c.part, &c.candidates
 	kept, err := c.run.pruning.Within(p.Blocklet)
@@ -85,6 +87,9 @@ func (c *Cursor) Select(i int) (Selection, error) {
 				found.keep(page, c.matches)
 			}
 		}
+	}
+	if err := first.apply(c, found); err != nil {
+		return nil, err
 	}
 	if err := c.run.filter.apply(c, found); err != nil {
 		return nil, err
@@ -123,13 +128,18 @@ func (c *Cursor) Read(i int, selection Selection, emit func(*vector.Batch) error
 	return nil
 }
 
-// fill decodes some rows of some columns into c.input, and lists those rows in c.rows unless they are the whole page.
-func (c *Cursor) fill(columns []int, rows PageRows, upcoming vector.Mask) error {
-	var listed []uint32
-	if !rows.Whole() {
-		c.rows = rows.mask.Rows(c.rows)
-		listed = c.rows
+// listed returns some rows of a page as a list, which is c.rows, or nil if they are the whole page.
+func (c *Cursor) listed(rows PageRows) []uint32 {
+	if rows.Whole() {
+		return nil
 	}
+	c.rows = rows.mask.Rows(c.rows)
+	return c.rows
+}
+
+// fill decodes some rows of some columns into c.input, and lists those rows.
+func (c *Cursor) fill(columns []int, rows PageRows, upcoming vector.Mask) error {
+	listed := c.listed(rows)
 	c.input.Rows = rows.Count
 	for _, column := range columns {
 		if c.input.Columns[column] == nil {
@@ -147,6 +157,7 @@ func (c *Cursor) fill(columns []int, rows PageRows, upcoming vector.Mask) error 
 		if c.columns[column].chunk.Type.StoredAs(wanted) {
 			page.Read(dst, listed, &c.scratch)
 			dst.Type = wanted
+			c.recode(column, dst)
 			continue
 		}
 		page.Read(&c.stored, listed, &c.scratch)
@@ -178,7 +189,7 @@ func (c *Cursor) page(column, page int, upcoming vector.Mask) (*format.Page, err
 	if err != nil {
 		return nil, err
 	}
-	if c.countPages {
+	if c.run.countPages {
 		c.noteRead(column, page)
 	}
 	return chunk.Page(page, upcoming, &c.scratch)

@@ -17,33 +17,55 @@ type tally struct {
 	blocklets, pages, rows int64
 }
 
-// Explain runs the query's filters, and describes the plan and how much of the table it reads.
+// Explain runs the query, or only its filters if those tell, and describes the plan and how much of each table it reads.
 func (p *Plan) Explain(ctx context.Context) (string, error) {
-	r, err := p.Open(ctx)
+	e, err := p.prepare()
 	if err != nil {
 		return "", err
 	}
-	columns := int64(len(p.storedColumns()))
-	whole, err := p.source.size()
+	explain := e.explainTree
+	if direct := e.direct(); direct != nil {
+		explain = direct.explain
+	}
+	lines, err := explain(ctx)
 	if err != nil {
 		return "", err
 	}
-	skips, err := r.skips(whole, columns)
+	var views []string
+	for _, view := range e.views {
+		views = append(views, fault.OneLine("uses materialized view "+view))
+	}
+	return strings.Join(append(views, lines...), "\n") + "\n", nil
+}
+
+func (p *pipeline) explain(ctx context.Context) ([]string, error) {
+	r, err := p.open(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	read, err := r.count(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	lines := append(append(append(p.describe(), ""), skips...),
-		fmt.Sprintf("pages read: %d of %d", read.pages, whole.pages*columns),
-		fmt.Sprintf("rows returned: %d of %d", read.rows, whole.rows),
-	)
-	return strings.Join(lines, "\n") + "\n", nil
+	report, err := r.report(read, "rows returned")
+	return append(append(p.describe(), ""), report...), err
 }
 
-func (p *Plan) describe() []string {
+// report sets what a run has read against the whole table.
+func (r *Run) report(read tally, rowsLabel string) ([]string, error) {
+	columns := int64(len(r.plan.storedColumns()))
+	whole, err := r.plan.source.size()
+	if err != nil {
+		return nil, err
+	}
+	skips, err := r.skips(whole, columns)
+	return append(skips,
+		fmt.Sprintf("pages read: %d of %d", read.pages, whole.pages*columns),
+		fmt.Sprintf("%s: %d of %d", rowsLabel, read.rows, whole.rows),
+	), err
+}
+
+func (p *pipeline) describe() []string {
 	lines := []string{fmt.Sprintf("scan %s, version %d", p.source.name, p.source.version)}
 	for _, s := range p.stages {
 		for _, filter := range s.filters {
@@ -56,11 +78,7 @@ func (p *Plan) describe() []string {
 			lines = append(lines, fmt.Sprintf("limit %d", s.limit))
 		}
 	}
-	var outputs []string
-	for _, output := range p.outputs() {
-		outputs = append(outputs, output.String())
-	}
-	lines = append(lines, "select "+strings.Join(outputs, ", "))
+	lines = append(lines, "select "+spellAll(p.outputs, ", "))
 	for i, line := range lines {
 		lines[i] = fault.OneLine(line)
 	}
@@ -68,12 +86,8 @@ func (p *Plan) describe() []string {
 }
 
 // storedColumns lists the table's own columns that the query uses.
-func (p *Plan) storedColumns() (stored []int) {
-	exprs := p.outputs()
-	for _, s := range p.stages {
-		exprs = append(exprs, s.filters...)
-	}
-	for _, column := range sqlfilter.Columns(exprs...) {
+func (p *pipeline) storedColumns() (stored []int) {
+	for _, column := range sqlfilter.Columns(p.exprs()...) {
 		if !p.source.columns[column].Hidden() {
 			stored = append(stored, column)
 		}
@@ -101,10 +115,10 @@ func (s *source) size() (whole tally, err error) {
 
 func (r *Run) count(ctx context.Context) (read tally, err error) {
 	var mu sync.Mutex
+	r.countPages = true
 	cursors := r.Cursors()
 	err = work.Each(ctx, len(r.parts), func(worker, i int) error {
 		c := cursors[worker]
-		c.countPages = true
 		selection, err := c.Select(i)
 		mu.Lock()
 		defer mu.Unlock()

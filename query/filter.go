@@ -126,6 +126,9 @@ func (f *expressionFilter) apply(c *Cursor, rows *candidates) error {
 }
 
 func (f *expressionFilter) applyToPage(c *Cursor, rows *candidates, page int) (err error) {
+	if f == nil {
+		return nil
+	}
 	alive := PageRows{Page: page, Count: rows.in(page).Count()}
 	if alive.Count < c.part.File.PageLen(c.part.Number, page) {
 		alive.mask = rows.in(page)

@@ -19,7 +19,7 @@ type columnFilter struct {
 	set    *sqlfilter.Set   // exactly the values that pass, if they are known
 	ranges []encoding.Range // the same, for a column of integers
 	rank   cost
-	// decoded serves the pages that none of that fits.
+	// decoded serves the pages that none of that fits. If it is nil, their rows all pass.
 	decoded *expressionFilter
 }
 

@@ -18,17 +18,21 @@ type setTest struct {
 }
 
 func newSetFilter(c sqlfilter.InSet) filter {
-	test := &setTest{set: &c.Set}
-	f := &columnFilter{column: c.Column, test: test, set: &c.Set, decoded: newExpressionFilter(c)}
-	if c.Set.Type.IsText() {
-		if points, ok := c.Set.Points(); ok && len(points) == 1 {
+	return setFilter(c.Column, &c.Set, newExpressionFilter(c))
+}
+
+func setFilter(column int, set *sqlfilter.Set, decoded *expressionFilter) filter {
+	test := &setTest{set: set}
+	f := &columnFilter{column: column, test: test, set: set, decoded: decoded}
+	if set.Type.IsText() {
+		if points, ok := set.Points(); ok && len(points) == 1 {
 			test.single, test.isOne = points[0].Text, true
 		}
 		f.rank = textCost
 		return f
 	}
 	// A page of plain integers holds only values with no high half.
-	for _, r := range c.Set.Ranges {
+	for _, r := range set.Ranges {
 		if r.Low.High > 0 || r.High.High < 0 {
 			continue
 		}

@@ -179,7 +179,7 @@ func TestSpellingsOfParts(t *testing.T) {
 		"s.g=2": `write "s.g" for the column, or "s".g for the part`, "s.eq.x": `write s."eq".x for the field`,
 		"v=s.t": "write v='s.t' for the value, or v=(s.t) for the part", "s.z=1": `s has no field "z"`, "m.k=1": "write m['k']",
 		"a>[1]": "has no order", "a[id]=1": "write a constant", "a['x']=1": "takes a whole number", "id[1]=1": "only an ARRAY",
-		"a=[1.5]": "not the JSON of", "a like x": "LIKE needs text", "length(b)=1": "length(text)", "a=v": "cannot compare",
+		"a=[1.5]": "not the JSON of", "a like x": "LIKE needs text", "length(b)=1": "length(text or array)", "a=v": "cannot compare",
 	} {
 		if _, err := tt.plan().Step(filter); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", filter, err, want)

@@ -1,55 +1,76 @@
 package query
 
 import (
-	"math"
-	"slices"
+	"cmp"
+	"context"
+	"os"
 
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/query/bind"
+	"example.com/tablefs/query/optimise"
+	"example.com/tablefs/query/plan"
 	"example.com/tablefs/segment"
-	"example.com/tablefs/sqlfilter"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// Plan is a query over one snapshot. It is immutable, and building it reads no rows.
+// Plan is a query over snapshots, from a path or from SQL. It is immutable, and building it reads no rows.
 type Plan struct {
-	source *source
-	stages []stage
-	scope  sqlfilter.Scope
-	steps  int
-	// unpruned makes the scan ignore every index and statistic. Tests set it to
+	path    *bind.Path
+	options Options
+	// unpruned makes scans ignore every index and statistic. Tests set it to
 	// show that the answer is the same.
 	unpruned bool
 }
 
-// A stage filters the rows of the one before, then keeps a window of them.
-// Select steps need no stage: their expressions are inlined into what follows.
-type stage struct {
-	filters       []sqlfilter.Expr
-	offset, limit int64
+// Options are what a plan runs with.
+type Options struct {
+	Budget *memory.Budget
+	// Scratch returns a temporary file that has no name. By default it lies in the system's folder for such files.
+	Scratch func() (disk.File, error)
+	// Rewrite may replace the query, before it is optimised, by one that reads the
+	// materialized views that it names. It must not modify its argument.
+	Rewrite func(*plan.Query) (rewritten *plan.Query, views []string, err error)
 }
 
-const noLimit = math.MaxInt64
+// New returns the plan of a query as it was bound. The options must have a budget.
+// The caller keeps the query's snapshots open for as long as it uses the plan.
+func New(q *plan.Query, options Options) *Plan { return Over(bind.Over(q), options) }
 
-func (s stage) windowed() bool { return s.offset > 0 || s.limit != noLimit }
+// Over is New for a query that is still a path.
+func Over(path *bind.Path, options Options) *Plan {
+	inSystemFolder := func() (disk.File, error) { return disk.Unnamed(os.TempDir()) }
+	return (&Plan{path: path, options: Options{Scratch: inSystemFolder}}).With(options)
+}
 
-// Scan returns the plan that reads a whole table. The caller keeps the snapshot
-// open for as long as it uses the plan.
+// Scan returns the plan that reads a whole table.
 func Scan(table string, snapshot *segment.Snapshot) *Plan {
-	return planOver(snapshotSource(table, snapshot))
+	return Over(bind.Table(table, snapshot), Options{Budget: snapshot.Budget()})
 }
 
-func planOver(s *source) *Plan {
-	return &Plan{source: s, stages: []stage{{limit: noLimit}}, scope: sqlfilter.NewScope(s.schema, hiddenColumns...)}
+// With returns the plan with those of the options that are set.
+func (p *Plan) With(options Options) *Plan {
+	next := *p
+	next.options.Budget = cmp.Or(options.Budget, p.options.Budget)
+	if options.Scratch != nil {
+		next.options.Scratch = options.Scratch
+	}
+	if options.Rewrite != nil {
+		next.options.Rewrite = options.Rewrite
+	}
+	return &next
 }
+
+// Query is the query as it was bound.
+func (p *Plan) Query() *plan.Query { return p.path.Query() }
 
 // Schema lists the columns of the result.
-func (p *Plan) Schema() types.Schema { return p.scope.Schema() }
+func (p *Plan) Schema() types.Schema { return p.path.Schema() }
 
 // Budget is the memory that the query shares.
-func (p *Plan) Budget() *memory.Budget { return p.source.budget }
+func (p *Plan) Budget() *memory.Budget { return p.options.Budget }
 
 // Step returns the plan for a subdirectory of this one. The error is a
 // fault.NotFound if the name is plainly no step, and otherwise a fault.Invalid.
@@ -59,49 +80,49 @@ func (p *Plan) Step(name string) (*Plan, error) {
 		return nil, err
 	}
 	next := *p
-	if next.steps++; next.steps > limits.Steps {
-		return nil, fault.Invalid.Errorf("a query may have at most %d steps", limits.Steps)
-	}
-	next.stages = slices.Clone(p.stages)
-	last := &next.stages[len(next.stages)-1]
-	inputs := &sqlfilter.Inputs{Columns: p.source.columns}
-	switch step := step.(type) {
-	case *syntax.Filter:
-		err = next.addFilter(inputs, step)
-	case *syntax.Select:
-		next.scope, err = inputs.BindSelect(p.scope, step)
-	case *syntax.Limit:
-		last.limit = min(last.limit, step.Rows)
-	case *syntax.Offset:
-		if last.offset += min(step.Rows, noLimit-last.offset); last.limit != noLimit {
-			last.limit = max(last.limit-step.Rows, 0)
-		}
-	}
-	if err != nil {
+	if next.path, err = bind.Step(p.path, step); err != nil {
 		return nil, err
 	}
-	next.source = p.source.reading(inputs.Columns)
 	return &next, nil
 }
 
-func (p *Plan) addFilter(inputs *sqlfilter.Inputs, step *syntax.Filter) error {
-	filter, err := inputs.BindFilter(p.scope, step)
+// prepare rewrites and optimises the query.
+func (p *Plan) prepare() (e *execution, err error) {
+	q, views := p.Query(), []string(nil)
+	if p.options.Rewrite != nil {
+		if q, views, err = p.options.Rewrite(q); err != nil {
+			return nil, err
+		}
+	}
+	if q, err = optimise.Query(q); err != nil {
+		return nil, err
+	}
+	return newExecution(p, q, views), nil
+}
+
+// Open prepares to read the result. A query that only picks rows and columns of
+// one table is then run as it is read. Any other is run now, into a temporary
+// file. The run must be closed.
+func (p *Plan) Open(ctx context.Context) (*Run, error) {
+	e, err := p.prepare()
+	if err != nil {
+		return nil, err
+	}
+	if direct := e.direct(); direct != nil {
+		return direct.open(ctx)
+	}
+	return e.store(ctx)
+}
+
+// Batches passes the result to emit in order. A batch is valid only during that
+// call. The query holds no core and no reservation meanwhile, so emit may wait for either.
+func (p *Plan) Batches(ctx context.Context, emit func(*vector.Batch) error) error {
+	e, err := p.prepare()
 	if err != nil {
 		return err
 	}
-	if p.stages[len(p.stages)-1].windowed() {
-		p.stages = append(p.stages, stage{limit: noLimit})
+	if direct := e.direct(); direct != nil {
+		return direct.batches(ctx, emit)
 	}
-	last := &p.stages[len(p.stages)-1]
-	last.filters = append(slices.Clip(last.filters), filter)
-	return nil
-}
-
-func (p *Plan) outputs() (outputs []sqlfilter.Expr) {
-	for _, entry := range p.scope {
-		if !entry.Hidden {
-			outputs = append(outputs, entry.Expr)
-		}
-	}
-	return outputs
+	return e.batches(ctx, emit)
 }

@@ -5,14 +5,16 @@ import (
 
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/work"
+	"example.com/tablefs/query/exec"
 	"example.com/tablefs/sqlfilter"
 )
 
 // Run is an opened plan: the parts that may hold its rows, in order. It is safe
 // for concurrent use.
 type Run struct {
-	plan  *Plan
+	plan  *pipeline
 	parts []part
 
 	first   *index.Pruner // for the filters before any limit or offset, which choose the parts
@@ -20,6 +22,10 @@ type Run struct {
 	filter  filter
 	outputs []sqlfilter.Expr
 	needed  []int // the columns that the outputs use
+
+	dictionaries []*index.Dictionary // by column, if vectors are to have the table's
+	countPages   bool
+	temporary    disk.File // behind the parts, if they are a large stored result
 }
 
 // part is the rows of a blocklet from start up to end.
@@ -28,11 +34,10 @@ type part struct {
 	start, end int
 }
 
-// Open prunes the table. If the plan has a limit or an offset, it also filters
+// open prunes the table. If the pipeline has a limit or an offset, it also filters
 // as many rows as it takes to find where those fall.
-func (p *Plan) Open(ctx context.Context) (*Run, error) {
-	r := &Run{plan: p, outputs: p.outputs()}
-	r.needed = sqlfilter.Columns(r.outputs...)
+func (p *pipeline) open(ctx context.Context) (*Run, error) {
+	r := (&Run{plan: p}).giving(p.outputs)
 	var filters []sqlfilter.Expr
 	for i, stage := range p.stages {
 		filters = append(filters, stage.filters...)
@@ -49,6 +54,21 @@ func (p *Plan) Open(ctx context.Context) (*Run, error) {
 		}
 	}
 	return r, nil
+}
+
+// giving returns a run over the same rows with other outputs.
+func (r *Run) giving(outputs []sqlfilter.Expr) *Run {
+	other := *r
+	other.outputs, other.needed = outputs, sqlfilter.Columns(outputs...)
+	return &other
+}
+
+// Close frees the run's temporary file. No cursor may be used afterwards.
+func (r *Run) Close() {
+	if r != nil && r.temporary != nil {
+		disk.Release(r.temporary)
+		r.temporary = nil
+	}
 }
 
 func (r *Run) setFilter(condition sqlfilter.Condition) {
@@ -83,16 +103,12 @@ func (r *Run) Cursors() []*Cursor {
 	return cursors
 }
 
-// NextWave is how many parts to work on at once after a number of them are
-// done. It starts at one, for readers that stop early, and grows to keep the cores busy.
-func NextWave(done int) int { return min(max(done, 1), 16*work.Cores()) }
-
 // selectInOrder filters parts in parallel, a wave at a time, and visits them in
 // order until visit returns false. A part that is never visited cannot fail the query.
 func (r *Run) selectInOrder(ctx context.Context, visit func(i int, selection Selection) (more bool, err error)) error {
 	cursors := r.Cursors()
 	for done := 0; done < len(r.parts); {
-		n := min(NextWave(done), len(r.parts)-done)
+		n := min(exec.NextWave(done), len(r.parts)-done)
 		selections, selected := make([]Selection, n), make([]bool, n)
 		failure := work.Each(ctx, n, func(worker, i int) (err error) {
 			selections[i], err = cursors[worker].Select(done + i)
@@ -139,9 +155,8 @@ func (r *Run) narrow(ctx context.Context, offset, limit int64) error {
 	return err
 }
 
-// Batches passes the result to emit in order. A batch is valid only during that call.
-func (p *Plan) Batches(ctx context.Context, emit func(*vector.Batch) error) error {
-	r, err := p.Open(ctx)
+func (p *pipeline) batches(ctx context.Context, emit func(*vector.Batch) error) error {
+	r, err := p.open(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,39 +1,39 @@
 package query
 
 import (
-	"slices"
-
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/index"
-	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/query/plan"
 	"example.com/tablefs/segment"
 )
 
-var hiddenColumns = types.Schema{types.LoadColumn, types.FileColumn}
-
-// source is the data files that a plan scans.
+// source is the data files that a pipeline scans.
 type source struct {
 	name     string
 	version  uint64
-	schema   types.Schema
-	columns  types.Schema // the schema, the hidden columns, then any parts of nested columns
+	rows     int64
+	columns  types.Schema // by slot; only those that the pipeline uses are set
 	segments []*segment.Segment
 	index    *index.Table
-	budget   *memory.Budget
 }
 
-func snapshotSource(name string, s *segment.Snapshot) *source {
-	return &source{
-		name: name, version: s.Version(), schema: s.Schema(), columns: slices.Concat(s.Schema(), hiddenColumns),
-		segments: s.Segments(), index: s.Index(), budget: s.Budget(),
+func scanSource(scan *plan.Scan, used []plan.Column) *source {
+	slots := 0
+	for _, ref := range used {
+		slots = max(slots, ref.Index+1)
 	}
-}
-
-// reading returns the same files under a longer list of columns.
-func (s *source) reading(columns types.Schema) *source {
-	longer := *s
-	longer.columns = columns
-	return &longer
+	columns := make(types.Schema, slots)
+	for _, ref := range used {
+		columns[ref.Index] = ref.Column
+	}
+	// The scan has the last word on what a slot holds, whatever an expression calls it.
+	for _, ref := range scan.Read {
+		if ref.Index < slots {
+			columns[ref.Index] = ref.Column
+		}
+	}
+	s := scan.Snapshot
+	return &source{name: scan.Table, version: s.Version(), rows: s.Rows(), columns: columns, segments: s.Segments(), index: s.Index()}
 }
 
 // absent is the value of a column in a file that does not store it.

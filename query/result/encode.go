@@ -72,6 +72,7 @@ func encode(ctx context.Context, plan *query.Plan, newEncoder func() Encoder) er
 	if err != nil {
 		return err
 	}
+	defer run.Close()
 	e := &encoding{plan: plan, run: run, newEncoder: newEncoder}
 	defer e.abandon()
 	ctx, cancel := context.WithCancel(ctx)

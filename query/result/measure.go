@@ -10,6 +10,7 @@ import (
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query"
+	"example.com/tablefs/query/exec"
 )
 
 const (
@@ -42,9 +43,9 @@ type piece struct {
 // measure finds the ends of the next wave of sections, a full one if the caller wants them all.
 func (f *printedFile) measure(ctx context.Context, toTheEnd bool) error {
 	first, left := f.measured, len(f.sections)-f.measured
-	wave := query.NextWave(first)
+	wave := exec.NextWave(first)
 	if toTheEnd {
-		wave = query.NextWave(len(f.sections)) * 4
+		wave = exec.NextWave(len(f.sections)) * 4
 	}
 	sizes := make([]int64, min(wave, left))
 	err := work.Each(ctx, len(sizes), func(_, i int) (err error) {

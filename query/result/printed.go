@@ -126,6 +126,7 @@ func (f *printedFile) Close() {
 	for i := range f.sections {
 		f.sections[i].layout.Drop(f.budget.Cache())
 	}
+	f.run.Close()
 }
 
 // inTurn runs a step with the lock held and the plan open, under a context that Close also ends.

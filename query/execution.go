@@ -1,0 +1,146 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/query/aggregate"
+	"example.com/tablefs/query/exec"
+	"example.com/tablefs/query/join"
+	"example.com/tablefs/query/plan"
+	"example.com/tablefs/sqlfilter"
+)
+
+// execution is one run of an optimised query.
+type execution struct {
+	query    *plan.Query
+	views    []string // the materialized views that it reads
+	env      *exec.Env
+	unpruned bool
+	trace    *trace // nil unless the query is being explained
+}
+
+func newExecution(p *Plan, q *plan.Query, views []string) *execution {
+	env := &exec.Env{Slots: int(q.Slots), Budget: p.options.Budget, Scratch: p.options.Scratch}
+	return &execution{query: q, views: views, env: env, unpruned: p.unpruned}
+}
+
+// direct returns the whole query as a pipeline, or nil.
+func (e *execution) direct() *pipeline {
+	return e.pipeline(e.query.Root, assignedExprs(e.query.Outputs))
+}
+
+// result returns the query's stream, and the columns of that which are its outputs.
+func (e *execution) result() (exec.Stream, []plan.Column) {
+	slots, outputs := e.query.Slots, make([]plan.Assignment, len(e.query.Outputs))
+	for i, output := range e.query.Outputs {
+		column := types.Column{ID: types.ColumnID(i + 1), Type: output.Expr.Type()}
+		outputs[i] = plan.Assignment{Column: slots.New(column), Expr: output.Expr}
+	}
+	e.env.Slots = int(slots)
+	return exec.Project(outputs, e.stream(e.query.Root, nil)), plan.Assigned(outputs)
+}
+
+// smallResult is how many bytes of a finished result stay in memory. They are not
+// reserved, because whoever reads them may wait for the whole budget.
+const smallResult = 1 << 20
+
+func (e *execution) batches(ctx context.Context, emit func(*vector.Batch) error) error {
+	stream, columns := e.result()
+	apart := *e.env
+	apart.Budget = memory.NewWorkBudget(2 * smallResult)
+	rows := exec.NewBuffer(&apart, columns)
+	defer rows.Close()
+	if err := consume(ctx, stream, rows.AppendPart); err != nil {
+		return err
+	}
+	return rows.Each(ctx, func(batch *vector.Batch) error {
+		return emit(&vector.Batch{Rows: batch.Rows, Columns: batch.Columns[e.query.Slots:]})
+	})
+}
+
+func consume(ctx context.Context, stream exec.Stream, take func(worker, part int, batch *vector.Batch) error) error {
+	defer stream.Close()
+	return exec.Drain(ctx, stream, take)
+}
+
+// stream returns a node's rows. It may leave out those that fail a hint: a
+// condition that a join above has learned from its other side.
+func (e *execution) stream(node plan.Node, hints []sqlfilter.Expr) exec.Stream {
+	switch n := node.(type) {
+	case *plan.Scan:
+		return e.scan(n, hints)
+	case *plan.Values:
+		return exec.Values(e.env, n)
+	case *plan.Filter:
+		return exec.Filter(e.env, n, e.stream(n.Input, hints))
+	case *plan.Project:
+		return exec.Project(n.Compute, e.stream(n.Input, hintsThrough(hints, n.Keep, n.Compute)))
+	case *plan.Aggregate:
+		if stream := e.fromStatistics(n); stream != nil {
+			return stream
+		}
+		return aggregate.New(e.env, n, e.stream(n.Input, hintsThrough(hints, nil, n.Keys)))
+	case *plan.Join:
+		return e.join(n, hints)
+	case *plan.Sort:
+		if stream := e.topOfTable(n); stream != nil {
+			return stream
+		}
+		return exec.Sort(e.env, n, e.stream(n.Input, nil))
+	case *plan.Limit:
+		return exec.Limit(e.env, n, e.stream(n.Input, nil))
+	case *plan.Union:
+		branches := make([]exec.Stream, len(n.Branches))
+		for i, branch := range n.Branches {
+			branches[i] = e.stream(branch, nil)
+		}
+		return exec.Union(n, branches)
+	}
+	return exec.Rows(e.env, nil, func(context.Context) ([]exec.Row, error) { return nil, fmt.Errorf("cannot run a %T", node) })
+}
+
+// join passes hints only to a side that is never padded with nulls, where fewer rows in cannot mean other rows out.
+func (e *execution) join(n *plan.Join, hints []sqlfilter.Expr) exec.Stream {
+	var left, right []sqlfilter.Expr
+	if n.Kind != plan.Right && n.Kind != plan.Full {
+		left = hintsThrough(hints, n.Left.Columns(), nil)
+	}
+	if n.Kind == plan.Inner || n.Kind == plan.Right {
+		right = hintsThrough(hints, n.Right.Columns(), nil)
+	}
+	build, buildHints, probe, probeHints := n.Right, right, n.Left, left
+	if n.BuildLeft {
+		build, buildHints, probe, probeHints = n.Left, left, n.Right, right
+	}
+	return join.New(e.env, n, e.stream(build, buildHints), func(extra []sqlfilter.Expr) (exec.Stream, error) {
+		return e.stream(probe, slices.Concat(extra, probeHints)), nil
+	})
+}
+
+// hintsThrough restates hints for the input of a node that keeps some columns and
+// assigns others. It drops those on a column that is not merely passed on.
+func hintsThrough(hints []sqlfilter.Expr, kept []plan.Column, assigned []plan.Assignment) (below []sqlfilter.Expr) {
+	if len(hints) == 0 {
+		return nil
+	}
+	sources := map[int]sqlfilter.Expr{}
+	for _, column := range kept {
+		sources[column.Index] = column
+	}
+	for _, a := range assigned {
+		if _, plain := a.Expr.(plan.Column); plain {
+			sources[a.Column.Index] = a.Expr
+		}
+	}
+	for _, hint := range hints {
+		if !slices.ContainsFunc(sqlfilter.Columns(hint), func(slot int) bool { return sources[slot] == nil }) {
+			below = append(below, sqlfilter.Substitute(hint, func(ref plan.Column) sqlfilter.Expr { return sources[ref.Index] }))
+		}
+	}
+	return below
+}

@@ -1,0 +1,118 @@
+package query
+
+import (
+	"math"
+	"slices"
+
+	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/query/plan"
+	"example.com/tablefs/sqlfilter"
+)
+
+// pipeline is a query that only picks rows of one table and computes values from
+// each. Its rows can be found in any order, by their place in the table.
+type pipeline struct {
+	source   *source
+	stages   []stage
+	outputs  []sqlfilter.Expr
+	unpruned bool
+}
+
+// A stage filters the rows of the one before, then keeps a window of them.
+// Projections need no stage: their expressions are inlined into what follows.
+type stage struct {
+	filters       []sqlfilter.Expr
+	offset, limit int64
+}
+
+const noLimit = math.MaxInt64
+
+func (s stage) windowed() bool { return s.offset > 0 || s.limit != noLimit }
+
+// pipeline returns the one that gives some expressions over a node, or nil if the node is more than that.
+func (e *execution) pipeline(node plan.Node, outputs []sqlfilter.Expr) *pipeline {
+	f := flattener{stages: []stage{{limit: noLimit}}}
+	scan := f.flatten(node)
+	if scan == nil {
+		return nil
+	}
+	p := &pipeline{stages: f.stages, outputs: f.inline(outputs), unpruned: e.unpruned}
+	if f.tooLarge {
+		return nil
+	}
+	p.source = scanSource(scan, sqlfilter.Refs(p.exprs()...))
+	return p
+}
+
+func (p *pipeline) exprs() []sqlfilter.Expr {
+	exprs := slices.Clip(p.outputs)
+	for _, s := range p.stages {
+		exprs = append(exprs, s.filters...)
+	}
+	return exprs
+}
+
+type flattener struct {
+	stages   []stage
+	computed map[int]sqlfilter.Expr // by slot, over the scan's columns
+	tooLarge bool
+}
+
+func (f *flattener) flatten(node plan.Node) (scan *plan.Scan) {
+	switch n := node.(type) {
+	case *plan.Scan:
+		f.stages[0].filters = slices.Clip(n.Filters)
+		return n
+	case *plan.Filter:
+		if scan = f.flatten(n.Input); f.last().windowed() {
+			f.stages = append(f.stages, stage{limit: noLimit})
+		}
+		f.last().filters = append(f.last().filters, f.inline(n.Conditions)...)
+	case *plan.Project:
+		if scan = f.flatten(n.Input); f.computed == nil {
+			f.computed = map[int]sqlfilter.Expr{}
+		}
+		for i, expr := range f.inline(assignedExprs(n.Compute)) {
+			f.computed[n.Compute[i].Column.Index] = expr
+		}
+	case *plan.Limit:
+		scan = f.flatten(n.Input)
+		last := f.last()
+		if last.offset += min(n.Offset, noLimit-last.offset); last.limit != noLimit {
+			last.limit = max(last.limit-n.Offset, 0)
+		}
+		last.limit = min(last.limit, n.Rows)
+	}
+	return scan
+}
+
+func (f *flattener) last() *stage { return &f.stages[len(f.stages)-1] }
+
+// inline gives up on expressions that double with each projection.
+func (f *flattener) inline(exprs []sqlfilter.Expr) []sqlfilter.Expr {
+	if len(f.computed) == 0 || f.tooLarge {
+		return exprs
+	}
+	inlined := make([]sqlfilter.Expr, len(exprs))
+	for i, expr := range exprs {
+		inlined[i] = sqlfilter.Substitute(expr, func(ref plan.Column) sqlfilter.Expr { return f.computed[ref.Index] })
+		f.tooLarge = f.tooLarge || sqlfilter.Size(inlined[i]) > limits.ExpressionNodes
+	}
+	return inlined
+}
+
+func assignedExprs(assignments []plan.Assignment) []sqlfilter.Expr {
+	exprs := make([]sqlfilter.Expr, len(assignments))
+	for i, a := range assignments {
+		exprs[i] = a.Expr
+	}
+	return exprs
+}
+
+func asExprs(columns []plan.Column) []sqlfilter.Expr {
+	exprs := make([]sqlfilter.Expr, len(columns))
+	for i, column := range columns {
+		exprs[i] = column
+	}
+	return exprs
+}

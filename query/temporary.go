@@ -1,0 +1,214 @@
+package query
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"example.com/tablefs/format"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/index"
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/query/plan"
+	"example.com/tablefs/sqlfilter"
+)
+
+// A temporary file is read once or twice, so it is not worth compressing.
+var temporaryOptions = format.Options{Codec: format.Uncompressed, NoDictionary: true}
+
+const temporaryBlockletRows, temporaryBlockletBytes = 1 << 16, 2 << 20
+
+// store runs the query into a temporary data file, and opens that.
+func (e *execution) store(ctx context.Context) (run *Run, err error) {
+	stream, columns := e.result()
+	t := &temporary{columns: columns, file: spillFile{scratch: e.env.Scratch}, workers: make([]blockletBuilder, work.Cores())}
+	t.writer = format.NewWriter(&t.file, temporaryOptions)
+	defer func() {
+		if run == nil {
+			t.file.close()
+		}
+	}()
+	if err := consume(ctx, stream, t.add); err != nil {
+		return nil, err
+	}
+	for i := range t.workers {
+		if err := t.flush(&t.workers[i]); err != nil {
+			return nil, err
+		}
+	}
+	footer, err := t.writer.Close(nil)
+	if err != nil {
+		return nil, err
+	}
+	cache := e.env.Budget.Cache()
+	if t.file.spilled == nil {
+		cache = nil
+	}
+	file, err := format.Open("the temporary file of a query", t.file.reader(), footer, cache)
+	if err != nil {
+		return nil, err
+	}
+	return t.open(file), nil
+}
+
+// temporary writes blocklets as workers finish them. Each holds rows of one part
+// of the stream, so that they can be put in order afterwards.
+type temporary struct {
+	columns []plan.Column
+	workers []blockletBuilder
+
+	mu     sync.Mutex
+	file   spillFile
+	writer *format.Writer
+	parts  []int // of each blocklet
+}
+
+type blockletBuilder struct {
+	part, rows, bytes int
+	page              []vector.Vector // the rows that are not yet encoded
+	encoders          []format.ChunkEncoder
+	taken             vector.Vector
+	listed            []uint32
+}
+
+func (t *temporary) add(worker, part int, batch *vector.Batch) error {
+	b := &t.workers[worker]
+	if part != b.part || b.rows >= temporaryBlockletRows || b.bytes >= temporaryBlockletBytes {
+		if err := t.flush(b); err != nil {
+			return err
+		}
+		b.part = part
+	}
+	if b.rows == 0 {
+		b.start(t.columns)
+	}
+	for done := 0; done < batch.Rows; {
+		n := min(batch.Rows-done, format.PageRows-b.rows%format.PageRows)
+		b.gather(t.columns, batch, done, n)
+		if done += n; b.rows%format.PageRows == 0 {
+			b.encodePage()
+		}
+	}
+	return nil
+}
+
+func (b *blockletBuilder) start(columns []plan.Column) {
+	b.page, b.encoders = vector.Resize(b.page, len(columns)), vector.Resize(b.encoders, len(columns))
+	for i, column := range columns {
+		b.page[i].Reset(column.Type(), 0)
+		b.encoders[i].Reset(column.Column.ID, column.Type(), temporaryOptions)
+	}
+}
+
+func (b *blockletBuilder) gather(columns []plan.Column, batch *vector.Batch, from, n int) {
+	b.listed = b.listed[:0]
+	for i := 0; i < n && n < batch.Rows; i++ {
+		b.listed = append(b.listed, uint32(from+i))
+	}
+	for i, column := range columns {
+		v := batch.Columns[column.Index]
+		if n < batch.Rows {
+			b.taken.Take(v, b.listed)
+			v = &b.taken
+		}
+		before := b.page[i].Size()
+		b.page[i].Extend(v)
+		b.bytes += b.page[i].Size() - before
+	}
+	b.rows += n
+}
+
+func (b *blockletBuilder) encodePage() {
+	for i := range b.page {
+		b.encoders[i].AppendPage(&b.page[i])
+		b.page[i].Reset(b.page[i].Type, 0)
+	}
+}
+
+func (t *temporary) flush(b *blockletBuilder) error {
+	rows := b.rows
+	if rows == 0 {
+		return nil
+	}
+	if b.rows, b.bytes = 0, 0; rows%format.PageRows != 0 {
+		b.encodePage()
+	}
+	chunks := make([]format.Chunk, len(b.encoders))
+	for i := range chunks {
+		chunks[i] = b.encoders[i].Finish()
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.parts = append(t.parts, b.part)
+	return t.writer.WriteBlocklet(rows, chunks)
+}
+
+func (t *temporary) open(file *format.File) *Run {
+	schema, columns := make(types.Schema, len(t.columns)), make([]plan.Column, len(t.columns))
+	var slots plan.Slots
+	for i, column := range t.columns {
+		schema[i], columns[i] = column.Column, slots.New(column.Column)
+	}
+	table := index.NewTable(func(int) ([]*format.File, error) { return []*format.File{file}, nil }, 1)
+	r := (&Run{plan: &pipeline{source: &source{columns: schema, index: table}}, temporary: t.file.spilled}).giving(asExprs(columns))
+	r.setFilter(sqlfilter.Always{})
+	for number := range t.parts {
+		r.parts = append(r.parts, part{index.Blocklet{File: file, Number: number}, 0, file.BlockletRows(number)})
+	}
+	slices.SortStableFunc(r.parts, func(a, b part) int { return cmp.Compare(t.parts[a.Number], t.parts[b.Number]) })
+	return r
+}
+
+// spillFile is written from front to back, and moves from memory to scratch space when it grows large.
+type spillFile struct {
+	scratch func() (disk.File, error)
+	held    []byte
+	spilled disk.File
+	size    int64
+}
+
+func (f *spillFile) Write(data []byte) (n int, err error) {
+	if f.spilled == nil && len(f.held)+len(data) <= smallResult {
+		f.held, f.size = append(f.held, data...), f.size+int64(len(data))
+		return len(data), nil
+	}
+	if err = f.spill(); err == nil {
+		n, err = f.spilled.WriteAt(data, f.size)
+	}
+	if f.size += int64(n); err != nil {
+		return n, fmt.Errorf("cannot write the temporary file of a query: %w", err)
+	}
+	return n, nil
+}
+
+func (f *spillFile) spill() error {
+	if f.spilled != nil {
+		return nil
+	}
+	file, err := f.scratch()
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteAt(f.held, 0)
+	f.spilled, f.held = file, nil
+	return err
+}
+
+func (f *spillFile) reader() io.ReaderAt {
+	if f.spilled == nil {
+		return bytes.NewReader(f.held)
+	}
+	return f.spilled
+}
+
+func (f *spillFile) close() {
+	if f.spilled != nil {
+		disk.Release(f.spilled)
+	}
+}
