@@ -31,6 +31,7 @@ type binder struct {
 	clock   sqlfilter.Clock    // in the zone of the first table
 	scans   map[int]*plan.Scan // by the slots that they fill
 	wholes  map[int]int        // for the slot of a part, that of its nested column
+	origins map[int]*origin    // by the slots that they fill
 	views   []string           // those being expanded, outermost first
 
 	// A view or WITH query is bound anew at each use, so a short text can stand for a vast plan.
@@ -60,7 +61,7 @@ type relation struct {
 
 // Select returns the plan of a query.
 func Select(q *syntax.Query, catalog Catalog) (*plan.Query, error) {
-	b := &binder{catalog: catalog, clock: sqlfilter.Clock{Now: time.Now()}, scans: map[int]*plan.Scan{}, wholes: map[int]int{}}
+	b := &binder{catalog: catalog, clock: sqlfilter.Clock{Now: time.Now()}, scans: map[int]*plan.Scan{}, wholes: map[int]int{}, origins: map[int]*origin{}}
 	r, err := b.query(q, surroundings{}, asTable)
 	if err != nil {
 		return nil, err

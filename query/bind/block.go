@@ -82,7 +82,7 @@ func (k *block) attach(node plan.Node) plan.Node {
 }
 
 func (k *block) selectBlock(n *syntax.Block, order []syntax.OrderItem, use use) (r relation, err error) {
-	k.use, k.node = use, &plan.Values{Rows: [][]sqlfilter.Expr{{}}}
+	k.use, k.node = use, oneRow()
 	if n.From != nil {
 		if k.input, err = k.source(n.From, k.surroundings); err != nil {
 			return r, err

@@ -83,7 +83,12 @@ func (b *binder) source(s syntax.Source, around surroundings) (input, error) {
 	if err != nil {
 		return input{}, err
 	}
-	return newInput(b.stored(r, start), alias.Name), nil
+	in := newInput(b.stored(r, start), alias.Name)
+	from := &origin{s, around, in.columns}
+	for _, slot := range sqlfilter.Columns(expressionsIn(in.columns)...) {
+		b.origins[slot] = from
+	}
+	return in, nil
 }
 
 func newInput(r relation, name string) input {

@@ -22,35 +22,12 @@ const (
 type correlation struct {
 	// ties are its conditions that read the outer query. They become those of a join.
 	ties []sqlfilter.Expr
+	keys []plan.JoinKey // more of the same, in which null finds null
 	// total marks an aggregate without GROUP BY that has ties. It has a row even for
 	// an outer row that matches nothing, so all that follows its grouping is done above the join.
 	total  bool
 	having sqlfilter.Expr
 	later  []*plan.Join
-}
-
-// liftTies moves ties above a grouping. Each must equate an inner value, which becomes a key, with an outer one.
-func (k *block) liftTies(c *correlation, g *grouping) error {
-	for i, tie := range c.ties {
-		if !reads(tie, k.isInner) {
-			continue
-		}
-		inner, outer, ok := sqlfilter.Equality(tie)
-		if ok && reads(inner, k.isOuter) {
-			inner, outer = outer, inner
-		}
-		if !ok || reads(inner, k.isOuter) || reads(outer, k.isInner) {
-			return fault.Invalid.Errorf("a correlated subquery that groups or aggregates is supported only if it is tied "+
-				"to the outer query by =, which %.200s is not; write it as a join", tie)
-		}
-		name := inner.String()
-		if column, ok := inner.(plan.Column); ok {
-			name = column.Column.Name
-		}
-		g.key(name, inner)
-		c.ties[i] = g.rewrite(tie)
-	}
-	return nil
 }
 
 func (k *block) subquery(q *syntax.Query, use use) (relation, error) {
@@ -63,7 +40,7 @@ func (k *block) subquery(q *syntax.Query, use use) (relation, error) {
 
 // joinSubquery has a subquery joined to this block's rows.
 func (k *block) joinSubquery(kind plan.JoinKind, r relation) *plan.Join {
-	join := &plan.Join{Kind: kind, Right: r.node}
+	join := &plan.Join{Kind: kind, Right: r.node, Keys: r.keys}
 	if len(r.ties) > 0 {
 		join.Condition = sqlfilter.AllOf(r.ties...)
 	}
@@ -143,6 +120,6 @@ func (k *block) in(n *syntax.InQuery) (sqlfilter.Expr, error) {
 		left, right = sides[0], sides[1]
 	}
 	join := k.joinSubquery(plan.In, r)
-	join.Keys = []plan.JoinKey{{Left: left, Right: right}}
+	join.Keys = append([]plan.JoinKey{{Left: left, Right: right}}, r.keys...)
 	return join.Mark, nil
 }
