@@ -22,6 +22,8 @@ type Write struct {
 	// Base is the version of the table that the write was decided on.
 	Base *segment.Snapshot
 	Plan *query.Plan
+	// Schema, if set, replaces the table's. It must suit the rows that stay.
+	Schema types.Schema
 	// Columns names the table's column for each of the plan's; the others get nulls. Nil means all, in order.
 	Columns []string
 	// File stands for a file's name in the table's history.
@@ -65,6 +67,9 @@ type fitter struct {
 
 func newFitter(w Write, given types.Schema) (f *fitter, err error) {
 	f = &fitter{schema: slices.Clone(w.Base.Schema())}
+	if w.Schema != nil {
+		f.schema = slices.Clone(w.Schema)
+	}
 	if w.Columns != nil && len(w.Columns) != len(given) {
 		return nil, fault.Invalid.Errorf("%d columns are named, but each row has %d values", len(w.Columns), len(given))
 	}
