@@ -13,9 +13,8 @@ type binder struct {
 	clock    *Clock
 	inBranch bool // in a part of a CASE or the like that may never be computed
 	text     string
-	inputs   *Inputs // nil if a part of a column is to be computed from the whole
-	hooks    Hooks   // may be nil
-	plain    bool    // the text is a statement, in which only a name means a column
+	hooks    Hooks // may be nil
+	plain    bool  // the text is a statement, in which only a name means a column
 }
 
 var (

@@ -3,7 +3,7 @@
 //
 // An expression passes through three stages:
 //
-//	Scope.BindFilter, Scope.BindSelect   syntax tree to Expr; constants are folded
+//	Binder, Scope.BindFilter             syntax tree to Expr; constants are folded
 //	Normalize                            Expr to Condition, for indexes and encoded pages
 //	Evaluator                            Expr and batch to vector
 //

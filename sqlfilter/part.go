@@ -1,7 +1,6 @@
 package sqlfilter
 
 import (
-	"slices"
 	"strings"
 
 	"example.com/tablefs/format/types"
@@ -9,30 +8,12 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// Inputs is the columns of the batches that a query's expressions are evaluated on.
-// Binding adds each part of a nested column that it meets, such as s.f, as a column
-// with a path, so that the part is read and pruned without the rest.
-type Inputs struct{ Columns types.Schema }
-
-func (in *Inputs) ref(column types.Column) *ColumnRef {
-	i := slices.IndexFunc(in.Columns, func(c types.Column) bool { return c.ID == column.ID && c.Path == column.Path })
-	if i < 0 {
-		i, in.Columns = len(in.Columns), append(slices.Clip(in.Columns), column)
-	}
-	return &ColumnRef{i, column}
-}
-
 // part takes one step into a nested value. The suffix spells the step.
 func (b *binder) part(whole Expr, step types.Step, t types.Type, suffix string) (Expr, error) {
-	if ref, ok := whole.(*ColumnRef); ok {
+	if ref, ok := whole.(*ColumnRef); ok && b.hooks != nil {
 		part := types.Column{ID: ref.Column.ID, Name: ref.String() + suffix, Type: t, Path: ref.Column.Path.Then(step)}
-		if b.inputs != nil {
-			return b.inputs.ref(part), nil
-		}
-		if b.hooks != nil {
-			if stored := b.hooks.Part(ref, part); stored != nil {
-				return stored, nil
-			}
+		if stored := b.hooks.Part(ref, part); stored != nil {
+			return stored, nil
 		}
 	}
 	return (&operation{

@@ -43,7 +43,7 @@ func (b *binder) partsCalled(name *syntax.Name) (parts Scope, failure error) {
 		if _, err := columns.only(name.Text[:i]); err != nil {
 			return nil, err
 		}
-		inner := binder{scope: b.scope, inputs: b.inputs, hooks: partsOnly{b.hooks}, text: syntax.QuoteExact(columns[0].Name) + name.Text[i:]}
+		inner := binder{scope: b.scope, hooks: partsOnly{b.hooks}, text: syntax.QuoteExact(columns[0].Name) + name.Text[i:]}
 		var expr Expr
 		n, err := syntax.ParseExpr(inner.text)
 		if err == nil {

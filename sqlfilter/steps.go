@@ -10,12 +10,7 @@ import (
 // BindFilter returns a filter's condition, a BOOLEAN. The error is a
 // fault.NotFound if the text is plainly no step, and otherwise a fault.Invalid.
 func (s Scope) BindFilter(step *syntax.Filter) (Expr, error) {
-	return (*Inputs)(nil).BindFilter(s, step)
-}
-
-// BindFilter is Scope.BindFilter that adds to the inputs.
-func (in *Inputs) BindFilter(s Scope, step *syntax.Filter) (Expr, error) {
-	return (&binder{scope: s, text: step.Text, inputs: in}).filter(step)
+	return Binder{Scope: s, Text: step.Text, InPath: true}.Filter(step)
 }
 
 func (b *binder) filter(step *syntax.Filter) (Expr, error) {
@@ -30,25 +25,6 @@ func (b *binder) filter(step *syntax.Filter) (Expr, error) {
 		return nil, err
 	}
 	return asCondition(expr)
-}
-
-// BindSelect returns the columns that a select: step produces, followed by the
-// hidden ones, which every row keeps.
-func (s Scope) BindSelect(step *syntax.Select) (Scope, error) {
-	return (*Inputs)(nil).BindSelect(s, step)
-}
-
-// BindSelect is Scope.BindSelect that adds to the inputs.
-func (in *Inputs) BindSelect(s Scope, step *syntax.Select) (Scope, error) {
-	if step.Distinct {
-		return nil, fault.Invalid.Errorf("DISTINCT is not supported")
-	}
-	b := binder{scope: s, text: step.Text, inputs: in}
-	selected, err := b.selectItems(step.Items)
-	if err != nil {
-		return nil, err
-	}
-	return append(selected, s.where(func(e *Entry) bool { return e.Hidden })...), nil
 }
 
 // Select binds the items of a select: step.

@@ -20,7 +20,9 @@ func bindPath(scope sqlfilter.Scope, names ...string) (_ sqlfilter.Scope, filter
 		step, err := syntax.ParseStep(name)
 		switch step := step.(type) {
 		case *syntax.Select:
-			scope, err = scope.BindSelect(step)
+			hidden := scope[len(scope.Schema()):]
+			scope, err = sqlfilter.Binder{Scope: scope, Text: step.Text, InPath: true}.Select(step.Items)
+			scope = append(scope, hidden...)
 		case *syntax.Filter:
 			var filter sqlfilter.Expr
 			filter, err = scope.BindFilter(step)
