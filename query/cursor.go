@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/format"
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/sqlfilter"
@@ -133,7 +134,7 @@ func (c *Cursor) listed(rows PageRows) []uint32 {
 	if rows.Whole() {
 		return nil
 	}
-	c.rows = rows.mask.Rows(c.rows)
+	c.rows = kernel.ListRows(c.rows, rows.mask)
 	return c.rows
 }
 

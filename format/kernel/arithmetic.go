@@ -44,7 +44,7 @@ func productFits(xBits, yBits int) bool { return xBits+yBits <= 63 }
 // whileSmall runs a SIMD loop that checks no row, and returns how many rows it
 // computed: none, unless the sizes of the operands rule out an overflow.
 func whileSmall(loop func(out, xs, ys []int64) (int64, int64), out, xs, ys []int64, fits func(xBits, yBits int) bool) int {
-	done := widely(len(xs))
+	done := widely(len(xs), 8)
 	if done > 0 {
 		if x, y := loop(out[:done], xs[:done], ys[:done]); !fits(bits.Len64(uint64(x)), bits.Len64(uint64(y))) {
 			return 0

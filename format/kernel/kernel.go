@@ -75,9 +75,11 @@ func MarkBetween64(mask []uint64, values []int64, lo, hi int64) {
 
 func markBetween[T uint32 | int64](mask []uint64, values []T, lo, hi T) {
 	for i, x := range values {
-		if lo <= x && x <= hi {
-			mask[i/64] |= 1 << (i % 64)
+		var within uint64 // Matches fall at random, so a branch would often be mispredicted.
+		if uint64(x-lo) <= uint64(hi-lo) {
+			within = 1
 		}
+		mask[uint(i)/64] |= within << (uint(i) % 64)
 	}
 }
 

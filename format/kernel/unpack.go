@@ -22,8 +22,8 @@ func (p *Packing) Fast() bool {
 // Unpack fills dst with the first values.
 func (p *Packing) Unpack(dst []int64) {
 	done := 0
-	if p.Fast() && len(dst) >= 64 {
-		done = widely(len(dst))
+	if p.Fast() && len(dst) >= 8 {
+		done = widely(len(dst), 8)
 		unpackWide(dst[:done], p)
 	}
 	for row := done; row < len(dst); row++ {
@@ -35,7 +35,7 @@ func (p *Packing) Unpack(dst []int64) {
 func (p *Packing) Pick(dst []int64, rows []uint32) {
 	done := 0
 	if dst = dst[:len(rows)]; p.Fast() && len(rows) >= 8 {
-		done = len(rows) &^ 7
+		done = widely(len(rows), 8)
 		pickWide(dst, rows[:done], p)
 	}
 	for i := done; i < len(rows); i++ {
@@ -59,7 +59,7 @@ func (p *Packing) MarksFast() bool { return p.Fast() && p.Width <= 32-7 }
 func (p *Packing) MarkOffsets(mask []uint64, n int, lo, hi uint32) {
 	done := 0
 	if p.MarksFast() && n >= 64 {
-		done = widely(n)
+		done = widely(n, 64)
 		markOffsetsWide(mask[:done/64], p, lo, hi-lo)
 	}
 	offsets := Packing{Bits: p.Bits, Width: p.Width, Step: 1}

@@ -1,10 +1,11 @@
 #include "textflag.h"
 
 // These kernels need AVX-512 with VBMI. Lengths are positive multiples of 8.
+// They prefetch far ahead, since the next page of a column usually follows in memory.
 
-DATA lanes<>+0(SB)/8, $0x0706050403020100
-DATA lanes<>+8(SB)/8, $0x0F0E0D0C0B0A0908
-GLOBL lanes<>(SB), RODATA|NOPTR, $16
+DATA ·lanes+0(SB)/8, $0x0706050403020100
+DATA ·lanes+8(SB)/8, $0x0F0E0D0C0B0A0908
+GLOBL ·lanes(SB), RODATA|NOPTR, $16
 
 // Given the address of a Packing in BX, sets SI to its bits and R8 to its width. In each lane,
 // Z10 is the width, Z11 its mask, Z12 the base, Z13 the step, Z14 seven and Z15 the bytes 0 to 7.
@@ -19,7 +20,7 @@ GLOBL lanes<>(SB), RODATA|NOPTR, $16
 	VPBROADCASTQ 40(BX), Z13;     \
 	MOVQ         $7, AX;          \
 	VPBROADCASTQ AX, Z14;         \
-	VPBROADCASTQ lanes<>(SB), Z15
+	VPBROADCASTQ ·lanes(SB), Z15
 
 // Turns the words in Z2, whose values start at the bits in Z1, into eight results.
 #define FINISH \
@@ -47,6 +48,7 @@ TEXT ·unpackWide(SB), NOSPLIT, $0-32
 	VPADDB         Z15, Z0, Z0
 
 loop:
+	PREFETCHT1 2048(SI)
 	VPERMB (SI), Z0, Z2
 	FINISH
 	ADDQ   R8, SI
@@ -75,6 +77,7 @@ loop:
 	VPBROADCASTQ   AX, Z3
 	SHRQ           $3, AX
 	ADDQ           SI, AX
+	PREFETCHT1     2048(AX)
 	VPMOVZXDQ      (DX), Z0
 	VPMULUDQ       Z10, Z0, Z0
 	VPSUBQ         Z3, Z0, Z0
@@ -117,7 +120,7 @@ TEXT ·markOffsetsWide(SB), NOSPLIT, $0-40
 
 	// Each of sixteen 32-bit lanes takes the bytes in Z0, and shifts them by Z1.
 	VPBROADCASTD   R8, Z10
-	VPMOVZXBD      lanes<>(SB), Z0
+	VPMOVZXBD      ·lanes(SB), Z0
 	VPMULLD        Z10, Z0, Z0
 	MOVL           $7, AX
 	VPBROADCASTD   AX, Z1
@@ -125,11 +128,12 @@ TEXT ·markOffsetsWide(SB), NOSPLIT, $0-40
 	MOVQ           $0x2323232303030303, AX
 	VPBROADCASTQ   AX, Z9
 	VPMULTISHIFTQB Z0, Z9, Z0
-	VPBROADCASTD   lanes<>(SB), Z9
+	VPBROADCASTD   ·lanes(SB), Z9
 	VPADDB         Z9, Z0, Z0
 	SHLQ           $2, CX
 
 loop:
+	PREFETCHT1 2048(SI)
 	VPERMB  (SI), Z0, Z2
 	VPSRLVD Z1, Z2, Z2
 	VPANDD  Z11, Z2, Z2

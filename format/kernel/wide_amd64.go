@@ -40,3 +40,6 @@ func pickWide(dst []int64, rows []uint32, p *Packing)
 
 //go:noescape
 func markOffsetsWide(mask []uint64, p *Packing, lo, span uint32)
+
+//go:noescape
+func listRowsWide(dst []uint32, mask []uint64)

@@ -1,6 +1,6 @@
 #include "textflag.h"
 
-// These kernels need AVX-512. Lengths are positive multiples of 64.
+// These kernels need AVX-512. Lengths are positive multiples of a loop's stride.
 
 // Combines the eight lanes of Z0 into AX.
 #define REDUCE(op) \
@@ -56,6 +56,31 @@ loop:
 	VPADDQ Z2, Z0, Z0
 	REDUCE(VPADDQ)
 	MOVQ   AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func listRowsWide(dst []uint32, mask []uint64)
+TEXT ·listRowsWide(SB), NOSPLIT, $0-48
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         mask_base+24(FP), SI
+	MOVQ         mask_len+32(FP), CX
+	SHLQ         $2, CX
+	VPMOVZXBD    ·lanes(SB), Z0
+	MOVL         $16, AX
+	VPBROADCASTD AX, Z1
+
+loop:
+	MOVWLZX       (SI), AX
+	KMOVW         AX, K1
+	VMOVDQA32     Z0, Z2
+	VPCOMPRESSD   Z0, K1, Z2
+	VMOVDQU32     Z2, (DI)
+	POPCNTL       AX, AX
+	LEAQ          (DI)(AX*4), DI
+	VPADDD        Z1, Z0, Z0
+	ADDQ          $2, SI
+	DECQ          CX
+	JNZ           loop
 	VZEROUPPER
 	RET
 

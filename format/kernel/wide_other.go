@@ -14,6 +14,7 @@ var (
 	translateWide   func(dst, codes []uint32, table *[16]uint32)
 	lookUpWide      func(dst []vector.Span, codes []int64, table *[16]vector.Span)
 	unpackWide      func(dst []int64, p *Packing)
+	listRowsWide    func(dst []uint32, mask []uint64)
 	pickWide        func(dst []int64, rows []uint32, p *Packing)
 	markOffsetsWide func(mask []uint64, p *Packing, lo, span uint32)
 

@@ -36,6 +36,7 @@ func TestGroupKernelsAgreeWithTheirTwins(t *testing.T) {
 			table[i], spans[i] = uint32(7*i+1), vector.Span{Start: uint32(i), End: uint32(3 * i)}
 		}
 		agree(t, "MagnitudeBits", func() int { return MagnitudeBits(xs) })
+		agree(t, "ListRows", func() []uint32 { return ListRows([]uint32{}, mask) })
 		agree(t, "SumMasked", func() int64 { return SumMasked(xs, mask) })
 		agree(t, "AppendDigit", func() (r [300]uint32) { copy(r[:], narrow); AppendDigit(r[:], xs, ys[0], uint32(n)); return r })
 		agree(t, "Translate", func() (r [300]uint32) { Translate(r[:], narrow, table); return r })

@@ -1,5 +1,7 @@
 package keys
 
+import "example.com/tablefs/format/kernel"
+
 // direct finds a single integer key by its place in an array, while the keys lie close together.
 type direct struct {
 	numbers         []uint32 // by key minus base: the number plus one
@@ -15,10 +17,8 @@ const placesPerKey = 8
 func (t *Table) makeRoom(b *words, rows int) {
 	d, most := &t.direct, t.count+rows
 	if len(b.values) == 1 && !b.marked && !t.keys.marked {
-		least, greatest := d.least, d.greatest
-		for _, x := range b.values[0] {
-			least, greatest = min(least, x), max(greatest, x)
-		}
+		least, greatest := kernel.MinMax(b.values[0])
+		least, greatest = min(least, d.least), max(greatest, d.greatest)
 		d.least, d.greatest = least, greatest
 		width, allowed := uint64(greatest-least), uint64(placesPerKey*most)
 		switch {
