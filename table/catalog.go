@@ -7,6 +7,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table/materialized"
 )
 
 // Catalog is the store as one query sees it: one version of the views, and one
@@ -18,6 +19,8 @@ type Catalog struct {
 	queries   map[string]*syntax.Query // of the views that have been used
 	snapshots map[string]*segment.Snapshot
 	modified  time.Time // the last change to anything that has been used
+	// materialized holds the materialized views that have been named.
+	materialized map[string]materialized.View
 	// defining is a view that must not be used, since it is the one being checked.
 	defining string
 }
@@ -55,19 +58,27 @@ func (c *Catalog) Table(name string) (*segment.Snapshot, error) {
 	return snapshot, err
 }
 
-// View returns the query of a saved view, if there is one.
-func (c *Catalog) View(name string) (*syntax.Query, bool, error) {
+func (c *Catalog) savedViews() (segment.Views, error) {
 	if c.views == nil {
 		views, err := c.store.stored.Views()
 		if err != nil {
-			return nil, false, err
+			return views, err
 		}
 		c.views = &views
 	}
-	view, found := c.views.Find(name)
+	return *c.views, nil
+}
+
+// View returns the query of a saved or materialized view, if there is one.
+func (c *Catalog) View(name string) (*syntax.Query, bool, error) {
+	views, err := c.savedViews()
+	if err != nil {
+		return nil, false, err
+	}
+	view, found := views.Find(name)
 	switch {
 	case !found:
-		return nil, false, nil
+		return c.immediateView(name)
 	case name == c.defining:
 		return nil, false, fault.Invalid.Errorf("the view %q would use itself, directly or through another view", name)
 	case c.queries[name] == nil:

@@ -16,6 +16,9 @@ var runners = []runner{
 	runs((*Store).runDropIndex),
 	runs((*Store).runCreateView),
 	runs((*Store).runDropView),
+	runs((*Store).runCreateMaterialized),
+	runs((*Store).runRefreshMaterialized),
+	runs((*Store).runDropMaterialized),
 	runs((*Store).runInsert),
 }
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -19,7 +20,7 @@ type Tolerance struct {
 }
 
 // Problems describes, one to a line, the rejected files, the files that have
-// waited too long, the tables that cannot be read, and a disk that is nearly full.
+// waited too long, the tables and materialized views that cannot be read, and a disk that is nearly full.
 func (s *Store) Problems(tolerance Tolerance) ([]string, error) {
 	space, spaceErr := s.Space()
 	names, err := s.Tables()
@@ -37,7 +38,8 @@ func (s *Store) Problems(tolerance Tolerance) ([]string, error) {
 		}
 		problems = append(problems, found...)
 	}
-	return problems, nil
+	broken, err := s.keeper.Problems(context.Background())
+	return append(problems, broken...), err
 }
 
 func (s *Store) unloadedFiles(name string, patience time.Duration) (problems []string, err error) {

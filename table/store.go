@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -13,6 +14,7 @@ import (
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table/drop"
+	"example.com/tablefs/table/materialized"
 )
 
 // Options says how to open a store.
@@ -33,6 +35,9 @@ type Store struct {
 	stored   *segment.Store
 	intake   drop.Intake
 	readOnly bool
+
+	keeper      *materialized.Keeper
+	noRewriting atomic.Bool
 }
 
 // Open opens the store in a directory.
@@ -42,7 +47,9 @@ func Open(dir string, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{stored: stored, intake: drop.Intake{PageRows: options.PageRows, BlockBytes: options.BlockBytes}, readOnly: options.ReadOnly}, nil
+	s := &Store{stored: stored, intake: drop.Intake{PageRows: options.PageRows, BlockBytes: options.BlockBytes}, readOnly: options.ReadOnly}
+	s.keeper = materialized.NewKeeper(stored, s.writeView)
+	return s, nil
 }
 
 // Close releases the store. Every drop and query must have ended.

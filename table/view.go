@@ -16,12 +16,15 @@ import (
 // Views returns the saved views as they are now.
 func (s *Store) Views() (segment.Views, error) { return s.stored.Views() }
 
-// QueryView binds steps to a saved view and its tables as they are now.
+// QueryView binds steps to a saved or materialized view and its tables as they are now.
 func (s *Store) QueryView(ctx context.Context, name string, steps ...string) (*Query, error) {
 	return s.NewCatalog(ctx).query(steps, func(c *Catalog) (p *query.Plan, err error) {
 		parsed, found, err := c.View(name)
 		if err == nil && !found {
 			return nil, noView(name)
+		}
+		if view, stored := c.materialized[name]; stored && view.Deferred {
+			parsed, err = syntax.ParseQuery("SELECT * FROM " + syntax.QuoteExact(name))
 		}
 		if err == nil {
 			p, err = c.bind(parsed)
@@ -119,6 +122,9 @@ func (s *Store) saving(ctx context.Context, now segment.Views, name, text string
 }
 
 func (s *Store) dropping(ctx context.Context, now segment.Views, name string) ([]segment.View, error) {
+	if s.stored.KnownMaterialized()[name] != nil {
+		return nil, fault.Invalid.Errorf("%q is a materialized view; to remove it, use DROP MATERIALIZED VIEW", name)
+	}
 	if _, found := now.Find(name); !found {
 		return nil, noView(name)
 	}

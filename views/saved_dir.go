@@ -2,7 +2,9 @@ package views
 
 import (
 	"context"
+	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/tablefs/internal/fault"
@@ -40,6 +42,10 @@ func (d *savedDir) Lookup(ctx context.Context, name string) (Node, error) {
 	}
 	base, extension, isFile := strings.Cut(name, ".")
 	view, err := d.find(base)
+	stored := errors.Is(err, fault.NotFound)
+	if stored {
+		view, err = d.findMaterialized(base)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +55,8 @@ func (d *savedDir) Lookup(ctx context.Context, name string) (Node, error) {
 	switch {
 	case !isFile:
 		return rows, nil
+	case name == base+sqlExtension && stored:
+		return fixedText([]byte(view.Text), view.Time), nil
 	case name == base+sqlExtension:
 		return &viewFile{fixedText([]byte(view.Text), view.Time), d.store, view}, nil
 	}
@@ -64,13 +72,27 @@ func (d *savedDir) find(name string) (segment.View, error) {
 	return view, err
 }
 
-func (d *savedDir) List(context.Context) ([]Entry, error) {
-	views, err := d.store.Views()
-	var listing []Entry
-	for _, view := range views.List() {
-		listing = append(listing, Entry{Name: view.Name + ".csv"}, Entry{Name: view.Name + sqlExtension})
+// findMaterialized shows a materialized view as the statement that creates it.
+func (d *savedDir) findMaterialized(name string) (segment.View, error) {
+	view, err := d.store.MaterializedView(name)
+	if errors.Is(err, fault.NotFound) {
+		err = notFound(name)
 	}
-	return append(listing, d.listScratch()...), err
+	return segment.View{Name: name, Text: view.Statement(), Time: view.Created}, err
+}
+
+func (d *savedDir) List(context.Context) ([]Entry, error) {
+	views, savedErr := d.store.Views()
+	names, err := d.store.MaterializedViews()
+	for _, view := range views.List() {
+		names = append(names, view.Name)
+	}
+	slices.Sort(names)
+	var listing []Entry
+	for _, name := range names {
+		listing = append(listing, Entry{Name: name + ".csv"}, Entry{Name: name + sqlExtension})
+	}
+	return append(listing, d.listScratch()...), errors.Join(savedErr, err)
 }
 
 func (d *savedDir) Create(_ context.Context, name string, _ WriteOptions) (Sink, error) {

@@ -140,6 +140,9 @@ func (d *Definition) describe() {
 	if len(columns) == 0 { // rows without a column cannot be stored
 		d.store("present", sqlfilter.Always{}.Expr())
 	}
+	for i, name := range d.schema.DistinctNames() {
+		d.schema[i].Name = name
+	}
 }
 
 func (d *Definition) store(name string, value sqlfilter.Expr) {

@@ -81,7 +81,7 @@ func (n needs) descend(node plan.Node, visit func(plan.Node) plan.Node) plan.Nod
 // projected returns the same query with its outputs computed by its root, and the needs of that root.
 func projected(q *plan.Query) (*plan.Query, needs) {
 	root := &plan.Project{Input: q.Root}
-	result, needed := &plan.Query{Root: root, Slots: q.Slots}, needs{}
+	result, needed := &plan.Query{Root: root, Slots: q.Slots, Volatile: q.Volatile}, needs{}
 	for _, output := range q.Outputs {
 		column := result.Slots.New(output.Column.Column)
 		root.Compute = append(root.Compute, plan.Assignment{Column: column, Expr: output.Expr})

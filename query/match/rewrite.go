@@ -25,8 +25,11 @@ func (v View) scan(slots *plan.Slots) *plan.Scan {
 }
 
 // Rewrite returns a query with the same result that reads views where they can
-// answer, and their names. Of several it takes the one with the fewest values stored.
+// answer, and their names. Of several it takes the one with the fewest rows.
 func Rewrite(q *plan.Query, views []View) (*plan.Query, []string) {
+	if mixesZones(q) {
+		return q, nil
+	}
 	result, needed := projected(q)
 	r := &rewriter{slots: &result.Slots, needed: needed, views: slices.Clone(views)}
 	slices.SortStableFunc(r.views, func(a, b View) int {
@@ -36,6 +39,16 @@ func Rewrite(q *plan.Query, views []View) (*plan.Query, []string) {
 		return q, nil
 	}
 	return result, r.used
+}
+
+// mixesZones reports whether the tables' time zones differ. An expression does not
+// show which zone it was bound in, so two that look the same might then not be.
+func mixesZones(q *plan.Query) bool {
+	zones := map[string]bool{}
+	for _, scan := range Scans(q.Root) {
+		zones[scan.Snapshot.Properties()["time_zone"]] = true
+	}
+	return len(zones) > 1
 }
 
 type rewriter struct {

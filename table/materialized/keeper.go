@@ -1,0 +1,156 @@
+package materialized
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/query/match"
+	"example.com/tablefs/query/plan"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// Keeper keeps the materialized views of one open store. It is safe for concurrent use.
+type Keeper struct {
+	store *segment.Store
+	write Writer
+
+	states sync.Map // *segment.Table to its latest *state
+	turns  sync.Map // *segment.Table to a chan struct{} that a refresh holds
+}
+
+// Writer commits a transaction to a table, together with a load of a query's rows.
+type Writer func(ctx context.Context, to *segment.Table, rows *plan.Query, tx segment.Transaction) error
+
+// NewKeeper returns the keeper of a store's views.
+func NewKeeper(store *segment.Store, write Writer) *Keeper {
+	return &Keeper{store: store, write: write}
+}
+
+// Create makes a view with its rows, or nothing.
+func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, deferred bool) error {
+	if err := k.store.RequireFreeName(name); err != nil {
+		return err
+	}
+	r, tables := record{SQL: query.Source(), Deferred: deferred}, snapshots{}
+	defer tables.close()
+	definition, err := r.define(k.latest(ctx, tables))
+	if err != nil {
+		return fmt.Errorf("cannot create the materialized view %q: %w", name, err)
+	}
+	return k.store.BuildMaterialized(name, func(table *segment.Table) error {
+		empty, err := table.Snapshot()
+		if err != nil {
+			return err
+		}
+		defer empty.Close()
+		st := &state{record: r, View: match.View{Name: name, Rows: empty}, table: table}
+		return k.commit(ctx, st, tables, change{"create", definition.Schema(), definition.Fill(), true})
+	})
+}
+
+// latest is a catalog of the tables as they are now, which it adds to taken.
+func (k *Keeper) latest(ctx context.Context, taken snapshots) sources {
+	return func(name string) (*segment.Snapshot, error) {
+		if snapshot := taken[name]; snapshot != nil {
+			return snapshot, nil
+		}
+		table, err := k.store.Table(name)
+		if err != nil {
+			return nil, k.explainMissing(name, err)
+		}
+		if err := table.Settle(ctx); err != nil {
+			return nil, err
+		}
+		snapshot, err := table.Snapshot()
+		if err == nil {
+			taken[name] = snapshot
+		}
+		return snapshot, err
+	}
+}
+
+func (k *Keeper) explainMissing(name string, cause error) error {
+	views, err := k.store.Views()
+	if _, saved := views.Find(name); err == nil && saved || k.store.KnownMaterialized()[name] != nil {
+		return fault.Invalid.Errorf("%q is a view, and a materialized view reads only tables; write its query out instead", name)
+	}
+	return cause
+}
+
+// state returns the latest version of a view.
+func (k *Keeper) state(name string, table *segment.Table) (*state, error) {
+	rows, err := table.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	if known, ok := k.states.Load(table); ok && known.(*state).Rows == rows {
+		return known.(*state), nil
+	}
+	st, err := readState(name, table, rows)
+	if err == nil {
+		k.states.Store(table, st)
+	}
+	return st, err
+}
+
+func (k *Keeper) table(name string) (*segment.Table, error) {
+	views, err := k.store.Materialized()
+	if err == nil && views[name] == nil {
+		err = fault.NotFound.Errorf("there is no materialized view %q", name)
+	}
+	return views[name], err
+}
+
+// View is a materialized view at one moment.
+type View struct {
+	match.View
+	SQL      string
+	Deferred bool
+	Created  time.Time
+}
+
+// Statement is the SQL that creates the view.
+func (v View) Statement() string {
+	refresh := ""
+	if v.Deferred {
+		refresh = " WITH DEFERRED REFRESH"
+	}
+	return fmt.Sprintf("CREATE MATERIALIZED VIEW %s%s AS\n%s;\n", syntax.QuoteName(v.Name), refresh, v.SQL)
+}
+
+// Find returns a view by name, or a fault.NotFound.
+func (k *Keeper) Find(name string) (View, error) {
+	table, err := k.table(name)
+	if err != nil {
+		return View{}, err
+	}
+	st, err := k.state(name, table)
+	if err != nil {
+		return View{}, err
+	}
+	return View{st.View, st.SQL, st.Deferred, table.Created()}, nil
+}
+
+// Rewrite lets the views answer what they can of a query, and names those that do.
+// A view that cannot be read is passed over, since the tables have the answer too.
+func (k *Keeper) Rewrite(q *plan.Query) (*plan.Query, []string, error) {
+	if len(k.store.KnownMaterialized()) == 0 {
+		return q, nil, nil
+	}
+	tables, err := k.store.Materialized()
+	if err != nil {
+		return nil, nil, err
+	}
+	var views []match.View
+	for _, name := range tables.Names() {
+		if st, err := k.state(name, tables[name]); err == nil {
+			views = append(views, st.View)
+		}
+	}
+	rewritten, used := match.Rewrite(q, views)
+	return rewritten, used, nil
+}
