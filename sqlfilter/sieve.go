@@ -48,23 +48,24 @@ func (s *Sieve) Mark(dst vector.Mask, values []int64) vector.Mask {
 	return dst
 }
 
+// inBitmap goes backwards, so that no bit needs a shift by a variable.
 func (s *Sieve) inBitmap(run []int64) (passed uint64) {
 	words, least := s.words, s.least
-	for _, x := range run {
-		passed >>= 1
-		if at := uint64(x - least); at/64 < uint64(len(words)) {
-			passed |= words[at/64] >> (at % 64) << 63
+	for i := len(run) - 1; i >= 0; i-- {
+		passed += passed
+		if at := uint64(run[i] - least); at/64 < uint64(len(words)) {
+			passed |= uint64(bit(words[at/64]&(1<<(at%64)) != 0))
 		}
 	}
-	return passed >> (64 - len(run))
+	return passed
 }
 
 func (s *Sieve) inBloom(run []int64) (passed uint64) {
-	for _, x := range run {
-		word, pattern := s.place(x)
-		passed = passed>>1 | uint64(bit(s.words[word]&pattern == pattern))<<63
+	for i := len(run) - 1; i >= 0; i-- {
+		word, pattern := s.place(run[i])
+		passed += passed + uint64(bit(s.words[word]&pattern == pattern))
 	}
-	return passed >> (64 - len(run))
+	return passed
 }
 
 type sifting struct {
