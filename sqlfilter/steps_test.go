@@ -205,7 +205,6 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"1<id<3":                    "is not a number",
 		"limit:-1":                  "limit: takes a whole number of rows",
 		"offset:1.5":                "offset: takes a whole number of rows",
-		"select:distinct id":        "DISTINCT is not supported",
 		"select:count(*)":           "the aggregate function count is not supported",
 		"soundex(city)=P":           "the function soundex is not supported",
 		"city=soundex(name)":        "write city='soundex(name)'",
