@@ -78,6 +78,9 @@ func (z zone) instant(wall int64) int64 {
 	return wall - z.offset(wall-types.MicrosPerDay)
 }
 
+// Cast is SQL's CAST, in the clock's zone.
+func (c *Clock) Cast(operand Expr, to types.Type) (Expr, error) { return c.cast(operand, to, false) }
+
 // cast is newCast that goes between a TIMESTAMPTZ and a time without an offset in the clock's zone.
 func (c *Clock) cast(operand Expr, to types.Type, try bool) (_ Expr, err error) {
 	z := c.zone()

@@ -4,20 +4,47 @@ import (
 	"fmt"
 	"math/big"
 	"strings"
+	"time"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter"
 )
 
 // exactCaster converts as CAST does, but refuses to round a number or to drop a time of day.
-type exactCaster struct{ back vector.Vector }
+type exactCaster struct {
+	clock *sqlfilter.Clock
+	back  vector.Vector
+}
+
+// clockOf reads a time without an offset as the table's loads do.
+func clockOf(table *segment.Snapshot) (*sqlfilter.Clock, error) {
+	zone, err := time.LoadLocation(table.Properties()["time_zone"])
+	return &sqlfilter.Clock{Zone: zone, Now: time.Now()}, err
+}
+
+func (c *exactCaster) convert(dst, src *vector.Vector, to types.Type) error {
+	if src.Type.Kind != types.TimestampTZ && to.Kind != types.TimestampTZ {
+		return dst.Cast(src, to)
+	}
+	expr, err := c.clock.Cast(&sqlfilter.ColumnRef{Column: types.Column{Type: src.Type}}, to)
+	if err != nil {
+		return err
+	}
+	converted, err := new(sqlfilter.Evaluator).Eval(expr, &vector.Batch{Rows: src.Len(), Columns: []*vector.Vector{src}})
+	if err == nil {
+		dst.Copy(converted)
+	}
+	return err
+}
 
 func (c *exactCaster) cast(dst, src *vector.Vector, to types.Type) error {
-	if err := dst.Cast(src, to); err != nil || to.IsText() {
+	if err := c.convert(dst, src, to); err != nil || to.IsText() {
 		return err
 	}
 	// Most values are cleared at once by surviving the way back.
-	returns := !src.Type.IsText() && c.back.Cast(dst, src.Type) == nil
+	returns := !src.Type.IsText() && c.convert(&c.back, dst, src.Type) == nil
 	for i := range src.Len() {
 		if src.IsNull(i) || returns && c.back.Value(i) == src.Value(i) {
 			continue
@@ -35,7 +62,7 @@ func saysTheSame(given, kept string, from, to types.Type) bool {
 	switch {
 	case given == kept:
 		return true
-	case to.IsTime():
+	case to.Kind == types.Date && from.IsText():
 		a, errA := types.Convert(types.Value{Text: given}, types.Of(types.String), types.Of(types.Timestamp))
 		b, errB := types.Convert(types.Value{Text: kept}, types.Of(types.String), types.Of(types.Timestamp))
 		return errA == nil && errB == nil && a == b

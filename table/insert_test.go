@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -19,7 +20,7 @@ func storeAfter(t *testing.T, statements string) *table.Store {
 	t.Helper()
 	s, err := table.Open(t.TempDir(), table.Options{Create: true, PageRows: 64, BlockBytes: 4 << 10})
 	must(t, err)
-	t.Cleanup(func() { must(t, errors.Join(s.Check(t.Context()), s.Close())) })
+	t.Cleanup(func() { must(t, errors.Join(s.Check(context.Background()), s.Close())) })
 	must(t, s.Execute(t.Context(), statements))
 	return s
 }
@@ -94,6 +95,15 @@ func TestInsertColumns(t *testing.T) {
 	wantAnswer(t, s, "SELECT * FROM none", "a")
 	must(t, s.Execute(t.Context(), "INSERT OVERWRITE TABLE t SELECT * FROM t WHERE false"))
 	wantAnswer(t, s, "SELECT * FROM t", "a,b")
+}
+
+func TestInsertReadsTimesInTheTablesZone(t *testing.T) {
+	s := storeAfter(t, `CREATE TABLE t (at TIMESTAMPTZ, day DATE) TBLPROPERTIES ('time_zone'='Europe/Paris');
+		INSERT INTO t VALUES ('2024-01-01 10:00:00', TIMESTAMPTZ '2024-01-01 23:00:00Z'), (TIMESTAMP '2024-01-01 10:00:00', NULL), ('2024-01-01 09:00:00Z', NULL)`)
+	wantAnswer(t, s, "SELECT count(*) AS n, min(day) AS d FROM t WHERE at = '2024-01-01 09:00:00Z'", "n,d 3,2024-01-02")
+	if s.Execute(t.Context(), "INSERT INTO t (day) VALUES (TIMESTAMPTZ '2024-01-01 00:00:00Z')") == nil {
+		t.Error("a DATE took one o'clock")
+	}
 }
 
 func TestInsertReadsTheOldSnapshot(t *testing.T) {

@@ -37,8 +37,6 @@ func (s *Store) tryInsert(ctx context.Context, insert *syntax.Insert) (err error
 	var source rowSource
 	if insert.Rows() == nil {
 		source, err = c.bind(insert.Query)
-	} else {
-		source, err = evaluateValues(insert.Query.Text, insert.Rows())
 	}
 	if err != nil {
 		return err
@@ -52,6 +50,11 @@ func (s *Store) tryInsert(ctx context.Context, insert *syntax.Insert) (err error
 	}
 	if insert.Rows() != nil && insert.Columns == nil && len(w.Base.Schema()) == 0 {
 		return fault.Invalid.Errorf("it has no columns yet; name them after the table, or load a file first")
+	}
+	if rows := insert.Rows(); rows != nil {
+		if source, err = evaluateValues(insert.Query.Text, rows, w.Base); err != nil {
+			return err
+		}
 	}
 	return t.write(ctx, w, source)
 }

@@ -3,10 +3,10 @@ package table
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -19,8 +19,12 @@ type valueRows struct {
 	binder sqlfilter.Binder
 }
 
-func evaluateValues(text string, rows [][]syntax.Node) (*valueRows, error) {
-	v := &valueRows{binder: sqlfilter.Binder{Text: text, Clock: &sqlfilter.Clock{Now: time.Now()}}, schema: make(types.Schema, len(rows[0]))}
+func evaluateValues(text string, rows [][]syntax.Node, into *segment.Snapshot) (*valueRows, error) {
+	clock, err := clockOf(into)
+	if err != nil {
+		return nil, err
+	}
+	v := &valueRows{binder: sqlfilter.Binder{Text: text, Clock: clock}, schema: make(types.Schema, len(rows[0]))}
 	for i, row := range rows {
 		if err := v.add(row); err != nil {
 			return nil, inRow(i, err)

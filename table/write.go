@@ -90,6 +90,9 @@ func newFitter(w Write, given types.Schema) (f *fitter, err error) {
 			return nil, fault.Invalid.Errorf("the column %q is %s and cannot take a %s", column.Name, column.Type, given[from].Type)
 		}
 	}
+	if f.exact.clock, err = clockOf(w.Base); err != nil {
+		return nil, err
+	}
 	f.columns = make([]vector.Vector, len(f.schema))
 	f.out.Columns = make([]*vector.Vector, len(f.schema))
 	return f, nil
