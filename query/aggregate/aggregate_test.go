@@ -91,13 +91,14 @@ func vectorOf(random *rand.Rand, t types.Type, values []types.Value) *vector.Vec
 
 func (f *fixture) run(t *testing.T, random *rand.Rand, limit int64) ([][]types.Value, error) {
 	input, dir := &source{}, t.TempDir()
-	for start, n := 0, 0; start < len(f.columns[0]); start += n {
-		n = min(1+random.IntN(exec.BatchRows), len(f.columns[0])-start)
+	for start := 0; start < len(f.columns[0]); {
+		n := min(1+random.IntN(exec.BatchRows), len(f.columns[0])-start)
 		batch := &vector.Batch{Rows: n, Columns: make([]*vector.Vector, f.slots)}
 		for c, values := range f.columns {
 			batch.Columns[c] = vectorOf(random, f.refs[c].Type(), values[start:start+n])
 		}
 		input.batches = append(input.batches, batch)
+		start += n
 	}
 	env := &exec.Env{Slots: int(f.slots), Budget: memory.NewBudget(limit), Scratch: func() (disk.File, error) {
 		f.files.Add(1)

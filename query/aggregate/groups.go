@@ -67,10 +67,10 @@ func (g *groups) load(worker, _ int, saved *vector.Batch) error {
 	return g.keepWithinBudget(worker)
 }
 
-// keepWithinBudget reserves half as much again as a table holds, since its arrays grow by doubling.
+// keepWithinBudget reserves a quarter more than a table holds, since its arrays grow by doubling.
 func (g *groups) keepWithinBudget(worker int) error {
 	w := &g.workers[worker]
-	if w.table.len() <= fanOut || w.allowance.covers(w.table.bytes()*3/2) || g.level == deepestLevel {
+	if w.table.len() <= fanOut || w.allowance.covers(w.table.bytes()*5/4) || g.level == deepestLevel {
 		return nil
 	}
 	return g.flush(worker, worker)
@@ -110,12 +110,14 @@ func (g *groups) Next(ctx context.Context) (int, error) {
 // spans lists all groups by origin. One worker read each part of the input, so its groups lie together.
 func (g *groups) spans(tables []*table) (spans []span) {
 	for _, t := range tables {
-		for start, n := 0, 0; start < t.len(); start += n {
+		for start := 0; start < t.len(); {
 			origins := t.origins[start:min(start+exec.BatchRows, t.len())]
-			if n = len(origins); g.level == 0 {
+			n := len(origins)
+			if g.level == 0 {
 				n = sort.Search(n, func(i int) bool { return origins[i]>>ordinalBits > origins[0]>>ordinalBits })
 			}
 			spans = append(spans, span{t, start, start + n})
+			start += n
 		}
 	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.table.origins[a.start], b.table.origins[b.start]) })

@@ -51,10 +51,10 @@ func (m *medians) Close() { m.partitions.close() }
 
 func (m *medians) reduce(ctx context.Context, buffer *exec.Buffer, level int, emit exec.Emit) error {
 	defer buffer.Close()
-	room := allowance{budget: m.env.Budget}
+	room := allowance{budget: m.env.Budget, alone: len(m.keys) == 0}
 	defer room.release()
 	const mostTextBytes = 1 << 31 // that one vector holds
-	if size := buffer.Bytes(); level == deepestLevel || size < mostTextBytes && room.covers(2*size+16*buffer.Rows()) {
+	if size := buffer.Bytes(); level == deepestLevel || size < mostTextBytes && room.covers(m.bytesInMemory(buffer)) {
 		return m.inMemory(ctx, buffer, emit)
 	}
 	table, errSeveral := keys.New(m.keys), errors.New("several groups")
@@ -75,6 +75,15 @@ func (m *medians) reduce(ctx context.Context, buffer *exec.Buffer, level int, em
 		return err
 	}
 	return m.emit(table, func(int) types.Value { return value }, emit)
+}
+
+// bytesInMemory counts the rows, a group and a place in the order for each, and room for keys and text to grow.
+func (m *medians) bytesInMemory(buffer *exec.Buffer) int64 {
+	n := buffer.Bytes() + 12*buffer.Rows()
+	if len(m.keys) > 0 || m.value.IsText() {
+		n *= 2
+	}
+	return n
 }
 
 func (m *medians) divide(ctx context.Context, buffer *exec.Buffer, level int, emit exec.Emit) error {

@@ -82,6 +82,7 @@ func (p *partitions) close() {
 // allowance is one worker's share of the budget.
 type allowance struct {
 	budget *memory.Budget
+	alone  bool // the other workers need no share
 	held   int64
 }
 
@@ -91,7 +92,11 @@ func (a *allowance) covers(n int64) bool {
 	if more <= 0 {
 		return true
 	}
-	if a.held+more > a.budget.WorkLimit()*3/4/int64(work.Cores()) || !a.budget.TryReserve(more) {
+	share := a.budget.WorkLimit() * 3 / 4
+	if !a.alone {
+		share /= int64(work.Cores())
+	}
+	if a.held+more > share || !a.budget.TryReserve(more) {
 		return false
 	}
 	a.held += more
