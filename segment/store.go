@@ -53,7 +53,7 @@ type Store struct {
 	tables  map[key]*Table // dropped ones too
 
 	materialized atomic.Pointer[Materialized]
-	views   Views
+	views        Views
 }
 
 // tuning holds the sizes that tests shrink to reach every path with little data.
