@@ -3,6 +3,7 @@ package materialized_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/table"
 )
 
 func loaded(t *testing.T) *fixture {
@@ -70,6 +72,60 @@ func TestWhichQueriesAViewAnswers(t *testing.T) {
 			f.check(f.RefreshViews(ctx))
 		}
 	}
+}
+
+func TestAnyQueryCanBeStored(t *testing.T) {
+	for _, sql := range []string{
+		"select 1 as one",
+		"select 1 as one, null as nothing from sales",
+		"select * from sales where city is not null",
+		"select _load, _file, id from sales",
+		"select distinct city from sales order by city desc",
+		"select id, qty from sales order by qty desc, id limit 2",
+		"select id from sales order by price, id",
+		"select avg(day), avg(qty / 2), stddev(qty), avg(distinct qty), count(*) filter (where qty > 2) from sales",
+		"select shop from sales union select shop from shops",
+		"select id from sales where shop in (select shop from shops) and qty >= (select min(qty) from sales)",
+		"with c as (select city, count(*) n from sales group by city) select n, count(*) from c group by n",
+		"select region, count(id) from shops s full join sales a on a.shop = s.shop group by region having count(id) > 1",
+	} {
+		f := loaded(t)
+		f.run("create materialized view d with deferred refresh as " + sql)
+		for range 2 {
+			f.expectView(sql, "d")
+			f.expectSameRows("select * from d", sql)
+			f.load("sales", more)
+			f.run("refresh materialized view d")
+		}
+	}
+}
+
+func TestNestedColumns(t *testing.T) {
+	f := loaded(t)
+	f.run(`create table n (s STRUCT<a INT, b STRING>, l ARRAY<INT>);
+		insert into n values ('{"a":1,"b":"x"}', '[1,2]'), ('{"a":2,"b":"x"}', null);
+		create materialized view whole as select s, l from n;
+		create materialized view parts as select s.b, sum(s.a) from n group by 1;
+		insert into n values ('{"a":4,"b":"y"}', '[]')`)
+	f.check(f.RefreshViews(ctx))
+	f.expectView("select l, s from n", "whole")
+	f.expectView("select sum(s.a) from n", "parts")
+	f.expectView("select max(s.b), max(s.a) from n", "")
+	f.expectRows("select s.a from whole", "1", "2", "4")
+}
+
+func TestAViewFollowsAWidenedTable(t *testing.T) {
+	f := loaded(t)
+	notes, err := f.CreateTable("notes")
+	f.check(err)
+	for i, file := range []string{"n\n1\n", "n\n1.5\n"} {
+		_, err := notes.Load(ctx, fmt.Sprint(i, ".csv"), strings.NewReader(file), table.LoadOptions{})
+		f.check(err)
+		f.run("create materialized view if not exists v as select sum(n), max(n) from notes")
+		f.check(f.RefreshViews(ctx))
+		f.expectView("select max(n) from notes", "v")
+	}
+	f.expectRows("select * from v", "2.5,1.5")
 }
 
 func TestTheSmallestViewAnswersAPath(t *testing.T) {

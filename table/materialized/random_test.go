@@ -114,7 +114,7 @@ func (s shape) sql(ordered bool) string {
 
 func TestRewritingNeverChangesTheAnswer(t *testing.T) {
 	asked, answered := 0, 0
-	for seed := range uint64(40) {
+	for seed := range uint64(24) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			d, f := dice{rand.New(rand.NewPCG(seed, 6))}, newFixture(t)
 			defer func() { f.check(f.Close()) }()

@@ -2,7 +2,9 @@ package materialized
 
 import (
 	"encoding/json"
+	"slices"
 
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/bind"
 	"example.com/tablefs/query/match"
@@ -56,7 +58,14 @@ func readState(name string, table *segment.Table, rows *segment.Snapshot) (*stat
 	}
 	var err error
 	st.Definition, err = st.define(func(name string) (*segment.Snapshot, error) { return st.Sources[name].Outline(rows.Budget()) })
+	if err == nil && !slices.EqualFunc(st.Schema(), rows.Schema(), sameType) {
+		err = fault.Damaged.Errorf("the materialized view %q does not have the columns that its query needs; drop it and create it again", name)
+	}
 	return st, err
+}
+
+func sameType(a, b types.Column) bool {
+	return a.Type == b.Type
 }
 
 // sources is a catalog of nothing but tables.
