@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -48,6 +49,8 @@ func compareEngines(t *testing.T, binary string, g *generator) {
 	must(t, err)
 	defer func() { must(t, duck.Close()) }()
 	store := filepath.Join(t.TempDir(), "store")
+	must(t, os.WriteFile(store+".csv", []byte("a\n1\n"), 0o600))
+	must(t, exec.Command(binary, "load", store, "first", store+".csv").Run())
 	ours := func(statement string) (string, error) {
 		var complaint bytes.Buffer
 		command := exec.CommandContext(t.Context(), binary, "sql", store, statement)
