@@ -3,6 +3,7 @@ package differential
 import (
 	"bytes"
 	"database/sql"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -21,6 +22,7 @@ var queries = flag.Int("queries", 400, "how many queries must agree")
 
 const (
 	queriesPerSeed = 100
+	mostRows       = 20_000 // joins of joins can give billions
 	null           = "\x00"
 )
 
@@ -45,7 +47,7 @@ func TestRandomQueriesAgreeWithDuckDB(t *testing.T) {
 }
 
 func compareEngines(t *testing.T, binary string, g *generator) {
-	duck, err := sql.Open("duckdb", "?threads=1&autoinstall_known_extensions=false")
+	duck, err := sql.Open("duckdb", "?threads=1&memory_limit=1GB&max_temp_directory_size=0B&autoinstall_known_extensions=false")
 	must(t, err)
 	defer func() { must(t, duck.Close()) }()
 	store := filepath.Join(t.TempDir(), "store")
@@ -102,7 +104,7 @@ func unlike(rows, others []string) [][]string {
 }
 
 func reference(duck *sql.DB, query string) (answer []string, err error) {
-	rows, err := duck.Query("select cast(columns(*) as varchar) from (" + query + ")")
+	rows, err := duck.Query(fmt.Sprintf("select cast(columns(*) as varchar) from (%s) limit %d", query, mostRows))
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +125,9 @@ func reference(duck *sql.DB, query string) (answer []string, err error) {
 	}
 	if err == nil {
 		err = rows.Err()
+	}
+	if len(answer) == mostRows {
+		return nil, errors.New("the answer is too long to compare")
 	}
 	return answer, err
 }

@@ -6,7 +6,11 @@ import (
 	"strings"
 )
 
-const tables = 3
+const (
+	tables = 3
+	// mostSources stops further joins in a query that has this many tables.
+	mostSources = 4
+)
 
 var tableColumns = []struct {
 	column
@@ -58,6 +62,7 @@ func (g *generator) someKinds() []kind {
 // query returns a whole query, and whether the order of its rows is fixed.
 func (g *generator) query() (sql string, ordered bool) {
 	wanted := g.someKinds()
+	g.aliases = 0
 	if sql = g.compound(wanted, 2, true); g.IntN(3) == 0 {
 		return sql + g.orderAndLimit(len(wanted)), true
 	}
@@ -132,7 +137,7 @@ func (g *generator) aggregate(k kind, scope []column, inexact bool) string {
 
 func (g *generator) from(depth int) (sql string, scope []column) {
 	sql, scope = g.source(depth)
-	for range pick(g, 0, 0, 0, 1, 1, 2) {
+	for range min(pick(g, 0, 0, 0, 1, 1, 2), max(mostSources-g.aliases, 0)) {
 		right, columns := g.source(depth)
 		key := pick(g, kinds...)
 		on := g.expression(key, scope, g.IntN(2)) + " = " + g.leaf(key, columns)
