@@ -95,7 +95,7 @@ func (s *Store) bind(plan func() (binding, error)) error {
 		if err != nil {
 			return err
 		}
-		b.time = time.Now()
+		b.time = s.Now()
 		var spare int64
 		if b.adds() { // so that tables can be dropped on a full disk
 			spare = s.tuning.headroom / 4
@@ -167,7 +167,7 @@ func (s *Store) buildTable(dir string, first *definition) error {
 			return err
 		}
 	}
-	start := checkpoint{summary: summary{time: time.Now(), nextID: 1, definition: first}}
+	start := checkpoint{summary: summary{time: s.Now(), nextID: 1, definition: first}}
 	if err := journal.Create(s.fsys, filepath.Join(dir, logDir), encode(start.code)); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
@@ -27,10 +28,11 @@ const (
 
 // Options says how to open a store.
 type Options struct {
-	ReadOnly bool           // write nothing at all, not even to recover
-	Create   bool           // create the store if the directory is missing or empty
-	Budget   *memory.Budget // nil means a budget of the default size
-	FS       disk.FS        // nil means the real file system
+	ReadOnly bool             // write nothing at all, not even to recover
+	Create   bool             // create the store if the directory is missing or empty
+	Budget   *memory.Budget   // nil means a budget of the default size
+	FS       disk.FS          // nil means the real file system
+	Clock    func() time.Time // nil means the real time
 }
 
 // Store is an open store. Any number of processes may have one store open.
@@ -41,6 +43,7 @@ type Store struct {
 	budget   *memory.Budget
 	pool     *disk.Pool
 	tuning   tuning
+	clock    func() time.Time
 
 	owners   disk.File // the catalog directory, on which each process claims its number
 	owner    int64
@@ -73,7 +76,7 @@ func Open(dir string, options Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		fsys: options.FS, dir: dir, readOnly: options.ReadOnly, budget: options.Budget,
+		fsys: options.FS, dir: dir, readOnly: options.ReadOnly, budget: options.Budget, clock: options.Clock,
 		tuning: defaultTuning, owner: newOwner(), names: map[string]*Table{}, tables: map[key]*Table{},
 	}
 	if s.fsys == nil {

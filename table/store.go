@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 	"sync/atomic"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -26,6 +27,8 @@ type Options struct {
 	ReadOnly bool
 	// FS is the disk; nil means the real one.
 	FS disk.FS
+	// Clock dates versions and ends their retention; nil means the real time.
+	Clock func() time.Time
 	// PageRows and BlockBytes let tests fill many pages and blocklets with few rows; 0 means the default.
 	PageRows, BlockBytes int
 }
@@ -43,7 +46,7 @@ type Store struct {
 // Open opens the store in a directory.
 func Open(dir string, options Options) (*Store, error) {
 	budget := memory.NewBudget(cmp.Or(options.Memory, memory.DefaultLimit))
-	stored, err := segment.Open(dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget, FS: options.FS})
+	stored, err := segment.Open(dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget, FS: options.FS, Clock: options.Clock})
 	if err != nil {
 		return nil, err
 	}

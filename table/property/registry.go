@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
+	"example.com/tablefs/segment"
 )
 
 // fromFile is the default of a property that is worked out from each file.
@@ -38,6 +39,7 @@ var registry = []Property{
 	{Name: index.ColumnsProperty, check: func(string, string) error { return nil }},
 	{Name: index.LevelProperty, Default: index.BlockletLevel, check: oneOf(index.BlockLevel, index.BlockletLevel)},
 	{Name: "resend", Default: fromFile, PerDrop: true, check: oneOf("append", "replace")},
+	{Name: segment.RetentionProperty, Default: "30 days", check: checkRetention},
 }
 
 // reading describes a property that the loader parses and obeys.
@@ -60,4 +62,9 @@ func oneOf(values ...string) func(name, value string) error {
 		}
 		return fault.Invalid.Errorf("%s cannot be %q; use %s", name, value, strings.Join(values, " or "))
 	}
+}
+
+func checkRetention(_, value string) error {
+	_, err := segment.ParseRetention(value)
+	return err
 }
