@@ -122,8 +122,12 @@ func (g *generator) selection(wanted []kind, depth int, outermost bool) string {
 func (g *generator) aggregate(k kind, scope []column, inexact bool) string {
 	argument := g.expression(k, scope, 1)
 	choices := []string{"min(" + argument + ")", "max(" + argument + ")"}
-	if k == integer || k == decimal || k == double {
-		choices = append(choices, "sum("+argument+")", "sum(distinct "+argument+")")
+	switch sum := "sum(" + pick(g, "", "distinct ") + argument + ")"; k {
+	case integer, double:
+		choices = append(choices, sum, sum)
+	case decimal:
+		// Where a UNION meets DECIMAL(38,1), DuckDB rounds the other side to that scale, and tablefs keeps its digits.
+		choices = append(choices, "cast("+sum+" as decimal(18,2))", "cast("+sum+" as decimal(18,2))")
 	}
 	if counted := g.expression(pick(g, kinds...), scope, 1); k == integer {
 		choices = append(choices, "count(*)", "count(*)", "count("+counted+")", "count(distinct "+counted+")")
