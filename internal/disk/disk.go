@@ -54,6 +54,10 @@ type File interface {
 	Claim(n int64) error
 	// Claimed reports whether another open File has claimed the number.
 	Claimed(n int64) (bool, error)
+	// ClaimedBelow reports whether another open File has claimed a number less than n.
+	ClaimedBelow(n int64) (bool, error)
+	// Unclaim ends this File's claim on the number.
+	Unclaim(n int64)
 }
 
 // Space is the size of a file system and what is left of it, in bytes.
@@ -99,6 +103,21 @@ func RemoveIfPresent(fsys FS, path string) error {
 		return err
 	}
 	return nil
+}
+
+// RemoveTree deletes a file, or a directory with all that it holds, if it is there.
+func RemoveTree(fsys FS, path string) error {
+	if err := RemoveIfPresent(fsys, path); !errors.Is(err, syscall.ENOTEMPTY) {
+		return err
+	}
+	names, err := fsys.List(path)
+	for _, name := range names {
+		err = errors.Join(err, RemoveTree(fsys, filepath.Join(path, name)))
+	}
+	if err != nil {
+		return err
+	}
+	return RemoveIfPresent(fsys, path)
 }
 
 // Release closes a file whose content is synced or of no further use, so that a

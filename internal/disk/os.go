@@ -102,8 +102,24 @@ func (f osFile) Claim(n int64) error {
 	})
 }
 
-func (f osFile) Claimed(n int64) (bool, error) {
-	probe := unix.Flock_t{Type: unix.F_WRLCK, Start: n, Len: 1}
+// Unclaim can fail only for want of kernel memory, and the claim then lasts until Close.
+func (f osFile) Unclaim(n int64) {
+	_ = f.control("unlock", func(fd int) error {
+		return unix.FcntlFlock(uintptr(fd), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_UNLCK, Start: n, Len: 1})
+	})
+}
+
+func (f osFile) Claimed(n int64) (bool, error) { return f.claimedIn(n, 1) }
+
+func (f osFile) ClaimedBelow(n int64) (bool, error) {
+	if n <= 0 { // a length of 0 would mean every number
+		return false, nil
+	}
+	return f.claimedIn(0, n)
+}
+
+func (f osFile) claimedIn(start, length int64) (bool, error) {
+	probe := unix.Flock_t{Type: unix.F_WRLCK, Start: start, Len: length}
 	err := f.control("test a lock on", func(fd int) error {
 		return unix.FcntlFlock(uintptr(fd), unix.F_OFD_GETLK, &probe)
 	})

@@ -38,6 +38,14 @@ func (p *Pool) Close() {
 	p.open.Purge()
 }
 
+// Reset closes the files, so that those deleted give their space back and those
+// replaced are seen anew. Reads in progress finish first.
+func (p *Pool) Reset() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.open.Purge()
+}
+
 func (p *Pool) acquire(path string) (*pooledFile, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

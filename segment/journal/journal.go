@@ -26,6 +26,9 @@ type Journal struct {
 	cursor Position // after the last record that Read delivered
 	closed bool
 
+	holdMu sync.Mutex
+	holds  map[int64]int // how many readers of this process hold each number
+
 	syncMu sync.Mutex // one sync runs at a time, and serves all who queued before it began
 }
 
@@ -53,7 +56,7 @@ func writeGeneration(fsys disk.FS, dir string, generation uint64, checkpoint []b
 
 // Open opens a journal with the mode disk.Read or disk.Update.
 func Open(fsys disk.FS, dir string, mode disk.Mode) (*Journal, error) {
-	j := &Journal{fsys: fsys, dir: dir, mode: mode}
+	j := &Journal{fsys: fsys, dir: dir, mode: mode, holds: map[int64]int{}}
 	var err error
 	if j.head, err = fsys.Open(j.headPath(), mode); err != nil {
 		return nil, MustExist(err, j.headPath())
@@ -85,11 +88,8 @@ func (j *Journal) Read(apply func(Record) error) error {
 	if j.closed {
 		return &fs.PathError{Op: "read", Path: j.dir, Err: fs.ErrClosed}
 	}
-	synced, err := j.peekHead()
+	synced, err := j.enterLatest()
 	if err != nil {
-		return err
-	}
-	if err := j.enter(synced.Generation); err != nil {
 		return err
 	}
 	for {
@@ -107,6 +107,26 @@ func (j *Journal) Read(apply func(Record) error) error {
 		}
 		j.cursor = next
 	}
+}
+
+// enterLatest opens the generation that the head names. Between the two steps
+// another process may finish that generation and delete it.
+func (j *Journal) enterLatest() (Position, error) {
+	for {
+		synced, err := j.peekHead()
+		if err != nil {
+			return synced, err
+		}
+		if err := j.enter(synced.Generation); err == nil || !j.finished(synced.Generation) {
+			return synced, err
+		}
+	}
+}
+
+// finished reports whether the head is known to have left a generation, all of which is then synced.
+func (j *Journal) finished(generation uint64) bool {
+	synced, err := j.peekHead()
+	return err == nil && synced.Generation > generation
 }
 
 func (j *Journal) enter(generation uint64) error {

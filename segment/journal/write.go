@@ -2,6 +2,8 @@ package journal
 
 import (
 	"bytes"
+	"errors"
+	"io/fs"
 	"math"
 
 	"example.com/tablefs/internal/disk"
@@ -78,7 +80,9 @@ func (j *Journal) Sync() error {
 	if !synced.before(wanted) {
 		return nil
 	}
-	if err := j.flush(synced, end); err != nil {
+	if err := j.flush(synced, end); errors.Is(err, fs.ErrNotExist) && j.finished(end.Generation) {
+		return nil // a rotation has synced the file, and a clean-up deleted it
+	} else if err != nil {
 		return err
 	}
 	// The head only has to be a lower bound, so it needs no sync of its own, and

@@ -127,10 +127,26 @@ func (f *file) Claim(n int64) error {
 	})
 }
 
-func (f *file) Claimed(n int64) (claimed bool, err error) {
+func (f *file) Unclaim(n int64) {
+	f.process.disk.mu.Lock()
+	defer f.process.disk.mu.Unlock()
+	if claims, ok := f.inode.claims[f]; ok {
+		f.inode.claims[f] = slices.DeleteFunc(claims, func(claim int64) bool { return claim == n })
+	}
+}
+
+func (f *file) Claimed(n int64) (bool, error) {
+	return f.claimedByOther(func(claim int64) bool { return claim == n })
+}
+
+func (f *file) ClaimedBelow(n int64) (bool, error) {
+	return f.claimedByOther(func(claim int64) bool { return claim < n })
+}
+
+func (f *file) claimedByOther(matches func(int64) bool) (claimed bool, err error) {
 	err = f.do("test a claim", func() error {
 		for other, claims := range f.inode.claims {
-			claimed = claimed || other != f && slices.Contains(claims, n)
+			claimed = claimed || other != f && slices.ContainsFunc(claims, matches)
 		}
 		return nil
 	})

@@ -1,0 +1,38 @@
+package journal
+
+// Hold tells every process that a reader is at the point n of the journal, until
+// Release or the end of this process. It is a lock on a byte of the head, so it
+// writes nothing and works on a read-only or full disk.
+func (j *Journal) Hold(n int64) error {
+	j.holdMu.Lock()
+	defer j.holdMu.Unlock()
+	if j.holds[n] == 0 {
+		if err := j.head.Claim(n); err != nil {
+			return err
+		}
+	}
+	j.holds[n]++
+	return nil
+}
+
+// Release undoes one Hold.
+func (j *Journal) Release(n int64) {
+	j.holdMu.Lock()
+	defer j.holdMu.Unlock()
+	if j.holds[n]--; j.holds[n] == 0 {
+		delete(j.holds, n)
+		j.head.Unclaim(n)
+	}
+}
+
+// HeldBefore reports whether a reader in any process holds a point before n.
+func (j *Journal) HeldBefore(n int64) (bool, error) {
+	j.holdMu.Lock()
+	defer j.holdMu.Unlock()
+	for held := range j.holds {
+		if held < n {
+			return true, nil
+		}
+	}
+	return j.head.ClaimedBelow(n)
+}
