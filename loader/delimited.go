@@ -20,6 +20,9 @@ var jsonStart = regexp.MustCompile(`^\x{FEFF}?\s*(\[\s*)?\{\s*"[^"]*"\s*:`)
 // openDelimited takes the separator that the file's name suggests, or 0.
 func openDelimited(separator byte) opener {
 	return func(ctx context.Context, l *load) (reader, error) {
+		if l.Options.Layout.Bare != nil {
+			return readDelimited(l, separator)
+		}
 		head, err := l.textHead(ctx)
 		if err != nil {
 			return nil, err

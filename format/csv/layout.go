@@ -22,6 +22,7 @@ type Layout struct {
 	fields        int  // in each row: a field for each name, then any that must be empty
 	unnamedFields bool // the header has those further fields too
 	decoded       bool // the text has been converted to UTF-8
+	bare          bool // see Bare
 	headers       repeatedHeaders
 }
 

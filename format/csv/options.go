@@ -31,6 +31,8 @@ type Options struct {
 	SkipFooter Setting[int]  // rows at the end, blank ones not included
 	// Encoding applies when there is no byte-order mark. Nil means UTF-8.
 	Encoding encoding.Encoding
+	// Bare, if set, overrides HeaderRows, SkipRows and SkipFooter.
+	Bare *Bare
 }
 
 var characterNames = map[string]byte{

@@ -137,7 +137,7 @@ func (r *Reader) rowsBefore(b *Block, start, n int) int {
 	for n > 0 && start > 0 {
 		end := lastEndBefore(b.recordEnds, start)
 		start = b.startOf(end)
-		if !r.Layout.isBlank(b.text[start:end], len(r.Layout.Names) == 1) {
+		if !r.Layout.skips(b.text[start:end]) {
 			n--
 		}
 	}

@@ -84,7 +84,7 @@ func (s *Scanner) examine(rec *record) (keep bool, err error) {
 			return false, s.named(err)
 		}
 	}
-	if s.isBlank(s.block.text[rec.start:rec.end], len(layout.Names) == 1) {
+	if layout.skips(s.block.text[rec.start:rec.end]) {
 		s.Skipped.Blank++
 		return false, nil
 	}
@@ -114,7 +114,9 @@ func (s *Scanner) examine(rec *record) (keep bool, err error) {
 
 func (s *Scanner) wrongFieldCount(rec *record) error {
 	advice := "fix the row, or set skip_rows or skip_footer if the table does not span the whole file"
-	if rec.fields > s.layout.fields {
+	if s.layout.bare {
+		advice = "give a value for each of the table's columns, quote any that holds the separator, or set delimiter"
+	} else if rec.fields > s.layout.fields {
 		advice = "quote any value that holds the separator, or set delimiter or skip_rows"
 	}
 	err := badLine(s.block.lineAt(rec.start), "the row has %s instead of %d; %s", count(rec.fields, "field"), s.layout.fields, advice)

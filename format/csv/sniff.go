@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-
-	"example.com/tablefs/internal/fault"
 )
 
 // separators are those that are recognised, the least likely to occur in text first.
@@ -27,6 +25,9 @@ type sniffer struct {
 
 // readLayout sets the layout, and leaves the text at the first row.
 func (r *Reader) readLayout() error {
+	if r.options.Bare != nil {
+		return r.setBareLayout(r.options.Bare)
+	}
 	s := sniffer{options: r.options, hints: r.hints, columns: map[string]bool{}}
 	for _, name := range r.hints.Columns {
 		s.columns[fold([]byte(name))] = true
@@ -104,8 +105,8 @@ func (s *sniffer) checkIsText() error {
 // bestReading tries each separator that the sample holds.
 func (s *sniffer) bestReading() (*reading, error) {
 	usual := cmp.Or(s.options.Delimiter.Value, s.hints.Separator, ',')
-	if d := s.dialect(usual); d.Separator == d.Quote || d.Separator == d.Escape {
-		return nil, fault.Invalid.Errorf("the delimiter %q cannot also be the quote or the escape", usual)
+	if err := s.options.dialect(usual).check(); err != nil {
+		return nil, err
 	}
 	fallback := s.read(usual)
 	if s.options.Delimiter.Given {
@@ -114,7 +115,7 @@ func (s *sniffer) bestReading() (*reading, error) {
 	var tables []*reading
 	for _, separator := range []byte(separators) {
 		candidate := fallback
-		if d := s.dialect(separator); separator != usual {
+		if d := s.options.dialect(separator); separator != usual {
 			if separator == d.Quote || separator == d.Escape || bytes.IndexByte(s.block.text, separator) < 0 {
 				continue
 			}
@@ -173,20 +174,9 @@ func (s *sniffer) leavesSeparators(r *reading, a, b byte) bool {
 	return false
 }
 
-func (s *sniffer) dialect(separator byte) Dialect {
-	d := Dialect{Separator: separator, Quote: '"', Escape: s.options.Escape.Value}
-	if s.options.Quote.Given {
-		d.Quote = s.options.Quote.Value
-	}
-	if d.Escape == d.Quote {
-		d.Escape = 0
-	}
-	return d
-}
-
 // read reads the sample with one separator, and works out the rest of the dialect.
 func (s *sniffer) read(separator byte) *reading {
-	dialect := s.dialect(separator)
+	dialect := s.options.dialect(separator)
 	best := s.locate(dialect)
 	if separator != ' ' && bytes.Contains(s.block.text, []byte{separator, ' '}) && best.mayBeSpaced() {
 		dialect.Spaced = true
