@@ -145,17 +145,18 @@ func verifySurvivor(t *testing.T, where string, d *simdisk.Disk, reached int) {
 	}
 }
 
+var sweptFaults = map[string]func(step int) simdisk.Fault{
+	"crash":       simdisk.KillAt,
+	"one EIO":     func(step int) simdisk.Fault { return simdisk.FailAt(step, 1, syscall.EIO) },
+	"lasting EIO": func(step int) simdisk.Fault { return simdisk.FailAt(step, 1<<30, syscall.EIO) },
+	"ENOSPC":      simdisk.FullFrom,
+}
+
 func TestRowsAfterAFaultAtEveryStep(t *testing.T) {
 	whole := simdisk.New().Start(nil)
 	_, err := tell(whole, 0, len(story))
 	must(t, err)
-	faults := map[string]func(step int) simdisk.Fault{
-		"crash":       simdisk.KillAt,
-		"one EIO":     func(step int) simdisk.Fault { return simdisk.FailAt(step, 1, syscall.EIO) },
-		"lasting EIO": func(step int) simdisk.Fault { return simdisk.FailAt(step, 1<<30, syscall.EIO) },
-		"ENOSPC":      simdisk.FullFrom,
-	}
-	for name, failing := range faults {
+	for name, failing := range sweptFaults {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			stride := stress.Pick(7, 1)
