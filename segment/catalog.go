@@ -23,6 +23,8 @@ type binding struct {
 	name  string
 	time  time.Time
 	views []View
+
+	reversible bool // a drop that UndropTable may take back
 }
 
 func (b *binding) code(c *coder) {
@@ -30,6 +32,7 @@ func (b *binding) code(c *coder) {
 	text(c, &b.name)
 	c.time(&b.time)
 	list(c, &b.views, (*View).code)
+	c.flag(&b.reversible)
 }
 
 // adds reports whether the record does more than drop something.
@@ -68,7 +71,7 @@ func (s *Store) applyBinding(record journal.Record) error {
 	if t == nil {
 		t = &Table{store: s, id: b.table, dir: s.tableDir(b.table), created: b.time}
 		s.tables[b.table] = t
-	} else if s.names[t.Name()] == t {
+	} else if s.noteDrop(t, &b); s.names[t.Name()] == t {
 		delete(s.names, t.Name())
 	}
 	if b.name != "" {
@@ -184,15 +187,6 @@ func (s *Store) RenameTable(from, to string) error {
 		}
 		return binding{table: t.id, name: to}, s.RequireFreeName(to)
 	})
-}
-
-// DropTable takes a table out of the catalog. Its files stay.
-func (s *Store) DropTable(name string) error {
-	t, err := s.Table(name)
-	if err != nil {
-		return err
-	}
-	return s.drop(t)
 }
 
 // DropEmptyTable drops a table that has never had rows and keeps no waiting or

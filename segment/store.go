@@ -55,6 +55,9 @@ type Store struct {
 	names   map[string]*Table
 	tables  map[key]*Table // dropped ones too
 
+	dropped     map[*Table]time.Time
+	undroppable []*Table // in the order they were dropped
+
 	materialized atomic.Pointer[Materialized]
 	views        Views
 }
@@ -77,7 +80,7 @@ func Open(dir string, options Options) (*Store, error) {
 	}
 	s := &Store{
 		fsys: options.FS, dir: dir, readOnly: options.ReadOnly, budget: options.Budget, clock: options.Clock,
-		tuning: defaultTuning, owner: newOwner(), names: map[string]*Table{}, tables: map[key]*Table{},
+		tuning: defaultTuning, owner: newOwner(), names: map[string]*Table{}, tables: map[key]*Table{}, dropped: map[*Table]time.Time{},
 	}
 	if s.fsys == nil {
 		s.fsys = disk.OS{}

@@ -20,6 +20,8 @@ var runners = []runner{
 	runs((*Store).runRefreshMaterialized),
 	runs((*Store).runDropMaterialized),
 	runs((*Store).runInsert),
+	runs((*Store).runDropTable),
+	runs((*Store).runUndropTable),
 }
 
 // runner runs a statement if it is of the runner's kind.

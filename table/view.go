@@ -112,7 +112,7 @@ func (s *Store) saving(ctx context.Context, now segment.Views, name, text string
 		return nil, err
 	}
 	edit := segment.View{Name: name, Text: text}
-	if _, err := s.viewsUsedBy(ctx, now.With(edit), edit); err != nil {
+	if _, err := s.usedBy(ctx, now.With(edit), edit); err != nil {
 		return nil, aboutView("cannot save", name, err)
 	}
 	if old, _ := now.Find(name); old.Text == text {
@@ -130,15 +130,15 @@ func (s *Store) dropping(ctx context.Context, now segment.Views, name string) ([
 	}
 	for _, other := range now.List() {
 		// One that cannot be read anyway loses nothing.
-		if used, err := s.viewsUsedBy(ctx, now, other); err == nil && used[name] != nil {
+		if used, err := s.usedBy(ctx, now, other); err == nil && used.queries[name] != nil {
 			return nil, fault.Invalid.Errorf("the view %q is used by the view %q; change or drop that first", name, other.Name)
 		}
 	}
 	return []segment.View{{Name: name}}, context.Cause(ctx)
 }
 
-// viewsUsedBy binds a view, and fails if that is not possible.
-func (s *Store) viewsUsedBy(ctx context.Context, views segment.Views, view segment.View) (_ map[string]*syntax.Query, err error) {
+// usedBy binds a view, and fails if that is not possible. The catalog, which is closed, lists what it used.
+func (s *Store) usedBy(ctx context.Context, views segment.Views, view segment.View) (_ *Catalog, err error) {
 	defer fault.Recover(&err)
 	parsed, err := syntax.ParseQuery(view.Text)
 	if err != nil {
@@ -148,7 +148,7 @@ func (s *Store) viewsUsedBy(ctx context.Context, views segment.Views, view segme
 	defer c.Close()
 	c.views, c.defining = &views, view.Name
 	_, err = c.bind(parsed)
-	return c.queries, err
+	return c, err
 }
 
 func noView(name string) error { return fault.NotFound.Errorf("there is no view %q", name) }

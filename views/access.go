@@ -21,7 +21,7 @@ type Sharer interface {
 // the owner alone.
 var (
 	guestRootFiles     = []string{"_errors.log", "_help.txt"}
-	readerTableEntries = []string{"columns.csv", "loads.csv", "query", "schema.sql", "segments.csv"}
+	readerTableEntries = []string{"columns.csv", "history.csv", "loads.csv", "query", "schema.sql", "segments.csv"}
 	writerAreas        = map[string]segment.Area{"incoming": segment.AreaWaiting, "rejected": segment.AreaRejected}
 )
 

@@ -9,6 +9,7 @@ import (
 
 var tableEntries = fixedEntries[*tableDir]{
 	{name: "columns.csv", open: (*tableDir).columnsCSV},
+	{name: "history.csv", open: (*tableDir).historyCSV},
 	{name: "incoming", isDir: true, open: (*tableDir).incoming},
 	{name: "loads.csv", open: (*tableDir).loadsCSV},
 	{name: "overwrite", isDir: true, open: (*tableDir).overwrite},
@@ -16,6 +17,7 @@ var tableEntries = fixedEntries[*tableDir]{
 	{name: "rejected", isDir: true, open: (*tableDir).rejected},
 	{name: schemaName, open: (*tableDir).schemaSQL},
 	{name: "segments.csv", open: (*tableDir).segmentsCSV},
+	{name: "stream", open: (*tableDir).stream},
 }
 
 // tableDir is the directory of one table.

@@ -29,6 +29,10 @@ var statementForms = []form[func(*parser) Statement]{
 	{"DROP VIEW", (*parser).dropView},
 	{"INSERT INTO", (*parser).insertInto},
 	{"INSERT OVERWRITE", (*parser).insertOverwrite},
+	{"UNDO LOAD", (*parser).undoLoad},
+	{"RESTORE TABLE", (*parser).restoreTable},
+	{"DROP TABLE", (*parser).dropTable},
+	{"UNDROP TABLE", (*parser).undropTable},
 	{"SELECT", (*parser).queryStatement},
 	{"WITH", (*parser).queryStatement},
 	{"VALUES", (*parser).queryStatement},
@@ -40,6 +44,7 @@ var statementForms = []form[func(*parser) Statement]{
 var alterForms = []form[func(p *parser, table string) Statement]{
 	{"SET TBLPROPERTIES", (*parser).setProperties},
 	{"UNSET TBLPROPERTIES", (*parser).unsetProperties},
+	{"COMPACT", (*parser).compact},
 }
 
 // ParseStatement reads one statement as a Splitter gives it.
