@@ -18,6 +18,7 @@ stress:
 interop:
 	scripts/install-test-tools interop
 	$(GO) test -tags interop -run LibreOffice ./e2e
+	cd bench && CGO_ENABLED=1 $(GO) test ./differential -queries 10000
 
 lint:
 	$(GO) vet ./...

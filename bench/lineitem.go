@@ -13,7 +13,7 @@ var lineitem = dataset{
 	lookup:     orderLookup,
 	wholeTable: everyLineitem,
 	check:      lineitemFilter("check", `l_quantity=7`, `col("l_quantity") == 7`),
-	studies:    []study{{"compression", studyCompression}},
+	studies:    []study{{"compression", studyCompression}, {"commits", studyCommits}, {"ageing", studyAgeing}},
 	draw:       func(*rand.Rand, size) []workload { return slices.Concat(lineitemWorkloads, outputWorkloads(), reports) },
 }
 

@@ -104,12 +104,12 @@ func unlike(rows, others []string) [][]string {
 }
 
 func reference(duck *sql.DB, query string) (answer []string, err error) {
-	rows, err := duck.Query(fmt.Sprintf("select cast(columns(*) as varchar) from (%s) limit %d", query, mostRows))
+	rows, err := duck.Query("select cast(columns(*) as varchar) from (" + query + ")")
 	if err != nil {
 		return nil, err
 	}
 	names, err := rows.Columns()
-	for err == nil && rows.Next() {
+	for err == nil && len(answer) < mostRows && rows.Next() {
 		values, targets := make([]sql.NullString, len(names)), make([]any, len(names))
 		for i := range values {
 			targets[i] = &values[i]
@@ -123,10 +123,7 @@ func reference(duck *sql.DB, query string) (answer []string, err error) {
 		}
 		answer = append(answer, strings.Join(fields, "|"))
 	}
-	if err == nil {
-		err = rows.Err()
-	}
-	if len(answer) == mostRows {
+	if err = errors.Join(err, rows.Err(), rows.Close()); len(answer) == mostRows {
 		return nil, errors.New("the answer is too long to compare")
 	}
 	return answer, err

@@ -7,9 +7,11 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"os"
+	"sync"
 	"time"
 
 	_ "github.com/duckdb/duckdb-go/v2"
@@ -43,7 +45,7 @@ func serve(db *sql.DB) error {
 			return err
 		}
 		start := time.Now()
-		_, err := db.Exec(statement)
+		err := execute(db, statement)
 		r := reply{Seconds: time.Since(start).Seconds()}
 		if err != nil {
 			r.Error = err.Error()
@@ -52,4 +54,22 @@ func serve(db *sql.DB) error {
 			return err
 		}
 	}
+}
+
+// execute runs a statement once or, if it starts with "-- 8 writers, 800 times", that often on so many connections.
+func execute(db *sql.DB, statement string) error {
+	writers, times := 1, 1
+	_, _ = fmt.Sscanf(statement, "-- %d writers, %d times", &writers, &times)
+	db.SetMaxIdleConns(writers)
+	failures := make([]error, writers)
+	var all sync.WaitGroup
+	for writer := range writers {
+		all.Go(func() {
+			for i := writer; i < times && failures[writer] == nil; i += writers {
+				_, failures[writer] = db.Exec(statement)
+			}
+		})
+	}
+	all.Wait()
+	return errors.Join(failures...)
 }
