@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -64,6 +63,8 @@ var (
 	logDescriptor    = regexp.MustCompile(`/(catalog|log|head)$`)
 	pooledDescriptor = regexp.MustCompile(`\.(log|history|data|index)$`)
 	busyGoroutine    = regexp.MustCompile(`example\.com/tablefs/(table|segment|loader|query|views|format)`)
+	// The mount command starts a few workers that last as long as it does, and wait while there is nothing to do.
+	standingWorker = regexp.MustCompile(`(?s)\[select.*\.(FollowViews|KeepClean|KeepCompact\w*)\(`)
 )
 
 func verifyNoLeaks(t *testing.T, m *mounttest.Mount) {
@@ -96,8 +97,16 @@ func verifyNoLeaks(t *testing.T, m *mounttest.Mount) {
 	})
 	time.Sleep(2 * time.Second) // a file that was only looked up is held for a second
 	stacks := m.Goroutines()
-	if i := slices.IndexFunc(stacks, busyGoroutine.MatchString); i >= 0 {
-		t.Errorf("an idle daemon still runs goroutine %s", stacks[i])
+	standing := map[string]int{}
+	for _, stack := range stacks {
+		if worker := standingWorker.FindStringSubmatch(stack); worker != nil {
+			if standing[worker[1]]++; standing[worker[1]] == 1 {
+				continue
+			}
+		}
+		if busyGoroutine.MatchString(stack) {
+			t.Errorf("an idle daemon still runs goroutine %s", stack)
+		}
 	}
 	if len(stacks) == 0 || len(stacks) > 64+4*runtime.NumCPU() {
 		t.Errorf("an idle daemon has %d goroutines: %s", len(stacks), stacks)
