@@ -61,3 +61,6 @@ func (h *hold) release() {
 		h.log.Release(h.point)
 	}
 }
+
+// Is reports whether two snapshots are handles on one state of one table.
+func (s *Snapshot) Is(other *Snapshot) bool { return s.state == other.state }

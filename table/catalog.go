@@ -21,6 +21,7 @@ type Catalog struct {
 	modified  time.Time // the last change to anything that has been used
 	// materialized holds the materialized views that have been named.
 	materialized map[string]materialized.View
+	held         heldSnapshots // of materialized views
 	// defining is a view that must not be used, since it is the one being checked.
 	defining string
 }
@@ -94,6 +95,7 @@ func (c *Catalog) View(name string) (*syntax.Query, bool, error) {
 
 // Close releases the snapshots.
 func (c *Catalog) Close() {
+	c.held.close()
 	for _, snapshot := range c.snapshots {
 		snapshot.Close()
 	}

@@ -18,8 +18,14 @@ func (s *Store) MaterializedViews() ([]string, error) {
 	return views.Names(), err
 }
 
-// MaterializedView finds a materialized view.
-func (s *Store) MaterializedView(name string) (materialized.View, error) { return s.keeper.Find(name) }
+// MaterializedView describes a materialized view. Only a query may read its rows.
+func (s *Store) MaterializedView(name string) (materialized.View, error) {
+	view, err := s.keeper.Find(name)
+	if err == nil {
+		view.Rows.Close()
+	}
+	return view, err
+}
 
 // RefreshViews brings the immediate materialized views up to date, and joins the errors
 // of those that fail. Until a program calls it or FollowViews, its queries read the tables.
@@ -40,11 +46,11 @@ func (s *Store) FollowViews(ctx context.Context) {
 // SetRewriting says whether materialized views may answer queries that do not name them. At first they may.
 func (s *Store) SetRewriting(on bool) { s.noRewriting.Store(!on) }
 
-func (s *Store) rewrite(q *plan.Query) (*plan.Query, []string, error) {
-	if s.noRewriting.Load() {
+func (c *Catalog) rewrite(q *plan.Query) (*plan.Query, []string, error) {
+	if c.store.noRewriting.Load() {
 		return q, nil, nil
 	}
-	return s.keeper.Rewrite(q)
+	return c.store.keeper.Rewrite(q, c.held.keep)
 }
 
 func (s *Store) writeView(ctx context.Context, to *segment.Table, rows *plan.Query, tx segment.Transaction) error {
@@ -69,6 +75,7 @@ func (c *Catalog) materializedView(name string) (view materialized.View, found b
 	if view, err = c.store.keeper.Find(name); err != nil {
 		return view, false, err
 	}
+	c.held.keep(view.Rows)
 	if c.materialized == nil {
 		c.materialized = map[string]materialized.View{}
 	}

@@ -80,7 +80,7 @@ func (c *Catalog) Plan(bound *plan.Query) *query.Plan { return query.New(bound, 
 
 // options are what every query of the store runs with.
 func (c *Catalog) options() query.Options {
-	return query.Options{Budget: c.store.stored.Budget(), Scratch: c.store.stored.Scratch, Rewrite: c.store.rewrite}
+	return query.Options{Budget: c.store.stored.Budget(), Scratch: c.store.stored.Scratch, Rewrite: c.rewrite}
 }
 
 // Time is the last change to the tables and views that the query reads.

@@ -3,6 +3,7 @@ package materialized
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -81,20 +82,33 @@ func (k *Keeper) explainMissing(name string, cause error) error {
 	return cause
 }
 
-// state returns the latest version of a view.
+// state describes the latest version of a view. Its rows must not be read.
 func (k *Keeper) state(name string, table *segment.Table) (*state, error) {
+	st, err := k.open(name, table)
+	if err == nil {
+		st.Rows.Close()
+	}
+	return st, err
+}
+
+// open returns the latest version of a view. The caller closes its Rows.
+func (k *Keeper) open(name string, table *segment.Table) (*state, error) {
 	rows, err := table.Snapshot()
 	if err != nil {
 		return nil, err
 	}
-	if known, ok := k.states.Load(table); ok && known.(*state).Rows == rows {
-		return known.(*state), nil
+	if known, ok := k.states.Load(table); ok && known.(*state).Rows.Is(rows) {
+		st := *known.(*state)
+		st.Rows = rows
+		return &st, nil
 	}
 	st, err := readState(name, table, rows)
-	if err == nil {
-		k.states.Store(table, st)
+	if err != nil {
+		rows.Close()
+		return st, err
 	}
-	return st, err
+	k.states.Store(table, st)
+	return st, nil
 }
 
 func (k *Keeper) table(name string) (*segment.Table, error) {
@@ -122,13 +136,13 @@ func (v View) Statement() string {
 	return fmt.Sprintf("CREATE MATERIALIZED VIEW %s%s AS\n%s;\n", syntax.QuoteName(v.Name), refresh, v.SQL)
 }
 
-// Find returns a view by name, or a fault.NotFound.
+// Find returns a view by name, or a fault.NotFound. The caller closes its Rows.
 func (k *Keeper) Find(name string) (View, error) {
 	table, err := k.table(name)
 	if err != nil {
 		return View{}, err
 	}
-	st, err := k.state(name, table)
+	st, err := k.open(name, table)
 	if err != nil {
 		return View{}, err
 	}
@@ -137,7 +151,8 @@ func (k *Keeper) Find(name string) (View, error) {
 
 // Rewrite lets the views answer what they can of a query, and names those that do.
 // A view that cannot be read is passed over, since the tables have the answer too.
-func (k *Keeper) Rewrite(q *plan.Query) (*plan.Query, []string, error) {
+// The snapshots of those that do go to keep, which closes them.
+func (k *Keeper) Rewrite(q *plan.Query, keep func(*segment.Snapshot)) (*plan.Query, []string, error) {
 	if len(k.store.KnownMaterialized()) == 0 {
 		return q, nil, nil
 	}
@@ -147,10 +162,17 @@ func (k *Keeper) Rewrite(q *plan.Query) (*plan.Query, []string, error) {
 	}
 	var views []match.View
 	for _, name := range tables.Names() {
-		if st, err := k.state(name, tables[name]); err == nil {
+		if st, err := k.open(name, tables[name]); err == nil {
 			views = append(views, st.View)
 		}
 	}
 	rewritten, used := match.Rewrite(q, views)
+	for _, view := range views {
+		if slices.Contains(used, view.Name) {
+			keep(view.Rows)
+		} else {
+			view.Rows.Close()
+		}
+	}
 	return rewritten, used, nil
 }

@@ -47,10 +47,11 @@ func (k *Keeper) tryRefresh(ctx context.Context, name string, table *segment.Tab
 	if err := table.Settle(ctx); err != nil {
 		return err
 	}
-	st, err := k.state(name, table)
+	st, err := k.open(name, table)
 	if err != nil {
 		return err
 	}
+	defer st.Rows.Close()
 	tables, err := k.sourcesOf(ctx, st)
 	defer tables.close()
 	if err != nil || maps.Equal(tables.stamps(), st.Sources) {
