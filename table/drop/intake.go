@@ -16,6 +16,7 @@ type Intake struct {
 
 	cleaning sync.WaitGroup
 	indexes  sync.Map // *namesakes by namesakeKey
+	streams  sync.Map // *streamQueue by *segment.Table
 
 	mu   sync.Mutex
 	open []*Drop

@@ -34,6 +34,7 @@ type input struct {
 type transaction struct {
 	to     Destination
 	inputs []*input
+	group  []*streamed // the writes that make up the only input, if it is no file
 
 	base     *segment.Snapshot // the table that the inputs were converted for
 	settings settings          // as they stood at base
@@ -60,6 +61,11 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 		Schema: t.base.Schema(), NextID: t.base.NextColumnID(), EmptyTable: t.base.Rows() == 0,
 	}
 	request.Options.Format.PageRows, request.Options.BlockBytes = t.to.Intake.PageRows, t.to.Intake.BlockBytes
+	if t.group != nil {
+		if err := t.readAsStreamed(&request); err != nil {
+			return err
+		}
+	}
 	t.bounds = &storedBounds{table: t.base}
 	request.Options.Values.FitsDouble = t.bounds.fitDouble
 	var done int64
@@ -99,7 +105,9 @@ func (in *input) convert(ctx context.Context, request loader.Request, write func
 			return err
 		}
 	}
-	in.sketch, err = sketchOf(in.result.Schema, in.files, in.result.Rows)
+	if request.Options.Layout.Bare == nil {
+		in.sketch, err = sketchOf(in.result.Schema, in.files, in.result.Rows)
+	}
 	return err
 }
 
@@ -131,6 +139,9 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 	last := t.inputs[len(t.inputs)-1].result
 	change := segment.Transaction{Operation: "load", Base: t.base, Judged: now, Schema: last.Schema}
 	change.Exclusive = t.bounds.reliedOn.Load()
+	if t.group != nil {
+		change.Operation, change.Judged = "stream", nil
+	}
 	if t.to.Overwrite {
 		if !slices.ContainsFunc(t.inputs, func(in *input) bool { return in.result.Rows > 0 }) {
 			return nil, noRowsToOverwrite(t.inputs[0].name)
@@ -146,7 +157,10 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 	}
 	judge := judge{to: t.to, now: now, policy: t.settings.resend}
 	for _, in := range t.inputs {
-		verdict, err := judge.decide(ctx, in)
+		var verdict verdict
+		if t.group == nil { // equal rows in a stream are no resend
+			verdict, err = judge.decide(ctx, in)
+		}
 		if in.failed = err != nil; in.failed {
 			return nil, err
 		}

@@ -1,0 +1,150 @@
+package drop
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/tablefs/format/csv"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/loader"
+)
+
+// StreamFile stands for the file's name in the loads of streamed rows.
+const StreamFile = "(stream)"
+
+// groupBytes bounds the text that several writes may share a load with, so that it fits in its log record.
+const groupBytes = 64 << 10
+
+// streamed is the whole rows of one write.
+type streamed struct {
+	text      []byte
+	firstLine int64
+	err       error
+	// turn gets true if the writer is to commit the next group, or false once err is final.
+	turn chan bool
+}
+
+// streamQueue lets the writes that arrive during one commit share the next.
+type streamQueue struct {
+	mu      sync.Mutex
+	waiting []*streamed
+	led     bool
+}
+
+// stream returns when the rows are durable and visible, or refused. It cannot be
+// cancelled, since the rows may be in the hands of another writer.
+func (to Destination) stream(ctx context.Context, text []byte, firstLine int64) error {
+	found, ok := to.Intake.streams.Load(to.Table)
+	if !ok {
+		found, _ = to.Intake.streams.LoadOrStore(to.Table, new(streamQueue))
+	}
+	queue, write := found.(*streamQueue), &streamed{text: text, firstLine: firstLine, turn: make(chan bool, 1)}
+	if queue.join(write) || <-write.turn {
+		group := queue.take()
+		to.commitGroup(context.WithoutCancel(ctx), group)
+		queue.handOver()
+		for _, member := range group[1:] {
+			member.turn <- false
+		}
+	}
+	return write.err
+}
+
+// join reports whether the write leads at once.
+func (q *streamQueue) join(write *streamed) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	leads := !q.led
+	q.waiting, q.led = append(q.waiting, write), true
+	return leads
+}
+
+// take returns the leader's write and those behind it that fit.
+func (q *streamQueue) take() []*streamed {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	n, size := 1, len(q.waiting[0].text)
+	for ; n < len(q.waiting) && size+len(q.waiting[n].text) <= groupBytes; n++ {
+		size += len(q.waiting[n].text)
+	}
+	group := slices.Clone(q.waiting[:n])
+	q.waiting = slices.Delete(q.waiting, 0, n)
+	return group
+}
+
+func (q *streamQueue) handOver() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.led = len(q.waiting) > 0; q.led {
+		q.waiting[0].turn <- true
+	}
+}
+
+// commitGroup gives each write the outcome that it would have had alone.
+func (to Destination) commitGroup(ctx context.Context, group []*streamed) {
+	err := to.commitStreamed(ctx, group)
+	if len(group) > 1 && (errors.Is(err, errNotTogether) || errors.Is(err, fault.BadData) || errors.Is(err, fault.TooLarge)) {
+		to.commitGroup(ctx, group[:len(group)/2])
+		to.commitGroup(ctx, group[len(group)/2:])
+		return
+	}
+	for _, write := range group {
+		write.err = err
+	}
+}
+
+// errNotTogether keeps one writer's values from deciding how another's are read.
+var errNotTogether = errors.New("the rows change the table's types")
+
+func (to Destination) commitStreamed(ctx context.Context, group []*streamed) (err error) {
+	defer fault.Recover(&err)
+	text := group[0].text
+	if len(group) > 1 {
+		text = nil
+		for _, write := range group {
+			text = append(text, write.text...)
+		}
+	}
+	in := &input{
+		name: StreamFile, started: time.Now(), stage: to.Table.NewStage(StreamFile, to.UID),
+		source: loader.Complete(bytes.NewReader(text), int64(len(text))),
+	}
+	defer in.stage.Close()
+	t := &transaction{to: to, inputs: []*input{in}, group: group}
+	defer t.release()
+	if err := t.convert(ctx); err != nil || in.result.Rows == 0 {
+		return err
+	}
+	if len(group) > 1 && (in.result.Settled != t.settled || !slices.Equal(in.result.Schema, t.base.Schema())) {
+		return errNotTogether
+	}
+	prepared, err := t.prepare(ctx)
+	if err == nil {
+		prepared.Commit()
+	}
+	return err
+}
+
+// readAsStreamed turns off all that could leave out a row.
+func (t *transaction) readAsStreamed(request *loader.Request) error {
+	schema := request.Schema
+	if len(schema) == 0 {
+		return noColumnsToStream(t.to.Table.Name())
+	}
+	lone := schema[0].Type.Kind
+	request.Options.BadRecords = loader.Fail
+	request.Options.Layout.Bare = &csv.Bare{
+		FirstLine:   t.group[0].firstLine,
+		NameIsValue: len(schema) == 1 && (lone == types.String || lone == types.Null),
+	}
+	return nil
+}
+
+func noColumnsToStream(table string) error {
+	return fault.Invalid.Errorf("cannot stream into %q: it has no columns yet; drop a file into incoming/ or write schema.sql first", table)
+}
