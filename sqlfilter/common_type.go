@@ -30,8 +30,8 @@ func CommonType(a, b types.Type) (types.Type, bool) {
 	return types.Type{}, false
 }
 
-// Unify casts expressions to their common type. A quoted literal is read as a value like the others.
-func Unify(exprs ...Expr) ([]Expr, error) { return (*Clock)(nil).unify(exprs) }
+// Unify casts expressions to their common type, in the clock's zone. A quoted literal is read as a value like the others.
+func (c *Clock) Unify(exprs ...Expr) ([]Expr, error) { return c.unify(exprs) }
 
 func (c *Clock) unify(exprs []Expr) (_ []Expr, err error) {
 	var beside, common types.Type

@@ -175,6 +175,11 @@ func (b *binder) slotOf(column plan.Column) int {
 
 // formula binds SQL in which a and b stand for the operands.
 func formula(sql string, operands ...sqlfilter.Expr) (sqlfilter.Expr, error) {
+	return formulaAt(nil, sql, operands...)
+}
+
+// formulaAt is formula for operands that may mix times with and without an offset.
+func formulaAt(clock *sqlfilter.Clock, sql string, operands ...sqlfilter.Expr) (sqlfilter.Expr, error) {
 	n, err := syntax.ParseExpr(sql)
 	if err != nil {
 		return nil, err
@@ -183,7 +188,7 @@ func formula(sql string, operands ...sqlfilter.Expr) (sqlfilter.Expr, error) {
 	for i, operand := range operands {
 		scope[i] = entryOf(string(rune('a'+i)), operand)
 	}
-	return sqlfilter.Binder{Scope: scope, Text: sql}.Expr(n)
+	return sqlfilter.Binder{Scope: scope, Text: sql, Clock: clock}.Expr(n)
 }
 
 func entryOf(name string, expr sqlfilter.Expr) sqlfilter.Entry {

@@ -26,7 +26,7 @@ func (k *block) values(n *syntax.Values) (r relation, err error) {
 				return r, err
 			}
 		}
-		unified, err := sqlfilter.Unify(cells...)
+		unified, err := k.clock.Unify(cells...)
 		if err != nil {
 			return r, fault.Invalid.Errorf("in column %d of VALUES: %w", c+1, err)
 		}
@@ -70,7 +70,7 @@ func (b *binder) union(op syntax.SetOp, branches []relation, start int) (r relat
 		for i, branch := range branches {
 			sides[i] = branch.scope[c].Expr
 		}
-		unified, err := sqlfilter.Unify(sides...)
+		unified, err := b.clock.Unify(sides...)
 		if err != nil {
 			return r, fault.Invalid.Errorf("in column %d of %s: %w", c+1, op, err)
 		}

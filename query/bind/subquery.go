@@ -103,7 +103,7 @@ func (k *block) in(n *syntax.InQuery) (sqlfilter.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	equal, err := formula("a = b", operand, r.scope[0].Expr)
+	equal, err := formulaAt(&k.clock, "a = b", operand, r.scope[0].Expr)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func (k *block) in(n *syntax.InQuery) (sqlfilter.Expr, error) {
 	}
 	left, right, ok := sqlfilter.Equality(equal)
 	if !ok {
-		sides, err := sqlfilter.Unify(operand, r.scope[0].Expr)
+		sides, err := k.clock.Unify(operand, r.scope[0].Expr)
 		if err != nil {
 			return nil, err
 		}
