@@ -63,8 +63,9 @@ func (c *checker) run() {
 		_, err := t.store.fsys.List(t.path(dir))
 		c.passes(journal.MustExist(err, t.path(dir)))
 	}
-	segments := append(items(st.segments), c.checkHistory(st)...)
-	for _, segment := range segments {
+	c.checkHistory(st)
+	c.passes(checkVisibleRows(t.snapshotOf(st)))
+	for _, segment := range items(st.segments) {
 		if c.ctx.Err() == nil {
 			c.passes(checkSegment(segment))
 		}
@@ -76,9 +77,8 @@ func (c *checker) run() {
 	}
 }
 
-// checkHistory checks that the commits add up to the table as it is, and returns
-// the segments that only earlier versions have.
-func (c *checker) checkHistory(st *state) (removed []*Segment) {
+// checkHistory checks that the commits add up to the table as it is.
+func (c *checker) checkHistory(st *state) {
 	version, rows, consistent := st.version, st.rows, true
 	loads := map[uint64]bool{}
 	err := c.table.walk(st, nil, func(e *entry) bool {
@@ -91,18 +91,42 @@ func (c *checker) checkHistory(st *state) (removed []*Segment) {
 			loads[load.ID] = true
 		}
 		rows += e.RowsRemoved - e.RowsAdded
-		removed = append(removed, e.removed...)
 		return true
 	})
-	liveRows := int64(0)
 	for _, segment := range items(st.segments) {
-		consistent = consistent && loads[segment.Load]
-		liveRows += segment.Rows
+		for _, load := range segment.Loads().ToArray() {
+			consistent = consistent && loads[load]
+		}
 	}
-	if c.passes(err) && (!consistent || version != 0 || rows != 0 || liveRows != st.rows) {
+	if c.passes(err) && (!consistent || version != 0 || rows != 0) {
 		c.passes(journal.Damaged(c.table.path(logDir), "its commits do not add up to version %d with %d rows", st.version, st.rows))
 	}
-	return removed
+}
+
+// checkVisibleRows checks that the segments show as many rows as the log says.
+func checkVisibleRows(s *Snapshot) (err error) {
+	defer fault.Recover(&err)
+	var rows int64
+	for _, segment := range s.Segments() {
+		if rows += segment.Rows; !s.MayHide(segment) {
+			continue
+		}
+		files, err := segment.Files()
+		if err != nil {
+			return err
+		}
+		for i, file := range files {
+			mask, err := s.Hidden(segment, i)
+			if err != nil {
+				return err
+			}
+			rows -= mask.CountIn(0, file.Rows())
+		}
+	}
+	if rows != s.Rows() {
+		return journal.Damaged(s.table.path(logDir), "it counts %d rows where the segments show %d", s.Rows(), rows)
+	}
+	return nil
 }
 
 func checkSegment(segment *Segment) (err error) {

@@ -27,23 +27,27 @@ func (t *Table) admit(st *state, tx Transaction, ch *change) error {
 		return err
 	}
 	names := tx.reservedNames()
+	ch.floor = min(tx.Floor, st.version)
 	for _, other := range st.pending {
 		if blocks(other.change, ch, wanted, names) {
 			return errBlocked
 		}
 	}
 	if ch.definition = nil; wanted != nil && !wanted.equal(st.definition) {
-		if !tx.Base.state.definition.equal(st.definition) {
+		if !tx.Base.state.definition.equal(st.definition) || ch.swaps() {
 			return ErrSchemaChanged
 		}
 		ch.definition = wanted
 	}
-	if tx.Exclusive && tx.Base.loggedVersion() != st.version {
+	if tx.needsBase() && tx.Base.loggedVersion() != st.version {
 		return ErrConflict
 	}
-	for _, id := range ch.remove {
-		if st.segment(id) == nil {
-			return fmt.Errorf("segment %d is gone: %w", id, ErrConflict)
+	if tx.Swap != nil {
+		return st.admitSwap(tx.Swap, ch)
+	}
+	if ch.edit != nil {
+		if ch.edit, err = t.resolveEdit(st, tx, *ch.edit); err != nil {
+			return err
 		}
 	}
 	for _, m := range ch.moves {
@@ -59,6 +63,11 @@ func (t *Table) admit(st *state, tx Transaction, ch *change) error {
 func (tx *Transaction) definition() (*definition, error) {
 	if tx.Base == nil {
 		return nil, nil
+	}
+	if tx.Restore != nil {
+		restored := *tx.Restore.state.definition
+		restored.LastColumn, restored.encoded = max(restored.LastColumn, tx.Base.state.definition.LastColumn), ""
+		return restored.with(tx.Schema, tx.Properties, tx.Settled)
 	}
 	indexed, err := tx.Base.state.definition.withIndexes(tx.Indexes)
 	if err != nil {
@@ -82,11 +91,15 @@ func (tx *Transaction) reservedNames() map[string]bool {
 func blocks(prepared, ch *change, wanted *definition, names map[string]bool) bool {
 	dependsOnTable := wanted != nil || ch.altersTable()
 	switch {
+	case ch.swaps():
+		return prepared.swaps() && prepared.retire.Intersects(ch.retire) || wanted != nil && prepared.definition != nil
+	case prepared.floor > 0 && (ch.edit.bringsBack() || ch.exclusive && ch.edit != nil), ch.floor > 0 && prepared.edit.bringsBack():
+		return true
 	case prepared.exclusive && dependsOnTable, ch.exclusive && prepared.altersTable():
 		return true
 	case wanted != nil && prepared.definition != nil && !prepared.definition.equal(wanted):
 		return true
-	case slices.ContainsFunc(prepared.remove, func(id uint64) bool { return slices.Contains(ch.remove, id) }):
+	case prepared.edit != nil && ch.edit != nil && prepared.edit.loads().Intersects(ch.edit.loads()):
 		return true
 	case slices.ContainsFunc(prepared.moves, func(m move) bool { return slices.ContainsFunc(ch.moves, m.overlaps) }):
 		return true

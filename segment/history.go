@@ -40,6 +40,7 @@ type Load struct {
 	Finished time.Time
 	Note     string
 	UID      uint32
+	Replaces uint64 // the one load whose place it took, or 0
 	Extra    string // opaque to the store
 	Sketch   string // of its rows; also opaque
 }
@@ -57,6 +58,7 @@ func (l *Load) code(c *coder) {
 	c.time(&l.Finished)
 	text(c, &l.Note)
 	number(c, &l.UID)
+	number(c, &l.Replaces)
 	text(c, &l.Extra)
 	text(c, &l.Sketch)
 }
@@ -77,9 +79,18 @@ type entry struct {
 	alters     bool
 	definition *definition // the one it replaced, if it changed it
 	loads      []Load
+	appended   []appended
+	edit       *edit
 	added      []key
-	removed    []*Segment
+	retired    []*Segment // by a swap, unless inline
+	layout     uint64     // that the swap made
 	spools     []key
+}
+
+// appended is a load that brought rows.
+type appended struct {
+	load uint64
+	rows int64
 }
 
 func (e *entry) code(c *coder) {
@@ -92,7 +103,13 @@ func (e *entry) code(c *coder) {
 	optional(c, &e.definition, (*definition).code)
 	list(c, &e.loads, (*Load).code)
 	list(c, &e.added, (*key).code)
-	pointers(c, &e.removed, (*Segment).code)
+	list(c, &e.appended, func(a *appended, c *coder) {
+		number(c, &a.load)
+		number(c, &a.rows)
+	})
+	optional(c, &e.edit, (*edit).code)
+	pointers(c, &e.retired, (*Segment).code)
+	number(c, &e.layout)
 	list(c, &e.spools, (*key).code)
 }
 
@@ -101,6 +118,7 @@ func (e *entry) code(c *coder) {
 type archive struct {
 	logEnd      int64
 	lastVersion uint64
+	loads       *Set
 	names       []uint32 // sorted hashes of the loads' file names
 
 	frame   journal.Frame
@@ -110,6 +128,7 @@ type archive struct {
 func (a *archive) code(c *coder) {
 	number(c, &a.logEnd)
 	number(c, &a.lastVersion)
+	c.set(&a.loads)
 	list(c, &a.names, func(hash *uint32, c *coder) { number(c, hash) })
 }
 
@@ -126,12 +145,14 @@ func (t *Table) checkpointIfDue(st *state) error {
 	if st.records < max(tuning.checkpointRecords, live/4) && (end.Offset < tuning.checkpointBytes || st.records < live/64+1) {
 		return nil
 	}
-	a := archive{logEnd: end.Offset, lastVersion: st.version}
+	a := archive{logEnd: end.Offset, lastVersion: st.version, loads: new(Set)}
 	for _, e := range st.recent {
 		for _, load := range e.loads {
+			a.loads.Add(load.ID)
 			a.names = append(a.names, nameHash(load.File))
 		}
 	}
+	a.loads.RunOptimize()
 	slices.Sort(a.names)
 	a.names = slices.Compact(a.names)
 	entries := encode(func(c *coder) { pointers(c, &st.recent, (*entry).code) })
@@ -172,7 +193,7 @@ func (t *Table) archivedEntries(generation uint64, a *archive) ([]*entry, error)
 		return nil, err
 	}
 	for _, e := range entries {
-		for _, segment := range e.removed {
+		for _, segment := range e.retired {
 			segment.table = t
 		}
 	}

@@ -65,17 +65,17 @@ func (t *Table) NewBackfill() *Backfill { return &Backfill{stage: t.NewStage("",
 // it has built before. It takes no lock.
 func (b *Backfill) Build(ctx context.Context, snapshot *Snapshot, indexes []Index) error {
 	type target struct {
-		segment uint64
+		segment key
 		name    string
 	}
 	done := map[target]bool{}
 	for _, a := range b.built {
-		done[target{a.segment, a.side.name}] = true
+		done[target{a.of, a.side.name}] = true
 	}
 	for _, w := range (&definition{Schema: snapshot.Schema(), Indexes: indexes}).wantedIndexes() {
 		name := w.sideName()
 		for _, s := range snapshot.Segments() {
-			if s.Inline() || findSide(s.sides, name) != nil || done[target{s.ID, name}] {
+			if s.Inline() || findSide(s.sides, name) != nil || done[target{s.key, name}] {
 				continue
 			}
 			if err := b.build(ctx, s, w); err != nil {
@@ -97,7 +97,7 @@ func (b *Backfill) build(ctx context.Context, s *Segment, w wantedIndex) error {
 	}
 	side, err := d.writeSide(s.key, w.sideName(), files, w.builder(ctx, d.table.store.budget))
 	if side != nil {
-		b.built = append(b.built, attachment{s.ID, side})
+		b.built = append(b.built, attachment{s.ID, s.key, side})
 	}
 	return err
 }

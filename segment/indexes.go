@@ -65,11 +65,13 @@ func (d *definition) wants(name string) bool {
 // attachment is a side file for a segment that was committed earlier.
 type attachment struct {
 	segment uint64
+	of      key // the segment's, since a compacted one takes over an id
 	side    *sideFile
 }
 
 func (a *attachment) code(c *coder) {
 	number(c, &a.segment)
+	a.of.code(c)
 	optional(c, &a.side, (*sideFile).code)
 	c.in.Require(a.side != nil)
 }
@@ -81,7 +83,8 @@ func (st *state) commitSides(ch *change, e *entry) {
 		if !slices.Contains(e.added, a.side.key) {
 			e.added = append(e.added, a.side.key)
 		}
-		if s := st.segment(a.segment); s != nil && findSide(s.sides, a.side.name) == nil && st.definition.wants(a.side.name) {
+		if s := st.segment(a.segment); s != nil && s.key == a.of && s.holdsAny(st.live) &&
+			findSide(s.sides, a.side.name) == nil && st.definition.wants(a.side.name) {
 			st.segments.ReplaceOrInsert(s.withSides(append(slices.Clip(s.sides), a.side)))
 		}
 	}
@@ -101,9 +104,4 @@ func (st *state) commitSides(ch *change, e *entry) {
 			st.segments.ReplaceOrInsert(st.segment(s.ID).withSides(slices.DeleteFunc(slices.Clone(s.sides), unwanted)))
 		}
 	}
-}
-
-// withoutIndexes is the segment as history keeps it, so that a clean-up frees its index data.
-func (s *Segment) withoutIndexes() *Segment {
-	return s.withSides(slices.DeleteFunc(slices.Clone(s.sides), func(f *sideFile) bool { return isIndexSide(f.name) }))
 }

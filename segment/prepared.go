@@ -3,21 +3,21 @@ package segment
 import (
 	"fmt"
 	"log/slog"
-	"time"
 )
 
 // Prepared is a durable transaction that is not yet visible. It must end in
 // Commit or Abort; if the process ends first, it commits.
 type Prepared struct {
-	table   *Table
-	id      key
-	change  *change
-	stages  []*Stage
-	drafts  []*draft // of each stage; nil where it adds no segment
-	badRows []keptBadRows
-	used    []key // kept files to delete after the commit
-	logged  bool  // the log may have the prepare record
-	done    bool
+	table     *Table
+	id        key
+	change    *change
+	requested *edit // before it was fitted to the table
+	stages    []*Stage
+	drafts    []*draft // of each stage; nil where it adds no segment
+	badRows   []keptBadRows
+	used      []key // kept files to delete after the commit
+	logged    bool  // the log may have the prepare record
+	done      bool
 }
 
 // Loads returns the transaction's loads with their IDs.
@@ -33,10 +33,13 @@ func (p *Prepared) Commit() {
 	t := p.table
 	p.done = true
 	if err := t.write(func(*state) error {
-		return t.append(&record{kind: kindCommit, id: p.id, time: time.Now()}, nil, 0)
+		return t.append(&record{kind: kindCommit, id: p.id, time: t.store.Now()}, nil, 0)
 	}); err != nil {
 		p.decide(kindCommit)
 		slog.Warn("a commit is durable but not yet visible to other processes", "table", t.Name(), "error", err)
+	}
+	if p.change.swaps() { // so that opening the table no longer reads the segments that went
+		_ = t.write(t.checkpointIfDue) // the next commit tries again, and reports a failure
 	}
 	t.announce()
 	p.returnDrafts(draftCommitted)

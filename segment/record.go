@@ -36,8 +36,10 @@ type change struct {
 	loads      []Load
 	add        []*Segment
 	attach     []attachment
-	remove     []uint64
-	overwrite  bool
+	edit       *edit // nil if it leaves the rows of earlier loads alone
+	retire     *Set  // the ids of the segments that a swap takes out; add replaces them
+	needed     *Set  // those of their loads that retained versions have
+	floor      uint64
 	exclusive  bool // no other transaction is prepared at the same time
 	moves      []move
 	spools     []key // spools and kept files that were loaded, and can be deleted
@@ -51,8 +53,10 @@ func (ch *change) code(c *coder) {
 	list(c, &ch.loads, (*Load).code)
 	pointers(c, &ch.add, (*Segment).code)
 	list(c, &ch.attach, (*attachment).code)
-	list(c, &ch.remove, func(id *uint64, c *coder) { number(c, id) })
-	c.flag(&ch.overwrite)
+	optional(c, &ch.edit, (*edit).code)
+	c.set(&ch.retire)
+	c.set(&ch.needed)
+	number(c, &ch.floor)
 	c.flag(&ch.exclusive)
 	list(c, &ch.moves, (*move).code)
 	list(c, &ch.spools, (*key).code)
@@ -60,10 +64,12 @@ func (ch *change) code(c *coder) {
 	number(c, &ch.nextID)
 }
 
-// altersTable is false for a change that only concerns the list of loads or the
-// kept files. Such a change makes no new version.
+func (ch *change) swaps() bool { return ch.retire != nil && !ch.retire.IsEmpty() }
+
+// altersTable is false for a change that only concerns the list of loads, the kept
+// files, the floor or where rows are stored. Such a change makes no new version.
 func (ch *change) altersTable() bool {
-	return ch.definition != nil || len(ch.add) > 0 || len(ch.attach) > 0 || len(ch.remove) > 0 || ch.overwrite
+	return ch.definition != nil || len(ch.add) > 0 && !ch.swaps() || len(ch.attach) > 0 || ch.edit != nil
 }
 
 // summary is the part of a table's state that has a fixed size.
@@ -71,7 +77,9 @@ type summary struct {
 	version    uint64
 	time       time.Time // of the version
 	nextID     uint64    // for loads and segments
-	rows       int64
+	rows       int64     // that show
+	floor      uint64    // the oldest version that can be read
+	layout     uint64    // counts swaps
 	hadRows    bool
 	definition *definition
 }
@@ -79,6 +87,7 @@ type summary struct {
 // checkpoint is the first record of each generation of a table's log.
 type checkpoint struct {
 	summary
+	visible
 	segments []*Segment
 	kept     []*Kept
 	pending  []*record
@@ -89,6 +98,9 @@ func (p *checkpoint) code(c *coder) {
 	c.time(&p.time)
 	number(c, &p.nextID)
 	number(c, &p.rows)
+	number(c, &p.floor)
+	number(c, &p.layout)
+	p.visible.code(c)
 	c.flag(&p.hadRows)
 	optional(c, &p.definition, (*definition).code)
 	c.in.Require(p.definition != nil)

@@ -3,6 +3,9 @@ package segment
 import (
 	"fmt"
 	"io"
+	"sync/atomic"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/internal/memory"
@@ -14,15 +17,18 @@ const (
 	dataSuffix string        = ".data"
 )
 
-// Segment is the rows of one load.
+// Segment stores the rows of one load or, once compacted, of several.
 type Segment struct {
-	ID      uint64 // that of its load
-	Load    uint64
-	File    string // the name that the load's file had
-	Rows    int64
+	ID      uint64 // that of its load, or of the first segment that it replaced
+	Load    uint64 // 0 if compacted
+	File    string // the name that the load's file had; empty if compacted
+	Rows    int64  // stored, whether or not they show
 	Bytes   int64  // of its data files, their index and its side files
-	Version uint64 // the version that added it
+	Version uint64 // the version that added its first load
 
+	newest uint64                 // if compacted, the version that added its last load
+	loads  *Set                   // nil unless compacted
+	hiding atomic.Pointer[hiding] // as last worked out
 	key    key
 	inline *location // nil if the segment has files of its own
 	sides  []*sideFile
@@ -57,6 +63,10 @@ func (s *Segment) code(c *coder) {
 	number(c, &s.Rows)
 	number(c, &s.Bytes)
 	number(c, &s.Version)
+	if s.Load == 0 {
+		c.set(&s.loads)
+		number(c, &s.newest)
+	}
 	s.key.code(c)
 	optional(c, &s.inline, func(l *location, c *coder) {
 		number(c, &l.generation)
@@ -85,8 +95,26 @@ func (s *Segment) locate(t *Table, stored journal.Record) {
 func (s *Segment) addedIn(version uint64) *Segment {
 	return &Segment{
 		ID: s.ID, Load: s.Load, File: s.File, Rows: s.Rows, Bytes: s.Bytes, Version: version,
-		key: s.key, inline: s.inline, sides: s.sides, table: s.table,
+		newest: s.newest, loads: s.loads, key: s.key, inline: s.inline, sides: s.sides, table: s.table,
 	}
+}
+
+// Compacted reports whether the segment's files store _load, _file and _row.
+func (s *Segment) Compacted() bool { return s.loads != nil }
+
+// Loads returns the loads whose rows the segment holds.
+func (s *Segment) Loads() *Set {
+	if s.Compacted() {
+		return s.loads
+	}
+	return roaring64.BitmapOf(s.Load)
+}
+
+func (s *Segment) holdsAny(loads *Set) bool {
+	if s.Compacted() {
+		return loads.Intersects(s.loads)
+	}
+	return loads.Contains(s.Load)
 }
 
 // Inline reports whether the segment lives in its log record.

@@ -62,10 +62,7 @@ func (t *Table) sidesInUse() (map[string]bool, error) {
 			used[t.numberedPath(a.side.key, a.side.number, sideSuffix)] = true
 		}
 	}
-	return used, t.walk(st, nil, func(e *entry) bool {
-		note(e.removed)
-		return true
-	})
+	return used, nil
 }
 
 // sizeOf is only for a report, so it gives 0 for a file that it cannot measure.

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -14,10 +15,12 @@ import (
 // must not modify what its methods return.
 type Snapshot struct {
 	budget   *memory.Budget
+	table    *Table // nil for an outline
 	state    *state
 	segments func() []*Segment
 	index    func() *index.Table
 	stamp    func() Stamp
+	hidings  sync.Map // *Segment to *hiding
 }
 
 // Snapshot returns the table's latest version, whichever process committed it.
@@ -28,18 +31,25 @@ func (t *Table) Snapshot() (*Snapshot, error) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if last := t.snapshot; last != nil && (last.state == st || last.Version() == st.version && last.state.assumed+st.assumed == 0) {
+	if last := t.snapshot; last != nil && (last.state == st || last.Version() == st.version && last.Layout() == st.layout && last.Floor() == st.floor &&
+		last.state.assumed+st.assumed == 0) {
 		return last, nil
 	}
+	t.snapshot = t.snapshotOf(st)
+	return t.snapshot, nil
+}
+
+func (t *Table) snapshotOf(st *state) *Snapshot {
 	s := newSnapshot(t.store.budget, st)
-	s.stamp = sync.OnceValue(func() Stamp { return s.makeStamp(t.id) })
-	t.snapshot = s
-	return s, nil
+	s.table, s.stamp = t, sync.OnceValue(func() Stamp { return s.makeStamp(t.id) })
+	return s
 }
 
 func newSnapshot(budget *memory.Budget, st *state) *Snapshot {
 	s := &Snapshot{budget: budget, state: st}
-	s.segments = sync.OnceValue(func() []*Segment { return items(st.segments) })
+	s.segments = sync.OnceValue(func() []*Segment {
+		return slices.DeleteFunc(items(st.segments), func(s *Segment) bool { return !s.holdsAny(st.live) })
+	})
 	s.index = sync.OnceValue(func() *index.Table {
 		segments := s.segments()
 		return index.NewTable(func(i int) ([]*format.File, error) { return segments[i].Files() }, len(segments), secondaryKinds(segments)...).
@@ -58,7 +68,7 @@ func (s *Snapshot) loggedVersion() uint64 { return s.state.version - s.state.ass
 // Time is when the version was committed.
 func (s *Snapshot) Time() time.Time { return s.state.time }
 
-// Rows counts the rows of all segments.
+// Rows counts the rows that show.
 func (s *Snapshot) Rows() int64 { return s.state.rows }
 
 // Schema is empty until a load or a statement gives the table one.
@@ -73,11 +83,37 @@ func (s *Snapshot) Settled() string { return s.state.definition.Settled }
 // NextColumnID is an id that no column of the table has ever had.
 func (s *Snapshot) NextColumnID() types.ColumnID { return s.state.definition.LastColumn + 1 }
 
-// Segments lists the segments in load order.
+// Segments lists the segments that hold a live load, in load order. Hidden says which of their rows do not show.
 func (s *Snapshot) Segments() []*Segment { return s.segments() }
 
-// Segment returns nil if this version has no such segment.
-func (s *Snapshot) Segment(id uint64) *Segment { return s.state.segment(id) }
+// AllSegments also lists those that only other versions read.
+func (s *Snapshot) AllSegments() []*Segment { return items(s.state.segments) }
+
+// SegmentOf returns the segment that holds a load, live or not, or nil.
+func (s *Snapshot) SegmentOf(load uint64) (found *Segment) {
+	s.state.segments.DescendLessOrEqual(&Segment{ID: load}, func(segment *Segment) bool {
+		if segment.Load == load || segment.Compacted() && segment.loads.Contains(load) {
+			found = segment
+		}
+		return false
+	})
+	return found
+}
+
+// HasLoad reports whether a load is live, even if all of its rows are deleted.
+func (s *Snapshot) HasLoad(id uint64) bool { return s.state.live.Contains(id) }
+
+// LiveLoads returns the loads that brought rows and have not been removed.
+func (s *Snapshot) LiveLoads() *Set { return s.state.live }
+
+// Deleted returns the ordinals of a load's deleted rows, or nil if there are none.
+func (s *Snapshot) Deleted(load uint64) *Set { return s.state.deleted.of(load) }
+
+// Floor is the oldest version that could be read when the snapshot was taken.
+func (s *Snapshot) Floor() uint64 { return s.state.floor }
+
+// Layout counts the swaps that the segments had been through.
+func (s *Snapshot) Layout() uint64 { return s.state.layout }
 
 // Index prunes the snapshot's segments. It numbers them as Segments does.
 func (s *Snapshot) Index() *index.Table { return s.index() }

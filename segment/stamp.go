@@ -5,7 +5,9 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/google/btree"
 
 	"example.com/tablefs/internal/fault"
@@ -18,7 +20,8 @@ type Stamp struct {
 	Table      string `json:"table"`
 	Version    uint64 `json:"version"`
 	Definition string `json:"definition"`
-	Segments   int    `json:"segments"`
+	LastLoad   uint64 `json:"last_load"`
+	Rows       int64  `json:"rows"`
 	Digest     string `json:"digest"`
 }
 
@@ -26,19 +29,31 @@ type Stamp struct {
 func (s *Snapshot) Stamp() Stamp { return s.stamp() }
 
 func (s *Snapshot) makeStamp(table key) Stamp {
-	return Stamp{table.String(), s.Version(), s.state.definition.encoded, len(s.Segments()), digest(s.Segments())}
+	var last uint64
+	if !s.state.live.IsEmpty() {
+		last = s.state.live.Maximum()
+	}
+	return Stamp{table.String(), s.Version(), s.state.definition.encoded, last, s.Rows(), s.state.digest()}
 }
 
-// digest must cover everything that decides which rows the segments give.
-func digest(segments []*Segment) string {
+// digest covers which rows show and not where they are stored, so compaction leaves it alone.
+func (v visible) digest() string {
 	hash := sha256.New()
-	var record []byte
-	for _, s := range segments {
-		record = record[:0]
-		for _, field := range [...]uint64{uint64(s.key.owner), s.key.serial, s.Load, uint64(s.Rows)} {
-			record = binary.LittleEndian.AppendUint64(record, field)
+	batch, record := make([]uint64, 256), []byte(nil)
+	write := func(label uint64, s *Set) {
+		hash.Write(binary.AppendUvarint(binary.AppendUvarint(record[:0], label), s.GetCardinality()))
+		members, previous := s.ManyIterator(), uint64(0)
+		for n := members.NextMany(batch); n > 0; n = members.NextMany(batch) {
+			record = record[:0]
+			for _, member := range batch[:n] {
+				record, previous = binary.AppendUvarint(record, member-previous), member
+			}
+			hash.Write(record)
 		}
-		hash.Write(record)
+	}
+	write(0, v.live)
+	for _, l := range v.deleted.within(v.live) {
+		write(l.Load, l.Rows)
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
@@ -46,13 +61,48 @@ func digest(segments []*Segment) string {
 // Appended returns a snapshot of just the rows that follow those of an earlier one.
 // It fails if anything else has happened to the table since.
 func (s *Snapshot) Appended(since Stamp) (*Snapshot, bool) {
-	now, segments := s.Stamp(), s.Segments()
-	if now.Table != since.Table || now.Definition != since.Definition || since.Segments < 0 ||
-		since.Segments > len(segments) || digest(segments[:since.Segments]) != since.Digest {
+	now, later := s.Stamp(), s.state.live.Clone()
+	later.RemoveRange(0, since.LastLoad+1)
+	earlier := visible{roaring64.AndNot(s.state.live, later), s.state.deleted}
+	if now.Table != since.Table || now.Definition != since.Definition || earlier.digest() != since.Digest {
 		return nil, false
 	}
-	now.Digest = "after " + since.Digest
-	return partial(s.budget, now, s.state.definition, segments[since.Segments:]), true
+	now.Digest, now.Rows = "after "+since.Digest, now.Rows-since.Rows
+	return s.part(now, visible{later, s.state.deleted}), true
+}
+
+// Only returns a snapshot of some loads, live or not, with the rows that have since
+// been deleted. It fails with ErrExpired if any of their rows may no longer be stored.
+// It is valid while s is open.
+func (s *Snapshot) Only(loads *Set) (*Snapshot, error) {
+	stamp, shown := Stamp{Table: s.table.id.String(), Version: s.Version(), Definition: s.state.definition.encoded}, visible{live: loads.Clone()}
+	var kept *Shown
+	var err error
+	for _, load := range loads.ToArray() {
+		segment := s.SegmentOf(load)
+		mayLack := segment != nil && segment.Compacted() && s.Deleted(load) != nil
+		if mayLack && kept == nil {
+			if kept, err = s.table.shown(s.state, s.Floor()); err != nil {
+				return nil, err
+			}
+		}
+		if segment == nil || mayLack && kept.Gone(load) != nil {
+			return nil, fmt.Errorf("cannot read all rows of load %d: %w", load, ErrExpired)
+		}
+	}
+	if stamp.Rows, err = s.table.loadedRows(s.state, loads); err != nil {
+		return nil, err
+	}
+	stamp.Digest = "only " + shown.digest()
+	return s.part(stamp, shown), nil
+}
+
+func (s *Snapshot) part(stamp Stamp, rows visible) *Snapshot {
+	st := *s.state // its trees are shared, and only read
+	st.visible, st.rows = rows, stamp.Rows
+	part := newSnapshot(s.budget, &st)
+	part.table, part.stamp = s.table, func() Stamp { return stamp }
+	return part
 }
 
 // Outline returns a snapshot with this stamp and its definition, but no rows. It serves to bind a query, not to run it.
@@ -61,18 +111,12 @@ func (s Stamp) Outline(budget *memory.Budget) (*Snapshot, error) {
 	if err := json.Unmarshal([]byte(s.Definition), d); err != nil {
 		return nil, fault.Damaged.Errorf("cannot read the recorded definition of table %s: %w", s.Table, err)
 	}
-	return partial(budget, s, d, nil), nil
-}
-
-func partial(budget *memory.Budget, stamp Stamp, d *definition, segments []*Segment) *Snapshot {
-	st := &state{summary: summary{version: stamp.Version, definition: d}, segments: btree.NewG(treeDegree, (*Segment).before)}
-	for _, segment := range segments {
-		st.segments.ReplaceOrInsert(segment)
-		st.rows += segment.Rows
-	}
-	s := newSnapshot(budget, st)
-	s.stamp = func() Stamp { return stamp }
-	return s
+	outline := newSnapshot(budget, &state{
+		summary: summary{version: s.Version, definition: d}, visible: visible{live: new(Set)},
+		segments: btree.NewG(treeDegree, (*Segment).before),
+	})
+	outline.stamp = func() Stamp { return s }
+	return outline, nil
 }
 
 func (s *Segment) before(other *Segment) bool { return s.ID < other.ID }

@@ -13,7 +13,8 @@ import (
 // one costs the same however large the table is.
 type state struct {
 	summary
-	segments   *btree.BTreeG[*Segment] // by ID, which is the order they were prepared in
+	visible
+	segments   *btree.BTreeG[*Segment] // by ID, which is load order; also those with no live load
 	kept       *btree.BTreeG[*Kept]    // by area and name
 	pending    []*record               // prepared and not yet decided; replaced, never changed in place
 	assumed    uint64                  // how many of the versions are certain, but not in the log yet
@@ -31,7 +32,7 @@ func (st *state) clone() *state {
 }
 
 func (st *state) checkpoint() *checkpoint {
-	return &checkpoint{st.summary, items(st.segments), items(st.kept), st.pending}
+	return &checkpoint{st.summary, st.visible, items(st.segments), items(st.kept), st.pending}
 }
 
 func items[T any](tree *btree.BTreeG[T]) []T {
@@ -93,6 +94,7 @@ func (t *Table) replay(stored journal.Record) error {
 func (t *Table) restore(p *checkpoint, generation uint64) *state {
 	st := &state{
 		summary:    p.summary,
+		visible:    p.visible,
 		segments:   btree.NewG(treeDegree, (*Segment).before),
 		kept:       btree.NewG(treeDegree, (*Kept).before),
 		pending:    p.pending,
@@ -143,12 +145,12 @@ func (st *state) commit(ch *change, at time.Time) {
 	for i := range e.loads {
 		e.loads[i].Version = st.version
 	}
-	st.removeSegments(ch, e)
-	for _, prepared := range ch.add {
-		st.segments.ReplaceOrInsert(prepared.addedIn(st.version))
-		e.added = append(e.added, prepared.key)
-		e.RowsAdded += prepared.Rows
+	if ch.swaps() {
+		st.commitSwap(ch, e)
+	} else {
+		st.commitRows(ch, e)
 	}
+	st.floor = max(st.floor, ch.floor)
 	st.commitSides(ch, e)
 	st.rows += e.RowsAdded - e.RowsRemoved
 	st.hadRows = st.hadRows || st.rows > 0
@@ -158,18 +160,19 @@ func (st *state) commit(ch *change, at time.Time) {
 	st.recent = append(st.recent, e)
 }
 
-func (st *state) removeSegments(ch *change, e *entry) {
-	if ch.overwrite {
-		e.removed = items(st.segments)
-		st.segments.Clear(false)
+func (st *state) commitRows(ch *change, e *entry) {
+	if e.edit = ch.edit; e.edit != nil {
+		st.visible, e.RowsAdded, e.RowsRemoved = st.after(e.edit), e.edit.shown, e.edit.hidden
 	}
-	for _, id := range ch.remove {
-		if segment, ok := st.segments.Delete(&Segment{ID: id}); ok {
-			e.removed = append(e.removed, segment)
-		}
+	if len(ch.add) == 0 {
+		return
 	}
-	for i, segment := range e.removed {
-		e.removed[i] = segment.withoutIndexes()
-		e.RowsRemoved += segment.Rows
+	live := st.live.Clone()
+	for _, prepared := range ch.add {
+		st.segments.ReplaceOrInsert(prepared.addedIn(st.version))
+		live.Add(prepared.Load)
+		e.added, e.appended = append(e.added, prepared.key), append(e.appended, appended{prepared.Load, prepared.Rows})
+		e.RowsAdded += prepared.Rows
 	}
+	st.live = packed(live)
 }

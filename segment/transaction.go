@@ -30,9 +30,17 @@ type Transaction struct {
 	Backfill   *Backfill         // index data for earlier segments
 
 	Loads     []NewLoad
-	Remove    []uint64 // segments
-	Overwrite bool     // remove every earlier segment
-	Exclusive bool     // fail with ErrConflict unless the table is still at Base
+	Remove    []uint64   // loads; ErrConflict unless they are live
+	Revive    []uint64   // loads, which keep their deleted rows; ErrConflict if they are live
+	Delete    []LoadRows // ErrConflict unless all of them show, or their load is revived
+	Undelete  []LoadRows // those that are not deleted are ignored
+	Overwrite bool       // remove every earlier load
+	Restore   *Snapshot  // take its rows and definition; implies Exclusive
+	Exclusive bool       // fail with ErrConflict unless the table is still at Base
+
+	// Neither of these makes a version.
+	Floor uint64 // give up the versions before this one
+	Swap  *Swap
 
 	// Judged is a snapshot taken before looking up earlier loads of the same
 	// names. If set, Prepare fails with ErrConflict when one has loaded since.
@@ -41,6 +49,9 @@ type Transaction struct {
 	move    *move
 	discard []Kept // removed files to delete
 }
+
+// needsBase reports whether the table must still be at Base.
+func (tx *Transaction) needsBase() bool { return tx.Exclusive || tx.Restore != nil }
 
 // NewLoad is one file of a transaction.
 type NewLoad struct {
@@ -61,7 +72,7 @@ func (t *Table) Apply(ctx context.Context, tx Transaction) error {
 }
 
 // Prepare makes a transaction durable, and reserves its schema, its file names
-// and the segments it removes. It waits for a prepared transaction that is in its
+// and the loads it edits. It waits for a prepared transaction that is in its
 // way. After ErrConflict or ErrSchemaChanged the stages can be used again.
 func (t *Table) Prepare(ctx context.Context, tx Transaction) (*Prepared, error) {
 	if err := t.ready(); err != nil {
@@ -113,7 +124,7 @@ func (t *Table) ready() error {
 // gather builds the change and syncs the files that it names, all without a
 // lock. It returns the bytes of the inline segments.
 func (p *Prepared) gather(ctx context.Context, tx Transaction) (blob []byte, err error) {
-	ch := &change{operation: cmp.Or(tx.Operation, "load"), remove: tx.Remove, overwrite: tx.Overwrite, exclusive: tx.Overwrite || tx.Exclusive}
+	ch := &change{operation: cmp.Or(tx.Operation, "load"), edit: tx.requestedEdit(), exclusive: tx.Overwrite || tx.needsBase()}
 	p.change = ch
 	wanted, err := tx.definition()
 	if err == nil {
@@ -143,12 +154,17 @@ func (p *Prepared) gather(ctx context.Context, tx Transaction) (blob []byte, err
 			}
 		}
 	}
+	if p.requested = ch.edit; tx.Swap != nil {
+		if blob, err = p.gatherSwap(ctx, tx.Swap, wanted); err != nil {
+			return nil, err
+		}
+	}
 	for _, k := range tx.discard {
 		ch.moves = append(ch.moves, move{from: &Kept{Area: k.Area, Name: k.Name, key: k.key}})
 		p.used = append(p.used, k.key)
 	}
 	ch.spools = append(ch.spools, p.used...)
-	if tx.Base == nil && (len(ch.add) > 0 || tx.Exclusive || tx.Schema != nil || tx.Indexes != nil || tx.Properties != nil || tx.Settled != "") {
+	if tx.Base == nil && (len(ch.add) > 0 || tx.needsBase() || tx.Schema != nil || tx.Indexes != nil || tx.Properties != nil || tx.Settled != "") {
 		return nil, fault.Internal.Errorf("the transaction has no base snapshot")
 	}
 	if tx.move != nil {
@@ -195,6 +211,7 @@ func (p *Prepared) log(tx Transaction, blob []byte) error {
 		if err := t.store.requireListed(t); err != nil && tx.discard == nil { // a dropped table can still be cleaned
 			return err
 		}
+		p.change.edit = p.requested
 		if err := t.admit(st, tx, p.change); err != nil {
 			return err
 		}
@@ -206,7 +223,7 @@ func (p *Prepared) log(tx Transaction, blob []byte) error {
 		}
 		p.number(st)
 		p.logged = true
-		return t.append(&record{kindPrepare, p.id, time.Now(), p.change}, blob, t.spareAfter(st, p.change))
+		return t.append(&record{kindPrepare, p.id, t.store.Now(), p.change}, blob, t.spareAfter(st, p.change))
 	})
 }
 
@@ -219,8 +236,10 @@ func (p *Prepared) number(st *state) {
 		ch.loads[i].ID = ch.firstID + uint64(i)
 	}
 	for _, segment := range ch.add {
-		segment.Load += ch.firstID
-		segment.ID = segment.Load
+		if !segment.Compacted() {
+			segment.Load += ch.firstID
+			segment.ID = segment.Load
+		}
 	}
 	for _, bad := range p.badRows {
 		bad.name(ch.firstID)

@@ -26,6 +26,9 @@ var (
 	FileColumn = Column{ID: math.MaxUint32 - 1, Name: "_file", Type: Of(String)}
 )
 
+// RowColumn is a row's ordinal within its load. Only compacted files store it, and no query can name it.
+var RowColumn = Column{ID: math.MaxUint32 - 2, Name: "_row", Type: Of(BigInt)}
+
 // Schema is an ordered list of columns.
 type Schema []Column
 
@@ -43,5 +46,5 @@ func (s Schema) Find(id ColumnID) int {
 	return slices.IndexFunc(s, func(c Column) bool { return c.ID == id })
 }
 
-// Hidden reports whether c is LoadColumn or FileColumn.
-func (c Column) Hidden() bool { return c.ID >= FileColumn.ID }
+// Hidden reports whether c is LoadColumn, FileColumn or RowColumn.
+func (c Column) Hidden() bool { return c.ID >= RowColumn.ID }

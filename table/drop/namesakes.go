@@ -93,16 +93,16 @@ func (n *namesakes) catchUp(key namesakeKey, now *segment.Snapshot, schema types
 			if n.linkGrowth(load) {
 				n.record(load)
 			}
-		} else if err := n.add(load, now.Segment(load.ID), schema); err != nil {
+		} else if err := n.add(load, now, schema); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (n *namesakes) add(load segment.Load, stored *segment.Segment, schema types.Schema) error {
+func (n *namesakes) add(load segment.Load, now *segment.Snapshot, schema types.Schema) error {
 	position := len(n.loads)
-	if stored != nil {
+	if stored := now.SegmentOf(load.ID); stored != nil {
 		s, err := n.sketchUnder(schema, decodeSketch(load.Sketch), stored)
 		if err != nil {
 			return err
@@ -153,7 +153,7 @@ func (n *namesakes) sketchUnder(schema types.Schema, recorded sketch, stored *se
 func (n *namesakes) latest(count int, now *segment.Snapshot, wanted func(earlierLoad) bool) []earlierLoad {
 	var found []earlierLoad
 	for i := len(n.standing) - 1; i >= 0 && len(found) < count; i-- {
-		if e := n.loads[n.standing[i]]; now.Segment(e.id) == nil {
+		if e := n.loads[n.standing[i]]; now.SegmentOf(e.id) == nil {
 			n.standing = slices.Delete(n.standing, i, i+1)
 		} else if wanted(e) {
 			found = append(found, e)

@@ -91,10 +91,9 @@ func (j *judge) decide(ctx context.Context, in *input) (verdict, error) {
 	return v, err
 }
 
-// intact reports whether a load's own segment holds all of its rows.
+// intact reports whether the table shows all rows of a load.
 func (j *judge) intact(e earlierLoad) bool {
-	stored := j.now.Segment(e.id)
-	return stored != nil && stored.Rows == e.rows && !slices.Contains(j.removed, e.id)
+	return j.now.HasLoad(e.id) && j.now.Deleted(e.id) == nil && !slices.Contains(j.removed, e.id)
 }
 
 // present reports whether a load is intact, or one that grew from it is.
@@ -158,7 +157,7 @@ func (j *judge) refuseAnyRepeats(ctx context.Context, in *input, earlier *namesa
 
 // refuseRepeats refuses a correction of an earlier load, or a part of it.
 func (j *judge) refuseRepeats(ctx context.Context, in *input, id uint64) error {
-	o, err := measureOverlap(ctx, j.now.Segment(id), in)
+	o, err := measureOverlap(ctx, j.now.SegmentOf(id), in)
 	switch {
 	case err != nil:
 		return err

@@ -183,7 +183,7 @@ func (t *transaction) record(in *input, v verdict) segment.Load {
 	load := segment.Load{
 		File: in.name, UID: t.to.UID, Bytes: in.result.ContentBytes, Hash: in.result.Hash,
 		Started: in.started, Finished: time.Now(),
-		Status: segment.Duplicate, Note: v.note, Extra: v.extra(),
+		Status: segment.Duplicate, Note: v.note, Extra: v.extra(), Replaces: v.replaces,
 	}
 	if !v.duplicate {
 		load.Status, load.Rows, load.Sketch = segment.Loaded, in.result.Rows, in.sketch.encode()
