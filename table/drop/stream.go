@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"example.com/tablefs/format/csv"
@@ -17,25 +16,6 @@ import (
 // StreamFile stands for the file's name in the loads of streamed rows.
 const StreamFile = "(stream)"
 
-// groupBytes bounds the text that several writes may share a load with, so that it fits in its log record.
-const groupBytes = 64 << 10
-
-// streamed is the whole rows of one write.
-type streamed struct {
-	text      []byte
-	firstLine int64
-	err       error
-	// turn gets true if the writer is to commit the next group, or false once err is final.
-	turn chan bool
-}
-
-// streamQueue lets the writes that arrive during one commit share the next.
-type streamQueue struct {
-	mu      sync.Mutex
-	waiting []*streamed
-	led     bool
-}
-
 // stream returns when the rows are durable and visible, or refused. It cannot be
 // cancelled, since the rows may be in the hands of another writer.
 func (to Destination) stream(ctx context.Context, text []byte, firstLine int64) error {
@@ -45,44 +25,14 @@ func (to Destination) stream(ctx context.Context, text []byte, firstLine int64) 
 	}
 	queue, write := found.(*streamQueue), &streamed{text: text, firstLine: firstLine, turn: make(chan bool, 1)}
 	if queue.join(write) || <-write.turn {
-		group := queue.take()
+		group, started := queue.take(), time.Now()
 		to.commitGroup(context.WithoutCancel(ctx), group)
-		queue.handOver()
+		queue.handOver(len(group), time.Since(started))
 		for _, member := range group[1:] {
 			member.turn <- false
 		}
 	}
 	return write.err
-}
-
-// join reports whether the write leads at once.
-func (q *streamQueue) join(write *streamed) bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	leads := !q.led
-	q.waiting, q.led = append(q.waiting, write), true
-	return leads
-}
-
-// take returns the leader's write and those behind it that fit.
-func (q *streamQueue) take() []*streamed {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	n, size := 1, len(q.waiting[0].text)
-	for ; n < len(q.waiting) && size+len(q.waiting[n].text) <= groupBytes; n++ {
-		size += len(q.waiting[n].text)
-	}
-	group := slices.Clone(q.waiting[:n])
-	q.waiting = slices.Delete(q.waiting, 0, n)
-	return group
-}
-
-func (q *streamQueue) handOver() {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.led = len(q.waiting) > 0; q.led {
-		q.waiting[0].turn <- true
-	}
 }
 
 // commitGroup gives each write the outcome that it would have had alone.
