@@ -89,6 +89,9 @@ func (c *Cursor) selectAfter(i int, first filter) (Selection, error) {
 			}
 		}
 	}
+	if err := c.dropHidden(found); err != nil {
+		return nil, err
+	}
 	if err := first.apply(c, found); err != nil {
 		return nil, err
 	}
@@ -147,6 +150,12 @@ func (c *Cursor) fill(columns []int, rows PageRows, upcoming vector.Mask) error 
 			c.input.Columns[column] = new(vector.Vector)
 		}
 		dst, wanted := c.input.Columns[column], c.run.plan.source.columns[column].Type
+		if id := c.run.plan.source.columns[column].ID; id == types.RowColumn.ID && !c.part.File.Has(id) {
+			if err := c.fillOrdinals(dst, rows, listed); err != nil {
+				return err
+			}
+			continue
+		}
 		if value, ok := c.constant(column); ok {
 			dst.Fill(wanted, value, rows.Count)
 			continue

@@ -97,13 +97,13 @@ func (p *pipeline) storedColumns() (stored []int) {
 
 // size counts the whole table, with the pages of a single column.
 func (s *source) size() (whole tally, err error) {
+	whole.rows = s.rows
 	for _, segment := range s.segments {
 		files, err := segment.Files()
 		if err != nil {
 			return whole, err
 		}
 		for _, file := range files {
-			whole.rows += file.Rows()
 			whole.blocklets += int64(file.Blocklets())
 			for b := range file.Blocklets() {
 				whole.pages += int64(file.Pages(b))

@@ -13,6 +13,7 @@ type source struct {
 	version  uint64
 	rows     int64
 	columns  types.Schema // by slot; only those that the pipeline uses are set
+	snapshot *segment.Snapshot // nil if the files are no table's
 	segments []*segment.Segment
 	index    *index.Table
 }
@@ -33,7 +34,7 @@ func scanSource(scan *plan.Scan, used []plan.Column) *source {
 		}
 	}
 	s := scan.Snapshot
-	return &source{name: scan.Table, version: s.Version(), rows: s.Rows(), columns: columns, segments: s.Segments(), index: s.Index()}
+	return &source{name: scan.Table, version: s.Version(), rows: s.Rows(), columns: columns, snapshot: s, segments: s.Segments(), index: s.Index()}
 }
 
 // absent is the value of a column in a file that does not store it.

@@ -46,6 +46,9 @@ func (p *pipeline) statistic(call plan.Call) (value types.Value, known bool) {
 	if !plain || ref.Column.Hidden() || ref.Column.Path != "" || ref.Type().IsNested() || !counts && call.Function != "min" && call.Function != "max" {
 		return value, false
 	}
+	if mayHide(p.source.snapshot) {
+		return value, false
+	}
 	stats, err := p.source.index.Stats(ref.Column)
 	switch {
 	case err != nil: // The scan meets the same error, and reports it.

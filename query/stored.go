@@ -25,6 +25,9 @@ func (r *Run) MeasurePart(i int) (m Measure, ok bool, err error) {
 	if _, unfiltered := r.filter.(everything); !unfiltered || p.end-p.start < p.File.BlockletRows(p.Number) {
 		return m, false, nil
 	}
+	if hidden, err := r.plan.source.hidden(p.Blocklet); hidden != nil || err != nil {
+		return m, false, err
+	}
 	for output, expr := range r.outputs {
 		ref, plain := expr.(*sqlfilter.ColumnRef)
 		if !plain || ref.Column.Hidden() {

@@ -14,11 +14,10 @@ import (
 // reads a column's values only where the footers cannot tell. A nested column has no bounds.
 func Summarize(ctx context.Context, snapshot *segment.Snapshot) ([]format.Stats, error) {
 	summaries := make([]format.Stats, len(snapshot.Schema()))
+	hides := mayHide(snapshot)
 	for i, column := range snapshot.Schema() {
 		stats, err := snapshot.Index().Stats(column)
-		if column.Type.IsNested() {
-			stats.Min, stats.Max = types.NullValue, types.NullValue
-		} else if err == nil && stats.Loose {
+		if err == nil && (hides || stats.Loose && !column.Type.IsNested()) {
 			read := []plan.Column{{Column: column}}
 			stats = format.Stats{}
 			err = new(execution).pipeline(&plan.Scan{Snapshot: snapshot, Read: read}, asExprs(read)).batches(ctx, func(batch *vector.Batch) error {
@@ -29,6 +28,9 @@ func Summarize(ctx context.Context, snapshot *segment.Snapshot) ([]format.Stats,
 		}
 		if err != nil {
 			return nil, err
+		}
+		if column.Type.IsNested() {
+			stats.Min, stats.Max = types.NullValue, types.NullValue
 		}
 		summaries[i] = stats
 	}

@@ -45,6 +45,13 @@ func newScan(name string, snapshot *segment.Snapshot, slots *plan.Slots) (*plan.
 	return scan, scope
 }
 
+// ordinals makes a scan read each row's number within its load.
+func (b *binder) ordinals(scan *plan.Scan) sqlfilter.Entry {
+	entry := sqlfilter.Entry{Column: types.RowColumn, Hidden: true, Expr: readPart(scan, types.RowColumn, &b.slots)}
+	entry.Name = syntax.OrdinalName
+	return entry
+}
+
 // readPart makes a scan read part of a nested column, which it can do without the rest.
 func readPart(scan *plan.Scan, part types.Column, slots *plan.Slots) plan.Column {
 	for _, read := range scan.Read {
@@ -76,6 +83,9 @@ func (b *binder) source(s syntax.Source, around surroundings) (input, error) {
 			alias.Name = s.Name
 		}
 		r, err = b.named(s.Name, around)
+		if scan, ok := r.node.(*plan.Scan); ok && s.Ordinals {
+			r.scope = append(r.scope, b.ordinals(scan))
+		}
 	}
 	if err == nil {
 		err = rename(r.scope, alias)

@@ -149,9 +149,13 @@ func (o *optimiser) sampleShare(scan *plan.Scan) float64 {
 	const samples = 3
 	condition := sqlfilter.Normalize(scan.Filters...).Expr()
 	var evaluator sqlfilter.Evaluator
+	var stored int64 // hidden rows take up places too, and do as a sample
+	for _, segment := range scan.Snapshot.Segments() {
+		stored += segment.Rows
+	}
 	seen, passed := 0, 0
 	for i := range int64(samples) {
-		batch, err := samplePage(scan, sqlfilter.Refs(condition), scan.Snapshot.Rows()*(2*i+1)/(2*samples))
+		batch, err := samplePage(scan, sqlfilter.Refs(condition), stored*(2*i+1)/(2*samples))
 		if batch == nil {
 			o.err = cmp.Or(o.err, err)
 			return conditionShare

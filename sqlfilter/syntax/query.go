@@ -91,7 +91,12 @@ type Source interface{ source() }
 type TableName struct {
 	Name  string
 	Alias Alias
+	// Ordinals adds the hidden column OrdinalName: each row's number within its load.
+	Ordinals bool
 }
+
+// OrdinalName is not UTF-8, so no statement can spell it and no column have it.
+const OrdinalName = "\xffrow"
 
 // Derived is a subquery in FROM.
 type Derived struct {

@@ -69,7 +69,7 @@ func (p *parser) table() Source {
 	if p.at("-") && p.token.Start == p.taken {
 		p.fail("a table's name with punctuation in it needs \"double quotes\"")
 	}
-	return &TableName{name, p.tableAlias()}
+	return &TableName{Name: name, Alias: p.tableAlias()}
 }
 
 // enclosedSource reads a subquery, or joins in parentheses.
