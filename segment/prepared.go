@@ -42,6 +42,7 @@ func (p *Prepared) Commit() {
 		_ = t.write(t.checkpointIfDue) // the next commit tries again, and reports a failure
 	}
 	t.announce()
+	t.store.commits.note(t)
 	p.returnDrafts(draftCommitted)
 	for _, k := range p.used {
 		_ = t.remove(t.keptPath(k)) // recovery deletes what this leaves

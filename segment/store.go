@@ -50,6 +50,8 @@ type Store struct {
 	serial   atomic.Uint64
 	buffered atomic.Int64 // bytes of data files that stages hold in memory
 
+	commits Commits
+
 	catalog *journal.Journal
 	mu      sync.Mutex
 	names   map[string]*Table

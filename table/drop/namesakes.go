@@ -103,7 +103,7 @@ func (n *namesakes) catchUp(key namesakeKey, now *segment.Snapshot, schema types
 func (n *namesakes) add(load segment.Load, now *segment.Snapshot, schema types.Schema) error {
 	position := len(n.loads)
 	if stored := now.SegmentOf(load.ID); stored != nil {
-		s, err := n.sketchUnder(schema, decodeSketch(load.Sketch), stored)
+		s, err := n.sketchUnder(schema, load, stored)
 		if err != nil {
 			return err
 		}
@@ -134,19 +134,23 @@ func (n *namesakes) linkGrowth(load segment.Load) bool {
 }
 
 // sketchUnder returns the recorded sketch, or a new one if a column has been widened since.
-func (n *namesakes) sketchUnder(schema types.Schema, recorded sketch, stored *segment.Segment) (sketch, error) {
+func (n *namesakes) sketchUnder(schema types.Schema, load segment.Load, stored *segment.Segment) (sketch, error) {
+	recorded := decodeSketch(load.Sketch)
 	if _, known := n.shapes[recorded.shape]; known {
 		return recorded, nil
 	}
-	files, err := stored.Files()
+	rows, err := findLoad(stored, load.ID)
 	if err != nil {
 		return recorded, err
 	}
-	columns := columnsIn(schema, files)
+	columns, err := rows.columns(schema)
+	if err != nil {
+		return recorded, err
+	}
 	if n.shapes[shapeOf(columns)] = columns; shapeOf(columns) == recorded.shape {
 		return recorded, nil
 	}
-	return sketchOf(schema, files, stored.Rows)
+	return rows.sketch(columns)
 }
 
 // latest returns up to count loads that pass a test, newest first.

@@ -23,17 +23,21 @@ type overlap struct{ earlier, later, shared int }
 // has often been through a spreadsheet, which changes its quotes, line ends and
 // column order. It runs only for a name that is sent again, so other loads pay
 // nothing for it.
-func measureOverlap(ctx context.Context, earlier *segment.Segment, in *input) (o overlap, err error) {
-	before, err := earlier.Files()
+func measureOverlap(ctx context.Context, stored *segment.Segment, load uint64, in *input) (o overlap, err error) {
+	earlier, err := findLoad(stored, load)
 	if err != nil {
 		return o, err
 	}
-	s := sampler{oneIn: uint64(earlier.Rows/sampledRows + 1), columns: columnsIn(columnsIn(in.result.Schema, before), in.files)}
+	columns, err := earlier.columns(in.result.Schema)
+	if err != nil {
+		return o, err
+	}
+	s := sampler{oneIn: uint64(earlier.rows/sampledRows + 1), columns: columnsIn(columns, in.files)}
 	if len(s.columns) == 0 {
 		return o, nil
 	}
 	unmatched := map[uint64]int{}
-	if err := s.each(ctx, before, func(row uint64) { unmatched[row]++; o.earlier++ }); err != nil {
+	if err := earlier.sample(ctx, &s, func(row uint64) { unmatched[row]++; o.earlier++ }); err != nil {
 		return o, err
 	}
 	err = s.each(ctx, in.files, func(row uint64) {

@@ -157,7 +157,7 @@ func (j *judge) refuseAnyRepeats(ctx context.Context, in *input, earlier *namesa
 
 // refuseRepeats refuses a correction of an earlier load, or a part of it.
 func (j *judge) refuseRepeats(ctx context.Context, in *input, id uint64) error {
-	o, err := measureOverlap(ctx, j.now.SegmentOf(id), in)
+	o, err := measureOverlap(ctx, j.now.SegmentOf(id), id, in)
 	switch {
 	case err != nil:
 		return err

@@ -1,0 +1,115 @@
+package segment
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/disk"
+)
+
+// compactionClaim is claimed on a table's staging directory by the one who compacts it.
+const compactionClaim = 1
+
+// TryCompactionTurn makes the caller the table's only compactor, in any process, unless it has one.
+func (t *Table) TryCompactionTurn() (release func(), taken bool, err error) {
+	if err := t.store.requireWritable(); err != nil {
+		return nil, false, err
+	}
+	// Looking and claiming happen under a lock, so that of two who try at once, one succeeds.
+	dir, err := t.store.fsys.Open(t.path(stagingDir), disk.Read)
+	if err != nil {
+		return nil, false, err
+	}
+	busy := false
+	if err = dir.Lock(); err == nil {
+		busy, err = dir.Claimed(compactionClaim)
+	}
+	if err == nil && !busy {
+		err = dir.Claim(compactionClaim)
+	}
+	if err != nil || busy {
+		disk.Release(dir)
+		return nil, false, err
+	}
+	dir.Unlock()
+	return func() { disk.Release(dir) }, true, nil
+}
+
+// AwaitCompactionTurn is TryCompactionTurn that waits.
+func (t *Table) AwaitCompactionTurn(ctx context.Context) (release func(), err error) {
+	for {
+		release, taken, err := t.TryCompactionTurn()
+		if taken || err != nil {
+			return release, err
+		}
+		if err := pause(ctx, nil); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// VersionedSchema is a schema and the first version that had it, or 0 if that is before those asked for.
+type VersionedSchema struct {
+	Schema types.Schema
+	Since  uint64
+}
+
+// SchemasSince lists the schemas of the versions from a snapshot's back to oldest.
+func (t *Table) SchemasSince(now *Snapshot, oldest uint64) ([]VersionedSchema, error) {
+	schemas := []VersionedSchema{{Schema: now.Schema()}}
+	err := t.walk(now.state, nil, func(e *entry) bool {
+		if e.Version > oldest && e.definition != nil {
+			schemas[len(schemas)-1].Since = e.Version
+			schemas = append(schemas, VersionedSchema{Schema: e.definition.Schema})
+		}
+		return e.Version > oldest
+	})
+	return schemas, err
+}
+
+// Commits collects the tables that this process commits to, for one reader.
+type Commits struct {
+	mu     sync.Mutex
+	tables map[*Table]bool
+	signal chan struct{}
+}
+
+// Commits returns the store's collection.
+func (s *Store) Commits() *Commits { return &s.commits }
+
+func (c *Commits) note(t *Table) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.tables == nil {
+		c.tables = map[*Table]bool{}
+	}
+	c.tables[t] = true
+	if c.signal != nil {
+		close(c.signal)
+		c.signal = nil
+	}
+}
+
+// Signal returns a channel that is closed once there is something to take.
+func (c *Commits) Signal() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	signal := make(chan struct{})
+	if len(c.tables) > 0 {
+		close(signal)
+	} else {
+		c.signal = signal
+	}
+	return signal
+}
+
+// Take returns the tables that have had a commit since it was last called.
+func (c *Commits) Take() []*Table {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	defer clear(c.tables)
+	return slices.Collect(maps.Keys(c.tables))
+}
