@@ -50,6 +50,9 @@ func compareEngines(t *testing.T, binary string, g *generator) {
 	duck, err := sql.Open("duckdb", "?threads=1&memory_limit=1GB&max_temp_directory_size=0B&autoinstall_known_extensions=false")
 	must(t, err)
 	defer func() { must(t, duck.Close()) }()
+	// With this optimisation DuckDB 2.0 gives 8 rows for one of the queries that has LIMIT 5.
+	_, err = duck.Exec("set global disabled_optimizers = 'top_n'")
+	must(t, err)
 	store := filepath.Join(t.TempDir(), "store")
 	must(t, os.WriteFile(store+".csv", []byte("a\n1\n"), 0o600))
 	must(t, exec.Command(binary, "load", store, "first", store+".csv").Run())
