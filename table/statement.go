@@ -20,6 +20,8 @@ var runners = []runner{
 	runs((*Store).runRefreshMaterialized),
 	runs((*Store).runDropMaterialized),
 	runs((*Store).runInsert),
+	runs((*Store).runDelete),
+	runs((*Store).runUpdate),
 	runs((*Store).runDropTable),
 	runs((*Store).runUndropTable),
 }

@@ -38,6 +38,7 @@ var registry = []Property{
 	{Name: format.DictionaryProperty, check: checkReading},
 	{Name: index.ColumnsProperty, check: func(string, string) error { return nil }},
 	{Name: index.LevelProperty, Default: index.BlockletLevel, check: oneOf(index.BlockLevel, index.BlockletLevel)},
+	{Name: PrimaryKey, check: func(string, string) error { return nil }},
 	{Name: "resend", Default: fromFile, PerDrop: true, check: oneOf("append", "replace")},
 	{Name: segment.RetentionProperty, Default: "30 days", check: checkRetention},
 }

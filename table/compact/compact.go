@@ -1,0 +1,178 @@
+package compact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+)
+
+// Kind says how much to merge.
+type Kind int
+
+const (
+	// Due merges what an automatic compaction of a quiet table would, unless another is under way.
+	Due Kind = iota
+	// Minor merges all neighbours that are small.
+	Minor
+	// Major rewrites every segment, into as few as can be.
+	Major
+	// urgent is Due for a table that is still taking loads.
+	urgent
+)
+
+var policies = [...]policy{Due: whileQuiet, Minor: minor, Major: major, urgent: whileBusy}
+
+// AutoProperty turns a table's automatic compaction off.
+const AutoProperty = "auto_compact"
+
+// Compactor compacts the tables of one open store. It is safe for concurrent use.
+type Compactor struct {
+	Store *segment.Store
+	// PageRows and BlockBytes are those of loads; 0 means the default.
+	PageRows, BlockBytes int
+}
+
+// Compact merges a table's segments, and then frees what they took.
+func (c Compactor) Compact(ctx context.Context, t *segment.Table, kind Kind) (err error) {
+	defer fault.Recover(&err)
+	if kind == Due || kind == urgent {
+		err = c.ifDue(ctx, t, policies[kind])
+	} else {
+		err = c.onRequest(ctx, t, policies[kind])
+	}
+	if err != nil {
+		return fmt.Errorf("cannot compact table %q: %w", t.Name(), err)
+	}
+	return nil
+}
+
+func (c Compactor) onRequest(ctx context.Context, t *segment.Table, p policy) error {
+	release, err := t.AwaitCompactionTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if _, err := c.round(ctx, t, p); err != nil {
+		return err
+	}
+	return sweep(ctx, t)
+}
+
+func (c Compactor) ifDue(ctx context.Context, t *segment.Table, p policy) error {
+	if due, err := isDue(t, p); !due {
+		return err
+	}
+	release, taken, err := t.TryCompactionTurn()
+	if !taken {
+		return err
+	}
+	defer release()
+	merged, err := c.round(ctx, t, p)
+	if !merged || err != nil {
+		return err
+	}
+	return sweep(ctx, t)
+}
+
+func sweep(ctx context.Context, t *segment.Table) error {
+	_, err := t.Clean(ctx, segment.Retention)
+	return err
+}
+
+// isDue is a first look that reads no file.
+func isDue(t *segment.Table, p policy) (bool, error) {
+	now, err := t.Snapshot()
+	if err != nil {
+		return false, err
+	}
+	defer now.Close()
+	return now.Properties()[AutoProperty] != "false" && len(p.pick(sizesOf(now.AllSegments()))) > 0, nil
+}
+
+func sizesOf(segments []*segment.Segment) []size {
+	sizes := make([]size, len(segments))
+	for i, s := range segments {
+		sizes[i] = size{s.Rows, s.Bytes}
+	}
+	return sizes
+}
+
+// round makes the merges that a policy picks, and picks again if a clean-up took one of their inputs.
+func (c Compactor) round(ctx context.Context, t *segment.Table, p policy) (merged bool, err error) {
+	for {
+		if err := expire(ctx, t); err != nil {
+			return merged, err
+		}
+		some, err := c.tryRound(ctx, t, p)
+		if merged = merged || some; !errors.Is(err, segment.ErrConflict) {
+			return merged, err
+		}
+		if ctx.Err() != nil {
+			return merged, context.Cause(ctx)
+		}
+	}
+}
+
+// expire gives up for good the versions that retention no longer covers. Otherwise
+// a longer retention would bring them back without the rows that a merge leaves out.
+func expire(ctx context.Context, t *segment.Table) error {
+	oldest, err := t.OldestRetained()
+	if err != nil {
+		return err
+	}
+	now, err := t.Snapshot()
+	if err != nil {
+		return err
+	}
+	defer now.Close()
+	if oldest <= now.Floor() {
+		return nil
+	}
+	return t.Apply(ctx, segment.Transaction{Operation: "expire", Floor: oldest})
+}
+
+func (c Compactor) tryRound(ctx context.Context, t *segment.Table, p policy) (merged bool, err error) {
+	now, err := t.Snapshot()
+	if err != nil {
+		return false, err
+	}
+	defer now.Close()
+	schemas, err := t.SchemasSince(now, now.Floor())
+	if err != nil {
+		return false, err
+	}
+	shown, err := t.Shown(now.Floor())
+	if err != nil {
+		return false, err
+	}
+	for _, part := range splitAtFirstLive(now) {
+		groups, err := groupByLayout(part, schemas)
+		if err != nil {
+			return merged, err
+		}
+		for _, g := range groups {
+			for _, picked := range p.pick(sizesOf(g.segments)) {
+				m := merge{Compactor: c, table: t, base: now, shown: shown, inputs: g.segments[picked.start:picked.end], schema: g.layout.schema(schemas)}
+				if err := m.run(ctx); err != nil {
+					return merged, err
+				}
+				merged = true
+			}
+		}
+	}
+	return merged, nil
+}
+
+// splitAtFirstLive keeps what an overwrite has left to history apart from the rows that queries read.
+func splitAtFirstLive(now *segment.Snapshot) [][]*segment.Segment {
+	all, live := now.AllSegments(), now.Segments()
+	if len(live) == 0 {
+		return [][]*segment.Segment{all}
+	}
+	first := slices.IndexFunc(all, func(s *segment.Segment) bool { return s.ID == live[0].ID })
+	return [][]*segment.Segment{all[:first], all[first:]}
+}

@@ -1,0 +1,63 @@
+package compact
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/loader"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/table/drop"
+)
+
+// merge replaces neighbouring segments by one.
+type merge struct {
+	Compactor
+	table  *segment.Table
+	base   *segment.Snapshot
+	shown  *segment.Shown
+	inputs []*segment.Segment
+	schema types.Schema // of the new segment, ending in the hidden columns
+}
+
+func (m *merge) run(ctx context.Context) error {
+	request := loader.Request{Budget: m.base.Budget(), Schema: m.schema}
+	for name, value := range m.base.Properties() {
+		if _, err := request.Options.Set(name, value); err != nil {
+			return err
+		}
+	}
+	request.Options.Format.PageRows, request.Options.BlockBytes = m.PageRows, m.BlockBytes
+	if order := &request.Options.Order; order.Scope == loader.BatchSort {
+		order.Scope = loader.LocalSort // nobody is waiting for these rows
+	}
+	stage := m.table.NewStage("compaction", uint32(os.Getuid()))
+	defer stage.Close()
+	rows, err := drop.StageRows(ctx, stage, request, newReader(m.schema, m.shown).batches(m.inputs))
+	if err != nil {
+		return err
+	}
+	swap := &segment.Swap{Inputs: m.inputs, Kept: m.shown}
+	if rows > 0 {
+		swap.Stage = stage
+	}
+	for {
+		if err := m.commit(ctx, swap); !errors.Is(err, segment.ErrSchemaChanged) {
+			return err
+		}
+	}
+}
+
+// commit indexes the new segment as the table is now. The rows are good for any later schema, as a load's are.
+func (m *merge) commit(ctx context.Context, swap *segment.Swap) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	now, err := m.table.Snapshot()
+	if err != nil {
+		return err
+	}
+	defer now.Close()
+	return m.table.Apply(ctx, segment.Transaction{Operation: "compact", Base: now, Swap: swap})
+}

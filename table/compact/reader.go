@@ -1,0 +1,141 @@
+package compact
+
+import (
+	"errors"
+	"iter"
+
+	"example.com/tablefs/format"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/segment"
+)
+
+// reader gives the rows that some retained version shows, a page at a time and in stored order.
+type reader struct {
+	schema types.Schema
+	shown  *segment.Shown
+
+	segment *segment.Segment
+	chunks  []*format.ChunkReader // of the present blocklet
+	pages   vector.Mask           // all of them, so that one read fetches a chunk
+	kept    []uint32
+	stored  vector.Vector
+	scratch format.Scratch
+	batch   vector.Batch
+}
+
+func newReader(schema types.Schema, shown *segment.Shown) *reader {
+	r := &reader{schema: schema, shown: shown, chunks: make([]*format.ChunkReader, len(schema))}
+	for range schema {
+		r.batch.Columns = append(r.batch.Columns, new(vector.Vector))
+	}
+	return r
+}
+
+var errStopped = errors.New("the rows are no longer wanted")
+
+func (r *reader) batches(segments []*segment.Segment) iter.Seq2[*vector.Batch, error] {
+	return func(yield func(*vector.Batch, error) bool) {
+		for _, s := range segments {
+			if err := r.readSegment(s, func() bool { return yield(&r.batch, nil) }); err != nil {
+				if !errors.Is(err, errStopped) {
+					yield(nil, err)
+				}
+				return
+			}
+		}
+	}
+}
+
+func (r *reader) readSegment(s *segment.Segment, emit func() bool) error {
+	if !r.shown.Needs(s) {
+		return nil
+	}
+	files, err := s.Files()
+	if err != nil {
+		return err
+	}
+	for number, file := range files {
+		for blocklet := range file.Blocklets() {
+			loads, ordinals, err := s.Origins(number, blocklet)
+			if err == nil {
+				err = r.open(s, file, blocklet)
+			}
+			for page := 0; err == nil && page < file.Pages(blocklet); page++ {
+				start := page * file.PageRows()
+				end := start + file.PageLen(blocklet, page)
+				if err = r.readPage(page, loads[start:end], ordinals[start:end]); err == nil && r.batch.Rows > 0 && !emit() {
+					err = errStopped
+				}
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *reader) open(s *segment.Segment, file *format.File, blocklet int) (err error) {
+	r.pages = vector.Zeroed(r.pages, vector.MaskWords(file.Pages(blocklet)))
+	r.pages.AddRange(0, file.Pages(blocklet))
+	for i, column := range r.schema {
+		if r.chunks[i], err = file.ChunkOf(blocklet, column); err != nil {
+			return err
+		}
+	}
+	r.segment = s
+	return nil
+}
+
+func (r *reader) readPage(page int, loads, ordinals []int64) error {
+	r.kept = r.kept[:0]
+	for row, load := range loads {
+		if r.shown.Has(uint64(load), uint64(ordinals[row])) {
+			r.kept = append(r.kept, uint32(row))
+		}
+	}
+	if r.batch.Rows = len(r.kept); r.batch.Rows == 0 {
+		return nil
+	}
+	for i, column := range r.schema {
+		switch to := r.batch.Columns[i]; {
+		case column.ID == types.LoadColumn.ID:
+			r.gather(to, loads)
+		case column.ID == types.RowColumn.ID:
+			r.gather(to, ordinals)
+		case column.ID == types.FileColumn.ID && !r.segment.Compacted():
+			to.Fill(column.Type, types.Value{Text: r.segment.File}, len(r.kept))
+		case !r.chunks[i].HasValues():
+			to.Fill(column.Type, types.NullValue, len(r.kept))
+		default:
+			if err := r.decode(to, r.chunks[i], page, column.Type, len(r.kept) == len(loads)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *reader) gather(to *vector.Vector, values []int64) {
+	to.Reset(types.Of(types.BigInt), len(r.kept))
+	to.Ints = vector.Gather(to.Ints, values, r.kept)
+}
+
+func (r *reader) decode(to *vector.Vector, chunk *format.ChunkReader, number int, wanted types.Type, whole bool) error {
+	page, err := chunk.Page(number, r.pages, &r.scratch)
+	if err != nil {
+		return err
+	}
+	rows := r.kept
+	if whole {
+		rows = nil
+	}
+	if chunk.Type.StoredAs(wanted) {
+		page.Read(to, rows, &r.scratch)
+		to.Type = wanted
+		return nil
+	}
+	page.Read(&r.stored, rows, &r.scratch)
+	return to.Cast(&r.stored, wanted)
+}
