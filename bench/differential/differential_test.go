@@ -50,9 +50,6 @@ func compareEngines(t *testing.T, binary string, g *generator) {
 	duck, err := sql.Open("duckdb", "?threads=1&memory_limit=1GB&max_temp_directory_size=0B&autoinstall_known_extensions=false")
 	must(t, err)
 	defer func() { must(t, duck.Close()) }()
-	// With this optimisation DuckDB 2.0 gives 8 rows for one of the queries that has LIMIT 5.
-	_, err = duck.Exec("set global disabled_optimizers = 'top_n'")
-	must(t, err)
 	store := filepath.Join(t.TempDir(), "store")
 	must(t, os.WriteFile(store+".csv", []byte("a\n1\n"), 0o600))
 	must(t, exec.Command(binary, "load", store, "first", store+".csv").Run())
@@ -74,7 +71,7 @@ func compareEngines(t *testing.T, binary string, g *generator) {
 	}
 	for compared, refused := 0, 0; compared < queriesPerSeed; {
 		query, ordered := g.query()
-		want, err := reference(duck, query)
+		want, err := reference(duck, asText(query))
 		if err != nil {
 			if refused++; refused > queriesPerSeed/2 {
 				t.Fatalf("DuckDB refuses too many queries, such as %s: %v", query, err)
@@ -84,11 +81,21 @@ func compareEngines(t *testing.T, binary string, g *generator) {
 		compared++
 		out, err := ours(query)
 		got := parseCSV(out)
-		if !ordered {
-			slices.Sort(got)
-			slices.Sort(want)
+		agrees := func() bool {
+			if !ordered {
+				slices.Sort(got)
+				slices.Sort(want)
+			}
+			return slices.Equal(got, want)
 		}
-		if err != nil || !slices.Equal(got, want) {
+		if err == nil && !agrees() {
+			// DuckDB 2.0's optimiser gives 8 rows for one of the queries that has LIMIT 5.
+			t.Logf("asking DuckDB again without its optimiser: %s", query)
+			want, err = reference(duck, "pragma disable_optimizer; "+asText(query))
+			_, enableErr := duck.Exec("pragma enable_optimizer")
+			must(t, enableErr)
+		}
+		if err != nil || !agrees() {
 			t.Errorf("%s\ngot  %d rows %.6q %v\nwant %d rows %.6q", query, len(got), unlike(got, want), err, len(want), unlike(want, got))
 		}
 	}
@@ -106,8 +113,10 @@ func unlike(rows, others []string) [][]string {
 	return shown
 }
 
+func asText(query string) string { return "select cast(columns(*) as varchar) from (" + query + ")" }
+
 func reference(duck *sql.DB, query string) (answer []string, err error) {
-	rows, err := duck.Query("select cast(columns(*) as varchar) from (" + query + ")")
+	rows, err := duck.Query(query)
 	if err != nil {
 		return nil, err
 	}
