@@ -142,7 +142,7 @@ func (t *Table) decided() ([]record, error) {
 	var decided []record
 	for _, r := range t.state.pending {
 		if kind, ok := t.owed[r.id]; ok {
-			decided = append(decided, record{kind: kind, id: r.id, time: time.Now()})
+			decided = append(decided, record{kind: kind, id: r.id, time: t.store.Now()})
 		} else if slices.Contains(orphans, r.id) {
 			decided = append(decided, record{kind: kindCommit, id: r.id, time: r.time})
 		}

@@ -62,6 +62,10 @@ type NewLoad struct {
 	Redirected *BadRows
 }
 
+func (tx *Transaction) rejects() bool {
+	return tx.move != nil && tx.move.to != nil && tx.move.to.Area == AreaRejected
+}
+
 // Apply prepares and commits a transaction.
 func (t *Table) Apply(ctx context.Context, tx Transaction) error {
 	p, err := t.Prepare(ctx, tx)
@@ -208,7 +212,7 @@ func (p *Prepared) gatherStage(ctx context.Context, load NewLoad, wanted *defini
 func (p *Prepared) log(tx Transaction, blob []byte) error {
 	t := p.table
 	return t.write(func(st *state) error {
-		if err := t.store.requireListed(t); err != nil && tx.discard == nil { // a dropped table can still be cleaned
+		if err := t.store.requireListed(t); err != nil && !tx.rejects() && tx.discard == nil { // a dropped table keeps the files it refuses, and can be cleaned
 			return err
 		}
 		p.change.edit = p.requested

@@ -21,9 +21,9 @@ type Query struct {
 	catalog  *Catalog
 }
 
-// Query binds steps, such as "amount>5" and "limit:10", to the table as it is now.
+// Query binds steps, such as "amount>5" and "limit:10", to the table as it is now, or as a first step at: says.
 func (t *Table) Query(ctx context.Context, steps ...string) (*Query, error) {
-	snapshot, err := t.Snapshot(ctx)
+	snapshot, steps, err := t.startOf(ctx, steps)
 	if err != nil {
 		return nil, err
 	}

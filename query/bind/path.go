@@ -67,6 +67,8 @@ func Step(previous *Path, step syntax.Step) (*Path, error) {
 	}
 	var err error
 	switch step := step.(type) {
+	case *syntax.At: // it chooses the snapshot that a path starts from
+		err = fault.Invalid.Errorf("at: can only be the first step under a table's query/")
 	case *syntax.Filter:
 		err = s.filter(step)
 	case *syntax.Select:

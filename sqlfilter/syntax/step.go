@@ -10,7 +10,7 @@ import (
 	"example.com/tablefs/internal/fault"
 )
 
-// Step is one directory name under query/: a *Filter, *Select, *Order, *Limit or *Offset.
+// Step is one directory name under query/: an *At, *Filter, *Select, *Order, *Limit or *Offset.
 type Step interface{ step() }
 
 // Filter keeps the rows where Condition is true.
@@ -58,6 +58,7 @@ func (*Offset) step() {}
 
 // keywordSteps holds the steps of the form keyword:argument.
 var keywordSteps = map[string]func(*parser) Step{
+	"at":     (*parser).atStep,
 	"select": (*parser).selectStep,
 	"order":  func(p *parser) Step { return &Order{p.text, list(p, p.orderItem)} },
 	"limit":  func(p *parser) Step { return &Limit{p.rowCount()} },
@@ -83,7 +84,7 @@ func ParseStep(name string) (Step, error) {
 	parse, known := keywordSteps[strings.ToLower(match[1])]
 	if !known {
 		return nil, fault.Invalid.Errorf(
-			"the step %s: is not supported; a step is a condition, select:, order:, limit: or offset:", match[1])
+			"the step %s: is not supported; a step is a condition, at:, select:, order:, limit: or offset:", match[1])
 	}
 	p := newParser(text, len(match[1])+1)
 	p.inPath = true

@@ -30,6 +30,7 @@ type namesakes struct {
 	mu      sync.Mutex
 	shape   uint32 // of the schema that the index was built for
 	version uint64 // of the last load
+	seen    uint64 // the last version of the table that was judged by it
 
 	loads    []earlierLoad // oldest first; the fields below hold positions in it
 	standing []int         // those not yet seen to have lost their rows
@@ -55,9 +56,13 @@ type namesakeKey struct {
 // namesakes returns the index of a name, locked and up to date.
 func (to Destination) namesakes(name string, now *segment.Snapshot, schema types.Schema) (*namesakes, error) {
 	key := namesakeKey{to.Table, name, to.UID}
-	n := &namesakes{shape: shapeOf(schema), byHash: map[[16]byte]int{}, shapes: map[uint32]types.Schema{}}
+	n := &namesakes{shape: shapeOf(schema), seen: now.Version(), byHash: map[[16]byte]int{}, shapes: map[uint32]types.Schema{}}
 	if known, found := to.Intake.indexes.Load(key); found && known.(*namesakes).shape == n.shape {
-		n = known.(*namesakes)
+		if known.(*namesakes).outdated(to.Table, now) {
+			to.Intake.indexes.Delete(key)
+		} else {
+			n = known.(*namesakes)
+		}
 	}
 	n.mu.Lock()
 	if err := n.catchUp(key, now, schema); err != nil {
@@ -85,6 +90,10 @@ func (n *namesakes) catchUp(key namesakeKey, now *segment.Snapshot, schema types
 		if load.Status == segment.Loaded && load.Rows > 0 && load.Version <= now.Version() {
 			fresh = append(fresh, load)
 		}
+	}
+	fresh, err := withoutForgotten(fresh, key.table, now)
+	if err != nil {
+		return err
 	}
 	for _, load := range slices.Backward(fresh) {
 		// A guest must neither replace other people's rows nor learn of them from a

@@ -1,0 +1,165 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+func (s *Store) runUndoLoad(ctx context.Context, statement *syntax.UndoLoad) error {
+	t, err := s.Table(statement.Table)
+	if err != nil {
+		return err
+	}
+	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+		u := &undo{table: t, now: now, load: statement.Load, back: rowSet{}, withheld: rowSet{}}
+		return u.plan(ctx)
+	})
+	if err != nil {
+		return fmt.Errorf("cannot undo load %d of %q: %w", statement.Load, statement.Table, err)
+	}
+	change.Commit()
+	return nil
+}
+
+// undo works out the transaction that takes back one load.
+type undo struct {
+	table *Table
+	now   *segment.Snapshot
+	load  uint64
+
+	made    segment.Change   // the commit of the load
+	oldest  uint64           // version that is retained
+	history []segment.Change // since oldest
+
+	revived  []uint64 // loads that come back
+	withheld rowSet   // rows of theirs that do not
+	back     rowSet   // deleted rows that come back
+	sources  []uint64 // the versions that last showed all these
+}
+
+func (u *undo) plan(ctx context.Context) (_ *segment.Transaction, err error) {
+	if !u.now.HasLoad(u.load) {
+		return nil, u.explainAbsence(ctx)
+	}
+	if u.made, err = u.table.stored.ChangeOf(u.load); err != nil {
+		return nil, err
+	}
+	if err := u.findDisplaced(ctx); err != nil {
+		return nil, err
+	}
+	for _, version := range u.sources {
+		if err := u.requireFit(ctx, version); err != nil {
+			return nil, err
+		}
+	}
+	return &segment.Transaction{
+		Operation: segment.UndoOperation, Exclusive: len(u.sources) > 0 || len(keyOf(u.now)) > 0,
+		Remove: []uint64{u.load}, Revive: u.revived, Delete: u.withheld.list(), Undelete: u.back.list(),
+	}, nil
+}
+
+func (u *undo) explainAbsence(ctx context.Context) error {
+	loads, err := u.table.Loads(ctx)
+	if err != nil {
+		return err
+	}
+	switch i := slices.IndexFunc(loads, func(l segment.Load) bool { return l.ID == u.load }); {
+	case i < 0 || u.load == 0:
+		return fault.Invalid.Errorf("there is no such load; loads.csv lists them")
+	case loads[i].Status == segment.Undone:
+		return fault.Invalid.Errorf("its rows are gone already (%s)", loads[i].Note)
+	default:
+		return fault.Invalid.Errorf("it added no rows; its status is %s", loads[i].Status)
+	}
+}
+
+func (u *undo) findDisplaced(ctx context.Context) (err error) {
+	// What the files of one transaction displaced together comes back with the last of them.
+	last := !slices.ContainsFunc(u.made.Loads, func(l segment.Load) bool { return l.ID != u.load && l.Rows > 0 && u.now.HasLoad(l.ID) })
+	for _, id := range u.made.Displaced(u.load) {
+		shared := slices.ContainsFunc(u.made.Loads, func(l segment.Load) bool {
+			return l.ID != u.load && l.Rows > 0 && u.now.HasLoad(l.ID) && slices.Contains(u.made.Displaced(l.ID), id)
+		})
+		if !shared && !u.now.HasLoad(id) {
+			u.revived = append(u.revived, id)
+		}
+	}
+	slices.Sort(u.revived)
+	key := keyOf(u.now)
+	if last || len(key) > 0 {
+		u.back.addAll(u.made.Deleted)
+	}
+	if u.oldest, err = u.table.oldestVersion(u.now); err != nil {
+		return err
+	}
+	if len(u.revived)+len(u.back) > 0 {
+		if u.made.Version <= u.oldest {
+			return u.table.noVersion(u.now, "the rows that it replaced are past the table's retention, or were purged; "+
+				fmt.Sprintf("to remove its rows only, use DELETE with WHERE _load = %d", u.load))
+		}
+		u.sources = append(u.sources, u.made.Version-1)
+	}
+	if len(key) == 0 && len(u.back) == 0 {
+		return nil
+	}
+	if u.history, err = u.table.stored.Changes(u.oldest); err != nil {
+		return err
+	}
+	if len(key) == 0 {
+		return u.requireNotUpdatedSince()
+	}
+	return u.keepKeysUnique(ctx, key)
+}
+
+// requireNotUpdatedSince refuses to show a row beside its own later form, which only a key could tell apart.
+func (u *undo) requireNotUpdatedSince() error {
+	for _, c := range slices.Backward(u.history) {
+		changed := slices.ContainsFunc(c.Deleted, func(d segment.LoadRows) bool { return d.Load == u.load })
+		if changed && c.Added.Intersects(u.now.LiveLoads()) {
+			return fault.Invalid.Errorf("load %d has changed its rows again; undo that first", c.Added.Minimum())
+		}
+	}
+	return nil
+}
+
+// rowSet holds ordinals by load.
+type rowSet map[uint64]*segment.Set
+
+// row is the identity of a row.
+type row struct{ load, ordinal uint64 }
+
+func (s rowSet) of(load uint64) *segment.Set {
+	if s[load] == nil {
+		s[load] = new(segment.Set)
+	}
+	return s[load]
+}
+
+func (s rowSet) has(r row) bool { return s[r.load] != nil && s[r.load].Contains(r.ordinal) }
+
+func (s rowSet) remove(r row) {
+	if s[r.load] != nil {
+		s[r.load].Remove(r.ordinal)
+	}
+}
+
+func (s rowSet) addAll(rows []segment.LoadRows) {
+	for _, r := range rows {
+		s.of(r.Load).Or(r.Rows)
+	}
+}
+
+func (s rowSet) list() (rows []segment.LoadRows) {
+	for _, load := range slices.Sorted(maps.Keys(s)) {
+		if !s[load].IsEmpty() {
+			rows = append(rows, segment.LoadRows{Load: load, Rows: s[load]})
+		}
+	}
+	return rows
+}
