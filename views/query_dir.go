@@ -18,13 +18,14 @@ var resultEntries = fixedEntries[*queryDir]{
 // steps are looked up but never listed, so that a walk of the tree ends.
 type queryDir struct {
 	source  func(ctx context.Context, steps ...string) (*table.Query, error)
+	table   *table.Table // nil under a view
 	created time.Time
 	steps   []string
 	with    render.Options
 }
 
 func (d *tableDir) query(context.Context) (Node, error) {
-	return &queryDir{source: d.table.Query, created: d.table.Created()}, nil
+	return &queryDir{source: d.table.Query, table: d.table, created: d.table.Created()}, nil
 }
 
 func (d *queryDir) Attr() Attr {
@@ -34,6 +35,9 @@ func (d *queryDir) Attr() Attr {
 func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if entry, found := resultEntries.find(name); found {
 		return entry.open(d, ctx)
+	}
+	if name == followName {
+		return d.followCSV(ctx)
 	}
 	if isWithStep(name) {
 		return d.withStep(name)

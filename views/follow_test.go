@@ -1,0 +1,74 @@
+package views_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"testing"
+
+	"example.com/tablefs/views"
+)
+
+// readFollowed reads all that has arrived, a few bytes at a time.
+func (f *fixture) readFollowed(ctx context.Context, file views.File) string {
+	size, err := file.Size(ctx)
+	f.must(err)
+	text := make([]byte, size)
+	for at := 0; at < len(text); {
+		n, err := file.ReadAt(ctx, text[at:min(at+7, len(text))], int64(at))
+		f.must(err)
+		at += n
+	}
+	return string(text)
+}
+
+func (f *fixture) appendTo(ctx context.Context, name, text string) {
+	file := f.lookup(name).(views.File)
+	appender, err := file.(views.Appendable).Append(ctx)
+	f.must(err)
+	f.must(errors.Join(appender.Write(ctx, []byte(text)), appender.Close(ctx), file.Close()))
+}
+
+func TestFollowerSeesRowsThatHaveSinceGone(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.send("a.csv", "n\n1\n2\n"))
+	file := f.lookup("t/query/n>1/follow.csv").(views.File)
+	defer func() { f.must(file.Close()) }()
+	f.appendTo(t.Context(), "t/stream", "0\n3\n")
+	f.must(f.send("../overwrite/b.csv", "n\n4\n"))
+	f.must(f.send("c.csv", "more,n\nx,5\n"))
+	for range 2 {
+		if got := f.readFollowed(t.Context(), file); got != "n\n2\n3\n4\n5\n" {
+			t.Errorf("got %q", got)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	go cancel()
+	if n, err := file.ReadAt(ctx, make([]byte, 9), 10); n != 0 || !errors.Is(err, context.Canceled) {
+		t.Errorf("at the end: %d, %v", n, err)
+	}
+}
+
+func TestFollowerKeepsUpWithConcurrentWriters(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.send("a.csv", "n\n0\n"))
+	file := f.lookup("t/query/follow.csv").(views.File)
+	defer func() { f.must(file.Close()) }()
+	var writers sync.WaitGroup
+	for writer := range 4 {
+		writers.Go(func() {
+			for n := range 50 {
+				f.appendTo(t.Context(), "t/stream", fmt.Sprintln(1000+100*writer+n))
+			}
+		})
+	}
+	got := make([]byte, len("n\n0\n")+200*len("1000\n"))
+	for at := 0; at < len(got); {
+		n, err := file.ReadAt(t.Context(), got[at:], int64(at))
+		f.must(err)
+		at += n
+	}
+	writers.Wait()
+	f.holds("t/query/out.csv", string(got))
+}
