@@ -12,7 +12,7 @@ type source struct {
 	name     string
 	version  uint64
 	rows     int64
-	columns  types.Schema // by slot; only those that the pipeline uses are set
+	columns  types.Schema      // by slot; only those that the pipeline uses are set
 	snapshot *segment.Snapshot // nil if the files are no table's
 	segments []*segment.Segment
 	index    *index.Table

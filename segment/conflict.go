@@ -29,7 +29,7 @@ func (t *Table) admit(st *state, tx Transaction, ch *change) error {
 	names := tx.reservedNames()
 	ch.floor = min(tx.Floor, st.version)
 	for _, other := range st.pending {
-		if blocks(other.change, ch, wanted, names) {
+		if blocks(other.change, ch, wanted, names) || tx.Serial && other.change.edit != nil {
 			return errBlocked
 		}
 	}
@@ -41,6 +41,11 @@ func (t *Table) admit(st *state, tx Transaction, ch *change) error {
 	}
 	if tx.needsBase() && tx.Base.loggedVersion() != st.version {
 		return ErrConflict
+	}
+	if tx.Serial {
+		if err := t.requireOnlyAppendsSince(st, tx.Base); err != nil {
+			return err
+		}
 	}
 	if tx.Swap != nil {
 		return st.admitSwap(tx.Swap, ch)
@@ -105,6 +110,15 @@ func blocks(prepared, ch *change, wanted *definition, names map[string]bool) boo
 		return true
 	}
 	return loadsAny(prepared.loads, names)
+}
+
+func (t *Table) requireOnlyAppendsSince(st *state, base *Snapshot) error {
+	edited := false
+	err := t.walkVersions(st, base.loggedVersion(), func(e *entry) { edited = edited || e.edit != nil })
+	if edited {
+		return fmt.Errorf("rows were removed or changed meanwhile: %w", ErrConflict)
+	}
+	return err
 }
 
 func loadsAny(loads []Load, names map[string]bool) bool {

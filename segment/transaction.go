@@ -37,6 +37,7 @@ type Transaction struct {
 	Overwrite bool       // remove every earlier load
 	Restore   *Snapshot  // take its rows and definition; implies Exclusive
 	Exclusive bool       // fail with ErrConflict unless the table is still at Base
+	Serial    bool       // like Exclusive, but loads that only add rows may come between
 
 	// Neither of these makes a version.
 	Floor uint64 // give up the versions before this one

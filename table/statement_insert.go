@@ -10,26 +10,35 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// runInsert starts again whenever another transaction has changed what it relied on.
 func (s *Store) runInsert(ctx context.Context, insert *syntax.Insert) error {
+	if err := untilUncontested(ctx, func() error { return s.tryInsert(ctx, insert) }); err != nil {
+		return fmt.Errorf("cannot insert into %q: %w", insert.Table, err)
+	}
+	return nil
+}
+
+// untilUncontested starts a statement again whenever another transaction has changed what it relied on.
+func untilUncontested(ctx context.Context, try func() error) error {
 	for ctx.Err() == nil {
-		switch err := s.tryInsert(ctx, insert); {
-		case err == nil:
-			return nil
-		case !errors.Is(err, segment.ErrSchemaChanged) && !errors.Is(err, segment.ErrConflict):
-			return fmt.Errorf("cannot insert into %q: %w", insert.Table, err)
+		if err := try(); !errors.Is(err, segment.ErrSchemaChanged) && !errors.Is(err, segment.ErrConflict) {
+			return err
 		}
 	}
 	return context.Cause(ctx)
 }
 
+// writable returns the table that a statement changes.
+func (c *Catalog) writable(name string) (*Table, error) {
+	if _, isView, _ := c.View(name); isView {
+		return nil, fault.Invalid.Errorf("it is a view; name a table")
+	}
+	return c.store.Table(name)
+}
+
 func (s *Store) tryInsert(ctx context.Context, insert *syntax.Insert) (err error) {
 	c := s.NewCatalog(ctx)
 	defer c.Close()
-	if _, isView, _ := c.View(insert.Table); isView {
-		return fault.Invalid.Errorf("it is a view; name a table")
-	}
-	t, err := s.Table(insert.Table)
+	t, err := c.writable(insert.Table)
 	if err != nil {
 		return err
 	}

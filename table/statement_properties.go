@@ -7,6 +7,7 @@ import (
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/property"
+	"example.com/tablefs/table/upsert"
 )
 
 func (s *Store) runSetProperties(ctx context.Context, set *syntax.SetProperties) error {
@@ -43,7 +44,11 @@ func (s *Store) editProperties(ctx context.Context, name string, edit func(map[s
 		if err := property.CheckColumns(values, now.Schema()); err != nil {
 			return nil, err
 		}
-		return &segment.Transaction{Operation: "alter", Properties: values}, nil
+		tx := &segment.Transaction{Operation: "alter", Properties: values}
+		if tx.Exclusive = upsert.Keyed(values) && values[property.PrimaryKey] != now.Properties()[property.PrimaryKey]; tx.Exclusive {
+			return tx, upsert.CheckUnique(ctx, now, now.Schema(), values)
+		}
+		return tx, nil
 	})
 	if err == nil {
 		change.Commit()

@@ -29,6 +29,8 @@ type Write struct {
 	// File stands for a file's name in the table's history.
 	File      string
 	Overwrite bool
+	// Updates says that the rows stand in for those that Amend deletes.
+	Updates bool
 	// Amend, if set, adds to the transaction before it is prepared.
 	Amend func(*segment.Transaction)
 }
@@ -53,7 +55,7 @@ func (t *Table) write(ctx context.Context, w Write, source rowSource) error {
 	if err != nil {
 		return err
 	}
-	return to.LoadRows(ctx, drop.Rows{Name: w.File, Base: w.Base, Schema: f.schema, Batches: f.batches(ctx, source), Amend: w.Amend})
+	return to.LoadRows(ctx, drop.Rows{Name: w.File, Base: w.Base, Schema: f.schema, Batches: f.batches(ctx, source), Updates: w.Updates, Amend: w.Amend})
 }
 
 // fitter turns a source's batches into the table's.

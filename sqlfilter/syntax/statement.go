@@ -33,6 +33,8 @@ var statementForms = []form[func(*parser) Statement]{
 	{"RESTORE TABLE", (*parser).restoreTable},
 	{"DROP TABLE", (*parser).dropTable},
 	{"UNDROP TABLE", (*parser).undropTable},
+	{"DELETE FROM", (*parser).deleteFrom},
+	{"UPDATE", (*parser).update},
 	{"SELECT", (*parser).queryStatement},
 	{"WITH", (*parser).queryStatement},
 	{"VALUES", (*parser).queryStatement},

@@ -8,6 +8,7 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/table/upsert"
 )
 
 // resendPolicy is the user's answer, if any, to a name that is sent again.
@@ -93,7 +94,12 @@ func (j *judge) decide(ctx context.Context, in *input) (verdict, error) {
 
 // intact reports whether the table shows all rows of a load.
 func (j *judge) intact(e earlierLoad) bool {
-	return j.now.HasLoad(e.id) && j.now.Deleted(e.id) == nil && !slices.Contains(j.removed, e.id)
+	return j.live(e) && j.now.Deleted(e.id) == nil
+}
+
+// live reports whether a load is in the table, though rows of it may have been deleted.
+func (j *judge) live(e earlierLoad) bool {
+	return j.now.HasLoad(e.id) && !slices.Contains(j.removed, e.id)
 }
 
 // present reports whether a load is intact, or one that grew from it is.
@@ -108,7 +114,7 @@ func (j *judge) compare(ctx context.Context, in *input, earlier *namesakes) (ver
 	if i, found := earlier.byHash[in.result.Hash]; found && j.present(earlier.loads[i], earlier) {
 		return verdict{duplicate: true, note: fmt.Sprintf("the same bytes as load %d", earlier.loads[i].id)}, nil
 	}
-	latest := earlier.latest(comparedLoads+1, j.now, j.intact)
+	latest := earlier.latest(comparedLoads+1, j.now, j.live)
 	switch {
 	case j.policy == resendReplace && in.result.Rows == 0 && len(latest) > 0:
 		return verdict{}, fault.BadData.Errorf("%q has no rows, so it cannot replace load %d; send the whole file", in.name, latest[0].id)
@@ -125,6 +131,8 @@ func (j *judge) compare(ctx context.Context, in *input, earlier *namesakes) (ver
 		return verdict{replaces: start.id, grew: true, note: fmt.Sprintf("the file grew, and replaces load %d", start.id)}, nil
 	case start != nil:
 		return verdict{}, refuseResend(in, "holds all of load %d, whose rows have since been replaced or changed", start.id)
+	case upsert.Keyed(j.now.Properties()): // a correction replaces its rows by their keys, so it cannot double them
+		return verdict{}, nil
 	}
 	return verdict{}, j.refuseAnyRepeats(ctx, in, earlier, latest)
 }
@@ -146,7 +154,7 @@ func (j *judge) refuseAnyRepeats(ctx context.Context, in *input, earlier *namesa
 	if compared == len(latest) {
 		return nil
 	}
-	suspects, err := earlier.resembling(ctx, in, func(e earlierLoad) bool { return e.id <= latest[compared].id && j.intact(e) })
+	suspects, err := earlier.resembling(ctx, in, func(e earlierLoad) bool { return e.id <= latest[compared].id && j.live(e) })
 	for _, e := range suspects {
 		if err := j.refuseRepeats(ctx, in, e.id); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/table/upsert"
 )
 
 // Rows is a load that comes from a statement and not from a file, so it is never taken for a resend.
@@ -17,6 +18,9 @@ type Rows struct {
 	Base    *segment.Snapshot
 	Schema  types.Schema // of the batches, and of the table afterwards
 	Batches iter.Seq2[*vector.Batch, error]
+	// Updates says that the rows stand in for those that Amend deletes. They may take
+	// no other row's primary key, and if there are none, nothing is committed.
+	Updates bool
 	// Amend, if set, adds to the transaction before it is prepared.
 	Amend func(*segment.Transaction)
 }
@@ -33,7 +37,7 @@ func (to Destination) LoadRows(ctx context.Context, rows Rows) error {
 	defer to.Intake.free(in.stage)
 	if err := in.convert(ctx, request, func(ctx context.Context, request loader.Request) (*loader.Result, error) {
 		return loader.WriteBatches(ctx, request, rows.Batches)
-	}); err != nil {
+	}); err != nil || rows.Updates && in.result.Rows == 0 {
 		return err
 	}
 	load := (&transaction{to: to}).record(in, verdict{})
@@ -44,6 +48,13 @@ func (to Destination) LoadRows(ctx context.Context, rows Rows) error {
 	change.Loads = []segment.NewLoad{{Load: load, Stage: in.stage}}
 	if rows.Amend != nil {
 		rows.Amend(&change)
+	}
+	settleKeys := upsert.Replace
+	if rows.Updates {
+		change.Operation, settleKeys = "update", upsert.Refuse
+	}
+	if err := settleKeys(ctx, &change, in.keyed(settings)); err != nil {
+		return err
 	}
 	return to.Table.Apply(ctx, change)
 }

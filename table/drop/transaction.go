@@ -58,7 +58,8 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 	}
 	request := loader.Request{
 		Budget: t.base.Budget(), Options: t.settings.reading, Settled: t.settled,
-		Schema: t.base.Schema(), NextID: t.base.NextColumnID(), EmptyTable: t.base.Rows() == 0,
+		Schema: requiringKey(t.base), NextID: t.base.NextColumnID(),
+		EmptyTable: t.base.Rows() == 0 && len(t.base.Segments()) == 0, // deleted rows keep their types
 	}
 	request.Options.Format.PageRows, request.Options.BlockBytes = t.to.Intake.PageRows, t.to.Intake.BlockBytes
 	if t.group != nil {
@@ -78,6 +79,7 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 			return err
 		}
 		request.Schema, request.Settled = in.result.Schema, in.result.Settled
+		in.result.Schema = asDeclared(in.result.Schema, t.base)
 		request.EmptyTable = request.EmptyTable && in.result.Rows == 0
 		if in.result.Rows > 0 {
 			request.Options.Values.FitsDouble = nil // the table's bounds leave these rows out
@@ -170,6 +172,9 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 		if verdict.replaces != 0 {
 			change.Remove = append(change.Remove, verdict.replaces)
 		}
+	}
+	if err := t.replaceKeys(ctx, &change, now); err != nil {
+		return nil, err
 	}
 	return t.to.Table.Prepare(ctx, change)
 }

@@ -18,6 +18,9 @@ func CheckColumns(values map[string]string, schema types.Schema) error {
 			}
 		}
 	}
+	if _, err := KeyColumns(values, schema); err != nil && len(schema) > 0 {
+		return err
+	}
 	var order loader.Order
 	for name, value := range values {
 		if _, err := order.Set(name, value); err != nil {

@@ -1,0 +1,36 @@
+package mutate
+
+import (
+	"context"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/query"
+	"example.com/tablefs/segment"
+)
+
+// Rows runs a query from Deleting or Updating. It gives the new rows, and notes the old.
+type Rows struct {
+	plan *query.Plan
+	old  segment.RowSet
+}
+
+// Of returns the rows of a plan.
+func Of(plan *query.Plan) *Rows { return &Rows{plan: plan, old: segment.RowSet{}} }
+
+// Schema lists the columns of the new rows.
+func (r *Rows) Schema() types.Schema { return r.plan.Schema()[identityColumns:] }
+
+// Batches passes the new rows to emit.
+func (r *Rows) Batches(ctx context.Context, emit func(*vector.Batch) error) error {
+	return r.plan.Batches(ctx, func(batch *vector.Batch) error {
+		loads, ordinals := batch.Columns[0].Ints, batch.Columns[1].Ints
+		for row := range batch.Rows {
+			r.old.Add(uint64(loads[row]), uint64(ordinals[row]))
+		}
+		return emit(&vector.Batch{Rows: batch.Rows, Columns: batch.Columns[identityColumns:]})
+	})
+}
+
+// Old is the rows that Batches has read, which the transaction deletes.
+func (r *Rows) Old() []segment.LoadRows { return r.old.List() }

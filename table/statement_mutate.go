@@ -1,0 +1,67 @@
+package table
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table/mutate"
+)
+
+func (s *Store) runDelete(ctx context.Context, d *syntax.Delete) error {
+	return s.mutate(ctx, "delete from", d.Table, func(t *Table, c *Catalog, base *segment.Snapshot) error {
+		plan, err := c.bind(mutate.Deleting(d))
+		if err != nil {
+			return err
+		}
+		rows := mutate.Of(plan)
+		if err := rows.Batches(ctx, func(*vector.Batch) error { return context.Cause(ctx) }); err != nil {
+			return err
+		}
+		tx := segment.Transaction{Operation: "delete", Base: base, Delete: rows.Old(), Serial: true, Exclusive: mutate.Rereads(plan, base)}
+		if len(tx.Delete) == 0 {
+			return nil
+		}
+		return t.stored.Apply(ctx, tx)
+	})
+}
+
+func (s *Store) runUpdate(ctx context.Context, u *syntax.Update) error {
+	return s.mutate(ctx, "update", u.Table, func(t *Table, c *Catalog, base *segment.Snapshot) error {
+		updating, err := mutate.Updating(u, base.Schema())
+		if err != nil {
+			return err
+		}
+		plan, err := c.bind(updating)
+		if err != nil {
+			return err
+		}
+		rows := mutate.Of(plan)
+		return t.write(ctx, Write{Base: base, File: "(UPDATE)", Updates: true, Amend: func(tx *segment.Transaction) {
+			tx.Delete, tx.Serial, tx.Exclusive = rows.Old(), true, mutate.Rereads(plan, base)
+		}}, rows)
+	})
+}
+
+// mutate starts again on a new snapshot whenever another transaction has changed the rows that it chose.
+func (s *Store) mutate(ctx context.Context, verb, name string, change func(*Table, *Catalog, *segment.Snapshot) error) error {
+	err := untilUncontested(ctx, func() error {
+		c := s.NewCatalog(ctx)
+		defer c.Close()
+		t, err := c.writable(name)
+		if err != nil {
+			return err
+		}
+		base, err := c.Table(name)
+		if err != nil {
+			return err
+		}
+		return change(t, c, base)
+	})
+	if err != nil {
+		return fmt.Errorf("cannot %s %q: %w", verb, name, err)
+	}
+	return nil
+}
