@@ -9,6 +9,10 @@ import (
 
 // InfoOf is Info for a column that may have a path. For one that does, it reads directories.
 func (f *File) InfoOf(blocklet int, column types.Column) (ChunkInfo, error) {
+	f, err := f.holderOf(column)
+	if err != nil {
+		return ChunkInfo{}, err
+	}
 	if column.Path == "" {
 		return f.Info(blocklet, column.ID)
 	}
@@ -25,6 +29,10 @@ func (f *File) InfoOf(blocklet int, column types.Column) (ChunkInfo, error) {
 // are those of all the elements: the bounds are loose, the counts say only that there
 // may be both nulls and values, and a page offers nothing but Read.
 func (f *File) ChunkOf(blocklet int, column types.Column) (*ChunkReader, error) {
+	f, err := f.holderOf(column)
+	if err != nil {
+		return nil, err
+	}
 	c, err := f.Chunk(blocklet, column.ID)
 	if err != nil || column.Path == "" {
 		return c, err

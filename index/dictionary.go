@@ -85,7 +85,7 @@ func (t *Table) mergeDictionary(column types.Column, mostBytes int64) (*Dictiona
 		}
 		d.firstFile = append(d.firstFile, len(d.files))
 		for _, file := range files {
-			own, err := fileDictionary(file, column.ID, mostBytes)
+			own, err := fileDictionary(file, column, mostBytes)
 			if err != nil {
 				return nil, err
 			}
@@ -100,17 +100,20 @@ func (t *Table) mergeDictionary(column types.Column, mostBytes int64) (*Dictiona
 	return d, err
 }
 
-type dictionaryKey types.ColumnID
+type dictionaryKey columnKey
 
-func fileDictionary(file *format.File, id types.ColumnID, mostBytes int64) (*merged, error) {
-	return format.Derived(file, dictionaryKey(id), func() (*merged, int64, error) {
+func fileDictionary(file *format.File, column types.Column, mostBytes int64) (*merged, error) {
+	return format.Derived(file, dictionaryKey(keyOf(column)), func() (*merged, int64, error) {
 		m, err := merge(file.Blocklets(), mostBytes, func(blocklet int) (*vector.Vector, error) {
-			chunk, err := file.Chunk(blocklet, id)
+			chunk, err := file.ChunkOf(blocklet, column)
 			if err != nil {
 				return nil, err
 			}
 			if !chunk.HasValues() {
 				return vector.Of(types.Of(types.String)), nil
+			}
+			if !chunk.Type.IsString() {
+				return nil, nil
 			}
 			return chunk.WholeDictionary()
 		})

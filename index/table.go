@@ -92,7 +92,7 @@ func (t *Table) segmentBounds(segment int, column types.Column) (total bounds, e
 		return total, err
 	}
 	for _, file := range files {
-		totals, err := file.Totals(column.ID)
+		totals, err := file.TotalsOf(column)
 		if err != nil {
 			return total, err
 		}

@@ -29,7 +29,7 @@ func (a *arranger) partsOf(files []Written) (parts []sorter.Part, err error) {
 		for blocklet := range file.Blocklets() {
 			part := &storedPart{arranger: a, file: file, blocklet: blocklet}
 			for _, column := range a.schema {
-				info, err := file.Info(blocklet, column.ID)
+				info, err := file.InfoOf(blocklet, column)
 				if err != nil {
 					return nil, err
 				}
@@ -50,7 +50,7 @@ func (p *storedPart) Read(column int, to *sorter.Column) error {
 	}
 	c := spareCursors.Get()
 	defer c.release()
-	if err := c.open(p, p.schema[column].ID, p.schema[column].Type); err != nil {
+	if err := c.open(p, p.schema[column]); err != nil {
 		return err
 	}
 	if !c.chunk.HasValues() {
@@ -72,7 +72,7 @@ func (p *storedPart) readBuckets(to *sorter.Column) (err error) {
 	for i, column := range p.Buckets.Columns {
 		cursors[i] = spareCursors.Get()
 		defer cursors[i].release()
-		if err := cursors[i].open(p, column.ID, column.Type); err != nil {
+		if err := cursors[i].open(p, p.schema[p.schema.Find(column.ID)]); err != nil {
 			return err
 		}
 	}
@@ -101,11 +101,11 @@ type chunkCursor struct {
 
 var spareCursors memory.Pool[chunkCursor]
 
-func (c *chunkCursor) open(p *storedPart, id types.ColumnID, final types.Type) (err error) {
+func (c *chunkCursor) open(p *storedPart, column types.Column) (err error) {
 	pages := p.file.Pages(p.blocklet)
-	c.final, c.pages = final, vector.Zeroed(c.pages, vector.MaskWords(pages))
+	c.final, c.pages = column.Type, vector.Zeroed(c.pages, vector.MaskWords(pages))
 	c.pages.AddRange(0, pages)
-	c.chunk, err = p.file.Chunk(p.blocklet, id)
+	c.chunk, err = p.file.ChunkOf(p.blocklet, column)
 	return err
 }
 

@@ -30,6 +30,7 @@ func matchColumns(file *header, table types.Schema, nextID types.ColumnID) (colu
 		nextID = max(nextID, column.ID+1)
 	}
 	names, notes := uniqueNames(file)
+	useCurrentNames(names, table)
 	var added types.Schema
 	for _, name := range names {
 		column, found := unmatched[strings.ToLower(name)]
@@ -47,21 +48,43 @@ func matchColumns(file *header, table types.Schema, nextID types.ColumnID) (colu
 	if len(added) > 0 && len(table) > 0 {
 		notes = append(notes, "added "+listColumns(added))
 	}
-	if len(lacking) > 0 {
-		notes = append(notes, "loaded nulls for the missing "+listColumns(lacking))
+	if nulled := withoutDefaulted(lacking, nil); len(nulled) > 0 {
+		notes = append(notes, "loaded nulls for the missing "+listColumns(nulled))
+	}
+	if defaulted := slices.DeleteFunc(slices.Clone(lacking), func(column types.Column) bool { return !column.HasDefault }); len(defaulted) > 0 {
+		notes = append(notes, "loaded the default for the missing "+listColumns(defaulted))
 	}
 	return columns, notes, checkChange(file, table, added, lacking)
 }
 
+// useCurrentNames replaces each name that a column had before it was renamed, unless the file also has its present one.
+func useCurrentNames(names types.NameList, table types.Schema) {
+	for _, column := range table {
+		if column.Former == "" || names.Has(column.Name) {
+			continue
+		}
+		former, current := column.FormerNames(), types.NameList(table.Names())
+		if i := slices.IndexFunc(names, func(name string) bool { return former.Has(name) && !current.Has(name) }); i >= 0 {
+			names[i] = column.Name
+		}
+	}
+}
+
+// withoutDefaulted leaves out the columns that have a default and are not among
+// those given. A data file reads as the default where its schema lacks a column.
+func withoutDefaulted(schema, given types.Schema) types.Schema {
+	return slices.DeleteFunc(slices.Clone(schema), func(column types.Column) bool { return column.HasDefault && given.Find(column.ID) < 0 })
+}
+
 func checkChange(file *header, table, added, lacking types.Schema) error {
-	switch required := slices.IndexFunc(lacking, func(column types.Column) bool { return column.NotNull }); {
+	switch required := slices.IndexFunc(lacking, func(column types.Column) bool { return column.NotNull && !column.HasDefault }); {
 	case len(added) > 0 && len(lacking) == len(table) && len(table) > 0:
 		return refuseColumns(file, "the file has %s, and the table has %s; if it is for this table, "+
 			"rename its columns, or set header to false if it has no header", listColumns(added), listColumns(table))
 	case len(added) > 0 && len(lacking) > 0:
 		return refuseColumns(file, "the file adds %s but lacks %s, which looks like a rename or the wrong table; "+
 			"use the table's names, or include the missing columns", listColumns(added), listColumns(lacking))
-	case len(added) > 0 && slices.ContainsFunc(table, func(column types.Column) bool { return column.Declared }):
+	case len(added) > 0 && table.Closed():
 		return refuseColumns(file, "the table's declared schema has no %s; remove it from the file, or add it to the table", listColumns(added))
 	case required >= 0:
 		return refuseColumns(file, "the file lacks column %q, which is NOT NULL; add it to the file", lacking[required].Name)

@@ -144,7 +144,7 @@ func (l *load) finish(ctx context.Context) (*Result, error) {
 	for _, b := range l.blocklets {
 		result.Rows += int64(b.rows)
 	}
-	if err := l.output.close(result.Schema); err != nil {
+	if err := l.output.close(withoutDefaulted(result.Schema, l.columns)); err != nil {
 		return nil, err
 	}
 	if err := l.correct(ctx, result); err != nil {

@@ -84,7 +84,7 @@ func (l *load) correct(ctx context.Context, result *Result) error {
 		if err := runPass(ctx, l.Budget, &secondPass{load: l, replay: replay, todo: file.blocklets, from: from, to: to}); err != nil {
 			return err
 		}
-		if err := to.close(result.Schema); err != nil {
+		if err := to.close(withoutDefaulted(result.Schema, l.columns)); err != nil {
 			return err
 		}
 		result.Files = append(result.Files, to.written()...)

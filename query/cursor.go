@@ -181,7 +181,7 @@ func (c *Cursor) fill(columns []int, rows PageRows, upcoming vector.Mask) error 
 // constant returns the value of a column that the part's file does not store.
 func (c *Cursor) constant(column int) (types.Value, bool) {
 	source := c.run.plan.source
-	if id := source.columns[column].ID; c.columns[column].chunk == nil && !c.part.File.Has(id) {
+	if id := source.columns[column].ID; c.columns[column].chunk == nil && !c.part.File.HasValuesOf(source.columns[column]) {
 		return source.absent(c.part.Segment, id), true
 	}
 	return types.Value{}, false

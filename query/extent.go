@@ -12,10 +12,10 @@ func (r *Run) Extent(i int) (rows int, bytes int64, err error) {
 		bytes += int64(rows) * valueBytes
 		for _, index := range sqlfilter.Columns(output) {
 			column := r.plan.source.columns[index]
-			if !column.Type.IsText() || !p.File.Has(column.ID) {
+			if !column.Type.IsText() || !p.File.HasValuesOf(column) {
 				continue
 			}
-			info, err := p.File.Info(p.Number, column.ID)
+			info, err := p.File.InfoOf(p.Number, column)
 			if err != nil {
 				return 0, 0, err
 			}

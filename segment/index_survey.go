@@ -76,7 +76,7 @@ func hasRoomForIDs(column types.Column, files []*format.File) (bool, error) {
 	var total format.Stats
 	for _, file := range files {
 		for b := range file.Blocklets() {
-			info, err := file.Info(b, column.ID)
+			info, err := file.InfoOf(b, column)
 			if err != nil || info.HasValues() && !info.Type.StoredAs(column.Type) {
 				return false, err
 			}
@@ -89,7 +89,7 @@ func hasRoomForIDs(column types.Column, files []*format.File) (bool, error) {
 // samplePage returns the values of the first page that has enough, and the other pages.
 func samplePage(column types.Column, pages []pageRef) (sample []types.Value, others []pageRef, err error) {
 	for i, p := range pages {
-		chunk, err := p.file.Chunk(p.blocklet, column.ID)
+		chunk, err := p.file.ChunkOf(p.blocklet, column)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -137,7 +137,7 @@ func isFreeText(sample []types.Value) bool {
 func isScattered(column types.Column, sample []types.Value, others []pageRef) (bool, error) {
 	within, tried := 0, 0
 	for _, p := range others {
-		chunk, err := p.file.Chunk(p.blocklet, column.ID)
+		chunk, err := p.file.ChunkOf(p.blocklet, column)
 		if err != nil {
 			return false, err
 		}

@@ -57,15 +57,15 @@ func definedSchema(create *syntax.CreateTable, now *segment.Snapshot) (types.Sch
 		return nil, err
 	}
 	if slices.EqualFunc(create.Columns, now.Schema(), func(a, b types.Column) bool {
-		return a.Name == b.Name && a.Type == b.Type && a.NotNull == b.NotNull
+		return a.Name == b.Name && a.Type == b.Type && a.NotNull == b.NotNull && a.HasDefault == b.HasDefault && a.Default == b.Default
 	}) {
 		return now.Schema(), nil
 	}
 	return declare(create.Columns, now.Schema(), now.NextColumnID())
 }
 
-// declare makes a schema of a statement's columns. One that keeps its name and
-// type keeps its identity. The result is never nil.
+// declare makes a schema of a statement's columns. One that keeps its name,
+// type and default keeps its identity. The result is never nil.
 func declare(columns, before types.Schema, nextID types.ColumnID) (types.Schema, error) {
 	if err := checkColumnNames(columns); err != nil {
 		return nil, err
@@ -75,8 +75,13 @@ func declare(columns, before types.Schema, nextID types.ColumnID) (types.Schema,
 		if column.Type.Kind == types.Null {
 			return nil, fault.Invalid.Errorf("the column %q needs a type, such as STRING, in place of NULL", column.Name)
 		}
-		if j := slices.IndexFunc(before, func(c types.Column) bool { return c.Name == column.Name && c.Type == column.Type }); j >= 0 {
-			column.ID, column.Unit = before[j].ID, before[j].Unit
+		if err := settleDefault(&column); err != nil {
+			return nil, err
+		}
+		if j := slices.IndexFunc(before, func(c types.Column) bool {
+			return c.Name == column.Name && c.Type == column.Type && c.HasDefault == column.HasDefault && c.Default == column.Default
+		}); j >= 0 {
+			column.ID, column.Unit, column.Former = before[j].ID, before[j].Unit, before[j].Former
 		} else {
 			column.ID, nextID = nextID, nextID+1
 		}

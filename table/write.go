@@ -24,7 +24,7 @@ type Write struct {
 	Plan *query.Plan
 	// Schema, if set, replaces the table's. It must suit the rows that stay.
 	Schema types.Schema
-	// Columns names the table's column for each of the plan's; the others get nulls. Nil means all, in order.
+	// Columns names the table's column for each of the plan's; the others get their defaults. Nil means all, in order.
 	Columns []string
 	// File stands for a file's name in the table's history.
 	File      string
@@ -161,7 +161,13 @@ func (f *fitter) fit(batch *vector.Batch) error {
 	for i, column := range f.schema {
 		v := &f.columns[i]
 		switch from := f.sources[i]; {
-		case from < 0 || batch.Columns[from].Type.Kind == types.Null:
+		case from < 0:
+			value, err := column.DefaultValue()
+			if err != nil {
+				return err
+			}
+			v.Fill(column.Type, value, batch.Rows)
+		case batch.Columns[from].Type.Kind == types.Null:
 			v.Fill(column.Type, types.NullValue, batch.Rows)
 		case batch.Columns[from].Type == column.Type:
 			v = batch.Columns[from]

@@ -18,6 +18,14 @@ type Column struct {
 	Unit     string   `json:"unit,omitempty"`     // the unit or currency sign that every value carried
 	Odd      string   `json:"odd,omitempty"`      // one of the few values that kept the column from being a number or a date
 	Path     Path     `json:"-"`                  // in a query, leads from the nested column with this ID to the part that is meant
+
+	// Default is the text of the value that rows have if they were stored without the column.
+	Default    string `json:"default,omitempty"`
+	HasDefault bool   `json:"has_default,omitempty"`
+	// Amended says that ALTER TABLE declared the type in a table that still takes new columns from its files.
+	Amended bool `json:"amended,omitempty"`
+	// Former holds the names that the column has had, each followed by a zero byte, so that columns can be compared.
+	Former string `json:"former,omitempty"`
 }
 
 // The hidden columns that every row has.

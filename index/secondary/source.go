@@ -65,7 +65,7 @@ func newSource(job Job) *source {
 func (s *source) read(w *worker, page, end int) (*vector.Vector, error) {
 	const readAhead = 16
 	blocklet, within := s.locate(page)
-	chunk, err := s.File.Chunk(blocklet, s.Column.ID)
+	chunk, err := s.File.ChunkOf(blocklet, s.Column)
 	if err != nil || !chunk.PageStats(within).HasValues() {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (s *source) sample(visit func(w *worker, v *vector.Vector)) error {
 	const samples = 16
 	var pages []int
 	for b := range s.File.Blocklets() {
-		info, err := s.File.Info(b, s.Column.ID)
+		info, err := s.File.InfoOf(b, s.Column)
 		if err != nil {
 			return err
 		}

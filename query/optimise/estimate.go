@@ -200,7 +200,7 @@ func readPage(file *format.File, blocklet, number int, columns []plan.Column) (*
 		if column.Column.Hidden() || column.Column.Path != "" || column.Type().IsNested() {
 			return nil, nil
 		}
-		chunk, err := file.Chunk(blocklet, column.Column.ID)
+		chunk, err := file.ChunkOf(blocklet, column.Column)
 		if err != nil || !chunk.Type.StoredAs(column.Type()) {
 			return nil, err
 		}

@@ -46,6 +46,11 @@ var statementForms = []form[func(*parser) Statement]{
 var alterForms = []form[func(p *parser, table string) Statement]{
 	{"SET TBLPROPERTIES", (*parser).setProperties},
 	{"UNSET TBLPROPERTIES", (*parser).unsetProperties},
+	{"ADD", (*parser).addColumn},
+	{"DROP", (*parser).dropColumn},
+	{"RENAME TO", (*parser).renameTable},
+	{"RENAME", (*parser).renameColumn},
+	{"ALTER", (*parser).retypeColumn},
 	{"COMPACT", (*parser).compact},
 }
 

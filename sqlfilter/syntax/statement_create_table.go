@@ -12,7 +12,7 @@ import (
 type CreateTable struct {
 	Table       string
 	IfNotExists bool
-	Columns     types.Schema // with only Name, Type and NotNull
+	Columns     types.Schema // with only Name, Type, NotNull and the default as it was written
 	Properties  map[string]string
 	Query       *Query
 }
@@ -43,16 +43,20 @@ func (p *parser) columnDefinition() types.Column {
 	if p.peek().is("[") || !p.accept("NULL") {
 		column.Type = p.typeName()
 	}
+	defaultFirst := p.columnDefault(&column)
 	if column.NotNull = p.acceptAll("NOT NULL"); !column.NotNull {
 		p.accept("NULL")
 	}
-	p.refuseConstraint("PRIMARY KEY", "UNIQUE", "CHECK", "DEFAULT", "REFERENCES", "COLLATE", "CONSTRAINT")
+	if !defaultFirst {
+		p.columnDefault(&column)
+	}
+	p.refuseConstraint("PRIMARY KEY", "UNIQUE", "CHECK", "REFERENCES", "COLLATE", "CONSTRAINT")
 	return column
 }
 
 func (p *parser) refuseConstraint(constraints ...string) {
 	if i := slices.IndexFunc(constraints, p.acceptAll); i >= 0 {
-		p.fail("%s is not supported; a column has a name, a type and perhaps NOT NULL", strings.TrimSuffix(constraints[i], " ("))
+		p.fail("%s is not supported; a column has a name, a type and perhaps DEFAULT and NOT NULL", strings.TrimSuffix(constraints[i], " ("))
 	}
 }
 
@@ -61,6 +65,9 @@ func (c *CreateTable) String() string {
 	var columns, settings []string
 	for _, column := range c.Columns {
 		definition := QuoteName(column.Name) + " " + column.Type.String()
+		if column.HasDefault {
+			definition += " DEFAULT " + spellDefault(column)
+		}
 		if column.NotNull {
 			definition += " NOT NULL"
 		}
