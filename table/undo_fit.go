@@ -7,7 +7,6 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
