@@ -3,10 +3,8 @@ package table
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"example.com/tablefs/segment"
-	"example.com/tablefs/table/drop"
 )
 
 // The statuses of files that have no record in the log yet.
@@ -25,7 +23,11 @@ func (t *Table) Loads(ctx context.Context) ([]segment.Load, error) {
 	if err != nil {
 		return nil, err
 	}
-	loads := markReplaced(ended)
+	changes, err := t.stored.Changes(0)
+	if err != nil {
+		return nil, err
+	}
+	loads := markUndone(ended, changes)
 	waiting, err := t.stored.Kept(segment.AreaWaiting)
 	if err != nil {
 		return nil, err
@@ -40,30 +42,34 @@ func (t *Table) Loads(ctx context.Context) ([]segment.Load, error) {
 	return loads, nil
 }
 
-// markReplaced shows a replaced load as undone, so that the rows of the loaded
-// ones add up to the table's.
-func markReplaced(ended []segment.Load) []segment.Load {
-	replacedBy := map[uint64]uint64{}
-	for _, load := range ended {
-		if id, _ := drop.Replaced(load); id != 0 {
-			replacedBy[id] = load.ID
+// markUndone shows a load that is no longer in the table as undone, and says what took it out.
+func markUndone(loads []segment.Load, changes []segment.Change) []segment.Load {
+	notes := map[uint64]string{}
+	for _, change := range changes {
+		for _, id := range change.Revived.ToArray() {
+			delete(notes, id)
+		}
+		for _, id := range change.Removed.ToArray() {
+			notes[id] = removalNote(change, id)
 		}
 	}
-	var overwrite segment.Load // the last one
-	for _, load := range slices.Backward(ended) {
-		if load.Status == segment.Loaded && load.Version < overwrite.Version && replacedBy[load.ID] == 0 {
-			replacedBy[load.ID] = overwrite.ID
+	for i, load := range loads {
+		if note, removed := notes[load.ID]; removed {
+			loads[i].Status, loads[i].Note = segment.Undone, note
 		}
-		if overwrite.ID == 0 && drop.Overwrote(load) {
-			overwrite = load
-		}
-	}
-	loads := make([]segment.Load, len(ended))
-	for i, load := range ended {
-		if later, replaced := replacedBy[load.ID]; replaced {
-			load.Status, load.Note = segment.Undone, fmt.Sprintf("replaced by load %d", later)
-		}
-		loads[i] = load
 	}
 	return loads
+}
+
+func removalNote(change segment.Change, removed uint64) string {
+	if len(change.Loads) == 0 {
+		return fmt.Sprintf("undone in version %d", change.Version)
+	}
+	later := change.Loads[len(change.Loads)-1]
+	for _, load := range change.Loads {
+		if load.Replaces == removed {
+			later = load
+		}
+	}
+	return fmt.Sprintf("replaced by load %d", later.ID)
 }
