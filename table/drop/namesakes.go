@@ -134,7 +134,7 @@ func (n *namesakes) record(load segment.Load) {
 
 // linkGrowth points the load that this one grew from, if it is in the index, at the next position.
 func (n *namesakes) linkGrowth(load segment.Load) bool {
-	id, grew := Replaced(load)
+	id, grew := load.Replaces, load.Extra == grewMark
 	i, found := slices.BinarySearchFunc(n.loads, id, func(e earlierLoad, id uint64) int { return cmp.Compare(e.id, id) })
 	if grew && found {
 		n.loads[i].grewInto = len(n.loads)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
@@ -34,32 +33,15 @@ type verdict struct {
 	note      string
 }
 
-// extra is the part of a verdict that the load's record keeps: the id of the
-// load replaced, after a plus sign if this one carries on its rows.
+// grewMark is the extra of a load that carries on the rows of the one it replaced.
+const grewMark = "+"
+
+// extra is what the load's record keeps of a verdict, besides the load replaced.
 func (v verdict) extra() string {
-	switch {
-	case v.replaces == 0:
-		return ""
-	case v.grew:
-		return "+" + strconv.FormatUint(v.replaces, 10)
+	if v.grew {
+		return grewMark
 	}
-	return strconv.FormatUint(v.replaces, 10)
-}
-
-// overwriteMark is the extra of a load that replaced every earlier transaction's rows.
-const overwriteMark = "*"
-
-// Overwrote reports whether a load replaced every row that the table had.
-func Overwrote(load segment.Load) bool { return load.Extra == overwriteMark }
-
-// Replaced returns the id of the load that this one replaced, or 0, and whether
-// it did so by growing.
-func Replaced(load segment.Load) (id uint64, grew bool) {
-	if load.Extra == "" || Overwrote(load) {
-		return 0, false
-	}
-	signed, err := strconv.ParseInt(load.Extra, 10, 64)
-	return uint64(signed), err == nil && load.Extra[0] == '+'
+	return ""
 }
 
 // judge decides, by content, what a file means when its name has loaded before.

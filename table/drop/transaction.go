@@ -195,9 +195,6 @@ func (t *transaction) record(in *input, v verdict) segment.Load {
 		load.BadRows = in.result.BadRows
 		load.Note = strings.Trim(v.note+"; "+strings.Join(in.result.Notes, "; "), "; ")
 	}
-	if t.to.Overwrite {
-		load.Extra = overwriteMark
-	}
 	return load
 }
 
