@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -112,22 +111,4 @@ func (st *state) commitSwap(ch *change, e *entry) {
 	}
 	st.deleted = st.deleted.minus(st.deleted.within(roaring64.AndNot(dropped, ch.needed)))
 	st.records += int(count(ch.retire)) // they weigh on every replay until the next checkpoint
-}
-
-// Retired is a segment with files of its own that a swap took out of the table.
-type Retired struct {
-	Segment *Segment
-	Layout  uint64 // only a snapshot with a lower one can read it
-	Time    time.Time
-}
-
-// Retired lists every such segment, newest first. Its files may have been deleted.
-func (t *Table) Retired() (all []Retired, err error) {
-	err = t.walkLatest(nil, func(e *entry) bool {
-		for _, s := range e.retired {
-			all = append(all, Retired{s, e.layout, e.Time})
-		}
-		return true
-	})
-	return all, err
 }
