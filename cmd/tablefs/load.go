@@ -50,6 +50,7 @@ func load(c *cli.Context) (err error) {
 		if err != nil {
 			return err
 		}
+		defer compactDue(c, store)
 		defer refreshViews(c, store)
 		return summarize(c.App.Writer, loads)
 	})

@@ -16,13 +16,13 @@ func refreshViews(c *cli.Context, store *table.Store) {
 	}
 }
 
-// followViews keeps the materialized views up to date in the background, until stop returns.
-func followViews(ctx context.Context, store *table.Store) (stop func()) {
+// inBackground runs a standing worker until stop returns.
+func inBackground(ctx context.Context, work func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		store.FollowViews(ctx)
+		work(ctx)
 	}()
 	return func() {
 		cancel()

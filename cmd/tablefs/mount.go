@@ -65,7 +65,8 @@ func serve(c *cli.Context, at *fs.MountPoint, options fs.Options) error {
 	runtime.GOMAXPROCS(work.Cores() + spareThreads)
 	options.Source = dir
 	return withStore(c, dir, table.Options{Create: true, ReadOnly: options.ReadOnly}, func(store *table.Store) error {
-		defer followViews(c.Context, store)()
+		defer inBackground(c.Context, store.FollowViews)()
+		defer inBackground(c.Context, store.KeepCompact)()
 		return fs.Serve(c.Context, views.New(store), at, options, func() error {
 			if c.Bool(daemonFlag) {
 				return detach(dir, options.ReadOnly)

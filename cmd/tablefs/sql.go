@@ -20,6 +20,7 @@ var sqlCommand = &cli.Command{
 		text := c.Args().Get(1)
 		options := table.Options{Create: true, ReadOnly: syntax.OnlyQueries(text)}
 		return withStore(c, c.Args().Get(0), options, func(store *table.Store) error {
+			defer compactDue(c, store)
 			defer refreshViews(c, store)
 			script := store.NewScript()
 			if script.Show = showOn(c.App.Writer); text != "" && text != "-" {
