@@ -3,7 +3,6 @@ package table
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"example.com/tablefs/internal/fault"
@@ -128,8 +127,8 @@ func (u *undo) requireNotUpdatedSince() error {
 	return nil
 }
 
-// rowSet holds ordinals by load.
-type rowSet map[uint64]*segment.Set
+// rowSet is a set that rows can also leave.
+type rowSet segment.RowSet
 
 // row is the identity of a row.
 type row struct{ load, ordinal uint64 }
@@ -155,11 +154,6 @@ func (s rowSet) addAll(rows []segment.LoadRows) {
 	}
 }
 
-func (s rowSet) list() (rows []segment.LoadRows) {
-	for _, load := range slices.Sorted(maps.Keys(s)) {
-		if !s[load].IsEmpty() {
-			rows = append(rows, segment.LoadRows{Load: load, Rows: s[load]})
-		}
-	}
-	return rows
+func (s rowSet) list() []segment.LoadRows {
+	return slices.DeleteFunc(segment.RowSet(s).List(), func(r segment.LoadRows) bool { return r.Rows.IsEmpty() })
 }
