@@ -126,3 +126,18 @@ func BenchmarkStream(b *testing.B) {
 		})
 	}
 }
+
+func TestConcurrentStreamersMayShareAKey(t *testing.T) {
+	s := storeAfter(t, "CREATE TABLE t (id BIGINT, n BIGINT) TBLPROPERTIES (primary_key=id);")
+	to := tableIn(t, s, "t")
+	var all sync.WaitGroup
+	for range 4 {
+		all.Go(func() {
+			for n := range 20 {
+				mustAppend(t, to, fmt.Sprintf("%d,%d", n%2, n))
+			}
+		})
+	}
+	all.Wait()
+	wantAnswer(t, s, "SELECT * FROM t ORDER BY id", "id,n 0,18 1,19")
+}
