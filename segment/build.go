@@ -7,19 +7,22 @@ import (
 )
 
 // BuildTable makes a table that gets its name only once fill has succeeded, so
-// nobody sees it empty. After a failure or a crash it is like a dropped table.
+// nobody sees it empty. After a failure or a crash the next clean-up deletes it.
 func (s *Store) BuildTable(name string, schema types.Schema, properties map[string]string, fill func(*Table) error) error {
 	return s.build(name, name, schema, properties, fill)
 }
 
-func (s *Store) build(name, listed string, schema types.Schema, properties map[string]string, fill func(*Table) error) error {
+func (s *Store) build(name, listed string, schema types.Schema, properties map[string]string, fill func(*Table) error) (err error) {
 	t, err := s.newTable(name, "", schema, properties)
 	if err != nil {
 		return err
 	}
 	t.name.Store(&name)
 	t.building.Store(true)
-	defer t.building.Store(false)
+	defer func() {
+		t.building.Store(false)
+		t.abandoned.Store(err != nil)
+	}()
 	if err := fill(t); err != nil {
 		return err
 	}

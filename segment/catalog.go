@@ -37,7 +37,7 @@ func (b *binding) code(c *coder) {
 
 // adds reports whether the record does more than drop something.
 func (b *binding) adds() bool {
-	return b.name != "" || slices.ContainsFunc(b.views, func(v View) bool { return v.Text != "" })
+	return b.name != "" && b.name != erasedName || slices.ContainsFunc(b.views, func(v View) bool { return v.Text != "" })
 }
 
 // withCatalog runs use with the names up to date and locked.
@@ -67,6 +67,10 @@ func (s *Store) applyBinding(record journal.Record) error {
 		s.views = s.views.With(b.views...)
 		return nil
 	}
+	if b.name == erasedName {
+		s.noteErased(b.table)
+		return nil
+	}
 	t := s.tables[b.table]
 	if t == nil {
 		t = &Table{store: s, id: b.table, dir: s.tableDir(b.table), created: b.time}
@@ -76,7 +80,7 @@ func (s *Store) applyBinding(record journal.Record) error {
 	}
 	if b.name != "" {
 		t.name.Store(&b.name)
-		s.names[b.name] = t
+		s.names[b.name], t.everNamed = t, true
 	}
 	if isMaterialized(t.Name()) {
 		s.indexMaterialized()

@@ -3,6 +3,7 @@ package segment
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
@@ -49,14 +50,15 @@ func (c *checker) passes(err error) bool {
 
 func (c *checker) run() {
 	t := c.table
-	st, err := t.read()
+	st, held, err := t.readHeld()
 	if !c.passes(err) {
 		return
 	}
+	defer held.release()
 	c.passes(t.log.Verify(st.generation, t.log.End().Offset))
 	for generation := uint64(1); generation < st.generation && c.ctx.Err() == nil; generation++ {
 		if a, err := t.archive(generation); err == nil { // else checkHistory reports it
-			c.passes(t.log.Verify(generation, a.logEnd))
+			c.checkFinishedLog(generation, a.logEnd)
 		}
 	}
 	for _, dir := range []string{segmentsDir, stagingDir, keptDir} {
@@ -73,6 +75,18 @@ func (c *checker) run() {
 	for _, kept := range items(st.kept) {
 		if c.ctx.Err() == nil {
 			c.checkKept(*kept)
+		}
+	}
+}
+
+// checkFinishedLog lets a log be missing: clean-up deletes those that no segment
+// lies in, and a segment's own check finds that one is lost.
+func (c *checker) checkFinishedLog(generation uint64, end int64) {
+	t := c.table
+	if err := t.log.Verify(generation, end); err != nil {
+		names, listErr := t.store.fsys.List(t.path(logDir))
+		if listErr != nil || slices.Contains(names, journal.Path("", generation)) {
+			c.passes(err)
 		}
 	}
 }

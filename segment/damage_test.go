@@ -22,7 +22,12 @@ func TestEveryDamage(t *testing.T) {
 	check(r.resume())
 	r.process.Kill()
 	d, want := d.Clone(), r.allowed()[0]
-	vandal := d.Start(nil)
+	vandal, unused := d.Start(nil), map[string]bool{}
+	files, _, err := openTable(d.Clone().Start(nil)).unusedFiles()
+	check(err)
+	for _, f := range files {
+		unused[f.path] = true
+	}
 	for path, original := range d.Files() {
 		try := func(what string, content []byte, mustBeFound bool) {
 			check(disk.WriteFile(vandal, path, content))
@@ -39,7 +44,7 @@ func TestEveryDamage(t *testing.T) {
 			try(fmt.Sprint("cut at ", i), original[:i], !strings.HasSuffix(path, ".log"))
 		}
 		check(vandal.Remove(path))
-		verifyDamage(t, d, path, "deleted", want, true)
+		verifyDamage(t, d, path, "deleted", want, !unused[path])
 		check(disk.WriteFile(vandal, path, original))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
@@ -49,7 +50,10 @@ func openSmall(fsys disk.FS, options Options) (*Store, error) {
 	s, err := Open(storeDir, options)
 	if err == nil {
 		data, _ := encodeFile([]int64{1})
-		s.tuning = tuning{inlineBytes: len(data) * 3 / 2, checkpointRecords: 6, checkpointBytes: 1 << 20, headroom: 512}
+		s.tuning = tuning{
+			inlineBytes: len(data) * 3 / 2, checkpointRecords: 6, checkpointBytes: 1 << 20, headroom: 512,
+			idleLogBytes: 1, readerWait: 10 * time.Millisecond,
+		}
 	}
 	return s, err
 }

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/segment/journal"
 )
@@ -132,6 +134,11 @@ func (a *archive) code(c *coder) {
 	list(c, &a.names, func(hash *uint32, c *coder) { number(c, hash) })
 }
 
+// encode returns the bytes of the history file.
+func (a *archive) encode(entries []*entry) []byte {
+	return journal.EncodeFrame(historyMagic, encode(a.code), encode(func(c *coder) { pointers(c, &entries, (*entry).code) }))
+}
+
 func nameHash(file string) uint32 { return uint32(xxh3.HashString(file)) }
 
 func (t *Table) historyPath(generation uint64) string {
@@ -145,7 +152,12 @@ func (t *Table) checkpointIfDue(st *state) error {
 	if st.records < max(tuning.checkpointRecords, live/4) && (end.Offset < tuning.checkpointBytes || st.records < live/64+1) {
 		return nil
 	}
-	a := archive{logEnd: end.Offset, lastVersion: st.version, loads: new(Set)}
+	return t.checkpoint(st)
+}
+
+// checkpoint ends the log's generation. The caller is the table's writer.
+func (t *Table) checkpoint(st *state) error {
+	a := archive{logEnd: t.log.End().Offset, lastVersion: st.version, loads: new(Set)}
 	for _, e := range st.recent {
 		for _, load := range e.loads {
 			a.loads.Add(load.ID)
@@ -155,8 +167,7 @@ func (t *Table) checkpointIfDue(st *state) error {
 	a.loads.RunOptimize()
 	slices.Sort(a.names)
 	a.names = slices.Compact(a.names)
-	entries := encode(func(c *coder) { pointers(c, &st.recent, (*entry).code) })
-	if err := disk.WriteFile(t.store.fsys, t.historyPath(st.generation), journal.EncodeFrame(historyMagic, encode(a.code), entries)); err != nil {
+	if err := disk.WriteFile(t.store.fsys, t.historyPath(st.generation), a.encode(st.recent)); err != nil {
 		return err
 	}
 	return t.log.Rotate(encode(st.checkpoint().code), t.spare(st, allTiers))
@@ -179,7 +190,26 @@ func (t *Table) archive(generation uint64) (*archive, error) {
 	return a, nil
 }
 
+// forgetArchive makes the next use of a history file read it afresh.
+func (t *Table) forgetArchive(generation uint64) {
+	t.store.pool.Reset()
+	t.archives.Delete(generation)
+}
+
+// archivedEntries tries twice, since a purge may have replaced the file after a was read.
 func (t *Table) archivedEntries(generation uint64, a *archive) ([]*entry, error) {
+	entries, err := t.readEntries(generation, a)
+	if !errors.Is(err, fault.Damaged) {
+		return entries, err
+	}
+	t.forgetArchive(generation)
+	if a, err = t.archive(generation); err != nil {
+		return nil, err
+	}
+	return t.readEntries(generation, a)
+}
+
+func (t *Table) readEntries(generation uint64, a *archive) ([]*entry, error) {
 	if entries := a.entries.Get(); entries != nil {
 		return *entries, nil
 	}

@@ -64,3 +64,10 @@ func (h *hold) release() {
 
 // Is reports whether two snapshots are handles on one state of one table.
 func (s *Snapshot) Is(other *Snapshot) bool { return s.state == other.state }
+
+// heldBy returns a handle on a shared snapshot, so that no user can close it for another.
+func (s *Snapshot) heldBy(h *hold) *Snapshot {
+	handle := *s
+	handle.hold = h
+	return &handle
+}

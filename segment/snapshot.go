@@ -20,12 +20,14 @@ type Snapshot struct {
 	segments func() []*Segment
 	index    func() *index.Table
 	stamp    func() Stamp
-	hidings  sync.Map // *Segment to *hiding
+	hold     *hold     // of this handle alone
+	hidings  *sync.Map // *Segment to *hiding
 }
 
 // Snapshot returns the table's latest version, whichever process committed it.
+// No process deletes its files until the caller closes it.
 func (t *Table) Snapshot() (*Snapshot, error) {
-	st, err := t.read()
+	st, held, err := t.readHeld()
 	if err != nil {
 		return nil, err
 	}
@@ -33,10 +35,10 @@ func (t *Table) Snapshot() (*Snapshot, error) {
 	defer t.mu.Unlock()
 	if last := t.snapshot; last != nil && (last.state == st || last.Version() == st.version && last.Layout() == st.layout && last.Floor() == st.floor &&
 		last.state.assumed+st.assumed == 0) {
-		return last, nil
+		return last.heldBy(held), nil
 	}
 	t.snapshot = t.snapshotOf(st)
-	return t.snapshot, nil
+	return t.snapshot.heldBy(held), nil
 }
 
 func (t *Table) snapshotOf(st *state) *Snapshot {
@@ -46,7 +48,7 @@ func (t *Table) snapshotOf(st *state) *Snapshot {
 }
 
 func newSnapshot(budget *memory.Budget, st *state) *Snapshot {
-	s := &Snapshot{budget: budget, state: st}
+	s := &Snapshot{budget: budget, state: st, hidings: new(sync.Map)}
 	s.segments = sync.OnceValue(func() []*Segment {
 		return slices.DeleteFunc(items(st.segments), func(s *Segment) bool { return !s.holdsAny(st.live) })
 	})
@@ -121,6 +123,6 @@ func (s *Snapshot) Index() *index.Table { return s.index() }
 // Budget is the memory that work on the snapshot draws from.
 func (s *Snapshot) Budget() *memory.Budget { return s.budget }
 
-// Close ends one use of the snapshot. It has nothing to release, because
-// committed files are never deleted.
-func (s *Snapshot) Close() {}
+// Close lets clean-up have the files, after which no rows may be read, nor those
+// of a snapshot derived from this one. Closing again does nothing.
+func (s *Snapshot) Close() { s.hold.release() }

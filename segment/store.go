@@ -56,6 +56,7 @@ type Store struct {
 	mu      sync.Mutex
 	names   map[string]*Table
 	tables  map[key]*Table // dropped ones too
+	erased  []*Table       // whose directories are deleted, or are to be
 
 	dropped     map[*Table]time.Time
 	undroppable []*Table // in the order they were dropped
@@ -70,9 +71,15 @@ type tuning struct {
 	checkpointRecords int   // the fewest records in a generation of a log
 	checkpointBytes   int64 // a generation of this size ends, however few its records
 	headroom          int64 // each tier of the space that a log reserves for a full disk
+
+	idleLogBytes int64         // a clean-up ends a generation of this size that no segment lies in
+	readerWait   time.Duration // how long a purge waits for readers; a mount lets go of a file a second after its last use
 }
 
-var defaultTuning = tuning{inlineBytes: 128 << 10, checkpointRecords: 1024, checkpointBytes: 64 << 20, headroom: 16 << 10}
+var defaultTuning = tuning{
+	inlineBytes: 128 << 10, checkpointRecords: 1024, checkpointBytes: 64 << 20, headroom: 16 << 10,
+	idleLogBytes: 64 << 10, readerWait: 4 * time.Second,
+}
 
 // Open opens the store in dir. Each table is read, and recovered, on first use.
 func Open(dir string, options Options) (*Store, error) {

@@ -226,7 +226,7 @@ func TestCosts(t *testing.T) {
 	wantEqual(t, "syncs of a small load", countSteps(steps, "sync", ""), 1)
 
 	snapshot := must(table.Snapshot())
-	steps = recordSteps(process, func() { wantEqual(t, "snapshot is reused", must(table.Snapshot()) == snapshot, true) })
+	steps = recordSteps(process, func() { wantEqual(t, "snapshot is reused", must(table.Snapshot()).Is(snapshot), true) })
 	wantEqual(t, "operations for a snapshot", len(steps), 3)
 
 	var reopened *Table

@@ -37,7 +37,12 @@ type Table struct {
 	recoverOnce sync.Once
 	listed      atomic.Bool // the table's catalog record is known to be durable
 	building    atomic.Bool // BuildTable is filling it, so it takes loads without being in the catalog
+	abandoned   atomic.Bool // BuildTable failed
+	everNamed   bool        // by the catalog, whose lock guards it
 	archives    sync.Map    // generation to *archive
+
+	sweepMu     sync.Mutex
+	unusedSince map[string]int64 // the point at which each file that waits for readers was found unused
 
 	mu       sync.Mutex
 	log      *journal.Journal // set once, by the first read

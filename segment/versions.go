@@ -33,15 +33,16 @@ func (t *Table) walkVersions(st *state, after uint64, visit func(*entry)) error 
 
 // At returns an earlier version, read from today's segments.
 func (t *Table) At(version uint64) (*Snapshot, error) {
-	st, err := t.read()
+	st, held, err := t.readHeld()
 	if err != nil {
 		return nil, err
 	}
 	past, err := t.rewind(st, version)
 	if err != nil {
+		held.release()
 		return nil, err
 	}
-	return t.snapshotOf(past), nil
+	return t.snapshotOf(past).heldBy(held), nil
 }
 
 func (t *Table) rewind(st *state, version uint64) (*state, error) {

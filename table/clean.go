@@ -2,18 +2,52 @@ package table
 
 import (
 	"context"
+	"log/slog"
 	"time"
 
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// Clean deletes for good the table's waiting and rejected files that were
-// removed at least retention ago, and the data of dropped indexes.
-func (t *Table) Clean(ctx context.Context, retention time.Duration) (segment.Cleaned, error) {
-	return t.stored.Clean(ctx, retention)
+// A mount first cleans once it has had time to serve what it was started for.
+const firstCleanDelay, cleanInterval = time.Minute, 10 * time.Minute
+
+// Clean deletes for good what no retained version, open reader or running load needs,
+// and the waiting and rejected files that were removed at least keepRemoved ago.
+func (t *Table) Clean(ctx context.Context, keepRemoved time.Duration) (segment.Cleaned, error) {
+	return t.stored.Clean(ctx, keepRemoved)
 }
 
-// Clean cleans every table, dropped ones too.
-func (s *Store) Clean(ctx context.Context, retention time.Duration) (segment.Cleaned, error) {
-	return s.stored.Clean(ctx, retention)
+// Clean cleans every table, and deletes the dropped ones whose retention has run out.
+func (s *Store) Clean(ctx context.Context, keepRemoved time.Duration) (segment.Cleaned, error) {
+	return s.stored.Clean(ctx, keepRemoved)
+}
+
+// KeepClean cleans the store from time to time until ctx ends, and logs what fails.
+func (s *Store) KeepClean(ctx context.Context) {
+	for wait := firstCleanDelay; !s.readOnly; wait = cleanInterval {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		if err := s.cleanAsDue(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn("a clean-up did not finish; the next will try again", "error", err)
+		}
+	}
+}
+
+func (s *Store) cleanAsDue(ctx context.Context) (err error) {
+	defer fault.Recover(&err)
+	_, err = s.Clean(ctx, segment.Retention)
+	return err
+}
+
+func (s *Store) runCleanFiles(ctx context.Context, clean *syntax.CleanFiles) error {
+	t, err := s.Table(clean.Table)
+	if err == nil {
+		_, err = t.Clean(ctx, segment.Retention)
+	}
+	return err
 }

@@ -25,6 +25,8 @@ var runners = []runner{
 	runs((*Store).runRefreshMaterialized),
 	runs((*Store).runDropMaterialized),
 	runs((*Store).runInsert),
+	runs((*Store).runCleanFiles),
+	runs((*Store).runPurge),
 	runs((*Store).runDelete),
 	runs((*Store).runUpdate),
 	runs((*Store).runDropTable),

@@ -14,7 +14,7 @@ import (
 
 var cleanCommand = &cli.Command{
 	Name:      "clean",
-	Usage:     "free space by deleting dropped indexes, and the waiting and rejected files that were removed over 30 days ago",
+	Usage:     "delete what no retained version or reader needs, and the waiting and rejected files that were removed over 30 days ago",
 	ArgsUsage: "STORE",
 	Flags: []cli.Flag{
 		&cli.BoolFlag{Name: "now", Usage: "delete every removed file, however recent; this cannot be undone"},
@@ -31,18 +31,31 @@ func clean(c *cli.Context) error {
 	}
 	return withStore(c, c.Args().First(), table.Options{}, func(store *table.Store) error {
 		cleaned, err := store.Clean(c.Context, retention)
-		summary := "deleted " + removedFiles(cleaned.Files, cleaned.Bytes)
-		if cleaned.IndexFiles > 0 {
-			summary += fmt.Sprintf(" and %s (%s)", english.Plural(int(cleaned.IndexFiles), "unused index file", ""), humanize.IBytes(uint64(cleaned.IndexBytes)))
-		}
-		if cleaned.FilesLeft > 0 {
-			summary += "; kept " + removedFiles(cleaned.FilesLeft, cleaned.BytesLeft) + " from the last 30 days, which --now deletes"
-		}
-		_, printErr := fmt.Fprintln(c.App.Writer, summary)
+		_, printErr := fmt.Fprintln(c.App.Writer, describeCleaned(cleaned))
 		return errors.Join(err, printErr)
 	})
 }
 
-func removedFiles(files, bytes int64) string {
-	return fmt.Sprintf("%s (%s)", english.Plural(int(files), "removed file", ""), humanize.IBytes(uint64(bytes)))
+func describeCleaned(c segment.Cleaned) string {
+	summary := "deleted " + sized(c.Files, "removed file", c.Bytes)
+	if c.IndexFiles > 0 {
+		summary += " and " + sized(c.IndexFiles, "unused index file", c.IndexBytes)
+	}
+	if c.DataFiles > 0 {
+		summary += " and " + sized(c.DataFiles, "old file", c.DataBytes)
+	}
+	if c.Tables > 0 {
+		summary += " and " + english.Plural(int(c.Tables), "dropped table", "")
+	}
+	if c.HeldFiles > 0 {
+		summary += "; kept " + sized(c.HeldFiles, "old file", c.HeldBytes) + " for open readers"
+	}
+	if c.FilesLeft > 0 {
+		summary += "; kept " + sized(c.FilesLeft, "removed file", c.BytesLeft) + " from the last 30 days, which --now deletes"
+	}
+	return summary
+}
+
+func sized(count int64, noun string, bytes int64) string {
+	return fmt.Sprintf("%s (%s)", english.Plural(int(count), noun, ""), humanize.IBytes(uint64(bytes)))
 }

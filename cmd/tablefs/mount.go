@@ -67,6 +67,7 @@ func serve(c *cli.Context, at *fs.MountPoint, options fs.Options) error {
 	return withStore(c, dir, table.Options{Create: true, ReadOnly: options.ReadOnly}, func(store *table.Store) error {
 		defer inBackground(c.Context, store.FollowViews)()
 		defer inBackground(c.Context, store.KeepCompact)()
+		defer inBackground(c.Context, store.KeepClean)()
 		return fs.Serve(c.Context, views.New(store), at, options, func() error {
 			if c.Bool(daemonFlag) {
 				return detach(dir, options.ReadOnly)

@@ -31,6 +31,12 @@ func Path(dir string, generation uint64) string {
 	return filepath.Join(dir, fmt.Sprintf("%08d.log", generation))
 }
 
+// GenerationOf returns the generation that a file of this name holds, if it is one.
+func GenerationOf(name string) (generation uint64, ok bool) {
+	_, err := fmt.Sscanf(name, "%d.log", &generation)
+	return generation, err == nil && name == Path("", generation)
+}
+
 // encodeHead returns a head file. It fits one sector, so a crash leaves the old
 // head or the new one.
 func encodeHead(synced Position) []byte {

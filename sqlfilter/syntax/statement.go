@@ -35,6 +35,8 @@ var statementForms = []form[func(*parser) Statement]{
 	{"UNDROP TABLE", (*parser).undropTable},
 	{"DELETE FROM", (*parser).deleteFrom},
 	{"UPDATE", (*parser).update},
+	{"CLEAN FILES", (*parser).cleanFiles},
+	{"PURGE TABLE", (*parser).purgeTable},
 	{"SELECT", (*parser).queryStatement},
 	{"WITH", (*parser).queryStatement},
 	{"VALUES", (*parser).queryStatement},

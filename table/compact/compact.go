@@ -59,7 +59,7 @@ func (c Compactor) onRequest(ctx context.Context, t *segment.Table, p policy) er
 	if _, err := c.round(ctx, t, p); err != nil {
 		return err
 	}
-	return sweep(ctx, t)
+	return t.Sweep(ctx)
 }
 
 func (c Compactor) ifDue(ctx context.Context, t *segment.Table, p policy) error {
@@ -75,12 +75,7 @@ func (c Compactor) ifDue(ctx context.Context, t *segment.Table, p policy) error 
 	if !merged || err != nil {
 		return err
 	}
-	return sweep(ctx, t)
-}
-
-func sweep(ctx context.Context, t *segment.Table) error {
-	_, err := t.Clean(ctx, segment.Retention)
-	return err
+	return t.Sweep(ctx)
 }
 
 // isDue is a first look that reads no file.

@@ -1,0 +1,77 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table/compact"
+)
+
+// namedCopies bounds the files of one kind that a purge names.
+const namedCopies = 20
+
+// Purge gives up the table's history, and removes every byte of its deleted rows and
+// dropped columns from its files and materialized views. It returns the copies that it cannot reach.
+func (t *Table) Purge(ctx context.Context) (unreached []string, err error) {
+	s := t.store
+	rewrite := func(ctx context.Context, stored *segment.Table) error {
+		return s.compactor().Compact(ctx, stored, compact.Major)
+	}
+	err = t.stored.Purge(ctx, rewrite)
+	if err == nil {
+		err = s.keeper.Purge(ctx, t.Name(), rewrite)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot finish purging table %q: %w", t.Name(), err)
+	}
+	if unreached, err = t.keptCopies(); err != nil {
+		return nil, err
+	}
+	left, err := s.stored.EraseTables()
+	if len(left) > 0 {
+		unreached = append(unreached, "dropped tables and views: "+quotedNames(left))
+	}
+	return append(unreached, "tables that were filled from this one", "exports, published tables and backups"), err
+}
+
+func (t *Table) keptCopies() (copies []string, err error) {
+	for _, area := range []struct {
+		segment.Area
+		title string
+	}{{segment.AreaRejected, "rejected"}, {segment.AreaWaiting, "waiting"}, {segment.AreaRemoved, "removed"}} {
+		files, failure := t.stored.Kept(area.Area)
+		var names []string
+		for _, file := range files {
+			names = append(names, file.File)
+		}
+		if err = errors.Join(err, failure); len(names) > 0 {
+			copies = append(copies, area.title+" files: "+quotedNames(names))
+		}
+	}
+	return copies, err
+}
+
+func quotedNames(names []string) string {
+	text := strings.Trim(fmt.Sprintf("%q", names[:min(len(names), namedCopies)]), "[]")
+	if len(names) > namedCopies {
+		text += fmt.Sprintf(" and %d more", len(names)-namedCopies)
+	}
+	return text
+}
+
+func (s *Store) runPurge(ctx context.Context, purge *syntax.PurgeTable) error {
+	t, err := s.Table(purge.Table)
+	if err != nil {
+		return err
+	}
+	unreached, err := t.Purge(ctx)
+	if err == nil {
+		slog.Warn("purged, but other copies of the rows may remain", "table", t.Name(), "in", strings.Join(unreached, "; "))
+	}
+	return err
+}
