@@ -31,6 +31,9 @@ var runners = []runner{
 	runs((*Store).runUpdate),
 	runs((*Store).runDropTable),
 	runs((*Store).runUndropTable),
+	runs((*Store).runCompact),
+	runs((*Store).runRestore),
+	runs((*Store).runUndoLoad),
 }
 
 // runner runs a statement if it is of the runner's kind.
