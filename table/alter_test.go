@@ -134,6 +134,23 @@ func TestRetypeRefusesToLoseAValue(t *testing.T) {
 	a.refuse("ALTER TABLE t ALTER d TYPE INT", `"0.5"`)
 }
 
+func TestAlteredColumnsSurviveDeletesCompactionAndUndo(t *testing.T) {
+	a := newAltered(t, "CREATE TABLE t (c STRING); INSERT INTO t VALUES ('1.5'), ('2.25'); INSERT INTO t VALUES ('3')")
+	a.run("ALTER TABLE t ALTER c TYPE DECIMAL(5,2); ALTER TABLE t ADD d INT DEFAULT 1; ALTER TABLE t ALTER d TYPE DECIMAL(3,1)")
+	a.refuse("ALTER TABLE t ALTER d TYPE STRING", `"1.0"`)
+	a.run("INSERT INTO t VALUES (4, NULL); UPDATE t SET c = 5 WHERE c = 3 AND d = 1")
+	for range 2 {
+		a.want("SELECT * FROM t ORDER BY c", "c,d 1.50,1.0 2.25,1.0 4.00, 5.00,1.0")
+		a.run("ALTER TABLE t COMPACT 'major'")
+	}
+
+	a = newAltered(t, "CREATE TABLE t (c STRING); INSERT INTO t VALUES ('1'), ('none'); DELETE FROM t WHERE c = 'none'")
+	a.refuse("ALTER TABLE t ALTER c TYPE INT", `"none"`)
+	a.run("INSERT OVERWRITE t VALUES ('2'); ALTER TABLE t ALTER c TYPE INT")
+	a.refuse("UNDO LOAD 2 ON t", `"none"`)
+	a.want("SELECT * FROM t", "c 2")
+}
+
 func TestRetypedColumnsFilterAndOrderAsTheirNewType(t *testing.T) {
 	for _, first := range []string{"BIGINT", "STRING"} {
 		a := newAltered(t, "CREATE TABLE t (c "+first+") TBLPROPERTIES (sort_columns=c, dictionary_include=c); CREATE INDEX i ON t (c) USING btree")

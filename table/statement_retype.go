@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
@@ -31,7 +32,11 @@ func (s *Store) runRetypeColumn(ctx context.Context, retype *syntax.RetypeColumn
 		if r == nil || r.column != schema[at] || r.exact.clock.Zone.String() != clock.Zone.String() {
 			r = &retyping{column: schema[at], to: retype.Type, exact: exactCaster{clock: clock}, passed: map[*segment.Segment]bool{}}
 		}
+		r.isKey = keyOf(now).Find(r.column.ID) >= 0
 		if schema[at], err = r.retyped(now); err == nil {
+			err = s.checkEarlierDefaults(retype.Table, now, r)
+		}
+		if err == nil {
 			err = r.checkSegments(ctx, now.Segments())
 		}
 		if err != nil {
@@ -52,10 +57,37 @@ func (s *Store) runRetypeColumn(ctx context.Context, retype *syntax.RetypeColumn
 	return nil
 }
 
+// checkEarlierDefaults takes the default in each type that it has had, since compaction may store it in one of them.
+func (s *Store) checkEarlierDefaults(table string, now *segment.Snapshot, r *retyping) error {
+	t, err := s.Table(table)
+	if err != nil || !r.column.HasDefault {
+		return err
+	}
+	versions, err := t.stored.SchemasSince(now, now.Floor())
+	for _, version := range versions {
+		if at := version.Schema.Find(r.column.ID); at >= 0 && err == nil {
+			err = r.checkDefault(version.Schema[at])
+		}
+	}
+	return err
+}
+
+func (r *retyping) checkDefault(column types.Column) error {
+	value, err := column.DefaultValue()
+	if err == nil {
+		err = r.check(vector.Of(column.Type, value))
+	}
+	if err != nil {
+		return fault.Invalid.Errorf("its default: %w", err)
+	}
+	return nil
+}
+
 // retyping checks that a column can be read as another type.
 type retyping struct {
 	column types.Column
 	to     types.Type
+	isKey  bool // so no two values may become one
 	exact  exactCaster
 	passed map[*segment.Segment]bool
 
@@ -78,12 +110,8 @@ func (r *retyping) retyped(now *segment.Snapshot) (types.Column, error) {
 		}
 	}
 	if column.HasDefault {
-		value, err := column.DefaultValue()
-		if err == nil {
-			err = r.check(vector.Of(from, value))
-		}
-		if err != nil {
-			return column, fault.Invalid.Errorf("its default: %w", err)
+		if err := r.checkDefault(column); err != nil {
+			return column, err
 		}
 		column.Default = types.Text(r.to, r.wanted.Value(0))
 	}
@@ -128,15 +156,14 @@ func (r *retyping) checkChunk(ctx context.Context, file *format.File, blocklet i
 		}
 		page.Read(&r.stored, nil, &r.scratch)
 		if err := r.check(&r.stored); err != nil {
-			return fault.BadData.Errorf("%w; correct or delete its row, and PURGE the table, since deleted rows count while they are stored", err)
+			return fault.BadData.Errorf("%w (a deleted row counts until PURGE removes it)", err)
 		}
 	}
 	return context.Cause(ctx)
 }
 
 // check requires that stored values read as the new type just as their present
-// values convert to it. They must also convert back, because once compaction has
-// stored the new type, that is how earlier versions of the table read them.
+// values convert to it. Converting back shows that nothing is lost.
 func (r *retyping) check(stored *vector.Vector) error {
 	from := r.column.Type
 	if err := r.old.Cast(stored, from); err != nil {
@@ -156,9 +183,20 @@ func (r *retyping) check(stored *vector.Vector) error {
 			return fmt.Errorf("%.80q is stored as a %s, and would read as %.80q instead of %.80q",
 				types.Text(from, old), stored.Type, types.Text(r.to, r.read.Value(i)), types.Text(r.to, wanted))
 		}
-		if r.back.Value(i) != old {
+		if r.back.Value(i) != old && (r.isKey || !from.IsString() || !r.to.IsNumber() || !sameDigits(old.Text, types.Text(r.to, wanted))) {
 			return fmt.Errorf("%.80q would turn into %.80q", types.Text(from, old), types.Text(r.to, wanted))
 		}
 	}
 	return nil
+}
+
+// sameDigits reports whether two numbers differ only in the zeros that end their fractions.
+func sameDigits(a, b string) bool {
+	trim := func(number string) string {
+		if !strings.Contains(number, ".") || strings.ContainsAny(number, "eE") {
+			return number
+		}
+		return strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
+	}
+	return trim(a) == trim(b)
 }

@@ -7,6 +7,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -30,8 +31,15 @@ func (u *undo) requireFit(ctx context.Context, version uint64) error {
 	sql := "SELECT _load, _row"
 	for _, column := range u.now.Schema() {
 		i := slices.IndexFunc(before.Schema(), func(c types.Column) bool { return sameColumn(c, column) })
+		if i < 0 && column.NotNull && !column.HasDefault {
+			return fault.Invalid.Errorf("the rows that it replaced have no value for the NOT NULL column %q; drop that first, or use RESTORE TABLE", column.Name)
+		}
 		if i < 0 {
 			continue
+		}
+		if err := u.requireReadable(ctx, before.Schema()[i], column.Type); err != nil {
+			return fault.Invalid.Errorf("a row that it replaced no longer fits the column %q: %s; change the column back, or use RESTORE TABLE",
+				column.Name, err.Error())
 		}
 		if old := before.Schema()[i]; old.Type != column.Type && old.Type.Kind != types.Null || column.NotNull && !old.NotNull {
 			changed, sql = append(changed, column), sql+", "+syntax.QuoteExact(old.Name)
@@ -47,6 +55,22 @@ func (u *undo) requireFit(ctx context.Context, version uint64) error {
 	return u.table.store.batches(ctx, sql+" FROM t", pinned{"t": before}, func(batch *vector.Batch) error {
 		return u.fitBatch(batch, changed, &caster)
 	})
+}
+
+// requireReadable gives the segments of revived loads the check that a change of type gave the others.
+func (u *undo) requireReadable(ctx context.Context, old types.Column, to types.Type) error {
+	clock, err := clockOf(u.now)
+	if err != nil {
+		return err
+	}
+	var segments []*segment.Segment
+	for _, load := range u.revived {
+		if s := u.now.SegmentOf(load); s != nil {
+			segments = append(segments, s)
+		}
+	}
+	r := retyping{column: old, to: to, isKey: keyOf(u.now).Find(old.ID) >= 0, exact: exactCaster{clock: clock}, passed: map[*segment.Segment]bool{}}
+	return r.checkSegments(ctx, segments)
 }
 
 func (u *undo) fitBatch(batch *vector.Batch, columns types.Schema, caster *exactCaster) (err error) {
