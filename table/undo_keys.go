@@ -155,11 +155,30 @@ func (s *Store) batches(ctx context.Context, sql string, tables map[string]*segm
 	if err != nil {
 		return err
 	}
+	if block, ok := parsed.Body.(*syntax.Block); ok {
+		readOrdinals(block)
+	}
 	bound, err := bind.Select(parsed, pinned(tables))
 	if err != nil {
 		return err
 	}
 	return query.New(bound, query.Options{Budget: s.stored.Budget(), Scratch: s.stored.Scratch}).Batches(ctx, emit)
+}
+
+// readOrdinals serves a query that starts with _load, _row for each of its tables. SQL has no name for the ordinal.
+func readOrdinals(block *syntax.Block) {
+	sources := []syntax.Source{block.From}
+	if join, ok := block.From.(*syntax.Join); ok {
+		sources = []syntax.Source{join.Left, join.Right}
+	}
+	for i, source := range sources {
+		if table, ok := source.(*syntax.TableName); ok {
+			table.Ordinals = true
+			block.Items[2*i+1].Expr = &syntax.Field{
+				Operand: &syntax.Name{Text: table.Name, Quoted: true}, Name: &syntax.Name{Text: syntax.OrdinalName, Quoted: true},
+			}
+		}
+	}
 }
 
 // pinned is a catalog of nothing but some snapshots.
