@@ -72,3 +72,20 @@ func TestFollowerKeepsUpWithConcurrentWriters(t *testing.T) {
 	writers.Wait()
 	f.holds("t/query/out.csv", string(got))
 }
+
+func TestFollowerIsUnaffectedByCompactionAndUpserts(t *testing.T) {
+	f := newFixture(t)
+	f.appendTo(t.Context(), "_sql", "CREATE TABLE k (id BIGINT, s STRING) TBLPROPERTIES (primary_key=id, sort_columns=id);")
+	f.appendTo(t.Context(), "k/stream", "9,a\n")
+	file := f.lookup("k/query/follow.csv").(views.File)
+	defer func() { f.must(file.Close()) }()
+	for _, row := range []string{"5,b\n", "3,c\n", "5,d\n", "1,e\n"} {
+		f.appendTo(t.Context(), "k/stream", row)
+	}
+	f.appendTo(t.Context(), "_sql", "ALTER TABLE k COMPACT 'MAJOR';")
+	f.appendTo(t.Context(), "k/stream", "3,f\n")
+	if got := f.readFollowed(t.Context(), file); got != "id,s\n9,a\n5,b\n3,c\n5,d\n1,e\n3,f\n" {
+		t.Errorf("got %q", got)
+	}
+	f.holds("k/query/order:id/out.csv", "id,s\n1,e\n3,f\n5,d\n9,a\n")
+}
