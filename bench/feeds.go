@@ -96,6 +96,11 @@ func (t *tablefs) commitRate(f feed, streams bool, writers, n int) (_ time.Durat
 	return time.Since(start), err
 }
 
+type commitKind struct {
+	streams bool
+	writers int
+}
+
 // studyCommits gives durable commits a second. Polars has no durable append, and ClickHouse's library takes one writer.
 func studyCommits(t *tablefs, o options, _ suite, inputs []input) (_ [][]string, err error) {
 	const commits, clickHouseCommits = 1600, 100
@@ -112,6 +117,13 @@ func studyCommits(t *tablefs, o options, _ suite, inputs []input) (_ [][]string,
 	values, err := csv.NewReader(bytes.NewReader(f.row())).Read()
 	if err := errors.Join(err, os.WriteFile(sample.path, f.file(0), 0o600), installDuckDB(t.ctx, o.folders), installClickHouse(t.ctx, o.folders)); err != nil {
 		return nil, err
+	}
+	// First, since at each close the daemon looks through the writer's children, which the peers would be.
+	ours := map[commitKind]time.Duration{}
+	for _, kind := range []commitKind{{false, 1}, {false, 8}, {true, 1}, {true, 8}} {
+		if ours[kind], err = t.commitRate(f, kind.streams, kind.writers, commits); err != nil {
+			return nil, err
+		}
 	}
 	var peers [2]engine
 	for i, kind := range engineKinds[:2] {
@@ -141,11 +153,11 @@ func studyCommits(t *tablefs, o options, _ suite, inputs []input) (_ [][]string,
 			}
 		}
 		for _, writers := range []int{1, 8} {
-			theirs, duckErr := peers[0].(duckDB).run(fmt.Sprintf("-- %d writers, %d times\n%s", writers, commits, kind.duckdb))
-			ours, err := t.commitRate(f, kind.streams, writers, commits)
-			if err := errors.Join(duckErr, err); err != nil {
+			theirs, err := peers[0].(duckDB).run(fmt.Sprintf("-- %d writers, %d times\n%s", writers, commits, kind.duckdb))
+			if err != nil {
 				return nil, err
 			}
+			ours := ours[commitKind{kind.streams, writers}]
 			duck, house := rate(commits, theirs.Elapsed), rate(clickHouseCommits, single)
 			row := []string{fmt.Sprintf("%s, %d writing", kind.name, writers), fmt.Sprintf("%.0f", duck), "", fmt.Sprintf("%.0f", rate(commits, ours))}
 			if writers == 1 {

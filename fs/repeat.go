@@ -1,7 +1,6 @@
 package fs
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -71,7 +70,7 @@ func (p *repeats) changedBy(r *request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for key := range p.first {
-		if slices.Contains(r.ancestry(), key.process) {
+		if r.descendsFrom(key.process) {
 			p.remove(key)
 		}
 	}

@@ -3,6 +3,7 @@ package fs
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -91,11 +92,14 @@ func (r *request) actAs(process proc.ID) {
 }
 
 // ancestry returns the caller's process and that one's ancestors.
-func (r *request) ancestry() []proc.ID {
+func (r *request) descendsFrom(process proc.ID) bool {
 	if r.lineage == nil {
+		if r.thread == process || r.process() == process {
+			return true
+		}
 		r.lineage = r.thread.Lineage()
 	}
-	return r.lineage
+	return slices.Contains(r.lineage, process)
 }
 
 func (r *request) process() proc.ID {

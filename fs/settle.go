@@ -63,7 +63,7 @@ func (f *fileSystem) closingDrops(r *request, match func(*drop) bool) []*drop {
 	}
 	f.mu.Unlock()
 	for _, d := range doubted {
-		if slices.Contains(r.ancestry(), d.opener) {
+		if r.descendsFrom(d.opener) {
 			f.vouchFor(d)
 		}
 	}

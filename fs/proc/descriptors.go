@@ -47,6 +47,9 @@ func (id ID) writes(inode, withoutFlags uint64) bool {
 func (id ID) DescendantWrites(inode uint64) bool {
 	queue := id.children()
 	for i := 0; i < min(len(queue), maxDescendants); i++ {
+		if queue[i] == ID(os.Getpid()) {
+			continue // the daemon holds many files, and none of its own mount
+		}
 		if queue[i].writes(inode, unix.O_CLOEXEC) {
 			return true
 		}

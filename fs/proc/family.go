@@ -9,6 +9,7 @@ import (
 
 const (
 	stateField       = 3
+	parentField      = 4
 	childFaultsField = 11
 )
 

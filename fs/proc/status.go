@@ -53,13 +53,15 @@ func (id ID) Family() (process, parent ID) {
 
 // Lineage returns the thread's process followed by its ancestors.
 func (id ID) Lineage() []ID {
-	var lineage []ID
-	for id != 0 && len(lineage) < maxAncestors {
-		process, parent := id.Family()
-		if process != 0 {
-			lineage = append(lineage, process)
-		}
-		id = parent
+	process, parent := id.Family()
+	if process == 0 {
+		return nil
+	}
+	lineage := []ID{process}
+	for parent != 0 && len(lineage) < maxAncestors {
+		// A parent is a process, not a thread, so the cheaper stat file will do.
+		next, _ := strconv.ParseUint(parent.statField(parentField), 10, 32)
+		lineage, parent = append(lineage, parent), ID(next)
 	}
 	return lineage
 }
