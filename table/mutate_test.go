@@ -59,6 +59,11 @@ func TestNoQuerySeesADeletedRow(t *testing.T) {
 			return r.id >= low && r.id <= low+200 || r.id < 3 || r.id%700 == 699 || r.n == n || r.n == 49 || r.n == 3+round
 		})
 		must(t, s.Execute(t.Context(), "INSERT OVERWRITE want"+values(rows)+"; REFRESH MATERIALIZED VIEW totals"))
+		if round == 1 || round == 2 {
+			origins := answer(t, s, "SELECT id, _load, _file FROM t WHERE _load > 1 ORDER BY id")
+			must(t, s.Execute(t.Context(), "ALTER TABLE t COMPACT 'major'"))
+			wantAnswer(t, s, "SELECT id, _load, _file FROM t WHERE _load > 1 ORDER BY id", origins)
+		}
 		for _, sql := range []string{
 			"SELECT * FROM %s", "SELECT count(*) FROM %s", "SELECT count(n), min(id), max(id), max(n) FROM %s",
 			"SELECT * FROM %s LIMIT 70 OFFSET 100", "SELECT * FROM %s ORDER BY id DESC LIMIT 3", "SELECT * FROM %s ORDER BY n NULLS FIRST, id LIMIT 5",
@@ -141,6 +146,19 @@ func TestPrimaryKey(t *testing.T) {
 	executeTogether(t, s, slices.Repeat([]string{"INSERT INTO t VALUES ('new', 1, 7)"}, 6)...)
 	streams.Wait()
 	wantAnswer(t, s, "SELECT a, n FROM t", "a,n x,4 y,5 x,6 new,7")
+}
+
+func TestPrimaryKeyFollowsItsColumn(t *testing.T) {
+	s := storeAfter(t, `CREATE TABLE t (id STRING, n INT) TBLPROPERTIES ('primary_key'='id'); INSERT INTO t VALUES ('1', 1), ('2', 2);
+		INSERT INTO t VALUES ('3', 3); ALTER TABLE t COMPACT 'major'; ALTER TABLE t RENAME COLUMN id TO k; INSERT INTO t VALUES ('1', 4)`)
+	wantAnswer(t, s, "SELECT * FROM t", "k,n 2,2 3,3 1,4")
+	wantStatementRefused(t, s, "ALTER TABLE t DROP COLUMN k", "primary_key")
+	must(t, s.Execute(t.Context(), "INSERT INTO t VALUES ('02', 5)"))
+	wantStatementRefused(t, s, "ALTER TABLE t ALTER COLUMN k TYPE INT", "2")
+	must(t, s.Execute(t.Context(), "DELETE FROM t WHERE n = 5"))
+	must(t, s.Execute(t.Context(), "ALTER TABLE t ADD COLUMN part INT DEFAULT 1; ALTER TABLE t SET TBLPROPERTIES ('primary_key'='k,part')"))
+	must(t, s.Execute(t.Context(), "INSERT INTO t VALUES ('2', 6, 1), ('3', 7, 2)"))
+	wantAnswer(t, s, "SELECT * FROM t", "k,n,part 3,3,1 1,4,1 2,6,1 3,7,2")
 }
 
 func TestUpsertOfMoreKeysThanFitInMemory(t *testing.T) {
