@@ -91,7 +91,7 @@ func (r *request) actAs(process proc.ID) {
 	r.actFor(views.Caller{PID: uint32(process), UID: r.caller.UID, GID: r.caller.GID})
 }
 
-// ancestry returns the caller's process and that one's ancestors.
+// descendsFrom reports whether a process is the caller's, or an ancestor of that.
 func (r *request) descendsFrom(process proc.ID) bool {
 	if r.lineage == nil {
 		if r.thread == process || r.process() == process {
