@@ -104,7 +104,7 @@ func (f *fileSystem) dirOf(r *request, id uint64, name string) (views.Dir, error
 		return nil, err
 	}
 	r.changes = r.action == access.Change
-	if state.dir != nil {
+	if kept, ok := state.dir.(views.Displaceable); state.dir != nil && (!ok || !kept.Displaced(state.path)) {
 		return state.dir, nil
 	}
 	dir, err := resolve[views.Dir](r, state.path)
