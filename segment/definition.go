@@ -23,7 +23,7 @@ type definition struct {
 
 // with returns d with the parts replaced that are not nil or empty.
 func (d *definition) with(schema types.Schema, properties map[string]string, settled string) (*definition, error) {
-	if schema == nil && properties == nil && settled == "" && d.encoded != "" {
+	if (schema == nil || slices.Equal(schema, d.Schema)) && properties == nil && settled == "" && d.encoded != "" {
 		return d, nil
 	}
 	next := *d

@@ -264,12 +264,7 @@ func (p *Prepared) number(st *state) {
 func (t *Table) whenUnblocked(ctx context.Context, try func() error) error {
 	deadline := time.Now().Add(conflictWait)
 	for {
-		t.mu.Lock()
-		if t.changed == nil {
-			t.changed = make(chan struct{})
-		}
-		changed := t.changed
-		t.mu.Unlock()
+		changed := t.nextDecision()
 		if err := try(); !errors.Is(err, errBlocked) || time.Now().After(deadline) {
 			return err
 		}

@@ -138,6 +138,14 @@ func (t *Table) Changes(after uint64) (changes []Change, err error) {
 	return changes, err
 }
 
+// Review visits every transaction, newest first, without holding them all.
+func (t *Table) Review(visit func(Change)) error {
+	return t.walkLatest(nil, func(e *entry) bool {
+		visit(e.change())
+		return true
+	})
+}
+
 // ChangeOf returns the transaction that recorded a load. If that changed nothing, its version is the one before it.
 func (t *Table) ChangeOf(load uint64) (found Change, err error) {
 	err = t.walkLatest(func(a *archive) bool { return a.loads.Contains(load) }, func(e *entry) bool {

@@ -1,10 +1,14 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"example.com/tablefs/segment"
+	"example.com/tablefs/table/drop"
 )
 
 // The statuses of files that have no record in the log yet.
@@ -16,18 +20,23 @@ const (
 // Loads describes every drop: those that ended, in order, then those that wait
 // and those that this process is receiving. The last two kinds have no ID.
 func (t *Table) Loads(ctx context.Context) ([]segment.Load, error) {
+	return t.loads(ctx, false)
+}
+
+// LoadRuns is like Loads, with one record for each run of streamed loads, of which there may be millions.
+func (t *Table) LoadRuns(ctx context.Context) ([]segment.Load, error) { return t.loads(ctx, true) }
+
+func (t *Table) loads(ctx context.Context, fold bool) ([]segment.Load, error) {
 	if err := t.stored.Settle(ctx); err != nil {
 		return nil, err
 	}
-	ended, err := t.stored.Loads()
-	if err != nil {
+	review := loadReview{fold: fold, undone: map[uint64]string{}}
+	if err := t.stored.Review(review.add); err != nil {
 		return nil, err
 	}
-	changes, err := t.stored.Changes(0)
-	if err != nil {
-		return nil, err
-	}
-	loads := markUndone(ended, changes)
+	review.endRun()
+	loads := review.loads
+	slices.SortFunc(loads, func(a, b segment.Load) int { return cmp.Compare(a.ID, b.ID) })
 	waiting, err := t.stored.Kept(segment.AreaWaiting)
 	if err != nil {
 		return nil, err
@@ -42,23 +51,69 @@ func (t *Table) Loads(ctx context.Context) ([]segment.Load, error) {
 	return loads, nil
 }
 
-// markUndone shows a load that is no longer in the table as undone, and says what took it out.
-func markUndone(loads []segment.Load, changes []segment.Change) []segment.Load {
-	notes := map[uint64]string{}
-	for _, change := range changes {
-		for _, id := range change.Revived.ToArray() {
-			delete(notes, id)
-		}
-		for _, id := range change.Removed.ToArray() {
-			notes[id] = removalNote(change, id)
+// loadReview gathers loads from a table's transactions, newest first.
+type loadReview struct {
+	fold  bool
+	loads []segment.Load
+	// undone has what last took each load out of the table, or "" if it was brought back since.
+	undone map[uint64]string
+
+	run   segment.Load // the sum of some streamed loads, with the first one's id
+	last  uint64       // of the run; 0 if there is none
+	notes []string     // the run's latest
+}
+
+func (r *loadReview) add(change segment.Change) {
+	for _, id := range change.Revived.ToArray() {
+		if _, decided := r.undone[id]; !decided {
+			r.undone[id] = ""
 		}
 	}
-	for i, load := range loads {
-		if note, removed := notes[load.ID]; removed {
-			loads[i].Status, loads[i].Note = segment.Undone, note
+	for _, id := range change.Removed.ToArray() {
+		if _, decided := r.undone[id]; !decided {
+			r.undone[id] = removalNote(change, id)
 		}
 	}
-	return loads
+	for _, load := range change.Loads {
+		if note := r.undone[load.ID]; note != "" {
+			load.Status, load.Note = segment.Undone, note
+		}
+		delete(r.undone, load.ID)
+		if r.fold && load.File == drop.StreamFile {
+			r.extendRun(load)
+			continue
+		}
+		r.endRun()
+		r.loads = append(r.loads, load)
+	}
+}
+
+func (r *loadReview) extendRun(load segment.Load) {
+	const mostNotes = 3
+	if load.Status != r.run.Status {
+		r.endRun()
+	}
+	if r.last == 0 {
+		r.run = load
+	} else {
+		r.run.ID, r.run.Started = min(r.run.ID, load.ID), load.Started
+		r.run.Rows, r.run.Bytes = r.run.Rows+load.Rows, r.run.Bytes+load.Bytes
+	}
+	r.last = max(r.last, load.ID)
+	if load.Note != "" && len(r.notes) < mostNotes && !slices.Contains(r.notes, load.Note) {
+		r.notes = append(r.notes, load.Note)
+	}
+}
+
+func (r *loadReview) endRun() {
+	if r.last == 0 {
+		return
+	}
+	if r.last > r.run.ID {
+		r.notes = slices.Insert(r.notes, 0, fmt.Sprintf("loads %d to %d", r.run.ID, r.last))
+	}
+	r.run.Note = strings.Join(r.notes, "; ")
+	r.loads, r.last, r.notes = append(r.loads, r.run), 0, nil
 }
 
 func removalNote(change segment.Change, removed uint64) string {

@@ -2,13 +2,10 @@ package views
 
 import (
 	"context"
-	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"example.com/tablefs/segment"
-	"example.com/tablefs/table/drop"
 )
 
 func (d *tableDir) loadsCSV(context.Context) (Node, error) {
@@ -17,35 +14,16 @@ func (d *tableDir) loadsCSV(context.Context) (Node, error) {
 }
 
 func (d *tableDir) listLoads(ctx context.Context) ([]byte, error) {
-	loads, err := d.table.Loads(ctx)
+	loads, err := d.table.LoadRuns(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var l listing
 	l.add("load", "file", "status", "rows", "bad_rows", "bytes", "started", "seconds", "note")
-	for _, load := range foldStreamed(loads) {
+	for _, load := range loads {
 		l.add(loadFields(load)...)
 	}
 	return l, nil
-}
-
-// foldStreamed gives one line to each run of streamed loads that have the same status and note.
-func foldStreamed(loads []segment.Load) (folded []segment.Load) {
-	for len(loads) > 0 {
-		run, n := loads[0], 1
-		for ; run.File == drop.StreamFile && n < len(loads); n++ {
-			next := loads[n]
-			if next.File != run.File || next.Status != run.Status || next.Note != run.Note {
-				break
-			}
-			run.Rows, run.Bytes, run.Finished = run.Rows+next.Rows, run.Bytes+next.Bytes, next.Finished
-		}
-		if n > 1 {
-			run.Note = strings.TrimSuffix(fmt.Sprintf("loads %d to %d; %s", run.ID, loads[n-1].ID, run.Note), "; ")
-		}
-		folded, loads = append(folded, run), loads[n:]
-	}
-	return folded
 }
 
 func loadFields(load segment.Load) []string {
