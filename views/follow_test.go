@@ -89,3 +89,21 @@ func TestFollowerIsUnaffectedByCompactionAndUpserts(t *testing.T) {
 	}
 	f.holds("k/query/order:id/out.csv", "id,s\n1,e\n3,f\n5,d\n9,a\n")
 }
+
+func TestFollowerYieldsLoadsInCommitOrder(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.send("a.csv", "n\n1\n"))
+	eager, lazy := f.lookup("t/query/follow.csv").(views.File), f.lookup("t/query/follow.csv").(views.File)
+	defer func() { f.must(errors.Join(eager.Close(), lazy.Close())) }()
+	slow := f.create("t/incoming/b.csv") // it gets the lower id, and commits later
+	f.must(slow.WriteAt(t.Context(), []byte("n\n2\n"), 0))
+	f.must(slow.Prepare(t.Context()))
+	f.appendTo(t.Context(), "t/stream", "3\n")
+	f.readFollowed(t.Context(), eager)
+	f.must(slow.Commit(t.Context()))
+	for _, file := range []views.File{eager, lazy} {
+		if got := f.readFollowed(t.Context(), file); got != "n\n1\n3\n2\n" {
+			t.Errorf("got %q", got)
+		}
+	}
+}
