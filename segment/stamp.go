@@ -97,6 +97,23 @@ func (s *Snapshot) Only(loads *Set) (*Snapshot, error) {
 	return s.part(stamp, shown), nil
 }
 
+// Remaining is like Only, but leaves out the rows that no version since the floor shows, and so never expires.
+func (s *Snapshot) Remaining(loads *Set) (*Snapshot, error) {
+	kept, err := s.table.shown(s.state, s.Floor())
+	if err != nil {
+		return nil, err
+	}
+	shown := visible{roaring64.And(loads, kept.Loads), kept.gone}
+	rows, err := s.table.loadedRows(s.state, shown.live)
+	if err != nil {
+		return nil, err
+	}
+	return s.part(Stamp{
+		Table: s.table.id.String(), Version: s.Version(), Definition: s.state.definition.encoded,
+		Rows: rows - shown.deleted.within(shown.live).count(), Digest: "only " + shown.digest(),
+	}, shown), nil
+}
+
 func (s *Snapshot) part(stamp Stamp, rows visible) *Snapshot {
 	st := *s.state // its trees are shared, and only read
 	st.visible, st.rows = rows, stamp.Rows

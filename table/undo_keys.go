@@ -119,8 +119,8 @@ func (u *undo) loadsOf(rows rowSet, more ...uint64) *segment.Set {
 	return loads
 }
 
-// scan visits the rows of a query over the tables a and b. Each holds every row
-// of some loads, deleted or not; nil loads give b the rows that show now.
+// scan visits the rows of a query over the tables a and b. Each holds every retained
+// row of some loads, deleted or not; nil loads give b the rows that show now.
 func (u *undo) scan(ctx context.Context, sql string, a, b *segment.Set, visit func(row, *vector.Batch, int)) error {
 	if a.IsEmpty() {
 		return nil
@@ -130,7 +130,7 @@ func (u *undo) scan(ctx context.Context, sql string, a, b *segment.Set, visit fu
 		if loads == nil {
 			continue
 		}
-		only, err := u.now.Only(loads)
+		only, err := u.now.Remaining(loads)
 		if err != nil {
 			return err
 		}
