@@ -1,0 +1,74 @@
+package segment
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/disk/simdisk"
+)
+
+// overwritten returns a table without retention whose first load only version 1 shows.
+func overwritten(fsys disk.FS) (t *Table, oldFile string) {
+	t = must(must(openSmall(fsys, Options{Create: true})).CreateTable("t", oneColumn, map[string]string{RetentionProperty: "0"}))
+	var txs []Transaction
+	for _, rows := range [][]int64{{1, 2}, {3, 4}} {
+		tx := must(staged(t, "a", rows...))
+		tx.Overwrite = true
+		check(t.Apply(ctx, tx))
+		closeStages(tx)
+		txs = append(txs, tx)
+	}
+	for _, tx := range txs {
+		tx.Base.Close()
+	}
+	return t, t.indexPath(txs[1].Base.Segments()[0].key)
+}
+
+func TestAHoldEndsWithItsLastHandleOrItsProcess(t *testing.T) {
+	d := simdisk.New()
+	table, oldFile := overwritten(d.Start(nil))
+	stored := func() bool {
+		must(table.Clean(ctx, time.Hour))
+		return d.Files()[oldFile] != nil
+	}
+	process := d.Start(nil)
+	elsewhere := must(must(must(openSmall(process, Options{ReadOnly: true})).Table("t")).At(1))
+	wantEqual(t, "held by another process", stored(), true)
+	wantEqual(t, "its rows", must(readRows(elsewhere)), []int64{1, 2})
+
+	later := must(table.Snapshot())
+	defer later.Close()
+	process.Kill()
+	wantEqual(t, "held by a dead process and a later reader", stored(), false)
+
+	d = simdisk.New()
+	table, oldFile = overwritten(d.Start(nil))
+	first, second := must(table.Snapshot()), must(table.Snapshot())
+	first.Close()
+	first.Close()
+	wantEqual(t, "held after another handle was closed twice", stored(), true)
+	second.Close()
+	wantEqual(t, "held by nobody", stored(), false)
+}
+
+func TestCleanLeavesRunningLoadsAndFilesThatTheLogNeverHad(t *testing.T) {
+	d := simdisk.New()
+	process := d.Start(nil)
+	table, _ := overwritten(process)
+	stranger := table.dataPath(key{1, 1}, 0)
+	check(disk.WriteFile(process, stranger, []byte("rows")))
+	running := must(staged(table, "b", 5, 6))
+	prepared := must(staged(table, "c", 7, 8))
+	pending := must(table.Prepare(ctx, prepared))
+	running.Base.Close()
+	prepared.Base.Close()
+
+	wantEqual(t, "deletes something", must(openTable(d.Start(nil)).Clean(ctx, 0)).DataFiles > 0, true)
+	pending.Commit()
+	check(table.Apply(ctx, running))
+	wantEqual(t, "rows", slices.Sorted(slices.Values(rowsOf(table))), []int64{3, 4, 5, 6, 7, 8})
+	wantEqual(t, "the unknown file", string(d.Files()[stranger]), "rows")
+	wantEqual(t, "problems", len(table.store.Check(ctx)), 0)
+}
