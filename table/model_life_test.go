@@ -2,16 +2,21 @@ package table_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/disk/simdisk"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/stress"
+	"example.com/tablefs/segment"
 	"example.com/tablefs/table"
 )
 
@@ -24,10 +29,13 @@ type life struct {
 	store   *table.Store
 
 	keyed, sorted, bulky bool
+	pace                 time.Duration // between operations; a long one makes versions expire
+	age                  atomic.Int64
 
 	now      tableModel
 	version  uint64
 	retained map[uint64]tableModel
+	born     map[uint64]time.Time
 	serial   int
 	diary    []string
 }
@@ -56,6 +64,7 @@ func newLife(t *testing.T, seed uint64) *life {
 	l := &life{
 		T: t, random: rand.New(rand.NewPCG(seed, 7)), retained: map[uint64]tableModel{},
 		keyed: seed%2 == 1, sorted: seed%3 == 2, bulky: seed%7 == 3, serial: 3,
+		pace: []time.Duration{time.Minute, 49 * time.Hour}[seed/2%2], born: map[uint64]time.Time{},
 	}
 	l.now.columns = []columnModel{{0, "id", "BIGINT", ""}, {1, "city", "STRING", ""}, {2, "note", "STRING", ""}, {3, "c3", "INT", ""}}
 	l.now.displaced = map[*origin][]rowModel{}
@@ -74,7 +83,7 @@ func newLife(t *testing.T, seed uint64) *life {
 func (l *life) open(d *simdisk.Disk) {
 	l.disk, l.process = d, d.Start(nil)
 	var err error
-	l.store, err = table.Open(simulatedStore, table.Options{Create: true, FS: l.process, PageRows: 4, BlockBytes: 4 << 10})
+	l.store, err = table.Open(simulatedStore, table.Options{Create: true, FS: l.process, Clock: l.clock, PageRows: 4, BlockBytes: 4 << 10})
 	l.check(err)
 }
 
@@ -87,7 +96,24 @@ func (l *life) check(err error) {
 
 func oneOf[T any](l *life, choices ...T) T { return choices[l.random.IntN(len(choices))] }
 
+func (l *life) clock() time.Time { return time.Unix(1.8e9, l.age.Load()) }
+
+// passTime forgets the versions that were replaced too long ago, which the store must now refuse.
+func (l *life) passTime() {
+	l.age.Add(int64(l.pace))
+	versions := slices.Sorted(maps.Keys(l.retained))
+	for i, next := range versions[1:] {
+		if l.clock().Sub(l.born[next]) > segment.Retention {
+			delete(l.retained, versions[i])
+			if _, err := printed(l.table().Query(l.Context(), fmt.Sprint("at:", versions[i]))); !errors.Is(err, fault.Invalid) {
+				l.check(errors.Join(fmt.Errorf("version %d was not refused as expired", versions[i]), err))
+			}
+		}
+	}
+}
+
 func (l *life) step() {
+	l.passTime()
 	for {
 		operation := oneOf(l, weightedOperations...)
 		if next := operation(l); next == nil {
@@ -131,12 +157,13 @@ func (l *life) adopt(next *move) {
 		_, newest, _ := strings.Cut(l.read("select:_load,_file", "order:-_load", "limit:1"), "\n")
 		id, file, _ := strings.Cut(strings.TrimSpace(newest), ",")
 		next.origin.id, next.origin.file = id, cmp.Or(next.origin.file, file)
+		next.origin.version = l.version
 	}
 	if next.forgets {
 		clear(l.retained)
 	}
 	if _, known := l.retained[l.version]; !known {
-		l.retained[l.version] = l.now
+		l.retained[l.version], l.born[l.version] = l.now, l.clock()
 	}
 }
 

@@ -3,6 +3,7 @@ package table_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,7 +65,7 @@ func (l *life) nextSerial() int {
 
 // adding makes a move of a few new rows with different keys, and returns those as CSV.
 func (l *life) adding(file string, overwrite bool) (*move, string) {
-	next := &move{after: l.now.clone(), origin: &origin{file: file}}
+	next := &move{after: l.now.clone(), origin: &origin{file: file, replaces: overwrite || l.keyed}}
 	var rows []rowModel
 	for _, key := range l.random.Perm(keyRange)[:1+l.random.IntN(oneOf(l, 2, 9))] {
 		row := rowModel{l.nextSerial(), next.origin, map[int]string{0: strconv.Itoa(key), 1: oneOf(l, cities...), 2: fmt.Sprint("row", l.serial)}}
@@ -145,7 +146,7 @@ func (l *life) update() *move {
 	next := l.statement(l.now.clone(), "UPDATE t SET city = '%s' WHERE %s", city, condition)
 	old := next.after.remove(matches)
 	if len(old) > 0 {
-		next.origin = &origin{update: true}
+		next.origin = &origin{update: true, replaces: true}
 		next.after.displaced[next.origin] = old
 	}
 	for _, row := range old {
@@ -225,8 +226,8 @@ func (l *life) undo() *move {
 		return nil
 	}
 	undone := oneOf(l, l.now.rows...).origin
-	_, madeInHistory := l.now.displaced[undone]
-	if !l.keyed && undone.update && l.now.updatedSince(undone) || !madeInHistory {
+	expired := undone.replaces && undone.version <= slices.Min(slices.Collect(maps.Keys(l.retained)))
+	if !l.keyed && undone.update && l.now.updatedSince(undone) || expired {
 		return nil // the store refuses these
 	}
 	after := l.now.clone()
@@ -246,8 +247,7 @@ func (l *life) restore() *move {
 func (l *life) clean() *move { return l.statement(l.now, "CLEAN FILES FOR TABLE t") }
 
 func (l *life) purge() *move {
-	next := l.statement(l.now.clone(), "PURGE TABLE t")
-	clear(next.after.displaced)
+	next := l.statement(l.now, "PURGE TABLE t")
 	next.forgets = true
 	return next
 }

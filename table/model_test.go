@@ -28,8 +28,9 @@ type rowModel struct {
 
 // origin is one load. The store chooses its id.
 type origin struct {
-	id, file string
-	update   bool
+	id, file         string
+	version          uint64
+	update, replaces bool
 }
 
 const decimalKind = "DECIMAL(12,1)"
