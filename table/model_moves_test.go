@@ -68,7 +68,7 @@ func (l *life) adding(file string, overwrite bool) (*move, string) {
 	next := &move{after: l.now.clone(), origin: &origin{file: file, replaces: overwrite || l.keyed}}
 	var rows []rowModel
 	for _, key := range l.random.Perm(keyRange)[:1+l.random.IntN(oneOf(l, 2, 9))] {
-		row := rowModel{l.nextSerial(), next.origin, map[int]string{0: strconv.Itoa(key), 1: oneOf(l, cities...), 2: fmt.Sprint("row", l.serial)}}
+		row := rowModel{serial: l.nextSerial(), origin: next.origin, cells: map[int]string{0: strconv.Itoa(key), 1: oneOf(l, cities...), 2: fmt.Sprint("row", l.serial)}}
 		for _, column := range l.now.columns[3:] {
 			row.cells[column.serial] = oneOf(l, "", "7", strconv.Itoa(l.random.IntN(1000)))
 		}
@@ -226,9 +226,11 @@ func (l *life) undo() *move {
 		return nil
 	}
 	undone := oneOf(l, l.now.rows...).origin
-	expired := undone.replaces && undone.version <= slices.Min(slices.Collect(maps.Keys(l.retained)))
+	oldest := slices.Min(slices.Collect(maps.Keys(l.retained)))
+	expired := undone.replaces && undone.version <= oldest ||
+		slices.ContainsFunc(l.now.displaced[undone], func(row rowModel) bool { return row.withheld != nil && row.withheld.version <= oldest })
 	if !l.keyed && undone.update && l.now.updatedSince(undone) || expired {
-		return nil // the store refuses these
+		return nil // the store refuses these, or no longer has every row
 	}
 	after := l.now.clone()
 	after.undo(undone, l.keyed)

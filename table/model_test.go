@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,9 +22,10 @@ type columnModel struct {
 }
 
 type rowModel struct {
-	serial int
-	origin *origin
-	cells  map[int]string // by the column's serial; a column that came later has none
+	serial   int
+	origin   *origin
+	cells    map[int]string // by the column's serial; a column that came later has none
+	withheld *origin        // the first undone load that could not bring it back
 }
 
 // origin is one load. The store chooses its id.
@@ -65,8 +67,10 @@ func (p *tableModel) undo(undone *origin, keyed bool) {
 	}
 	for _, row := range slices.Backward(slices.SortedFunc(slices.Values(p.displaced[undone]), bySerial)) {
 		if i := slices.IndexFunc(p.rows, row.sameKey); keyed && i >= 0 {
+			row.withheld = cmp.Or(row.withheld, undone)
 			p.displaced[p.rows[i].origin] = append(p.displaced[p.rows[i].origin], row)
 		} else {
+			row.withheld = nil
 			p.add([]rowModel{row})
 		}
 	}
