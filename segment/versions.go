@@ -9,7 +9,7 @@ import (
 )
 
 // ErrExpired means that rows are wanted which only versions below the table's floor showed.
-var ErrExpired = fault.NotFound.Errorf("that part of the table's history is no longer kept; history.csv lists the versions that are")
+var ErrExpired = fault.NotFound.Errorf("that part of the table's history is no longer kept; the retention property sets for how long it is")
 
 func (st *state) requireRetained(version uint64) error {
 	if version < st.floor {
