@@ -72,3 +72,21 @@ func TestCleanLeavesRunningLoadsAndFilesThatTheLogNeverHad(t *testing.T) {
 	wantEqual(t, "the unknown file", string(d.Files()[stranger]), "rows")
 	wantEqual(t, "problems", len(table.store.Check(ctx)), 0)
 }
+
+func TestALastingReaderKeepsOnlyWhatItCouldRead(t *testing.T) {
+	d := simdisk.New()
+	table, _ := overwritten(d.Start(nil))
+	reader := must(must(must(openSmall(d.Start(nil), Options{ReadOnly: true})).Table("t")).At(1))
+	defer reader.Close()
+	var held []int64
+	for range 30 {
+		tx := must(staged(table, "a", 8, 9))
+		tx.Overwrite = true
+		check(table.Apply(ctx, tx))
+		closeStages(tx)
+		tx.Base.Close()
+		held = append(held, must(table.Clean(ctx, 0)).HeldFiles)
+	}
+	wantEqual(t, "files held in the end", held[29], held[9])
+	wantEqual(t, "rows", must(readRows(reader)), []int64{1, 2})
+}

@@ -66,7 +66,7 @@ func (t *Table) erasable() bool {
 	if at, dropped := t.Dropped(); named && !isMaterialized(t.Name()) && (!dropped || s.Now().Sub(at) < st.definition.retention()) {
 		return false
 	}
-	held, err := t.log.HeldBefore(math.MaxInt64)
+	held, err := t.log.HeldIn(everyPoint, math.MaxInt64)
 	return !held && err == nil
 }
 

@@ -7,33 +7,56 @@ import (
 )
 
 // point numbers the states of a table's log in order, the same in every process.
-func (st *state) point() int64 { return int64(st.generation)<<32 | int64(st.records) }
+func (st *state) point() int64 { return startOf(st.generation) + int64(st.records) }
 
-// hold keeps clean-up, in any process, from the files of the state at a point and of all later ones.
+func startOf(generation uint64) int64 { return int64(generation) << 32 }
+
+// everyPoint is held by a reader that does not know its point yet.
+const everyPoint = 0
+
+// hold keeps clean-up, in any process, from the files of the state at a point.
 type hold struct {
 	log      *journal.Journal
 	point    int64
 	released atomic.Bool
 }
 
-// readHeld is read for a caller that will open the state's files. It holds a point
-// that it knows before it reads the log. Clean-up looks for holds after it has read
-// the log, so it either sees this one or deletes only what the result lacks.
+// readHeld is read for a caller that will open the state's files. What it returns was
+// read under a hold that covers it. Clean-up looks for holds after it has read the
+// log, so it either sees that one or deletes only what the result lacks.
 func (t *Table) readHeld() (*state, *hold, error) {
-	first, err := t.holdKnown()
+	known, err := t.holdKnown()
 	if err != nil {
 		return nil, nil, err
 	}
 	st, err := t.read()
-	if err == nil && st.point() == first.point {
-		return st, first, nil
+	if err == nil && st.point() == known.point {
+		return st, known, nil
 	}
-	defer first.release()
+	if known.release(); err != nil {
+		return nil, nil, err
+	}
+	every, err := newHold(known.log, everyPoint)
 	if err != nil {
 		return nil, nil, err
 	}
-	exact, err := newHold(first.log, st.point())
+	defer every.release()
+	if st, err = t.read(); err != nil {
+		return nil, nil, err
+	}
+	exact, err := newHold(known.log, st.point())
 	return st, exact, err
+}
+
+// span is the points whose states may name a file: from the first, and before the second.
+type span struct{ from, to int64 }
+
+// isHeld looks in the order in which a reader hands over from one hold to the other.
+func (t *Table) isHeld(s span) (bool, error) {
+	if held, err := t.log.HeldIn(everyPoint, everyPoint+1); held || err != nil {
+		return held, err
+	}
+	return t.log.HeldIn(s.from, s.to)
 }
 
 // holdKnown holds the last point that this process has read.

@@ -22,22 +22,16 @@ func (t *Table) sweep(ctx context.Context, c *Cleaned) error {
 		return err
 	}
 	defer t.store.pool.Reset()
-	// A file waits only for readers older than the first sweep that found it
-	// unused, so readers that always overlap cannot keep it for good.
-	earlier, waiting := t.unusedSince, map[string]int64{}
-	t.unusedSince = waiting
+	if err := t.findSpans(unused, point); err != nil {
+		return err
+	}
 	for _, f := range unused {
-		since, known := earlier[f.path]
-		if !known {
-			since = point
-		}
-		held, err := t.log.HeldBefore(since)
+		held, err := t.isHeld(t.unusedSpans[f.path])
 		if err != nil || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
 		}
 		size := t.sizeOf(f.path)
 		if held && !f.index {
-			waiting[f.path] = since
 			c.HeldFiles, c.HeldBytes = c.HeldFiles+1, c.HeldBytes+size
 			continue
 		}
@@ -53,10 +47,45 @@ func (t *Table) sweep(ctx context.Context, c *Cleaned) error {
 	return nil
 }
 
+// findSpans bounds the readers that each file waits for, so that neither one that
+// stays open for months nor many that always overlap keep what they cannot read.
+func (t *Table) findSpans(unused []unusedFile, point int64) error {
+	spans, undated := map[string]span{}, map[key][]string{}
+	for _, f := range unused {
+		s, known := t.unusedSpans[f.path]
+		if !known {
+			s = span{startOf(f.generation), point}
+		}
+		if spans[f.path] = s; !known && f.generation == 0 && !f.index {
+			undated[f.segment] = append(undated[f.segment], f.path)
+		}
+	}
+	t.unusedSpans = spans
+	if held, err := t.log.HeldIn(everyPoint, point); !held || len(undated) == 0 {
+		return err
+	}
+	st, err := t.read()
+	if err != nil {
+		return err
+	}
+	generation := st.generation
+	return t.walk(st, func(*archive) bool { generation--; return true }, func(e *entry) bool {
+		for _, k := range e.added {
+			for _, path := range undated[k] { // a reader may assume a commit that the next generation records
+				spans[path] = span{startOf(generation - 1), point}
+			}
+			delete(undated, k)
+		}
+		return len(undated) > 0
+	})
+}
+
 // unusedFile is a file that no state of the log from some point on names.
 type unusedFile struct {
-	path  string
-	index bool // the data of an index, which a query can do without
+	path       string
+	segment    key
+	generation uint64 // of a log
+	index      bool   // the data of an index, which a query can do without
 }
 
 // unusedFiles compares the table's directories with its synced log, and returns the point of that.
@@ -82,7 +111,7 @@ func (t *Table) unusedFiles() (unused []unusedFile, point int64, err error) {
 	}
 	for _, name := range names[2] {
 		if generation, ok := journal.GenerationOf(name); ok && generation < st.generation && !used.logs[generation] {
-			unused = append(unused, unusedFile{path: t.path(logDir, name)})
+			unused = append(unused, unusedFile{path: t.path(logDir, name), generation: generation})
 		}
 	}
 	if len(unused) > 0 {
@@ -116,7 +145,7 @@ func (t *Table) unusedSegmentFiles(st *state, used usage, names, staged []string
 	}
 	for k, paths := range sides {
 		for _, path := range paths {
-			unused = append(unused, unusedFile{path, data[k] == nil})
+			unused = append(unused, unusedFile{path: path, segment: k, index: data[k] == nil})
 		}
 	}
 	if len(data) == 0 {
@@ -127,7 +156,7 @@ func (t *Table) unusedSegmentFiles(st *state, used usage, names, staged []string
 	err = t.walk(st, nil, func(e *entry) bool {
 		for _, s := range e.retired {
 			for _, path := range data[s.key] {
-				unused = append(unused, unusedFile{path: path})
+				unused = append(unused, unusedFile{path: path, segment: s.key})
 			}
 			delete(data, s.key)
 		}

@@ -42,7 +42,7 @@ type Table struct {
 	archives    sync.Map    // generation to *archive
 
 	sweepMu     sync.Mutex
-	unusedSince map[string]int64 // the point at which each file that waits for readers was found unused
+	unusedSpans map[string]span // of the files that the last sweep found unused
 
 	mu       sync.Mutex
 	log      *journal.Journal // set once, by the first read

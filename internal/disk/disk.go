@@ -54,8 +54,8 @@ type File interface {
 	Claim(n int64) error
 	// Claimed reports whether another open File has claimed the number.
 	Claimed(n int64) (bool, error)
-	// ClaimedBelow reports whether another open File has claimed a number less than n.
-	ClaimedBelow(n int64) (bool, error)
+	// ClaimedIn is Claimed for any number that is at least from and less than to.
+	ClaimedIn(from, to int64) (bool, error)
 	// Unclaim ends this File's claim on the number.
 	Unclaim(n int64)
 }

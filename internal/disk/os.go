@@ -109,17 +109,13 @@ func (f osFile) Unclaim(n int64) {
 	})
 }
 
-func (f osFile) Claimed(n int64) (bool, error) { return f.claimedIn(n, 1) }
+func (f osFile) Claimed(n int64) (bool, error) { return f.ClaimedIn(n, n+1) }
 
-func (f osFile) ClaimedBelow(n int64) (bool, error) {
-	if n <= 0 { // a length of 0 would mean every number
+func (f osFile) ClaimedIn(from, to int64) (bool, error) {
+	if to <= from { // a length of 0 would mean every later number
 		return false, nil
 	}
-	return f.claimedIn(0, n)
-}
-
-func (f osFile) claimedIn(start, length int64) (bool, error) {
-	probe := unix.Flock_t{Type: unix.F_WRLCK, Start: start, Len: length}
+	probe := unix.Flock_t{Type: unix.F_WRLCK, Start: from, Len: to - from}
 	err := f.control("test a lock on", func(fd int) error {
 		return unix.FcntlFlock(uintptr(fd), unix.F_OFD_GETLK, &probe)
 	})

@@ -25,14 +25,14 @@ func (j *Journal) Release(n int64) {
 	}
 }
 
-// HeldBefore reports whether a reader in any process holds a point before n.
-func (j *Journal) HeldBefore(n int64) (bool, error) {
+// HeldIn reports whether a reader in any process holds a point that is at least from and less than to.
+func (j *Journal) HeldIn(from, to int64) (bool, error) {
 	j.holdMu.Lock()
 	defer j.holdMu.Unlock()
 	for held := range j.holds {
-		if held < n {
+		if from <= held && held < to {
 			return true, nil
 		}
 	}
-	return j.head.ClaimedBelow(n)
+	return j.head.ClaimedIn(from, to)
 }

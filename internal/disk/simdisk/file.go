@@ -135,15 +135,10 @@ func (f *file) Unclaim(n int64) {
 	}
 }
 
-func (f *file) Claimed(n int64) (bool, error) {
-	return f.claimedByOther(func(claim int64) bool { return claim == n })
-}
+func (f *file) Claimed(n int64) (bool, error) { return f.ClaimedIn(n, n+1) }
 
-func (f *file) ClaimedBelow(n int64) (bool, error) {
-	return f.claimedByOther(func(claim int64) bool { return claim < n })
-}
-
-func (f *file) claimedByOther(matches func(int64) bool) (claimed bool, err error) {
+func (f *file) ClaimedIn(from, to int64) (claimed bool, err error) {
+	matches := func(claim int64) bool { return from <= claim && claim < to }
 	err = f.do("test a claim", func() error {
 		for other, claims := range f.inode.claims {
 			claimed = claimed || other != f && slices.ContainsFunc(claims, matches)
