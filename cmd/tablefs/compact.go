@@ -10,7 +10,7 @@ import (
 
 // compactDue only warns of a failure, since what the command was asked to do is done.
 func compactDue(c *cli.Context, store *table.Store) {
-	if err := store.CompactDue(c.Context); err != nil && c.Context.Err() == nil {
+	if err := store.CompactDue(c.Context); err != nil && c.Err() == nil {
 		_, _ = fmt.Fprintf(c.App.ErrWriter, "tablefs: warning: %v\n", err)
 	}
 }
