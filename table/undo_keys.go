@@ -91,7 +91,7 @@ func (u *undo) waitingRows() rowSet {
 			}
 		}
 	}
-	waiting := rowSet{}
+	waiting, restored := rowSet{}, rowSet{} // the second waited until a RESTORE showed them
 	for i, c := range u.history {
 		if c.Operation == segment.UndoOperation && c.Version > since {
 			undone := slices.IndexFunc(u.history[:i], func(made segment.Change) bool { return made.Added.Intersects(c.Removed) })
@@ -101,13 +101,28 @@ func (u *undo) waitingRows() rowSet {
 				u.sources = append(u.sources, u.history[undone].Version-1)
 			}
 		}
-		for _, shown := range c.Undeleted {
-			if rows := waiting[shown.Load]; rows != nil {
-				rows.AndNot(shown.Rows)
-			}
+		isRestore := c.Operation == segment.RestoreOperation
+		if shown := waiting.take(c.Undeleted); isRestore {
+			restored.addAll(shown)
+		}
+		if hidden := restored.take(c.Deleted); isRestore {
+			waiting.addAll(hidden)
 		}
 	}
 	return waiting
+}
+
+// take removes some rows, and returns those that the set had.
+func (s rowSet) take(rows []segment.LoadRows) (had []segment.LoadRows) {
+	for _, r := range rows {
+		if own := s[r.Load]; own != nil {
+			common := own.Clone()
+			common.And(r.Rows)
+			own.AndNot(common)
+			had = append(had, segment.LoadRows{Load: r.Load, Rows: common})
+		}
+	}
+	return had
 }
 
 func (u *undo) loadsOf(rows rowSet, more ...uint64) *segment.Set {
