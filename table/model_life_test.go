@@ -42,7 +42,7 @@ type life struct {
 
 func TestRandomOperationsMatchAPlainModel(t *testing.T) {
 	const steps = 100
-	for seed := range uint64(stress.Pick(50, 1000)) {
+	for seed := range uint64(stress.Pick(70, 1000)) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			l := newLife(t, seed)
