@@ -106,5 +106,4 @@ func (b *delimitedBlock) rewind()                               { b.scanner.Rese
 func (b *delimitedBlock) nextPage(maxRows int) (int, error)     { return b.scanner.NextPage(maxRows) }
 func (b *delimitedBlock) column(column int, dst *vector.Vector) { b.scanner.Column(column, dst) }
 func (b *delimitedBlock) line(row, column int) int64            { return b.scanner.Line(row, column) }
-func (b *delimitedBlock) record(row int) []byte                 { return b.scanner.Record(row) }
 func (b *delimitedBlock) skipped() csv.Skipped                  { return b.scanner.Skipped }

@@ -66,7 +66,6 @@ func (b *jsonBlock) rewind()                               { b.scanner.Reset(&b.
 func (b *jsonBlock) column(column int, dst *vector.Vector) { b.scanner.Column(column, dst) }
 func (b *jsonBlock) hasStrings(column int) bool            { return b.scanner.HasStrings(column) }
 func (b *jsonBlock) line(row, _ int) int64                 { return b.scanner.Line(row) }
-func (b *jsonBlock) record(row int) []byte                 { return b.scanner.Record(row) }
 func (b *jsonBlock) skipped() csv.Skipped                  { return b.scanner.Skipped }
 
 func (b *jsonBlock) nextPage(maxRows int) (int, error) {

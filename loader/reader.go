@@ -82,8 +82,6 @@ type block interface {
 	column(column int, dst *vector.Vector)
 	// line returns the line, or the row's number, of a cell of the page. It may be slow.
 	line(row, column int) int64
-	// record returns a row of the page as the file has it, or nil if the file is not text.
-	record(row int) []byte
 	// skipped counts the records since rewind that were not rows.
 	skipped() csv.Skipped
 }

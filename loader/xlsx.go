@@ -101,7 +101,6 @@ type sheetBlock struct {
 }
 
 func (b *sheetBlock) line(row, column int) int64 { return b.from.sheet.Row(b.block.line(row, column)) }
-func (b *sheetBlock) record(int) []byte          { return nil }
 
 // hasStrings is false for a mixed column, whose text cells are mostly null words and numbers typed as text.
 func (b *sheetBlock) hasStrings(column int) bool {

@@ -180,9 +180,6 @@ func (s *Scanner) HasStrings(column int) bool { return s.page.strings[column] }
 // Line returns the line of a row of the page.
 func (s *Scanner) Line(row int) int64 { return s.lines[row] }
 
-// Record returns the text of a row of the page, with its line end.
-func (s *Scanner) Record(row int) []byte { return s.lineFrom(int(s.page.starts[row])) }
-
 // Span locates a row of the page, with its line end.
 func (s *Scanner) Span(row int) csv.Span { return s.spanFrom(int(s.page.starts[row])) }
 
