@@ -13,9 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/tablefs/format/render"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/query/result"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table"
 )
@@ -76,7 +74,7 @@ func (c *cleanable) clean() segment.Cleaned {
 
 func (c *cleanable) expect(sql, want string) {
 	c.Helper()
-	if got, err := textOf(c.store.Query(context.Background(), sql)); got != want || err != nil {
+	if got, err := printed(c.store.Query(context.Background(), sql)); got != want || err != nil {
 		c.Fatalf("%s gave %q, %v; want %q", sql, got, err, want)
 	}
 }
@@ -126,17 +124,17 @@ func TestCleanKeepsWhatAVersionOrAReaderNeeds(t *testing.T) {
 
 		c.ahead = 29 * 24 * time.Hour
 		c.clean()
-		got, err := textOf(c.table().Query(ctx, "at:1", "select:count(DISTINCT word) AS n"))
+		got, err := printed(c.table().Query(ctx, "at:1", "select:count(DISTINCT word) AS n"))
 		if want := fmt.Sprintf("n\n%d\n", rows); got != want || err != nil {
 			t.Fatalf("the retained version gave %q, %v", got, err)
 		}
 
 		c.ahead = 31 * 24 * time.Hour
 		c.clean()
-		if _, err := textOf(c.table().Query(ctx, "at:1")); err == nil {
+		if _, err := printed(c.table().Query(ctx, "at:1")); err == nil {
 			t.Fatal("an expired version can be read")
 		}
-		if again, err := textOf(reader, nil); again != got || err != nil {
+		if again, err := printed(reader, nil); again != got || err != nil {
 			t.Fatalf("the open reader got %q, %v", again, err)
 		}
 		if c.run("CLEAN FILES FOR TABLE t"); rows == 20000 { // a log stays while a live load lies in it
@@ -161,7 +159,7 @@ func TestCleanErasesTablesThatCannotComeBack(t *testing.T) {
 
 	c.ahead += 31 * 24 * time.Hour
 	c.clean()
-	if got, err := textOf(reader, nil); got != "word\nprecious\n" || err != nil {
+	if got, err := printed(reader, nil); got != "word\nprecious\n" || err != nil {
 		t.Fatalf("the open reader got %q, %v", got, err)
 	}
 	c.clean()
@@ -183,7 +181,7 @@ func TestCleanFreesTheReplacedRowsOfAView(t *testing.T) {
 	if cleaned := c.clean(); cleaned.DataFiles > 0 || cleaned.HeldFiles == 0 {
 		t.Fatalf("with a reader: %+v", cleaned)
 	}
-	if got, err := textOf(reader, nil); got != "n\n20000\n" || err != nil {
+	if got, err := printed(reader, nil); got != "n\n20000\n" || err != nil {
 		t.Fatalf("the open reader got %q, %v", got, err)
 	}
 	c.expect("SELECT sum(n) AS n FROM (SELECT word, count(*) AS n FROM t GROUP BY word) s", "n\n20001\n")
@@ -246,7 +244,7 @@ func TestPurgeNamesWhatItCannotReach(t *testing.T) {
 	if _, err := c.table().Purge(ctx); !errors.Is(err, fault.Busy) || !strings.Contains(err.Error(), "open reader") {
 		t.Fatalf("with a reader, got %v", err)
 	}
-	if got, err := textOf(reader, nil); got != "word\nSECRET\nplain\n" || err != nil {
+	if got, err := printed(reader, nil); got != "word\nSECRET\nplain\n" || err != nil {
 		t.Fatalf("the open reader got %q, %v", got, err)
 	}
 	c.run("ALTER TABLE t SET TBLPROPERTIES (bad_records='redirect')")
@@ -259,19 +257,6 @@ func TestPurgeNamesWhatItCannotReach(t *testing.T) {
 	}
 }
 
-// textOf returns a query's rows as CSV, and closes it.
-func textOf(q *table.Query, err error) (string, error) {
-	if err != nil {
-		return "", err
-	}
-	defer q.Close()
-	file := q.Result(result.Printed(render.CSV))
-	defer file.Close()
-	var rows strings.Builder
-	_, err = file.WriteTo(context.Background(), &rows)
-	return rows.String(), err
-}
-
 func TestReadersNeverLoseAFileToCleanUp(t *testing.T) {
 	c := newCleanable(t, uncompressedTable+"ALTER TABLE t SET TBLPROPERTIES (retention='0')")
 	c.load("a.csv", scattered("w", 0, 8000))
@@ -282,7 +267,7 @@ func TestReadersNeverLoseAFileToCleanUp(t *testing.T) {
 	for _, store := range []*table.Store{c.store, c.open(table.Options{ReadOnly: true}), c.open(table.Options{})} {
 		readers.Go(func() {
 			for writing.Err() == nil {
-				got, err := textOf(store.Query(context.Background(), "SELECT count(DISTINCT word) AS n FROM t"))
+				got, err := printed(store.Query(context.Background(), "SELECT count(DISTINCT word) AS n FROM t"))
 				if got != "n\n8000\n" || err != nil {
 					t.Errorf("got %q, %v", got, err)
 					return
