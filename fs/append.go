@@ -2,6 +2,7 @@ package fs
 
 import (
 	"context"
+	"path"
 	"sync"
 
 	"example.com/tablefs/fs/proc"
@@ -16,9 +17,8 @@ type appender struct {
 	// opener carries the identity of whoever opened the file.
 	opener context.Context
 
-	mu      sync.Mutex
-	target  views.Appender
-	threads threadOwners
+	mu     sync.Mutex
+	target views.Appender
 	// failed ends the file, or a script would run on past a failed statement.
 	failed error
 }
@@ -29,7 +29,7 @@ func (f *fileSystem) openToAppend(r *request, n *node, file views.Appendable) (h
 		return nil, err
 	}
 	f.use(n) // keeps other appenders off this node
-	return &appender{fs: f, node: n, path: r.path, opener: r.Context, target: target, threads: threadOwners{}}, nil
+	return &appender{fs: f, node: n, path: r.path, opener: r.Context, target: target}, nil
 }
 
 func (a *appender) write(r *request, p []byte, _ int64) error {
@@ -41,10 +41,9 @@ func (a *appender) write(r *request, p []byte, _ int64) error {
 }
 
 func (a *appender) flush(r *request) error {
-	defer a.forget(r.thread)
 	return a.do(r, func() error {
 		// A shell closes a copy of the descriptor after each `echo >&3`, and goes on.
-		if proc.ID(r.caller.PID).Writes(inodeOf(a.path)) {
+		if proc.ID(r.caller.PID).Writes(proc.File{Name: path.Base(a.path), Inode: inodeOf(a.path)}) {
 			return nil
 		}
 		return a.target.Flush(r, r.thread.Exit(r.caller.UID) != proc.Exit{})
@@ -56,16 +55,10 @@ func (a *appender) do(r *request, call func() error) error {
 	defer a.mu.Unlock()
 	if a.failed == nil {
 		r.changes = true
-		r.actAs(a.threads.processOf(r.thread))
+		r.actAs(r.process())
 		a.failed = a.fs.log(r.Context, a.path, guard(call))
 	}
 	return a.failed
-}
-
-func (a *appender) forget(thread proc.ID) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	delete(a.threads, thread)
 }
 
 func (a *appender) failure() error {

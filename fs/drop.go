@@ -22,15 +22,16 @@ type drop struct {
 	inode  uint64
 	opener proc.ID
 	watch  *proc.Watch
+	// newestAtOpen is the last thread that had started when the file was opened.
+	newestAtOpen proc.ID
 	// ctx carries the opener's identity and is never cancelled.
 	ctx context.Context
 	// done closes once the file has taken effect or been rejected.
 	done chan struct{}
 
 	// mu orders calls to sink. It is taken before fs.mu.
-	mu      sync.Mutex
-	sink    views.Sink // nil once finished
-	threads threadOwners
+	mu   sync.Mutex
+	sink views.Sink // nil once finished
 	// failed is final. verdict is Prepare's answer, and holds while judged does.
 	failed  error
 	judged  bool
@@ -125,7 +126,7 @@ func (f *fileSystem) newDrop(r *request, sink views.Sink) *drop {
 	return &drop{
 		fs: f, path: r.path, sink: sink, ctx: r.Context, done: make(chan struct{}),
 		opener: opener, watch: opener.Watch(), handles: 1,
-		threads: threadOwners{r.thread: opener}, writers: processSet{opener: true},
+		newestAtOpen: proc.Newest(), writers: processSet{opener: true},
 	}
 }
 
@@ -168,7 +169,7 @@ func (d *drop) change(r *request, apply func(size int64) (int64, error)) error {
 	} else if d.handles == 0 {
 		return errLookAgain
 	}
-	writer := d.threads.processOf(r.thread)
+	writer := r.process()
 	r.actAs(writer)
 	d.judged, d.verdict = false, nil
 	d.fs.mu.Lock()

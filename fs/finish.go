@@ -21,7 +21,7 @@ func (d *drop) flush(r *request) error {
 	if d.sink == nil {
 		return d.failed
 	}
-	closer, parent := r.thread.Family()
+	closer := r.process()
 	r.actAs(closer)
 	contributed := d.writers[closer]
 	// Once the writer has been told of success, no bystander's end can undo it.
@@ -31,7 +31,7 @@ func (d *drop) flush(r *request) error {
 	if d.judged && d.failed == nil {
 		return d.verdict
 	}
-	if stillHeld(d.inode, d.opener, closer, parent, d.writers) {
+	if d.stillHeld(closer) {
 		return d.failed
 	}
 	if d.failed == nil && d.worthPreparing() {

@@ -102,10 +102,7 @@ func (r *request) descendsFrom(process proc.ID) bool {
 	return slices.Contains(r.lineage, process)
 }
 
-func (r *request) process() proc.ID {
-	process, _ := r.thread.Family()
-	return process
-}
+func (r *request) process() proc.ID { return r.thread.Process() }
 
 // Done starts watching for signals on first use, which spares most requests a
 // goroutine.

@@ -2,24 +2,13 @@ package fs
 
 import (
 	"fmt"
+	"path"
 	"syscall"
 
 	"example.com/tablefs/fs/proc"
 )
 
 type processSet map[proc.ID]bool
-
-// threadOwners remembers the process of each thread, to spare writes a look at /proc.
-type threadOwners map[proc.ID]proc.ID
-
-func (t threadOwners) processOf(thread proc.ID) proc.ID {
-	process, ok := t[thread]
-	if !ok {
-		process, _ = thread.Family()
-		t[thread] = process
-	}
-	return process
-}
 
 // death returns an error if the way a process is ending means that the file it
 // is closing may be incomplete. contributed says that it opened or wrote the file.
@@ -36,21 +25,26 @@ func death(exit proc.Exit, contributed bool) error {
 	return nil
 }
 
-// stillHeld guesses whether anyone can still write to the inode. It looks at the
+// stillHeld guesses whether anyone can still write to the file. It looks at the
 // likely holders only, since searching every process takes tens of milliseconds.
-func stillHeld(inode uint64, opener, closer, closersParent proc.ID, writers processSet) bool {
+func (d *drop) stillHeld(closer proc.ID) bool {
+	file := proc.File{Name: path.Base(d.path), Inode: d.inode}
 	asked := processSet{0: true}
 	holds := func(process proc.ID) bool {
 		defer func() { asked[process] = true }()
-		return !asked[process] && process.Writes(inode)
+		return !asked[process] && process.Writes(file)
 	}
-	if holds(opener) || holds(closer) || holds(closersParent) {
+	if holds(d.opener) || holds(closer) {
 		return true
 	}
-	for writer := range writers {
+	for writer := range d.writers {
 		if holds(writer) {
 			return true
 		}
 	}
-	return opener.DescendantWrites(inode)
+	// Only a process that started after the file was opened can have inherited it.
+	if closer == d.opener && d.newestAtOpen.IsNewest() {
+		return false
+	}
+	return holds(closer.Parent()) || d.opener.DescendantWrites(file)
 }

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"sync/atomic"
@@ -127,15 +128,22 @@ func (s *Segment) Files() ([]*format.File, error) {
 		return *files, nil
 	}
 	store := s.table.store
-	files, footerBytes, err := s.open(store.pool.Reader, store.budget.Cache())
+	files, held, err := s.open(store.pool.Reader, store.budget.Cache())
 	if err != nil {
 		return nil, err
 	}
-	const decodedOverhead = 4 // a decoded footer takes about this many times its stored size
-	return *s.files.Put(store.budget.Cache(), &files, decodedOverhead*footerBytes), nil
+	return *s.files.Put(store.budget.Cache(), &files, held), nil
 }
 
-func (s *Segment) open(reader func(path string) io.ReaderAt, cache *memory.Cache) (files []*format.File, footerBytes int64, err error) {
+const (
+	// decodedOverhead is about how many times its stored size a decoded footer takes.
+	decodedOverhead = 4
+	// tinyFileBytes is the size up to which one read of a whole file is cheaper than a read for each chunk.
+	tinyFileBytes = 16 << 10
+)
+
+// open also returns the memory that the files hold.
+func (s *Segment) open(reader func(path string) io.ReaderAt, cache *memory.Cache) (files []*format.File, held int64, err error) {
 	path, offset := s.table.indexPath(s.key), int64(0)
 	if s.inline != nil {
 		path, offset = journal.Path(s.table.path(logDir), s.inline.generation), s.inline.offset
@@ -155,7 +163,14 @@ func (s *Segment) open(reader func(path string) io.ReaderAt, cache *memory.Cache
 		if s.inline == nil {
 			dataPath, start = s.table.dataPath(s.key, indexed.number), 0
 		}
-		data := io.NewSectionReader(committed{reader(dataPath), dataPath}, start, indexed.size)
+		var data io.ReaderAt = io.NewSectionReader(committed{reader(dataPath), dataPath}, start, indexed.size)
+		if indexed.size <= tinyFileBytes {
+			whole := make([]byte, max(indexed.size, 0))
+			if _, err := data.ReadAt(whole, 0); err != nil {
+				return nil, 0, err
+			}
+			data, held = bytes.NewReader(whole), held+indexed.size
+		}
 		file, err := format.Open(dataPath, data, []byte(indexed.footer), cache)
 		if err != nil {
 			return nil, 0, err
@@ -165,7 +180,7 @@ func (s *Segment) open(reader func(path string) io.ReaderAt, cache *memory.Cache
 	if index.segment != s.key || rows != s.Rows {
 		return nil, 0, journal.Damaged(path, "it is not the index of segment %d", s.ID)
 	}
-	return files, int64(len(frame.Meta)), nil
+	return files, held + decodedOverhead*int64(len(frame.Meta)), nil
 }
 
 // committed reads bytes that the log says exist, so their absence is damage.

@@ -227,7 +227,7 @@ func TestCosts(t *testing.T) {
 
 	snapshot := must(table.Snapshot())
 	steps = recordSteps(process, func() { wantEqual(t, "snapshot is reused", must(table.Snapshot()).Is(snapshot), true) })
-	wantEqual(t, "operations for a snapshot", len(steps), 3)
+	wantEqual(t, "operations for a snapshot", len(steps), 2)
 
 	var reopened *Table
 	steps = recordSteps(process, func() { reopened = openTable(process); must(reopened.Snapshot()) })

@@ -109,7 +109,8 @@ func (s *sniffer) bestReading() (*reading, error) {
 		return nil, err
 	}
 	fallback := s.read(usual)
-	if s.options.Delimiter.Given {
+	// No other separator can show more of the table's names than all of them.
+	if s.options.Delimiter.Given || fallback.known > 1 && fallback.known == len(s.columns) && fallback.isTable() && fallback.doubt == nil {
 		return fallback, nil
 	}
 	var tables []*reading

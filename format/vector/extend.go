@@ -7,19 +7,27 @@ func (v *Vector) Extend(src *Vector) {
 	had, n := v.Len(), src.Len()
 	v.Nulls, v.High = JoinOptional(v.Nulls, had, src.Nulls, n), JoinOptional(v.High, had, src.High, n)
 	if v.Dictionary = nil; !v.Type.IsText() {
-		v.Ints = append(v.Ints, src.Ints...)
+		v.Ints = append(roomFor(v.Ints, n), src.Ints...)
 		return
 	}
-	v.Spans = slices.Grow(v.Spans, n)[:had+n]
+	v.Spans = roomFor(v.Spans, n)[:had+n]
 	spans, data := v.Spans[had:], v.owned
 	for i, span := range src.Spans {
 		start := len(data)
 		if !src.IsNull(i) {
-			data = append(data, src.Data[span.Start:span.End]...)
+			data = append(roomFor(data, int(span.End-span.Start)), src.Data[span.Start:span.End]...)
 		}
 		spans[i] = Span{uint32(start), uint32(len(data))}
 	}
 	v.owned, v.Data = data, data
+}
+
+// roomFor doubles a slice that is too short for n more, where append would add only a quarter.
+func roomFor[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return slices.Grow(s, max(n, len(s)))
 }
 
 // JoinOptional joins two slices of the given lengths, either of which is empty if it is all zeros.

@@ -75,7 +75,8 @@ func (id ID) Watch() *Watch {
 	if err != nil {
 		return nil
 	}
-	return &Watch{id, os.NewFile(uintptr(fd), "pidfd"), id.Name(), catchesInterrupt(id.read("status"))}
+	status := id.read("status")
+	return &Watch{id, os.NewFile(uintptr(fd), "pidfd"), string(value(status, "Name")), catchesInterrupt(status)}
 }
 
 // Await waits for the process to end, or for ctx, and tells how it ended.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -45,7 +46,8 @@ func TestChildIsFollowedToItsEnd(t *testing.T) {
 	}
 	defer func() { _ = child.Wait() }()
 	self, id := ID(os.Getpid()), ID(child.Process.Pid)
-	if !slices.Contains(id.Lineage(), self) || self.Writes(stat.Ino) || !self.DescendantWrites(stat.Ino) || id.Doomed() {
+	held := File{Name: "file", Inode: stat.Ino}
+	if !slices.Contains(id.Lineage(), self) || self.Writes(held) || !self.DescendantWrites(held) || id.Doomed() {
 		t.Errorf("the running child is misread; its lineage is %v", id.Lineage())
 	}
 	watch := id.Watch()
@@ -62,5 +64,31 @@ func TestProcessOutsideTheNamespaceIsUnknown(t *testing.T) {
 	const id = ID(0)
 	if id.Visible() || id.Doomed() || id.Lineage() != nil || id.Exit(0) != (Exit{}) || id.Watch() != nil {
 		t.Error("something is claimed about process 0")
+	}
+}
+
+func TestAThreadIsTracedToItsProcessDespiteAStaleGuess(t *testing.T) {
+	self := ID(os.Getpid())
+	for _, name := range self.list("task") {
+		thread, err := strconv.Atoi(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		owners[thread%len(owners)].Store(uint32(os.Getppid()))
+		for range 2 {
+			if got := ID(thread).Process(); got != self {
+				t.Errorf("thread %d belongs to %d, want %d", thread, got, self)
+			}
+		}
+	}
+}
+
+func TestStartingAProcessEndsBeingNewest(t *testing.T) {
+	before := Newest()
+	if err := exec.Command("true").Run(); err != nil {
+		t.Fatal(err)
+	}
+	if before.IsNewest() {
+		t.Errorf("%d is still the newest", before)
 	}
 }

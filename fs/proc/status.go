@@ -2,8 +2,10 @@ package proc
 
 import (
 	"bytes"
+	"errors"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -34,34 +36,49 @@ func (id ID) read(name string) []byte {
 	return bytes.Clone(buf[:n])
 }
 
-// number returns the value of the line "key: value", or 0.
-func number(text []byte, key string, base int) uint64 {
+// value returns the value of the line "key: value", or nil.
+func value(text []byte, key string) []byte {
 	for line := range bytes.Lines(text) {
 		if name, value, _ := bytes.Cut(line, []byte(":")); string(name) == key {
-			n, _ := strconv.ParseUint(string(bytes.TrimSpace(value)), base, 64)
-			return n
+			return bytes.TrimSpace(value)
 		}
 	}
-	return 0
+	return nil
 }
 
-// Family returns the process that a thread belongs to, and that one's parent.
-func (id ID) Family() (process, parent ID) {
-	status := id.read("status")
-	return ID(number(status, "Tgid", 10)), ID(number(status, "PPid", 10))
+func number(text []byte, key string, base int) uint64 {
+	n, _ := strconv.ParseUint(string(value(text, key)), base, 64)
+	return n
+}
+
+// owners holds a guess at each thread's process. Threads share the slots.
+var owners [1024]atomic.Uint32
+
+// Process returns the process that a thread belongs to, or 0.
+func (id ID) Process() ID {
+	// Signal 0 is never sent: it tests a guess for a twentieth of the cost of reading /proc.
+	slot := &owners[int(id)%len(owners)]
+	for _, guess := range [...]ID{ID(slot.Load()), id} {
+		if err := unix.Tgkill(int(guess), int(id), 0); err == nil || errors.Is(err, unix.EPERM) {
+			return guess
+		}
+	}
+	process := ID(number(id.read("status"), "Tgid", 10))
+	slot.Store(uint32(process))
+	return process
+}
+
+// Parent returns the parent of the thread's process, or 0.
+func (id ID) Parent() ID {
+	parent, _ := strconv.ParseUint(id.statField(parentField), 10, 32)
+	return ID(parent)
 }
 
 // Lineage returns the thread's process followed by its ancestors.
 func (id ID) Lineage() []ID {
-	process, parent := id.Family()
-	if process == 0 {
-		return nil
-	}
-	lineage := []ID{process}
-	for parent != 0 && len(lineage) < maxAncestors {
-		// A parent is a process, not a thread, so the cheaper stat file will do.
-		next, _ := strconv.ParseUint(parent.statField(parentField), 10, 32)
-		lineage, parent = append(lineage, parent), ID(next)
+	var lineage []ID
+	for process := id.Process(); process != 0 && len(lineage) < maxAncestors; process = process.Parent() {
+		lineage = append(lineage, process)
 	}
 	return lineage
 }

@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	headMagic   Magic = "TFSH"
-	recordMagic Magic = "TFSL"
-	headName          = "head"
+	headMagic    Magic = "TFSH"
+	recordMagic  Magic = "TFSL"
+	headName           = "head"
+	headMetaSize       = 24
 )
 
 // Position is a boundary between records.
@@ -45,16 +46,18 @@ func encodeHead(synced Position) []byte {
 	return EncodeFrame(headMagic, le.AppendUint64(meta, synced.chain), nil)
 }
 
-func (j *Journal) headPath() string { return filepath.Join(j.dir, headName) }
-
 // readHead returns the position up to which the journal is known to be synced.
 func (j *Journal) readHead() (Position, error) {
-	frame, err := ReadFrame(j.head, j.headPath(), headMagic, 0)
+	whole := window{data: make([]byte, headerSize+headMetaSize)}
+	if err := readFull(j.head, whole.data, 0); err != nil {
+		return Position{}, required(err, j.headPath, 0)
+	}
+	frame, err := ReadFrame(whole, j.headPath, headMagic, 0)
 	if err != nil {
 		return Position{}, err
 	}
-	if len(frame.Meta) != 24 || le.Uint64(frame.Meta) == 0 {
-		return Position{}, Damaged(j.headPath(), "it names no generation")
+	if len(frame.Meta) != headMetaSize || le.Uint64(frame.Meta) == 0 {
+		return Position{}, Damaged(j.headPath, "it names no generation")
 	}
 	return Position{le.Uint64(frame.Meta), int64(le.Uint64(frame.Meta[8:])), le.Uint64(frame.Meta[16:])}, nil
 }

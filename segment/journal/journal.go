@@ -15,10 +15,11 @@ type Journal struct {
 	dir  string
 	mode disk.Mode
 
-	writeMu sync.Mutex // with the lock on writers, makes one goroutine of one process the writer
-	writers disk.File
-	headMu  sync.Mutex // with the lock on head, guards writes to it
-	head    disk.File
+	writeMu  sync.Mutex // with the lock on writers, makes one goroutine of one process the writer
+	writers  disk.File
+	headMu   sync.Mutex // with the lock on head, guards writes to it
+	head     disk.File
+	headPath string
 
 	mu     sync.Mutex
 	file   disk.File // of cursor's generation
@@ -56,10 +57,10 @@ func writeGeneration(fsys disk.FS, dir string, generation uint64, checkpoint []b
 
 // Open opens a journal with the mode disk.Read or disk.Update.
 func Open(fsys disk.FS, dir string, mode disk.Mode) (*Journal, error) {
-	j := &Journal{fsys: fsys, dir: dir, mode: mode, holds: map[int64]int{}}
+	j := &Journal{fsys: fsys, dir: dir, headPath: filepath.Join(dir, headName), mode: mode, holds: map[int64]int{}}
 	var err error
-	if j.head, err = fsys.Open(j.headPath(), mode); err != nil {
-		return nil, MustExist(err, j.headPath())
+	if j.head, err = fsys.Open(j.headPath, mode); err != nil {
+		return nil, MustExist(err, j.headPath)
 	}
 	if j.writers, err = fsys.Open(dir, disk.Read); err != nil {
 		disk.Release(j.head)

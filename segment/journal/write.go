@@ -105,7 +105,7 @@ func (j *Journal) flush(from, to Position) error {
 	}
 	defer disk.Release(file)
 	if from.Generation < to.Generation {
-		return Damaged(j.headPath(), "it went back to generation %d", from.Generation)
+		return Damaged(j.headPath, "it went back to generation %d", from.Generation)
 	}
 	unsynced := window{from.Offset, make([]byte, to.Offset-from.Offset)}
 	if err := readFull(file, unsynced.data, from.Offset); err != nil {

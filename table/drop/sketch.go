@@ -11,6 +11,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 )
 
 // sketchedRows is how many rows stand for a load. A file that repeats more than
@@ -59,10 +60,14 @@ func columnsIn(schema types.Schema, files []*format.File) types.Schema {
 	})
 }
 
+var spareSamplers memory.Pool[sampler]
+
 // sketchOf decodes only the pages of the rows that it picks, so its cost does
 // not grow with the load.
 func sketchOf(schema types.Schema, files []*format.File, rows int64) (sketch, error) {
-	s := sampler{columns: columnsIn(schema, files)}
+	s := spareSamplers.Get()
+	defer spareSamplers.Put(s)
+	s.columns = columnsIn(schema, files)
 	result := sketch{shape: shapeOf(s.columns)}
 	picks := pickRows(rows)
 	var start int64
