@@ -1,14 +1,9 @@
 package segment
 
 import (
-	"context"
 	"maps"
 	"slices"
-	"time"
 )
-
-// followInterval paces a follower's look for the commits of other processes, which cannot signal it.
-const followInterval = 50 * time.Millisecond
 
 // Position marks which loads of a table a follower has passed.
 type Position struct {
@@ -49,27 +44,6 @@ func (t *Table) LoadsAfter(from Position, s *Snapshot) (loads []uint64, to Posit
 	})
 	slices.Reverse(loads)
 	return loads, to, err
-}
-
-// AwaitVersion returns once the table is at another version than this one. It fails if the table is dropped.
-func (t *Table) AwaitVersion(ctx context.Context, version uint64) error {
-	poll := time.NewTicker(followInterval)
-	defer poll.Stop()
-	for {
-		changed := t.nextDecision()
-		if st, err := t.read(); err != nil || st.version != version {
-			return err
-		}
-		if err := t.store.requireListed(t); err != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-changed:
-		case <-poll.C:
-		}
-	}
 }
 
 // nextDecision returns a channel that this process closes when it next commits or aborts.

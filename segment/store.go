@@ -51,6 +51,7 @@ type Store struct {
 	buffered atomic.Int64 // bytes of data files that stages hold in memory
 
 	commits Commits
+	logs    logWatcher
 
 	catalog *journal.Journal
 	mu      sync.Mutex
@@ -170,7 +171,7 @@ func (s *Store) requireUnused(names []string) error {
 		return err
 	}
 	for _, name := range names {
-		if name[0] != '.' && !slices.Contains([]string{tablesDir, newCatalogDir, "mount.log", "lost+found"}, name) {
+		if name[0] != '.' && !slices.Contains([]string{tablesDir, newCatalogDir, "mount.log", "mount.log.1", "lost+found"}, name) {
 			return fault.Invalid.Errorf("%s is not a tablefs store and is not empty (it holds %q); name a new or empty directory", s.dir, name)
 		}
 	}
@@ -194,6 +195,7 @@ func (s *Store) Close() error {
 		errs = append(errs, t.close())
 	}
 	s.pool.Close()
+	s.logs.close()
 	if s.catalog != nil {
 		s.catalog.Close()
 	}
