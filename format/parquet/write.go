@@ -17,12 +17,20 @@ type Writer struct {
 	offset  int64
 	columns []*outNode
 	leaves  []*outLeaf
+	totals  []columnTotals
+	ids     []int32 // those that describe has yet to give out
 	footer  outFooter
 }
 
 // NewWriter starts a file.
 func NewWriter(out io.Writer, schema types.Schema) (*Writer, error) {
-	w := &Writer{out: out}
+	return NewWriterWithIDs(out, schema, nil)
+}
+
+// NewWriterWithIDs starts a file whose fields have ids: one for each column and
+// each field of a STRUCT, depth first, a parent before its fields.
+func NewWriterWithIDs(out io.Writer, schema types.Schema, ids []int32) (*Writer, error) {
+	w := &Writer{out: out, totals: make([]columnTotals, len(schema)), ids: ids}
 	w.footer.Version, w.footer.CreatedBy = 1, "tablefs version 1.0.0"
 	w.describe(schema)
 	return w, w.write([]byte(Magic))
@@ -50,11 +58,12 @@ type Encoder struct {
 	chunks   []chunkWriter
 	shredder shredder
 	rows     int64
+	nulls    []int64 // for each column
 }
 
 // NewEncoder returns an encoder with no rows.
 func (w *Writer) NewEncoder() *Encoder {
-	e := &Encoder{writer: w, chunks: make([]chunkWriter, len(w.leaves))}
+	e := &Encoder{writer: w, chunks: make([]chunkWriter, len(w.leaves)), nulls: make([]int64, len(w.columns))}
 	pages := new(pageWriter)
 	for i, leaf := range w.leaves {
 		e.chunks[i] = chunkWriter{leaf: leaf, pages: pages}
@@ -75,9 +84,22 @@ func (e *Encoder) Append(batch *vector.Batch) error {
 		if err != nil {
 			return err
 		}
+		e.nulls[i] += int64(batch.Columns[i].CountNulls())
 	}
 	e.rows += int64(batch.Rows)
 	return nil
+}
+
+// Full reports whether the group has the size that suits engines, which skip
+// and share out whole groups and hold one in memory for each task.
+func (e *Encoder) Full() bool {
+	const groupRows, groupBytes = 1 << 20, 64 << 20
+	var size int64
+	for i := range e.chunks {
+		c := &e.chunks[i]
+		size += c.rawBytes + int64(len(c.plain)+len(c.dictionary.plain))
+	}
+	return e.rows >= groupRows || size >= groupBytes
 }
 
 // Seal finishes encoding the group.
@@ -95,6 +117,7 @@ func (e *Encoder) Flush() error {
 	if e.rows == 0 {
 		return nil
 	}
+	e.addTotals()
 	w := e.writer
 	group := meta.RowGroup{NumRows: e.rows, FileOffset: w.offset}
 	for i := range e.chunks {

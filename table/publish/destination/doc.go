@@ -1,0 +1,6 @@
+// Package destination stores the objects of a published table in a directory or
+// under a prefix of an S3 bucket.
+//
+// Both behave alike: an object is seen whole or not at all, is durable once its
+// write returns, and of several writers that create one name exactly one succeeds.
+package destination
