@@ -26,6 +26,9 @@ type edit struct {
 	removed, revived   *Set
 	deleted, undeleted rowSets
 	shown, hidden      int64 // rows
+
+	withheld []Withheld // by an undo
+	restored uint64     // the version that a restore went back to
 }
 
 func (e *edit) code(c *coder) {
@@ -35,10 +38,12 @@ func (e *edit) code(c *coder) {
 	e.undeleted.code(c)
 	number(c, &e.shown)
 	number(c, &e.hidden)
+	list(c, &e.withheld, (*Withheld).code)
+	number(c, &e.restored)
 }
 
 func (e *edit) reversed() *edit {
-	return &edit{e.revived, e.removed, e.undeleted, e.deleted, e.hidden, e.shown}
+	return &edit{removed: e.revived, revived: e.removed, deleted: e.undeleted, undeleted: e.deleted, shown: e.hidden, hidden: e.shown}
 }
 
 func (v visible) after(e *edit) visible {
@@ -67,7 +72,7 @@ func (tx *Transaction) requestedEdit() *edit {
 	}
 	return &edit{
 		removed: packed(roaring64.BitmapOf(tx.Remove...)), revived: packed(roaring64.BitmapOf(tx.Revive...)),
-		deleted: rowSets(nil).plus(tx.Delete), undeleted: rowSets(nil).plus(tx.Undelete),
+		deleted: rowSets(nil).plus(tx.Delete), undeleted: rowSets(nil).plus(tx.Undelete), withheld: tx.Withheld,
 	}
 }
 
@@ -86,6 +91,7 @@ func (t *Table) resolveEdit(st *state, tx Transaction, requested edit) (*edit, e
 			return nil, err
 		}
 		target := tx.Restore.state
+		e.restored = target.version
 		e.removed, e.revived = packed(roaring64.AndNot(st.live, target.live)), packed(roaring64.AndNot(target.live, st.live))
 		e.deleted, e.undeleted = target.deleted.minus(st.deleted), st.deleted.minus(target.deleted)
 	case tx.Overwrite:

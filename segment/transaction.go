@@ -34,6 +34,7 @@ type Transaction struct {
 	Revive    []uint64   // loads, which keep their deleted rows; ErrConflict if they are live
 	Delete    []LoadRows // ErrConflict unless all of them show, or their load is revived
 	Undelete  []LoadRows // those that are not deleted are ignored
+	Withheld  []Withheld // recorded for a later undo
 	Overwrite bool       // remove every earlier load
 	Restore   *Snapshot  // take its rows and definition; implies Exclusive
 	Exclusive bool       // fail with ErrConflict unless the table is still at Base

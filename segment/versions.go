@@ -102,6 +102,9 @@ type Change struct {
 	Added, Revived, Removed *Set // loads
 	Deleted, Undeleted      []LoadRows
 	Redefined               bool // the schema, properties or indexes changed
+
+	withheld []Withheld
+	restored uint64
 }
 
 func (e *entry) change() Change {
@@ -111,6 +114,7 @@ func (e *entry) change() Change {
 	}
 	if e.edit != nil {
 		c.Revived, c.Removed, c.Deleted, c.Undeleted = e.edit.revived, e.edit.removed, e.edit.deleted, e.edit.undeleted
+		c.withheld, c.restored = e.edit.withheld, e.edit.restored
 	}
 	return c
 }

@@ -29,6 +29,7 @@ type life struct {
 	store   *table.Store
 
 	keyed, sorted, bulky bool
+	keys                 int           // how many values id takes
 	pace                 time.Duration // between operations; a long one makes versions expire
 	age                  atomic.Int64
 
@@ -63,7 +64,7 @@ func TestRandomOperationsMatchAPlainModel(t *testing.T) {
 func newLife(t *testing.T, seed uint64) *life {
 	l := &life{
 		T: t, random: rand.New(rand.NewPCG(seed, 7)), retained: map[uint64]tableModel{},
-		keyed: seed%2 == 1, sorted: seed%3 == 2, bulky: seed%7 == 3, serial: 3,
+		keyed: seed%2 == 1, sorted: seed%3 == 2, bulky: seed%7 == 3, serial: 3, keys: 40,
 		pace: []time.Duration{time.Minute, 49 * time.Hour}[seed/2%2], born: map[uint64]time.Time{},
 	}
 	l.now.columns = []columnModel{{0, "id", "BIGINT", ""}, {1, "city", "STRING", ""}, {2, "note", "STRING", ""}, {3, "c3", "INT", ""}}

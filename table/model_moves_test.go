@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -47,8 +48,6 @@ var weightedOperations = func() (all []func(*life) *move) {
 
 var cities = []string{"Oslo", "Rome", "Lima", "Pune"}
 
-const keyRange = 40
-
 func (l *life) statement(after tableModel, format string, arguments ...any) *move {
 	text := fmt.Sprintf(format, arguments...)
 	return &move{text: text, act: executing(text), after: after}
@@ -67,7 +66,7 @@ func (l *life) nextSerial() int {
 func (l *life) adding(file string, overwrite bool) (*move, string) {
 	next := &move{after: l.now.clone(), origin: &origin{file: file, replaces: overwrite || l.keyed}}
 	var rows []rowModel
-	for _, key := range l.random.Perm(keyRange)[:1+l.random.IntN(oneOf(l, 2, 9))] {
+	for _, key := range l.random.Perm(l.keys)[:1+l.random.IntN(min(oneOf(l, 2, 9), l.keys))] {
 		row := rowModel{serial: l.nextSerial(), origin: next.origin, cells: map[int]string{0: strconv.Itoa(key), 1: oneOf(l, cities...), 2: fmt.Sprint("row", l.serial)}}
 		for _, column := range l.now.columns[3:] {
 			row.cells[column.serial] = oneOf(l, "", "7", strconv.Itoa(l.random.IntN(1000)))
@@ -116,7 +115,7 @@ func streaming(lines string) func(*table.Store) error {
 }
 
 func (l *life) condition() (string, func(rowModel) bool) {
-	key, city := l.random.IntN(keyRange), oneOf(l, cities...)
+	key, city := l.random.IntN(l.keys), oneOf(l, cities...)
 	keyOf := func(row rowModel) int {
 		n, _ := strconv.Atoi(row.cells[0])
 		return n
@@ -225,7 +224,26 @@ func (l *life) undo() *move {
 	if len(l.now.rows) == 0 {
 		return nil
 	}
-	undone := oneOf(l, l.now.rows...).origin
+	return l.undoing(oneOf(l, l.now.rows...).origin)
+}
+
+// undoAny also chooses among the loads whose rows have all been replaced or deleted.
+func (l *life) undoAny() *move {
+	snapshot, err := l.table().Snapshot(l.Context())
+	l.check(err)
+	defer snapshot.Close()
+	loads := slices.SortedFunc(maps.Keys(l.now.displaced), func(a, b *origin) int { return cmp.Compare(a.version, b.version) })
+	loads = slices.DeleteFunc(loads, func(load *origin) bool {
+		id, _ := strconv.ParseUint(load.id, 10, 64)
+		return !snapshot.HasLoad(id)
+	})
+	if len(loads) == 0 {
+		return nil
+	}
+	return l.undoing(oneOf(l, loads...))
+}
+
+func (l *life) undoing(undone *origin) *move {
 	oldest := slices.Min(slices.Collect(maps.Keys(l.retained)))
 	expired := undone.replaces && undone.version <= oldest ||
 		slices.ContainsFunc(l.now.displaced[undone], func(row rowModel) bool { return row.withheld != nil && row.withheld.version <= oldest })

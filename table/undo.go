@@ -16,7 +16,7 @@ func (s *Store) runUndoLoad(ctx context.Context, statement *syntax.UndoLoad) err
 		return err
 	}
 	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
-		u := &undo{table: t, now: now, load: statement.Load, back: rowSet{}, withheld: rowSet{}}
+		u := &undo{table: t, now: now, load: statement.Load, back: rowSet{}, withheld: rowSet{}, waits: map[wait]rowSet{}}
 		return u.plan(ctx)
 	})
 	if err != nil {
@@ -34,12 +34,15 @@ type undo struct {
 
 	made    segment.Change   // the commit of the load
 	oldest  uint64           // version that is retained
-	history []segment.Change // since oldest
+	history []segment.Change // the retained ones since the load
 
 	revived  []uint64 // loads that come back
 	withheld rowSet   // rows of theirs that do not
 	back     rowSet   // deleted rows that come back
 	sources  []uint64 // the versions that last showed all these
+
+	waiting []segment.Withheld // rows that earlier undos left to this one
+	waits   map[wait]rowSet    // rows that this one leaves to later undos
 }
 
 func (u *undo) plan(ctx context.Context) (_ *segment.Transaction, err error) {
@@ -52,14 +55,14 @@ func (u *undo) plan(ctx context.Context) (_ *segment.Transaction, err error) {
 	if err := u.findDisplaced(ctx); err != nil {
 		return nil, err
 	}
-	for _, version := range u.sources {
+	for _, version := range slices.Compact(slices.Sorted(slices.Values(u.sources))) {
 		if err := u.requireFit(ctx, version); err != nil {
 			return nil, err
 		}
 	}
 	return &segment.Transaction{
 		Operation: segment.UndoOperation, Exclusive: len(u.sources) > 0 || len(keyOf(u.now)) > 0,
-		Remove: []uint64{u.load}, Revive: u.revived, Delete: u.withheld.list(), Undelete: u.back.list(),
+		Remove: []uint64{u.load}, Revive: u.revived, Delete: u.withheld.list(), Undelete: u.back.list(), Withheld: u.stillWaiting(),
 	}, nil
 }
 
@@ -104,16 +107,21 @@ func (u *undo) findDisplaced(ctx context.Context) (err error) {
 		}
 		u.sources = append(u.sources, u.made.Version-1)
 	}
-	if len(key) == 0 && len(u.back) == 0 {
-		return nil
-	}
-	if u.history, err = u.table.stored.Changes(u.oldest); err != nil {
+	if u.history, err = u.table.stored.Changes(max(u.oldest, u.made.Version)); err != nil {
 		return err
 	}
-	if len(key) == 0 {
-		return u.requireNotUpdatedSince()
+	for _, w := range segment.WithheldFor(u.load, u.history) {
+		if w.Source >= u.oldest {
+			u.waiting, u.sources = append(u.waiting, w), append(u.sources, w.Source)
+		}
 	}
-	return u.keepKeysUnique(ctx, key)
+	if len(key) > 0 {
+		return u.keepKeysUnique(ctx, key)
+	}
+	if u.takeWaiting(); len(u.back) == 0 {
+		return nil
+	}
+	return u.requireNotUpdatedSince()
 }
 
 // requireNotUpdatedSince refuses to show a row beside its own later form, which only a key could tell apart.

@@ -1,8 +1,10 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,39 +25,44 @@ func keyOf(table *segment.Snapshot) types.Schema {
 
 // keepKeysUnique lets a displaced row come back only if no row that stays has its key.
 func (u *undo) keepKeysUnique(ctx context.Context, key types.Schema) error {
-	waiting := u.waitingRows()
-	if len(u.revived)+len(u.back)+len(waiting) == 0 {
-		return nil
-	}
 	var equal []string
 	for _, column := range key {
 		equal = append(equal, fmt.Sprintf("a.%s = b.%[1]s", syntax.QuoteExact(column.Name)))
 	}
 	sameKey := strings.Join(equal, " AND ")
-	withKeyIn := "SELECT a._load, a._row FROM a WHERE EXISTS (SELECT 1 FROM b WHERE " + sameKey + " AND b._load %s %d)"
 	if len(u.made.Loads) > 1 { // each file displaced only the rows with its own keys
-		waiting.addAll(u.back.list())
-		clear(u.back)
-	}
-	err := u.scan(ctx, fmt.Sprintf(withKeyIn, "=", u.load), u.loadsOf(waiting), u.loadsOf(nil, u.load), func(r row, _ *vector.Batch, _ int) {
-		if waiting.has(r) {
-			u.back.of(r.load).Add(r.ordinal)
+		together := u.back
+		u.back = rowSet{}
+		own := "SELECT a._load, a._row FROM a WHERE EXISTS (SELECT 1 FROM b WHERE " + sameKey + ")"
+		if err := u.scan(ctx, own, u.loadsOf(together), u.loadsOf(nil, u.load), func(r row, _ *vector.Batch, _ int) {
+			if together.has(r) {
+				u.back.of(r.load).Add(r.ordinal)
+			}
+		}); err != nil {
+			return err
 		}
-	})
-	if err != nil {
-		return err
 	}
+	u.takeWaiting()
 	returning := u.loadsOf(u.back, u.revived...)
-	err = u.scan(ctx, fmt.Sprintf(withKeyIn, "<>", u.load), returning, nil, func(r row, _ *vector.Batch, _ int) { u.withhold(r) })
-	if err != nil || len(waiting) == 0 {
+	pairs := "SELECT a._load, a._row, b._load, b._row FROM a JOIN b ON " + sameKey
+	err := u.scan(ctx, fmt.Sprintf("%s WHERE b._load <> %d", pairs, u.load), returning, nil, func(r row, batch *vector.Batch, i int) {
+		u.withhold(r, rowAt(batch, 2, i).load)
+	})
+	if err != nil || len(u.waiting) == 0 {
 		return err
 	}
-	newer := "SELECT a._load, a._row, b._load, b._row FROM a JOIN b ON " + sameKey + " WHERE b._load > a._load"
-	return u.scan(ctx, newer, returning, returning, func(r row, batch *vector.Batch, i int) {
-		if u.returns(rowAt(batch, 2, i)) {
-			u.withhold(r)
+	// Of the returning rows with one key the newest shows, and the others wait for it.
+	return u.scan(ctx, pairs+" WHERE b._load > a._load ORDER BY b._load DESC", returning, returning, func(r row, batch *vector.Batch, i int) {
+		if newer := rowAt(batch, 2, i); u.returns(newer) {
+			u.withhold(r, newer.load)
 		}
 	})
+}
+
+func (u *undo) takeWaiting() {
+	for _, w := range u.waiting {
+		u.back.addAll(w.Rows)
+	}
 }
 
 // returns reports whether the undo makes a row show.
@@ -67,62 +74,43 @@ func (u *undo) returns(r row) bool {
 	return u.back.has(r) || !u.withheld.has(r) && (deleted == nil || !deleted.Contains(r.ordinal))
 }
 
-func (u *undo) withhold(r row) {
-	switch {
-	case !u.returns(r):
-	case u.back.has(r):
+// wait is what some withheld rows have in common: see segment.Withheld.
+type wait struct{ load, source uint64 }
+
+// withhold keeps a returning row hidden until the load that has its key is undone.
+func (u *undo) withhold(r row, holder uint64) {
+	if !u.returns(r) {
+		return
+	}
+	if u.back.has(r) {
 		u.back.remove(r)
-	default:
+	} else {
 		u.withheld.of(r.load).Add(r.ordinal)
 	}
+	w := wait{holder, u.sourceOf(r)}
+	if u.waits[w] == nil {
+		u.waits[w] = rowSet{}
+	}
+	u.waits[w].of(r.load).Add(r.ordinal)
 }
 
-// waitingRows finds the rows that an earlier undo did not bring back, perhaps because this
-// load, or an undone one that it replaced, had their keys.
-func (u *undo) waitingRows() rowSet {
-	since, replaced := u.made.Version, new(segment.Set)
-	for _, c := range slices.Backward(u.history) {
-		if c.Version == u.made.Version || c.Added.Intersects(replaced) {
-			since = c.Version
-			for _, d := range c.Deleted {
-				if !u.now.HasLoad(d.Load) {
-					replaced.Add(d.Load)
-				}
-			}
+// sourceOf returns the last version that showed a returning row.
+func (u *undo) sourceOf(r row) uint64 {
+	for _, w := range u.waiting {
+		i, found := slices.BinarySearchFunc(w.Rows, r.load, func(l segment.LoadRows, load uint64) int { return cmp.Compare(l.Load, load) })
+		if found && w.Rows[i].Rows.Contains(r.ordinal) {
+			return w.Source
 		}
 	}
-	waiting, restored := rowSet{}, rowSet{} // the second waited until a RESTORE showed them
-	for i, c := range u.history {
-		if c.Operation == segment.UndoOperation && c.Version > since {
-			undone := slices.IndexFunc(u.history[:i], func(made segment.Change) bool { return made.Added.Intersects(c.Removed) })
-			if undone >= 0 && len(c.Deleted)+len(u.history[undone].Deleted) > 0 {
-				waiting.addAll(c.Deleted)
-				waiting.addAll(u.history[undone].Deleted)
-				u.sources = append(u.sources, u.history[undone].Version-1)
-			}
-		}
-		isRestore := c.Operation == segment.RestoreOperation
-		if shown := waiting.take(c.Undeleted); isRestore {
-			restored.addAll(shown)
-		}
-		if hidden := restored.take(c.Deleted); isRestore {
-			waiting.addAll(hidden)
-		}
-	}
-	return waiting
+	return u.made.Version - 1
 }
 
-// take removes some rows, and returns those that the set had.
-func (s rowSet) take(rows []segment.LoadRows) (had []segment.LoadRows) {
-	for _, r := range rows {
-		if own := s[r.Load]; own != nil {
-			common := own.Clone()
-			common.And(r.Rows)
-			own.AndNot(common)
-			had = append(had, segment.LoadRows{Load: r.Load, Rows: common})
-		}
+func (u *undo) stillWaiting() (all []segment.Withheld) {
+	inOrder := func(a, b wait) int { return cmp.Or(cmp.Compare(a.load, b.load), cmp.Compare(a.source, b.source)) }
+	for _, w := range slices.SortedFunc(maps.Keys(u.waits), inOrder) {
+		all = append(all, segment.Withheld{For: w.load, Source: w.source, Rows: u.waits[w].list()})
 	}
-	return had
+	return all
 }
 
 func (u *undo) loadsOf(rows rowSet, more ...uint64) *segment.Set {
