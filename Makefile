@@ -1,10 +1,26 @@
-GO ?= go
+export GO ?= go
 export CGO_ENABLED = 0
+DIST = dist
+ARCHITECTURES = amd64 arm64
 
-.PHONY: build test stress interop lint demo bench clean
+.PHONY: build install uninstall dist test stress interop lint demo bench clean
 
 build:
-	$(GO) build -trimpath -o bin/tablefs ./cmd/tablefs
+	packaging/build bin
+
+# Built only if out of date, so that `sudo make install` after `make` needs no Go.
+bin/THIRD-PARTY-NOTICES: go.mod $(shell find . -name '*.go' -o -name '*.s' -o -name help.txt -o -path './cmd/*/templates/*')
+	packaging/build bin
+
+# These two take PREFIX and DESTDIR.
+install: bin/THIRD-PARTY-NOTICES
+	packaging/files install
+
+uninstall:
+	packaging/files uninstall
+
+dist: build
+	packaging/dist "$(DIST)" $(ARCHITECTURES)
 
 test:
 	$(GO) test ./...
@@ -18,6 +34,7 @@ stress:
 interop:
 	scripts/install-test-tools interop
 	$(GO) test -tags interop -run LibreOffice ./e2e
+	$(GO) test -tags interop -count 1 -timeout 30m -run TestInstalled ./e2e
 	cd bench && CGO_ENABLED=1 $(GO) test ./differential -queries 10000
 
 lint:
@@ -33,4 +50,4 @@ bench:
 	CGO_ENABLED=1 bench/run $(BENCHFLAGS)
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

@@ -8,12 +8,16 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 )
 
 func main() {
+	if filepath.Base(os.Args[0]) == helperName {
+		os.Exit(runHelper(os.Args[1:]))
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop; a second one then kills.
 	context.AfterFunc(ctx, stop)
@@ -27,7 +31,8 @@ func newApp() *cli.App {
 	app := &cli.App{
 		Name:     "tablefs",
 		Usage:    "columnar tables as directories: drop a CSV in, read a query out",
-		Commands: []*cli.Command{mountCommand, unmountCommand, loadCommand, catCommand, sqlCommand, statusCommand, checkCommand, cleanCommand, inspectCommand},
+		Version:  version(),
+		Commands: []*cli.Command{mountCommand, unmountCommand, loadCommand, catCommand, sqlCommand, statusCommand, checkCommand, cleanCommand, inspectCommand, generateCommand},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return usageError(fmt.Sprintf("there is no command %q; run `tablefs help` for the list", c.Args().First()))

@@ -20,8 +20,9 @@ import (
 // each header sum is seeded with the previous one, which keeps a record left
 // behind by a crash from being valid after the ones before it are replaced.
 const (
-	headerSize    = 40
-	formatVersion = 1
+	headerSize = 40
+	// Version is the newest format of a store that this package reads, and the one it writes.
+	Version = 1
 )
 
 // Magic is the four letters that say what a frame holds.
@@ -48,7 +49,7 @@ func EncodeFrame(magic Magic, meta, blob []byte) []byte { return encodeFrame(mag
 
 func encodeFrame(magic Magic, seed uint64, meta, blob []byte) []byte {
 	out := append(make([]byte, 0, headerSize+len(meta)+len(blob)), magic...)
-	out = le.AppendUint32(out, formatVersion)
+	out = le.AppendUint32(out, Version)
 	out = le.AppendUint32(out, uint32(len(meta)))
 	out = le.AppendUint32(out, uint32(len(blob)))
 	out = le.AppendUint64(out, xxh3.Hash(meta))
@@ -81,9 +82,9 @@ func readFrame(r io.ReaderAt, path string, magic Magic, seed uint64, offset int6
 	if Magic(header[:4]) != magic || sum != xxh3.HashSeed(header[:32], seed) {
 		return Frame{}, errNoFrame
 	}
-	if version := le.Uint32(header[4:]); version > formatVersion {
+	if version := le.Uint32(header[4:]); version > Version {
 		return Frame{}, fault.Invalid.Errorf("%s has format version %d and this tablefs reads up to %d; upgrade tablefs",
-			path, version, formatVersion)
+			path, version, Version)
 	}
 	metaSize := int64(le.Uint32(header[8:]))
 	meta, err := readVerified(r, offset+headerSize, metaSize, le.Uint64(header[16:]))

@@ -84,7 +84,7 @@ func TestOneSyncServesAllEarlierRecords(t *testing.T) {
 
 func TestNewerVersionIsRefused(t *testing.T) {
 	frame := EncodeFrame("TEST", []byte("meta"), nil)
-	le.PutUint32(frame[4:], formatVersion+1)
+	le.PutUint32(frame[4:], Version+1)
 	le.PutUint64(frame[32:], xxh3.HashSeed(frame[:32], 0))
 	_, err := ReadFrame(bytes.NewReader(frame), "some/file", "TEST", 0)
 	if !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), "some/file has format version 2") {
