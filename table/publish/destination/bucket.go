@@ -15,6 +15,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 )
 
 // attemptKey names the metadata by which a retried write knows an object as its own.
@@ -118,13 +119,30 @@ func (b *bucket) Sweep(ctx context.Context, before time.Time) error {
 			return b.explain("list unfinished uploads in", "", err)
 		}
 		for _, upload := range page.Uploads {
-			name, ours := strings.CutPrefix(aws.ToString(upload.Key), b.prefix)
-			if ours && upload.Initiated != nil && upload.Initiated.Before(before) {
-				if err := b.abort(ctx, name, upload.UploadId); err != nil {
-					return err
-				}
+			if err := b.sweepUpload(ctx, upload, before); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (b *bucket) sweepUpload(ctx context.Context, upload types.MultipartUpload, before time.Time) error {
+	name, ours := strings.CutPrefix(aws.ToString(upload.Key), b.prefix)
+	if !ours {
+		return nil
+	}
+	begun := upload.Initiated
+	if begun == nil { // SeaweedFS dates only the parts
+		listed, err := b.client.ListParts(ctx, &s3.ListPartsInput{Bucket: &b.name, Key: upload.Key, UploadId: upload.UploadId})
+		if err == nil && len(listed.Parts) > 0 {
+			begun = listed.Parts[0].LastModified
+		} else if codeOf(err) != "NoSuchUpload" {
+			return b.explain("list the uploaded parts of", name, err)
+		}
+	}
+	if begun == nil || !begun.Before(before) {
+		return nil
+	}
+	return b.abort(ctx, name, upload.UploadId)
 }
