@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/internal/wire"
 )
 
@@ -54,8 +55,10 @@ func (f *File) Chunk(blocklet int, id types.ColumnID) (*ChunkReader, error) {
 	c.once.Do(func() { c.chunks = make([]memory.Slot[ChunkReader], f.Blocklets()) })
 	slot := &c.chunks[blocklet]
 	if chunk := slot.Get(); chunk != nil {
+		metrics.CacheHits.Add(1)
 		return chunk, nil
 	}
+	metrics.CacheMisses.Add(1)
 	chunk, err := f.readDirectory(blocklet, id)
 	if err != nil {
 		return nil, err

@@ -18,8 +18,6 @@ const (
 	blockSize = 128 << 10
 	// nameBytes is the longest name that every kernel passes on.
 	nameBytes = 1024
-	// sweepEvery is how often unused pins, names and nodes are let go.
-	sweepEvery = 500 * time.Millisecond
 )
 
 // fileSystem answers the kernel's requests from a tree.
@@ -32,6 +30,7 @@ type fileSystem struct {
 	readers *readerHabits
 	options Options
 	repeats repeats
+	unswept chan struct{}
 
 	// alive ends at shutdown, which then takes serving to wait for requests,
 	// and waits for the background work that they started.
@@ -60,6 +59,7 @@ func newFileSystem(tree views.Tree) *fileSystem {
 		started:       time.Now(),
 		readers:       newReaderHabits(),
 		repeats:       repeats{first: map[visit]firstSight{}},
+		unswept:       make(chan struct{}, 1),
 		nodes:         map[uint64]*node{},
 		latest:        map[string]*node{},
 		idle:          map[*node]time.Time{},
@@ -77,22 +77,6 @@ func newFileSystem(tree views.Tree) *fileSystem {
 func (f *fileSystem) Init(server *fuse.Server) {
 	f.server = server
 	f.background.Go(f.sweepUntilStopped)
-}
-
-func (f *fileSystem) sweepUntilStopped() {
-	ticker := time.NewTicker(sweepEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-f.alive.Done():
-			return
-		case now := <-ticker.C:
-			f.unpinIdle(now)
-			f.repeats.expire(now)
-			f.expireGhosts(now)
-			f.pruneNodes()
-		}
-	}
 }
 
 // shutDown ends all requests, commits the files whose writers were told of

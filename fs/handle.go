@@ -8,6 +8,7 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/views"
 )
 
@@ -34,6 +35,7 @@ func (f *fileSystem) addHandle(h handle) uint64 {
 	defer f.mu.Unlock()
 	f.lastID++
 	f.handles[f.lastID] = h
+	metrics.OpenFiles.Add(1)
 	return f.lastID
 }
 
@@ -106,6 +108,7 @@ func (f *fileSystem) Read(interrupt <-chan struct{}, in *fuse.ReadIn, buf []byte
 	if !status.Ok() {
 		return nil, status
 	}
+	metrics.ServedBytes.Add(int64(n))
 	return fuse.ReadResultData(buf[:n]), status
 }
 
@@ -151,6 +154,7 @@ func (f *fileSystem) Release(interrupt <-chan struct{}, in *fuse.ReleaseIn) {
 		delete(f.handles, in.Fh)
 		f.mu.Unlock()
 		if h != nil {
+			metrics.OpenFiles.Add(-1)
 			h.release()
 		}
 		return nil

@@ -32,6 +32,7 @@ type ghost struct {
 func (f *fileSystem) linger(n *node, owners processSet) {
 	g := &ghost{owners: owners, expires: time.Now().Add(lingerFor), inode: n.inode, attr: n.attr, size: n.size}
 	f.lingering[n.path] = append(f.lingering[n.path], g)
+	f.sweepSoon()
 }
 
 // ownGhost returns the latest ghost that the caller left at a path.

@@ -99,6 +99,7 @@ func (f *fileSystem) unpinIdle(now time.Time) {
 	for n, since := range f.idle {
 		if now.Sub(since) > pinIdle {
 			f.unpin(n)
+			delete(f.idle, n)
 		}
 	}
 }

@@ -76,7 +76,8 @@ func (p *repeats) changedBy(r *request) {
 	}
 }
 
-func (p *repeats) expire(now time.Time) {
+// expire reports whether any snapshot is still kept.
+func (p *repeats) expire(now time.Time) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for key, seen := range p.first {
@@ -84,6 +85,7 @@ func (p *repeats) expire(now time.Time) {
 			p.remove(key)
 		}
 	}
+	return len(p.first) > 0
 }
 
 // remove needs p.mu.

@@ -56,6 +56,7 @@ func (f *fileSystem) serve(interrupt <-chan struct{}, header *fuse.InHeader, han
 	r := &request{fs: f, thread: proc.ID(header.Pid), interrupt: interrupt}
 	r.actFor(views.Caller{PID: header.Pid, UID: header.Uid, GID: header.Gid})
 	defer r.finish()
+	defer f.sweepSoon()
 	err := guard(func() error { return handle(r) })
 	if r.changes {
 		f.repeats.changedBy(r)

@@ -71,8 +71,11 @@ func (c *Cursor) selectAfter(i int, first filter) (Selection, error) {
 	c.enter(i)
 	p, found := c.part, &c.candidates
 	kept, err := c.run.pruning.Within(p.Blocklet)
-	if err != nil || kept.Units.Empty() {
+	if err != nil {
 		return nil, err
+	}
+	if c.run.countPart(p, kept.Units.Count()); kept.Units.Empty() {
+		return nil, nil
 	}
 	pageRows := p.File.PageRows()
 	found.reset(p.File.Pages(p.Number), vector.MaskWords(pageRows))

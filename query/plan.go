@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/query/bind"
 	"example.com/tablefs/query/optimise"
 	"example.com/tablefs/query/plan"
@@ -97,6 +98,7 @@ func (p *Plan) prepare() (e *execution, err error) {
 	if q, err = optimise.Query(q); err != nil {
 		return nil, err
 	}
+	metrics.Queries.Add(1)
 	return newExecution(p, q, views), nil
 }
 

@@ -85,6 +85,7 @@ func (r *Run) findParts() error {
 	for i, b := range blocklets {
 		r.parts[i] = part{b, 0, b.File.BlockletRows(b.Number)}
 	}
+	r.countSkippedParts()
 	return err
 }
 

@@ -32,6 +32,7 @@ func (s *Store) Clean(ctx context.Context, keepRemoved time.Duration) (total Cle
 	if err := errors.Join(s.requireWritable(), s.refreshCatalog()); err != nil {
 		return total, err
 	}
+	defer func(began time.Time) { total.report(time.Since(began)) }(time.Now())
 	defer s.pool.Reset() // another process may have deleted what this one has open
 	err = s.eraseTables(&total)
 	for _, t := range s.storedTables() {

@@ -43,6 +43,7 @@ func (p *Prepared) Commit() {
 	}
 	t.announce()
 	t.store.commits.note(t)
+	t.report(p.change)
 	p.returnDrafts(draftCommitted)
 	for _, k := range p.used {
 		_ = t.remove(t.keptPath(k)) // recovery deletes what this leaves

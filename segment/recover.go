@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment/journal"
 )
@@ -34,11 +35,18 @@ func (t *Table) recover() {
 		if err != nil {
 			return err
 		}
+		cleared := 0
 		for _, l := range leftovers {
+			if !l.kept {
+				cleared++
+			}
 			err = errors.Join(err, t.clear(l, known[l.key]))
 			if l.kept { // a crash may have left it under its old name as well
 				known[l.key] = fateKept
 			}
+		}
+		if cleared > 0 {
+			event.Log(slog.LevelInfo, "recovery", slog.String("table", t.Name()), slog.Int("files", cleared))
 		}
 		return err
 	})

@@ -28,13 +28,14 @@ type errorLine struct {
 	text string
 }
 
-func (l *errorLog) add(now time.Time, user uint32, path string, err error) {
+// add reports whether the failure is new.
+func (l *errorLog) add(now time.Time, user uint32, path string, err error) bool {
 	entry := errorLine{user, strconv.Quote(path) + ": " + fault.OneLine(err.Error()) + "\n"}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// One command often makes the same failing call several times.
 	if entry == l.last && now.Sub(l.modified) < time.Second {
-		return
+		return false
 	}
 	line := now.UTC().Format(time.RFC3339) + " " + entry.text
 	l.lines = append(l.lines, errorLine{user, line})
@@ -44,6 +45,7 @@ func (l *errorLog) add(now time.Time, user uint32, path string, err error) {
 		l.bytes -= len(l.lines[0].text)
 		l.lines[0], l.lines = errorLine{}, l.lines[1:]
 	}
+	return true
 }
 
 // file shows a guest only their own failures, since a message can quote rows.

@@ -12,6 +12,7 @@ import (
 var rootEntries = fixedEntries[*rootDir]{
 	{name: "_errors.log", open: (*rootDir).errorsLog},
 	{name: "_help.txt", open: (*rootDir).help},
+	{name: "_metrics.txt", open: (*rootDir).metricsTxt},
 	{name: "_sql", open: (*rootDir).sql},
 	{name: savedDirName, isDir: true, open: (*rootDir).saved},
 }
@@ -32,7 +33,9 @@ func (r *rootDir) Root() Dir { return r }
 
 func (r *rootDir) Report(ctx context.Context, path string, err error) {
 	caller, _ := CallerOf(ctx)
-	r.errors.add(time.Now(), caller.UID, path, err)
+	if r.errors.add(time.Now(), caller.UID, path, err) {
+		reportFailure(caller.UID, path, err)
+	}
 }
 
 func (r *rootDir) Space() (Space, error) {

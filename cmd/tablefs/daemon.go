@@ -57,22 +57,14 @@ func startDaemon(app *cli.App) error {
 
 // detach tells the parent that the mount is ready, and lets go of its output
 // and its directory.
-func detach(store string, readOnly bool) error {
+func detach(output *logOutput, store string, readOnly bool) error {
 	path := filepath.Join(store, daemonLog)
 	if readOnly {
-		path = os.DevNull
-	}
-	log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		// A full disk must not prevent the mount through which space is freed.
-		if log, err = os.OpenFile(os.DevNull, os.O_WRONLY, 0); err != nil {
-			return err
-		}
+		path = ""
 	}
 	if err := os.Chdir("/"); err != nil {
-		return errors.Join(err, log.Close())
+		return err
 	}
-	_, err = io.WriteString(os.Stdout, readyLine)
-	fd := int(log.Fd())
-	return errors.Join(err, unix.Dup3(fd, syscall.Stdout, 0), unix.Dup3(fd, syscall.Stderr, 0), log.Close())
+	_, err := io.WriteString(os.Stdout, readyLine)
+	return errors.Join(err, output.keepIn(path))
 }

@@ -3,13 +3,16 @@ package main
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"example.com/tablefs/fs"
+	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/table"
 	"example.com/tablefs/views"
@@ -25,7 +28,7 @@ var mountCommand = &cli.Command{
 	ArgsUsage: "STORE MOUNTPOINT",
 	Flags: []cli.Flag{
 		&cli.BoolFlag{Name: "foreground", Aliases: []string{"f"}, Usage: "serve until unmounted instead of returning once ready"},
-		memoryFlag, readOnlyFlag, readersFlag, writersFlag, exactSizeFlag,
+		memoryFlag, readOnlyFlag, readersFlag, writersFlag, exactSizeFlag, logLevelFlag, logFormatFlag,
 		&cli.BoolFlag{Name: daemonFlag, Hidden: true},
 	},
 	Before: checkArguments,
@@ -40,6 +43,11 @@ func mount(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	output := new(logOutput)
+	handler, err := logHandler(c, output)
+	if err != nil {
+		return err
+	}
 	if err := fs.Available(); err != nil {
 		return err
 	}
@@ -50,10 +58,11 @@ func mount(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(serve(c, at, options), at.Close())
+	startReporting(handler)
+	return errors.Join(serve(c, at, options, output), at.Close())
 }
 
-func serve(c *cli.Context, at *fs.MountPoint, options fs.Options) error {
+func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOutput) error {
 	dir, err := realPath(c.Args().Get(0))
 	if err != nil {
 		return err
@@ -64,17 +73,27 @@ func serve(c *cli.Context, at *fs.MountPoint, options fs.Options) error {
 	}
 	runtime.GOMAXPROCS(work.Cores() + spareThreads)
 	options.Source = dir
-	return withStore(c, dir, table.Options{Create: true, ReadOnly: options.ReadOnly}, func(store *table.Store) error {
+	var mounted time.Time
+	err = withStore(c, dir, table.Options{Create: true, ReadOnly: options.ReadOnly}, func(store *table.Store) error {
 		defer inBackground(c.Context, store.FollowViews)()
 		defer inBackground(c.Context, store.KeepCompact)()
 		defer inBackground(c.Context, store.KeepClean)()
 		return fs.Serve(c.Context, views.New(store), at, options, func() error {
 			if c.Bool(daemonFlag) {
-				return detach(dir, options.ReadOnly)
+				if err := detach(output, dir, options.ReadOnly); err != nil {
+					return err
+				}
 			}
+			mounted = time.Now()
+			event.Log(slog.LevelInfo, "mount", slog.String("store", dir), slog.String("at", at.Path()),
+				slog.Bool("read_only", options.ReadOnly), slog.String("version", release()), slog.Int("pid", os.Getpid()))
 			return nil
 		})
 	})
+	if !mounted.IsZero() {
+		event.Log(slog.LevelInfo, "unmount", slog.String("at", at.Path()), event.Seconds(time.Since(mounted)), event.Error(err))
+	}
+	return err
 }
 
 // realPath is an absolute path without symbolic links, of which the end need

@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/loader/sorter"
 	"example.com/tablefs/query/plan"
@@ -73,7 +74,10 @@ func (s *sortStream) Next(ctx context.Context) (int, error) {
 	if s.input == nil {
 		return 0, nil
 	}
-	options := sorter.Options{Keys: s.keys, Budget: s.env.Budget, Scratch: func() (sorter.File, error) { return s.env.Scratch() }}
+	options := sorter.Options{Keys: s.keys, Budget: s.env.Budget, Scratch: func() (sorter.File, error) {
+		metrics.Spills.Add(1)
+		return s.env.Scratch()
+	}}
 	options.RunBytes = min(max(s.env.Budget.WorkLimit()/2/runsAtOnce(), leastRunBytes), mostRunBytes)
 	for _, f := range s.fields {
 		if options.Types = append(options.Types, f.expr.Type()); f.isNull {

@@ -10,6 +10,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/metrics"
 )
 
 // Spool keeps runs of bytes in memory until the budget refuses one, and in a
@@ -60,6 +61,7 @@ func (s *Spool) allot(n int64) (offset int64, inMemory bool, err error) {
 			return 0, false, err
 		}
 		s.file = file
+		metrics.Spills.Add(1)
 	}
 	s.spilled += n
 	return s.spilled - n, false, nil

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
 )
@@ -67,7 +68,7 @@ func (c Compactor) attend(ctx context.Context, t *segment.Table, a *activity) (d
 	case ctx.Err() != nil, errors.Is(err, fault.NotFound): // the table was dropped
 		return true
 	}
-	slog.Warn("the table keeps its rows, but its queries may slow down", "error", err)
+	slog.Warn("the table keeps its rows, but its queries may slow down", "table", t.Name(), event.Error(err))
 	a.failed = time.Now()
 	return false
 }

@@ -3,9 +3,13 @@ package compact
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os"
+	"time"
 
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/event"
+	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table/drop"
@@ -22,6 +26,7 @@ type merge struct {
 }
 
 func (m *merge) run(ctx context.Context) error {
+	began := time.Now()
 	request := loader.Request{Budget: m.base.Budget(), Schema: m.schema}
 	for name, value := range m.base.Properties() {
 		if _, err := request.Options.Set(name, value); err != nil {
@@ -43,7 +48,13 @@ func (m *merge) run(ctx context.Context) error {
 		swap.Stage = stage
 	}
 	for {
-		if err := m.commit(ctx, swap); !errors.Is(err, segment.ErrSchemaChanged) {
+		err := m.commit(ctx, swap)
+		if err == nil {
+			metrics.Compactions.Add(1)
+			event.Log(slog.LevelInfo, "compaction", slog.String("table", m.table.Name()),
+				slog.Int("segments", len(m.inputs)), slog.Int64("rows", int64(rows)), event.Seconds(time.Since(began)))
+		}
+		if !errors.Is(err, segment.ErrSchemaChanged) {
 			return err
 		}
 	}

@@ -142,7 +142,7 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 	change := segment.Transaction{Operation: "load", Base: t.base, Judged: now, Schema: last.Schema}
 	change.Exclusive = t.bounds.reliedOn.Load()
 	if t.group != nil {
-		change.Operation, change.Judged = "stream", nil
+		change.Operation, change.Judged = segment.StreamOperation, nil
 	}
 	if t.to.Overwrite {
 		if !slices.ContainsFunc(t.inputs, func(in *input) bool { return in.result.Rows > 0 }) {

@@ -8,12 +8,13 @@ import (
 	"maps"
 	"time"
 
+	"example.com/tablefs/internal/event"
 	"example.com/tablefs/segment"
 )
 
 const (
-	// followInterval paces the looks at the logs, since another process cannot signal its commits.
-	followInterval = 50 * time.Millisecond
+	// pace spaces the rounds of refreshes, so that a burst of commits shares one.
+	pace = 50 * time.Millisecond
 	// retryInterval is how long a refresh that failed waits, unless its tables change.
 	retryInterval = time.Minute
 )
@@ -26,32 +27,78 @@ func (k *Keeper) CatchUp(ctx context.Context) error {
 }
 
 // Follow keeps the immediate views up to date until ctx ends, and logs those that fail.
+// While their tables rest it sleeps.
 func (k *Keeper) Follow(ctx context.Context) {
-	type failure struct {
-		lag
-		at    time.Time
-		cause string
-	}
-	failures := map[*segment.Table]failure{}
+	f := follower{Keeper: k}
 	for ctx.Err() == nil {
-		// A catalog that cannot be read is reported by everything else that uses it.
-		_ = k.eachLagging(ctx, func(l lag) {
-			last := failures[l.table]
-			if time.Since(last.at) < retryInterval && maps.Equal(last.sources, l.sources) {
-				return
-			}
-			delete(failures, l.table)
-			if err := k.refresh(ctx, l.name, l.table); err != nil && ctx.Err() == nil {
-				if failures[l.table] = (failure{l, time.Now(), err.Error()}); err.Error() != last.cause {
-					slog.Warn("queries will read the tables instead", "error", err)
-				}
-			}
-		})
+		f.round(ctx)
 		select {
 		case <-ctx.Done():
-		case <-time.After(followInterval):
+		case <-time.After(pace):
 		}
 	}
+}
+
+type follower struct {
+	*Keeper
+	failures map[*segment.Table]failure
+}
+
+type failure struct {
+	lag
+	at    time.Time
+	cause string
+}
+
+// round returns after some refreshes, or when one that failed is due again.
+func (f *follower) round(ctx context.Context) {
+	waiting := ctx
+	if len(f.failures) > 0 {
+		var cancel context.CancelFunc
+		waiting, cancel = context.WithTimeout(ctx, retryInterval)
+		defer cancel()
+	}
+	// A catalog that cannot be read is reported by everything else that uses it.
+	_ = f.store.Await(waiting, func(w *segment.Watch) (bool, error) {
+		f.watch(w)
+		return f.refreshDue(ctx), nil
+	})
+}
+
+// watch names the views, and the tables of the immediate ones. What is missing can only come through the catalog.
+func (k *Keeper) watch(w *segment.Watch) {
+	views, _ := k.store.Materialized()
+	for name, view := range views {
+		w.Table(view)
+		st, err := k.state(name, view)
+		if err != nil || st.Deferred {
+			continue
+		}
+		for source := range st.Sources {
+			if table, err := k.store.Table(source); err == nil {
+				w.Table(table)
+			}
+		}
+	}
+}
+
+func (f *follower) refreshDue(ctx context.Context) (tried bool) {
+	earlier := f.failures
+	f.failures = map[*segment.Table]failure{}
+	_ = f.eachLagging(ctx, func(l lag) {
+		last := earlier[l.table]
+		if time.Since(last.at) < retryInterval && maps.Equal(last.sources, l.sources) {
+			f.failures[l.table] = last
+			return
+		}
+		tried = true
+		if err := f.refresh(ctx, l.name, l.table); err != nil && ctx.Err() == nil {
+			if f.failures[l.table] = (failure{l, time.Now(), err.Error()}); err.Error() != last.cause {
+				slog.Warn("cannot refresh a materialized view; queries will read the tables instead", "view", l.name, event.Error(err))
+			}
+		}
+	})
+	return tried
 }
 
 // Problems describes each immediate view that cannot be read, or bound to its tables as they are now.

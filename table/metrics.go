@@ -1,0 +1,76 @@
+package table
+
+import (
+	"context"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/metrics"
+	"example.com/tablefs/segment"
+)
+
+var tableGauges = []struct {
+	name, help string
+	value      func(segment.Usage) int64
+}{
+	{"table_rows", "Rows that the table shows.", func(u segment.Usage) int64 { return u.Rows }},
+	{"table_bytes", "Bytes of the table's segments and their indexes.", func(u segment.Usage) int64 { return u.Bytes }},
+	{"table_segments", "Segments that the table keeps.", func(u segment.Usage) int64 { return u.Segments }},
+	{"table_version", "The table's version.", func(u segment.Usage) int64 { return int64(u.Version) }},
+	{"table_waiting_files", "Files that wait for a rename.", func(u segment.Usage) int64 { return u.Waiting }},
+	{"table_rejected_files", "Files in rejected/.", func(u segment.Usage) int64 { return u.Rejected }},
+	{"table_last_load_time_seconds", "When the table last took a load, or 0.", func(u segment.Usage) int64 { return max(u.LastLoad.Unix(), 0) }},
+}
+
+// Metrics describes the tables and the disk in Prometheus's text format. A mount adds its own counters.
+func (s *Store) Metrics(ctx context.Context) ([]byte, error) {
+	space, err := s.stored.Space()
+	if err != nil {
+		return nil, err
+	}
+	var text metrics.Text
+	text.Process(s.stored.Budget().Cache().Bytes(), s.stored.Budget().Limit())
+	text.Gauge("disk_free_bytes", "Free space on the store's disk.", float64(space.Free))
+	text.Gauge("disk_size_bytes", "The size of the store's disk.", float64(space.Total))
+	if err := s.measureTables(ctx, &text); err != nil {
+		return nil, err
+	}
+	return text.Bytes(), nil
+}
+
+// measureTables marks a table that cannot be read, so that it does not hide the others.
+func (s *Store) measureTables(ctx context.Context, text *metrics.Text) error {
+	names, err := s.stored.Tables()
+	if err != nil {
+		return err
+	}
+	usages := map[string]segment.Usage{}
+	text.Family("table_readable", metrics.Gauge, "1 if the table's log can be read.")
+	for _, name := range names {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if usage, err := s.usageOf(name); err == nil {
+			usages[name] = usage
+			text.Sample("table", name, 1)
+		} else if fault.KindOf(err) != fault.NotFound {
+			text.Sample("table", name, 0)
+		}
+	}
+	for _, gauge := range tableGauges {
+		text.Family(gauge.name, metrics.Gauge, gauge.help)
+		for _, name := range names {
+			if usage, ok := usages[name]; ok {
+				text.Sample("table", name, float64(gauge.value(usage)))
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Store) usageOf(name string) (segment.Usage, error) {
+	t, err := s.stored.Table(name)
+	if err != nil {
+		return segment.Usage{}, err
+	}
+	return t.Usage()
+}

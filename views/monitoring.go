@@ -1,0 +1,36 @@
+package views
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+
+	"example.com/tablefs/internal/event"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/metrics"
+)
+
+// metricsTxt is for the owner alone, since its counts tell of what other users do.
+func (r *rootDir) metricsTxt(context.Context) (Node, error) {
+	return &textFile{modified: time.Now(), render: r.store.Metrics}, nil
+}
+
+// reportFailure counts a failed request and puts it in the daemon's log.
+func reportFailure(user uint32, path string, err error) {
+	metrics.Failed(err)
+	level := slog.LevelError
+	if fault.InRequest(err) {
+		level = slog.LevelInfo
+	}
+	path, steps := cutSteps(path)
+	event.Log(level, "failure", slog.String("path", path), event.Private("steps", steps), slog.Uint64("uid", uint64(user)), event.Error(err))
+}
+
+// cutSteps parts a path from its query steps, which hold values.
+func cutSteps(path string) (start, steps string) {
+	if names := strings.SplitN(path, "/", 3); len(names) == 3 && (names[0] == savedDirName || names[1] == "query") {
+		return names[0] + "/" + names[1], names[2]
+	}
+	return path, ""
+}
