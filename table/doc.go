@@ -1,11 +1,34 @@
-// Package table is the Go API of tablefs: open a store, create tables, load
-// files and query them.
+// Package table is the Go API of tablefs: open a store, load rows or files into
+// its tables, and query them. It needs no mount, and may share a store with one.
 //
 //	store, err := table.Open("store", table.Options{Create: true})
-//	loads, err := store.LoadFiles(ctx, "sales", []string{"jan.csv"}, table.LoadOptions{})
-//	sales, err := store.Table("sales")
-//	q, err := sales.Query(ctx, "amount>5", "select:city")
-//	defer q.Close()
+//	defer store.Close()
+//	sales, err := store.CreateTable("sales")
+//	err = table.Insert(ctx, sales, []Sale{{"Paris", 120}, {"Oslo", 80}})
 //
-// It only joins the packages below it. The life of a dropped file is in drop.
+//	q, err := sales.Select(ctx, []string{"City", "Amount"}, "Amount > ?", 100)
+//	defer q.Close()
+//	for sale, err := range table.Rows[Sale](ctx, q) { ... }
+//
+// # What is promised
+//
+// These names keep their meaning from one release to the next.
+//
+//   - Stores: [Open], [Options], [Store.Close], [Store.Tables], [Store.Table], [Store.CreateTable].
+//   - Tables: [Table.Name], [Table.Schema].
+//   - Statements: [Store.Execute].
+//   - Loads, each one transaction: [Insert] and [InsertFrom] for Go values, [Table.Load] for a
+//     reader, [Table.LoadFiles] for files, and [LoadOptions].
+//   - Queries: [Table.Select], [Store.Query], [Query.Schema], [Query.Close].
+//   - Results: [Rows], [Query.Batches], [Query.WriteCSV].
+//   - Kinds of error: [ErrInvalid] and those beside it.
+//
+// Every other exported name serves the mount and the command, and may change in any release.
+//
+// # Values
+//
+// Write ? in SQL and pass the value as an argument: it is never read as SQL. A struct's fields
+// match columns by name, or by a tag such as `tablefs:"unit price"`. A nil pointer is NULL.
+// Nothing is rounded or cut: a value that the other side cannot hold exactly is an error.
+// docs/go.md lists the Go types of each column type.
 package table

@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"example.com/tablefs/internal/fault"
@@ -14,14 +15,18 @@ import (
 )
 
 // Query is a plan bound to one snapshot of each table that it reads. Making one reads no rows.
+// [Rows], [Query.Batches] and [Query.WriteCSV] each run it anew on those snapshots. It must be closed.
 type Query struct {
+	// Plan and Snapshot serve the mount and the command, and may change.
 	Plan *query.Plan
 	// Snapshot is the table's, if Table.Query made the query.
 	Snapshot *segment.Snapshot
 	catalog  *Catalog
+	closed   atomic.Bool
 }
 
 // Query binds steps, such as "amount>5" and "limit:10", to the table as it is now, or as a first step at: says.
+// Steps are the text of a path; to filter by a program's values, use [Table.Select].
 func (t *Table) Query(ctx context.Context, steps ...string) (*Query, error) {
 	snapshot, steps, err := t.startOf(ctx, steps)
 	if err != nil {
@@ -36,17 +41,21 @@ func (t *Table) Query(ctx context.Context, steps ...string) (*Query, error) {
 	return q, err
 }
 
-// Query binds one SELECT, and then any steps, to the store as it is now.
-func (s *Store) Query(ctx context.Context, sql string, steps ...string) (*Query, error) {
-	parsed, err := syntax.ParseQuery(sql)
+// Query binds one SELECT, which has a ? for each argument, to the store as it is now.
+func (s *Store) Query(ctx context.Context, sql string, args ...any) (*Query, error) {
+	parsed, err := parseQuery(sql, args)
 	if err != nil {
 		return nil, err
 	}
-	return s.query(ctx, parsed, steps...)
+	return s.query(ctx, parsed)
 }
 
-func (s *Store) query(ctx context.Context, parsed *syntax.Query, steps ...string) (*Query, error) {
-	return s.NewCatalog(ctx).query(steps, func(c *Catalog) (*query.Plan, error) { return c.bind(parsed) })
+func (s *Store) query(ctx context.Context, parsed *syntax.Query) (*Query, error) {
+	return s.NewCatalog(ctx).queryOf(parsed)
+}
+
+func (c *Catalog) queryOf(parsed *syntax.Query) (*Query, error) {
+	return c.query(nil, func(c *Catalog) (*query.Plan, error) { return c.bind(parsed) })
 }
 
 // query hands the catalog over to the query that it returns, or closes it.
@@ -92,4 +101,8 @@ func (q *Query) Result(format result.Format) result.File {
 }
 
 // Close releases the query's snapshots.
-func (q *Query) Close() { q.catalog.Close() }
+func (q *Query) Close() {
+	if !q.closed.Swap(true) {
+		q.catalog.Close()
+	}
+}

@@ -51,8 +51,20 @@ func runs[S syntax.Statement](run func(*Store, context.Context, S) error) runner
 
 // Execute runs the statements of a whole text, each as its own transaction,
 // and stops at the first that fails. The last needs no ';'.
-func (s *Store) Execute(ctx context.Context, text string) error {
-	return s.NewScript().Execute(ctx, text)
+// With arguments, the text is one statement that has a ? for each.
+func (s *Store) Execute(ctx context.Context, text string, args ...any) error {
+	if len(args) == 0 {
+		return s.NewScript().Execute(ctx, text)
+	}
+	arguments, err := argumentsOf(args)
+	if err != nil {
+		return err
+	}
+	statement, err := syntax.OneStatement(text)
+	if err != nil {
+		return err
+	}
+	return s.NewScript().run(ctx, statement, arguments...)
 }
 
 // Show presents a query's rows, or else its plan. The query is closed when it returns.
@@ -87,9 +99,9 @@ func (s *Script) Execute(ctx context.Context, text string) error {
 // the start of a statement can mean something else than the whole.
 func (s *Script) Close() error { return s.splitter.Abandon() }
 
-func (s *Script) run(ctx context.Context, text string) (err error) {
+func (s *Script) run(ctx context.Context, text string, arguments ...syntax.Argument) (err error) {
 	defer fault.Recover(&err)
-	statement, err := syntax.ParseStatement(text)
+	statement, err := syntax.ParseStatement(text, arguments...)
 	if err != nil {
 		return err
 	}
@@ -109,7 +121,7 @@ func (s *Script) run(ctx context.Context, text string) (err error) {
 
 func (s *Script) show(ctx context.Context, parsed *syntax.Query, explain bool) error {
 	if s.Show == nil {
-		return fault.Invalid.Errorf("a query's rows have nowhere to go from here; write it to _views/NAME.sql and read NAME.csv, or use `tablefs sql`")
+		return fault.Invalid.Errorf("a query's rows have nowhere to go from here; write it to _views/NAME.sql and read NAME.csv, or use `tablefs sql`, or Store.Query in Go")
 	}
 	q, err := s.store.query(ctx, parsed)
 	if err != nil {

@@ -29,11 +29,7 @@ func describe(file *os.File, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	footer, err := format.ReadFooter(file.Name(), file, info.Size())
-	if err != nil {
-		return err
-	}
-	data, err := format.Open(file.Name(), file, footer, nil)
+	data, err := format.OpenReader(file.Name(), file, info.Size())
 	if err != nil {
 		return err
 	}

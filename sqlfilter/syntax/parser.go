@@ -20,6 +20,8 @@ type parser struct {
 	inList bool // a comma ends an unquoted value
 	err    error
 
+	arguments map[int]Argument // by the position of each ?
+
 	inQuery bool     // an expression may hold a subquery
 	calls   []string // the functions that the current item has called
 	pending *Query   // the first branch of the next query, if it has been read already

@@ -17,6 +17,8 @@ func (p *parser) primary() Node {
 		return &Name{p.next().Span, t.text, true}
 	case t.kind == wordToken && !p.at(operatorWords...):
 		return p.word()
+	case t.is("?") && !p.inPath:
+		return p.placeholder()
 	case p.accept("("):
 		if p.atSubquery() {
 			q := p.subquery()

@@ -148,15 +148,15 @@ type InQuery struct {
 }
 
 // ParseQuery reads a text that holds one query, perhaps with comments and a final ';'.
-func ParseQuery(text string) (q *Query, err error) {
+func ParseQuery(text string, arguments ...Argument) (q *Query, err error) {
 	parse := func(statement string) error {
 		if q != nil {
 			return fault.Invalid.Errorf("expected one query, but %.80q follows it", statement)
 		}
-		if err := checkEncoding(statement); err != nil {
+		p, err := newStatementParser(statement, arguments)
+		if err != nil {
 			return err
 		}
-		p := newParser(statement, 0)
 		if q = p.query(); p.token.kind != endToken {
 			p.expected("the end of the query")
 		}

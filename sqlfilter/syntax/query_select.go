@@ -89,7 +89,7 @@ func (p *parser) window(q *Query) {
 }
 
 func (p *parser) wholeNumber(clause string) int64 {
-	t := p.next()
+	t := p.countToken()
 	n, err := strconv.ParseInt(t.text, 10, 64)
 	if err != nil || t.kind != numberToken {
 		p.fail("%s takes a whole number of rows, as in %[1]s 10", clause)

@@ -56,12 +56,12 @@ var alterForms = []form[func(p *parser, table string) Statement]{
 	{"COMPACT", (*parser).compact},
 }
 
-// ParseStatement reads one statement as a Splitter gives it.
-func ParseStatement(text string) (Statement, error) {
-	if err := checkEncoding(text); err != nil {
+// ParseStatement reads one statement as a Splitter gives it, with an argument for each ?.
+func ParseStatement(text string, arguments ...Argument) (Statement, error) {
+	p, err := newStatementParser(text, arguments)
+	if err != nil {
 		return nil, err
 	}
-	p := newParser(text, 0)
 	parse, found := choose(p, "", statementForms)
 	if !found {
 		return nil, p.err
@@ -70,6 +70,7 @@ func ParseStatement(text string) (Statement, error) {
 	if p.token.kind != endToken {
 		p.expected("the end of the statement")
 	}
+	p.refuseArguments(statement)
 	return statement, p.err
 }
 
