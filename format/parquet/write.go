@@ -94,12 +94,16 @@ func (e *Encoder) Append(batch *vector.Batch) error {
 // and share out whole groups and hold one in memory for each task.
 func (e *Encoder) Full() bool {
 	const groupRows, groupBytes = 1 << 20, 64 << 20
-	var size int64
+	return e.rows >= groupRows || e.Bytes() >= groupBytes
+}
+
+// Bytes is the size of the group so far, before compression.
+func (e *Encoder) Bytes() (size int64) {
 	for i := range e.chunks {
 		c := &e.chunks[i]
 		size += c.rawBytes + int64(len(c.plain)+len(c.dictionary.plain))
 	}
-	return e.rows >= groupRows || size >= groupBytes
+	return size
 }
 
 // Seal finishes encoding the group.

@@ -1,0 +1,95 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/google/uuid"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/table/publish/delta"
+)
+
+// commit is a version of the copy whose files are written.
+type commit struct {
+	info    delta.CommitInfo
+	actions []delta.Action
+	rows    int64
+}
+
+// prepare returns nil if the copy is in step.
+func (p *publisher) prepare(ctx context.Context, log *delta.Log, snapshot *segment.Snapshot) (*commit, error) {
+	if len(snapshot.Schema()) == 0 {
+		return nil, fault.Invalid.Errorf("it has no columns yet; load a file or declare them first")
+	}
+	schema, err := delta.MapSchema(snapshot.Schema())
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSource(snapshot)
+	if err != nil {
+		return nil, err
+	}
+	todo, err := s.plan(log, p.options.FileBytes)
+	if err != nil {
+		return nil, err
+	}
+	c := &commit{actions: p.definition(log, schema)}
+	// The time tells apart equal versions of a store and of its restored copy.
+	state := fmt.Sprintf("%d %d %s", snapshot.Version(), snapshot.Time().UnixNano(), snapshot.Stamp().Digest)
+	changed := state != log.Latest.Parameters[stateKey]
+	if !changed && len(c.actions)+len(todo.stale)+len(todo.wanted) == 0 {
+		return nil, nil
+	}
+	added, rows, err := p.writeFiles(ctx, s, schema, log.Version+1, todo.wanted)
+	if err != nil {
+		return nil, err
+	}
+	c.rows, c.info = rows, delta.CommitInfo{
+		Timestamp: p.now().UnixMilli(), Operation: "WRITE",
+		Parameters: map[string]string{versionKey: strconv.FormatUint(snapshot.Version(), 10), stateKey: state},
+	}
+	if !changed && len(added) > 0 {
+		c.info.Operation = "OPTIMIZE"
+	}
+	for _, path := range todo.stale {
+		c.actions = append(c.actions, delta.Action{Remove: &delta.Remove{Path: path, DeletionTimestamp: c.info.Timestamp, DataChange: changed}})
+	}
+	for _, add := range added {
+		add.DataChange, c.actions = changed, append(c.actions, delta.Action{Add: add})
+	}
+	return c, nil
+}
+
+// definition returns the actions that bring the protocol and the metadata up to date.
+func (p *publisher) definition(log *delta.Log, schema *delta.Schema) (actions []delta.Action) {
+	if protocol := schema.Protocol(); protocol.MinReaderVersion > log.Protocol.MinReaderVersion {
+		actions = append(actions, delta.Action{Protocol: &protocol})
+	}
+	metadata := log.Metadata
+	if !log.Exists() {
+		metadata = delta.Metadata{
+			ID: uuid.NewString(), CreatedTime: p.now().UnixMilli(), PartitionColumns: []string{},
+			Format:        delta.Format{Provider: "parquet", Options: map[string]string{}},
+			Configuration: map[string]string{tableKey: p.table.Key()},
+		}
+	}
+	if name := p.table.Name(); metadata.Name != name || metadata.Schema != schema.JSON {
+		metadata.Name, metadata.Schema = name, schema.JSON
+		actions = append(actions, delta.Action{Metadata: &metadata})
+	}
+	return actions
+}
+
+func (c *commit) count(r *Result) {
+	r.Committed, r.RowsWritten = true, r.RowsWritten+c.rows
+	for _, action := range c.actions {
+		if action.Add != nil {
+			r.FilesWritten, r.BytesWritten = r.FilesWritten+1, r.BytesWritten+action.Add.Size
+		} else if action.Remove != nil {
+			r.FilesRemoved++
+		}
+	}
+}

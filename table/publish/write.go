@@ -1,0 +1,143 @@
+package publish
+
+import (
+	"context"
+	"io"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/tablefs/format"
+	"example.com/tablefs/format/parquet"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/table/publish/delta"
+)
+
+const (
+	// workerBytes covers a row group of full size, the blocklet being read, and an upload's buffers.
+	workerBytes      = 256 << 20
+	leastWorkerBytes = 64 << 20
+	// groupShare is the part of a worker's memory that the values of its row group may take.
+	groupShare = 3
+)
+
+// writeFiles writes the files for a version, on as many cores as the memory allows.
+func (p *publisher) writeFiles(ctx context.Context, s *source, schema *delta.Schema, version int64, spans []span) (added []*delta.Add, rows int64, err error) {
+	if len(spans) == 0 {
+		return nil, 0, nil
+	}
+	budget := s.Budget()
+	workers := int(max(1, min(int64(min(len(spans), work.Cores())), budget.WorkLimit()/leastWorkerBytes)))
+	share := min(workerBytes, budget.WorkLimit()/int64(workers))
+	if err := budget.Reserve(ctx, share*int64(workers)); err != nil {
+		return nil, 0, err
+	}
+	defer budget.Release(share * int64(workers))
+
+	added = make([]*delta.Add, len(spans))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	var written atomic.Int64
+	for i, of := range spans {
+		group.Go(func() error {
+			return work.Run(ctx, func() error {
+				w := fileWriter{source: s, schema: schema, groupLimit: share / groupShare}
+				add := &delta.Add{Path: dataName(version), PartitionValues: map[string]string{}, Tags: s.tags(of)}
+				if err := p.place.Put(ctx, add.Path, func(out io.Writer) error { return w.write(ctx, out, of) }); err != nil {
+					return err
+				}
+				add.Size, add.ModificationTime = w.out.Size(), p.now().UnixMilli()
+				add.Stats, added[i] = schema.Stats(w.out.Rows(), w.out.Statistics()), add
+				written.Add(w.out.Rows())
+				return nil
+			})
+		})
+	}
+	err = group.Wait()
+	return added, written.Load(), err
+}
+
+// fileWriter turns pieces into one Parquet file.
+type fileWriter struct {
+	source     *source
+	schema     *delta.Schema
+	groupLimit int64
+
+	out     *parquet.Writer
+	encoder *parquet.Encoder
+
+	reader format.RowReader
+	shown  []uint32
+	batch  vector.Batch
+}
+
+func (w *fileWriter) write(ctx context.Context, out io.Writer, of span) (err error) {
+	if w.out, err = parquet.NewWriter(out, w.schema.Stored); err != nil {
+		return err
+	}
+	w.encoder = w.out.NewEncoder()
+	for range w.schema.Stored {
+		w.batch.Columns = append(w.batch.Columns, new(vector.Vector))
+	}
+	for _, p := range w.source.pieces[of.start:of.end] {
+		if err := w.copyPiece(ctx, p); err != nil {
+			return err
+		}
+	}
+	if err := w.endGroup(); err != nil {
+		return err
+	}
+	return w.out.Close()
+}
+
+func (w *fileWriter) copyPiece(ctx context.Context, p piece) error {
+	files, err := p.segment.Files()
+	if err != nil {
+		return err
+	}
+	file := files[p.file]
+	mask, err := w.source.Hidden(p.segment, p.file)
+	if err == nil {
+		err = w.reader.Open(file, p.blocklet, w.source.Schema())
+	}
+	for page := 0; err == nil && page < file.Pages(p.blocklet); page++ {
+		first, rows := file.FirstRow(p.blocklet)+int64(page*file.PageRows()), file.PageLen(p.blocklet, page)
+		if err = w.copyPage(page, first, rows, mask); err == nil {
+			err = context.Cause(ctx)
+		}
+	}
+	return err
+}
+
+func (w *fileWriter) copyPage(page int, first int64, rows int, mask *segment.Mask) error {
+	var only []uint32
+	if w.batch.Rows = rows - int(mask.CountIn(first, first+int64(rows))); w.batch.Rows == 0 {
+		return nil
+	} else if w.batch.Rows < rows {
+		w.shown = w.shown[:0]
+		for row := range rows {
+			if !mask.Has(first + int64(row)) {
+				w.shown = append(w.shown, uint32(row))
+			}
+		}
+		only = w.shown
+	}
+	for i, to := range w.batch.Columns {
+		if err := w.reader.Read(to, i, page, only, w.schema.Stored[i].Type); err != nil {
+			return err
+		}
+	}
+	if err := w.encoder.Append(&w.batch); err != nil || !w.encoder.Full() && w.encoder.Bytes() < w.groupLimit {
+		return err
+	}
+	return w.endGroup()
+}
+
+func (w *fileWriter) endGroup() error {
+	if err := w.encoder.Seal(); err != nil {
+		return err
+	}
+	return w.encoder.Flush()
+}
