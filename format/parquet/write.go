@@ -18,19 +18,12 @@ type Writer struct {
 	columns []*outNode
 	leaves  []*outLeaf
 	totals  []columnTotals
-	ids     []int32 // those that describe has yet to give out
 	footer  outFooter
 }
 
 // NewWriter starts a file.
 func NewWriter(out io.Writer, schema types.Schema) (*Writer, error) {
-	return NewWriterWithIDs(out, schema, nil)
-}
-
-// NewWriterWithIDs starts a file whose fields have ids: one for each column and
-// each field of a STRUCT, depth first, a parent before its fields.
-func NewWriterWithIDs(out io.Writer, schema types.Schema, ids []int32) (*Writer, error) {
-	w := &Writer{out: out, totals: make([]columnTotals, len(schema)), ids: ids}
+	w := &Writer{out: out, totals: make([]columnTotals, len(schema))}
 	w.footer.Version, w.footer.CreatedBy = 1, "tablefs version 1.0.0"
 	w.describe(schema)
 	return w, w.write([]byte(Magic))

@@ -35,20 +35,8 @@ type position struct {
 func (w *Writer) describe(schema types.Schema) {
 	w.footer.Schema = append(w.footer.Schema, meta.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(schema)))})
 	for i, name := range schema.DistinctNames() {
-		w.columns = append(w.columns, w.addField(position{}, name, schema[i].Type))
+		w.columns = append(w.columns, w.addNode(position{}, name, schema[i].Type, meta.Optional))
 	}
-}
-
-// addField adds a column or a field of a STRUCT, with the next id if there is one.
-func (w *Writer) addField(at position, name string, t types.Type) *outNode {
-	var id int32
-	if len(w.ids) > 0 {
-		id, w.ids = w.ids[0], w.ids[1:]
-	}
-	element := len(w.footer.Schema)
-	n := w.addNode(at, name, t, meta.Optional)
-	w.footer.Schema[element].FieldID = id
-	return n
 }
 
 func (w *Writer) addElement(at position, e meta.SchemaElement, name string, repeats meta.FieldRepetitionType) position {
@@ -79,7 +67,7 @@ func (w *Writer) addNode(at position, name string, t types.Type, repeats meta.Fi
 		n.children = []*outNode{w.addNode(at, "key", t.Key(), meta.Required), w.addNode(at, "value", t.Element(), meta.Optional)}
 	default:
 		for _, field := range t.Fields() {
-			n.children = append(n.children, w.addField(at, field.Name, field.Type))
+			n.children = append(n.children, w.addNode(at, field.Name, field.Type, meta.Optional))
 		}
 	}
 	n.endLeaf = len(w.leaves)

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	reference "github.com/parquet-go/parquet-go"
 	"pgregory.net/rapid"
 
 	"example.com/tablefs/format/formattest"
@@ -62,27 +61,6 @@ func TestFileStatisticsAreExact(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestFieldIDsGoToColumnsAndStructFields(t *testing.T) {
-	number := types.Of(types.Int)
-	schema := types.Schema{{Name: "a", Type: types.ArrayOf(types.StructOf(types.Field{Name: "x", Type: number}))}, {Name: "b", Type: number}}
-	var out bytes.Buffer
-	w, err := parquet.NewWriterWithIDs(&out, schema, []int32{7, 8, 9})
-	if err != nil || w.Close() != nil {
-		t.Fatal("cannot write", err)
-	}
-	file, err := reference.OpenFile(bytes.NewReader(out.Bytes()), w.Size())
-	if err != nil {
-		t.Fatal(err)
-	}
-	var got []int32
-	for _, element := range file.Metadata().Schema {
-		got = append(got, element.FieldID)
-	}
-	if want := []int32{0, 7, 0, 0, 8, 9}; !slices.Equal(got, want) {
-		t.Errorf("the ids are %v, want %v", got, want)
-	}
 }
 
 func TestGroupIsFullByRowsOrBytes(t *testing.T) {
