@@ -104,3 +104,23 @@ func TestIdleMountSleepsAndStillSeesOtherProcesses(t *testing.T) {
 		t.Errorf("followed %q", got)
 	}
 }
+
+func TestLogTellsOfRecoveryAndCleaning(t *testing.T) {
+	m := mounttest.Start(t, t.TempDir())
+	m.Run("mkdir mnt/t")
+	file, err := os.Create(m.Path("t/incoming/a.csv"))
+	if err == nil {
+		_, err = file.WriteString("id\n" + strings.Repeat("12345\n", 100_000))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.Kill()
+	_ = file.Close() // the daemon is gone
+	log := m.Run(fmt.Sprintf("%[1]s mount --log-level debug store m; ls m/t/rejected; echo 'CLEAN FILES FOR TABLE t;' > m/_sql; %[1]s unmount m; cat store/mount.log", mounttest.Binary(t)))
+	for _, want := range []string{"msg=recovery table=t files=", "file=a.csv status=rejected", "msg=clean "} {
+		if !strings.Contains(log, want) {
+			t.Errorf("no %q in:\n%s", want, log)
+		}
+	}
+}

@@ -69,12 +69,12 @@ func TestMetricsFollowLoads(t *testing.T) {
 		printf 'id,word\n1,a\n2,b\n' > a.csv; cd mnt/t
 		cp ../../a.csv incoming/; cp ../../a.csv incoming/; cp ../../a.csv incoming/b.part
 		printf 'id,word\n1,"open\n' | cp /dev/stdin incoming/bad.csv || true
-		printf '3,c\n4,d\n5,e\n' >> stream; cat loads.csv; ls rejected`)
+		echo 3,c >> stream; echo 4,d >> stream; echo 5,e >> stream; cat loads.csv; ls rejected`)
 	s := scrape(t, m)
 	s.expect(t, samples{
 		"loads_total:loaded": 1, "loads_total:duplicate": 1, "loads_total:rejected": 1, "loaded_rows_total": 2, "loaded_bytes_total": 16,
 		"streamed_rows_total": 3, "statements_total": 1, "compactions_total": 0, "failures_total:damaged": 0,
-		"table_rows:t": 5, "table_segments:t": 2, "table_waiting_files:t": 1, "table_rejected_files:t": 1, "table_readable:t": 1,
+		"table_rows:t": 5, "table_segments:t": 4, "table_waiting_files:t": 1, "table_rejected_files:t": 1, "table_readable:t": 1,
 		`table_rows:a"b\n é`: 0, `table_last_load_time_seconds:a"b\n é`: 0,
 	})
 	s.expectPositive(t, "failures_total:bad_data", "table_bytes:t", "table_last_load_time_seconds:t", "disk_free_bytes", "memory_bytes", "start_time_seconds")
@@ -118,4 +118,11 @@ func TestMetricsAreForTheOwner(t *testing.T) {
 		scrape(t, m).expect(t, samples{"table_rows:t": 2})
 		expectDenied(t, m, user, "cat mnt/_metrics.txt")
 	}
+}
+
+func TestMetricsCountSpills(t *testing.T) {
+	m := mounttest.Start(t, t.TempDir(), "--memory", "64MiB")
+	m.Run("mkdir mnt/t; (echo word; seq -f 'a-long-enough-word-%.0f' 600000) > a.csv; cp a.csv mnt/t/incoming/")
+	m.Expect("wc -l < mnt/t/query/order:-word/out.csv", "600001\n")
+	scrape(t, m).expectPositive(t, "spills_total")
 }

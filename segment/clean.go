@@ -47,7 +47,9 @@ func (s *Store) Clean(ctx context.Context, keepRemoved time.Duration) (total Cle
 // no other needs and no reader holds. It also deletes the waiting and rejected
 // files that were removed at least keepRemoved ago. It works on a full disk.
 func (t *Table) Clean(ctx context.Context, keepRemoved time.Duration) (c Cleaned, err error) {
+	began := time.Now()
 	err = t.clean(ctx, keepRemoved, &c)
+	c.report(time.Since(began))
 	return c, err
 }
 

@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"time"
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/sqlfilter/syntax"
@@ -111,8 +112,10 @@ func (s *Script) run(ctx context.Context, text string, arguments ...syntax.Argum
 	case *syntax.Explain:
 		return s.show(ctx, statement.Query, true)
 	}
+	began := time.Now()
 	for _, run := range runners {
 		if ran, err := run(s.store, ctx, statement); ran {
+			reportStatement(statement, time.Since(began), err)
 			return err
 		}
 	}
