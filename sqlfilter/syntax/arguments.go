@@ -51,7 +51,7 @@ func (a Argument) literal(span Span) Node {
 		return &Bool{span, a.Value.Int != 0}
 	case a.Type.IsExact():
 		return &Number{span, text}
-	case a.Type.IsString():
+	case a.Type.IsString() || a.Type.IsNested(): // quoted JSON takes the nested type that it meets
 		return &String{span, text}
 	default:
 		return &Cast{Span: span, Operand: &String{span, text}, To: a.Type}
