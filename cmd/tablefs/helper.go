@@ -25,7 +25,6 @@ const (
 
 var helperCommand = &cli.Command{
 	Name:      helperName,
-	HelpName:  helperName,
 	Usage:     "mount a tablefs store from fstab or with mount -t tablefs",
 	ArgsUsage: "STORE MOUNTPOINT",
 	Flags: []cli.Flag{
@@ -46,6 +45,8 @@ var helperCommand = &cli.Command{
 // runHelper is the whole program under helperName. It returns the exit status.
 func runHelper(args []string) int {
 	app := &cli.App{Name: helperName, Commands: []*cli.Command{helperCommand}, ExitErrHandler: func(*cli.Context, error) {}}
+	app.Setup()
+	helperCommand.HelpName = helperName // Setup put the name of the app in front
 	err := app.Run(flagsFirst(app, slices.Concat([]string{helperName, helperName}, args)))
 	if err == nil {
 		return 0

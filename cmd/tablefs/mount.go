@@ -78,11 +78,15 @@ func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOut
 		defer inBackground(c.Context, store.FollowViews)()
 		defer inBackground(c.Context, store.KeepCompact)()
 		defer inBackground(c.Context, store.KeepClean)()
+		stopping := func() {}
+		defer func() { stopping() }()
 		return fs.Serve(c.Context, views.New(store), at, options, func() error {
 			if c.Bool(daemonFlag) {
 				if err := detach(output, dir, options.ReadOnly); err != nil {
 					return err
 				}
+			} else {
+				stopping = notifyReady(c.Context)
 			}
 			mounted = time.Now()
 			event.Log(slog.LevelInfo, "mount", slog.String("store", dir), slog.String("at", at.Path()),
