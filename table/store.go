@@ -23,8 +23,12 @@ type Options struct {
 	// Memory is the most bytes that loads, queries and caches use together; 0 means the default.
 	Memory int64
 	// Create makes the store if it is missing.
-	Create   bool
+	Create bool
+	// ReadOnly refuses every change with ErrReadOnly.
 	ReadOnly bool
+
+	// The rest serve the tests of tablefs, and may change.
+
 	// FS is the disk; nil means the real one.
 	FS disk.FS
 	// Clock dates versions and ends their retention; nil means the real time.
