@@ -34,6 +34,7 @@ stress:
 interop:
 	scripts/install-test-tools interop
 	$(GO) test -tags interop -run LibreOffice ./e2e
+	$(GO) test -tags interop -count 1 -run TestAnotherModuleUsesTheGoAPI ./e2e
 	$(GO) test -tags interop -count 1 -timeout 30m -run TestInstalled ./e2e
 	cd bench && CGO_ENABLED=1 $(GO) test ./differential -queries 10000
 
