@@ -16,16 +16,13 @@ type reader struct {
 	shown  *segment.Shown
 
 	segment *segment.Segment
-	chunks  []*format.ChunkReader // of the present blocklet
-	pages   vector.Mask           // all of them, so that one read fetches a chunk
+	stored  format.RowReader
 	kept    []uint32
-	stored  vector.Vector
-	scratch format.Scratch
 	batch   vector.Batch
 }
 
 func newReader(schema types.Schema, shown *segment.Shown) *reader {
-	r := &reader{schema: schema, shown: shown, chunks: make([]*format.ChunkReader, len(schema))}
+	r := &reader{schema: schema, shown: shown}
 	for range schema {
 		r.batch.Columns = append(r.batch.Columns, new(vector.Vector))
 	}
@@ -55,11 +52,12 @@ func (r *reader) readSegment(s *segment.Segment, emit func() bool) error {
 	if err != nil {
 		return err
 	}
+	r.segment = s
 	for number, file := range files {
 		for blocklet := range file.Blocklets() {
 			loads, ordinals, err := s.Origins(number, blocklet)
 			if err == nil {
-				err = r.open(s, file, blocklet)
+				err = r.stored.Open(file, blocklet, r.schema)
 			}
 			for page := 0; err == nil && page < file.Pages(blocklet); page++ {
 				start := page * file.PageRows()
@@ -76,18 +74,6 @@ func (r *reader) readSegment(s *segment.Segment, emit func() bool) error {
 	return nil
 }
 
-func (r *reader) open(s *segment.Segment, file *format.File, blocklet int) (err error) {
-	r.pages = vector.Zeroed(r.pages, vector.MaskWords(file.Pages(blocklet)))
-	r.pages.AddRange(0, file.Pages(blocklet))
-	for i, column := range r.schema {
-		if r.chunks[i], err = file.ChunkOf(blocklet, column); err != nil {
-			return err
-		}
-	}
-	r.segment = s
-	return nil
-}
-
 func (r *reader) readPage(page int, loads, ordinals []int64) error {
 	r.kept = r.kept[:0]
 	for row, load := range loads {
@@ -98,6 +84,10 @@ func (r *reader) readPage(page int, loads, ordinals []int64) error {
 	if r.batch.Rows = len(r.kept); r.batch.Rows == 0 {
 		return nil
 	}
+	rows := r.kept
+	if len(rows) == len(loads) {
+		rows = nil
+	}
 	for i, column := range r.schema {
 		switch to := r.batch.Columns[i]; {
 		case column.ID == types.LoadColumn.ID:
@@ -106,10 +96,8 @@ func (r *reader) readPage(page int, loads, ordinals []int64) error {
 			r.gather(to, ordinals)
 		case column.ID == types.FileColumn.ID && !r.segment.Compacted():
 			to.Fill(column.Type, types.Value{Text: r.segment.File}, len(r.kept))
-		case !r.chunks[i].HasValues():
-			to.Fill(column.Type, types.NullValue, len(r.kept))
 		default:
-			if err := r.decode(to, r.chunks[i], page, column.Type, len(r.kept) == len(loads)); err != nil {
+			if err := r.stored.Read(to, i, page, rows, column.Type); err != nil {
 				return err
 			}
 		}
@@ -120,22 +108,4 @@ func (r *reader) readPage(page int, loads, ordinals []int64) error {
 func (r *reader) gather(to *vector.Vector, values []int64) {
 	to.Reset(types.Of(types.BigInt), len(r.kept))
 	to.Ints = vector.Gather(to.Ints, values, r.kept)
-}
-
-func (r *reader) decode(to *vector.Vector, chunk *format.ChunkReader, number int, wanted types.Type, whole bool) error {
-	page, err := chunk.Page(number, r.pages, &r.scratch)
-	if err != nil {
-		return err
-	}
-	rows := r.kept
-	if whole {
-		rows = nil
-	}
-	if chunk.Type.StoredAs(wanted) {
-		page.Read(to, rows, &r.scratch)
-		to.Type = wanted
-		return nil
-	}
-	page.Read(&r.stored, rows, &r.scratch)
-	return to.Cast(&r.stored, wanted)
 }
