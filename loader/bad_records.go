@@ -42,12 +42,17 @@ type lessons struct {
 	// sieves holds the readings under which some cell was bad. Such cells are kept
 	// from the next attempt's evidence, so that their rows bear on no type.
 	sieves [][]infer.Reading
+	keys   *keySieve // nil unless some rows have bad keys
 }
 
 // learn reports whether another attempt can get past the error that ended one.
 func (ls *lessons) learn(err error, policy BadRecords) bool {
 	if errors.Is(err, errMoreColumns) && !ls.thorough {
 		ls.thorough = true
+		return true
+	}
+	if found, is := errors.AsType[*keyMisfit](err); is {
+		ls.keys = &found.keySieve
 		return true
 	}
 	cell, is := errors.AsType[*misfit](err)

@@ -67,6 +67,9 @@ func (c *cellCopier) copy(s *sievedBlock, bad badRecord) error {
 		for i := range c.columns {
 			s.block.column(i, &s.work.values)
 			printCells(&c.columns[i], &s.work.values)
+			for _, cell := range flawsOf(s.block, i) {
+				c.columns[i].Set(cell.row, types.Value{Text: cell.text})
+			}
 		}
 	}
 	for i := range c.columns {

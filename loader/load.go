@@ -150,5 +150,8 @@ func (l *load) finish(ctx context.Context) (*Result, error) {
 	if err := l.correct(ctx, result); err != nil {
 		return nil, err
 	}
+	if err := l.checkKeys(ctx, result); err != nil {
+		return nil, err
+	}
 	return result, l.accountForFaults(ctx, result)
 }

@@ -81,7 +81,8 @@ func (r *parquetReader) notes() []string { return nil }
 
 func (r *parquetReader) block(spare block, s *parquet.Slice) block {
 	b := reuse[parquetBlock](spare)
-	b.slice, b.columns = s, r.file.Columns
+	b.slice, b.columns, b.sieved = s, r.file.Columns, r.options.BadRecords != Fail
+	b.flawed = vector.Resize(b.flawed, len(b.columns))
 	b.cursors, b.page = vector.Resize(b.cursors, len(b.columns)), vector.Resize(b.page, len(b.columns))
 	return b
 }
@@ -91,7 +92,9 @@ type parquetBlock struct {
 	columns    []parquet.Column
 	cursors    []parquet.Cursor
 	page       []*vector.Vector
-	start, end int // of the page, among the slice's rows
+	flawed     [][]flaw // for each column of the page
+	sieved     bool     // a flaw is a bad record, and not the end of the file
+	start, end int      // of the page, among the slice's rows
 }
 
 func (b *parquetBlock) extent() csv.Extent         { return extentOf(b.slice) }
@@ -110,16 +113,27 @@ func (b *parquetBlock) nextPage(maxRows int) (int, error) {
 	b.start, b.end = b.end, min(b.end+maxRows, b.slice.Rows)
 	rows := b.end - b.start
 	for i := 0; i < len(b.cursors) && rows > 0; i++ {
-		values, err := b.cursors[i].Next(rows)
+		values, unfit, err := b.cursors[i].Sift(rows)
 		if bad, is := errors.AsType[*parquet.BadValue](err); is {
-			err = &csv.Error{Kind: fault.BadData, Line: b.line(bad.Row, i), Column: i + 1, Name: b.columns[i].Name, Cause: bad.Cause}
-		}
-		if err != nil {
+			return 0, b.cellError(i, *bad)
+		} else if err != nil {
 			return 0, err
 		}
-		b.page[i] = values
+		if len(unfit) > 0 && !b.sieved {
+			return 0, &misfit{error: b.cellError(i, unfit[0])}
+		}
+		b.page[i], b.flawed[i] = values, b.flawed[i][:0]
+		for _, cell := range unfit {
+			b.flawed[i] = append(b.flawed[i], flaw{cell.Row, cell.Cause, cell.Text})
+		}
 	}
 	return rows, nil
+}
+
+func (b *parquetBlock) flaws(column int) []flaw { return b.flawed[column] }
+
+func (b *parquetBlock) cellError(column int, bad parquet.BadValue) error {
+	return &csv.Error{Kind: fault.BadData, Line: b.line(bad.Row, column), Column: column + 1, Name: b.columns[column].Name, Cause: bad.Cause}
 }
 
 func (b *parquetBlock) column(column int, dst *vector.Vector) {

@@ -1,8 +1,10 @@
 package loader
 
 import (
+	"context"
 	"io"
 
+	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/loader/infer"
@@ -31,6 +33,10 @@ type Request struct {
 
 	// CreateBadRows starts the file for the rows that Redirect and Force set aside. It is called at most once.
 	CreateBadRows func() (io.Writer, error)
+
+	// FindBadKeys, if set, is shown the rows unless the policy is Fail. The rows of the keys
+	// that it returns, if any, are bad records, and the file is read again without them.
+	FindBadKeys func(ctx context.Context, schema types.Schema, files []*format.File) (BadKeys, error)
 
 	// Progress, if set, is told how many bytes of the source have been read.
 	Progress func(bytes int64)

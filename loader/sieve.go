@@ -7,6 +7,7 @@ import (
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader/infer"
 )
 
@@ -52,6 +53,7 @@ type sievedBlock struct {
 	origins []int  // for each copied row, its number among those seen
 
 	work     job
+	keyWork  []job     // for each column of the key
 	verdicts []verdict // for each row of the page below
 	badCells [][]int   // for each column, its bad rows
 	kept     []int
@@ -59,9 +61,39 @@ type sievedBlock struct {
 
 // verdict says whether a row has a bad cell, and which decides its fate.
 type verdict struct {
-	reading *infer.Reading // nil if the row is good
-	column  int
-	dropped bool
+	bad, dropped bool
+	column       int // or wholeRow
+	// One of these explains it.
+	reading *infer.Reading
+	cause   string
+}
+
+const wholeRow = -1
+
+// flag makes a cell the row's fault, unless an earlier one is as grave.
+func (v *verdict) flag(cell verdict) {
+	if cell.bad = true; !v.bad || cell.dropped && !v.dropped {
+		*v = cell
+	}
+}
+
+// flaw is a cell that holds null, because no type can hold what the file has.
+type flaw struct {
+	row         int
+	cause, text string
+}
+
+// flawed is a block of a format that can have such cells.
+type flawed interface {
+	// flaws lists those of a column of the page, by row.
+	flaws(column int) []flaw
+}
+
+func flawsOf(b block, column int) []flaw {
+	if f, is := b.(flawed); is {
+		return f.flaws(column)
+	}
+	return nil
 }
 
 // badRecord is a malformed record, or else a row of the page below.
@@ -100,6 +132,7 @@ func (s *sievedBlock) nextPage(maxRows int) (int, error) {
 		rows, err := s.block.nextPage(wanted)
 		malformed := csv.BadRecord(err)
 		clean := s.judge(rows)
+		clean = s.judgeKeys(rows) && clean
 		if s.noteStrings(); clean && malformed == nil && !s.copied {
 			s.seen += rows
 			return rows, err
@@ -121,14 +154,16 @@ func (s *sievedBlock) judge(rows int) (clean bool) {
 	for column := 0; column < len(l.columns) && rows > 0; column++ {
 		bad := s.badCells[column][:0]
 		drops := l.Options.BadRecords != Force || l.columns[column].NotNull
+		for _, cell := range flawsOf(s.block, column) {
+			s.verdicts[cell.row].flag(verdict{column: column, dropped: drops, cause: cell.cause})
+			bad = append(bad, cell.row)
+		}
 		for i := 0; i < len(l.sieves) && !l.direct[column]; i++ {
 			l.readCells(w, column)
 			reading := &l.sieves[i][column]
 			w.bad = reading.Convert(&w.values, &w.cells, w.bad[:0])
 			for _, row := range w.bad {
-				if v := &s.verdicts[row]; v.reading == nil || drops && !v.dropped {
-					*v = verdict{reading, column, drops}
-				}
+				s.verdicts[row].flag(verdict{column: column, dropped: drops, reading: reading})
 			}
 			bad = append(bad, w.bad...)
 		}
@@ -142,7 +177,7 @@ func (s *sievedBlock) judge(rows int) (clean bool) {
 func (s *sievedBlock) sift(rows int, malformed *csv.Error) error {
 	s.kept = s.kept[:0]
 	for row, v := range s.verdicts {
-		if v.reading != nil {
+		if v.bad {
 			if err := s.account(badRecord{row: row, verdict: v}); err != nil {
 				return err
 			}
@@ -222,8 +257,13 @@ func (s *sievedBlock) line(row, column int) int64 {
 
 // explain says where a bad record is, and why it is bad.
 func (s *sievedBlock) explain(bad badRecord) error {
-	if bad.malformed != nil {
+	switch {
+	case bad.malformed != nil:
 		return bad.malformed
+	case bad.column == wholeRow:
+		return &csv.Error{Kind: fault.BadData, Line: s.block.line(bad.row, 0), Cause: bad.cause}
+	case bad.reading == nil:
+		return s.load.cellError(s.block.line(bad.row, bad.column), bad.column, bad.cause)
 	}
 	s.load.readCells(&s.work, bad.column)
 	return s.load.cellError(s.block.line(bad.row, bad.column), bad.column, bad.reading.Explain(s.work.cells.Bytes(bad.row)))

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"fmt"
+	"slices"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -17,6 +18,7 @@ type Cursor struct {
 	start  int // of the row in text
 	text   []byte
 	values vector.Vector
+	bad    []BadValue // of the nested rows so far
 }
 
 // Reset starts on a column of a slice.
@@ -36,16 +38,29 @@ func (c *Cursor) Reset(s *Slice, column int) {
 // Next returns the next n rows, which the slice must have. They are valid until
 // the next call. A value that the column's type cannot hold is a *BadValue.
 func (c *Cursor) Next(n int) (*vector.Vector, error) {
+	values, bad, err := c.Sift(n)
+	if err == nil && len(bad) > 0 {
+		return nil, &bad[0]
+	}
+	return values, err
+}
+
+// Sift is like Next, but gives null for such values and lists them. A value
+// that is past a limit, or a map with a null key, is still an error.
+func (c *Cursor) Sift(n int) (*vector.Vector, []BadValue, error) {
 	first := &c.streams[0]
 	if c.column.Type.IsNested() {
-		return &c.values, first.column.wrap(c.assemble(n))
+		err := c.assemble(n)
+		return &c.values, c.bad, first.column.wrap(err)
 	}
 	values, bad, err := first.next(n)
-	if bad != nil {
-		return nil, bad
+	if i := slices.IndexFunc(bad, BadValue.pastLimit); i >= 0 {
+		return nil, nil, &bad[i]
 	}
-	return values, first.column.wrap(err)
+	return values, bad, first.column.wrap(err)
 }
+
+func (v BadValue) pastLimit() bool { return v.Cause == tooLong }
 
 // stream hands out the entries of a nested leaf one by one.
 type stream struct {
@@ -53,7 +68,7 @@ type stream struct {
 	unread   int // entries of the slice after this batch
 	at, size int // in the batch
 	values   *vector.Vector
-	bad      *BadValue
+	bad      []BadValue // from s.at on
 }
 
 // more reports whether there is an entry at s.at. A batch stays within one page, so its text need not be copied.
@@ -84,6 +99,7 @@ func (c *Cursor) stream(leaf int) *stream { return &c.streams[leaf-c.column.root
 // assemble writes n rows as canonical JSON.
 func (c *Cursor) assemble(n int) error {
 	c.values.Reset(c.column.Type, n)
+	c.bad = c.bad[:0]
 	for c.row, c.text = 0, c.text[:0]; c.row < n; c.row++ {
 		if c.start = len(c.text); c.start > limits.ParquetPageBytes {
 			return errLongText
@@ -91,7 +107,11 @@ func (c *Cursor) assemble(n int) error {
 		if err := c.write(c.column.root, 0); err != nil {
 			return err
 		}
-		if types.IsJSONNull(c.text[c.start:]) {
+		refused := c.refused()
+		if refused {
+			c.bad[len(c.bad)-1].Text = string(c.text[c.start:])
+		}
+		if refused || types.IsJSONNull(c.text[c.start:]) {
 			c.text = c.text[:c.start]
 			c.values.SetNull(c.row)
 		}
@@ -116,7 +136,7 @@ func (c *Cursor) write(n *node, repetition int64) error {
 	}
 	switch level := s.levels[s.at]; {
 	case len(c.text)-c.start > limits.RowBytes:
-		return &BadValue{c.row, tooLong}
+		return &BadValue{Row: c.row, Cause: tooLong}
 	case level < n.defined:
 		c.text = append(c.text, "null"...)
 		return c.passOver(n, repetition, level)
@@ -153,21 +173,35 @@ func (c *Cursor) passOver(n *node, repetition, level int64) error {
 	return nil
 }
 
-// take moves past an entry that holds a value, and returns its place in the batch.
-func (c *Cursor) take(s *stream) (int, error) {
-	if s.bad != nil && s.bad.Row == s.at {
-		return 0, &BadValue{c.row, s.bad.Cause}
+func (c *Cursor) refused() bool { return len(c.bad) > 0 && c.bad[len(c.bad)-1].Row == c.row }
+
+// refuse notes the row's first fault. The rest of it is still written, to be its Text.
+func (c *Cursor) refuse(cause string) {
+	if !c.refused() {
+		c.bad = append(c.bad, BadValue{Row: c.row, Cause: cause})
 	}
+}
+
+// take moves past an entry that holds a value, and returns its place in the batch.
+// A value that its type cannot hold is written here, as a string.
+func (c *Cursor) take(s *stream) (at int, written bool, err error) {
 	if s.levels[s.at] != s.column.defined {
-		return 0, errLevels
+		return 0, false, errLevels
+	}
+	if written = len(s.bad) > 0 && s.bad[0].Row == s.at; written {
+		if s.bad[0].pastLimit() {
+			return 0, false, &BadValue{Row: c.row, Cause: tooLong}
+		}
+		c.refuse(s.bad[0].Cause)
+		c.text, s.bad = types.AppendJSONString(c.text, s.bad[0].Text), s.bad[1:]
 	}
 	s.at++
-	return s.at - 1, nil
+	return s.at - 1, written, nil
 }
 
 func (c *Cursor) writeLeaf(s *stream) error {
-	switch at, err := c.take(s); {
-	case err != nil:
+	switch at, written, err := c.take(s); {
+	case err != nil || written:
 		return err
 	case s.column.Type.IsString():
 		c.text = types.AppendJSONString(c.text, s.values.Bytes(at))
@@ -211,15 +245,16 @@ func (c *Cursor) writeMembers(n *node, repetition int64) error {
 
 func (c *Cursor) writeKey(s *stream, seen map[types.Value]bool) error {
 	if s.levels[s.at] < s.column.defined {
-		return &BadValue{c.row, "a map has a null key; remove that entry"}
+		return &BadValue{Row: c.row, Cause: "a map has a null key; remove that entry"}
 	}
-	at, err := c.take(s)
-	if err != nil {
+	at, written, err := c.take(s)
+	if err != nil || written {
+		c.text = append(c.text, ':')
 		return err
 	}
 	key := s.values.Value(at)
 	if seen[key] {
-		return &BadValue{c.row, fmt.Sprintf("a map has the key %.80q twice; keep one of its values", types.Text(s.column.Type, key))}
+		c.refuse(fmt.Sprintf("a map has the key %.80q twice; keep one of its values", types.Text(s.column.Type, key)))
 	}
 	c.text, seen[key] = types.AppendJSONKey(c.text, s.column.Type, key), true
 	return nil

@@ -37,13 +37,13 @@ func (c *leafCursor) reset(s *columnSlice) {
 	c.column = c.pages[0].column
 }
 
-// next returns the next n entries, and the first of them that the leaf's type cannot hold.
-func (c *leafCursor) next(n int) (*vector.Vector, *BadValue, error) {
+// next returns the next n entries, and those that are null because the leaf's type cannot hold them.
+func (c *leafCursor) next(n int) (*vector.Vector, []BadValue, error) {
 	b := &c.batch
 	if err := c.readStored(&b.stored, n); err != nil {
 		return nil, nil, err
 	}
-	b.typ, b.bad = c.column.Type, nil
+	b.typ, b.bad = c.column.Type, b.bad[:0]
 	b.ascii = b.stored.Dictionary != nil && c.page.dictionary.ascii
 	values := c.column.meaning(b)
 	return values, b.bad, nil

@@ -17,6 +17,7 @@ import (
 type BadValue struct {
 	Row   int // among those asked for
 	Cause string
+	Text  string // the value, as near to what the file has as text can be
 }
 
 func (v *BadValue) Error() string { return v.Cause }
@@ -25,18 +26,40 @@ func (v *BadValue) Error() string { return v.Cause }
 type batch struct {
 	typ          types.Type
 	stored, made vector.Vector
-	ascii        bool      // known without looking
-	bad          *BadValue // the first
+	ascii        bool       // known without looking
+	bad          []BadValue // by row
 }
 
 // meaning converts a batch, in place if it can.
 type meaning func(*batch) *vector.Vector
 
-// refuse notes a row of v, unless it is null.
-func (b *batch) refuse(v *vector.Vector, row int, cause string) {
-	if b.bad == nil && !v.IsNull(row) {
-		b.bad = &BadValue{row, cause}
+// refuse notes a row of v and makes it null, unless it is null.
+func (b *batch) refuse(v *vector.Vector, row int, cause, text string) {
+	if v.IsNull(row) {
+		return
 	}
+	b.bad = append(b.bad, BadValue{row, cause, text})
+	if v.SetNull(row); v.Type.IsText() {
+		v.Spans[row] = vector.Span{}
+	} else {
+		v.Ints[row] = 0
+	}
+}
+
+// raw spells a physical value that has no meaning in the column's type.
+func (b *batch) raw(row int) string {
+	if len(b.stored.Spans) > 0 {
+		return fmt.Sprintf("0x%x", b.stored.Bytes(row))
+	}
+	return strconv.FormatInt(b.stored.Ints[row], 10)
+}
+
+// moment spells a timestamp with all its digits.
+func (b *batch) moment(t time.Time) string {
+	if b.typ.Kind == types.TimestampTZ {
+		return t.UTC().Format("2006-01-02 15:04:05.000000000-07")
+	}
+	return t.UTC().Format("2006-01-02 15:04:05.000000000")
 }
 
 const tooFine = "the timestamp is finer than a microsecond, which is all that a table keeps; round the column"
@@ -69,7 +92,9 @@ func asStored(b *batch) *vector.Vector {
 }
 
 func onlyNulls(b *batch) *vector.Vector {
-	return b.each(func(v *vector.Vector, row int) { b.refuse(v, row, "the column's type is NULL, but it has a value") })
+	return b.each(func(v *vector.Vector, row int) {
+		b.refuse(v, row, "the column's type is NULL, but it has a value", b.raw(row))
+	})
 }
 
 func inRange(b *batch) *vector.Vector {
@@ -80,7 +105,7 @@ func inRange(b *batch) *vector.Vector {
 	}
 	for row, x := range v.Ints {
 		if uint64(x-least.Int) > uint64(greatest.Int-least.Int) {
-			b.refuse(v, row, b.outOfRange())
+			b.refuse(v, row, b.outOfRange(), b.raw(row))
 		}
 	}
 	return v
@@ -105,7 +130,7 @@ func bigEndianDecimals(b *batch) *vector.Vector {
 		if value := n.Value(); ok && types.Compare(least, value) <= 0 && types.Compare(value, greatest) <= 0 {
 			v.Set(row, value)
 		} else {
-			b.refuse(v, row, b.outOfRange())
+			b.refuse(v, row, b.outOfRange(), b.raw(row))
 		}
 	})
 }
@@ -176,7 +201,7 @@ func nanoseconds(b *batch) *vector.Vector {
 	v := asStored(b)
 	for row, x := range v.Ints {
 		if v.Ints[row] = x / 1000; x%1000 != 0 {
-			b.refuse(v, row, tooFine)
+			b.refuse(v, row, tooFine, b.moment(time.Unix(0, x)))
 		}
 	}
 	return v
@@ -191,9 +216,9 @@ func julianTimestamps(b *batch) *vector.Vector {
 		v.Ints[row] = date*types.MicrosPerDay + nanos/1000
 		switch {
 		case date < types.MinDate || date > types.MaxDate+1 || v.Ints[row] < types.MinTimestamp || v.Ints[row] > types.MaxTimestamp:
-			b.refuse(v, row, b.outOfRange())
+			b.refuse(v, row, b.outOfRange(), b.raw(row))
 		case nanos%1000 != 0:
-			b.refuse(v, row, tooFine)
+			b.refuse(v, row, tooFine, b.moment(time.Unix(date*24*60*60, nanos)))
 		}
 	})
 }
@@ -205,7 +230,7 @@ func clocks(unit time.Duration) meaning {
 		return b.each(func(v *vector.Vector, row int) {
 			switch x, day := b.stored.Ints[row], int64(24*time.Hour/unit); {
 			case x < 0 || x > day:
-				b.refuse(v, row, "the time is outside a day")
+				b.refuse(v, row, "the time is outside a day", b.raw(row))
 			case x == day:
 				v.SetBytes(row, []byte("24:00:00"))
 			default:
@@ -227,7 +252,7 @@ func rawBytes(b *batch) *vector.Vector {
 	v := asStored(b)
 	for row := 0; len(v.Data) > limits.RowBytes && row < len(v.Spans); row++ {
 		if v.Spans[row].Len() > limits.RowBytes {
-			b.refuse(v, row, tooLong)
+			b.refuse(v, row, tooLong, "")
 		}
 	}
 	return v
@@ -242,9 +267,9 @@ func validText(b *batch) *vector.Vector {
 	}
 	for row, span := range v.Spans {
 		if span.Len() > limits.RowBytes {
-			b.refuse(v, row, tooLong)
+			b.refuse(v, row, tooLong, "")
 		} else if !utf8.Valid(v.Bytes(row)) {
-			b.refuse(v, row, "the text is not valid UTF-8")
+			b.refuse(v, row, "the text is not valid UTF-8", string(v.Bytes(row)))
 		}
 	}
 	return v

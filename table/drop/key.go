@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table/property"
 	"example.com/tablefs/table/upsert"
@@ -32,6 +34,19 @@ func (t *transaction) replaceKeys(ctx context.Context, change *segment.Transacti
 	err := upsert.Replace(ctx, change, files...)
 	t.inputs[0].failed = err != nil && len(t.inputs) == 1
 	return err
+}
+
+// repeatedKeys makes bad records of all the rows of a key that comes twice in a file, since none is surely the right one.
+func (t *transaction) repeatedKeys(ctx context.Context, schema types.Schema, files []*format.File) (loader.BadKeys, error) {
+	columns, _ := property.KeyColumns(t.base.Properties(), schema) // replaceKeys reports a missing one
+	if len(columns) == 0 {
+		return nil, nil
+	}
+	repeated, err := upsert.FindRepeated(ctx, t.base.Budget(), columns, files)
+	if repeated == nil {
+		return nil, err
+	}
+	return repeated, nil
 }
 
 func readsAlike(a, b *segment.Snapshot) bool {

@@ -132,8 +132,8 @@ func arriving(ctx context.Context, k key, files []File) keyed {
 		missing: func(row int64, column string) error {
 			return fault.BadData.Errorf("%s has no value for %q, which is in the primary key; give it one", place(row), column)
 		},
-		twice: func(first, second int64, key string) error {
-			return fault.BadData.Errorf("%s repeats the primary key %s of %s; keep only one of them", place(second), key, place(first))
+		twice: func(first, second int64, batch *vector.Batch, row int) error {
+			return fault.BadData.Errorf("%s repeats the primary key %s of %s; keep only one of them", place(second), k.describe(batch, row), place(first))
 		},
 	}
 }

@@ -24,7 +24,7 @@ type keyed struct {
 	key     key
 	batches func(emit func(*vector.Batch) error) error // may be called again, and gives the same
 	missing func(row int64, column string) error
-	twice   func(first, second int64, key string) error
+	twice   func(first, second int64, batch *vector.Batch, row int) error // the batch has the second
 }
 
 // share is the keys that are in memory together.
@@ -78,7 +78,7 @@ func (k keyed) gather(ctx context.Context, wanted, shares uint64) (*share, error
 			return nil
 		}
 		if first, seen := s.rows[string(encoded)]; seen {
-			return k.twice(first, number, k.key.describe(batch, row))
+			return k.twice(first, number, batch, row)
 		}
 		s.rows[string(encoded)] = number
 		for i := range s.sought {

@@ -26,8 +26,8 @@ func CheckUnique(ctx context.Context, table *segment.Snapshot, schema types.Sche
 		missing: func(_ int64, column string) error {
 			return fault.Invalid.Errorf("%q cannot be in the primary key, since a row has no value for it; update or delete such rows first", column)
 		},
-		twice: func(_, _ int64, key string) error {
-			return fault.Invalid.Errorf("more than one row would have the primary key %s; update or delete the others first", key)
+		twice: func(_, _ int64, batch *vector.Batch, row int) error {
+			return fault.Invalid.Errorf("more than one row would have the primary key %s; update or delete the others first", key(columns).describe(batch, row))
 		},
 	}.eachShare(ctx, table.Budget(), func(*share) error { return nil })
 }
