@@ -1,55 +1,12 @@
 package segment
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"sync"
 
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/internal/disk"
 )
-
-// compactionClaim is claimed on a table's staging directory by the one who compacts it.
-const compactionClaim = 1
-
-// TryCompactionTurn makes the caller the table's only compactor, in any process, unless it has one.
-func (t *Table) TryCompactionTurn() (release func(), taken bool, err error) {
-	if err := t.store.requireWritable(); err != nil {
-		return nil, false, err
-	}
-	// Looking and claiming happen under a lock, so that of two who try at once, one succeeds.
-	dir, err := t.store.fsys.Open(t.path(stagingDir), disk.Read)
-	if err != nil {
-		return nil, false, err
-	}
-	busy := false
-	if err = dir.Lock(); err == nil {
-		busy, err = dir.Claimed(compactionClaim)
-	}
-	if err == nil && !busy {
-		err = dir.Claim(compactionClaim)
-	}
-	if err != nil || busy {
-		disk.Release(dir)
-		return nil, false, err
-	}
-	dir.Unlock()
-	return func() { disk.Release(dir) }, true, nil
-}
-
-// AwaitCompactionTurn is TryCompactionTurn that waits.
-func (t *Table) AwaitCompactionTurn(ctx context.Context) (release func(), err error) {
-	for {
-		release, taken, err := t.TryCompactionTurn()
-		if taken || err != nil {
-			return release, err
-		}
-		if err := pause(ctx, nil); err != nil {
-			return nil, err
-		}
-	}
-}
 
 // VersionedSchema is a schema and the first version that had it, or 0 if that is before those asked for.
 type VersionedSchema struct {

@@ -95,6 +95,9 @@ func (t *Table) Prepare(ctx context.Context, tx Transaction) (*Prepared, error) 
 func (t *Table) prepare(ctx context.Context, tx Transaction) (*Prepared, error) {
 	p := &Prepared{table: t, id: t.store.newKey()}
 	blob, err := p.gather(ctx, tx)
+	if err == nil && tx.makesVersion() {
+		err = t.awaitPriority(ctx)
+	}
 	if err == nil {
 		err = t.whenUnblocked(ctx, func() error { return p.log(tx, blob) })
 	}

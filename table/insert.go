@@ -19,7 +19,7 @@ import (
 // only column. Columns that have no field get their defaults. A table with no columns yet takes those
 // of the struct. Each call is one load, so pass many rows at a time.
 func Insert[T any](ctx context.Context, t *Table, rows []T) error {
-	return t.aboutInsert(untilUncontested(ctx, func() error { return insertRows(ctx, t, record.All(rows)) }))
+	return t.aboutInsert(untilUncontested(ctx, t.itself, func(ctx context.Context) error { return insertRows(ctx, t, record.All(rows)) }))
 }
 
 // InsertFrom is Insert for any number of rows, which it reads once and does not keep. An error

@@ -86,6 +86,11 @@ func releaseName(schema types.Schema, name string) types.Schema {
 
 // alterColumns commits the schema that plan decides on, if the table's properties and views still work with it.
 func (s *Store) alterColumns(ctx context.Context, name string, plan planner) error {
+	release, err := s.stored.AwaitDefinitionTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	t, err := s.Table(name)
 	if err != nil {
 		return err

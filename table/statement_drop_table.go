@@ -9,6 +9,11 @@ import (
 )
 
 func (s *Store) runDropTable(ctx context.Context, drop *syntax.DropTable) error {
+	release, err := s.stored.AwaitDefinitionTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	views, err := s.Views()
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"example.com/tablefs/internal/fault"
@@ -11,20 +10,10 @@ import (
 )
 
 func (s *Store) runInsert(ctx context.Context, insert *syntax.Insert) error {
-	if err := untilUncontested(ctx, func() error { return s.tryInsert(ctx, insert) }); err != nil {
+	if err := untilUncontested(ctx, s.finder(insert.Table), func(ctx context.Context) error { return s.tryInsert(ctx, insert) }); err != nil {
 		return fmt.Errorf("cannot insert into %q: %w", insert.Table, err)
 	}
 	return nil
-}
-
-// untilUncontested starts a statement again whenever another transaction has changed what it relied on.
-func untilUncontested(ctx context.Context, try func() error) error {
-	for ctx.Err() == nil {
-		if err := try(); !errors.Is(err, segment.ErrSchemaChanged) && !errors.Is(err, segment.ErrConflict) {
-			return err
-		}
-	}
-	return context.Cause(ctx)
 }
 
 // writable returns the table that a statement changes.

@@ -11,7 +11,7 @@ import (
 )
 
 func (s *Store) runDelete(ctx context.Context, d *syntax.Delete) error {
-	return s.mutate(ctx, "delete from", d.Table, func(t *Table, c *Catalog, base *segment.Snapshot) error {
+	return s.mutate(ctx, "delete from", d.Table, func(ctx context.Context, t *Table, c *Catalog, base *segment.Snapshot) error {
 		plan, err := c.bind(mutate.Deleting(d))
 		if err != nil {
 			return err
@@ -29,7 +29,7 @@ func (s *Store) runDelete(ctx context.Context, d *syntax.Delete) error {
 }
 
 func (s *Store) runUpdate(ctx context.Context, u *syntax.Update) error {
-	return s.mutate(ctx, "update", u.Table, func(t *Table, c *Catalog, base *segment.Snapshot) error {
+	return s.mutate(ctx, "update", u.Table, func(ctx context.Context, t *Table, c *Catalog, base *segment.Snapshot) error {
 		updating, err := mutate.Updating(u, base.Schema())
 		if err != nil {
 			return err
@@ -46,8 +46,8 @@ func (s *Store) runUpdate(ctx context.Context, u *syntax.Update) error {
 }
 
 // mutate starts again on a new snapshot whenever another transaction has changed the rows that it chose.
-func (s *Store) mutate(ctx context.Context, verb, name string, change func(*Table, *Catalog, *segment.Snapshot) error) error {
-	err := untilUncontested(ctx, func() error {
+func (s *Store) mutate(ctx context.Context, verb, name string, change func(context.Context, *Table, *Catalog, *segment.Snapshot) error) error {
+	err := untilUncontested(ctx, s.finder(name), func(ctx context.Context) error {
 		c := s.NewCatalog(ctx)
 		defer c.Close()
 		t, err := c.writable(name)
@@ -58,7 +58,7 @@ func (s *Store) mutate(ctx context.Context, verb, name string, change func(*Tabl
 		if err != nil {
 			return err
 		}
-		return change(t, c, base)
+		return change(ctx, t, c, base)
 	})
 	if err != nil {
 		return fmt.Errorf("cannot %s %q: %w", verb, name, err)

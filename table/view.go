@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -86,24 +85,22 @@ func (s *Store) RenameView(ctx context.Context, name, newName string) error {
 	})
 }
 
-// editViews plans again whenever another edit has come first, so two that race cannot form a cycle.
+// editViews plans and edits in one turn, so that no view or table changes under the plan.
 func (s *Store) editViews(ctx context.Context, plan func(now segment.Views) ([]segment.View, error)) error {
-	for {
-		now, err := s.Views()
-		if err != nil {
-			return err
-		}
-		edits, err := plan(now)
-		if len(edits) == 0 || err != nil {
-			return err
-		}
-		if err := s.stored.EditViews(now, edits...); !errors.Is(err, segment.ErrConflict) {
-			return err
-		}
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
+	release, err := s.stored.AwaitDefinitionTurn(ctx)
+	if err != nil {
+		return err
 	}
+	defer release()
+	now, err := s.Views()
+	if err != nil {
+		return err
+	}
+	edits, err := plan(now)
+	if len(edits) == 0 || err != nil {
+		return err
+	}
+	return s.stored.EditViews(now, edits...)
 }
 
 // saving returns the edit that gives a view a text, or none if it has that text.

@@ -67,6 +67,7 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	request.FindBadKeys = t.repeatedKeys
 	t.bounds = &storedBounds{table: t.base}
 	request.Options.Values.FitsDouble = t.bounds.fitDouble
 	var done int64
@@ -114,10 +115,16 @@ func (in *input) convert(ctx context.Context, request loader.Request, write func
 }
 
 // prepare makes converted inputs durable. Loads meet only here, and the one
-// that comes second redoes whatever the first has made stale. Each retry follows
-// another load's success, so the table as a whole always advances.
+// that comes second redoes whatever the first has made stale. The contest sees
+// to it that quick loads do not keep a slow one doing so.
 func (t *transaction) prepare(ctx context.Context) (*segment.Prepared, error) {
+	var contest segment.Contest
+	defer contest.End()
 	for ctx.Err() == nil {
+		ctx, err := contest.Attempt(ctx, t.to.Table)
+		if err != nil {
+			return nil, err
+		}
 		prepared, err := t.tryPrepare(ctx)
 		switch {
 		case errors.Is(err, segment.ErrSchemaChanged), errors.Is(err, segment.ErrConflict) && t.bounds.reliedOn.Load():

@@ -42,6 +42,8 @@ func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, d
 	if err != nil {
 		return fmt.Errorf("cannot create the materialized view %q: %w", name, err)
 	}
+	endTurn := func() {}
+	defer func() { endTurn() }()
 	return k.store.BuildMaterialized(name, func(table *segment.Table) error {
 		empty, err := table.Snapshot()
 		if err != nil {
@@ -49,8 +51,26 @@ func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, d
 		}
 		defer empty.Close()
 		st := &state{record: r, View: match.View{Name: name, Rows: empty}, table: table}
-		return k.commit(ctx, st, tables, change{"create", definition.Schema(), definition.Fill(), true})
+		if err := k.commit(ctx, st, tables, change{"create", definition.Schema(), definition.Fill(), true}); err != nil {
+			return err
+		}
+		// Filling may take long, so the turn covers only a last look and the naming.
+		release, err := k.store.AwaitDefinitionTurn(ctx)
+		if err != nil {
+			return err
+		}
+		endTurn = release
+		return k.requireStillDefined(ctx, name, r)
 	})
+}
+
+func (k *Keeper) requireStillDefined(ctx context.Context, name string, r record) error {
+	tables := snapshots{}
+	defer tables.close()
+	if _, err := r.define(k.latest(ctx, tables)); err != nil {
+		return fmt.Errorf("cannot create the materialized view %q, since a table changed meanwhile: %w", name, err)
+	}
+	return nil
 }
 
 // latest is a catalog of the tables as they are now, which it adds to taken.
