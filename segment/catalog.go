@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -54,6 +55,7 @@ func (s *Store) refreshCatalog() error { return s.withCatalog(func() error { ret
 
 func (s *Store) applyBinding(record journal.Record) error {
 	if record.Checkpoint {
+		s.identity = hex.EncodeToString(record.Meta)
 		return nil
 	}
 	var b binding

@@ -13,7 +13,7 @@ import (
 // Check verifies every checksum and invariant of the store, and returns each
 // problem that it finds. It reads the files afresh and changes nothing.
 func (s *Store) Check(ctx context.Context) []error {
-	fresh, err := Open(s.dir, Options{ReadOnly: true, FS: s.fsys, Budget: s.budget})
+	fresh, err := s.openToRead(s.dir)
 	if err != nil {
 		return []error{err}
 	}
@@ -56,7 +56,11 @@ func (c *checker) run() {
 	}
 	defer held.release()
 	c.passes(t.log.Verify(st.generation, t.log.End().Offset))
+	used := t.usageOf(st)
 	for generation := uint64(1); generation < st.generation && c.ctx.Err() == nil; generation++ {
+		if t.store.isBackup && !used.logs[generation] { // a backup does not complete a log that it is about to delete
+			continue
+		}
 		if a, err := t.archive(generation); err == nil { // else checkHistory reports it
 			c.checkFinishedLog(generation, a.logEnd)
 		}

@@ -122,6 +122,7 @@ type archive struct {
 	lastVersion uint64
 	loads       *Set
 	names       []uint32 // sorted hashes of the loads' file names
+	prepared    []uint32 // as in state; tells a backup that it is of this log, once the log is deleted
 
 	frame   journal.Frame
 	entries memory.Slot[[]*entry]
@@ -132,6 +133,7 @@ func (a *archive) code(c *coder) {
 	number(c, &a.lastVersion)
 	c.set(&a.loads)
 	list(c, &a.names, func(hash *uint32, c *coder) { number(c, hash) })
+	list(c, &a.prepared, func(hash *uint32, c *coder) { number(c, hash) })
 }
 
 // encode returns the bytes of the history file.
@@ -157,7 +159,7 @@ func (t *Table) checkpointIfDue(st *state) error {
 
 // checkpoint ends the log's generation. The caller is the table's writer.
 func (t *Table) checkpoint(st *state) error {
-	a := archive{logEnd: t.log.End().Offset, lastVersion: st.version, loads: new(Set)}
+	a := archive{logEnd: t.log.End().Offset, lastVersion: st.version, loads: new(Set), prepared: st.prepared}
 	for _, e := range st.recent {
 		for _, load := range e.loads {
 			a.loads.Add(load.ID)

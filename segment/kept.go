@@ -192,15 +192,19 @@ func (t *Table) OpenKept(k Kept) (*KeptFile, error) {
 		}
 		return nil, journal.MustExist(err, path)
 	}
-	hash, err := hashContent(file, path, k.Size)
-	if err == nil && hash != k.hash {
-		err = journal.Damaged(path, "the bytes of %s fail their checksum", k.File)
-	}
-	if err != nil {
+	if err := k.verify(file, path); err != nil {
 		disk.Release(file)
 		return nil, err
 	}
 	return &KeptFile{io.NewSectionReader(committed{file, path}, spoolStart, k.Size), file}, nil
+}
+
+func (k *Kept) verify(file io.ReaderAt, path string) error {
+	hash, err := hashContent(file, path, k.Size)
+	if err == nil && hash != k.hash {
+		return journal.Damaged(path, "the bytes of %s fail their checksum", k.File)
+	}
+	return err
 }
 
 // Hold keeps the spool, durably, as a waiting file. One that had the name is removed.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 )
 
 // key names a transaction, a spool or the files of a segment. It needs no lock
@@ -13,7 +15,14 @@ type key struct {
 	serial uint64
 }
 
-func newOwner() int64 { return 1 + rand.Int64N(1<<62) }
+// Numbers that are claimed beside those of owners, to keep writers and a backup out of each other's way.
+const (
+	writerClaim = 0
+	lastOwner   = 1 << 62
+	backupClaim = lastOwner + 1
+)
+
+func newOwner() int64 { return 1 + rand.Int64N(lastOwner) }
 
 func (s *Store) newKey() key { return key{s.owner, s.serial.Add(1)} }
 
@@ -26,6 +35,8 @@ func (s *Store) alive(k key) bool {
 	claimed, err := s.owners.Claimed(k.owner)
 	return claimed || err != nil
 }
+
+func (k key) hash() uint32 { return uint32(xxh3.Hash(encode(k.code))) }
 
 func (k key) String() string { return fmt.Sprintf("%016x-%d", k.owner, k.serial) }
 

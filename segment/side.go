@@ -94,7 +94,10 @@ func findSide(sides []*sideFile, name string) *sideFile {
 
 func (s *Segment) openSide(f *sideFile) (*Side, error) {
 	path := s.table.numberedPath(f.key, f.number, sideSuffix)
-	in := sideReader{committed{s.table.store.pool.Reader(path), path}, s, f}
+	return s.readSide(f, path, sideReader{committed{s.table.store.pool.Reader(path), path}, s, f})
+}
+
+func (s *Segment) readSide(f *sideFile, path string, in io.ReaderAt) (*Side, error) {
 	frame, err := journal.ReadFrame(in, path, sideMagic, f.directory)
 	if err != nil {
 		return nil, err

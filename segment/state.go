@@ -21,6 +21,8 @@ type state struct {
 	generation uint64
 	records    int      // in this generation
 	recent     []*entry // commits of this generation; earlier ones are in history files
+	prepared   []uint32 // the hashed keys of this generation's transactions, in order
+	aborted    []key    // in this generation
 }
 
 const treeDegree = 16
@@ -28,6 +30,7 @@ const treeDegree = 16
 func (st *state) clone() *state {
 	c := *st
 	c.segments, c.kept, c.recent = st.segments.Clone(), st.kept.Clone(), slices.Clip(st.recent)
+	c.prepared, c.aborted = slices.Clip(st.prepared), slices.Clip(st.aborted)
 	return &c
 }
 
@@ -75,12 +78,14 @@ func (t *Table) replay(stored journal.Record) error {
 			segment.locate(t, stored)
 		}
 		st.pending, st.nextID = append(slices.Clip(st.pending), r), r.change.nextID
+		st.prepared = append(st.prepared, r.id.hash())
 	case r.kind == kindCommit && i >= 0:
 		st.commit(st.take(i), r.time)
 	case r.kind == kindAbort && i >= 0:
 		if ch := st.take(i); st.nextID == ch.nextID {
 			st.nextID = ch.firstID
 		}
+		st.aborted = append(st.aborted, r.id)
 	default:
 		return journal.Damaged(path, "the record that ends at byte %d does not follow from those before it", stored.End())
 	}

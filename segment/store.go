@@ -2,9 +2,11 @@ package segment
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -40,6 +42,7 @@ type Store struct {
 	fsys     disk.FS
 	dir      string
 	readOnly bool
+	isBackup bool // or began as one
 	budget   *memory.Budget
 	pool     *disk.Pool
 	tuning   tuning
@@ -53,11 +56,12 @@ type Store struct {
 	commits Commits
 	logs    logWatcher
 
-	catalog *journal.Journal
-	mu      sync.Mutex
-	names   map[string]*Table
-	tables  map[key]*Table // dropped ones too
-	erased  []*Table       // whose directories are deleted, or are to be
+	catalog  *journal.Journal
+	mu       sync.Mutex
+	identity string // random, and shared by the store's backups
+	names    map[string]*Table
+	tables   map[key]*Table // dropped ones too
+	erased   []*Table       // whose directories are deleted, or are to be
 
 	dropped     map[*Table]time.Time
 	undroppable []*Table // in the order they were dropped
@@ -110,8 +114,12 @@ func (s *Store) open(create bool) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	mark := findBackupMark(names)
+	s.isBackup = mark != nil
 	switch {
 	case slices.Contains(names, catalogDir):
+	case s.isBackup && mark.unfinished:
+		return fault.Invalid.Errorf("%s is a backup that was never finished; run `tablefs backup` again", s.dir)
 	case create:
 		if err := s.create(); err != nil {
 			return err
@@ -127,6 +135,9 @@ func (s *Store) open(create bool) error {
 		return err
 	}
 	if err := s.owners.Claim(s.owner); err != nil {
+		return err
+	}
+	if err := s.claimForWriting(); err != nil {
 		return err
 	}
 	return s.refreshCatalog()
@@ -154,7 +165,7 @@ func (s *Store) create() error {
 		if err := s.fsys.SyncDir(s.dir); err != nil {
 			return err
 		}
-		if err := journal.Create(s.fsys, s.path(newCatalogDir), nil); err != nil {
+		if err := journal.Create(s.fsys, s.path(newCatalogDir), binary.LittleEndian.AppendUint64(nil, rand.Uint64())); err != nil {
 			return err
 		}
 		if err := s.fsys.Rename(s.path(newCatalogDir), s.path(catalogDir)); err != nil {

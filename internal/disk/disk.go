@@ -15,6 +15,8 @@ import (
 type FS interface {
 	Open(path string, mode Mode) (File, error)
 	Mkdir(path string) error
+	// MakePrivate closes an existing directory to all but its owner.
+	MakePrivate(dir string) error
 	// List returns the names in a directory, sorted.
 	List(dir string) ([]string, error)
 	// Rename is atomic: a crash leaves the old name or the new.

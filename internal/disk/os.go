@@ -33,6 +33,7 @@ func (OS) Open(path string, mode Mode) (File, error) {
 }
 
 func (OS) Mkdir(path string) error      { return os.Mkdir(path, 0o700) }
+func (OS) MakePrivate(dir string) error { return os.Chmod(dir, 0o700) }
 func (OS) Rename(from, to string) error { return os.Rename(from, to) }
 func (OS) Remove(path string) error     { return os.Remove(path) }
 

@@ -11,16 +11,20 @@ import (
 
 const (
 	headMagic    Magic = "TFSH"
+	sealedMagic  Magic = "TFSB"
 	recordMagic  Magic = "TFSL"
-	headName           = "head"
 	headMetaSize       = 24
 )
+
+// HeadName is the name of a journal's head file.
+const HeadName = "head"
 
 // Position is a boundary between records.
 type Position struct {
 	Generation uint64
 	Offset     int64
 	chain      uint64 // the header sum of the record before
+	sealed     bool   // of a head: the journal ends here, whatever follows in its file
 }
 
 func (p Position) before(q Position) bool {
@@ -43,7 +47,11 @@ func GenerationOf(name string) (generation uint64, ok bool) {
 func encodeHead(synced Position) []byte {
 	meta := le.AppendUint64(nil, synced.Generation)
 	meta = le.AppendUint64(meta, uint64(synced.Offset))
-	return EncodeFrame(headMagic, le.AppendUint64(meta, synced.chain), nil)
+	magic := headMagic
+	if synced.sealed {
+		magic = sealedMagic
+	}
+	return EncodeFrame(magic, le.AppendUint64(meta, synced.chain), nil)
 }
 
 // readHead returns the position up to which the journal is known to be synced.
@@ -52,14 +60,18 @@ func (j *Journal) readHead() (Position, error) {
 	if err := readFull(j.head, whole.data, 0); err != nil {
 		return Position{}, required(err, j.headPath, 0)
 	}
-	frame, err := ReadFrame(whole, j.headPath, headMagic, 0)
+	magic := headMagic
+	if Magic(whole.data[:len(sealedMagic)]) == sealedMagic {
+		magic = sealedMagic
+	}
+	frame, err := ReadFrame(whole, j.headPath, magic, 0)
 	if err != nil {
 		return Position{}, err
 	}
 	if len(frame.Meta) != headMetaSize || le.Uint64(frame.Meta) == 0 {
 		return Position{}, Damaged(j.headPath, "it names no generation")
 	}
-	return Position{le.Uint64(frame.Meta), int64(le.Uint64(frame.Meta[8:])), le.Uint64(frame.Meta[16:])}, nil
+	return Position{le.Uint64(frame.Meta), int64(le.Uint64(frame.Meta[8:])), le.Uint64(frame.Meta[16:]), magic == sealedMagic}, nil
 }
 
 // peekHead is readHead for a caller that may not hold the lock. A read that
@@ -109,7 +121,7 @@ func nextRecord(r io.ReaderAt, path string, at Position, withBlob bool) (Frame, 
 	if err == nil && withBlob {
 		_, err = readVerified(r, frame.BlobOffset, frame.BlobSize, frame.blobSum)
 	}
-	return frame, Position{at.Generation, frame.End(), frame.sum}, err
+	return frame, Position{Generation: at.Generation, Offset: frame.End(), chain: frame.sum}, err
 }
 
 // verifyRecords checks every byte from a position up to the offset end.

@@ -25,6 +25,7 @@ type Journal struct {
 	file   disk.File // of cursor's generation
 	path   string
 	cursor Position // after the last record that Read delivered
+	sealed bool     // as of the last Read
 	closed bool
 
 	holdMu sync.Mutex
@@ -45,7 +46,7 @@ func Create(fsys disk.FS, dir string, checkpoint []byte) error {
 	if err := writeGeneration(fsys, dir, 1, checkpoint, 0); err != nil {
 		return err
 	}
-	if err := disk.WriteFile(fsys, filepath.Join(dir, headName), encodeHead(Position{Generation: 1})); err != nil {
+	if err := disk.WriteFile(fsys, filepath.Join(dir, HeadName), encodeHead(Position{Generation: 1})); err != nil {
 		return err
 	}
 	return fsys.SyncDir(dir)
@@ -57,7 +58,7 @@ func writeGeneration(fsys disk.FS, dir string, generation uint64, checkpoint []b
 
 // Open opens a journal with the mode disk.Read or disk.Update.
 func Open(fsys disk.FS, dir string, mode disk.Mode) (*Journal, error) {
-	j := &Journal{fsys: fsys, dir: dir, headPath: filepath.Join(dir, headName), mode: mode, holds: map[int64]int{}}
+	j := &Journal{fsys: fsys, dir: dir, headPath: filepath.Join(dir, HeadName), mode: mode, holds: map[int64]int{}}
 	var err error
 	if j.head, err = fsys.Open(j.headPath, mode); err != nil {
 		return nil, MustExist(err, j.headPath)
@@ -93,9 +94,13 @@ func (j *Journal) Read(apply func(Record) error) error {
 	if err != nil {
 		return err
 	}
+	j.sealed = synced.sealed
 	for {
 		at := j.cursor
 		acknowledged := at.Offset == 0 || at.before(synced)
+		if synced.sealed && !acknowledged {
+			return nil
+		}
 		frame, next, err := nextRecord(j.file, j.path, at, !acknowledged)
 		if errors.Is(err, errNoFrame) && !acknowledged {
 			return nil

@@ -33,6 +33,9 @@ func (j *Journal) Append(meta, blob []byte, spare int64) error {
 	if int64(len(meta))+int64(len(blob)) > math.MaxInt32 {
 		return fault.TooLarge.Errorf("cannot write a record of over 2 GiB to %s; use smaller transactions", j.dir)
 	}
+	if err := j.unseal(); err != nil {
+		return err
+	}
 	end, file := j.tail()
 	record := encodeFrame(recordMagic, end.chain, meta, blob)
 	if err := grow(file, end.Offset+int64(len(record))+spare); err != nil {

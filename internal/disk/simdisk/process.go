@@ -181,6 +181,10 @@ func (p *Process) Mkdir(path string) error {
 	})
 }
 
+func (p *Process) MakePrivate(path string) error {
+	return p.inDir("chmod", path, path, false, func(*inode) error { return nil })
+}
+
 func (p *Process) List(path string) (names []string, err error) {
 	err = p.inDir("list", path, path, false, func(dir *inode) error {
 		names = slices.Sorted(maps.Keys(dir.entries))

@@ -1,0 +1,319 @@
+package segment
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/work"
+	"example.com/tablefs/segment/journal"
+)
+
+var copiedDirs = []string{logDir, segmentsDir, keptDir}
+
+// tableCopy brings one table of a backup up to date. Its paths are the source's unless they say otherwise.
+type tableCopy struct {
+	*backup
+	source   *Table
+	previous *Table           // nil if the backup does not show the table yet
+	shown    journal.Position // where the log of previous ends
+	dir      string
+
+	state *state           // to be shown, with the transactions that are prepared in it committed
+	end   journal.Position // of that state in the log
+
+	logs    map[uint64]int64 // how far this run has copied each generation
+	present map[string]bool  // the backup has a verified copy
+	listed  map[key][]string // the data files of the source's segments
+
+	mu sync.Mutex
+	// Drafts that get their names only with the new state: recovery would take a kept file that the
+	// log lacks for an interrupted one, and a purged history file cannot describe the old versions.
+	kept, purged map[string]bool
+}
+
+func (b *backup) copyOf(t *Table) *tableCopy {
+	if b.copies[t.id] == nil {
+		b.copies[t.id] = &tableCopy{
+			backup: b, source: t, dir: b.path(tablesDir, t.id.String()), logs: map[uint64]int64{}, kept: map[string]bool{},
+		}
+	}
+	return b.copies[t.id]
+}
+
+// target is where the backup keeps a file of the source.
+func (c *tableCopy) target(path string) string { return c.dir + strings.TrimPrefix(path, c.source.dir) }
+
+// stage copies all that the table's latest state needs. A file may go before it is
+// copied. Then a later state is tried, and if that needs the file too, it is lost.
+func (c *tableCopy) stage() error {
+	if c.previous == nil {
+		if err := errors.Join(c.makeDirs(filepath.Dir(c.dir), filepath.Base(c.dir)), c.makeDirs(c.dir, logDir, segmentsDir, stagingDir, keptDir)); err != nil {
+			return err
+		}
+	}
+	for missed := map[string]bool{}; ; {
+		err := c.tryStage()
+		var gone goneError
+		switch {
+		case errors.Is(err, errPurged):
+		case errors.As(err, &gone) && !missed[gone.path]:
+			missed[gone.path] = true
+		default:
+			return err
+		}
+	}
+}
+
+var errPurged = errors.New("a purge may have rewritten the history")
+
+func (c *tableCopy) tryStage() error {
+	for _, step := range []func() error{c.chooseState, c.survey, c.copyFiles, c.copyLogs, c.copyHistory} {
+		if err := cmp.Or(step(), c.ctx.Err()); err != nil {
+			return err
+		}
+	}
+	for _, dir := range copiedDirs {
+		if err := c.fsys.SyncDir(filepath.Join(c.dir, dir)); err != nil {
+			return err
+		}
+	}
+	if c.previous == nil {
+		return journal.CreateSealed(c.fsys, filepath.Join(c.dir, logDir), c.end)
+	}
+	return nil
+}
+
+// chooseState finds a state none of whose prepared transactions goes on to abort, since in
+// a copy they all count as committed. One that stays undecided is included, as after a crash.
+func (c *tableCopy) chooseState() error {
+	t := c.source
+	for deadline := time.Now().Add(conflictWait); time.Now().Before(deadline); {
+		st, err := t.refresh()
+		if err != nil {
+			return err
+		}
+		end := t.log.End()
+		if err := t.Settle(c.ctx); err != nil {
+			return err
+		}
+		later, err := t.refresh()
+		if err != nil {
+			return err
+		}
+		if len(later.pending) == 0 {
+			st, end = later, t.log.End()
+		}
+		if later.generation != st.generation || slices.ContainsFunc(st.pending, func(r *record) bool { return slices.Contains(later.aborted, r.id) }) {
+			continue
+		}
+		c.state, c.end = st.clone(), end
+		for _, r := range st.pending {
+			c.state.commit(c.state.take(0), r.time)
+		}
+		return nil
+	}
+	return fault.Busy.Errorf("its writers kept cancelling their loads for %v; try again", conflictWait)
+}
+
+func (c *tableCopy) survey() error {
+	c.present, c.listed, c.purged = map[string]bool{}, map[key][]string{}, map[string]bool{}
+	for _, dir := range copiedDirs {
+		names, err := c.fsys.List(filepath.Join(c.dir, dir))
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			c.present[c.source.path(dir, name)] = true
+		}
+	}
+	names, err := c.fsys.List(c.source.path(segmentsDir))
+	for _, name := range names {
+		if k, suffix, ok := parseKey(name); ok && strings.HasSuffix(suffix, dataSuffix) {
+			c.listed[k] = append(c.listed[k], c.source.path(segmentsDir, name))
+		}
+	}
+	return err
+}
+
+// copyFiles starts with the files that are likeliest to go: kept ones, and then the newest segments.
+func (c *tableCopy) copyFiles() error {
+	kept, segments := items(c.state.kept), items(c.state.segments)
+	slices.Reverse(segments)
+	// Not work.Each, whose cores would be kept from loads and queries while a copy waits for the disk.
+	group, ctx := errgroup.WithContext(c.ctx)
+	group.SetLimit(work.Cores())
+	for i := 0; i < len(kept)+len(segments) && ctx.Err() == nil; i++ {
+		group.Go(func() (err error) {
+			defer fault.Recover(&err)
+			if i < len(kept) {
+				return c.copyKept(kept[i])
+			}
+			return c.copySegment(segments[i-len(kept)])
+		})
+	}
+	return cmp.Or(group.Wait(), c.ctx.Err())
+}
+
+func (c *tableCopy) copyLogs() error {
+	for generation := range c.source.usageOf(c.state).logs {
+		if generation == c.end.Generation {
+			continue
+		}
+		a, err := c.source.archive(generation)
+		if err == nil {
+			err = c.copyLog(generation, a.logEnd)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return c.copyLog(c.end.Generation, c.end.Offset)
+}
+
+func (c *tableCopy) copyLog(generation uint64, end int64) error {
+	dir, shown := c.source.path(logDir), c.shown
+	path := journal.Path(dir, generation)
+	var err error
+	switch {
+	case c.logs[generation] == end:
+	case generation == shown.Generation:
+		err = c.extendLog(end)
+	case generation < shown.Generation && c.present[path] && c.source.sizeOf(c.target(path)) >= end:
+	default:
+		if err = c.copyRecords(dir, c.target(path)+draftSuffix, journal.Position{Generation: generation}, end); err == nil {
+			err = c.name(path)
+		}
+	}
+	if err == nil {
+		c.logs[generation] = end
+	}
+	return err
+}
+
+// extendLog adds to the generation that the backup shows. Its last commit records may not be the source's,
+// if it was opened for writing or the source lost them in a power cut, and then they are taken back first.
+func (c *tableCopy) extendLog(end int64) error {
+	ours, theirs, shown := c.previous.path(logDir), c.source.path(logDir), c.shown
+	shared, err := c.shared(ours, theirs, shown, end)
+	if err != nil {
+		return err
+	}
+	if shared.Offset == 0 {
+		return c.diverged(c.previous.log, "its log")
+	}
+	if shared != shown {
+		if open, err := c.backup.previous.owners.ClaimedIn(writerClaim+1, lastOwner+1); err != nil {
+			return err
+		} else if open {
+			return fault.Busy.Errorf("the end of a log in %s must be replaced, which would break its readers; close them and try again", c.backup.dir)
+		}
+	}
+	if shared != shown || !c.previous.log.Sealed() {
+		if err := journal.Seal(c.fsys, ours, shared); err != nil {
+			return err
+		}
+	}
+	c.shown = shared
+	return c.copyRecords(theirs, journal.Path(ours, shown.Generation), shared, end)
+}
+
+func (c *tableCopy) copyHistory() error {
+	var copied bool
+	for generation := uint64(1); generation < c.state.generation; generation++ {
+		path := c.source.historyPath(generation)
+		drafted, err := c.draftHistory(path)
+		switch {
+		case err != nil || !drafted:
+		case c.present[path] && generation < c.shown.Generation:
+			c.purged[path] = true
+		default:
+			err = c.name(path)
+		}
+		if copied = copied || drafted; err != nil {
+			return err
+		}
+	}
+	now, err := c.source.refresh()
+	if err == nil && copied && now.floor > c.state.floor {
+		return errPurged
+	}
+	return err
+}
+
+// publish shows the new state. It needs no disk space.
+func (c *tableCopy) publish() error {
+	needed := c.needed()
+	for path := range c.kept {
+		if !needed(path) {
+			delete(c.kept, path)
+		}
+	}
+	if err := c.nameAll(c.kept, keptDir); err != nil {
+		return err
+	}
+	if c.previous != nil {
+		if err := journal.Seal(c.fsys, c.previous.path(logDir), c.end); err != nil {
+			return err
+		}
+	}
+	return c.nameAll(c.purged, logDir)
+}
+
+// needed returns a test of whether the new state needs a file.
+func (c *tableCopy) needed() func(path string) bool {
+	t, used := c.source, c.source.usageOf(c.state)
+	named := used.sides
+	named[t.path(logDir, journal.HeadName)], used.logs[c.end.Generation] = true, true
+	for generation := range used.logs {
+		named[journal.Path(t.path(logDir), generation)] = true
+	}
+	for generation := uint64(1); generation < c.state.generation; generation++ {
+		named[t.historyPath(generation)] = true
+	}
+	for _, k := range items(c.state.kept) {
+		named[t.keptPath(k.key)] = true
+	}
+	return func(path string) bool {
+		k, suffix, _ := parseKey(filepath.Base(path))
+		return named[path] || used.segments[k] && (strings.HasSuffix(suffix, dataSuffix) || path == t.indexPath(k))
+	}
+}
+
+// removeUnneeded looks for readers only after publish, so one that it misses sees the new state.
+func (c *tableCopy) removeUnneeded() error {
+	point, needed := c.state.point(), c.needed()
+	held, err := c.isRead(c.dir, span{everyPoint, point})
+	if err != nil {
+		return err
+	}
+	for _, dir := range copiedDirs {
+		names, err := c.fsys.List(filepath.Join(c.dir, dir))
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			switch {
+			case needed(c.source.path(dir, name)):
+			case held && filepath.Ext(name) != draftSuffix:
+				c.result.HeldFiles++
+			default:
+				if err := c.fsys.Remove(filepath.Join(c.dir, dir, name)); err != nil {
+					return err
+				}
+				c.result.RemovedFiles++
+			}
+		}
+		if err := c.fsys.SyncDir(filepath.Join(c.dir, dir)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

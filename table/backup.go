@@ -1,0 +1,37 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/moby/sys/mountinfo"
+
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+)
+
+// BackedUp says what a backup holds, and what it took to bring it up to date.
+type BackedUp = segment.BackedUp
+
+// Backup makes dir a verified copy of the store that is itself a store, or brings an earlier
+// backup there up to date. It blocks no other use of the store, which may be read-only. If it
+// fails, the earlier backup stays whole. It refuses a directory that holds anything else.
+func (s *Store) Backup(ctx context.Context, dir string) (BackedUp, error) {
+	target, err := disk.RealPath(dir)
+	source, sourceErr := disk.RealPath(s.stored.Dir())
+	mounts, mountsErr := mountinfo.GetMounts(mountinfo.FSTypeFilter("fuse.tablefs"))
+	if err := errors.Join(err, sourceErr, mountsErr); err != nil {
+		return BackedUp{}, fmt.Errorf("cannot back up to %s: %w", dir, err)
+	}
+	if disk.Contains(source, target) || disk.Contains(target, source) {
+		return BackedUp{}, fault.Invalid.Errorf("cannot back up to %s: the store and its backup must be separate directories, neither inside the other", dir)
+	}
+	for _, mount := range mounts {
+		if disk.Contains(mount.Mountpoint, target) {
+			return BackedUp{}, fault.Invalid.Errorf("cannot back up to %s: it is inside the tablefs mount %s; name an ordinary directory", dir, mount.Mountpoint)
+		}
+	}
+	return s.stored.Backup(ctx, target)
+}
