@@ -10,9 +10,9 @@ import (
 	"example.com/tablefs/table/materialized"
 )
 
-// Catalog is the store as one query sees it: one version of the views, and one
+// catalog is the store as one query sees it: one version of the views, and one
 // snapshot of each table however often it is named. One goroutine uses it at a time.
-type Catalog struct {
+type catalog struct {
 	ctx       context.Context
 	store     *Store
 	views     *segment.Views           // nil until they are first needed
@@ -26,25 +26,25 @@ type Catalog struct {
 	defining string
 }
 
-// NewCatalog starts a query's catalog, which the caller closes.
-func (s *Store) NewCatalog(ctx context.Context) *Catalog {
-	return &Catalog{ctx: ctx, store: s, queries: map[string]*syntax.Query{}, snapshots: map[string]*segment.Snapshot{}}
+// newCatalog starts a query's catalog, which the caller closes.
+func (s *Store) newCatalog(ctx context.Context) *catalog {
+	return &catalog{ctx: ctx, store: s, queries: map[string]*syntax.Query{}, snapshots: map[string]*segment.Snapshot{}}
 }
 
 // Pin makes a name stand for a snapshot, which the catalog will close.
-func (c *Catalog) Pin(name string, snapshot *segment.Snapshot) {
+func (c *catalog) Pin(name string, snapshot *segment.Snapshot) {
 	c.snapshots[name] = snapshot
 	c.note(snapshot.Time())
 }
 
-func (c *Catalog) note(change time.Time) {
+func (c *catalog) note(change time.Time) {
 	if change.After(c.modified) {
 		c.modified = change
 	}
 }
 
 // Table returns the snapshot of a table, taken as Table.Snapshot does when it is first asked for.
-func (c *Catalog) Table(name string) (*segment.Snapshot, error) {
+func (c *catalog) Table(name string) (*segment.Snapshot, error) {
 	if snapshot := c.snapshots[name]; snapshot != nil {
 		return snapshot, nil
 	}
@@ -59,7 +59,7 @@ func (c *Catalog) Table(name string) (*segment.Snapshot, error) {
 	return snapshot, err
 }
 
-func (c *Catalog) savedViews() (segment.Views, error) {
+func (c *catalog) savedViews() (segment.Views, error) {
 	if c.views == nil {
 		views, err := c.store.stored.Views()
 		if err != nil {
@@ -71,7 +71,7 @@ func (c *Catalog) savedViews() (segment.Views, error) {
 }
 
 // View returns the query of a saved or materialized view, if there is one.
-func (c *Catalog) View(name string) (*syntax.Query, bool, error) {
+func (c *catalog) View(name string) (*syntax.Query, bool, error) {
 	views, err := c.savedViews()
 	if err != nil {
 		return nil, false, err
@@ -94,7 +94,7 @@ func (c *Catalog) View(name string) (*syntax.Query, bool, error) {
 }
 
 // Close releases the snapshots.
-func (c *Catalog) Close() {
+func (c *catalog) Close() {
 	c.held.close()
 	for _, snapshot := range c.snapshots {
 		snapshot.Close()

@@ -21,6 +21,7 @@
 //     reader, [Table.LoadFiles] for files, and [LoadOptions].
 //   - Queries: [Table.Select], [Store.Query], [Query.Schema], [Query.Close].
 //   - Results: [Rows], [Query.Batches], [Query.WriteCSV].
+//   - Copies: [Store.Backup], [Table.Publish], [Table.KeepPublished].
 //   - Kinds of error: [ErrInvalid] and those beside it.
 //
 // Every other exported name serves the mount and the command, and may change in any release.

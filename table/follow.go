@@ -127,7 +127,7 @@ func (f *Feed) writeLoads(ctx context.Context, dst io.Writer, now *segment.Snaps
 	if len(loads) > 1 && slices.ContainsFunc(only.Segments(), (*segment.Segment).Compacted) { // it may be sorted across loads
 		steps = slices.Concat([]string{"order:" + types.LoadColumn.Name}, steps)
 	}
-	q, err := f.table.store.NewCatalog(ctx).query(steps, func(c *Catalog) (*query.Plan, error) {
+	q, err := f.table.store.newCatalog(ctx).query(steps, func(c *catalog) (*query.Plan, error) {
 		options := c.options()
 		options.Rewrite = nil // a materialized view holds the rows of every load
 		return query.Scan(f.table.Name(), only).With(options), nil

@@ -46,7 +46,7 @@ func (s *Store) FollowViews(ctx context.Context) {
 // SetRewriting says whether materialized views may answer queries that do not name them. At first they may.
 func (s *Store) SetRewriting(on bool) { s.noRewriting.Store(!on) }
 
-func (c *Catalog) rewrite(q *plan.Query) (*plan.Query, []string, error) {
+func (c *catalog) rewrite(q *plan.Query) (*plan.Query, []string, error) {
 	if c.store.noRewriting.Load() {
 		return q, nil, nil
 	}
@@ -54,7 +54,7 @@ func (c *Catalog) rewrite(q *plan.Query) (*plan.Query, []string, error) {
 }
 
 func (s *Store) writeView(ctx context.Context, to *segment.Table, rows *plan.Query, tx segment.Transaction) error {
-	return (&Table{store: s, stored: to}).Write(ctx, Write{
+	return (&Table{store: s, stored: to}).writePlan(ctx, rowWrite{
 		Base: tx.Base, Schema: tx.Schema, File: tx.Operation, Overwrite: tx.Overwrite,
 		Plan: query.New(rows, query.Options{Budget: tx.Base.Budget(), Scratch: s.stored.Scratch}),
 		Amend: func(load *segment.Transaction) {
@@ -65,7 +65,7 @@ func (s *Store) writeView(ctx context.Context, to *segment.Table, rows *plan.Que
 }
 
 // materializedView finds a view without reading the store's catalog for a name that is known not to be one.
-func (c *Catalog) materializedView(name string) (view materialized.View, found bool, err error) {
+func (c *catalog) materializedView(name string) (view materialized.View, found bool, err error) {
 	if view, found = c.materialized[name]; found {
 		return view, true, nil
 	}
@@ -84,7 +84,7 @@ func (c *Catalog) materializedView(name string) (view materialized.View, found b
 }
 
 // Planned implements bind.Planner: a deferred materialized view gives its stored rows.
-func (c *Catalog) Planned(name string, slots *plan.Slots) (plan.Node, []plan.Assignment, bool, error) {
+func (c *catalog) Planned(name string, slots *plan.Slots) (plan.Node, []plan.Assignment, bool, error) {
 	view, found, err := c.materializedView(name)
 	if !found || !view.Deferred {
 		return nil, nil, false, err
@@ -99,7 +99,7 @@ func (c *Catalog) Planned(name string, slots *plan.Slots) (plan.Node, []plan.Ass
 }
 
 // immediateView returns the query of a materialized view, whose stored rows then answer it unless they lag.
-func (c *Catalog) immediateView(name string) (*syntax.Query, bool, error) {
+func (c *catalog) immediateView(name string) (*syntax.Query, bool, error) {
 	view, found, err := c.materializedView(name)
 	if !found {
 		return nil, false, err

@@ -21,7 +21,7 @@ type Query struct {
 	Plan *query.Plan
 	// Snapshot is the table's, if Table.Query made the query.
 	Snapshot *segment.Snapshot
-	catalog  *Catalog
+	catalog  *catalog
 	closed   atomic.Bool
 }
 
@@ -32,9 +32,9 @@ func (t *Table) Query(ctx context.Context, steps ...string) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, name := t.store.NewCatalog(ctx), t.Name()
+	c, name := t.store.newCatalog(ctx), t.Name()
 	c.Pin(name, snapshot)
-	q, err := c.query(steps, func(c *Catalog) (*query.Plan, error) { return query.Scan(name, snapshot).With(c.options()), nil })
+	q, err := c.query(steps, func(c *catalog) (*query.Plan, error) { return query.Scan(name, snapshot).With(c.options()), nil })
 	if err == nil {
 		q.Snapshot = snapshot
 	}
@@ -51,15 +51,15 @@ func (s *Store) Query(ctx context.Context, sql string, args ...any) (*Query, err
 }
 
 func (s *Store) query(ctx context.Context, parsed *syntax.Query) (*Query, error) {
-	return s.NewCatalog(ctx).queryOf(parsed)
+	return s.newCatalog(ctx).queryOf(parsed)
 }
 
-func (c *Catalog) queryOf(parsed *syntax.Query) (*Query, error) {
-	return c.query(nil, func(c *Catalog) (*query.Plan, error) { return c.bind(parsed) })
+func (c *catalog) queryOf(parsed *syntax.Query) (*Query, error) {
+	return c.query(nil, func(c *catalog) (*query.Plan, error) { return c.bind(parsed) })
 }
 
 // query hands the catalog over to the query that it returns, or closes it.
-func (c *Catalog) query(steps []string, start func(*Catalog) (*query.Plan, error)) (q *Query, err error) {
+func (c *catalog) query(steps []string, start func(*catalog) (*query.Plan, error)) (q *Query, err error) {
 	defer func() {
 		if q == nil {
 			c.Close()
@@ -76,7 +76,7 @@ func (c *Catalog) query(steps []string, start func(*Catalog) (*query.Plan, error
 	return &Query{Plan: p, catalog: c}, nil
 }
 
-func (c *Catalog) bind(parsed *syntax.Query) (*query.Plan, error) {
+func (c *catalog) bind(parsed *syntax.Query) (*query.Plan, error) {
 	bound, err := bind.Select(parsed, c)
 	if err != nil {
 		return nil, err
@@ -85,10 +85,10 @@ func (c *Catalog) bind(parsed *syntax.Query) (*query.Plan, error) {
 }
 
 // Plan makes a query that was bound to the catalog ready to run.
-func (c *Catalog) Plan(bound *plan.Query) *query.Plan { return query.New(bound, c.options()) }
+func (c *catalog) Plan(bound *plan.Query) *query.Plan { return query.New(bound, c.options()) }
 
 // options are what every query of the store runs with.
-func (c *Catalog) options() query.Options {
+func (c *catalog) options() query.Options {
 	return query.Options{Budget: c.store.stored.Budget(), Scratch: c.store.stored.Scratch, Rewrite: c.rewrite}
 }
 

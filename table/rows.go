@@ -39,7 +39,7 @@ func (t *Table) Select(ctx context.Context, columns []string, where string, args
 	if err != nil {
 		return nil, err
 	}
-	c := t.store.NewCatalog(ctx)
+	c := t.store.newCatalog(ctx)
 	c.Pin(name, snapshot)
 	return c.queryOf(parsed)
 }

@@ -158,7 +158,7 @@ func (s *Store) bindWith(ctx context.Context, text, table string, now *segment.S
 	if err != nil {
 		return err
 	}
-	c := s.NewCatalog(ctx)
+	c := s.newCatalog(ctx)
 	defer c.Close()
 	c.Pin(table, outline)
 	_, err = c.bind(parsed)

@@ -45,7 +45,7 @@ func (s *Store) createFrom(ctx context.Context, name string, schema types.Schema
 		empty, err := stored.Snapshot()
 		if err == nil {
 			defer empty.Close()
-			err = (&Table{store: s, stored: stored}).Write(ctx, Write{Base: empty, Plan: rows, File: "(CREATE TABLE AS)", Amend: amend})
+			err = (&Table{store: s, stored: stored}).writePlan(ctx, rowWrite{Base: empty, Plan: rows, File: "(CREATE TABLE AS)", Amend: amend})
 		}
 		if err != nil {
 			return fmt.Errorf("cannot create table %q: %w", name, err)

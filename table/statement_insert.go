@@ -17,7 +17,7 @@ func (s *Store) runInsert(ctx context.Context, insert *syntax.Insert) error {
 }
 
 // writable returns the table that a statement changes.
-func (c *Catalog) writable(name string) (*Table, error) {
+func (c *catalog) writable(name string) (*Table, error) {
 	if _, isView, _ := c.View(name); isView {
 		return nil, fault.Invalid.Errorf("it is a view; name a table")
 	}
@@ -25,13 +25,13 @@ func (c *Catalog) writable(name string) (*Table, error) {
 }
 
 func (s *Store) tryInsert(ctx context.Context, insert *syntax.Insert) (err error) {
-	c := s.NewCatalog(ctx)
+	c := s.newCatalog(ctx)
 	defer c.Close()
 	t, err := c.writable(insert.Table)
 	if err != nil {
 		return err
 	}
-	w := Write{Columns: insert.Columns, File: "(INSERT)", Overwrite: insert.Overwrite}
+	w := rowWrite{Columns: insert.Columns, File: "(INSERT)", Overwrite: insert.Overwrite}
 	var source rowSource
 	if insert.Rows() == nil {
 		source, err = c.bind(insert.Query)

@@ -11,7 +11,7 @@ import (
 )
 
 func (s *Store) runDelete(ctx context.Context, d *syntax.Delete) error {
-	return s.mutate(ctx, "delete from", d.Table, func(ctx context.Context, t *Table, c *Catalog, base *segment.Snapshot) error {
+	return s.mutate(ctx, "delete from", d.Table, func(ctx context.Context, t *Table, c *catalog, base *segment.Snapshot) error {
 		plan, err := c.bind(mutate.Deleting(d))
 		if err != nil {
 			return err
@@ -29,7 +29,7 @@ func (s *Store) runDelete(ctx context.Context, d *syntax.Delete) error {
 }
 
 func (s *Store) runUpdate(ctx context.Context, u *syntax.Update) error {
-	return s.mutate(ctx, "update", u.Table, func(ctx context.Context, t *Table, c *Catalog, base *segment.Snapshot) error {
+	return s.mutate(ctx, "update", u.Table, func(ctx context.Context, t *Table, c *catalog, base *segment.Snapshot) error {
 		updating, err := mutate.Updating(u, base.Schema())
 		if err != nil {
 			return err
@@ -39,16 +39,16 @@ func (s *Store) runUpdate(ctx context.Context, u *syntax.Update) error {
 			return err
 		}
 		rows := mutate.Of(plan)
-		return t.write(ctx, Write{Base: base, File: "(UPDATE)", Updates: true, Amend: func(tx *segment.Transaction) {
+		return t.write(ctx, rowWrite{Base: base, File: "(UPDATE)", Updates: true, Amend: func(tx *segment.Transaction) {
 			tx.Delete, tx.Serial, tx.Exclusive = rows.Old(), true, mutate.Rereads(plan, base)
 		}}, rows)
 	})
 }
 
 // mutate starts again on a new snapshot whenever another transaction has changed the rows that it chose.
-func (s *Store) mutate(ctx context.Context, verb, name string, change func(context.Context, *Table, *Catalog, *segment.Snapshot) error) error {
+func (s *Store) mutate(ctx context.Context, verb, name string, change func(context.Context, *Table, *catalog, *segment.Snapshot) error) error {
 	err := untilUncontested(ctx, s.finder(name), func(ctx context.Context) error {
-		c := s.NewCatalog(ctx)
+		c := s.newCatalog(ctx)
 		defer c.Close()
 		t, err := c.writable(name)
 		if err != nil {

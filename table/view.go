@@ -17,7 +17,7 @@ func (s *Store) Views() (segment.Views, error) { return s.stored.Views() }
 
 // QueryView binds steps to a saved or materialized view and its tables as they are now.
 func (s *Store) QueryView(ctx context.Context, name string, steps ...string) (*Query, error) {
-	return s.NewCatalog(ctx).query(steps, func(c *Catalog) (p *query.Plan, err error) {
+	return s.newCatalog(ctx).query(steps, func(c *catalog) (p *query.Plan, err error) {
 		parsed, found, err := c.View(name)
 		if err == nil && !found {
 			return nil, noView(name)
@@ -135,13 +135,13 @@ func (s *Store) dropping(ctx context.Context, now segment.Views, name string) ([
 }
 
 // usedBy binds a view, and fails if that is not possible. The catalog, which is closed, lists what it used.
-func (s *Store) usedBy(ctx context.Context, views segment.Views, view segment.View) (_ *Catalog, err error) {
+func (s *Store) usedBy(ctx context.Context, views segment.Views, view segment.View) (_ *catalog, err error) {
 	defer fault.Recover(&err)
 	parsed, err := syntax.ParseQuery(view.Text)
 	if err != nil {
 		return nil, err
 	}
-	c := s.NewCatalog(ctx)
+	c := s.newCatalog(ctx)
 	defer c.Close()
 	c.views, c.defining = &views, view.Name
 	_, err = c.bind(parsed)

@@ -17,8 +17,8 @@ import (
 	"example.com/tablefs/table/drop"
 )
 
-// Write is a load whose rows come from a query.
-type Write struct {
+// rowWrite is a load whose rows come from a query.
+type rowWrite struct {
 	// Base is the version of the table that the write was decided on.
 	Base *segment.Snapshot
 	Plan *query.Plan
@@ -41,11 +41,11 @@ type rowSource interface {
 	Batches(ctx context.Context, emit func(*vector.Batch) error) error
 }
 
-// Write stores a query's rows in one transaction. A value that its column cannot
+// writePlan stores a query's rows in one transaction. A value that its column cannot
 // hold exactly fails it. It returns segment.ErrSchemaChanged and ErrConflict to the caller.
-func (t *Table) Write(ctx context.Context, w Write) error { return t.write(ctx, w, w.Plan) }
+func (t *Table) writePlan(ctx context.Context, w rowWrite) error { return t.write(ctx, w, w.Plan) }
 
-func (t *Table) write(ctx context.Context, w Write, source rowSource) error {
+func (t *Table) write(ctx context.Context, w rowWrite, source rowSource) error {
 	to, err := t.Destination(uint32(os.Getuid()), nil)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ type fitter struct {
 	out     vector.Batch
 }
 
-func newFitter(w Write, given types.Schema) (f *fitter, err error) {
+func newFitter(w rowWrite, given types.Schema) (f *fitter, err error) {
 	f = &fitter{schema: slices.Clone(w.Base.Schema())}
 	if w.Schema != nil {
 		f.schema = slices.Clone(w.Schema)
