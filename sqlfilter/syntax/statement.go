@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -44,6 +45,30 @@ var statementForms = []form[func(*parser) Statement]{
 	{"EXPLAIN", (*parser).explain},
 }
 
+// otherSpellings has what other systems call a statement, and how it is written here.
+var otherSpellings = []struct{ keyword, ours string }{
+	{"COMPACT", "ALTER TABLE %s COMPACT"},
+	{"OPTIMIZE", "ALTER TABLE %s COMPACT"},
+	{"VACUUM", "CLEAN FILES FOR TABLE %s"},
+	{"TRUNCATE", "DELETE FROM %s"},
+}
+
+// refuseOtherSpelling points to the statement that was meant.
+func (p *parser) refuseOtherSpelling() error {
+	for _, other := range otherSpellings {
+		ahead, table := *p, "name"
+		if !ahead.accept(other.keyword) {
+			continue
+		}
+		if ahead.accept("TABLE"); ahead.token.kind == wordToken || ahead.token.kind == quotedNameToken {
+			table = QuoteName(ahead.token.text)
+		}
+		p.fail("%s is not a statement here; use %.200s", other.keyword, fmt.Sprintf(other.ours, table))
+		return p.err
+	}
+	return nil
+}
+
 // alterForms holds what may follow ALTER TABLE and its name.
 var alterForms = []form[func(p *parser, table string) Statement]{
 	{"SET TBLPROPERTIES", (*parser).setProperties},
@@ -60,6 +85,9 @@ var alterForms = []form[func(p *parser, table string) Statement]{
 func ParseStatement(text string, arguments ...Argument) (Statement, error) {
 	p, err := newStatementParser(text, arguments)
 	if err != nil {
+		return nil, err
+	}
+	if err := p.refuseOtherSpelling(); err != nil {
 		return nil, err
 	}
 	parse, found := choose(p, "", statementForms)
