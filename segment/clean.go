@@ -92,13 +92,26 @@ func (t *Table) expireDue(ctx context.Context) error {
 	return err
 }
 
+// ExpireVersions gives up for good the versions that retention no longer covers, and deletes nothing.
+func (t *Table) ExpireVersions(ctx context.Context) error {
+	oldest, err := t.OldestRetained()
+	if err != nil {
+		return err
+	}
+	return t.raiseFloor(ctx, oldest)
+}
+
+func (t *Table) raiseFloor(ctx context.Context, floor uint64) error {
+	st, err := t.read()
+	if err != nil || floor <= st.floor {
+		return err
+	}
+	return t.Apply(ctx, Transaction{Operation: cleanOperation, Floor: floor})
+}
+
 // expire gives up the versions before floor, and forgets the segments that only they showed.
 func (t *Table) expire(ctx context.Context, floor uint64) error {
-	st, err := t.read()
-	if err == nil && floor > st.floor {
-		err = t.Apply(ctx, Transaction{Operation: cleanOperation, Floor: floor})
-	}
-	if err != nil {
+	if err := t.raiseFloor(ctx, floor); err != nil {
 		return err
 	}
 	now, err := t.Snapshot()

@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"example.com/tablefs/format/render"
-	"example.com/tablefs/query/result"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table"
 )
@@ -55,17 +53,11 @@ func (p *past) send(name, rows string) {
 }
 
 func (p *past) read(steps ...string) string {
-	q, err := p.table().Query(p.Context(), steps...)
+	rows, err := printed(p.table().Query(p.Context(), steps...))
 	if err != nil {
 		return err.Error()
 	}
-	defer q.Close()
-	file := q.Result(result.Printed(render.CSV))
-	defer file.Close()
-	var rows strings.Builder
-	_, err = file.WriteTo(p.Context(), &rows)
-	must(p.T, err)
-	return strings.Join(strings.Fields(rows.String()), " ")
+	return strings.Join(strings.Fields(rows), " ")
 }
 
 func (p *past) shows(want string, steps ...string) {

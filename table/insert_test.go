@@ -8,11 +8,9 @@ import (
 	"sync"
 	"testing"
 
-	"example.com/tablefs/format/render"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/stress"
-	"example.com/tablefs/query/result"
 	"example.com/tablefs/table"
 )
 
@@ -27,18 +25,11 @@ func storeAfter(t *testing.T, statements string) *table.Store {
 
 // answer is a query's CSV with spaces between the lines, or else its error.
 func answer(t *testing.T, s *table.Store, sql string) string {
-	q, err := s.Query(t.Context(), sql)
+	rows, err := printed(s.Query(t.Context(), sql))
 	if err != nil {
 		return err.Error()
 	}
-	defer q.Close()
-	file := q.Result(result.Printed(render.CSV))
-	defer file.Close()
-	var rows strings.Builder
-	if _, err = file.WriteTo(t.Context(), &rows); err != nil {
-		return err.Error()
-	}
-	return strings.ReplaceAll(strings.TrimSuffix(rows.String(), "\n"), "\n", " ")
+	return strings.ReplaceAll(strings.TrimSuffix(rows, "\n"), "\n", " ")
 }
 
 func wantAnswer(t *testing.T, s *table.Store, sql, want string) {

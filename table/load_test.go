@@ -8,9 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tablefs/format/render"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/query/result"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table"
 )
@@ -44,15 +42,9 @@ func wantRows(t *testing.T, store *table.Store, want string, steps ...string) {
 	t.Helper()
 	sales, err := store.Table("sales")
 	must(t, err)
-	q, err := sales.Query(t.Context(), steps...)
-	must(t, err)
-	defer q.Close()
-	var got strings.Builder
-	file := result.Printed(render.CSV)(q.Plan, nil)
-	_, err = file.WriteTo(t.Context(), &got)
-	file.Close()
-	if must(t, err); got.String() != want {
-		t.Errorf("got %q, want %q", got.String(), want)
+	got, err := printed(sales.Query(t.Context(), steps...))
+	if must(t, err); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

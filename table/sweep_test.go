@@ -10,12 +10,10 @@ import (
 	"syscall"
 	"testing"
 
-	"example.com/tablefs/format/render"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/stress"
-	"example.com/tablefs/query/result"
 	"example.com/tablefs/table"
 	"example.com/tablefs/table/drop"
 )
@@ -115,15 +113,11 @@ func outCSV(s *table.Store) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer q.Close()
 	if q.Snapshot.Version() == 0 {
+		q.Close()
 		return noRows, nil
 	}
-	file := result.Printed(render.CSV)(q.Plan, nil)
-	defer file.Close()
-	var rows strings.Builder
-	_, err = file.WriteTo(context.Background(), &rows)
-	return rows.String(), err
+	return printed(q, nil)
 }
 
 // verifySurvivor wants the rows from before or after the act that failed, and

@@ -17,16 +17,6 @@ type dateFormat struct {
 // datePiece is a layout of package time, or literal text.
 type datePiece struct{ layout, literal string }
 
-// dateFields pairs each field with its layout, longer spellings first.
-var dateFields = [][2]string{
-	{"%Y", "2006"}, {"%y", "06"}, {"%m", "01"}, {"%-m", "1"}, {"%d", "02"}, {"%-d", "2"}, {"%e", "_2"}, {"%j", "002"},
-	{"%b", "Jan"}, {"%B", "January"}, {"%a", "Mon"}, {"%A", "Monday"}, {"%F", "2006-01-02"}, {"%T", "15:04:05"},
-	{"%H", "15"}, {"%I", "03"}, {"%M", "04"}, {"%S", "05"}, {".%f", ".000000"}, {"%p", "PM"}, {"%z", "-0700"}, {"%:z", "-07:00"},
-	{"yyyy", "2006"}, {"YYYY", "2006"}, {"yy", "06"}, {"YY", "06"}, {"MMMM", "January"}, {"MMM", "Jan"}, {"MM", "01"}, {"M", "1"},
-	{"dd", "02"}, {"DD", "02"}, {"d", "2"}, {"HH", "15"}, {"hh", "03"}, {"mm", "04"}, {"ss", "05"},
-	{".SSSSSS", ".000000"}, {".SSS", ".000"}, {"XXX", "-07:00"},
-}
-
 func parseDateFormat(format string) (*dateFormat, error) {
 	f, percents, quoted := new(dateFormat), strings.Contains(format, "%"), false
 	seen := map[string]bool{}
@@ -51,9 +41,9 @@ func parseDateFormat(format string) (*dateFormat, error) {
 }
 
 func dateFieldAt(text string, percents bool) (spelling, layout string) {
-	for _, field := range dateFields {
-		if strings.HasPrefix(text, field[0]) && strings.Contains(field[0], "%") == percents {
-			return field[0], field[1]
+	for _, field := range types.DateFields {
+		if strings.HasPrefix(text, field.Spelling) && strings.Contains(field.Spelling, "%") == percents {
+			return field.Spelling, field.Layout
 		}
 	}
 	return "", ""

@@ -87,14 +87,17 @@ type layout struct {
 	kind types.Kind
 }
 
-var layoutFields = strings.NewReplacer(
-	"%Y", "2006", "%y", "06", "%m", "01", "%-m", "1", "%d", "02", "%-d", "2", "%e", "_2", "%j", "002",
-	"%b", "Jan", "%B", "January", "%a", "Mon", "%A", "Monday", "%F", "2006-01-02", "%T", "15:04:05",
-	"%H", "15", "%I", "03", "%M", "04", "%S", "05", ".%f", "", "%p", "PM", "%z", "Z0700", "%:z", "Z07:00",
-	"yyyy", "2006", "YYYY", "2006", "yy", "06", "YY", "06", "MMMM", "January", "MMM", "Jan", "MM", "01", "M", "1",
-	"dd", "02", "DD", "02", "d", "2", "HH", "15", "hh", "03", "mm", "04", "ss", "05", ".SSSSSS", "", ".SSS", "",
-	"XXX", "Z07:00", "'", "",
-)
+var layoutFields = func() *strings.Replacer {
+	pairs := []string{"'", ""}
+	for _, field := range types.DateFields {
+		layout := strings.Replace(field.Layout, "-07", "Z07", 1) // which also takes a Z
+		if strings.HasPrefix(layout, ".0") {
+			layout = "" // seconds take a fraction of any length
+		}
+		pairs = append(pairs, field.Spelling, layout)
+	}
+	return strings.NewReplacer(pairs...)
+}()
 
 // Next to a separator, a day or a month needs no leading zero.
 var unpadded = strings.NewReplacer("01/", "1/", "02/", "2/", "01.", "1.", "02.", "2.", "01-", "1-", "02-", "2-", "02 ", "2 ")

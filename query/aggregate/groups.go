@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 )
@@ -35,7 +36,7 @@ type groups struct {
 
 type groupWorker struct {
 	table     *table
-	allowance allowance
+	allowance memory.Allowance
 	saver     saver
 }
 
@@ -48,7 +49,7 @@ type span struct {
 func newGroups(env *exec.Env, l *layout, level int) *groups {
 	g := &groups{env: env, layout: l, level: level, workers: make([]groupWorker, work.Cores())}
 	for i := range g.workers {
-		g.workers[i] = groupWorker{table: newTable(l), allowance: allowance{budget: env.Budget}}
+		g.workers[i] = groupWorker{table: newTable(l), allowance: memory.Allowance{Budget: env.Budget, Free: unreservedBytes}}
 	}
 	g.spill = sync.OnceValue(func() *partitions {
 		g.spilled.Store(true)
@@ -70,7 +71,7 @@ func (g *groups) load(worker, _ int, saved *vector.Batch) error {
 // keepWithinBudget reserves a quarter more than a table holds, since its arrays grow by doubling.
 func (g *groups) keepWithinBudget(worker int) error {
 	w := &g.workers[worker]
-	if w.table.len() <= fanOut || w.allowance.covers(w.table.bytes()*5/4) || g.level == deepestLevel {
+	if w.table.len() <= fanOut || covers(&w.allowance, w.table.bytes()*5/4, false) || g.level == deepestLevel {
 		return nil
 	}
 	return g.flush(worker, worker)
@@ -85,7 +86,7 @@ func (g *groups) flush(worker, table int) error {
 		}
 	}
 	w.table.reset()
-	w.allowance.release()
+	w.allowance.Release()
 	return nil
 }
 
@@ -173,7 +174,7 @@ func (g *groups) Read(ctx context.Context, worker, part int, emit exec.Emit) err
 
 func (g *groups) Close() {
 	for i := range g.workers {
-		g.workers[i].allowance.release()
+		g.workers[i].allowance.Release()
 	}
 	if g.spilled.Load() {
 		g.spill().close()

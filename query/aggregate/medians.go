@@ -6,6 +6,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/keys"
 	"example.com/tablefs/query/plan"
@@ -51,10 +52,10 @@ func (m *medians) Close() { m.partitions.close() }
 
 func (m *medians) reduce(ctx context.Context, buffer *exec.Buffer, level int, emit exec.Emit) error {
 	defer buffer.Close()
-	room := allowance{budget: m.env.Budget, alone: len(m.keys) == 0}
-	defer room.release()
+	room := memory.Allowance{Budget: m.env.Budget, Free: unreservedBytes}
+	defer room.Release()
 	const mostTextBytes = 1 << 31 // that one vector holds
-	if size := buffer.Bytes(); level == deepestLevel || size < mostTextBytes && room.covers(m.bytesInMemory(buffer)) {
+	if size := buffer.Bytes(); level == deepestLevel || size < mostTextBytes && covers(&room, m.bytesInMemory(buffer), len(m.keys) == 0) {
 		return m.inMemory(ctx, buffer, emit)
 	}
 	table, errSeveral := keys.New(m.keys), errors.New("several groups")

@@ -79,31 +79,11 @@ func (p *partitions) close() {
 	}
 }
 
-// allowance is one worker's share of the budget.
-type allowance struct {
-	budget *memory.Budget
-	alone  bool // the other workers need no share
-	held   int64
-}
-
-// covers reports whether the worker may hold n bytes, and reserves them if so.
-func (a *allowance) covers(n int64) bool {
-	more := n - unreservedBytes - a.held
-	if more <= 0 {
-		return true
-	}
-	share := a.budget.WorkLimit() * 3 / 4
-	if !a.alone {
+// covers reports whether a worker may hold n bytes, and reserves them if so. One that is alone leaves no share to the others.
+func covers(a *memory.Allowance, n int64, alone bool) bool {
+	share := a.Budget.WorkLimit() * 3 / 4
+	if !alone {
 		share /= int64(work.Cores())
 	}
-	if a.held+more > share || !a.budget.TryReserve(more) {
-		return false
-	}
-	a.held += more
-	return true
-}
-
-func (a *allowance) release() {
-	a.budget.Release(a.held)
-	a.held = 0
+	return n-a.Free <= share && a.Cover(n)
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 )
@@ -20,28 +19,6 @@ const chunkOverhead = 256
 // share is the most memory that one table may take. The cap keeps its text within reach of a Span.
 func (s *spec) share() int64 { return max(leastShare, min(s.env.Budget.WorkLimit()/2, 1<<31)) }
 
-// allowance is the memory that a join has reserved.
-type allowance struct {
-	budget *memory.Budget
-	held   int64
-}
-
-// cover reports whether a table of this size may be held, and reserves what that takes.
-func (a *allowance) cover(size int64) bool {
-	if more := size - leastShare - a.held; more > 0 {
-		if !a.budget.TryReserve(more) {
-			return false
-		}
-		a.held += more
-	}
-	return true
-}
-
-func (a *allowance) release() {
-	a.budget.Release(a.held)
-	a.held = 0
-}
-
 // collect reads the build side. It returns its chunks in order or, if they do not fit, leaves them in s.spill.
 func (s *stream) collect(ctx context.Context) ([]chunk, error) {
 	var (
@@ -52,7 +29,7 @@ func (s *stream) collect(ctx context.Context) ([]chunk, error) {
 	fits := func(cost int64) bool {
 		mu.Lock()
 		defer mu.Unlock()
-		if size += cost; s.spill == nil && (size > s.share() || !s.memory.cover(size)) {
+		if size += cost; s.spill == nil && (size > s.share() || !s.memory.Cover(size)) {
 			s.spill = newSpill(s.spec, &s.memory)
 		}
 		return s.spill == nil

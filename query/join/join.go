@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/plan"
@@ -15,7 +16,7 @@ import (
 // result. It may drop the rows for which a condition in extra is not true, but need not.
 func New(env *exec.Env, node *plan.Join, build exec.Stream, openProbe func(extra []sqlfilter.Expr) (exec.Stream, error)) exec.Stream {
 	s := newSpec(env, node)
-	return &stream{spec: s, input: build, openProbe: openProbe, memory: allowance{budget: env.Budget}, workers: make([]worker, work.Cores())}
+	return &stream{spec: s, input: build, openProbe: openProbe, memory: memory.Allowance{Budget: env.Budget, Free: leastShare}, workers: make([]worker, work.Cores())}
 }
 
 // stream runs rounds, in each of which the probe side passes one table. There is one unless the join spills.
@@ -23,7 +24,7 @@ type stream struct {
 	*spec
 	input     exec.Stream // the build side, until it has been read
 	openProbe func(extra []sqlfilter.Expr) (exec.Stream, error)
-	memory    allowance
+	memory    memory.Allowance
 	workers   []worker
 
 	table   *table
@@ -75,7 +76,7 @@ func (s *stream) start(ctx context.Context) error {
 		return err
 	}
 	if s.spill != nil {
-		s.memory.release()
+		s.memory.Release()
 		probe, err := s.openProbe(nil)
 		if err != nil {
 			return err
@@ -120,7 +121,7 @@ func (s *stream) Close() {
 		s.spill.close()
 	}
 	s.table, s.spill, s.workers = nil, nil, nil
-	s.memory.release()
+	s.memory.Release()
 }
 
 func shut(s *exec.Stream) {

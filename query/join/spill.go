@@ -5,13 +5,14 @@ import (
 	"errors"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query/exec"
 )
 
 // spill plans the rounds of a join whose sides are on disk.
 type spill struct {
 	*spec
-	memory  *allowance
+	memory  *memory.Allowance
 	top     *splitter // being filled
 	waiting []*partition
 
@@ -28,8 +29,8 @@ type memo struct {
 	parts []exec.Stored
 }
 
-func newSpill(s *spec, memory *allowance) *spill {
-	return &spill{spec: s, memory: memory, top: newSplitter(s, 0)}
+func newSpill(s *spec, room *memory.Allowance) *spill {
+	return &spill{spec: s, memory: room, top: newSplitter(s, 0)}
 }
 
 // nextRound returns a table and the rows that must pass it, or nil at the end.
@@ -93,10 +94,10 @@ func (s *spill) size(p *partition) int64 {
 
 // room reserves as much as it can of what a partition needs, and returns how large a table may be.
 func (s *spill) room(p *partition) int64 {
-	for size := min(s.size(p), s.share()); !s.memory.cover(size); {
+	for size := min(s.size(p), s.share()); !s.memory.Cover(size); {
 		size /= 2
 	}
-	return min(s.memory.held+leastShare, s.share())
+	return min(s.memory.Covered(), s.share())
 }
 
 var errFull = errors.New("the piece is full")

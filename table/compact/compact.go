@@ -99,7 +99,8 @@ func sizesOf(segments []*segment.Segment) []size {
 // round makes the merges that a policy picks, and picks again if a clean-up took one of their inputs.
 func (c Compactor) round(ctx context.Context, t *segment.Table, p policy) (merged bool, err error) {
 	for {
-		if err := expire(ctx, t); err != nil {
+		// Otherwise a longer retention would bring versions back without the rows that a merge leaves out.
+		if err := t.ExpireVersions(ctx); err != nil {
 			return merged, err
 		}
 		some, err := c.tryRound(ctx, t, p)
@@ -110,24 +111,6 @@ func (c Compactor) round(ctx context.Context, t *segment.Table, p policy) (merge
 			return merged, context.Cause(ctx)
 		}
 	}
-}
-
-// expire gives up for good the versions that retention no longer covers. Otherwise
-// a longer retention would bring them back without the rows that a merge leaves out.
-func expire(ctx context.Context, t *segment.Table) error {
-	oldest, err := t.OldestRetained()
-	if err != nil {
-		return err
-	}
-	now, err := t.Snapshot()
-	if err != nil {
-		return err
-	}
-	defer now.Close()
-	if oldest <= now.Floor() {
-		return nil
-	}
-	return t.Apply(ctx, segment.Transaction{Operation: "expire", Floor: oldest})
 }
 
 func (c Compactor) tryRound(ctx context.Context, t *segment.Table, p policy) (merged bool, err error) {
