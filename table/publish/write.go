@@ -10,14 +10,15 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/parquet"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table/publish/delta"
 )
 
 const (
-	// workerBytes covers a row group of full size, the blocklet being read, and an upload's buffers.
-	workerBytes      = 256 << 20
+	// mostWorkerBytes covers a row group of full size, the blocklet being read, and an upload's buffers.
+	mostWorkerBytes  = 256 << 20
 	leastWorkerBytes = 64 << 20
 	// groupShare is the part of a worker's memory that the values of its row group may take.
 	groupShare = 3
@@ -30,7 +31,7 @@ func (p *publisher) writeFiles(ctx context.Context, s *source, schema *delta.Sch
 	}
 	budget := s.Budget()
 	workers := int(max(1, min(int64(min(len(spans), work.Cores())), budget.WorkLimit()/leastWorkerBytes)))
-	share := min(workerBytes, budget.WorkLimit()/int64(workers))
+	share := min(s.workerBytes(spans), budget.WorkLimit()/int64(workers))
 	if err := budget.Reserve(ctx, share*int64(workers)); err != nil {
 		return nil, 0, err
 	}
@@ -41,22 +42,38 @@ func (p *publisher) writeFiles(ctx context.Context, s *source, schema *delta.Sch
 	group.SetLimit(workers)
 	var written atomic.Int64
 	for i, of := range spans {
-		group.Go(func() error {
-			return work.Run(ctx, func() error {
-				w := fileWriter{source: s, schema: schema, groupLimit: share / groupShare}
-				add := &delta.Add{Path: dataName(version), PartitionValues: map[string]string{}, Tags: s.tags(of)}
-				if err := p.place.Put(ctx, add.Path, func(out io.Writer) error { return w.write(ctx, out, of) }); err != nil {
-					return err
-				}
-				add.Size, add.ModificationTime = w.out.Size(), p.now().UnixMilli()
-				add.Stats, added[i] = schema.Stats(w.out.Rows(), w.out.Statistics()), add
-				written.Add(w.out.Rows())
-				return nil
-			})
+		// Not work.Each: a stalled upload must not keep a core from loads and queries.
+		group.Go(func() (err error) {
+			defer fault.Recover(&err)
+			w := fileWriter{source: s, schema: schema, groupLimit: share / groupShare}
+			add := &delta.Add{Path: dataName(version), PartitionValues: map[string]string{}, Tags: s.tags(of)}
+			err = context.Cause(ctx)
+			if err == nil {
+				err = p.place.Put(ctx, add.Path, func(out io.Writer) error { return w.write(ctx, out, of) })
+			}
+			if err != nil {
+				return err
+			}
+			add.Size, add.ModificationTime = w.out.Size(), p.now().UnixMilli()
+			add.Stats, added[i] = schema.Stats(w.out.Rows(), w.out.Statistics()), add
+			written.Add(w.out.Rows())
+			return nil
 		})
 	}
 	err = group.Wait()
 	return added, written.Load(), err
+}
+
+// workerBytes is the memory that writing any of the files can put to use.
+func (s *source) workerBytes(spans []span) int64 {
+	const expansion = 16 // generous, from stored bytes to those in memory
+	var bytes int64
+	for _, of := range spans {
+		for _, p := range s.pieces[of.start:of.end] {
+			bytes += p.bytes
+		}
+	}
+	return min(leastWorkerBytes+expansion*bytes, mostWorkerBytes)
 }
 
 // fileWriter turns pieces into one Parquet file.
