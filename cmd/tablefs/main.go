@@ -32,7 +32,7 @@ func newApp() *cli.App {
 		Name:     "tablefs",
 		Usage:    "columnar tables as directories: drop a CSV in, read a query out",
 		Version:  version(),
-		Commands: []*cli.Command{mountCommand, unmountCommand, loadCommand, catCommand, sqlCommand, publishCommand, statusCommand, checkCommand, cleanCommand, inspectCommand, generateCommand},
+		Commands: []*cli.Command{mountCommand, unmountCommand, loadCommand, catCommand, sqlCommand, publishCommand, statusCommand, checkCommand, backupCommand, cleanCommand, inspectCommand, generateCommand},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return usageError(fmt.Sprintf("there is no command %q; run `tablefs help` for the list", c.Args().First()))

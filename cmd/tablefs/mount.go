@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"runtime"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"example.com/tablefs/fs"
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/table"
@@ -63,12 +63,12 @@ func mount(c *cli.Context) error {
 }
 
 func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOutput) error {
-	dir, err := realPath(c.Args().Get(0))
+	dir, err := disk.RealPath(c.Args().Get(0))
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot use %s as a store: %w", c.Args().Get(0), err)
 	}
 	// A daemon that reached its store through its own mount would wait for itself.
-	if contains(at.Path(), dir) || contains(dir, at.Path()) {
+	if disk.Contains(at.Path(), dir) || disk.Contains(dir, at.Path()) {
 		return usageError("the store and the mount point must be separate directories, neither inside the other")
 	}
 	runtime.GOMAXPROCS(work.Cores() + spareThreads)
@@ -98,26 +98,4 @@ func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOut
 		event.Log(slog.LevelInfo, "unmount", slog.String("at", at.Path()), event.Seconds(time.Since(mounted)), event.Error(err))
 	}
 	return err
-}
-
-// realPath is an absolute path without symbolic links, of which the end need
-// not exist.
-func realPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	resolved, err := filepath.EvalSymlinks(path)
-	if errors.Is(err, os.ErrNotExist) {
-		parent, err := realPath(filepath.Dir(path))
-		return filepath.Join(parent, filepath.Base(path)), err
-	} else if err != nil {
-		return "", fmt.Errorf("cannot use %s as a store: %w", path, err)
-	}
-	return resolved, nil
-}
-
-func contains(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
 }
