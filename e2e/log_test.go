@@ -92,6 +92,7 @@ func TestIdleMountSleepsAndStillSeesOtherProcesses(t *testing.T) {
 		n, _ := io.ReadFull(feed, text)
 		followed <- string(text[:n])
 	}()
+	scrape(t, m).expect(t, samples{"loads_total:loaded": 1}) // a view's rows are no load
 	switches := fmt.Sprintf("cat /proc/%d/task/*/status | grep ctxt_switches", m.PID())
 	mounttest.Eventually(t, "no thread of the daemon runs for a second", func() bool {
 		before := m.Run(switches)

@@ -18,6 +18,7 @@ func (s *Store) build(name, listed string, schema types.Schema, properties map[s
 		return err
 	}
 	t.name.Store(&name)
+	t.derived.Store(isMaterialized(listed))
 	t.building.Store(true)
 	defer func() {
 		t.building.Store(false)

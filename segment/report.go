@@ -13,7 +13,7 @@ const StreamOperation = "stream"
 
 // report counts and logs the loads of a commit. Those of a materialized view only repeat rows of its tables.
 func (t *Table) report(ch *change) {
-	if isMaterialized(t.Name()) {
+	if t.derived.Load() || isMaterialized(t.Name()) {
 		return
 	}
 	for i := range ch.loads {

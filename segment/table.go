@@ -37,6 +37,7 @@ type Table struct {
 	recoverOnce sync.Once
 	listed      atomic.Bool // the table's catalog record is known to be durable
 	building    atomic.Bool // BuildTable is filling it, so it takes loads without being in the catalog
+	derived     atomic.Bool // it was built as a materialized view, which its name shows only once it is listed
 	abandoned   atomic.Bool // BuildTable failed
 	everNamed   bool        // by the catalog, whose lock guards it
 	archives    sync.Map    // generation to *archive

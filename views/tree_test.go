@@ -31,13 +31,13 @@ func (f *fixture) walk(dir string) (files int) {
 
 func TestEveryListedFileCanBeRead(t *testing.T) {
 	f := newFixture(t)
-	if files := f.walk(""); files != 11 {
+	if files := f.walk(""); files != 12 {
 		t.Errorf("an empty table gives %d files", files)
 	}
 	f.must(f.send("a.csv", sales))
 	f.must(f.send("with:date_order=dmy/b.part", sales))
 	f.fails(f.send("c.csv", "city,amount\n1,2,3\n"), fault.BadData)
-	if files := f.walk(""); files != 14 {
+	if files := f.walk(""); files != 15 {
 		t.Errorf("a used table gives %d files", files)
 	}
 }
