@@ -28,7 +28,11 @@ func TestSavedStore(t *testing.T) {
 	if *update {
 		writeSavedStore(t)
 	}
-	s := openStore(t, unpackSavedStore(t), table.Options{Clock: savedClock})
+	verifySavedStore(t, unpackSavedStore(t))
+}
+
+func verifySavedStore(t *testing.T, dir string) {
+	s := openStore(t, dir, table.Options{Clock: savedClock})
 	must(t, s.Check(t.Context()))
 	for path, want := range savedAnswers() {
 		steps := strings.Split(path, "/")
