@@ -36,7 +36,8 @@ func (t *Table) Purge(ctx context.Context) (unreached []string, err error) {
 	if len(left) > 0 {
 		unreached = append(unreached, "dropped tables and views: "+quotedNames(left))
 	}
-	return append(unreached, "tables that were filled from this one", "exports, published tables and backups"), err
+	return append(unreached, "tables that were filled from this one",
+		"exports, published tables and backups (tablefs publish --retain 0 clears a published table)"), err
 }
 
 func (t *Table) keptCopies() (copies []string, err error) {

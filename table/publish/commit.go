@@ -3,6 +3,8 @@ package publish
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -36,18 +38,22 @@ func (p *publisher) prepare(ctx context.Context, log *delta.Log, snapshot *segme
 	if err != nil {
 		return nil, err
 	}
-	c := &commit{actions: p.definition(log, schema)}
 	// The time tells apart equal versions of a store and of its restored copy.
 	state := fmt.Sprintf("%d %d %s", snapshot.Version(), snapshot.Time().UnixNano(), snapshot.Stamp().Digest)
 	changed := state != log.Latest.Parameters[stateKey]
-	if !changed && len(c.actions)+len(todo.stale)+len(todo.wanted) == 0 {
+	if !changed && log.Metadata.Name == p.table.Name() && len(todo.stale)+len(todo.wanted) == 0 {
 		return nil, nil
 	}
 	added, rows, err := p.writeFiles(ctx, s, schema, log.Version+1, todo.wanted)
 	if err != nil {
 		return nil, err
 	}
-	c.rows, c.info = rows, delta.CommitInfo{
+	files := maps.Clone(log.Files)
+	for _, path := range todo.stale {
+		delete(files, path)
+	}
+	c := &commit{rows: rows, actions: p.definition(log, schema, append(slices.Collect(maps.Values(files)), added...))}
+	c.info = delta.CommitInfo{
 		Timestamp: p.now().UnixMilli(), Operation: "WRITE",
 		Parameters: map[string]string{versionKey: strconv.FormatUint(snapshot.Version(), 10), stateKey: state},
 	}
@@ -63,8 +69,8 @@ func (p *publisher) prepare(ctx context.Context, log *delta.Log, snapshot *segme
 	return c, nil
 }
 
-// definition returns the actions that bring the protocol and the metadata up to date.
-func (p *publisher) definition(log *delta.Log, schema *delta.Schema) (actions []delta.Action) {
+// definition returns the actions that bring the protocol and the metadata up to date, given the files that the table will have.
+func (p *publisher) definition(log *delta.Log, schema *delta.Schema, files []*delta.Add) (actions []delta.Action) {
 	if protocol := schema.Protocol(); protocol.MinReaderVersion > log.Protocol.MinReaderVersion {
 		actions = append(actions, delta.Action{Protocol: &protocol})
 	}
@@ -72,12 +78,13 @@ func (p *publisher) definition(log *delta.Log, schema *delta.Schema) (actions []
 	if !log.Exists() {
 		metadata = delta.Metadata{
 			ID: uuid.NewString(), CreatedTime: p.now().UnixMilli(), PartitionColumns: []string{},
-			Format:        delta.Format{Provider: "parquet", Options: map[string]string{}},
-			Configuration: map[string]string{tableKey: p.table.Key()},
+			Format: delta.Format{Provider: "parquet", Options: map[string]string{}},
 		}
 	}
-	if name := p.table.Name(); metadata.Name != name || metadata.Schema != schema.JSON {
-		metadata.Name, metadata.Schema = name, schema.JSON
+	settings := schema.Skipping(files)
+	settings[tableKey] = p.table.Key()
+	if name := p.table.Name(); metadata.Name != name || metadata.Schema != schema.JSON || !maps.Equal(metadata.Configuration, settings) {
+		metadata.Name, metadata.Schema, metadata.Configuration = name, schema.JSON, settings
 		actions = append(actions, delta.Action{Metadata: &metadata})
 	}
 	return actions

@@ -129,9 +129,8 @@ func textBound(text string, way direction) string {
 	if way == down {
 		return quote(string(prefix))
 	}
-	const lastBeforeSurrogates = 0xD7FF
 	for i := len(prefix) - 1; i >= 0; i-- {
-		if prefix[i] < lastBeforeSurrogates {
+		if utf8.ValidRune(prefix[i] + 1) {
 			return quote(string(append(prefix[:i], prefix[i]+1)))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.com/tablefs/format/parquet"
 	"example.com/tablefs/format/types"
 )
 
@@ -31,7 +32,7 @@ func TestBounds(t *testing.T) {
 		{types.Of(types.Timestamp), "9999-12-31 23:59:59.999999", `"9999-12-31T23:59:59.999"`, ""},
 		{types.Of(types.TimestampTZ), "2024-01-01 00:00:00.001+00", `"2024-01-01T00:00:00.001Z"`, `"2024-01-01T00:00:00.001Z"`},
 		{types.Of(types.String), long + "ab", `"` + long + `a"`, `"` + long + `b"`},
-		{types.Of(types.String), strings.Repeat("😀", 33), `"` + strings.Repeat("😀", 32) + `"`, ""},
+		{types.Of(types.String), strings.Repeat("\U0010FFFF", 33), `"` + strings.Repeat("\U0010FFFF", 32) + `"`, ""},
 		{types.Of(types.Binary), "ab", "", ""},
 	} {
 		v, err := types.Parse(c.typ, c.value)
@@ -74,4 +75,23 @@ func TestDecimalBoundsEncloseWhenReadAsDoubles(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestSkippingNamesColumnsThatEveryFileDescribes(t *testing.T) {
+	var columns types.Schema
+	for _, name := range []string{"id", "a b", "NaN", "added", "x,y"} {
+		columns = append(columns, types.Column{Name: name, Type: types.Of(types.Double)})
+	}
+	one, nan, null := parquet.ColumnStatistics{Bounded: true}, parquet.ColumnStatistics{}, parquet.ColumnStatistics{Nulls: 1}
+	schema := &Schema{Stored: columns}
+	files := []*Add{
+		{Stats: schema.Stats(1, []parquet.ColumnStatistics{one, one, one, one, one})},
+		{Stats: schema.Stats(1, []parquet.ColumnStatistics{one, null, nan})},
+		{Stats: schema.Stats(1, []parquet.ColumnStatistics{nan, nan})},
+	}
+	for count, want := range map[int]string{1: "id,`a b`,NaN,added", 2: "id,`a b`", 3: ""} {
+		if got := schema.Skipping(files[:count]); got[statsColumnsKey] != want || (got[indexedColumnsKey] == "0") != (want == "") {
+			t.Errorf("%d files gave %q, want %q", count, got, want)
+		}
+	}
 }
