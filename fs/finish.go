@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+
+	"example.com/tablefs/internal/fault"
 )
 
 var (
-	errCutShort  = errors.New("the writer or the mount was stopped before the file was accepted; send it again")
-	errUnlinked  = errors.New("the file was removed while it was being written")
-	errUnmounted = errors.New("the store was unmounted while the file was being written; send it again")
+	errCutShort  = fault.BadData.Errorf("the writer or the mount was stopped before the file was accepted; send it again")
+	errUnlinked  = fault.BadData.Errorf("the file was removed while it was being written")
+	errUnmounted = fault.BadData.Errorf("the store was unmounted while the file was being written; send it again")
 )
 
 // flush handles one close. If it seems to be the last, the file is prepared, so

@@ -2,12 +2,12 @@ package fs
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"syscall"
 	"time"
 
 	"example.com/tablefs/fs/proc"
+	"example.com/tablefs/internal/fault"
 )
 
 const (
@@ -58,7 +58,7 @@ func lateDeath(program string, exit proc.Exit) error {
 	case slices.Contains(stopSignals, syscall.Signal(exit.Code-signalled)):
 		return death(proc.Exit{Signal: syscall.Signal(exit.Code - signalled)}, true)
 	case program == "rsync" && slices.Contains(rsyncCutOff, exit.Code):
-		return fmt.Errorf("rsync was cut off (status %d), so the file may be incomplete; send it again", exit.Code)
+		return fault.BadData.Errorf("rsync was cut off (status %d), so the file may be incomplete; send it again", exit.Code)
 	}
 	return nil
 }

@@ -1,11 +1,11 @@
 package fs
 
 import (
-	"fmt"
 	"path"
 	"syscall"
 
 	"example.com/tablefs/fs/proc"
+	"example.com/tablefs/internal/fault"
 )
 
 type processSet map[proc.ID]bool
@@ -18,9 +18,9 @@ func death(exit proc.Exit, contributed bool) error {
 		// The left side of `yes | head -1` only inherited the descriptor.
 		return nil
 	case exit.Signal != 0:
-		return fmt.Errorf("the writer was stopped by a signal (%v), so the file may be incomplete; send it again", exit.Signal)
+		return fault.BadData.Errorf("the writer was stopped by a signal (%v), so the file may be incomplete; send it again", exit.Signal)
 	case exit.Code != 0 && contributed:
-		return fmt.Errorf("the writer exited with status %d without closing the file, so it may be incomplete; send it again", exit.Code)
+		return fault.BadData.Errorf("the writer exited with status %d without closing the file, so it may be incomplete; send it again", exit.Code)
 	}
 	return nil
 }
