@@ -33,6 +33,8 @@ stress:
 # Checks against programs that are too large to install for every test run.
 interop:
 	scripts/install-test-tools interop
+	scripts/install-interop-tools
+	$(GO) test -tags interop -count 1 -timeout 30m -v ./e2e/interop
 	$(GO) test -tags interop -run LibreOffice ./e2e
 	$(GO) test -tags interop -count 1 -run TestAnotherModuleUsesTheGoAPI ./e2e
 	$(GO) test -tags interop -count 1 -timeout 30m -run TestInstalled ./e2e
