@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -24,6 +25,15 @@ func TestDeltaRS(t *testing.T) {
 	server := startSeaweedFS(t)
 	t.Run("lineitem", func(t *testing.T) { testDeltaRSLineitem(t, server) })
 	t.Run("types", func(t *testing.T) { testDeltaRSTypes(t, server) })
+	// One value that has no bound stops delta-rs from skipping by its column, which would hide a wrong bound.
+	t.Run("bounds", func(t *testing.T) {
+		skipping := testDeltaRSTypes(t, server, "NaN", "inf", "0001-", "1582-", "9999-12-31 23:59:59.999999", "99999999.9999", `\udbff`)
+		for _, column := range []string{"Small", "big", "ratio", "price", "medium", "wide", "day", "moment", "instant", "words", "code"} {
+			if !slices.Contains(skipping, column) {
+				t.Errorf("no filter on %q skipped a file", column)
+			}
+		}
+	})
 }
 
 // answers reads the JSON that a script prints: the rows of each query.
@@ -74,10 +84,13 @@ func testDeltaRSLineitem(t *testing.T, server endpoint) {
 	}
 }
 
-func testDeltaRSTypes(t *testing.T, server endpoint) {
-	s, url := newStore(t), "s3://"+bucket+"/types"
-	s.loadTypes(t)
+// testDeltaRSTypes checks the rows and many filters, and returns the columns by which files were skipped.
+func testDeltaRSTypes(t *testing.T, server endpoint, without ...string) []string {
+	s, url := newStore(t), "s3://"+bucket+"/"+t.Name()
+	s.loadTypes(t, without...)
 	server.publishKilled(t, s, putting(5, ".parquet"), filePerLoad, "types", url)
 	server.publish(t, s, filePerLoad, "types", url)
-	t.Log(python(t, server.env(), "deltars_check.py", url, s.export(t, "types")))
+	var skipping []string
+	must(t, json.Unmarshal([]byte(python(t, server.env(), "deltars_check.py", url, s.export(t, "types"))), &skipping))
+	return skipping
 }

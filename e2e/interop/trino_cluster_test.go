@@ -38,6 +38,11 @@ func startTrino(t *testing.T, workers int) trino {
 			return err
 		})
 	}
+	// A catalog learns of its nodes a little after the coordinator does.
+	nodes[0].await(t, func() error {
+		_, err := cluster.try(t.Context(), "SELECT * FROM tpch.tiny.region")
+		return err
+	})
 	cluster.query(t, "CREATE SCHEMA delta.published")
 	return cluster
 }

@@ -5,6 +5,7 @@ package interop
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -30,15 +31,15 @@ var typedColumns = []typedColumn{
 	{"Small", "SMALLINT", "smallint", []string{`-32768`, `32767`, `0`}},
 	{"a,b;{c}(d)=e", "INT", "integer", []string{`-2147483648`, `2147483647`, `0`}},
 	// The SQL engine of delta-rs 1.5 overflows when it counts the values of the whole range.
-	{"größe", "BIGINT", "bigint", []string{`-9223372036854775808`, `9223372036854775806`, `9007199254740993`, `9007199254740992`}},
+	{"big", "BIGINT", "bigint", []string{`-9223372036854775808`, `9223372036854775806`, `9007199254740993`, `9007199254740992`}},
 	{"ratio", "DOUBLE", "double", []string{`"NaN"`, `0.1`, `"inf"`, `"-inf"`, `-0.0`, `0.0`, `1.7976931348623157e308`, `5e-324`}},
-	{"unit price", "DECIMAL(9,2)", "decimal(9,2)", []string{`-9999999.99`, `9999999.99`, `0.10`, `0.00`}},
+	{"price", "DECIMAL(9,2)", "decimal(9,2)", []string{`-9999999.99`, `9999999.99`, `0.10`, `0.00`}},
 	{"medium", "DECIMAL(18,4)", "decimal(18,4)", []string{`-99999999999999.9999`, `99999999999999.9999`, `12345678901234.5677`, `0.0001`}},
 	{"wide", "DECIMAL(38,10)", "decimal(38,10)", []string{
 		`-9999999999999999999999999999.9999999999`, `9999999999999999999999999999.9999999999`, `1234567890123456789.0123456789`, `-0.0000000001`,
 	}},
 	{"day", "DATE", "date", []string{`"0001-01-01"`, `"9999-12-31"`, `"1582-10-10"`, `"1969-12-31"`, `"2024-02-29"`}},
-	{"local time", "TIMESTAMP", "timestamp(6)", []string{
+	{"moment", "TIMESTAMP", "timestamp(6)", []string{
 		`"0001-01-01 00:00:00"`, `"9999-12-31 23:59:59.999999"`, `"1969-12-31 23:59:59.999999"`, `"2024-02-29 12:00:00.000001"`,
 		`"2024-02-29 12:00:00.123999"`, `"2024-02-29 12:00:00"`, `"1582-10-10 01:02:03.0045"`,
 	}},
@@ -46,12 +47,12 @@ var typedColumns = []typedColumn{
 		`"0001-01-01 00:00:00+00:00"`, `"9999-12-31 23:59:59.999+00:00"`, `"1969-12-31 23:59:59.999001+00:00"`,
 		`"2024-02-29 12:00:00.000001+05:30"`, `"2024-02-29 12:00:00.123999+00:00"`, `"2024-02-29 12:00:00+00:00"`,
 	}},
-	{"free text", "STRING", "varchar", []string{
+	{"words", "STRING", "varchar", []string{
 		`""`, `" it's \"quoted\", \\ <&>\n"`, `"😀"`, `"\uffff"`, `"` + longText + `a"`, `"` + longText + `😀"`,
 		`"` + strings.Repeat(`\udbff\udfff`, 300) + `"`, `"a\u0000b"`,
 	}},
 	{"code", "CHAR(3)", "varchar", []string{`"a"`, `"a  "`, `"ééé"`}},
-	{"label", "VARCHAR(5)", "varchar", []string{`"007"`, `"NULL"`, `"abcde"`}},
+	{"größe und Name", "VARCHAR(5)", "varchar", []string{`"007"`, `"NULL"`, `"abcde"`}},
 	{"bytes", "BINARY", "varbinary", []string{`""`, `"\\x00\\xFF"`, `"abc"`}},
 	{"list", "ARRAY<BIGINT>", "array(bigint)", []string{`[]`, `[1,null,9007199254740993]`, `[null]`}},
 	{"record", `STRUCT<"first name" STRING, tags ARRAY<STRING>>`, `row("first name" varchar, "tags" array(varchar))`, []string{
@@ -71,8 +72,9 @@ func (c typedColumn) value(row int) string {
 
 // loadTypes fills the table `types`. Each row is loaded alone, so that every
 // value is the bound of some file; then in pairs, and then with all the others.
-// The id of a row, modulo typedRows, is the index of its values.
-func (s store) loadTypes(t *testing.T) (count int) {
+// The id of a row, modulo typedRows, is the index of its values. A value that
+// contains one of the texts in without is left null.
+func (s store) loadTypes(t *testing.T, without ...string) (count int) {
 	t.Helper()
 	declared := []string{"id INT NOT NULL"}
 	for _, column := range typedColumns {
@@ -83,7 +85,7 @@ func (s store) loadTypes(t *testing.T) (count int) {
 		for end := count + typedRows; count < end; {
 			var lines strings.Builder
 			for last := min(count+size, end); count < last; count++ {
-				lines.WriteString(typedRow(count))
+				lines.WriteString(typedRow(count, without))
 			}
 			s.run(t, "load", "types", writeFile(t, filepath.Join(t.TempDir(), fmt.Sprint(count, ".jsonl")), lines.String()))
 		}
@@ -91,10 +93,14 @@ func (s store) loadTypes(t *testing.T) (count int) {
 	return count
 }
 
-func typedRow(id int) string {
+func typedRow(id int, without []string) string {
 	row := fmt.Sprintf(`{"id":%d`, id)
 	for _, column := range typedColumns {
-		row += "," + strconv.Quote(column.name) + ":" + column.value(id%typedRows)
+		value := column.value(id % typedRows)
+		if slices.ContainsFunc(without, func(text string) bool { return strings.Contains(value, text) }) {
+			value = "null"
+		}
+		row += "," + strconv.Quote(column.name) + ":" + value
 	}
 	return row + "}\n"
 }

@@ -2,8 +2,10 @@
 
 Fails unless both of delta-rs's readers, pyarrow's and the SQL engine, find these
 rows, and unless a filter on each value finds the same rows as without statistics.
+Prints the columns for which a comparison skipped a file.
 """
 
+import json
 import operator
 import sys
 
@@ -62,7 +64,7 @@ want = exported.read(path, dataset.schema)
 exported.require_equal(dataset.to_table(), want)
 exported.require_equal(sql("SELECT * FROM t"), want)
 
-failures, count, pruned = [], 0, 0
+failures, skipping = [], set()
 for field in list(want.schema)[1:]:
     for expression, condition in filters(field, want[field.name]):
         readings = [("pyarrow", dataset.to_table(["id"], filter=expression), want.filter(expression))]
@@ -73,8 +75,7 @@ for field in list(want.schema)[1:]:
         for reader, got, right in readings:
             if ids(got) != ids(right):
                 failures.append(f"{reader}: {condition:.100}: got {ids(got)}, want {ids(right)}")
-        count += 1
-        pruned += len(list(dataset.get_fragments(expression))) < len(dataset.files)
+        if not condition.endswith(" NULL") and len(list(dataset.get_fragments(expression))) < len(dataset.files):
+            skipping.add(field.name)
 assert not failures, "\n".join(failures)
-assert pruned > count / 2, f"statistics skipped files for only {pruned} of {count} filters"
-print(f"{count} filters agree; statistics skipped files for {pruned}")
+print(json.dumps(sorted(skipping)))
