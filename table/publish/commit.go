@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -38,9 +37,14 @@ func (p *publisher) prepare(ctx context.Context, log *delta.Log, snapshot *segme
 	if err != nil {
 		return nil, err
 	}
-	// The time tells apart equal versions of a store and of its restored copy.
-	state := fmt.Sprintf("%d %d %s", snapshot.Version(), snapshot.Time().UnixNano(), snapshot.Stamp().Digest)
-	changed := state != log.Latest.Parameters[stateKey]
+	lineage, err := p.table.Lineage(snapshot)
+	if err != nil {
+		return nil, err
+	}
+	state := map[string]string{
+		versionKey: strconv.FormatUint(snapshot.Version(), 10), lineageKey: lineage, stateKey: snapshot.Stamp().Digest,
+	}
+	changed := !maps.Equal(state, log.Latest.Parameters)
 	if !changed && log.Metadata.Name == p.table.Name() && len(todo.stale)+len(todo.wanted) == 0 {
 		return nil, nil
 	}
@@ -53,10 +57,7 @@ func (p *publisher) prepare(ctx context.Context, log *delta.Log, snapshot *segme
 		delete(files, path)
 	}
 	c := &commit{rows: rows, actions: p.definition(log, schema, append(slices.Collect(maps.Values(files)), added...))}
-	c.info = delta.CommitInfo{
-		Timestamp: p.now().UnixMilli(), Operation: "WRITE",
-		Parameters: map[string]string{versionKey: strconv.FormatUint(snapshot.Version(), 10), stateKey: state},
-	}
+	c.info = delta.CommitInfo{Timestamp: p.now().UnixMilli(), Operation: "WRITE", Parameters: state}
 	if !changed && len(added) > 0 {
 		c.info.Operation = "OPTIMIZE"
 	}

@@ -142,7 +142,7 @@ func (f *fixture) requireInStep() {
 		f.t.Fatalf("the copy has\n%q\nand the table\n%q", got, want)
 	}
 	var want string
-	for _, path := range log.Paths() {
+	for _, path := range slices.Backward(log.Paths()) {
 		want += f.place.URI(path) + "\n"
 	}
 	if manifest, err := f.place.Get(ctx, delta.Manifest); err != nil || string(manifest) != want || log.Metadata.Name != f.name {

@@ -1,6 +1,11 @@
 package publish
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/table/publish/delta"
 )
@@ -12,16 +17,24 @@ type plan struct {
 }
 
 func (s *source) plan(log *delta.Log, fileBytes int64) (p plan, err error) {
-	covered := make([]bool, len(s.pieces))
+	kept := map[string]span{}
 	for _, path := range log.Paths() {
 		found, valid, err := s.match(log.Files[path].Tags)
 		if err != nil {
 			return p, err
 		}
-		if !valid {
+		if valid {
+			kept[path] = found
+		} else {
 			p.stale = append(p.stale, path)
-			continue
 		}
+	}
+	if path, needed := s.toWiden(log, kept); needed {
+		p.stale = append(p.stale, path)
+		delete(kept, path)
+	}
+	covered := make([]bool, len(s.pieces))
+	for _, found := range kept {
 		for i := found.start; i < found.end; i++ {
 			covered[i] = true
 		}
@@ -35,6 +48,20 @@ func (s *source) plan(log *delta.Log, fileBytes int64) (p plan, err error) {
 		p.wanted, start = append(p.wanted, s.divide(run, bytes, fileBytes)...), run.end
 	}
 	return p, nil
+}
+
+// toWiden picks the smallest file to write again if the newest would otherwise lack an
+// added column. Readers of the manifest have only the files to learn the columns from.
+func (s *source) toWiden(log *delta.Log, kept map[string]span) (path string, needed bool) {
+	unwritten := len(s.pieces)
+	for _, found := range kept {
+		unwritten -= found.end - found.start
+	}
+	paths := slices.Sorted(maps.Keys(kept))
+	if unwritten > 0 || len(paths) == 0 || log.Files[paths[len(paths)-1]].Tags[columnsTag] == strconv.Itoa(len(s.Schema())) {
+		return "", false
+	}
+	return slices.MinFunc(paths, func(a, b string) int { return cmp.Compare(log.Files[a].Size, log.Files[b].Size) }), true
 }
 
 // smallFileShare is how many times smaller than the largest file a small one is.

@@ -51,6 +51,7 @@ const (
 	tableKey   = "tablefs.table" // in the configuration
 	versionKey = "version"       // in each commit's parameters
 	stateKey   = "state"
+	lineageKey = "lineage"
 )
 
 type publisher struct {
@@ -160,9 +161,8 @@ func (p *publisher) advance(ctx context.Context, log *delta.Log, r *Result) (ver
 	}
 	defer snapshot.Close()
 	version = snapshot.Version()
-	if published := publishedVersion(log); version < published && !p.options.Rewind {
-		return 0, fault.Invalid.Errorf("the copy shows version %d and the table is only at %d, as if restored from a backup; "+
-			"publish to an empty place, or use --rewind to give up the copy's newer rows", published, version)
+	if err := p.requireDescent(log, snapshot); err != nil {
+		return 0, err
 	}
 	c, err := p.prepare(ctx, log, snapshot)
 	if err != nil || c == nil {
@@ -174,6 +174,18 @@ func (p *publisher) advance(ctx context.Context, log *delta.Log, r *Result) (ver
 		c.count(r)
 	}
 	return version, err
+}
+
+// requireDescent refuses a table that never had the copy's version, since the copy may be all that is left of it.
+func (p *publisher) requireDescent(log *delta.Log, snapshot *segment.Snapshot) error {
+	if !log.Exists() || p.options.Rewind {
+		return nil
+	}
+	if descends, err := p.table.Descends(snapshot, log.Latest.Parameters[lineageKey]); err != nil || descends {
+		return err
+	}
+	return fault.Invalid.Errorf("the copy shows a version %d that is not in the history of the table, now at version %d, as if the store was restored from a backup; "+
+		"publish to an empty place, or use --rewind to give up the rows that only the copy has", publishedVersion(log), snapshot.Version())
 }
 
 func (p *publisher) snapshot() (*segment.Snapshot, error) {

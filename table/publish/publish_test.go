@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"example.com/tablefs/format/parquet"
 	"example.com/tablefs/table/publish"
+	"example.com/tablefs/table/publish/delta"
 	"example.com/tablefs/table/publish/destination"
 	"example.com/tablefs/table/publish/destination/destinationtest"
 )
@@ -31,7 +33,7 @@ func TestWritesOnlyWhatChanged(t *testing.T) {
 		t.Errorf("a delete gave %+v", r)
 	}
 	f.run("ALTER TABLE t ADD COLUMN n INT")
-	if r := f.publish(small); !r.Committed || r.FilesWritten != 0 {
+	if r := f.publish(small); r.FilesRemoved != 1 || r.RowsWritten > 7 {
 		t.Errorf("a new column gave %+v", r)
 	}
 	f.run("ALTER TABLE t COMPACT 'major'")
@@ -148,14 +150,61 @@ func TestRestoredStore(t *testing.T) {
 
 	f.open("diverged")
 	f.load(3) // the same version, load and count, with other rows
-	f.publish(publish.Options{})
+	f.requireRewind()
+	f.publish(publish.Options{Rewind: true})
 	if operation := f.log().Latest.Operation; operation != "WRITE" {
 		t.Errorf("other rows were published as %s", operation)
 	}
 
 	f.open("behind")
-	if _, err := f.try(f.place, publish.Options{}); err == nil || !strings.Contains(err.Error(), "--rewind") {
-		t.Fatalf("an older store gave %v", err)
+	for range 3 { // behind the copy, level with it, and ahead
+		f.requireRewind()
+		f.load(3)
 	}
 	f.publish(publish.Options{Rewind: true})
+	f.load(3)
+	f.publish(publish.Options{})
+}
+
+func (f *fixture) requireRewind() {
+	f.t.Helper()
+	before := f.names("")
+	if _, err := f.try(f.place, eager); err == nil || !strings.Contains(err.Error(), "--rewind") || !slices.Equal(f.names(""), before) {
+		f.t.Fatalf("a restored store gave %v, and left %q of %q", err, f.names(""), before)
+	}
+}
+
+func TestForgottenVersionsAreStillAncestors(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, createTable)
+	f.load(3)
+	f.publish(publish.Options{})
+	f.run("DELETE FROM t WHERE id = 1", "ALTER TABLE t COMPACT 'major'", "PURGE TABLE t", "CLEAN FILES FOR TABLE t")
+	f.load(3)
+	f.publish(publish.Options{})
+}
+
+func TestManifestStartsWithEveryColumn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, createTable)
+	for range 3 {
+		f.load(5)
+		f.publish(publish.Options{})
+	}
+	for _, statement := range []string{
+		"ALTER TABLE t ADD COLUMN n INT", "INSERT INTO t VALUES (0, '', 1)", "ALTER TABLE t ADD COLUMN m INT", "DELETE FROM t WHERE id = 0",
+	} {
+		f.run(statement)
+		f.publish(publish.Options{})
+		manifest, err := f.place.Get(ctx, delta.Manifest)
+		f.check(err)
+		first, _, _ := strings.Cut(string(manifest), "\n")
+		data, err := f.place.Get(ctx, filepath.Base(first))
+		f.check(err)
+		file, err := parquet.Open(bytes.NewReader(data), int64(len(data)))
+		f.check(err)
+		if want := strings.Count(f.log().Metadata.Schema, `"name"`); len(file.Columns) != want {
+			t.Errorf("after %s the first file has %d columns, want %d", statement, len(file.Columns), want)
+		}
+	}
 }

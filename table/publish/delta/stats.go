@@ -28,6 +28,7 @@ const (
 // outwards, and left out wherever a reader might take them for narrower ones.
 func (s *Schema) Stats(rows int64, columns []parquet.ColumnStatistics) string {
 	var least, greatest, nulls []string
+	var wide string
 	for i, found := range columns[:min(len(columns), describedColumns)] {
 		t, key := s.Stored[i].Type, quote(s.Stored[i].Name)+":"
 		if t.IsNested() {
@@ -39,11 +40,16 @@ func (s *Schema) Stats(rows int64, columns []parquet.ColumnStatistics) string {
 		}
 		if low, high := bound(t, found.Min, down), bound(t, found.Max, up); low != "" && high != "" {
 			least, greatest = append(least, key+low), append(greatest, key+high)
+			if isRounded(t, found.Min) || isRounded(t, found.Max) {
+				wide = `,"tightBounds":false` // or a reader may answer min and max from the bounds
+			}
 		}
 	}
-	return fmt.Sprintf(`{"numRecords":%d,"minValues":{%s},"maxValues":{%s},"nullCount":{%s}}`,
-		rows, strings.Join(least, ","), strings.Join(greatest, ","), strings.Join(nulls, ","))
+	return fmt.Sprintf(`{"numRecords":%d,"minValues":{%s},"maxValues":{%s},"nullCount":{%s}%s}`,
+		rows, strings.Join(least, ","), strings.Join(greatest, ","), strings.Join(nulls, ","), wide)
 }
+
+func isRounded(t types.Type, v types.Value) bool { return bound(t, v, down) != bound(t, v, up) }
 
 // direction is the way in which a bound may be rounded.
 type direction int

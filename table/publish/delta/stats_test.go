@@ -95,3 +95,25 @@ func TestSkippingNamesColumnsThatEveryFileDescribes(t *testing.T) {
 		}
 	}
 }
+
+func TestRoundedBoundsAreNotCalledTight(t *testing.T) {
+	for _, c := range []struct {
+		typ   types.Type
+		value string
+		wide  bool
+	}{
+		{types.Of(types.BigInt), "9223372036854775807", false},
+		{types.DecimalOf(38, 2), "12.34", false},
+		{types.DecimalOf(38, 2), "1234567890123456.78", true},
+		{types.Of(types.Timestamp), "2024-01-01 00:00:00.001", false},
+		{types.Of(types.Timestamp), "2024-01-01 00:00:00.000001", true},
+		{types.Of(types.String), strings.Repeat("a", boundCharacters+1), true},
+	} {
+		v, err := types.Parse(c.typ, c.value)
+		schema := &Schema{Stored: types.Schema{{Name: "x", Type: c.typ}}}
+		stats := schema.Stats(1, []parquet.ColumnStatistics{{Bounded: true, Min: v, Max: v}})
+		if err != nil || !json.Valid([]byte(stats)) || strings.Contains(stats, `"tightBounds":false`) != c.wide {
+			t.Errorf("%s gave %s (%v)", c.value, stats, err)
+		}
+	}
+}

@@ -43,7 +43,8 @@ func (r Retention) Expired(since time.Time) bool {
 // it wrote anything, in which case it may have overwritten the work of a faster publisher.
 func (l *Log) Announce(ctx context.Context, r Retention) (wrote bool, err error) {
 	var manifest []byte
-	for _, path := range l.Paths() {
+	// Newest first, since many readers take the columns from the first file.
+	for _, path := range slices.Backward(l.Paths()) {
 		manifest = append(append(manifest, l.place.URI(path)...), '\n')
 	}
 	if wrote, err = l.ensure(ctx, Manifest, manifest); err != nil {
