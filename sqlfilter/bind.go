@@ -107,7 +107,7 @@ func (b *binder) dispatch(n syntax.Node) (Expr, error) {
 	case *syntax.Signed:
 		return b.on(n.Operand, func(operand Expr) (Expr, error) { return newSigned(n.Negative, operand) })
 	case *syntax.Cast:
-		return b.on(n.Operand, func(operand Expr) (Expr, error) { return b.clock.cast(operand, n.To, n.Try) })
+		return b.on(n.Operand, func(operand Expr) (Expr, error) { return b.cast(operand, n) })
 	case *syntax.Subscript:
 		return b.on(n.Operand, func(whole Expr) (Expr, error) { return b.subscript(whole, n) })
 	case *syntax.Field:
@@ -116,6 +116,14 @@ func (b *binder) dispatch(n syntax.Node) (Expr, error) {
 		return b.call(n)
 	}
 	return nil, fault.Internal.Errorf("cannot bind a %T", n)
+}
+
+func (b *binder) cast(operand Expr, n *syntax.Cast) (Expr, error) {
+	expr, err := b.clock.cast(timeBeside(operand, n.To), n.To, n.Try)
+	if c, ok := expr.(*constant); ok && n.InUTC {
+		return newLiteral(c.typ, c.value), nil
+	}
+	return expr, err
 }
 
 // on binds an operand and builds on it.

@@ -36,8 +36,11 @@ func (c *Clock) Unify(exprs ...Expr) ([]Expr, error) { return c.unify(exprs) }
 func (c *Clock) unify(exprs []Expr) (_ []Expr, err error) {
 	var beside, common types.Type
 	for _, expr := range exprs {
-		if literal, ok := expr.(*constant); expr.Type().Kind != types.Null && (!ok || !literal.literal || !literal.typ.IsText()) {
-			beside = expr.Type()
+		t := expr.Type()
+		literal, ok := expr.(*constant)
+		adapts := ok && literal.literal && (t.IsText() || t.Kind == types.TimestampTZ && beside.IsTime())
+		if t.Kind != types.Null && !adapts {
+			beside = t
 		}
 	}
 	exprs = slices.Clone(exprs)

@@ -61,13 +61,23 @@ func valueFor(t types.Type, text string) (*constant, bool) {
 func adaptLiteral(expr Expr, other types.Type) (Expr, error) {
 	c, ok := expr.(*constant)
 	if !ok || !c.literal || !c.typ.IsText() || other.IsString() || other.Kind == types.Null {
-		return expr, nil
+		return timeBeside(expr, other), nil
 	}
 	value, ok := valueFor(other, c.value.Text)
 	if !ok {
 		return nil, fault.Invalid.Errorf("%s is not %s", c, wantedValue(other))
 	}
 	return value, nil
+}
+
+// timeBeside reads an argument that is a time in UTC as a TIMESTAMP if it meets a type without
+// a zone, since that is how the Go API reads and writes those. It leaves other expressions alone.
+func timeBeside(expr Expr, other types.Type) Expr {
+	c, ok := expr.(*constant)
+	if ok && c.literal && c.typ.Kind == types.TimestampTZ && other.IsTime() && other.Kind != types.TimestampTZ {
+		return newConstant(types.Of(types.Timestamp), c.value)
+	}
+	return expr
 }
 
 func wantedValue(t types.Type) string {

@@ -2,8 +2,10 @@ package table_test
 
 import (
 	"context"
+	"database/sql"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,6 +23,9 @@ func TestArgumentsAreValues(t *testing.T) {
 		want []string
 	}{
 		{"SELECT word FROM t WHERE n IN (?, ?)", []any{1, 3}, []string{"?", "it's"}},
+		{"SELECT n FROM t WHERE n IN (?) AND word NOT IN ( ? )", []any{[]int{1, 3}, []string{"?", "b"}}, []string{"3"}},
+		{"SELECT n FROM t WHERE n IN (?) OR n IN (?)", []any{[]int{}, []int(nil)}, nil},
+		{"SELECT count(*) FROM t WHERE n NOT IN (?)", []any{[]int{}}, []string{"3"}},
 		{"SELECT n FROM t WHERE word = '?' /* ? */ OR word LIKE ?", []any{"b%"}, []string{"1", "2"}},
 		{"SELECT n FROM t WHERE word = ?", []any{"word"}, nil},
 		{"SELECT 1-?", []any{-1}, []string{"2"}},
@@ -114,8 +119,29 @@ func TestTimeArgumentsInATableWithAZone(t *testing.T) {
 	succeed(t, store.Execute(t.Context(), "ALTER TABLE t SET TBLPROPERTIES ('time_zone' = 'Asia/Tokyo')"))
 	noon := time.Date(2024, 1, 15, 12, 0, 0, 0, time.UTC)
 	succeed(t, table.Insert(t.Context(), made, [][]any{{noon, noon}}))
-	got, err := goRows[[]any](store, "SELECT * FROM t WHERE wall = ? AND wall = ? AND instant = ?", "2024-01-15 12:00:00", noon.Add(-9*time.Hour), noon)
+	inTokyo := time.Date(2024, 1, 15, 12, 0, 0, 0, time.FixedZone("", 9*60*60))
+	got, err := goRows[[]any](store, "SELECT * FROM t WHERE wall = ? AND wall = ? AND instant = ?", "2024-01-15 12:00:00", inTokyo, noon)
 	if err != nil || !reflect.DeepEqual(got, [][]any{{noon, noon}}) {
 		t.Fatal(got, err)
+	}
+	for _, where := range []string{
+		"wall = ?", "? = wall", "wall IN (?)", "wall BETWEEN ? AND wall AND wall <= ?", "instant = ?", "wall = CAST(? AS TIMESTAMP)",
+		"wall = coalesce(?, wall)", "greatest(wall, ?) = wall", "wall IN (SELECT max(wall) FROM t HAVING max(wall) = ?)",
+	} {
+		for _, arg := range []any{got[0][0], &noon, sql.Null[time.Time]{V: noon, Valid: true}} {
+			args := slices.Repeat([]any{arg}, strings.Count(where, "?"))
+			if n, err := goRows[int](store, "SELECT count(*) FROM t WHERE "+where, args...); err != nil || n[0] != 1 {
+				t.Errorf("%s with a %T found %v, %v", where, arg, n, err)
+			}
+		}
+	}
+	for _, statement := range []string{
+		"INSERT OVERWRITE t VALUES (?, ?)", "INSERT OVERWRITE t (instant, WALL) VALUES (?, ?)", "UPDATE t SET wall = ?, instant = ?",
+	} {
+		noon = noon.Add(time.Hour)
+		succeed(t, store.Execute(t.Context(), statement, noon, noon))
+		if got, err := goRows[[]any](store, "SELECT * FROM t WHERE wall IN (?)", []time.Time{noon}); err != nil || !reflect.DeepEqual(got, [][]any{{noon, noon}}) {
+			t.Errorf("%s stored %v, %v", statement, got, err)
+		}
 	}
 }

@@ -50,7 +50,7 @@ func (s *Store) tryInsert(ctx context.Context, insert *syntax.Insert) (err error
 		return fault.Invalid.Errorf("it has no columns yet; name them after the table, or load a file first")
 	}
 	if rows := insert.Rows(); rows != nil {
-		if source, err = evaluateValues(insert.Query.Text, rows, w.Base); err != nil {
+		if source, err = evaluateValues(insert.Query.Text, rows, w.Base, insert.Columns); err != nil {
 			return err
 		}
 	}

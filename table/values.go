@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -19,13 +20,21 @@ type valueRows struct {
 	binder sqlfilter.Binder
 }
 
-func evaluateValues(text string, rows [][]syntax.Node, into *segment.Snapshot) (*valueRows, error) {
+func evaluateValues(text string, rows [][]syntax.Node, into *segment.Snapshot, names []string) (*valueRows, error) {
 	clock, err := clockOf(into)
 	if err != nil {
 		return nil, err
 	}
 	v := &valueRows{binder: sqlfilter.Binder{Text: text, Clock: clock}, schema: make(types.Schema, len(rows[0]))}
+	// Columns that do not match are reported when the rows are written.
+	sources, _ := matchColumns(into.Schema(), names, len(rows[0]))
 	for i, row := range rows {
+		row = slices.Clone(row)
+		for column, from := range sources {
+			if from >= 0 && from < len(row) {
+				row[from] = syntax.StoredIn(row[from], into.Schema()[column].Type)
+			}
+		}
 		if err := v.add(row); err != nil {
 			return nil, inRow(i, err)
 		}

@@ -9,6 +9,10 @@ import (
 type Argument struct {
 	Type  types.Type
 	Value types.Value
+	// InUTC marks a TIMESTAMPTZ that also stands for the DATE or TIMESTAMP that it shows in UTC.
+	InUTC bool
+	// Items are the elements of an ARRAY, which IN (?) takes for its list.
+	Items []Argument
 }
 
 // newStatementParser gives each ? its argument by position, since the grammar reads some text twice.
@@ -42,6 +46,19 @@ func (p *parser) placeholder() Node {
 	return &Group{span, argument.literal(span)}
 }
 
+// inItems reads the list of IN, where an ARRAY's ? on its own stands for its elements.
+func (p *parser) inItems() (items []Node) {
+	argument := p.arguments[p.token.Start]
+	if argument.Type.Kind != types.Array || !scan(p.text, p.token.End).is(")") {
+		return list(p, p.comparand)
+	}
+	span := p.next().Span
+	for _, item := range argument.Items {
+		items = append(items, &Group{span, item.literal(span)})
+	}
+	return items
+}
+
 func (a Argument) literal(span Span) Node {
 	if a.Value.Null || a.Type.Kind == types.Null {
 		return &Null{span}
@@ -54,8 +71,18 @@ func (a Argument) literal(span Span) Node {
 	case a.Type.IsString() || a.Type.IsNested(): // quoted JSON takes the nested type that it meets
 		return &String{span, text}
 	default:
-		return &Cast{Span: span, Operand: &String{span, text}, To: a.Type}
+		return &Cast{Span: span, Operand: &String{span, text}, To: a.Type, InUTC: a.InUTC}
 	}
+}
+
+// StoredIn returns the value for a column: the node itself, unless it is an argument that InUTC applies to.
+func StoredIn(value Node, column types.Type) Node {
+	if group, ok := value.(*Group); ok && column.IsTime() && column.Kind != types.TimestampTZ {
+		if cast, ok := group.Inner.(*Cast); ok && cast.InUTC {
+			return &Cast{Span: cast.Span, Operand: value, To: types.Of(types.Timestamp)}
+		}
+	}
+	return value
 }
 
 // countToken takes the next token, or for a ? the number that it stands for.

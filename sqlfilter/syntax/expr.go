@@ -87,7 +87,7 @@ func (p *parser) comparison() Node {
 			return negatedIf(negated, &InQuery{p.from(start), left, q})
 		}
 		defer p.restore(p.deepen())
-		items := list(p, p.comparand)
+		items := p.inItems()
 		p.expect(")")
 		return negatedIf(negated, &In{p.from(start), left, items})
 	case p.accept("BETWEEN"):

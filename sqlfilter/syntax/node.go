@@ -144,6 +144,7 @@ type Cast struct {
 	Operand Node
 	To      types.Type
 	Try     bool
+	InUTC   bool // stands for an Argument with InUTC
 }
 
 // Subscript is Operand[Index].

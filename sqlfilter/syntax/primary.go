@@ -50,7 +50,7 @@ func (p *parser) word() Node {
 		p.expect("AS")
 		to := p.typeName()
 		p.expect(")")
-		return &Cast{p.from(t.Start), operand, to, t.is("TRY_CAST")}
+		return &Cast{p.from(t.Start), operand, to, t.is("TRY_CAST"), false}
 	case p.accept("("):
 		return p.call(t)
 	}

@@ -30,7 +30,7 @@ func Updating(u *syntax.Update, schema types.Schema) (*syntax.Query, error) {
 		case items[i].Expr != nil:
 			return nil, fault.Invalid.Errorf("the column %q is set twice", entry.Name)
 		}
-		items[i].Expr = setting.Value
+		items[i].Expr = syntax.StoredIn(setting.Value, schema[i].Type)
 	}
 	for i, column := range schema {
 		if items[i].Expr == nil {
