@@ -2,7 +2,6 @@ package render
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
 
 	"example.com/tablefs/format/kernel"
@@ -42,9 +41,7 @@ func (c *column) printFixed(lanes []byte, ends []int, first int) {
 	case v.Type.IsExact() && v.Type.Scale < 8:
 		printExact(lanes, ends, values, v.Type)
 	case v.Type.Kind == types.Double:
-		for row, key := range values {
-			ends[row] += printDouble((*[overrun]byte)(lanes[ends[row]:]), key)
-		}
+		printDoubles(lanes, ends, values)
 	case v.Type.Kind == types.Timestamp:
 		printTimestamps(lanes, ends, values, &c.days)
 	default:
@@ -123,24 +120,14 @@ func printExact(lanes []byte, ends []int, values []int64, t types.Type) {
 	}
 }
 
-// printDouble prints a cell and returns its length. A double that is a decimal of
-// at most 15 digits has no shorter spelling, which spares the search for one.
-func printDouble(out *[overrun]byte, key int64) int {
-	magnitude := math.Abs(types.KeyFloat(key))
-	scaled := int64(magnitude*1e8 + 0.5)
-	if plain := magnitude < 1e7 && (magnitude >= 1e-4 || magnitude == 0); !plain || float64(scaled)/1e8 != magnitude {
-		return printAny(out[:], 0, types.Of(types.Double), key)
+func printDoubles(lanes []byte, ends []int, keys []int64) {
+	for first := 0; first < len(keys); first += kernel.DoubleGroup {
+		group := keys[first:min(first+kernel.DoubleGroup, len(keys))]
+		for left := kernel.PrintDoubles(lanes, ends[first:], group); left != 0; left &= left - 1 {
+			row := first + bits.TrailingZeros64(left)
+			ends[row] = printAny(lanes, ends[row], types.Of(types.Double), keys[row])
+		}
 	}
-	out[0] = '-'
-	whole, fraction := kernel.EightDigits(uint64(scaled)/1e8), kernel.EightDigits(uint64(scaled)%1e8)
-	n, skip := uint64(key)>>63, uint64(bits.TrailingZeros64(whole|1<<56))&56
-	binary.LittleEndian.PutUint64(out[n:], (whole|zeros)>>skip)
-	n += 8 - skip/8
-	out[n%32] = '.'
-	binary.LittleEndian.PutUint64(out[n%32+1:], fraction|zeros)
-	n += 9 - uint64(bits.LeadingZeros64(fraction|1))/8
-	out[n%32] = delimiter
-	return int(n) + 1
 }
 
 // printTimestamps takes the date from a table, for those on a whole second.

@@ -2,6 +2,8 @@ package render
 
 import (
 	"bytes"
+	"math/bits"
+	"slices"
 
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
@@ -19,7 +21,6 @@ type Ruler struct {
 	quoting []kernel.Quoting
 	present []int64
 	text    []byte
-	cell    [overrun]byte
 }
 
 // Err is like that of Printer.
@@ -149,10 +150,7 @@ func (r *Ruler) ints(t types.Type, values []int64) (width int) {
 	case t.IsExact():
 		return r.exact(t, values)
 	case t.Kind == types.Double:
-		for _, key := range values {
-			width += printDouble(&r.cell, key) - 1
-		}
-		return width
+		return r.doubles(values)
 	}
 	wholeSecond := r.one(t, 0)
 	for _, x := range values {
@@ -160,6 +158,16 @@ func (r *Ruler) ints(t types.Type, values []int64) (width int) {
 			width += wholeSecond
 		} else {
 			width += r.one(t, x)
+		}
+	}
+	return width
+}
+
+func (r *Ruler) doubles(keys []int64) (width int) {
+	for group := range slices.Chunk(keys, kernel.DoubleGroup) {
+		measured, left := kernel.MeasureDoubles(group)
+		for width += measured; left != 0; left &= left - 1 {
+			width += r.one(types.Of(types.Double), group[bits.TrailingZeros64(left)])
 		}
 	}
 	return width

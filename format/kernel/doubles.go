@@ -1,0 +1,113 @@
+package kernel
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"example.com/tablefs/format/types"
+)
+
+const (
+	// DoubleGroup is the most doubles that one call takes.
+	DoubleGroup = 64
+	// DoubleRoom is how many bytes printing a double may touch.
+	DoubleRoom = 48
+)
+
+// PrintDoubles writes each key's text, as types.AppendInt does, and a comma at lanes[ends[i]], and
+// advances that end. It returns a bit for each key that it left out: those that are not finite,
+// extreme, or too near a tie. The ends must rise.
+func PrintDoubles(lanes []byte, ends []int, keys []int64) (left uint64) {
+	ends = ends[:len(keys)]
+	done := wideDoubles(len(keys))
+	if done > 0 {
+		_ = lanes[ends[done-1]+DoubleRoom-1]
+		left = printDoublesWide(lanes, ends, keys[:done], doublePatterns())
+	}
+	for i := done; i < len(keys); i++ {
+		n := printDouble((*[DoubleRoom]byte)(lanes[ends[i]:]), keys[i])
+		if ends[i] += n; n == 0 {
+			left |= 1 << i
+		}
+	}
+	return left
+}
+
+// MeasureDoubles returns the length of the keys' texts, without commas, leaving some out as PrintDoubles does.
+func MeasureDoubles(keys []int64) (width int, left uint64) {
+	done := wideDoubles(len(keys))
+	if done > 0 {
+		width, left = measureDoublesWide(keys[:done])
+	}
+	var scratch [DoubleRoom]byte
+	for i := done; i < len(keys); i++ {
+		if n := printDouble(&scratch, keys[i]); n > 0 {
+			width += n - 1
+		} else {
+			left |= 1 << i
+		}
+	}
+	return width, left
+}
+
+func wideDoubles(n int) int {
+	if !hasWide {
+		return 0
+	}
+	return vectorised(min(n, DoubleGroup), 8)
+}
+
+// printDouble returns the length of what it printed, which is 0 for a key that it leaves out.
+func printDouble(out *[DoubleRoom]byte, key int64) int {
+	const zeros = 0x3030303030303030
+	digits, exponent, sure := shortest(math.Abs(types.KeyFloat(key)))
+	if !sure {
+		return 0
+	}
+	middle, last := EightDigits(digits/1e8%1e8), EightDigits(digits%1e8)
+	count := doubleDigits - bits.LeadingZeros64(last)/8
+	if last == 0 {
+		count -= bits.LeadingZeros64(middle) / 8
+	}
+	var s spelling
+	s.digits[0] = '0' + byte(digits/1e16)
+	binary.LittleEndian.PutUint64(s.digits[1:], middle|zeros)
+	binary.LittleEndian.PutUint64(s.digits[9:], last|zeros)
+	form := exponent - leastPlain
+	if uint(form) >= shortExponent {
+		size := max(exponent, -exponent)
+		s.exponent = [4]byte{'+' + byte(exponent>>63&2), '0' + byte(size/100), '0' + byte(size/10%10), '0' + byte(size%10)}
+		form = shortExponent + min(size/100, 1)
+	}
+	return s.layOut(out, int(uint64(key)>>63), form, count)
+}
+
+// shortest returns the fewest digits that read back as f, padded with zeros to 17, and the power of
+// ten of the first. As in Giulietti's Schubfach, f is scaled until the numbers that round to it span
+// between a tenth and one. If they include an integer it is the answer, and otherwise the nearest tenth is.
+func shortest(f float64) (digits uint64, exponent int, sure bool) {
+	const log10Of2 = 315653 // times 2^20
+	scale := ^((int(math.Float64bits(f)>>52) - 1075) * log10Of2 >> 20)
+	if uint(scale+PowerReach) >= uint(len(Powers)) {
+		return 0, 0, f == 0
+	}
+	power := Powers[scale+PowerReach]
+	whole := math.RoundToEven(f * power.High)
+	rest := math.FMA(f, power.Low, math.FMA(f, power.High, -whole))
+	carry := math.RoundToEven(rest)
+	rest -= carry
+	tenths, reach := math.RoundToEven(10*rest), HalfGap(f)*power.High
+	last, tied := int64(tenths), math.Abs(10*rest-tenths) > 0.5-Margin
+	if math.Float64bits(f)<<12 == 0 { // below a power of two the doubles are twice as dense
+		reach, tied = reach/2, true
+	}
+	if math.Abs(rest) < reach {
+		last, tied = 0, false
+	}
+	digits, exponent = uint64(int64(whole+carry)*10+last), doubleDigits-2-scale
+	if digits < 1e16 {
+		digits, exponent = digits*10, exponent-1
+	}
+	return digits, exponent, !tied && math.Abs(math.Abs(rest)-reach) >= Margin
+}

@@ -1,0 +1,295 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+#define SPLAT(value, to) MOVQ $value, AX; VPBROADCASTQ AX, to
+#define CONSTANT(name, value) DATA name<>(SB)/8, $value; GLOBL name<>(SB), RODATA|NOPTR, $8
+
+CONSTANT(bias, 1075)
+CONSTANT(log10Of2, 315653)
+CONSTANT(reach, const_PowerReach)
+CONSTANT(powers, (2*const_PowerReach))
+CONSTANT(exponentBits, 0x7FF0000000000000)
+CONSTANT(fractionBits, 0x000FFFFFFFFFFFFF)
+CONSTANT(halfGap, 0x3CA0000000000000)  // 2^-53
+CONSTANT(margin, 0x3E70000000000000)   // 2^-24
+CONSTANT(nearTie, 0x3FDFFFFFC0000000)  // 0.5 - 2^-24
+CONSTANT(half, 0.5)
+CONSTANT(tenFloat, 10.0)
+CONSTANT(overE8, 1e-8)
+CONSTANT(e16, 10000000000000000)
+CONSTANT(leadFactor, 1441151881)       // 2^57 / 10^8
+CONSTANT(two, 2)
+CONSTANT(four, 4)
+CONSTANT(sixteen, 16)
+CONSTANT(seventeen, const_doubleDigits)
+CONSTANT(hundred, 100)
+CONSTANT(shortExponent, const_shortExponent)
+CONSTANT(plusAndZeros, 0x3030303030302B30)
+CONSTANT(plusToMinus, 0x200)
+
+#define PREPARE \
+	LEAQ ·Powers(SB), R8;           \
+	SPLAT(0x7FFFFFFFFFFFFFFF, Z31); \
+	SPLAT(1, Z30);                  \
+	SPLAT(10, Z29);                 \
+	SPLAT(100000000, Z28);          \
+	SPLAT(109951163, Z27);          \
+	SPLAT(10000, Z26);              \
+	SPLAT(0x0000147B0000147B, Z25); \
+	SPLAT(0x0000006400000064, Z24); \
+	SPLAT(0x199A199A199A199A, Z23); \
+	SPLAT(0x000A000A000A000A, Z22)
+
+// SPREAD is EightDigits, in place.
+#define SPREAD(x) \
+	VPMULUDQ Z27, x, Z1;  \
+	VPSRLQ   $40, Z1, Z1; \
+	VPMULUDQ Z26, Z1, Z2; \
+	VPSUBQ   Z2, x, x;    \
+	VPSLLQ   $32, x, x;   \
+	VPORQ    Z1, x, x;    \
+	VPMULHUW Z25, x, Z1;  \
+	VPSRLW   $3, Z1, Z1;  \
+	VPMULLW  Z24, Z1, Z2; \
+	VPSUBW   Z2, x, x;    \
+	VPSLLD   $16, x, x;   \
+	VPORQ    Z1, x, x;    \
+	VPMULHUW Z23, x, Z1;  \
+	VPMULLW  Z22, Z1, Z2; \
+	VPSUBW   Z2, x, x;    \
+	VPSLLW   $8, x, x;    \
+	VPORQ    Z1, x, x
+
+// SHORTEST is shortest for the eight keys at SI. It leaves digits in Z10,
+// exponent in Z11, sure in K1, and minus signs in Z12.
+#define SHORTEST \
+	VMOVDQU64       (SI), Z0;                      \
+	VPSRLQ          $63, Z0, Z12;                  \
+	VPSRAQ          $63, Z0, Z1;                   \
+	VPXORQ          Z1, Z0, Z0;                    \ // f
+	VPSRLQ          $52, Z0, Z1;                   \
+	VPSUBQ.BCST     bias<>(SB), Z1, Z1;            \
+	VPMULDQ.BCST    log10Of2<>(SB), Z1, Z1;        \
+	VPSRAQ          $20, Z1, Z11;                  \
+	VPTERNLOGQ      $0x55, Z11, Z11, Z1;           \ // scale
+	VPADDQ.BCST     reach<>(SB), Z1, Z1;           \
+	VPCMPUQ.BCST    $2, powers<>(SB), Z1, K1;      \
+	VPADDQ          Z1, Z1, Z1;                    \
+	KMOVB           K1, K2;                        \
+	KMOVB           K1, K3;                        \
+	VPXORQ          Z2, Z2, Z2;                    \
+	VPXORQ          Z3, Z3, Z3;                    \
+	VGATHERQPD      (R8)(Z1*8), K2, Z2;            \
+	VGATHERQPD      8(R8)(Z1*8), K3, Z3;           \
+	VMULPD          Z2, Z0, Z4;                    \
+	VRNDSCALEPD     $8, Z4, Z4;                    \ // whole
+	VMOVAPD         Z4, Z5;                        \
+	VFMSUB231PD     Z2, Z0, Z5;                    \
+	VFMADD231PD     Z3, Z0, Z5;                    \
+	VRNDSCALEPD     $8, Z5, Z6;                    \ // carry
+	VSUBPD          Z6, Z5, Z5;                    \ // rest
+	VADDPD          Z6, Z4, Z4;                    \
+	VMULPD.BCST     tenFloat<>(SB), Z5, Z6;        \
+	VRNDSCALEPD     $8, Z6, Z7;                    \ // tenths
+	VSUBPD          Z7, Z6, Z6;                    \
+	VPANDQ          Z31, Z6, Z6;                   \
+	VCMPPD.BCST     $14, nearTie<>(SB), Z6, K2;    \ // tied
+	VPANDQ.BCST     exponentBits<>(SB), Z0, Z6;    \
+	VMULPD          Z2, Z6, Z6;                    \
+	VMULPD.BCST     halfGap<>(SB), Z6, Z6;         \ // reach
+	VPTESTNMQ.BCST  fractionBits<>(SB), Z0, K3;    \
+	VMULPD.BCST     half<>(SB), Z6, K3, Z6;        \
+	KORB            K3, K2, K2;                    \
+	VPANDQ          Z31, Z5, Z5;                   \
+	VCMPPD          $13, Z6, Z5, K3;               \ // no integer is within reach
+	KANDB           K3, K2, K2;                    \
+	VSUBPD          Z6, Z5, Z5;                    \
+	VPANDQ          Z31, Z5, Z5;                   \
+	VCMPPD.BCST     $13, margin<>(SB), Z5, K1, K1; \
+	KANDNB          K1, K2, K1;                    \
+	VCVTPD2QQ       Z4, Z4;                        \
+	VCVTPD2QQ       Z7, Z7;                        \
+	VPMULLQ         Z29, Z4, Z10;                  \
+	VPADDQ          Z7, Z10, K3, Z10;              \
+	VPCMPQ.BCST     $1, e16<>(SB), Z10, K2;        \
+	VPMULLQ         Z29, Z10, K2, Z10;             \
+	VPADDQ.BCST     sixteen<>(SB), Z11, Z11;       \
+	VPSUBQ          Z30, Z11, K2, Z11;             \
+	VPTESTNMQ       Z0, Z0, K2;                    \
+	VPXORQ          Z11, Z11, K2, Z11;             \
+	KORB            K2, K1, K1
+
+// SPELL turns Z10 into the first digit in Z13, the middle and last eight in Z14 and Z10, and the
+// count less one in Z15. K2 is where there is an exponent, K3 where it is long, Z16 its size and Z17 the plain form.
+#define SPELL \
+	VCVTQQ2PD     Z10, Z0;                        \
+	VMULPD.BCST   overE8<>(SB), Z0, Z0;           \
+	VCVTPD2QQ     Z0, Z14;                        \
+	VPMULUDQ      Z28, Z14, Z0;                   \
+	VPSUBQ        Z0, Z10, Z10;                   \
+	VPMOVQ2M      Z10, K2;                        \
+	VPADDQ        Z28, Z10, K2, Z10;              \
+	VPSUBQ        Z30, Z14, K2, Z14;              \
+	VPMULUDQ.BCST leadFactor<>(SB), Z14, Z13;     \
+	VPSRLQ        $57, Z13, Z13;                  \
+	VPMULUDQ      Z28, Z13, Z0;                   \
+	VPSUBQ        Z0, Z14, Z14;                   \
+	VPTESTNMQ     Z10, Z10, K2;                   \
+	SPREAD(Z14);                                  \
+	SPREAD(Z10);                                  \
+	VPLZCNTQ      Z10, Z0;                        \
+	VPLZCNTQ      Z14, Z1;                        \
+	VPADDQ        Z1, Z0, K2, Z0;                 \
+	VPSRLQ        $3, Z0, Z0;                     \
+	VPBROADCASTQ  sixteen<>(SB), Z15;             \
+	VPSUBQ        Z0, Z15, Z15;                   \
+	VPADDQ.BCST   four<>(SB), Z11, Z17;           \
+	VPCMPUQ.BCST  $5, shortExponent<>(SB), Z17, K2; \
+	VPABSQ        Z11, Z16;                       \
+	VPCMPQ.BCST   $5, hundred<>(SB), Z16, K3
+
+// NOTE_LEFT adds the keys that are not sure to DX, at bit CX.
+#define NOTE_LEFT \
+	KNOTB K1, K4;     \
+	KMOVB K4, AX;     \
+	SHLXQ CX, AX, AX; \
+	ORQ   AX, DX
+
+// func measureDoublesWide(keys []int64) (width int, left uint64)
+TEXT ·measureDoublesWide(SB), NOSPLIT, $0-40
+	MOVQ keys_base+0(FP), SI
+	PREPARE
+	XORQ   CX, CX
+	XORQ   DX, DX
+	VPXORQ Z21, Z21, Z21
+
+loop:
+	SHORTEST
+	SPELL
+	NOTE_LEFT
+
+	// The length, less two.
+	VPADDQ      Z30, Z11, Z0
+	VPMAXSQ     Z15, Z0, Z0
+	VPMOVQ2M    Z11, K4
+	VPSUBQ      Z11, Z15, K4, Z0
+	VPMINSQ     Z30, Z15, Z1
+	VPADDQ      Z15, Z1, Z1
+	VPADDQ      Z30, Z1, Z1
+	VPADDQ.BCST two<>(SB), Z1, K2, Z0
+	VPADDQ      Z30, Z0, K3, Z0
+
+	VPADDQ.BCST two<>(SB), Z12, Z12
+	VPADDQ      Z12, Z0, Z0
+	VPADDQ      Z0, Z21, K1, Z21
+	ADDQ        $64, SI
+	ADDQ        $8, CX
+	CMPQ        CX, keys_len+8(FP)
+	JLT         loop
+
+	VPMOVQW Z21, X0
+	VPHADDW X0, X0, X0
+	VPHADDW X0, X0, X0
+	VPHADDW X0, X0, X0
+	VPEXTRW $0, X0, AX
+	MOVQ    AX, width+24(FP)
+	MOVQ    DX, left+32(FP)
+	VZEROUPPER
+	RET
+
+// The frame has 16 bytes of digits for each key, then 16 of its other characters, then where its pattern is.
+#define OTHERS 1024
+#define PLACES 2048
+
+// PUT prints the key that is i after CX. Unpacking has put the even ones of each eight first.
+#define PUT(i, at) \
+	VMOVDQU     at(R11), X0;               \
+	VINSERTI128 $1, (OTHERS+at)(R11), Y0, Y0; \
+	MOVL        (PLACES+4*i)(SP)(CX*4), AX; \
+	VMOVDQU     (R9)(AX*1), Y1;            \
+	VPERMB      Y0, Y1, Y0;                \
+	MOVQ        (8*i)(R10)(CX*8), BX;      \
+	VMOVDQU     Y0, (DI)(BX*1);            \
+	MOVBQZX     31(R9)(AX*1), AX;          \
+	MOVB        AX, i(R12)(CX*1)
+
+// func printDoublesWide(lanes []byte, ends []int, keys []int64, all *patterns) (left uint64)
+TEXT ·printDoublesWide(SB), 0, $2376-88
+	MOVQ keys_base+48(FP), SI
+	PREPARE
+	SPLAT(0x3030303030303030, Z21)
+	SPLAT(0x652C302E2D, Z20) // -.0,e
+	XORQ CX, CX
+	XORQ DX, DX
+	MOVQ SP, R11
+
+spell:
+	SHORTEST
+	SPELL
+	NOTE_LEFT
+	VPBROADCASTQ  shortExponent<>(SB), K2, Z17
+	VPADDQ        Z30, Z17, K3, Z17
+	VPMULUDQ.BCST seventeen<>(SB), Z17, Z17
+	VPADDQ        Z15, Z17, Z17
+	VPADDQ        Z17, Z17, Z17
+	VPADDQ        Z12, Z17, Z17
+	VPSLLQ.Z      $5, Z17, K1, Z17
+	VPMOVQD       Z17, Y0
+	VMOVDQU       Y0, PLACES(SP)(CX*4)
+
+	SPREAD(Z16)
+	VPTERNLOGQ.BCST $0xFE, plusAndZeros<>(SB), Z13, Z16
+	VPMOVQ2M        Z11, K4
+	VPADDQ.BCST     plusToMinus<>(SB), Z16, K4, Z16
+	VPORQ           Z21, Z14, Z14
+	VPORQ           Z21, Z10, Z10
+	VPUNPCKLQDQ     Z10, Z14, Z0
+	VPUNPCKHQDQ     Z10, Z14, Z1
+	VPUNPCKLQDQ     Z20, Z16, Z2
+	VPUNPCKHQDQ     Z20, Z16, Z3
+	VMOVDQU64       Z0, (R11)
+	VMOVDQU64       Z1, 64(R11)
+	VMOVDQU64       Z2, OTHERS(R11)
+	VMOVDQU64       Z3, (OTHERS+64)(R11)
+	ADDQ            $128, R11
+	ADDQ            $64, SI
+	ADDQ            $8, CX
+	CMPQ            CX, keys_len+56(FP)
+	JLT             spell
+
+	MOVQ DX, left+80(FP)
+	MOVQ lanes_base+0(FP), DI
+	MOVQ ends_base+24(FP), R10
+	MOVQ all+72(FP), R9
+	MOVQ SP, R11
+	LEAQ (PLACES+256)(SP), R12 // the lengths
+	XORQ CX, CX
+
+put:
+	PUT(0, 0)
+	PUT(1, 64)
+	PUT(2, 16)
+	PUT(3, 80)
+	PUT(4, 32)
+	PUT(5, 96)
+	PUT(6, 48)
+	PUT(7, 112)
+	ADDQ $128, R11
+	ADDQ $8, CX
+	CMPQ CX, keys_len+56(FP)
+	JLT  put
+
+	NOTQ DX
+	XORQ CX, CX
+
+advance:
+	KMOVB       DX, K1
+	VPMOVZXBQ.Z (R12)(CX*1), K1, Z0
+	VPADDQ      (R10)(CX*8), Z0, Z0
+	VMOVDQU64   Z0, (R10)(CX*8)
+	SHRQ        $8, DX
+	ADDQ        $8, CX
+	CMPQ        CX, keys_len+56(FP)
+	JLT         advance
+	VZEROUPPER
+	RET
