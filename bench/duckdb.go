@@ -40,7 +40,7 @@ func (d duckDB) clear(inputs []input) error {
 	return nil
 }
 
-func (d duckDB) load(in input) (timing, error) {
+func duckDBLoad(in input) string {
 	source := fmt.Sprintf(in.form.duckdb, sqlString(in.path))
 	if in.table.decimals {
 		source = strings.TrimSuffix(source, ")") + ", auto_type_candidates=['BIGINT', 'DECIMAL(15,2)', 'DATE', 'VARCHAR'])"
@@ -48,7 +48,11 @@ func (d duckDB) load(in input) (timing, error) {
 	if in.table.sortColumn != "" {
 		source += " order by " + in.table.sortColumn
 	}
-	t, err := d.run("create table " + in.table.name + " as from " + source)
+	return "create table " + in.table.name + " as from " + source
+}
+
+func (d duckDB) load(in input) (timing, error) {
+	t, err := d.run(duckDBLoad(in))
 	if err != nil {
 		return t, err
 	}
@@ -61,8 +65,12 @@ func (d duckDB) query(w workload, destination string) (timing, error) {
 	if w.format().duckdb == "" {
 		return timing{}, errors.ErrUnsupported
 	}
+	return d.run(duckDBCopy(w, destination))
+}
+
+func duckDBCopy(w workload, destination string) string {
 	// A temporary file would be renamed over the null device.
-	return d.run(fmt.Sprintf("copy (%s) to %s (%s, use_tmp_file false)", w.sql, sqlString(destination), w.format().duckdb))
+	return fmt.Sprintf("copy (%s) to %s (%s, use_tmp_file false)", w.sql, sqlString(destination), w.format().duckdb)
 }
 
 func sqlString(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }

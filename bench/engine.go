@@ -5,13 +5,18 @@ import (
 	"time"
 )
 
-const productName = "tablefs"
+const (
+	productName    = "tablefs"
+	duckDBName     = "duckdb"
+	clickHouseName = "clickhouse"
+	polarsName     = "polars"
+)
 
 // engineKinds is in running order. The first one chosen is the reference for answers.
 var engineKinds = []engineKind{
-	{name: "duckdb", install: installDuckDB, start: startDuckDB},
-	{name: "clickhouse", install: installClickHouse, start: startClickHouse, trimsSpaces: true},
-	{name: "polars", install: installPolars, start: startPolars},
+	{name: duckDBName, install: installDuckDB, start: startDuckDB},
+	{name: clickHouseName, install: installClickHouse, start: startClickHouse, trimsSpaces: true},
+	{name: polarsName, install: installPolars, start: startPolars},
 	{name: productName, install: buildTablefs, start: startTablefs},
 }
 
@@ -45,4 +50,11 @@ type timing struct {
 	Elapsed   time.Duration `json:"elapsed_ns"`
 	FirstByte time.Duration `json:"first_byte_ns,omitempty"`
 	CPU       time.Duration `json:"cpu_ns,omitempty"` // of the engine's process, on all cores
+}
+
+// stopwatch times work from the outside.
+func stopwatch(work func() error) (timing, error) {
+	start := time.Now()
+	err := work()
+	return timing{Elapsed: time.Since(start)}, err
 }

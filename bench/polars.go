@@ -26,12 +26,7 @@ type polars struct {
 }
 
 func installPolars(ctx context.Context, f folders) error {
-	if err := requireProgram("micromamba", "install it (https://mamba.readthedocs.io)"); err != nil {
-		return err
-	}
-	folder := f.cached(polarsFolder)
-	return installOnce(ctx, folder, "micromamba", "create", "--yes", "--quiet", "--prefix", folder,
-		"--override-channels", "--channel", "conda-forge", "python=3.13", "polars=="+polarsVersion)
+	return installConda(ctx, f.cached(polarsFolder), "python=3.13", "polars=="+polarsVersion)
 }
 
 func startPolars(ctx context.Context, f folders, store string) (engine, error) {
@@ -59,8 +54,13 @@ func (p polars) load(in input) (timing, error) {
 	if err != nil {
 		return t, err
 	}
-	_, err = p.run(fmt.Sprintf("%s = pl.scan_parquet(%q)", in.table.name, p.file(in.table)))
-	return t, err
+	return t, p.scan(in.table)
+}
+
+// scan gives a table's name to its file.
+func (p polars) scan(t table) error {
+	_, err := p.run(fmt.Sprintf("%s = pl.scan_parquet(%q)", t.name, p.file(t)))
+	return err
 }
 
 func (p polars) query(w workload, destination string) (timing, error) {

@@ -58,6 +58,14 @@ func installOnce(ctx context.Context, folder, program string, args ...string) er
 	return os.WriteFile(marker, nil, 0o644)
 }
 
+func installConda(ctx context.Context, folder string, packages ...string) error {
+	if err := requireProgram("micromamba", "install it (https://mamba.readthedocs.io)"); err != nil {
+		return err
+	}
+	create := []string{"create", "--yes", "--prefix", folder, "--override-channels", "--channel", "conda-forge"}
+	return installOnce(ctx, folder, "micromamba", append(create, packages...)...)
+}
+
 // fileBytes sums the lengths of the files at or under root.
 func fileBytes(root string) (total int64, err error) {
 	err = filepath.WalkDir(root, func(_ string, entry fs.DirEntry, err error) error {
@@ -87,8 +95,11 @@ func lineAfter(path, prefix string) (string, error) {
 	return "", fmt.Errorf("%s has no %q line", path, prefix)
 }
 
-func peakResident(pid int) (int64, error) {
-	value, err := lineAfter(fmt.Sprintf("/proc/%d/status", pid), "VmHWM")
+func peakResident(pid int) (int64, error) { return memoryStatus(pid, "VmHWM") }
+
+// memoryStatus is in bytes.
+func memoryStatus(pid int, field string) (int64, error) {
+	value, err := lineAfter(fmt.Sprintf("/proc/%d/status", pid), field)
 	if err != nil {
 		return 0, err
 	}

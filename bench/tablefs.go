@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 )
 
 // tablefs is the product, used only as its users use it: through a mount.
@@ -64,9 +63,7 @@ func (t *tablefs) clear([]input) error {
 }
 
 func (t *tablefs) load(in input) (timing, error) {
-	start := time.Now()
-	err := t.drop(in)
-	return timing{Elapsed: time.Since(start)}, t.mount.explain(err)
+	return stopwatch(func() error { return t.mount.explain(t.drop(in)) })
 }
 
 func (t *tablefs) drop(in input) error {
@@ -96,9 +93,7 @@ func (t *tablefs) drop(in input) error {
 }
 
 func (t *tablefs) statement(sql string) (timing, error) {
-	start := time.Now()
-	err := os.WriteFile(t.mount.path("_sql"), []byte(sql+";\n"), 0o600)
-	return timing{Elapsed: time.Since(start)}, t.mount.explain(err)
+	return stopwatch(func() error { return t.mount.explain(os.WriteFile(t.mount.path("_sql"), []byte(sql+";\n"), 0o600)) })
 }
 
 func (t *tablefs) query(w workload, destination string) (timing, error) {
