@@ -30,6 +30,17 @@ type Options struct {
 	ExactSize bool
 	// Grants lets other users in. Without any, the kernel keeps them out.
 	Grants access.Grants
+	// Memory is the limit of the process, or 0 for none.
+	Memory int64
+}
+
+// transfer is the largest read or write. Each request in progress has a buffer of that size, or two.
+func (o Options) transfer() int {
+	const share = 512
+	if o.Memory == 0 || o.Memory/share >= maxTransfer {
+		return maxTransfer
+	}
+	return int(max(1, o.Memory/share/blockSize) * blockSize)
 }
 
 // Serve mounts the tree on a MountPoint, calls ready, and
@@ -51,7 +62,7 @@ func Serve(ctx context.Context, tree views.Tree, at *MountPoint, options Options
 		FsName:        options.Source,
 		Options:       flags,
 		AllowOther:    f.shared(),
-		MaxWrite:      maxTransfer,
+		MaxWrite:      options.transfer(),
 		MaxBackground: maxBackground,
 		// With reads in the background, sendfile reads past the end of a file
 		// whose size is still the placeholder.

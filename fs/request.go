@@ -12,6 +12,7 @@ import (
 	"example.com/tablefs/fs/proc"
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/idle"
 	"example.com/tablefs/views"
 )
 
@@ -57,6 +58,7 @@ func (f *fileSystem) serve(interrupt <-chan struct{}, header *fuse.InHeader, han
 	r.actFor(views.Caller{PID: header.Pid, UID: header.Uid, GID: header.Gid})
 	defer r.finish()
 	defer f.sweepSoon()
+	defer idle.Stir()
 	err := guard(func() error { return handle(r) })
 	if r.changes {
 		f.repeats.changedBy(r)

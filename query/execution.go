@@ -55,12 +55,18 @@ func (e *execution) batches(ctx context.Context, emit func(*vector.Batch) error)
 	apart.Budget = memory.NewWorkBudget(2 * smallResult)
 	rows := exec.NewBuffer(&apart, columns)
 	defer rows.Close()
-	if err := consume(ctx, stream, rows.AppendPart); err != nil {
+	if err := e.consume(ctx, stream, rows.AppendPart); err != nil {
 		return err
 	}
 	return rows.Each(ctx, func(batch *vector.Batch) error {
 		return emit(&vector.Batch{Rows: batch.Rows, Columns: batch.Columns[e.query.Slots:]})
 	})
+}
+
+// consume runs the whole query, once there is memory for another. Take must not wait for other queries.
+func (e *execution) consume(ctx context.Context, stream exec.Stream, take func(worker, part int, batch *vector.Batch) error) error {
+	defer stream.Close()
+	return e.env.Budget.Reports().Pass(ctx, func() error { return exec.Drain(ctx, stream, take) })
 }
 
 func consume(ctx context.Context, stream exec.Stream, take func(worker, part int, batch *vector.Batch) error) error {

@@ -17,7 +17,7 @@ func (e *execution) explainTree(ctx context.Context) ([]string, error) {
 	e.trace = new(trace)
 	stream, _ := e.result()
 	var rows atomic.Int64
-	err := consume(ctx, stream, func(_, _ int, batch *vector.Batch) error {
+	err := e.consume(ctx, stream, func(_, _ int, batch *vector.Batch) error {
 		rows.Add(int64(batch.Rows))
 		return nil
 	})

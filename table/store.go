@@ -20,7 +20,7 @@ import (
 
 // Options says how to open a store.
 type Options struct {
-	// Memory is the most bytes that loads, queries and caches use together; 0 means the default.
+	// Memory is the most bytes that loads, queries, caches and the program itself use together; 0 means the default.
 	Memory int64
 	// Create makes the store if it is missing.
 	Create bool
@@ -49,7 +49,7 @@ type Store struct {
 
 // Open opens the store in a directory.
 func Open(dir string, options Options) (*Store, error) {
-	budget := memory.NewBudget(cmp.Or(options.Memory, memory.DefaultLimit))
+	budget := memory.NewProcessBudget(cmp.Or(options.Memory, memory.DefaultLimit))
 	stored, err := segment.Open(dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget, FS: options.FS, Clock: options.Clock})
 	if err != nil {
 		return nil, err
@@ -64,6 +64,9 @@ func (s *Store) Close() error {
 	s.intake.Wait()
 	return s.stored.Close()
 }
+
+// DropCache forgets the pages and indexes that were kept for later queries.
+func (s *Store) DropCache() { s.stored.Budget().Cache().Clear() }
 
 // Check verifies every checksum and invariant, and joins all that it finds wrong.
 func (s *Store) Check(ctx context.Context) error { return errors.Join(s.stored.Check(ctx)...) }

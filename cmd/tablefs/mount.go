@@ -36,13 +36,15 @@ var mountCommand = &cli.Command{
 }
 
 func mount(c *cli.Context) error {
-	if _, err := parseMemory(c.String(memoryFlag.Name)); err != nil {
+	limit, err := parseMemory(c.String(memoryFlag.Name))
+	if err != nil {
 		return err
 	}
 	options, err := mountOptions(c)
 	if err != nil {
 		return err
 	}
+	options.Memory = limit
 	output := new(logOutput)
 	handler, err := logHandler(c, output)
 	if err != nil {
@@ -71,10 +73,11 @@ func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOut
 	if disk.Contains(at.Path(), dir) || disk.Contains(dir, at.Path()) {
 		return usageError("the store and the mount point must be separate directories, neither inside the other")
 	}
-	runtime.GOMAXPROCS(work.Cores() + spareThreads)
 	options.Source = dir
 	var mounted time.Time
 	err = withStore(c, dir, table.Options{Create: true, ReadOnly: options.ReadOnly}, func(store *table.Store) error {
+		runtime.GOMAXPROCS(work.Cores() + spareThreads)
+		defer inBackground(c.Context, restWhenIdle(store))()
 		defer inBackground(c.Context, store.FollowViews)()
 		defer inBackground(c.Context, store.KeepCompact)()
 		defer inBackground(c.Context, store.KeepClean)()

@@ -5,37 +5,74 @@ import (
 	"context"
 
 	"golang.org/x/sync/semaphore"
+
+	"example.com/tablefs/internal/idle"
 )
 
 // DefaultLimit is the limit when the user sets none.
 const DefaultLimit = 1 << 30
 
+// ProgramBytes is about how much of the executable is resident.
+const ProgramBytes = 28 << 20
+
 // What these shares leave is headroom for the runtime and for garbage.
 const (
 	cachePercent = 40
 	workPercent  = 30
+	sparePercent = 10
+)
+
+const (
+	// unreservedBytes is taken from the cache's share, for the runtime and the buffers that nothing reserves.
+	unreservedBytes = 8 << 20
+	// reportBytes is how much of the limit there must be for each report that runs at once.
+	reportBytes = 48 << 20
 )
 
 // Budget is shared by every load and query of a process.
 type Budget struct {
-	limit int64
-	work  *semaphore.Weighted
-	cache Cache
+	limit, workLimit int64
+
+	work    *semaphore.Weighted
+	cache   Cache
+	spare   *Budget
+	reports Gate
 }
 
 // NewBudget returns a budget of limit bytes in all.
-func NewBudget(limit int64) *Budget {
-	b := &Budget{limit: limit}
-	b.work = semaphore.NewWeighted(b.WorkLimit())
-	b.cache.limit = limit * cachePercent / 100
+func NewBudget(limit int64) *Budget { return divide(limit, limit, 0) }
+
+// NewProcessBudget is NewBudget for a limit that must also hold the program itself.
+func NewProcessBudget(limit int64) *Budget {
+	shared := max(limit-ProgramBytes, limit/2)
+	return divide(limit, shared, min(unreservedBytes, shared/4))
+}
+
+func divide(limit, shared, unreserved int64) *Budget {
+	b := NewWorkBudget(shared * workPercent / 100)
+	b.limit, b.cache.limit = limit, shared*cachePercent/100-unreserved
+	b.spare = NewWorkBudget(shared * sparePercent / 100)
+	b.reports = make(Gate, max(1, shared/reportBytes))
 	return b
+}
+
+// NewWorkBudget returns a budget apart from the process's, in which n bytes can be reserved. It has no other shares.
+func NewWorkBudget(n int64) *Budget {
+	return &Budget{limit: n, workLimit: n, work: semaphore.NewWeighted(n)}
 }
 
 // Limit is the size of the whole budget.
 func (b *Budget) Limit() int64 { return b.limit }
 
 // WorkLimit is the most that can be reserved at one time.
-func (b *Budget) WorkLimit() int64 { return b.limit * workPercent / 100 }
+func (b *Budget) WorkLimit() int64 { return b.workLimit }
+
+// Spare is the share for buffers that only make work faster, such as those for reading ahead. Nobody
+// waits for it, so unlike a reservation it may be held while waiting for anything.
+func (b *Budget) Spare() *Budget { return b.spare }
+
+// Reports bounds the queries that sort, group or join at one time.
+func (b *Budget) Reports() Gate { return b.reports }
 
 // Cache returns the budget's cache.
 func (b *Budget) Cache() *Cache { return &b.cache }
@@ -51,4 +88,7 @@ func (b *Budget) Reserve(ctx context.Context, n int64) error {
 func (b *Budget) TryReserve(n int64) bool { return b.work.TryAcquire(min(n, b.WorkLimit())) }
 
 // Release returns a reservation of n bytes.
-func (b *Budget) Release(n int64) { b.work.Release(min(n, b.WorkLimit())) }
+func (b *Budget) Release(n int64) {
+	idle.Postpone()
+	b.work.Release(min(n, b.WorkLimit()))
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/idle"
 )
 
 // cores holds a token for each busy core. Its size is fixed before the daemon
@@ -20,6 +21,9 @@ const turn = 5 * time.Millisecond
 
 // Cores is the number of workers that can compute at once.
 func Cores() int { return cap(cores) }
+
+// UseAtMost leaves all but n cores unused. It must be called before any work starts.
+func UseAtMost(n int) { cores = make(chan struct{}, max(1, min(n, Cores()))) }
 
 // Run calls task once a core is free, and turns a panic into an error. The task
 // must not wait for other work, nor call Run or Each.
@@ -94,5 +98,6 @@ func (g *group) fail(task int, err error) {
 
 func guarded(task func() error) (err error) {
 	defer fault.Recover(&err)
+	defer idle.Postpone()
 	return task()
 }

@@ -3,12 +3,12 @@ package sorter
 import (
 	"cmp"
 	"context"
-	"io"
 	"sync/atomic"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
+	space "example.com/tablefs/internal/spill"
 	"example.com/tablefs/internal/work"
 )
 
@@ -19,11 +19,7 @@ type Key struct {
 }
 
 // File is scratch space, which vanishes when it is closed.
-type File interface {
-	io.ReaderAt
-	io.WriterAt
-	io.Closer
-}
+type File = space.Scratch
 
 // Options describe a sort.
 type Options struct {
