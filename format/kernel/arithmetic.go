@@ -6,7 +6,7 @@ import "math/bits"
 // Subtract and Multiply, out must not overlap the operands.
 func Add(out, xs, ys []int64) bool {
 	var overflowed int64
-	for i := whileSmall(addWide, out, xs, ys, sumFits); i < len(xs); i++ {
+	for i := whileSmall(addWide, addSIMD, out, xs, ys, sumFits); i < len(xs); i++ {
 		x, y := xs[i], ys[i]
 		out[i] = x + y
 		overflowed |= (x + y ^ x) & (x + y ^ y)
@@ -17,7 +17,7 @@ func Add(out, xs, ys []int64) bool {
 // Subtract sets out[i] to xs[i]-ys[i], and reports whether every difference fits.
 func Subtract(out, xs, ys []int64) bool {
 	var overflowed int64
-	for i := whileSmall(subtractWide, out, xs, ys, sumFits); i < len(xs); i++ {
+	for i := whileSmall(subtractWide, subtractSIMD, out, xs, ys, sumFits); i < len(xs); i++ {
 		x, y := xs[i], ys[i]
 		out[i] = x - y
 		overflowed |= (x ^ y) & (x - y ^ x)
@@ -28,7 +28,7 @@ func Subtract(out, xs, ys []int64) bool {
 // Multiply sets out[i] to xs[i]*ys[i], and reports whether every product fits.
 func Multiply(out, xs, ys []int64) bool {
 	var overflowed int64
-	for i := whileSmall(multiplyWide, out, xs, ys, productFits); i < len(xs); i++ {
+	for i := whileSmall(multiplyWide, multiplySIMD, out, xs, ys, productFits); i < len(xs); i++ {
 		x, y := xs[i], ys[i]
 		hi, lo := bits.Mul64(uint64(x), uint64(y))
 		signedHi := int64(hi) - x>>63&y - y>>63&x
@@ -43,8 +43,11 @@ func productFits(xBits, yBits int) bool { return xBits+yBits <= 63 }
 
 // whileSmall runs a SIMD loop that checks no row, and returns how many rows it
 // computed: none, unless the sizes of the operands rule out an overflow.
-func whileSmall(loop func(out, xs, ys []int64) (int64, int64), out, xs, ys []int64, fits func(xBits, yBits int) bool) int {
-	done := widely(len(xs), 8)
+func whileSmall(wide, loop func(out, xs, ys []int64) (int64, int64), out, xs, ys []int64, fits func(xBits, yBits int) bool) int {
+	if hasWide {
+		loop = wide
+	}
+	done := vectorised(len(xs), 8)
 	if done > 0 {
 		if x, y := loop(out[:done], xs[:done], ys[:done]); !fits(bits.Len64(uint64(x)), bits.Len64(uint64(y))) {
 			return 0

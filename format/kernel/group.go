@@ -14,31 +14,38 @@ func widely(n, stride int) int {
 	return vectorised(n, stride)
 }
 
-// MagnitudeBits is the number of bits in the largest absolute value.
-func MagnitudeBits(values []int64) int {
-	var all int64
-	done := widely(len(values), 16)
-	if done > 0 {
-		all = magnitudesWide(values[:done])
-	}
-	for _, x := range values[done:] {
-		all |= x ^ x>>63 - x>>63
-	}
-	return bits.Len64(uint64(all))
+// GroupSums is what SumGroups finds. Assembly depends on the order of the fields.
+type GroupSums struct {
+	// Sums has the values of three groups, and then all the others. They wrap around.
+	Sums [4]int64
+	// magnitudes is the OR of the values, with the bits of those below zero inverted.
+	magnitudes int64
 }
 
-// SumMasked adds up the values whose bits are set in mask. The sum wraps around.
-func SumMasked(values []int64, mask []uint64) (sum int64) {
-	done := widely(len(values), 64)
-	if done > 0 {
-		sum = sumMaskedWide(values[:done], mask[:done/64])
+// Exact reports whether no sum of so many values can have wrapped around.
+func (s *GroupSums) Exact(values int) bool {
+	return bits.Len64(uint64(s.magnitudes))+bits.Len(uint(values)) <= 63
+}
+
+// SumGroups adds up values by their ids, in one pass. The wanted ids must differ, and not be negative.
+func SumGroups(values []int64, ids []uint32, wanted *[3]int64) (s GroupSums) {
+	ids = ids[:len(values)]
+	done := vectorised(len(values), 16)
+	if done > 0 && hasWide {
+		sumGroupsWide(values[:done], ids, wanted, &s)
+	} else if done > 0 {
+		sumGroupsSIMD(values[:done], ids, wanted, &s)
 	}
-	for start := done; start < len(values); start += 64 {
-		for word := mask[start/64]; word != 0; word &= word - 1 {
-			sum += values[start+bits.TrailingZeros64(word)]
+	for i := done; i < len(values); i++ {
+		x := values[i]
+		for g, id := range wanted {
+			s.Sums[g] += x & ((id ^ int64(ids[i]) - 1) >> 63)
 		}
+		s.Sums[3] += x
+		s.magnitudes |= x ^ x>>63
 	}
-	return sum
+	s.Sums[3] -= s.Sums[0] + s.Sums[1] + s.Sums[2]
+	return s
 }
 
 // ListRows is Mask.Rows with SIMD.
@@ -56,9 +63,11 @@ func ListRows(dst []uint32, mask vector.Mask) []uint32 {
 // AppendDigit sets numbers[i] to numbers[i]*radix + digits[i] - base.
 func AppendDigit(numbers []uint32, digits []int64, base int64, radix uint32) {
 	numbers = numbers[:len(digits)]
-	done := widely(len(digits), 8)
-	if done > 0 {
+	done := vectorised(len(digits), 8)
+	if done > 0 && hasWide {
 		appendDigitWide(numbers, digits[:done], base, radix)
+	} else if done > 0 {
+		appendDigitSIMD(numbers, digits[:done], base, radix)
 	}
 	for i := done; i < len(digits); i++ {
 		numbers[i] = numbers[i]*radix + uint32(digits[i]-base)
@@ -71,6 +80,9 @@ func Translate(dst, codes, table []uint32) {
 	dst = dst[:len(codes)]
 	if done := widely(len(codes), 16); done > 0 && copy(small[:], table) == len(table) {
 		translateWide(dst, codes[:done], &small)
+		dst, codes = dst[done:], codes[done:]
+	} else if done := vectorised(len(codes), 8); done > 0 && copy(small[:8], table) == len(table) {
+		translateSIMD(dst, codes[:done], &small)
 		dst, codes = dst[done:], codes[done:]
 	}
 	for i, code := range codes {

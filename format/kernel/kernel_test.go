@@ -10,13 +10,16 @@ import (
 	"example.com/tablefs/format/vector"
 )
 
-// agree runs a kernel with SIMD, where the processor has it, and without.
+// agree runs a kernel with AVX-512 and with AVX2, where the processor has them, and with neither.
 func agree[T any](t *rapid.T, name string, run func() T) {
-	fast, had := run(), useSIMD
+	hadWide, hadSIMD := hasWide, useSIMD
+	defer func() { hasWide, useSIMD = hadWide, hadSIMD }()
+	wide := run()
+	hasWide = false
+	narrow := run()
 	useSIMD = false
-	defer func() { useSIMD = had }()
-	if plain := run(); !reflect.DeepEqual(fast, plain) {
-		t.Fatalf("%s: SIMD gave %v, plain Go %v", name, fast, plain)
+	if plain := run(); !reflect.DeepEqual(wide, plain) || !reflect.DeepEqual(narrow, plain) {
+		t.Fatalf("%s: AVX-512 gave %v, AVX2 %v, plain Go %v", name, wide, narrow, plain)
 	}
 }
 

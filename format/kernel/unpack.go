@@ -34,13 +34,26 @@ func (p *Packing) Unpack(dst []int64) {
 // Pick fills dst with the values of some rows, all of which must exist.
 func (p *Packing) Pick(dst []int64, rows []uint32) {
 	done := 0
-	if dst = dst[:len(rows)]; p.Fast() && len(rows) >= 8 {
-		done = widely(len(rows), 8)
-		pickWide(dst, rows[:done], p)
+	if dst = dst[:len(rows)]; p.closeTogether(rows) {
+		done = widely(len(rows), 16)
+		pickCloseWide(dst, rows[:done], p)
+	}
+	if n := widely(len(rows)-done, 8); n > 0 && p.Fast() {
+		pickWide(dst[done:], rows[done:done+n], p)
+		done += n
 	}
 	for i := done; i < len(rows); i++ {
 		dst[i] = p.at(uint(rows[i]))
 	}
+}
+
+// closeTogether reports whether sixteen of the rows usually lie within one load, and suit lanes of 32 bits.
+func (p *Packing) closeTogether(rows []uint32) bool {
+	const usualBits, mostBytes = 400, 1 << 27
+	if len(rows) < 16 || !p.MarksFast() || len(p.Bits) > mostBytes {
+		return false
+	}
+	return uint64(rows[len(rows)-1]-rows[0])*uint64(p.Width)*16 <= usualBits*uint64(len(rows))
 }
 
 func (p *Packing) at(row uint) int64 {

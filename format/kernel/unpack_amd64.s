@@ -103,6 +103,66 @@ scattered:
 	VPGATHERQQ (AX)(Z0*1), K1, Z2
 	JMP        finish
 
+// func pickCloseWide(dst []int64, rows []uint32, p *Packing)
+// It is pickWide with sixteen lanes of 32 bits.
+TEXT ·pickCloseWide(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         rows_len+32(FP), CX
+	MOVQ         p+48(FP), BX
+	PREPARE
+	VPBROADCASTD X10, Z10
+	VPBROADCASTD X11, Z11
+	VPBROADCASTD X14, Z14
+	VPBROADCASTD X15, Z15
+	MOVQ         $0x2323232303030303, AX
+	VPBROADCASTQ AX, Z9
+	MOVL         $(60*8), AX
+	VPBROADCASTD AX, Z8
+
+loop:
+	MOVL           (DX), AX
+	IMULQ          R8, AX
+	SHRQ           $3, AX
+	ADDQ           SI, AX
+	PREFETCHT1     2048(AX)
+	VPMULLD.BCST   (DX), Z10, Z3
+	VPANDND        Z3, Z14, Z3
+	VPMULLD        (DX), Z10, Z0
+	VPSUBD         Z3, Z0, Z0
+	VPANDD         Z14, Z0, Z1
+	VPCMPUD        $6, Z8, Z0, K1
+	KORTESTW       K1, K1
+	JNZ            scattered
+	VPMULTISHIFTQB Z0, Z9, Z0
+	VPADDB         Z15, Z0, Z0
+	VPERMB         (AX), Z0, Z2
+
+finish:
+	VPSRLVD       Z1, Z2, Z2
+	VPANDD        Z11, Z2, Z2
+	VEXTRACTI64X4 $1, Z2, Y3
+	VPMOVZXDQ     Y2, Z2
+	VPMOVZXDQ     Y3, Z3
+	VPMULUDQ      Z13, Z2, Z2
+	VPMULUDQ      Z13, Z3, Z3
+	VPADDQ        Z12, Z2, Z2
+	VPADDQ        Z12, Z3, Z3
+	VMOVDQU64     Z2, (DI)
+	VMOVDQU64     Z3, 64(DI)
+	ADDQ          $128, DI
+	ADDQ          $64, DX
+	SUBQ          $16, CX
+	JNZ           loop
+	VZEROUPPER
+	RET
+
+scattered:
+	VPSRAD     $3, Z0, Z0
+	KXNORW     K1, K1, K1
+	VPGATHERDD (AX)(Z0*1), K1, Z2
+	JMP        finish
+
 // func markOffsetsWide(mask []uint64, p *Packing, lo, span uint32)
 TEXT ·markOffsetsWide(SB), NOSPLIT, $0-40
 	MOVQ           mask_base+0(FP), DI

@@ -9,10 +9,7 @@ import (
 var hasWide = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI
 
 //go:noescape
-func magnitudesWide(values []int64) int64
-
-//go:noescape
-func sumMaskedWide(values []int64, mask []uint64) int64
+func sumGroupsWide(values []int64, ids []uint32, wanted *[3]int64, s *GroupSums)
 
 //go:noescape
 func appendDigitWide(numbers []uint32, digits []int64, base int64, radix uint32)
@@ -39,7 +36,30 @@ func unpackWide(dst []int64, p *Packing)
 func pickWide(dst []int64, rows []uint32, p *Packing)
 
 //go:noescape
+func pickCloseWide(dst []int64, rows []uint32, p *Packing)
+
+//go:noescape
 func markOffsetsWide(mask []uint64, p *Packing, lo, span uint32)
 
 //go:noescape
 func listRowsWide(dst []uint32, mask []uint64)
+
+// These stand in where a processor has AVX2 alone.
+
+//go:noescape
+func sumGroupsSIMD(values []int64, ids []uint32, wanted *[3]int64, s *GroupSums)
+
+//go:noescape
+func appendDigitSIMD(numbers []uint32, digits []int64, base int64, radix uint32)
+
+//go:noescape
+func translateSIMD(dst, codes []uint32, table *[16]uint32)
+
+//go:noescape
+func addSIMD(out, xs, ys []int64) (xBits, yBits int64)
+
+//go:noescape
+func subtractSIMD(out, xs, ys []int64) (xBits, yBits int64)
+
+//go:noescape
+func multiplySIMD(out, xs, ys []int64) (xBits, yBits int64)

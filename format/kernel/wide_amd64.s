@@ -12,50 +12,50 @@
 	op         Z1, Z0, Z0;        \
 	VMOVQ      X0, AX
 
-// func magnitudesWide(values []int64) int64
-TEXT ·magnitudesWide(SB), NOSPLIT, $0-32
-	MOVQ   values_base+0(FP), SI
-	MOVQ   values_len+8(FP), CX
-	VPXORQ Z0, Z0, Z0
+// Adds eight values to the sums in Z4 to Z7, and their magnitudes to Z8.
+#define SUM_EIGHT(n) \
+	VPMOVZXDQ  (n*32)(DI), Z0; \
+	VMOVDQU64  (n*64)(SI), Z1; \
+	VPCMPEQQ   Z0, Z10, K1;    \
+	VPCMPEQQ   Z0, Z11, K2;    \
+	VPCMPEQQ   Z0, Z12, K3;    \
+	VPADDQ     Z1, Z4, K1, Z4; \
+	VPADDQ     Z1, Z5, K2, Z5; \
+	VPADDQ     Z1, Z6, K3, Z6; \
+	VPADDQ     Z1, Z7, Z7;     \
+	VPSRAQ     $63, Z1, Z2;    \
+	VPTERNLOGQ $0xF6, Z2, Z1, Z8
+
+#define STORE(op, from, n) VMOVDQA64 from, Z0; REDUCE(op); MOVQ AX, (n*8)(BX)
+
+// func sumGroupsWide(values []int64, ids []uint32, wanted *[3]int64, s *GroupSums)
+TEXT ·sumGroupsWide(SB), NOSPLIT, $0-64
+	MOVQ         values_base+0(FP), SI
+	MOVQ         values_len+8(FP), CX
+	MOVQ         ids_base+24(FP), DI
+	MOVQ         wanted+48(FP), AX
+	MOVQ         s+56(FP), BX
+	VPBROADCASTQ (AX), Z10
+	VPBROADCASTQ 8(AX), Z11
+	VPBROADCASTQ 16(AX), Z12
+	VPXORQ       Z4, Z4, Z4
+	VPXORQ       Z5, Z5, Z5
+	VPXORQ       Z6, Z6, Z6
+	VPXORQ       Z7, Z7, Z7
+	VPXORQ       Z8, Z8, Z8
 
 loop:
-	VPABSQ     (SI), Z1
-	VPABSQ     64(SI), Z2
-	VPTERNLOGQ $0xFE, Z2, Z1, Z0
-	ADDQ       $128, SI
-	SUBQ       $16, CX
-	JNZ        loop
-	REDUCE(VPORQ)
-	MOVQ       AX, ret+24(FP)
-	VZEROUPPER
-	RET
-
-#define ADD_MASKED(n, k, sum) KMOVB n(DI), k; VPADDQ (n*64)(SI), sum, k, sum
-
-// func sumMaskedWide(values []int64, mask []uint64) int64
-TEXT ·sumMaskedWide(SB), NOSPLIT, $0-56
-	MOVQ   values_base+0(FP), SI
-	MOVQ   values_len+8(FP), CX
-	MOVQ   mask_base+24(FP), DI
-	VPXORQ Z0, Z0, Z0
-	VPXORQ Z1, Z1, Z1
-	VPXORQ Z2, Z2, Z2
-	VPXORQ Z3, Z3, Z3
-
-loop:
-	ADD_MASKED(0, K1, Z0)
-	ADD_MASKED(1, K2, Z1)
-	ADD_MASKED(2, K3, Z2)
-	ADD_MASKED(3, K4, Z3)
-	ADDQ   $256, SI
-	ADDQ   $4, DI
-	SUBQ   $32, CX
-	JNZ    loop
-	VPADDQ Z1, Z0, Z0
-	VPADDQ Z3, Z2, Z2
-	VPADDQ Z2, Z0, Z0
-	REDUCE(VPADDQ)
-	MOVQ   AX, ret+48(FP)
+	SUM_EIGHT(0)
+	SUM_EIGHT(1)
+	ADDQ $128, SI
+	ADDQ $64, DI
+	SUBQ $16, CX
+	JNZ  loop
+	STORE(VPADDQ, Z4, 0)
+	STORE(VPADDQ, Z5, 1)
+	STORE(VPADDQ, Z6, 2)
+	STORE(VPADDQ, Z7, 3)
+	STORE(VPORQ, Z8, 4)
 	VZEROUPPER
 	RET
 

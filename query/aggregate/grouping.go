@@ -103,9 +103,14 @@ func (g *grouping) mask(code int) vector.Mask {
 
 func (g *grouping) sampleByMask(n int) {
 	g.masks, g.samples = vector.Zeroed(g.masks, n*vector.MaskWords(len(g.combinations))), g.samples[:0]
+	padded := g.combinations // to whole words of a mask, which SIMD takes
+	for len(padded)%64 != 0 {
+		padded = append(padded, mostCombinations)
+	}
+	g.combinations = padded[:len(g.combinations)]
 	for code := range n {
 		mask := g.mask(code)
-		kernel.MarkBetween32(mask, g.combinations, uint32(code), uint32(code))
+		kernel.MarkBetween32(mask, padded, uint32(code), uint32(code))
 		if !mask.Empty() {
 			g.samples = append(g.samples, uint32(slices.Index(g.combinations, uint32(code))))
 		}

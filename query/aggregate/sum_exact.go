@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"math/big"
-	"math/bits"
 
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
@@ -36,13 +35,40 @@ func (s *exactSum) add(g *grouping, v *vector.Vector) {
 			s.addCarry(g.ids[i], types.Int128Of(high))
 		}
 	}
-	if len(g.few) == 0 || kernel.MagnitudeBits(xs)+bits.Len(uint(len(xs))) > 63 {
+	if len(g.few) == 0 || !s.addFew(g.few, g.ids, xs) {
 		s.addLow(g.ids, xs)
-		return
 	}
-	for _, few := range g.few {
-		s.addLow([]uint32{few.id}, []int64{kernel.SumMasked(xs, few.rows)})
+}
+
+// addFew sums three groups in each pass, and takes the last as what is left.
+// It adds nothing, and reports false, if the values are so large that they might overflow.
+func (s *exactSum) addFew(few []groupRows, ids []uint32, xs []int64) bool {
+	const noGroup = 1 << 32
+	var groups [fewGroups]uint32
+	var totals [fewGroups + 2]int64
+	for i := range few {
+		groups[i] = few[i].id
 	}
+	last, rest := len(few)-1, int64(0)
+	for first := 0; first == 0 || first < last; first += 3 {
+		wanted := [3]int64{noGroup, noGroup + 1, noGroup + 2}
+		for i := first; i < min(first+3, last); i++ {
+			wanted[i-first] = int64(groups[i])
+		}
+		found := kernel.SumGroups(xs, ids, &wanted)
+		if !found.Exact(len(xs)) {
+			return false
+		}
+		copy(totals[first:], found.Sums[:3])
+		if first == 0 {
+			rest = found.Sums[3]
+		} else {
+			rest -= found.Sums[0] + found.Sums[1] + found.Sums[2]
+		}
+	}
+	totals[last] = rest
+	s.addLow(groups[:len(few)], totals[:len(few)])
+	return true
 }
 
 func (s *exactSum) addLow(ids []uint32, xs []int64) {
