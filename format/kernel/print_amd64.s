@@ -57,6 +57,9 @@ line:
 	XORQ AX, AX
 
 block:
+	// PREFETCHW 4096(DI)(AX*1), since another core has usually just read the buffer.
+	LONG    $0x078C0D0F
+	LONG    $4096
 	VMOVDQU (SI)(AX*1), Y0
 	VMOVDQU 32(SI)(AX*1), Y1
 	VMOVDQU Y0, (DI)(AX*1)

@@ -132,18 +132,15 @@ func (f *printedFile) Close() {
 // inTurn runs a step with the lock held and the plan open, under a context that Close also ends.
 func (f *printedFile) inTurn(ctx context.Context, step func(context.Context) error) (err error) {
 	defer fault.Recover(&err)
-	select {
-	case f.turn <- struct{}{}:
-		defer func() { <-f.turn }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	if err := f.closed.Err(); err != nil {
+	if err := f.takeTurn(ctx); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(f.closed, cancel)()
+	defer func() { <-f.turn }()
+	either := &eitherContext{Context: ctx, other: f.closed}
+	defer either.release()
+	if ctx = either; ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	if f.idle == nil {
 		if err := f.open(ctx); err != nil {
 			return err
@@ -151,6 +148,20 @@ func (f *printedFile) inTurn(ctx context.Context, step func(context.Context) err
 	}
 	defer f.idle.Reset(idleAfter)
 	return step(ctx)
+}
+
+func (f *printedFile) takeTurn(ctx context.Context) error {
+	select {
+	case f.turn <- struct{}{}:
+		return nil // without asking for Done; see eitherContext
+	default:
+	}
+	select {
+	case f.turn <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 func (f *printedFile) open(ctx context.Context) (err error) {

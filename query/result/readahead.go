@@ -3,6 +3,7 @@ package result
 import (
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"example.com/tablefs/internal/fault"
@@ -17,10 +18,14 @@ type place struct{ section, piece int }
 type readAhead struct {
 	jobs  []*job
 	depth int // grows while the reader goes forwards
+
+	mu       sync.Mutex
+	waiting  []*job // that nobody has begun, in order
+	printers int    // goroutines at work on those
 }
 
-// job prints one piece. Whoever claims it first does so: a goroutine that was
-// waiting for a core, or the reader that has caught up.
+// job prints one piece. Whoever claims it first does so: a goroutine in the
+// background, or the reader that has caught up.
 type job struct {
 	place
 	layout   *layout
@@ -40,17 +45,32 @@ func (f *printedFile) print(ctx context.Context, at place, l *layout) ([]byte, e
 		f.moveTo(ctx, at, l)
 	}
 	j := a.jobs[0]
-	f.do(j)
-	select {
-	case <-j.done:
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+	if err := f.await(ctx, j); err != nil {
+		return nil, err
 	}
 	if j.err != nil {
 		a.dropAll(f.budget)
 		return nil, j.err
 	}
 	return *j.text, nil
+}
+
+// await prints a piece, or later ones for as long as another goroutine is printing it.
+func (f *printedFile) await(ctx context.Context, j *job) error {
+	for next := j; next != nil; next = f.ahead.take(false) {
+		f.do(next)
+		select {
+		case <-j.done:
+			return nil
+		default:
+		}
+	}
+	select {
+	case <-j.done:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 func (f *printedFile) moveTo(ctx context.Context, at place, l *layout) {
@@ -81,7 +101,42 @@ func (f *printedFile) moveTo(ctx context.Context, at place, l *layout) {
 			return
 		}
 		a.jobs = append(a.jobs, j)
-		go func() { _ = work.Run(f.closed, func() error { f.do(j); return nil }) }()
+		if a.offer(j) {
+			go f.printAhead()
+		}
+	}
+}
+
+// offer queues a job, and reports whether the caller is to start another printer. One core
+// is left to the reader and its requests, which take turns on it without waking any other.
+func (a *readAhead) offer(j *job) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.waiting = append(a.waiting, j); a.printers >= max(work.Cores()-1, 1) {
+		return false
+	}
+	a.printers++
+	return true
+}
+
+// take returns the first job that is waiting. A printer that gets none must end.
+func (a *readAhead) take(printer bool) *job {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.waiting) > 0 {
+		j := a.waiting[0]
+		a.waiting = slices.Delete(a.waiting, 0, 1)
+		return j
+	}
+	if printer {
+		a.printers--
+	}
+	return nil
+}
+
+func (f *printedFile) printAhead() {
+	for j := f.ahead.take(true); j != nil; j = f.ahead.take(true) {
+		_ = work.Run(f.closed, func() error { f.do(j); return nil }) // The job keeps its own error.
 	}
 }
 
@@ -132,6 +187,9 @@ func (a *readAhead) dropAll(budget *memory.Budget) { a.drop(len(a.jobs), budget)
 
 // drop ends the first n jobs, waiting for any that is being printed.
 func (a *readAhead) drop(n int, budget *memory.Budget) {
+	a.mu.Lock()
+	a.waiting = slices.DeleteFunc(a.waiting, func(j *job) bool { return slices.Contains(a.jobs[:n], j) })
+	a.mu.Unlock()
 	for _, j := range a.jobs[:n] {
 		if j.claimed.Swap(true) {
 			if <-j.done; j.text != nil {
