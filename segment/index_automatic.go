@@ -80,7 +80,7 @@ func (d *draft) addBloom(ctx context.Context, files []*format.File, w wantedInde
 		if expected > room {
 			continue
 		}
-		side, err := d.writeSide(d.key, automaticName(w.column), files, w.builder(ctx, d.table.store.budget))
+		side, err := d.writeSide(d.key, automaticName(w.column), files, w.builder(ctx, d.table.store))
 		if side == nil {
 			return 0, err
 		}

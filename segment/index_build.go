@@ -8,7 +8,7 @@ import (
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/index/secondary"
-	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/spill"
 )
 
 // buildIndexes gives a load's data files the side files that a definition asks
@@ -23,7 +23,7 @@ func (d *draft) buildIndexes(ctx context.Context, def *definition) error {
 		return err
 	}
 	for _, w := range def.wantedIndexes() {
-		if err := d.attach(w.sideName(), files, w.builder(ctx, d.table.store.budget)); err != nil {
+		if err := d.attach(w.sideName(), files, w.builder(ctx, d.table.store)); err != nil {
 			return w.failed(err)
 		}
 	}
@@ -34,10 +34,11 @@ func (w wantedIndex) job(file *format.File) secondary.Job {
 	return secondary.Job{Kind: w.kind, File: file, Column: w.column, BitsPerValue: w.bitsPerValue}
 }
 
-func (w wantedIndex) builder(ctx context.Context, budget *memory.Budget) BuildPart {
+func (w wantedIndex) builder(ctx context.Context, store *Store) BuildPart {
 	const mostMemory = 64 << 20
 	return func(out io.Writer, file *format.File) error {
-		job := w.job(file)
+		job, budget := w.job(file), store.budget
+		job.Scratch = func() (spill.Scratch, error) { return store.Scratch() }
 		job.Memory = min(budget.WorkLimit()/2, mostMemory)
 		if err := budget.Reserve(ctx, job.Memory); err != nil {
 			return err
@@ -95,7 +96,7 @@ func (b *Backfill) build(ctx context.Context, s *Segment, w wantedIndex) error {
 	if err != nil {
 		return err
 	}
-	side, err := d.writeSide(s.key, w.sideName(), files, w.builder(ctx, d.table.store.budget))
+	side, err := d.writeSide(s.key, w.sideName(), files, w.builder(ctx, d.table.store))
 	if side != nil {
 		b.built = append(b.built, attachment{s.ID, s.key, side})
 	}

@@ -2,6 +2,7 @@ package secondary
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -30,19 +31,26 @@ func TestFirstLookupReadsFewBlocks(t *testing.T) {
 	}
 }
 
-func TestRoundsFitInMemory(t *testing.T) {
-	const memory = 1 << 20
+func TestTreeIsTheSameInAnyMemory(t *testing.T) {
+	const memory = 256 << 10
 	for _, value := range []func(*rand.Rand) types.Value{digits, func(*rand.Rand) types.Value { return types.Value{Text: "same"} }} {
 		f := newFixture(t, text, generate(200_000, value), 50_000, format.Options{})
-		s, total := newSource(f.job(BTree, memory)), 0
-		for _, r := range must(planRounds(t.Context(), s)) {
-			entries := must(r.collect(t.Context(), s, nil))
-			if total += len(entries); len(entries) > 0 && float64(cap(entries))*entries[0].size() > memory {
-				t.Errorf("a round holds %d entries", cap(entries))
+		if !bytes.Equal(f.build(BTree, memory), f.build(BTree, 1<<30)) {
+			t.Error("spilling changed the tree")
+		}
+		sorter := newEntrySorter(newSource(f.job(BTree, memory)))
+		defer sorter.spilled.Close()
+		if err := sorter.collect(t.Context()); err != nil || len(sorter.runs) == 0 {
+			t.Fatalf("%d runs were spilled: %v", len(sorter.runs), err)
+		}
+		for _, g := range sorter.gathered {
+			if held := float64(cap(g.entries)*len(sorter.gathered)) * (entry{}).size(); held > memory {
+				t.Errorf("a worker holds %d entries", cap(g.entries))
 			}
 		}
-		if total != len(f.values) {
-			t.Errorf("the rounds have %d entries", total)
+		sorter.runs[0].sum++
+		if err := sorter.inOrder(t.Context(), func(entry) error { return nil }); !errors.Is(err, errScratchDamaged) {
+			t.Errorf("a damaged run gave %v", err)
 		}
 	}
 }

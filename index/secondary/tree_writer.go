@@ -34,22 +34,18 @@ type openNode struct {
 }
 
 func buildTree(ctx context.Context, out *blockWriter, s *source) ([]byte, error) {
-	rounds, err := planRounds(ctx, s)
-	if err != nil {
+	sorter := newEntrySorter(s)
+	defer sorter.spilled.Close()
+	if err := sorter.collect(ctx); err != nil {
 		return nil, err
 	}
 	w := &treeWriter{out: out, levels: []*openNode{{}}}
-	var entries []entry
-	for _, r := range rounds {
-		if entries, err = r.collect(ctx, s, entries); err != nil {
-			return nil, err
-		}
-		if err := inOrder(ctx, entries, w.add); err != nil {
-			return nil, err
-		}
-		if clear(entries); out.err != nil {
-			return nil, out.err
-		}
+	err := sorter.inOrder(ctx, func(e entry) error {
+		w.add(e)
+		return out.err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return w.finish(), nil
 }
