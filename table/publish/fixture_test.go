@@ -14,6 +14,7 @@ import (
 
 	"example.com/tablefs/format/parquet"
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table"
 	"example.com/tablefs/table/publish"
@@ -72,7 +73,7 @@ func (f *fixture) open(name string) {
 }
 
 func (f *fixture) publishTo(url string) {
-	place, err := destination.Open(ctx, url)
+	place, err := destination.Open(ctx, url, memory.NewWorkBudget(16<<20))
 	f.check(err)
 	f.place = place
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"example.com/tablefs/internal/memory"
 )
 
 // attemptKey names the metadata by which a retried write knows an object as its own.
@@ -25,6 +27,7 @@ const attemptKey = "tablefs-attempt"
 type bucket struct {
 	client       *s3.Client
 	name, prefix string
+	spare        *memory.Budget
 }
 
 func (b *bucket) key(name string) *string { return aws.String(b.prefix + name) }

@@ -21,6 +21,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/memory"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 )
 
 // openBucket takes what follows "s3:/". The prefix is literal, as for the AWS command.
-func openBucket(ctx context.Context, address string) (Destination, error) {
+func openBucket(ctx context.Context, address string, spare *memory.Budget) (Destination, error) {
 	address, slashed := strings.CutPrefix(address, "/")
 	name, prefix, _ := strings.Cut(strings.TrimRight(address, "/"), "/")
 	switch {
@@ -50,7 +51,7 @@ func openBucket(ctx context.Context, address string) (Destination, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &bucket{client, name, prefix}, nil
+	return &bucket{client, name, prefix, spare}, nil
 }
 
 func newClient(ctx context.Context) (*s3.Client, error) {

@@ -67,7 +67,6 @@ func (u *upload) Write(data []byte) (written int, err error) {
 			if err := u.sendPart(); err != nil {
 				return written, err
 			}
-			u.filling = make([]byte, 0, partBytes)
 		}
 		n := min(len(data)-written, partBytes-len(u.filling))
 		u.filling, written = append(u.filling, data[written:written+n]...), written+n
@@ -90,7 +89,7 @@ func (u *upload) sendPart() error {
 	data, part := u.filling, &types.CompletedPart{PartNumber: aws.Int32(int32(len(u.parts) + 1))}
 	input := &s3.UploadPartInput{Bucket: &u.name, Key: u.key(u.object), UploadId: u.id, PartNumber: part.PartNumber, Body: bytes.NewReader(data)}
 	u.parts = append(u.parts, part)
-	u.senders.Go(func() (err error) {
+	send := func() (err error) {
 		defer fault.Recover(&err)
 		input.ContentMD5 = digest(data)
 		sent, err := u.client.UploadPart(u.sending, input)
@@ -98,6 +97,15 @@ func (u *upload) sendPart() error {
 			part.ETag = sent.ETag
 		}
 		return u.explain("write", u.object, err)
+	}
+	if u.spare.WorkLimit() < partBytes || !u.spare.TryReserve(partBytes) {
+		u.filling = data[:0]
+		return send()
+	}
+	u.filling = make([]byte, 0, partBytes)
+	u.senders.Go(func() error {
+		defer u.spare.Release(partBytes)
+		return send()
 	})
 	return nil
 }

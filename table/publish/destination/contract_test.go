@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/table/publish/destination"
 	"example.com/tablefs/table/publish/destination/destinationtest"
 )
@@ -34,7 +35,7 @@ type subject struct {
 
 func open(t *testing.T, address string) subject {
 	t.Helper()
-	d, err := destination.Open(t.Context(), address)
+	d, err := destination.Open(t.Context(), address, memory.NewWorkBudget(16<<20))
 	s := subject{t, d}
 	s.is(err, nil)
 	return s

@@ -9,13 +9,15 @@ import (
 	"unicode"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/memory"
 )
 
 const addressForms = "give a directory, file:///directory or s3://bucket/prefix"
 
 // Open returns the destination at a path, file:///path or s3://bucket/prefix.
 // It writes nothing. Its errors never repeat a URL, which may hold a password.
-func Open(ctx context.Context, address string) (Destination, error) {
+// An upload sends parts in the background as far as spare has room for them.
+func Open(ctx context.Context, address string, spare *memory.Budget) (Destination, error) {
 	scheme, rest, found := strings.Cut(address, ":/")
 	if !found || !regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*$`).MatchString(scheme) {
 		return openDirectory(address)
@@ -24,7 +26,7 @@ func Open(ctx context.Context, address string) (Destination, error) {
 	case "file":
 		return openFileURL(address)
 	case "s3":
-		return openBucket(ctx, rest)
+		return openBucket(ctx, rest, spare)
 	}
 	return nil, fault.Invalid.Errorf("cannot publish to a URL of the scheme %q; %s", scheme, addressForms)
 }

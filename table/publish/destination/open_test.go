@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/table/publish/destination"
 	"example.com/tablefs/table/publish/destination/destinationtest"
 )
@@ -33,7 +34,7 @@ func TestAddresses(t *testing.T) {
 		"file://tmp/a": "three slashes", "file:///a#b": "%23", "s3://": "s3://bucket/prefix", "s3:/lake": "s3://bucket/prefix",
 		"s3://me:hunter2/x@lake/a": "no keys", "s3://lake/a?secret=hunter2": "no ?", "s3://lake/a/../b": "in full",
 	} {
-		_, err := destination.Open(t.Context(), address)
+		_, err := destination.Open(t.Context(), address, memory.NewWorkBudget(16<<20))
 		if !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q gives %v, want %q and no password", address, err, want)
 		}
