@@ -32,6 +32,12 @@ func openerFor(name string) opener {
 	return openDelimited(0)
 }
 
+// Streams reports whether a file of this name is converted as it arrives, rather than once it is whole.
+func Streams(name string) bool {
+	extension, _ := splitExtensions(name)
+	return extension != ".parquet" && extension != ".xlsx"
+}
+
 // errMoreColumns says that a file has a column that its start did not show. The
 // load then starts again with load.thorough set, under which the opener finds them all.
 var errMoreColumns = csv.ErrUnnamedColumn

@@ -117,6 +117,25 @@ func (s *Spool) WriteAt(data []byte, offset int64) (n int, err error) {
 	return n, err
 }
 
+// Bypass says that the spool, still empty, will most likely be written in order
+// and read once, within disk.BypassBytes of its end. A write may then fail late; see Flush.
+func (s *Spool) Bypass() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	store, path := s.table.store, s.path()
+	s.file = disk.NewBypass(s.file, spoolStart, func() (disk.File, error) { return store.fsys.Open(path, disk.Direct) }, store.budget)
+}
+
+// Flush reports whether the file has taken all that was written.
+func (s *Spool) Flush() error {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if bypass, ok := s.file.(*disk.Bypass); ok {
+		return bypass.Flush()
+	}
+	return nil
+}
+
 // shed keeps a huge spool from filling the system's page cache. The start of a
 // spool is left alone, since most are deleted before they ever reach the disk.
 func (s *Spool) shed(offset, length int64) {

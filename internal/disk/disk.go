@@ -34,6 +34,7 @@ const (
 	Read   Mode = iota // an existing file, or a directory in order to lock it
 	Update             // an existing file, for reading and writing
 	Create             // a new or emptied file, for reading and writing
+	Direct             // an existing file, for writing whole aligned pages past the page cache
 )
 
 // File is an open file. Its locks and claims end when it is closed or its

@@ -16,6 +16,7 @@ var openFlags = [...]int{
 	Read:   unix.O_RDONLY,
 	Update: unix.O_RDWR,
 	Create: unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC,
+	Direct: unix.O_WRONLY | unix.O_DIRECT,
 }
 
 // Open avoids os.OpenFile, which spends several system calls on learning that a

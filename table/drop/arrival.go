@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"sync"
+
+	"example.com/tablefs/internal/disk"
 )
 
 // arrival is a spool as one attempt to load it sees it: a prefix that grows
@@ -20,8 +22,8 @@ type arrival struct {
 }
 
 // longestLead is how far a writer may run ahead of the loader. It keeps the
-// unread bytes in the page cache, and stops a huge bad file early.
-const longestLead = 64 << 20
+// unread bytes in memory, and stops a huge bad file early.
+const longestLead = disk.BypassBytes * 3 / 4
 
 func newArrival(spool io.ReaderAt) *arrival {
 	return &arrival{spool: spool, progress: make(chan struct{}, 1)}

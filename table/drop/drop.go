@@ -1,13 +1,16 @@
 package drop
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync/atomic"
 	"time"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
 )
 
@@ -50,6 +53,9 @@ func (to Destination) begin(name string, waits bool) (_ *Drop, err error) {
 	if d.spool, err = d.stage.Spool(); err != nil {
 		d.end()
 		return nil, err
+	}
+	if !waits && loader.Streams(name) {
+		d.spool.Bypass()
 	}
 	return d, nil
 }
@@ -165,8 +171,9 @@ func (d *Drop) prepare(ctx context.Context) (err error) {
 		d.attempt = d.startAttempt()
 	}
 	d.sealed = true
-	if err := d.attempt.finish(ctx, d.size.Load()); err != nil {
-		return err
+	err = d.attempt.finish(ctx, d.size.Load())
+	if d.lost = d.spool.Flush(); d.lost != nil || err != nil {
+		return cmp.Or(d.lost, err)
 	}
 	if d.prepared, err = d.attempt.prepare(ctx); err != nil {
 		d.stopAttempt()
@@ -208,6 +215,9 @@ func (d *Drop) Abort(ctx context.Context, cause error) (err error) {
 	ctx = context.WithoutCancel(ctx)
 	undoErr := d.unprepare()
 	d.stopAttempt()
+	if lost := d.spool.Flush(); lost != nil && !errors.Is(cause, lost) {
+		cause = fmt.Errorf("%w; only its start could be kept: %w", cause, lost)
+	}
 	record := refused(d.record(), cause)
 	if d.held != nil && d.sealed {
 		_, err = d.to.Table.RejectKept(ctx, *d.held, record, cause.Error())

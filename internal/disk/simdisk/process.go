@@ -152,7 +152,7 @@ func (p *Process) inDir(op, path, dir string, allocates bool, action func(dir *i
 
 func (p *Process) Open(path string, mode disk.Mode) (disk.File, error) {
 	var opened disk.File
-	op, name := [...]string{disk.Read: "open", disk.Update: "open to write", disk.Create: "create"}[mode], filepath.Base(path)
+	op, name := [...]string{disk.Read: "open", disk.Update: "open to write", disk.Create: "create", disk.Direct: "open to write"}[mode], filepath.Base(path)
 	err := p.inDir(op, path, filepath.Dir(path), mode == disk.Create, func(dir *inode) error {
 		n := dir.entries[name]
 		switch {
