@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,9 @@ func startMount(ctx context.Context, program, store string, flags []string) (*mo
 		return nil, err
 	}
 	daemon := exec.CommandContext(ctx, program, slices.Concat([]string{"mount", "--foreground"}, flags, []string{store, folder})...)
-	daemon.Stderr = os.Stderr
+	// The daemon logs each load and statement, which is of interest only if it fails.
+	var logged bytes.Buffer
+	daemon.Stderr = &logged
 	// Should the benchmark itself be killed, the daemon unmounts and leaves too.
 	daemon.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	if err := daemon.Start(); err != nil {
@@ -38,7 +41,9 @@ func startMount(ctx context.Context, program, store string, flags []string) (*mo
 	}
 	m := &mount{program: program, folder: folder, daemon: daemon, exited: make(chan struct{})}
 	go func() {
-		m.exitError = daemon.Wait()
+		if err := daemon.Wait(); err != nil {
+			m.exitError = fmt.Errorf("%w\n%s", err, logged.Bytes())
+		}
 		close(m.exited)
 	}()
 	if err := m.awaitReady(); err != nil {
@@ -71,6 +76,9 @@ func (m *mount) unmount() error {
 	err := m.stop()
 	if err != nil {
 		m.abandon()
+		if !errors.Is(err, m.exitError) {
+			err = errors.Join(err, m.exitError)
+		}
 	}
 	return errors.Join(err, os.Remove(m.folder))
 }

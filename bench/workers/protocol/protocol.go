@@ -12,9 +12,10 @@ import (
 
 // A statement is SQL, unless its first line is one of these and then a path.
 const (
-	Rows = "-- tally the rows to " // the rest is a SELECT of every column of lineitem
-	CSV  = "-- write CSV to "      // the rest is a SELECT
-	Load = "-- load "              // the rest names a new table
+	Rows    = "-- tally the rows to " // the rest is a SELECT of every column of lineitem
+	CSV     = "-- write CSV to "      // the rest is a SELECT
+	Load    = "-- load "              // the rest names a new table
+	Publish = "-- publish to "        // the rest names a table
 )
 
 // Meanwhile separates scripts that run at the same time, each on a connection of its own.

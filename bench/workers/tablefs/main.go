@@ -31,6 +31,9 @@ func execute(ctx context.Context, store *table.Store, statement string) error {
 	if path, name, found := protocol.Cut(statement, protocol.Load); found {
 		return load(ctx, store, name, path)
 	}
+	if path, name, found := protocol.Cut(statement, protocol.Publish); found {
+		return publish(ctx, store, name, path)
+	}
 	for directive, write := range map[string]func(context.Context, *table.Query, string) error{protocol.Rows: tally, protocol.CSV: writeCSV} {
 		if path, sql, found := protocol.Cut(statement, directive); found {
 			q, err := store.Query(ctx, sql)
@@ -55,6 +58,15 @@ func load(ctx context.Context, store *table.Store, name, path string) error {
 	}
 	_, err = t.Load(ctx, filepath.Base(path), file, table.LoadOptions{})
 	return errors.Join(err, file.Close())
+}
+
+func publish(ctx context.Context, store *table.Store, name, path string) error {
+	t, err := store.Table(name)
+	if err != nil {
+		return err
+	}
+	_, err = t.Publish(ctx, path, table.PublishOptions{})
+	return err
 }
 
 func tally(ctx context.Context, q *table.Query, path string) error {
