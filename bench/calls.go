@@ -2,34 +2,73 @@ package main
 
 import (
 	"fmt"
-	"log"
-	"math/rand/v2"
 	"strings"
 )
 
 // calls is a wide table of call records.
 var calls = dataset{
-	name:   "calls",
-	tables: []table{{name: "calls", firstColumn: "call_id", nullable: nullableCallColumns()}},
-	draw: func(random *rand.Rand, s size) []workload {
-		return []workload{phoneLookup(random, s), dimensionFilter(random, s), substringSearch(random, s)}
-	},
-	check: callSample,
+	name:      "calls",
+	generator: &callsGenerator,
+	tables:    []table{{name: "calls", firstColumn: "call_id", nullable: nullableCallColumns()}},
+	check:     callCheck,
+	draw:      callWorkloads,
 }
 
 // sortedCalls is the same file, which every engine sorts by phone number as it loads.
 var sortedCalls = dataset{
-	name:    "sorted-calls",
-	tables:  []table{callsByCaller},
-	draw:    func(random *rand.Rand, s size) []workload { return []workload{phoneLookup(random, s), callSample} },
-	check:   callSample,
-	studies: []study{{"scaling", studyScaling}},
+	name:      "sorted-calls",
+	generator: &callsGenerator,
+	tables:    []table{callsByCaller},
+	extra:     true,
+	check:     callCheck,
+	draw: func(s *sampler) []workload {
+		return []workload{callLookup("caller", s.anyRow()["caller"]), callSample(s)}
+	},
+	usualStudies: []study{{"scaling", studyScaling}},
 }
 
 var (
 	callsByCaller = table{name: "calls", firstColumn: "call_id", nullable: nullableCallColumns(), sortColumn: "caller"}
-	callSample    = filter("calls", "sample", "seconds=100", `col("seconds") == 100`)
+	callCheck     = callRecords("check").where(isNumber("seconds", "100"))
 )
+
+func callRecords(name string) workload { return everyRow("calls", name) }
+
+func callWorkloads(s *sampler) []workload {
+	_, reference, _ := strings.Cut(s.anyRow()["note"], " ")
+	substring := callRecords("substring").where(contains("note", reference[:min(len(reference), referenceLength-1)]))
+	indexed := substring
+	indexed.name, indexed.index = "ngram", "CREATE INDEX notes ON calls (note) USING ngram"
+	return []workload{
+		callLookup("caller", s.anyRow()["caller"]),
+		similarCalls(s),
+		callSample(s),
+		substring,
+		callRecords("columns").columns("started", "caller", "callee", "seconds", "charge"),
+		callRecords("export"),
+		callRecords("groups").groupedBy("region", "count(*) as n,sum(seconds) as talked,sum(charge) as charged",
+			`n=pl.len(), talked=col("seconds").sum(), charged=col("charge").sum()`).comparing(summedNumbers),
+		callRecords("top").top(100, "seconds", "call_id"),
+		indexed,
+	}
+}
+
+func callLookup(column, phone string) workload {
+	return callRecords("phone").where(isNumber(column, phone))
+}
+
+// callSample keeps about 0.1% of the rows, scattered through the table.
+func callSample(s *sampler) workload {
+	r := s.rowWhere(func(r record) bool { return r.number("seconds") >= 90 && r.number("seconds") <= 130 })
+	return callRecords("sample").where(isNumber("seconds", r["seconds"]))
+}
+
+// similarCalls asks for the calls that are like a random one, which is itself among them.
+func similarCalls(s *sampler) workload {
+	r := s.anyRow()
+	return callRecords("dimensions").where(allOf(isText("region", r["region"]), isText("network", r["network"]), isNumber("plan", r["plan"]),
+		condition{"seconds>=" + r["seconds"], fmt.Sprint(`col("seconds") >= `, r["seconds"])}))
+}
 
 // nullableCallColumns spares ClickHouse the choice between no nullable column and all of them, which is slower.
 func nullableCallColumns() string {
@@ -48,39 +87,4 @@ func nullableCallColumns() string {
 		columns = append(columns, d.name+" Nullable("+kind+")")
 	}
 	return strings.Join(columns, ", ")
-}
-
-// callsFile returns the path of the first so many call records, generating them if they are not in the cache.
-func callsFile(f folders, rows int) (string, error) {
-	path := f.cached("data", fmt.Sprintf("calls-%d.csv", rows))
-	if exists(path) {
-		return path, nil
-	}
-	log.Printf("generating %s", path)
-	return path, saveWhole(path, func(partial string) error { return writeCalls(partial, rows) })
-}
-
-func phoneLookup(random *rand.Rand, s size) workload {
-	return callLookup("caller", callFields(random.IntN(s.calls))[callerField])
-}
-
-func callLookup(column, phone string) workload {
-	return filter("calls", "phone", column+"="+phone, fmt.Sprintf("col(%q) == %s", column, phone))
-}
-
-// dimensionFilter asks for the calls that are like a random one, which is itself among them.
-func dimensionFilter(random *rand.Rand, s size) workload {
-	call := callFields(random.IntN(s.calls))
-	region, network, plan, seconds := call[regionField], call[networkField], call[planField], call[secondsField]
-	return filter("calls", "dimensions",
-		fmt.Sprintf("region='%s' and network='%s' and plan=%s and seconds>=%s", region, network, plan, seconds),
-		fmt.Sprintf(`col("region") == %q, col("network") == %q, col("plan") == %s, col("seconds") >= %s`, region, network, plan, seconds))
-}
-
-// substringSearch looks for most of a random call's reference.
-func substringSearch(random *rand.Rand, s size) workload {
-	part := strings.Fields(callFields(random.IntN(s.calls))[noteField])[1][1:]
-	w := filter("calls", "substring", "note like '%"+part+"%'", fmt.Sprintf(`col("note").str.contains(%q, literal=True)`, part))
-	w.index = "CREATE INDEX notes ON calls (note) USING ngram"
-	return w
 }

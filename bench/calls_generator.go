@@ -1,16 +1,15 @@
 package main
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 )
+
+var callsGenerator = generator{name: "calls", header: callHeader(), appendRow: appendCall, small: 3200, usual: 2_000_000}
 
 const (
 	callColumns = 120
@@ -137,17 +136,4 @@ func appendNote(line []byte, random *rand.PCG) []byte {
 
 func callFields(row int) []string {
 	return strings.Split(strings.TrimSuffix(string(appendCall(nil, row)), "\n"), ",")
-}
-
-func writeCalls(path string, rows int) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriterSize(file, 1<<20)
-	_, err = out.WriteString(callHeader())
-	for row := 0; row < rows && err == nil; row++ {
-		_, err = out.Write(appendCall(out.AvailableBuffer(), row))
-	}
-	return errors.Join(out.Flush(), file.Close()) // Flush repeats any earlier error
 }

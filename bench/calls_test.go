@@ -1,7 +1,6 @@
 package main
 
 import (
-	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -28,15 +27,5 @@ func TestCallsAreWideSkewedAndSparse(t *testing.T) {
 	}
 	if len(callers) != rows || regions["A0"] < 10*regions["K4"] || nulls < rows*callColumns/4 {
 		t.Errorf("%d callers, %d nulls, regions %v", len(callers), nulls, regions)
-	}
-}
-
-func TestTheSeedDecidesTheQuestions(t *testing.T) {
-	draw := func(seed uint64) []workload { return calls.draw(rand.New(rand.NewPCG(seed, 0)), sizes[0]) }
-	first, again, other := draw(1), draw(1), draw(2)
-	for i, w := range first {
-		if w != again[i] || w == other[i] {
-			t.Errorf("seed 1 gave %q and %q, seed 2 %q", w.sql, again[i].sql, other[i].sql)
-		}
 	}
 }

@@ -5,78 +5,31 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
-var datasets = []dataset{lineitem, tpch, calls, sortedCalls}
-
-var sizes = []size{
-	{name: "small", suffix: "-small", calls: 3200, rows: func(t table) string { return t.smallCut }},
-	{name: "full", calls: 10_000_000, rows: func(table) string { return "true" }},
-}
-
-var forms = []form{{
-	name:        "csv",
-	extension:   ".csv",
-	copyOptions: "format csv, header",
-	duckdb:      "read_csv(%s)",
-	clickhouse:  "file(%s, CSVWithNames)",
-	polars:      "pl.scan_csv(%s, try_parse_dates=True)",
-	queried:     true,
-}, {
-	name:        "quoted",
-	extension:   "-quoted.csv",
-	copyOptions: "format csv, header, force_quote *",
-	duckdb:      "read_csv(%s)",
-	// Left to itself, it takes a quoted number for text.
-	clickhouse: "file(%s, CSVWithNames) settings input_format_csv_try_infer_numbers_from_strings=1",
-	polars:     "pl.scan_csv(%s, try_parse_dates=True)",
-}, {
-	name:        "semicolon",
-	extension:   "-semicolon.csv",
-	copyOptions: "format csv, header, delimiter ';'",
-	duckdb:      "read_csv(%s)",
-	clickhouse:  "file(%s, CSVWithNames) settings format_csv_delimiter=';'",
-	polars:      `pl.scan_csv(%s, separator=";", try_parse_dates=True)`,
-}, {
-	name:        "gzip",
-	extension:   ".csv.gz",
-	copyOptions: "format csv, header, compression gzip",
-	duckdb:      "read_csv(%s)",
-	clickhouse:  "file(%s, CSVWithNames)",
-	polars:      "pl.scan_csv(%s, try_parse_dates=True)",
-}, {
-	name:        "jsonl",
-	extension:   ".jsonl",
-	copyOptions: "format json",
-	duckdb:      "read_json(%s)",
-	clickhouse:  "file(%s, JSONEachRow)",
-	polars:      "pl.scan_ndjson(%s)",
-}, {
-	name:        "parquet",
-	extension:   ".parquet",
-	copyOptions: "format parquet",
-	duckdb:      "read_parquet(%s)",
-	clickhouse:  "file(%s, Parquet)",
-	polars:      "pl.scan_parquet(%s)",
-}}
+var datasets = []dataset{lineitem, tpch, calls, sortedCalls, weblog, doubles}
 
 // A dataset is some tables and the questions asked of them.
 type dataset struct {
-	name     string
-	generate string // DuckDB SQL that creates the tables, with the same rows every time; empty for call records
-	tables   []table
-	// draw returns the same workloads every time, but may choose their constants at random.
-	draw func(*rand.Rand, size) []workload
+	name      string
+	generate  string     // DuckDB SQL that creates the tables, with the same rows every time
+	generator *generator // for a data set that has no such SQL
+	tables    []table
+	// draw returns the same workloads every time, with other constants.
+	draw func(*sampler) []workload
 	// fetch, if set, gives the workloads instead, of which draw has only the names.
 	fetch func(context.Context, folders) ([]workload, error)
 	// duckDBOnly marks a data set that has one size, one form and one peer.
 	duckDBOnly bool
-	studies    []study
-	// The tablefs-only probes read these two, if they are there.
-	lookup, wholeTable workload
+	// extra marks one that shows a feature. It has no large size, and no mean of its own.
+	extra bool
+	// probed marks one that has the workloads which the probes read.
+	probed bool
+	// Both run on the plain CSV: studies at the small size as well as the usual.
+	studies, usualStudies []study
 	// check is a short answer, drawn from all through the tables, for a load that is timed alone.
 	check workload
 }
@@ -88,75 +41,82 @@ type table struct {
 	compression string // tablefs's property
 	nullable    string // the columns that have nulls, with their types in ClickHouse
 	decimals    bool   // DuckDB is told to infer DECIMAL, as tablefs does, and not DOUBLE
-	smallCut    string // a condition that keeps about 1 MB, with rows for every workload
+	smallCut    string // a condition that keeps about 1 MB
 }
 
-// A workload is one question in each engine's language.
-type workload struct {
-	name    string
-	query   string // a folder of the mount, which holds out.csv
-	sql     string // for DuckDB and ClickHouse
-	polars  string // an expression in which each table is a LazyFrame
-	index   string // a statement that tablefs runs first, timed apart
-	view    bool   // tablefs saves the SQL as a view and reads that, instead of query
-	inexact bool   // engines sum floats in different orders, so answers are compared to ten digits
-	output  output // the zero value is CSV
-}
+type size string
 
-// filter asks for every column of the rows that meet a condition.
-func filter(table, name, sqlCondition, polarsCondition string) workload {
-	return workload{
-		name:   name,
-		query:  table + "/query/" + sqlCondition,
-		sql:    "select * from " + table + " where " + sqlCondition,
-		polars: table + ".filter(" + polarsCondition + ")",
-	}
-}
+const (
+	small size = "small" // about 1 MB
+	usual size = "usual"
+	large size = "large" // see large.go
+)
 
-type size struct {
-	name   string
-	suffix string             // of the generated files
-	rows   func(table) string // the SQL condition that keeps this many
-	calls  int                // the number of call records
-}
-
-// A form is a way to save a table as a file.
-type form struct {
-	name        string
-	extension   string // ends the file's name; unique among forms
-	copyOptions string // how DuckDB's COPY writes it
-	// How each peer reads it; %s is the quoted path.
-	duckdb, clickhouse, polars string
-	// Every form gives the same table, so by default the queries are timed for only one.
-	queried bool
-}
+var sizes = []size{small, usual, large}
 
 // A suite is a data set at one size in one form.
 type suite struct {
-	dataset dataset
-	size    size
-	form    form
+	dataset   dataset
+	size      size
+	form      form
+	workloads []workload // all of them, once they have been drawn
 }
 
-func (s suite) String() string {
-	return s.dataset.name + ", " + s.size.name + ", " + s.form.name
+func (s suite) String() string { return fmt.Sprintf("%s, %s, %s", s.dataset.name, s.size, s.form.name) }
+
+// workload returns the one of that name, which the data set must have.
+func (s suite) workload(name string) workload {
+	return s.workloads[slices.IndexFunc(s.workloads, func(w workload) bool { return w.name == name })]
 }
 
+func (s suite) studies() []study {
+	switch {
+	case !s.form.queried || s.size == large:
+		return nil
+	case s.size == small:
+		return s.dataset.studies
+	default:
+		return slices.Concat(s.dataset.studies, s.dataset.usualStudies)
+	}
+}
+
+func (s suite) applies() bool {
+	switch {
+	case s.dataset.duckDBOnly:
+		return s.form.queried && s.size == usual
+	case s.size == large:
+		return s.form.queried && !s.dataset.extra
+	default:
+		return s.form.queried || s.dataset.generator == nil // DuckDB writes the other forms
+	}
+}
+
+// combine puts the large suites last: their files push all others out of the system's cache.
 func combine(datasets []dataset, sizes []size, forms []form) []suite {
 	var suites []suite
-	for _, d := range datasets {
-		for _, s := range sizes {
+	for _, size := range sizes {
+		for _, d := range datasets {
 			for _, f := range forms {
-				if d.duckDBOnly && (!f.queried || s.suffix != "") {
-					continue
-				}
-				if f.queried || d.generate != "" { // DuckDB writes the other forms
-					suites = append(suites, suite{d, s, f})
+				if s := (suite{dataset: d, size: size, form: f}); s.applies() {
+					suites = append(suites, s)
 				}
 			}
 		}
 	}
 	return suites
+}
+
+// draw chooses the constants of the queries. They are the same in every form, and at the large size as at the usual.
+func (s suite) draw(ctx context.Context, o options) ([]workload, error) {
+	if s.dataset.fetch != nil {
+		return s.dataset.fetch(ctx, o.folders)
+	}
+	s.form = forms[0]
+	inputs, err := s.inputs(ctx, o.folders)
+	if err != nil {
+		return nil, err
+	}
+	return s.dataset.drawFrom(inputs[0].path, o.random())
 }
 
 // An input is one file to load.
@@ -166,15 +126,23 @@ type input struct {
 	path  string
 }
 
-// inputs returns the suite's files, generating those that are not in the cache.
+// inputs returns the suite's files, generating those that are not in the cache. For a large suite, they are those it copies.
 func (s suite) inputs(ctx context.Context, f folders) ([]input, error) {
-	if s.dataset.generate == "" {
-		path, err := callsFile(f, s.size.calls)
+	suffix := ""
+	if s.size == small {
+		suffix = "-small"
+	}
+	if g := s.dataset.generator; g != nil {
+		rows := g.usual
+		if s.size == small {
+			rows = g.small
+		}
+		path, err := g.file(f, rows)
 		return []input{{s.dataset.tables[0], s.form, path}}, err
 	}
 	var all, missing []input
 	for _, t := range s.dataset.tables {
-		in := input{t, s.form, f.cached("data", t.name+s.size.suffix+s.form.extension)}
+		in := input{t, s.form, f.cached("data", t.name+suffix+s.form.extension)}
 		all = append(all, in)
 		if !exists(in.path) {
 			missing = append(missing, in)
@@ -200,7 +168,11 @@ func (s suite) generate(ctx context.Context, f folders, inputs []input) (err err
 		return err
 	}
 	for _, in := range inputs {
-		if err := save(w, in, s.size.rows(in.table)); err != nil {
+		condition := "true"
+		if s.size == small {
+			condition = in.table.smallCut
+		}
+		if err := save(w, in, condition); err != nil {
 			return err
 		}
 	}

@@ -101,43 +101,43 @@ type commitKind struct {
 	writers int
 }
 
-// studyCommits gives durable commits a second. Polars has no durable append, and ClickHouse's library takes one writer.
-func studyCommits(t *tablefs, o options, _ suite, inputs []input) (_ [][]string, err error) {
+// studyCommits times 1,000 durable commits. Polars has no durable append, and ClickHouse's library takes one writer.
+func studyCommits(t *tablefs, o options, _ suite, inputs []input) (_ findings, err error) {
 	const commits, clickHouseCommits = 1600, 100
 	f, err := readFeed(inputs[0].path, commits)
 	if err != nil {
-		return nil, err
+		return findings{}, err
 	}
 	scratch, err := os.MkdirTemp(o.cache, "run-")
 	if err != nil {
-		return nil, err
+		return findings{}, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	sample := input{inputs[0].table, forms[0], filepath.Join(scratch, "drop.csv")}
 	values, err := csv.NewReader(bytes.NewReader(f.row())).Read()
 	if err := errors.Join(err, os.WriteFile(sample.path, f.file(0), 0o600), installDuckDB(t.ctx, o.folders), installClickHouse(t.ctx, o.folders)); err != nil {
-		return nil, err
+		return findings{}, err
 	}
 	// First, since at each close the daemon looks through the writer's children, which the peers would be.
 	ours := map[commitKind]time.Duration{}
 	for _, kind := range []commitKind{{false, 1}, {false, 8}, {true, 1}, {true, 8}} {
 		if ours[kind], err = t.commitRate(f, kind.streams, kind.writers, commits); err != nil {
-			return nil, err
+			return findings{}, err
 		}
 	}
 	var peers [2]engine
 	for i, kind := range engineKinds[:2] {
 		if peers[i], err = kind.start(t.ctx, o.folders, scratch); err != nil {
-			return nil, err
+			return findings{}, err
 		}
 		defer func() { err = errors.Join(err, peers[i].close()) }()
 		if _, err := peers[i].load(sample); err != nil {
-			return nil, err
+			return findings{}, err
 		}
 	}
 	insert := "insert into lineitem values ('" + strings.Join(values, "', '") + "')"
-	rate := func(n int, elapsed time.Duration) float64 { return float64(n) / elapsed.Seconds() }
-	rows := [][]string{{"commits a second", "duckdb", "clickhouse", productName, "speedup"}}
+	perThousand := func(n int, elapsed time.Duration) time.Duration { return elapsed * 1000 / time.Duration(n) }
+	var found findings
 	for _, kind := range []struct {
 		name, duckdb, clickhouse string
 		streams                  bool
@@ -149,37 +149,38 @@ func studyCommits(t *tablefs, o options, _ suite, inputs []input) (_ [][]string,
 		for range clickHouseCommits {
 			one, err := peers[1].(clickHouse).run(kind.clickhouse)
 			if single += one.Elapsed; err != nil {
-				return nil, err
+				return findings{}, err
 			}
 		}
 		for _, writers := range []int{1, 8} {
 			theirs, err := peers[0].(duckDB).run(fmt.Sprintf("-- %d writers, %d times\n%s", writers, commits, kind.duckdb))
 			if err != nil {
-				return nil, err
+				return findings{}, err
 			}
-			ours := ours[commitKind{kind.streams, writers}]
-			duck, house := rate(commits, theirs.Elapsed), rate(clickHouseCommits, single)
-			row := []string{fmt.Sprintf("%s, %d writing", kind.name, writers), fmt.Sprintf("%.0f", duck), "", fmt.Sprintf("%.0f", rate(commits, ours))}
+			row := timedRow{fmt.Sprintf("1,000 commits of %s, %d writing", kind.name, writers), map[string]time.Duration{
+				"duckdb":    perThousand(commits, theirs.Elapsed),
+				productName: perThousand(commits, ours[commitKind{kind.streams, writers}]),
+			}}
 			if writers == 1 {
-				row[2], duck = fmt.Sprintf("%.0f", house), max(duck, house)
+				row.Times["clickhouse"] = perThousand(clickHouseCommits, single)
 			}
-			rows = append(rows, append(row, fmt.Sprintf("%.2fx", rate(commits, ours)/duck)))
+			found.Rows = append(found.Rows, row)
 		}
 	}
-	return rows, nil
+	return found, nil
 }
 
 // studyAgeing compares a table of 20,000 small drops with the same rows loaded at once.
-func studyAgeing(t *tablefs, o options, _ suite, inputs []input) ([][]string, error) {
+func studyAgeing(t *tablefs, o options, _ suite, inputs []input) (findings, error) {
 	f, err := readFeed(inputs[0].path, 20_000)
 	if err != nil {
-		return nil, err
+		return findings{}, err
 	}
 	whole, err := t.age(o, f, func() error {
 		return t.dropFile("lineitem", "all", slices.Concat(f.header, slices.Concat(f.drops...)))
 	})
 	if err != nil {
-		return nil, err
+		return findings{}, err
 	}
 	aged, err := t.age(o, f, func() error {
 		return inParallel(1, len(f.drops), func(_, i int) error { return t.dropFile("lineitem", fmt.Sprint(i), f.file(i)) })
@@ -188,7 +189,7 @@ func studyAgeing(t *tablefs, o options, _ suite, inputs []input) ([][]string, er
 	for i, name := range []string{"on disk, MB", "lookup", "export", "remount and lookup", "drop"}[:len(aged)] {
 		rows = append(rows, []string{name, fmt.Sprintf("%.2f", whole[i]), fmt.Sprintf("%.2f", aged[i]), fmt.Sprintf("%.2f", aged[i]/whole[i])})
 	}
-	return rows, err
+	return findings{Figures: rows}, err
 }
 
 // age fills a new store, lets its background work end, and returns its size and some times in milliseconds.

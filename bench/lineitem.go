@@ -1,53 +1,71 @@
 package main
 
 import (
-	"math/rand/v2"
+	"fmt"
+	"math"
+	"regexp"
 	"slices"
+	"strings"
+	"time"
 )
 
 // lineitem is the largest table of TPC-H at scale 1: 6,001,215 rows of 16 columns.
 var lineitem = dataset{
-	name:       "lineitem",
-	generate:   "call dbgen(sf=1)",
-	tables:     []table{{name: "lineitem", firstColumn: "l_orderkey", smallCut: "l_orderkey % 750 = 1"}},
-	lookup:     orderLookup,
-	wholeTable: everyLineitem,
-	check:      lineitemFilter("check", `l_quantity=7`, `col("l_quantity") == 7`),
-	studies:    []study{{"compression", studyCompression}, {"commits", studyCommits}, {"ageing", studyAgeing}},
-	draw:       func(*rand.Rand, size) []workload { return slices.Concat(lineitemWorkloads, outputWorkloads(), reports) },
-}
-
-var lineitemWorkloads = []workload{
-	orderLookup,
-	lineitemFilter("partkey",
-		`l_partkey=155190`,
-		`col("l_partkey") == 155190`),
-	lineitemFilter("comment",
-		`l_comment='uriously silent patterns across the f'`,
-		`col("l_comment") == "uriously silent patterns across the f"`),
-	lineitemFilter("shipdate",
-		`l_shipdate between '1995-03-01' and '1995-03-24'`,
-		`col("l_shipdate").is_between(date(1995, 3, 1), date(1995, 3, 24))`),
-	lineitemFilter("combined",
-		`l_shipmode='AIR' and l_returnflag='R' and l_quantity<10 and l_discount>0.05`,
-		`col("l_shipmode") == "AIR", col("l_returnflag") == "R", col("l_quantity") < 10, col("l_discount") > 0.05`),
-	lineitemFilter("like",
-		`l_comment like '%furiously bold pinto%'`,
-		`col("l_comment").str.contains("furiously bold pinto", literal=True)`),
-	{
-		name:   "columns",
-		query:  "lineitem/query/l_quantity>25/select:l_orderkey,l_quantity,l_extendedprice",
-		sql:    "select l_orderkey, l_quantity, l_extendedprice from lineitem where l_quantity>25",
-		polars: `lineitem.filter(col("l_quantity") > 25).select("l_orderkey", "l_quantity", "l_extendedprice")`,
+	name:         "lineitem",
+	generate:     "call dbgen(sf=1)",
+	tables:       []table{{name: "lineitem", firstColumn: "l_orderkey", smallCut: "l_orderkey % 750 = 1"}},
+	probed:       true,
+	check:        lineitems("check").where(isNumber("l_quantity", "7")),
+	usualStudies: []study{{"compression", studyCompression}, {"commits", studyCommits}, {"ageing", studyAgeing}},
+	draw: func(s *sampler) []workload {
+		return slices.Concat(lineitemFilters(s), outputWorkloads(s), reports(s))
 	},
-	everyLineitem,
 }
 
-var (
-	orderLookup   = lineitemFilter("orderkey", `l_orderkey=3000001`, `col("l_orderkey") == 3000001`)
-	everyLineitem = workload{name: "export", query: "lineitem/query", sql: "select * from lineitem", polars: "lineitem"}
-)
+func lineitems(name string) workload { return everyRow("lineitem", name) }
 
-func lineitemFilter(name, sqlCondition, polarsCondition string) workload {
-	return filter("lineitem", name, sqlCondition, polarsCondition)
+func lineitemFilters(s *sampler) []workload {
+	// A short comment is shared by many rows, and ClickHouse drops the spaces around one.
+	commented := s.rowWhere(func(r record) bool {
+		return len(r["l_comment"]) >= 35 && strings.TrimSpace(r["l_comment"]) == r["l_comment"]
+	})
+	phrased := s.rowWhere(func(r record) bool { return rarePhrase.MatchString(r["l_comment"]) })
+	return []workload{
+		lineitems("orderkey").withKey("l_orderkey", s.anyRow()),
+		lineitems("partkey").where(isNumber("l_partkey", s.anyRow()["l_partkey"])),
+		lineitems("comment").where(isText("l_comment", commented["l_comment"])),
+		lineitems("shipdate").where(shipDays(s)),
+		lineitems("combined").where(similarShipments(s)),
+		lineitems("like").where(contains("l_comment", rarePhrase.FindString(phrased["l_comment"]))),
+		lineitems("columns").where(quantities(s, s.anyRow(), 25)).columns("l_orderkey", "l_quantity", "l_extendedprice"),
+		lineitems("export"),
+	}
+}
+
+// rarePhrase matches phrases that are each in about one comment in ten thousand.
+var rarePhrase = regexp.MustCompile(`(furiously|carefully|slyly|blithely|quickly) (bold|even|express|special|pending|unusual) (pinto|foxes|ideas)`)
+
+// shipDays keeps 1% of the rows. The first and last months have fewer shipments.
+func shipDays(s *sampler) condition {
+	r := s.rowWhere(func(r record) bool { return r["l_shipdate"] > "1992-06" && r["l_shipdate"] < "1998-07" })
+	last := r.time("l_shipdate", time.DateOnly).AddDate(0, 0, 23)
+	return betweenTimes("l_shipdate", "date", r["l_shipdate"], last.Format(time.DateOnly))
+}
+
+// similarShipments keeps 0.3% of the rows. The flags A and R are each on a quarter of them.
+func similarShipments(s *sampler) condition {
+	r := s.rowWhere(func(r record) bool { return r["l_returnflag"] != "N" })
+	return allOf(isText("l_shipmode", r["l_shipmode"]), isText("l_returnflag", r["l_returnflag"]), quantities(s, r, 9), discounts(s, r, 5))
+}
+
+// quantities keeps so many of the 50, the row's among them.
+func quantities(s *sampler, r record, n int) condition {
+	from, to := s.window(int(r.number("l_quantity")), n, 1, 50)
+	return between("l_quantity", from, to)
+}
+
+// discounts keeps so many of the 11, the row's among them.
+func discounts(s *sampler, r record, n int) condition {
+	from, to := s.window(int(math.Round(r.number("l_discount")*100)), n, 0, 10)
+	return between("l_discount", fmt.Sprintf("0.%02d", from), fmt.Sprintf("0.%02d", to))
 }

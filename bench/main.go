@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 )
 
 func main() {
@@ -26,6 +27,9 @@ func run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	if o.publish != "" {
+		return publish(o.publish, o.checkout)
+	}
 	for _, e := range o.engines {
 		if err := e.install(ctx, o.folders); err != nil {
 			return fmt.Errorf("cannot install %s: %w", e.name, err)
@@ -33,18 +37,17 @@ func run(ctx context.Context, args []string) error {
 	}
 	r := newReport(ctx, o)
 	fmt.Print(r.heading())
-	var mismatches error
 	for _, s := range o.suites {
-		result, err := measureSuite(ctx, o, s)
-		// What was measured before a failure took minutes, so it is kept.
-		if len(result.Engines)+len(result.Studies) > 0 {
+		result := measureSuite(ctx, o, s)
+		if len(result.Engines)+len(result.Studies)+len(result.Failures) > 0 {
 			fmt.Print(result.text())
 			r.Suites = append(r.Suites, result)
 		}
-		if err != nil {
-			return errors.Join(mismatches, fmt.Errorf("%s: %w", s, err), r.save(o.jsonPath))
+		if err := errors.Join(r.save(o.jsonPath), context.Cause(ctx)); err != nil {
+			return errors.Join(r.failures(), err)
 		}
-		mismatches = errors.Join(mismatches, result.checkAnswers())
 	}
-	return errors.Join(mismatches, r.save(o.jsonPath))
+	fmt.Print("### Verdict\n\n", r.verdict().text())
+	log.Printf("the run took %s, and its results are in %s", time.Since(r.Started).Round(time.Second), o.jsonPath)
+	return r.failures()
 }

@@ -27,15 +27,17 @@ func (f folders) cached(elements ...string) string {
 
 type options struct {
 	folders
-	engines  []engineKind
-	suites   []suite
-	only     []string
-	runs     int
-	seed     uint64
-	minTime  time.Duration
-	timeout  time.Duration
-	jsonPath string
-	given    map[string]bool // the flags on the command line
+	engines    []engineKind
+	suites     []suite
+	only       []string
+	runs       int
+	seed       uint64
+	minTime    time.Duration
+	timeout    time.Duration
+	jsonPath   string
+	publish    string // a results file to put in the docs, instead of measuring
+	largePeers bool
+	given      map[string]bool // the flags on the command line
 }
 
 func (o options) wants(name string) bool { return slices.Contains(o.only, name) }
@@ -47,13 +49,13 @@ func (o options) hasProduct() bool {
 	return slices.ContainsFunc(o.engines, func(e engineKind) bool { return e.name == productName })
 }
 
-// forForm keeps the default run short: a form that is not queried is loaded once.
-func (o options) forForm(f form) options {
-	if !f.queried && !o.given["only"] {
+// forSuite keeps the default run short: a form that is not queried is only loaded, and the large size is for tablefs alone.
+func (o options) forSuite(s suite) options {
+	o.engines = slices.DeleteFunc(slices.Clone(o.engines), func(e engineKind) bool {
+		return e.name != productName && (s.dataset.duckDBOnly && e.name != "duckdb" || s.size == large && !o.largePeers)
+	})
+	if !s.form.queried && !o.given["only"] {
 		o.only = []string{loadName}
-	}
-	if !f.queried && !o.given["runs"] {
-		o.runs = 1
 	}
 	return o
 }
@@ -68,13 +70,15 @@ func parseOptions(args []string) (options, error) {
 	flags.StringVar(&o.checkout, "checkout", ".", "the tablefs source `folder`")
 	flags.StringVar(&o.cache, "cache", filepath.Join(userCache, "tablefs-bench"), "`folder` for peers, data and stores")
 	flags.StringVar(&o.jsonPath, "json", "", "`file` for the results (default results.json in the cache folder)")
-	flags.Uint64Var(&o.seed, "seed", uint64(rand.Uint32()), "chooses the constants of queries on call records; new for each run")
+	flags.StringVar(&o.publish, "report", "", "measure nothing, and put the results in this `file` into docs/benchmarks.md and its chart")
+	flags.BoolVar(&o.largePeers, "large-peers", false, "time the peers at the large size too")
+	flags.Uint64Var(&o.seed, "seed", uint64(rand.Uint32()), "chooses the constants of the queries; new for each run")
 	flags.IntVar(&o.runs, "runs", 3, "timed runs of each workload, at least")
 	flags.DurationVar(&o.minTime, "min-time", 200*time.Millisecond, "repeat a short workload for this long")
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Minute, "limit for one engine on one data set")
 	chosenEngines := choose(flags, "engines", engineKinds, func(e engineKind) string { return e.name })
 	chosenData := choose(flags, "data", datasets, func(d dataset) string { return d.name })
-	chosenSizes := choose(flags, "sizes", sizes, func(s size) string { return s.name })
+	chosenSizes := choose(flags, "sizes", sizes, func(s size) string { return string(s) })
 	chosenForms := choose(flags, "forms", forms, func(f form) string { return f.name })
 	only := choose(flags, "only", measurementNames(), func(name string) string { return name })
 	if err := flags.Parse(args); err != nil {
@@ -124,12 +128,12 @@ func choose[T any](flags *flag.FlagSet, flagName string, table []T, nameOf func(
 func measurementNames() []string {
 	names := []string{loadName}
 	for _, d := range datasets {
-		for _, w := range d.draw(options{}.random(), sizes[0]) {
+		for _, w := range d.draw(&sampler{Rand: options{}.random()}) {
 			if !slices.Contains(names, w.name) {
 				names = append(names, w.name)
 			}
 		}
-		for _, s := range d.studies {
+		for _, s := range slices.Concat(d.studies, d.usualStudies) {
 			names = append(names, s.name)
 		}
 	}

@@ -25,9 +25,10 @@ var otherOutputs = []output{
 func (w workload) format() output { return cmp.Or(w.output, csvOutput) }
 
 // outputWorkloads write a tenth of lineitem, which fits a spreadsheet, in each format.
-func outputWorkloads() (workloads []workload) {
+func outputWorkloads(s *sampler) (workloads []workload) {
+	tenth := quantities(s, s.anyRow(), 5)
 	for _, format := range otherOutputs {
-		w := lineitemFilter(format.name, "l_quantity<=5", `col("l_quantity") <= 5`)
+		w := lineitems(format.name).where(tenth)
 		w.output = format
 		workloads = append(workloads, w)
 	}

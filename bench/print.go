@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,9 +16,9 @@ func (r report) heading() string {
 
 // text is Markdown, aligned so that it reads as well in a terminal.
 func (s suiteResult) text() string {
-	text := fmt.Sprintf("\n### %s (%s MB)\n", s.Name, megabytes(s.InputBytes))
+	text := fmt.Sprintf("\n### %s (%s MB)\n", s.name(), megabytes(s.InputBytes))
 	if len(s.Engines) > 0 {
-		text += "\n" + markdown(s.comparison()) + "\n" + s.verdict() + "\n"
+		text += "\n" + markdown(s.comparison()) + "\n" + s.agreement() + "\n"
 	}
 	for _, note := range s.Notes {
 		text += note + "\n"
@@ -27,10 +28,60 @@ func (s suiteResult) text() string {
 			text += "\n" + markdown(e.Probes.rows())
 		}
 	}
-	for _, figures := range s.Studies {
-		text += "\n" + markdown(figures)
+	for _, found := range s.Studies {
+		text += found.text()
 	}
 	return text + "\n"
+}
+
+func (f findings) text() (text string) {
+	if len(f.Rows) > 0 {
+		rows := [][]string{timesHeader(f.Name)}
+		for _, row := range f.Rows {
+			rows = append(rows, row.cells())
+		}
+		text += "\n" + markdown(rows)
+	}
+	if len(f.Limits) > 0 {
+		text += "\n" + markdown(limitRows(f.Name, f.Limits))
+	}
+	if len(f.Figures) > 0 {
+		text += "\n" + markdown(f.Figures)
+	}
+	return text
+}
+
+func limitRows(title string, limits []limit) [][]string {
+	rows := [][]string{{title, productName, "at most"}}
+	for _, l := range limits {
+		rows = append(rows, []string{l.Name, rounded(l.Value), rounded(l.Most)})
+	}
+	return rows
+}
+
+func timesHeader(title string) []string {
+	header := []string{title}
+	for _, e := range engineKinds {
+		header = append(header, e.name)
+	}
+	return append(header, "speedup")
+}
+
+// cells go under a timesHeader.
+func (r timedRow) cells() []string {
+	cells := []string{r.Name}
+	for _, e := range engineKinds {
+		cells = append(cells, milliseconds(r.Times[e.name]))
+	}
+	return append(cells, times(r.speedup()))
+}
+
+// times is blank for a ratio that was not taken. It rounds down, so that a near miss does not look like a hit.
+func times(ratio float64, taken bool) string {
+	if !taken {
+		return ""
+	}
+	return rounded(math.Floor(ratio*100+1e-9)/100) + "x"
 }
 
 func (s suiteResult) comparison() [][]string {
@@ -47,16 +98,9 @@ func (s suiteResult) comparison() [][]string {
 			rows = append(rows, s.row("building its index or view", "", func(e engineResult) string { return milliseconds(e.Workloads[i].Index.Elapsed) }))
 		}
 	}
-	if s.totalled {
-		rows = append(rows, s.row("all the queries", "", func(e engineResult) string {
-			var total time.Duration
-			for _, w := range e.Workloads {
-				if w.Name != loadName {
-					total += w.Runs.best().Elapsed
-				}
-			}
-			return milliseconds(total)
-		}))
+	if s.Dataset == tpch.name {
+		total := s.total()
+		rows = append(rows, s.row(total.Name, "", func(e engineResult) string { return milliseconds(total.Times[e.Name]) }))
 	}
 	return append(rows,
 		s.row("on disk, MB", "", func(e engineResult) string { return megabytes(e.DiskBytes) }),
@@ -72,24 +116,20 @@ func (s suiteResult) row(label, count string, cell func(engineResult) string) []
 }
 
 func (s suiteResult) productCells(workload int) []string {
-	i := slices.IndexFunc(s.Engines, func(e engineResult) bool { return e.Name == productName })
-	if i < 0 {
+	product := s.product()
+	if product.Name == "" {
 		return nil
 	}
-	speedup := ""
-	if ratio, ok := s.speedup(workload); ok {
-		speedup = fmt.Sprintf("%.2fx", ratio)
-	}
-	best := s.Engines[i].Workloads[workload].Runs.best()
-	return []string{speedup, milliseconds(best.FirstByte), milliseconds(best.CPU)}
+	best := product.Workloads[workload].Runs.best()
+	return []string{times(s.timed(workload).speedup()), milliseconds(best.FirstByte), milliseconds(best.CPU)}
 }
 
-func (s suiteResult) verdict() string {
+func (s suiteResult) agreement() string {
 	switch {
-	case !slices.ContainsFunc(s.Engines[0].Workloads, func(w workloadResult) bool { return w.Answer != nil }):
+	case len(s.Failures) > 0:
+		return "PART OF THIS SUITE FAILED, as the end of the run explains, so its times may mean nothing."
+	case !s.Checked:
 		return "Answers were not compared: that takes a query and two engines."
-	case s.checkAnswers() != nil:
-		return "THE ANSWERS FAILED THEIR CHECK, so these times mean nothing."
 	default:
 		return "The answers agree."
 	}

@@ -15,10 +15,10 @@ type probes struct {
 	Cold      timing `json:"cold_lookup"` // the first query after that mount
 }
 
-func (t *tablefs) probe(o options, d dataset) (*probes, error) {
+func (t *tablefs) probe(o options, s suite) (*probes, error) {
 	var p probes
 	var err error
-	whole := t.mount.path(d.wholeTable.query, "out.csv")
+	whole := t.mount.path(s.workload("export").query, "out.csv")
 	if p.Head, err = t.timeCommand(o, "head", "-1", whole); err != nil {
 		return nil, err
 	}
@@ -28,13 +28,13 @@ func (t *tablefs) probe(o options, d dataset) (*probes, error) {
 	if p.Cat, err = t.timeCommand(o, "cat", whole); err != nil {
 		return nil, err
 	}
-	if p.PagesRead, err = lineAfter(t.mount.path(d.lookup.query, "explain.txt"), "pages read"); err != nil {
+	if p.PagesRead, err = lineAfter(t.mount.path(s.workload("orderkey").query, "explain.txt"), "pages read"); err != nil {
 		return nil, t.mount.explain(err)
 	}
 	if p.Mount, err = t.remount(); err != nil {
 		return nil, err
 	}
-	p.Cold, err = t.query(d.lookup, os.DevNull)
+	p.Cold, err = t.query(s.workload("orderkey"), os.DevNull)
 	return &p, err
 }
 

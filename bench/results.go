@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"runtime"
@@ -17,35 +16,73 @@ import (
 
 // A report is everything that was measured, in the shape of the JSON file.
 type report struct {
-	Started time.Time     `json:"started"`
-	Commit  string        `json:"commit"`
-	CPU     string        `json:"cpu"`
-	Cores   int           `json:"cores"`
-	Seed    uint64        `json:"seed"`
-	Suites  []suiteResult `json:"suites"`
+	Started     time.Time     `json:"started"`
+	Commit      string        `json:"commit"`
+	CPU         string        `json:"cpu"`
+	Cores       int           `json:"cores"`
+	Seed        uint64        `json:"seed"`
+	MemoryBytes int64         `json:"memory_bytes"`
+	Suites      []suiteResult `json:"suites"`
 }
 
 type suiteResult struct {
-	Name       string         `json:"name"`
+	Dataset    string         `json:"dataset"`
+	Size       size           `json:"size"`
+	Form       string         `json:"form"`
 	InputBytes int64          `json:"input_bytes"`
+	Elapsed    time.Duration  `json:"elapsed_ns"`
 	Engines    []engineResult `json:"engines"`
+	Studies    []findings     `json:"studies,omitempty"`
 	Notes      []string       `json:"notes,omitempty"`
-	Studies    [][][]string   `json:"studies,omitempty"` // tables, as they are printed
+	Checked    bool           `json:"answers_checked"`
+	Failures   []string       `json:"failures,omitempty"` // errors, and answers that were wrong
+}
 
-	totalled bool // the queries' times are also added up
+func (s suiteResult) name() string { return fmt.Sprintf("%s, %s, %s", s.Dataset, s.Size, s.Form) }
+
+// product is empty if tablefs did not run.
+func (s suiteResult) product() engineResult {
+	if i := slices.IndexFunc(s.Engines, func(e engineResult) bool { return e.Name == productName }); i >= 0 {
+		return s.Engines[i]
+	}
+	return engineResult{}
+}
+
+// timed gives each engine's best run of the workload at that index.
+func (s suiteResult) timed(workload int) timedRow {
+	row := timedRow{s.Engines[0].Workloads[workload].Name, map[string]time.Duration{}}
+	for _, e := range s.Engines {
+		row.Times[e.Name] = e.Workloads[workload].Runs.best().Elapsed
+	}
+	return row
+}
+
+// total adds up each engine's queries.
+func (s suiteResult) total() timedRow {
+	row := timedRow{"all the queries", map[string]time.Duration{}}
+	for _, e := range s.Engines {
+		for _, w := range e.Workloads {
+			if w.Name != loadName {
+				row.Times[e.Name] += w.Runs.best().Elapsed
+			}
+		}
+	}
+	return row
 }
 
 type engineResult struct {
-	Name            string           `json:"name"`
-	TrimsSpaces     bool             `json:"trims_spaces,omitempty"`
-	Workloads       []workloadResult `json:"workloads"` // the same ones, in the same order, for every engine
-	DiskBytes       int64            `json:"disk_bytes"`
-	PeakMemoryBytes int64            `json:"peak_memory_bytes"`
-	Probes          *probes          `json:"probes,omitempty"`
+	Name             string           `json:"name"`
+	TrimsSpaces      bool             `json:"trims_spaces,omitempty"`
+	Workloads        []workloadResult `json:"workloads"` // the same ones, in the same order, for every engine
+	DiskBytes        int64            `json:"disk_bytes"`
+	PeakMemoryBytes  int64            `json:"peak_memory_bytes"`
+	MemoryLimitBytes int64            `json:"memory_limit_bytes,omitempty"`
+	Probes           *probes          `json:"probes,omitempty"`
 }
 
 type workloadResult struct {
 	Name   string  `json:"name"`
+	Core   bool    `json:"core,omitempty"`
 	SQL    string  `json:"sql,omitempty"`
 	Index  timing  `json:"index,omitzero"` // building the one that the workload uses
 	Answer *answer `json:"answer,omitempty"`
@@ -68,11 +105,12 @@ func newReport(ctx context.Context, o options) report {
 	commit, _ := exec.CommandContext(ctx, "git", "-C", o.checkout, "describe", "--always", "--dirty").Output()
 	processor, _ := lineAfter("/proc/cpuinfo", "model name")
 	return report{
-		Started: time.Now().UTC(),
-		Commit:  cmp.Or(strings.TrimSpace(string(commit)), "unknown"),
-		CPU:     cmp.Or(processor, runtime.GOARCH),
-		Cores:   runtime.NumCPU(),
-		Seed:    o.seed,
+		Started:     time.Now().UTC(),
+		Commit:      cmp.Or(strings.TrimSpace(string(commit)), "unknown"),
+		CPU:         cmp.Or(processor, runtime.GOARCH),
+		Cores:       runtime.NumCPU(),
+		Seed:        o.seed,
+		MemoryBytes: machineMemory(),
 	}
 }
 
@@ -81,47 +119,52 @@ func (r report) save(path string) error {
 	if err != nil {
 		return err
 	}
-	log.Printf("writing %s", path)
-	return os.WriteFile(path, append(text, '\n'), 0o644)
+	return saveWhole(path, func(partial string) error { return os.WriteFile(partial, append(text, '\n'), 0o644) })
 }
 
-// checkAnswers compares every engine's answers with the first engine's.
-func (s suiteResult) checkAnswers() error {
-	if len(s.Engines) == 0 {
-		return nil
+func readReport(path string) (r report, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return r, err
 	}
-	var problems []error
-	reference := s.Engines[0]
-	for i, w := range reference.Workloads {
-		if w.Answer == nil {
-			continue
+	if err := json.Unmarshal(text, &r); err != nil {
+		return r, fmt.Errorf("%s is not a results file: %w", path, err)
+	}
+	return r, nil
+}
+
+// failures lists those of every suite.
+func (r report) failures() error {
+	var all []error
+	for _, s := range r.Suites {
+		for _, failure := range s.Failures {
+			all = append(all, fmt.Errorf("%s: %s", s.name(), failure))
 		}
-		if w.Answer.Rows == 0 {
-			problems = append(problems, fmt.Errorf("%s: %s matches no row in %s, so agreement proves nothing",
-				s.Name, w.Name, reference.Name))
+	}
+	return errors.Join(all...)
+}
+
+// checkAnswers compares every other engine's answers with the reference's.
+func (s *suiteResult) checkAnswers(reference engineResult, others []engineResult) {
+	for _, w := range reference.Workloads {
+		if w.Answer != nil && w.Answer.Rows == 0 {
+			s.fail(fmt.Errorf("%s matches no row in %s, so agreement proves nothing", w.Name, reference.Name))
 		}
-		for _, e := range s.Engines[1:] {
+		for _, e := range others {
+			i := slices.IndexFunc(e.Workloads, func(theirs workloadResult) bool { return theirs.Name == w.Name })
+			if w.Answer == nil || i < 0 {
+				continue
+			}
+			s.Checked = true
 			if got := e.Workloads[i].Answer; !got.equals(*w.Answer, reference.TrimsSpaces || e.TrimsSpaces) {
-				problems = append(problems, fmt.Errorf("%s: answers to %s differ:\n  %s: %s\n  %s: %s",
-					s.Name, w.Name, reference.Name, w.Answer, e.Name, got))
+				s.fail(fmt.Errorf("answers to %s differ:\n  %s\n  %s: %s\n  %s: %s", w.Name, w.SQL, reference.Name, w.Answer, e.Name, got))
 			}
 		}
 	}
-	return errors.Join(problems...)
 }
 
-// speedup is the best peer's time over tablefs's, if both ran the workload at that index.
-func (s suiteResult) speedup(workload int) (float64, bool) {
-	var product, peers runs
-	for _, e := range s.Engines {
-		if e.Name == productName {
-			product = e.Workloads[workload].Runs
-		} else {
-			peers = append(peers, e.Workloads[workload].Runs...)
-		}
+func (s *suiteResult) fail(err error) {
+	if err != nil {
+		s.Failures = append(s.Failures, err.Error())
 	}
-	if len(product) == 0 || len(peers) == 0 {
-		return 0, false
-	}
-	return peers.best().Elapsed.Seconds() / product.best().Elapsed.Seconds(), true
 }

@@ -16,11 +16,12 @@ func resultOf(name string, a *answer, times ...time.Duration) engineResult {
 
 func TestTableComparesBestRunWithBestPeer(t *testing.T) {
 	a := mustDigest(t, "a\n1\n")
-	s := suiteResult{Name: "data", InputBytes: 1e6, Engines: []engineResult{
+	s := suiteResult{Dataset: "data", Size: small, Form: "csv", InputBytes: 1e6, Engines: []engineResult{
 		resultOf("duckdb", a, 130, 120), resultOf("polars", a, 20, 300), resultOf(productName, a, 9, 8),
 	}}
+	s.checkAnswers(s.Engines[0], s.Engines[1:])
 	want := `
-### data (1.00 MB)
+### data, small, csv (1.00 MB)
 
 | workload     | rows | duckdb | polars | tablefs | speedup | first byte | daemon CPU |
 | ------------ | ---: | -----: | -----: | ------: | ------: | ---------: | ---------: |
@@ -44,7 +45,8 @@ func TestWrongOrEmptyAnswersFailTheRun(t *testing.T) {
 		s := suiteResult{Engines: []engineResult{
 			resultOf("duckdb", mustDigest(t, c.reference), 1), resultOf(productName, mustDigest(t, c.product), 1),
 		}}
-		if err := s.checkAnswers(); err == nil || !strings.Contains(err.Error(), c.complaint) {
+		s.checkAnswers(s.Engines[0], s.Engines[1:])
+		if err := (report{Suites: []suiteResult{s}}).failures(); err == nil || !strings.Contains(err.Error(), c.complaint) {
 			t.Errorf("got %v, want %q", err, c.complaint)
 		}
 		if !strings.Contains(s.text(), "FAILED") {
@@ -65,8 +67,8 @@ func TestOnlyAnEngineThatTrimsMayLoseSpaces(t *testing.T) {
 		other := resultOf("other", mustDigest(t, c.text), 1)
 		other.TrimsSpaces = c.trims
 		s := suiteResult{Engines: []engineResult{resultOf("duckdb", mustDigest(t, "a\n bold \n"), 1), other}}
-		if err := s.checkAnswers(); (err == nil) != c.agrees {
-			t.Errorf("%+v: got %v", c, err)
+		if s.checkAnswers(s.Engines[0], s.Engines[1:]); (s.Failures == nil) != c.agrees {
+			t.Errorf("%+v: got %v", c, s.Failures)
 		}
 	}
 }

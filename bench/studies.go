@@ -6,38 +6,41 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"strings"
 	"time"
 )
 
-// A study measures tablefs alone, on stores of its own. It returns a table of figures, header first.
+// A study measures what is not a load or a query, on stores of its own.
 type study struct {
 	name string
-	run  func(t *tablefs, o options, s suite, inputs []input) ([][]string, error)
+	run  func(t *tablefs, o options, s suite, inputs []input) (findings, error)
 }
 
-func (st study) measure(ctx context.Context, o options, s suite, inputs []input) (_ [][]string, err error) {
+func (st study) measure(ctx context.Context, o options, s suite, inputs []input) (_ findings, err error) {
 	log.Printf("%s: %s", s, st.name)
 	ctx, cancel := context.WithTimeout(ctx, o.timeout)
 	defer cancel()
 	store, err := os.MkdirTemp(o.cache, "run-")
 	if err != nil {
-		return nil, err
+		return findings{}, err
 	}
 	t := newTablefs(ctx, o.folders, store)
 	defer func() { err = errors.Join(err, t.close(), os.RemoveAll(store)) }()
 	if err := t.open(); err != nil {
-		return nil, err
+		return findings{}, err
 	}
-	return st.run(t, o, s, inputs)
+	found, err := st.run(t, o, s, inputs)
+	found.Name = st.name
+	return found, err
 }
 
 // studyCompression gives a table's size by default and with zstd.
-func studyCompression(t *tablefs, _ options, _ suite, inputs []input) ([][]string, error) {
+func studyCompression(t *tablefs, _ options, _ suite, inputs []input) (findings, error) {
 	rows := [][]string{{"compression", "load", "on disk, MB"}}
 	for _, codec := range []string{"default", "zstd"} {
 		if err := t.clear(inputs); err != nil {
-			return nil, err
+			return findings{}, err
 		}
 		in := inputs[0]
 		if codec != "default" {
@@ -45,43 +48,46 @@ func studyCompression(t *tablefs, _ options, _ suite, inputs []input) ([][]strin
 		}
 		load, err := t.load(in)
 		if err != nil {
-			return nil, err
+			return findings{}, err
 		}
 		bytes, err := fileBytes(t.store)
 		if err != nil {
-			return nil, err
+			return findings{}, err
 		}
 		rows = append(rows, []string{codec, milliseconds(load.Elapsed), megabytes(bytes)})
 	}
-	return rows, nil
+	return findings{Figures: rows}, nil
 }
 
 // leastMemory is for files so small that a tenth of them would not hold the daemon itself.
 const leastMemory = 128 << 20
 
 // studyScaling sorts the calls in a tenth of their size, and compares lookups in them and in a tenth of their rows.
-func studyScaling(t *tablefs, o options, s suite, inputs []input) ([][]string, error) {
+func studyScaling(t *tablefs, o options, _ suite, inputs []input) (findings, error) {
 	fullBytes, err := fileBytes(inputs[0].path)
 	if err != nil {
-		return nil, err
+		return findings{}, err
 	}
-	memory, tenth := max(fullBytes/10, leastMemory)>>20<<20, s.size.calls/10
+	memory, tenth := max(fullBytes/10, leastMemory)>>20<<20, callsGenerator.usual/10
 	// Both tables hold this call, so both give the same answer.
 	row := o.random().IntN(tenth)
 	few, err := measureScale(t, o, tenth, row, memory)
 	if err != nil {
-		return nil, err
+		return findings{}, err
 	}
-	many, err := measureScale(t, o, s.size.calls, row, memory)
+	many, err := measureScale(t, o, callsGenerator.usual, row, memory)
 	if err != nil {
-		return nil, err
+		return findings{}, err
 	}
-	rows := [][]string{{"scaling", fmt.Sprint(tenth, " rows"), fmt.Sprint(s.size.calls, " rows"), "ratio"}}
+	rows := [][]string{{"scaling", fmt.Sprint(tenth, " rows"), fmt.Sprint(callsGenerator.usual, " rows"), "ratio"}}
 	for i, f := range few {
 		rows = append(rows, []string{f.label, rounded(f.value), rounded(many[i].value), rounded(many[i].value / f.value)})
 	}
-	return rows, nil
+	peak := many[slices.IndexFunc(many, func(f figure) bool { return f.label == peakLabel })]
+	return findings{Figures: rows, Limits: []limit{{"peak RSS of a sorted load with little --memory, MB", peak.value, float64(memory) / 1e6}}}, nil
 }
+
+const peakLabel = "its peak RSS, MB"
 
 type figure struct {
 	label string
@@ -116,7 +122,7 @@ func measureScale(t *tablefs, o options, rows, row int, memory int64) ([]figure,
 
 // loadWithin sorts calls into a new store with the given --memory, and then remounts with the default.
 func loadWithin(t *tablefs, o options, rows int, memory int64) ([]figure, error) {
-	path, err := callsFile(o.folders, rows)
+	path, err := callsGenerator.file(o.folders, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +143,7 @@ func loadWithin(t *tablefs, o options, rows int, memory int64) ([]figure, error)
 	return []figure{
 		timeFigure("sorted load", load.Elapsed),
 		{"its --memory, MB", float64(memory) / 1e6},
-		{"its peak RSS, MB", float64(peak) / 1e6},
+		{peakLabel, float64(peak) / 1e6},
 	}, err
 }
 

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"strings"
 )
@@ -15,10 +14,11 @@ var tpch = dataset{
 	name:       "tpch",
 	generate:   lineitem.generate,
 	duckDBOnly: true,
+	extra:      true,
 	tables:     tpchTables("region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem"),
 	check:      lineitem.check,
 	fetch:      tpchQueries,
-	draw:       func(*rand.Rand, size) []workload { return tpchWorkloads(make([]tpchQuery, 22)) },
+	draw:       func(*sampler) []workload { return tpchWorkloads(make([]tpchQuery, 22)) },
 }
 
 func tpchTables(names ...string) (tables []table) {
@@ -35,7 +35,7 @@ type tpchQuery struct {
 func tpchWorkloads(queries []tpchQuery) (workloads []workload) {
 	for i, q := range queries {
 		sql := strings.TrimSuffix(strings.TrimSpace(q.Query), ";")
-		workloads = append(workloads, workload{name: fmt.Sprint("q", i+1), sql: sql, view: true, inexact: true})
+		workloads = append(workloads, workload{name: fmt.Sprint("q", i+1), sql: sql, view: true, numbers: summedNumbers})
 	}
 	return workloads
 }

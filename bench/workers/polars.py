@@ -7,12 +7,12 @@ giving the time taken or the error.
 import json
 import sys
 import time
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 import polars as pl
 
-scope = {"pl": pl, "col": pl.col, "date": date, "Path": Path}
+scope = {"pl": pl, "col": pl.col, "date": date, "datetime": datetime, "Path": Path}
 
 
 def run(source):
