@@ -116,6 +116,10 @@ func (e *encoding) makeRoom(ctx context.Context, bytes int64) error {
 			return err
 		}
 	}
+	if e.plan.Budget().TryReserve(bytes) {
+		return nil
+	}
+	e.spare = nil // nothing accounts for its buffers during the wait
 	return e.plan.Budget().Reserve(ctx, bytes)
 }
 

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// pieceBytes is about how much text is printed at a time.
-	pieceBytes = 512 << 10
+	// pieceBytes is about how much text is printed at a time. Every reader holds a piece, so a small budget makes them smaller.
+	pieceBytes, piecesInBudget = 512 << 10, 256
 	// Finding a few scattered rows costs more than printing them, so such a
 	// section is printed when it is measured, until the file holds keptBytes of them.
 	sparseRows = 2048
@@ -126,9 +126,9 @@ func (f *printedFile) layOut(i int) (*layout, error) {
 
 func (f *printedFile) divide(l *layout, w *worker, i int, selection query.Selection) error {
 	widths, err := f.pageWidths(w, i, selection)
-	first, start := 0, int64(0)
+	first, start, enough := 0, int64(0), min(pieceBytes, f.budget.WorkLimit()/piecesInBudget)
 	for page, width := range widths {
-		if l.size += width; l.size-start >= pieceBytes || page+1 == len(widths) {
+		if l.size += width; l.size-start >= enough || page+1 == len(widths) {
 			l.pieces = append(l.pieces, piece{start, l.size, selection[first : page+1]})
 			first, start = page+1, l.size
 		}

@@ -58,6 +58,7 @@ func printed(style styleFunc) Format {
 		f := &printedFile{styleOf: style, plan: plan, budget: plan.Budget(), turn: make(chan struct{}, 1)}
 		f.closed, f.close = context.WithCancel(context.Background())
 		f.size.Store(-1)
+		f.workers.spare = f.budget.Spare()
 		return f
 	}
 }
@@ -123,6 +124,7 @@ func (f *printedFile) Close() {
 		f.idle.Stop()
 	}
 	f.ahead.dropAll(f.budget)
+	f.workers.clear()
 	for i := range f.sections {
 		f.sections[i].layout.Drop(f.budget.Cache())
 	}

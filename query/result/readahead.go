@@ -168,9 +168,10 @@ func (f *printedFile) do(j *job) {
 	defer close(j.done)
 	defer fault.Recover(&j.err)
 	w := f.workers.get(f.run, f.style)
+	defer f.workers.put(w)
 	j.text = buffers.Get()
 	*j.text, j.err = w.print(slices.Grow((*j.text)[:0], int(j.size())), j.section, j.layout.pieces[j.piece].rows)
-	if f.workers.put(w); j.err == nil && int64(len(*j.text)) != j.size() {
+	if j.err == nil && int64(len(*j.text)) != j.size() {
 		j.err = wrongSize(int64(len(*j.text)), j.size())
 	}
 }

@@ -3,8 +3,11 @@ package result
 import (
 	"sync"
 
+	"example.com/tablefs/format"
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query"
 )
 
@@ -14,6 +17,8 @@ type worker struct {
 	ruler   render.Ruler
 	printer render.Printer
 	text    []byte
+	// reserved is the worker's part of the spare memory, or 0 if it got none.
+	reserved int64
 }
 
 func (w *worker) print(dst []byte, part int, rows query.Selection) ([]byte, error) {
@@ -24,23 +29,52 @@ func (w *worker) print(dst []byte, part int, rows query.Selection) ([]byte, erro
 	return dst, err
 }
 
-// workerPool holds a file's idle workers.
+// workerPool holds a file's idle workers. One for which there is no spare memory
+// serves once, and only a few such exist at a time, however many files are read.
 type workerPool struct {
+	spare *memory.Budget
+
 	mu   sync.Mutex
 	idle []*worker
 }
 
-func (p *workerPool) get(run *query.Run, style render.Style) (w *worker) {
+var unreserved = sync.OnceValue(func() chan struct{} { return make(chan struct{}, work.Cores()) })
+
+// workerBytes estimates a page of each column as values and as text.
+func workerBytes(run *query.Run) int64 { return int64(run.Outputs()+1) * format.PageRows * 20 }
+
+// get may wait for the workers of other files, so the caller must wait for nothing until it calls put.
+func (p *workerPool) get(run *query.Run, style render.Style) *worker {
+	if w := p.takeIdle(); w != nil {
+		return w
+	}
+	w := &worker{cursor: run.Cursor(), ruler: render.Ruler{Style: style}, printer: render.Printer{Style: style}}
+	if bytes := workerBytes(run); p.spare.TryReserve(bytes) {
+		w.reserved = bytes
+		return w
+	}
+	unreserved() <- struct{}{}
+	if freed := p.takeIdle(); freed != nil {
+		<-unreserved()
+		return freed
+	}
+	return w
+}
+
+func (p *workerPool) takeIdle() (w *worker) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.idle) == 0 {
-		return &worker{cursor: run.Cursor(), ruler: render.Ruler{Style: style}, printer: render.Printer{Style: style}}
+	if last := len(p.idle) - 1; last >= 0 {
+		w, p.idle[last], p.idle = p.idle[last], nil, p.idle[:last]
 	}
-	w, p.idle = p.idle[len(p.idle)-1], p.idle[:len(p.idle)-1]
 	return w
 }
 
 func (p *workerPool) put(w *worker) {
+	if w.reserved == 0 {
+		<-unreserved()
+		return
+	}
 	w.cursor.Rest()
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -48,7 +82,7 @@ func (p *workerPool) put(w *worker) {
 }
 
 func (p *workerPool) clear() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = nil
+	for w := p.takeIdle(); w != nil; w = p.takeIdle() {
+		p.spare.Release(w.reserved)
+	}
 }
