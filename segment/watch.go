@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/idle"
 )
 
 // lookInterval paces the looks for a change that no event announces.
@@ -31,6 +32,7 @@ func (s *Store) Await(ctx context.Context, look func(*Watch) (done bool, err err
 		if done, err := look(w); done || err != nil {
 			return err
 		}
+		idle.Stir() // what another process changed may have taken memory to read
 		var again <-chan time.Time
 		if w.blind {
 			again = time.After(lookInterval)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/idle"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -40,6 +41,7 @@ func (s *Store) KeepClean(ctx context.Context) {
 
 func (s *Store) cleanAsDue(ctx context.Context) (err error) {
 	defer fault.Recover(&err)
+	defer idle.Stir()
 	_, err = s.Clean(ctx, segment.Retention)
 	return err
 }
