@@ -19,13 +19,14 @@ import (
 // codec is a way to compress a text file.
 type codec struct {
 	name string
-	open func(io.Reader) (io.ReadCloser, error)
+	open func(file io.Reader, window uint64) (io.ReadCloser, error)
 }
 
 var codecs = map[string]codec{
-	".gz": {"gzip", func(file io.Reader) (io.ReadCloser, error) { return gzip.NewReader(file) }},
-	".zst": {"zstd", func(file io.Reader) (io.ReadCloser, error) {
-		decoder, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(limits.WindowBytes))
+	".gz": {"gzip", func(file io.Reader, _ uint64) (io.ReadCloser, error) { return gzip.NewReader(file) }},
+	".zst": {"zstd", func(file io.Reader, window uint64) (io.ReadCloser, error) {
+		// The faster way keeps the window twice.
+		decoder, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(window < limits.WindowBytes), zstd.WithDecoderMaxWindow(window))
 		if err != nil {
 			return nil, err
 		}
@@ -38,6 +39,8 @@ var codecs = map[string]codec{
 type compressed struct {
 	codec
 	input   *input
+	window uint64 // the most history that the codec may keep
+	ahead int // pieces: a block's worth, so that decompression need not wait for its reader
 	ctx     context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -46,9 +49,9 @@ type compressed struct {
 	passed  atomic.Int64 // bytes of the input that first has read
 }
 
-func newCompressed(ctx context.Context, in *input, c codec) *compressed {
+func newCompressed(ctx context.Context, l *load, c codec) *compressed {
 	ctx, stop := context.WithCancel(ctx)
-	return &compressed{codec: c, input: in, ctx: ctx, stop: stop}
+	return &compressed{codec: c, input: &l.input, window: windowBytesFor(l.Budget), ahead: max(1, l.Options.blockBytes()/pieceBytes), ctx: ctx, stop: stop}
 }
 
 // Content returns what Result.Bytes and Result.Hash describe: the first size bytes
@@ -56,7 +59,7 @@ func newCompressed(ctx context.Context, in *input, c codec) *compressed {
 func Content(name string, source io.ReaderAt, size int64) (io.ReadCloser, error) {
 	file := io.NewSectionReader(source, 0, size)
 	if _, extension := splitExtensions(name); extension != "" {
-		return codecs[extension].open(file)
+		return codecs[extension].open(file, limits.WindowBytes)
 	}
 	return io.NopCloser(file), nil
 }
@@ -106,7 +109,7 @@ func (c *compressed) head(ctx context.Context) ([]byte, error) {
 }
 
 func (c *compressed) expand(file *meter) *expansion {
-	e := &expansion{ctx: c.ctx, pieces: make(chan *piece, piecesAhead)}
+	e := &expansion{ctx: c.ctx, pieces: make(chan *piece, c.ahead)}
 	c.running.Go(func() {
 		e.outcome = c.decompress(file, e)
 		close(e.pieces)
@@ -117,7 +120,7 @@ func (c *compressed) expand(file *meter) *expansion {
 // decompress returns io.EOF if all went well.
 func (c *compressed) decompress(file *meter, to *expansion) (err error) {
 	defer fault.Recover(&err)
-	text, err := c.codec.open(file.buffered())
+	text, err := c.codec.open(file.buffered(), c.window)
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	} else if err == nil {
@@ -148,6 +151,9 @@ func (c *compressed) explain(err error, file *meter) error {
 	case errors.Is(err, io.EOF):
 		return io.EOF
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		if c.window < limits.WindowBytes {
+			return fault.TooLarge.Errorf("its zstd window is past the %s that --memory allows; raise that, or compress it without --long or --ultra", humanize.IBytes(c.window))
+		}
 		return fault.TooLarge.Errorf("its zstd window is past the limit of %s; compress it without --long", humanize.IBytes(limits.WindowBytes))
 	}
 	return fault.BadData.Errorf("its %s data is damaged (%v); compress the file again", c.name, err)

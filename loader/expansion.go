@@ -12,10 +12,7 @@ import (
 	"example.com/tablefs/internal/memory"
 )
 
-const (
-	pieceBytes  = 256 << 10
-	piecesAhead = 32 // a block's worth, so that decompression need not wait for its reader
-)
+const pieceBytes = 256 << 10
 
 // piece is some decompressed text.
 type piece struct {

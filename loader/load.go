@@ -8,7 +8,9 @@ import (
 
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/xlsx"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/loader/infer"
 )
 
@@ -30,6 +32,11 @@ func Load(ctx context.Context, request Request) (*Result, error) {
 func convert(ctx context.Context, request Request) (*Result, error) {
 	files := &ledger{Target: request.Target}
 	request.Target = files
+	if _, extension := splitExtensions(request.Name); extension != "" {
+		room := memory.Allowance{Budget: request.Budget.Spare()}
+		defer room.Release()
+		request.Options.BlockBytes = coverExpansion(&room, request.Options.blockBytes())
+	}
 	var learned lessons
 	result, err := attempt(ctx, request, learned)
 	for learned.learn(err, request.Options.BadRecords) {
@@ -47,6 +54,7 @@ type load struct {
 	input    input
 	text     text
 	reader   reader
+	shared   xlsx.SharedText // of a workbook
 	header   header
 	output   output
 	columns  []types.Column // the table's column for each field
@@ -65,10 +73,11 @@ func attempt(ctx context.Context, request Request, learned lessons) (result *Res
 	l.output = output{target: l.Target, options: &l.Options}
 	l.text = &l.input
 	if _, extension := splitExtensions(l.Name); extension != "" {
-		inner := newCompressed(ctx, &l.input, codecs[extension])
+		inner := newCompressed(ctx, l, codecs[extension])
 		defer inner.close()
 		l.text = inner
 	}
+	defer l.shared.Close()
 	if err := l.start(ctx); err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ type Options struct {
 	BadRecords BadRecords
 	Sheet      string // of a workbook; empty for its only one
 
-	BlockBytes int   // of input in a blocklet; 0 for the default
+	BlockBytes int   // of input in a blocklet; 0 to derive it from the budget
 	FileBytes  int64 // after which a new data file is started; 0 for the default
 	RunBytes   int64 // that a worker sorts at a time; 0 to derive it from the budget
 }

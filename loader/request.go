@@ -28,7 +28,7 @@ type Request struct {
 	// Settled is Result.Settled of the previous load into the same directory.
 	Settled infer.Settled
 
-	// Scratch creates a temporary file. Only a load with an Order needs it.
+	// Scratch creates a temporary file. A load with an Order needs it, and a workbook with much text.
 	Scratch func() (sorter.File, error)
 
 	// CreateBadRows starts the file for the rows that Redirect and Force set aside. It is called at most once.

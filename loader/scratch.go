@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -31,6 +32,7 @@ func (scratchTarget) Remove(file DataFile) error { return file.(*scratchFile).Cl
 // inTwoSteps has write make unsorted files, and then arranges their rows if the request has an order.
 // The order waits for the end because it is that of the final types.
 func (r *Request) inTwoSteps(ctx context.Context, write func(Request) (*Result, error)) (*Result, error) {
+	r.Options.BlockBytes = cmp.Or(r.Options.BlockBytes, blockBytesFor(r.Budget))
 	if !r.Options.Order.movesRows() {
 		return write(*r)
 	}

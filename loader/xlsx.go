@@ -26,7 +26,8 @@ func openWorkbook(ctx context.Context, l *load) (reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	sheet, err := xlsx.Open(ctx, whole, whole.Size(), l.Options.Sheet)
+	l.shared.Use(l.Budget.Spare(), l.Scratch)
+	sheet, err := xlsx.Open(ctx, whole, whole.Size(), l.Options.Sheet, &l.shared)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ type workbook struct {
 	outline *excelize.File       // all but the cells
 	tabs    []tab
 	epoch   int64 // the date of serial 0
-	shared  sharedText
+	shared  *SharedText
 	formats map[int]numberFormat // by style
 }
 
@@ -34,13 +34,13 @@ type tab struct {
 	hidden bool
 }
 
-// Open surveys the named sheet, or with no name the only one that holds anything.
-func Open(ctx context.Context, file io.ReaderAt, size int64, name string) (*Sheet, error) {
+// Open surveys the named sheet, or with no name the only one that holds anything. It fills shared.
+func Open(ctx context.Context, file io.ReaderAt, size int64, name string, shared *SharedText) (*Sheet, error) {
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	w := &workbook{parts: map[string]*zip.File{}, formats: map[int]numberFormat{}}
+	w := &workbook{shared: shared, parts: map[string]*zip.File{}, formats: map[int]numberFormat{}}
 	room := uint64(limits.WorkbookBytes)
 	for _, part := range archive.File {
 		if part.UncompressedSize64 > room {

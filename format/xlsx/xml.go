@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/xml"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -81,46 +80,6 @@ func unescape(text []byte) []byte {
 		}
 		return []byte(string(utf16.Decode(units)))
 	})
-}
-
-// sharedText is the list of texts that cells refer to by number.
-type sharedText struct {
-	data []byte
-	ends []uint32
-}
-
-func (s *sharedText) read(ctx context.Context, part *zip.File) error {
-	if part == nil {
-		return nil
-	}
-	t, err := openTokens(ctx, part)
-	var text []byte
-	for err == nil {
-		var element xml.StartElement
-		if element, err = t.nextElement(); err != nil || element.Name.Local != "si" {
-			continue
-		}
-		text, _, err = t.readContent(text[:0])
-		s.data = append(s.data, unescape(text)...)
-		if s.ends = append(s.ends, uint32(len(s.data))); len(s.data)+4*len(s.ends) > limits.WorkbookHeldBytes {
-			return errHeld
-		}
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
-}
-
-func (s *sharedText) at(number []byte) ([]byte, error) {
-	switch i, err := strconv.Atoi(string(bytes.TrimSpace(number))); {
-	case err != nil || i < 0 || i >= len(s.ends):
-		return nil, errors.New("a cell refers to text that is missing")
-	case i == 0:
-		return s.data[:s.ends[0]], nil
-	default:
-		return s.data[s.ends[i-1]:s.ends[i]], nil
-	}
 }
 
 // cell is a cell as the file has it.

@@ -25,6 +25,8 @@ func (a *Allowance) Covered() int64 { return a.Free + a.held }
 
 // Release gives the reservation back. The allowance can be used again.
 func (a *Allowance) Release() {
-	a.Budget.Release(a.held)
-	a.held = 0
+	if a.held > 0 {
+		a.Budget.Release(a.held)
+		a.held = 0
+	}
 }

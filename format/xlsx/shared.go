@@ -1,0 +1,90 @@
+package xlsx
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/binary"
+	"encoding/xml"
+	"errors"
+	"io"
+	"strconv"
+
+	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/spill"
+)
+
+// SharedText is the list of texts that cells refer to by number. It must be closed once its sheet is read.
+type SharedText struct {
+	data   spill.File
+	bounds spill.File // 0, then where each text ends in data
+	rooms  [2]memory.Allowance
+}
+
+const (
+	boundBytes = 4
+	// freeBytes of each file stay in memory whatever the budget.
+	freeBytes = 256 << 10
+)
+
+// Use keeps the texts in memory as far as the budget allows, and in scratch files beyond that.
+func (s *SharedText) Use(budget *memory.Budget, scratch func() (spill.Scratch, error)) {
+	for i, file := range []*spill.File{&s.data, &s.bounds} {
+		s.rooms[i] = memory.Allowance{Budget: budget, Free: freeBytes}
+		file.Create, file.Fits = scratch, s.rooms[i].Cover
+	}
+}
+
+// Close frees the texts.
+func (s *SharedText) Close() {
+	s.data.Close()
+	s.bounds.Close()
+	for i := range s.rooms {
+		s.rooms[i].Release()
+	}
+}
+
+func (s *SharedText) read(ctx context.Context, part *zip.File) error {
+	if part == nil {
+		return nil
+	}
+	// The writers keep their first error for Flush.
+	data, bounds := bufio.NewWriterSize(&s.data, 64<<10), bufio.NewWriterSize(&s.bounds, 64<<10)
+	_, _ = bounds.Write(make([]byte, boundBytes))
+	t, err := openTokens(ctx, part)
+	var text []byte
+	for size, count := 0, 0; err == nil; {
+		var element xml.StartElement
+		if element, err = t.nextElement(); err != nil || element.Name.Local != "si" {
+			continue
+		}
+		text, _, err = t.readContent(text[:0])
+		n, _ := data.Write(unescape(text))
+		if size, count = size+n, count+1; size+boundBytes*count > limits.WorkbookHeldBytes {
+			return errHeld
+		}
+		_, _ = bounds.Write(binary.LittleEndian.AppendUint32(bounds.AvailableBuffer(), uint32(size)))
+	}
+	if errors.Is(err, io.EOF) {
+		return errors.Join(data.Flush(), bounds.Flush())
+	}
+	return err
+}
+
+func (s *SharedText) at(number []byte) ([]byte, error) {
+	i, err := strconv.ParseInt(string(bytes.TrimSpace(number)), 10, 64)
+	if err != nil || i < 0 || i >= s.bounds.Size()/boundBytes-1 {
+		return nil, errors.New("a cell refers to text that is missing")
+	}
+	bounds, err := s.bounds.Bytes(i*boundBytes, (i+2)*boundBytes)
+	if err != nil {
+		return nil, err
+	}
+	start, end := int64(binary.LittleEndian.Uint32(bounds)), int64(binary.LittleEndian.Uint32(bounds[boundBytes:]))
+	if start > end || end > s.data.Size() {
+		return nil, errors.New("a temporary file is damaged; check the disk and try again")
+	}
+	return s.data.Bytes(start, end)
+}
