@@ -60,7 +60,6 @@ func wideDoubles(n int) int {
 
 // printDouble returns the length of what it printed, which is 0 for a key that it leaves out.
 func printDouble(out *[DoubleRoom]byte, key int64) int {
-	const zeros = 0x3030303030303030
 	digits, exponent, sure := shortest(math.Abs(types.KeyFloat(key)))
 	if !sure {
 		return 0
@@ -72,8 +71,8 @@ func printDouble(out *[DoubleRoom]byte, key int64) int {
 	}
 	var s spelling
 	s.digits[0] = '0' + byte(digits/1e16)
-	binary.LittleEndian.PutUint64(s.digits[1:], middle|zeros)
-	binary.LittleEndian.PutUint64(s.digits[9:], last|zeros)
+	binary.LittleEndian.PutUint64(s.digits[1:], middle|Zeros)
+	binary.LittleEndian.PutUint64(s.digits[9:], last|Zeros)
 	form := exponent - leastPlain
 	if uint(form) >= shortExponent {
 		size := max(exponent, -exponent)

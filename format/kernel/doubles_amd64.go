@@ -1,5 +1,16 @@
 package kernel
 
+import (
+	"golang.org/x/sys/cpu"
+
+	"example.com/tablefs/format/vector"
+)
+
+var canParseWide = hasWide && cpu.X86.HasAVX512VBMI2 && cpu.X86.HasAVX512VPOPCNTDQ
+
+//go:noescape
+func parseNumbersWide(n *Numbers, spans []vector.Span, data []byte, mark byte)
+
 //go:noescape
 func printDoublesWide(lanes []byte, ends []int, keys []int64, all *patterns) (left uint64)
 

@@ -1,20 +1,12 @@
 #include "go_asm.h"
 #include "textflag.h"
-
-#define SPLAT(value, to) MOVQ $value, AX; VPBROADCASTQ AX, to
-#define CONSTANT(name, value) DATA name<>(SB)/8, $value; GLOBL name<>(SB), RODATA|NOPTR, $8
+#include "constants_amd64.h"
 
 CONSTANT(bias, 1075)
 CONSTANT(log10Of2, 315653)
-CONSTANT(reach, const_PowerReach)
-CONSTANT(powers, (2*const_PowerReach))
-CONSTANT(exponentBits, 0x7FF0000000000000)
 CONSTANT(fractionBits, 0x000FFFFFFFFFFFFF)
-CONSTANT(halfGap, 0x3CA0000000000000)  // 2^-53
 CONSTANT(margin, 0x3E70000000000000)   // 2^-24
-CONSTANT(nearTie, 0x3FDFFFFFC0000000)  // 0.5 - 2^-24
 CONSTANT(half, 0.5)
-CONSTANT(tenFloat, 10.0)
 CONSTANT(overE8, 1e-8)
 CONSTANT(e16, 10000000000000000)
 CONSTANT(leadFactor, 1441151881)       // 2^57 / 10^8
@@ -74,13 +66,7 @@ CONSTANT(plusToMinus, 0x200)
 	VPTERNLOGQ      $0x55, Z11, Z11, Z1;           \ // scale
 	VPADDQ.BCST     reach<>(SB), Z1, Z1;           \
 	VPCMPUQ.BCST    $2, powers<>(SB), Z1, K1;      \
-	VPADDQ          Z1, Z1, Z1;                    \
-	KMOVB           K1, K2;                        \
-	KMOVB           K1, K3;                        \
-	VPXORQ          Z2, Z2, Z2;                    \
-	VPXORQ          Z3, Z3, Z3;                    \
-	VGATHERQPD      (R8)(Z1*8), K2, Z2;            \
-	VGATHERQPD      8(R8)(Z1*8), K3, Z3;           \
+	GATHER_POWERS(Z1);                             \
 	VMULPD          Z2, Z0, Z4;                    \
 	VRNDSCALEPD     $8, Z4, Z4;                    \ // whole
 	VMOVAPD         Z4, Z5;                        \

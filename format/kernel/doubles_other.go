@@ -2,8 +2,13 @@
 
 package kernel
 
-// With hasWide false, these are never called.
+import "example.com/tablefs/format/vector"
+
+const canParseWide = false
+
+// With hasWide and canParseWide false, these are never called.
 var (
+	parseNumbersWide   func(n *Numbers, spans []vector.Span, data []byte, mark byte)
 	printDoublesWide   func(lanes []byte, ends []int, keys []int64, all *patterns) (left uint64)
 	measureDoublesWide func(keys []int64) (width int, left uint64)
 )

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -24,6 +25,9 @@ func BenchmarkPage(b *testing.B) {
 		{"decimal", func() string { return fmt.Sprintf("%.2f", random.Float64()*101_000) }},
 		{"signed decimal", func() string { return fmt.Sprintf("%.6f", random.Float64()*360-180) }},
 		{"double", func() string { return fmt.Sprint(random.Float64()) }},
+		{"exponent", func() string { return fmt.Sprint(random.NormFloat64() * math.Pow10(random.IntN(60)-50)) }},
+		{"measurement", func() string { return fmt.Sprint(float64(random.IntN(5000)-1000) / 100) }},
+		{"wide decimal", func() string { return fmt.Sprintf("%.17g", 1+random.Float64()*1e4) }},
 		{"grouped", func() string { return fmt.Sprintf("$%d,%03d.50", 1+random.IntN(999), random.IntN(1000)) }},
 		{"boolean", func() string { return fmt.Sprint(random.IntN(2) == 0) }},
 		{"date", moment(time.DateOnly)},

@@ -69,20 +69,20 @@ func (c *Chunk) observe(dst, cells *vector.Vector, firstRow int64, best *guess) 
 		if best.settled {
 			return false
 		}
-		return c.column.scan(&c.reading, dst, cells, firstRow, best.lossy, c.strings)
+		return c.column.scan(&c.reading, dst, cells, firstRow, best.fidelity, c.strings)
 	}
 	if !best.settled {
-		c.column.scan(&best.almost, dst, cells, firstRow, best.lossy, c.strings)
+		c.column.scan(&best.almost, dst, cells, firstRow, best.fidelity, c.strings)
 	}
 	return len(c.reading.Convert(dst, cells, nil)) == 0
 }
 
 // guess is what a column's evidence suggests so far.
 type guess struct {
-	reading Reading
-	almost  Reading // never text; see verdict
-	settled bool    // as text, whatever else comes
-	lossy   bool    // a DOUBLE is ruled out
+	reading  Reading
+	almost   Reading // never text; see verdict
+	settled  bool    // as text, whatever else comes
+	fidelity fidelity
 }
 
 func (c *column) guess(r *rules) guess {
@@ -90,10 +90,10 @@ func (c *column) guess(r *rules) guess {
 	defer c.mu.Unlock()
 	v := judge(&c.Column, &c.evidence, context{rules: r})
 	g := guess{
-		reading: v.reading.roomy(),
-		almost:  v.almost.roomy(),
-		settled: c.Type.IsText() && !awaitsWords(&c.Column) || c.evidence.has(plainText) && (c.Type.IsText() || c.Type.Kind == types.Null),
-		lossy:   c.evidence.fidelity == lossy,
+		reading:  v.reading.roomy(),
+		almost:   v.almost.roomy(),
+		settled:  c.Type.IsText() && !awaitsWords(&c.Column) || c.evidence.has(plainText) && (c.Type.IsText() || c.Type.Kind == types.Null),
+		fidelity: c.evidence.fidelity,
 	}
 	if !g.reading.typ.IsText() {
 		g.almost = g.reading
@@ -105,11 +105,13 @@ func (c *column) guess(r *rules) guess {
 // cellsBeforeGuess is how many cells of a column with no type yet go through the general parser.
 const cellsBeforeGuess = 8
 
-func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, long, strings bool) (fits bool) {
-	var page evidence
+func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, known fidelity, strings bool) (fits bool) {
+	page := evidence{fidelity: known}
 	var one cell
 	fits = true
-	s := newScanner(r, dst, cells, long)
+	var s scanner
+	s.start(r, dst, cells, &c.sizes[r.mark])
+	s.numbers.mixed.tolerate(known)
 	left, nullWords, empty := 0, 0, 0
 	for i := s.run(0); i < cells.Len(); i = s.run(i + 1) {
 		r.rules.parse(&one, cells.Bytes(i))
@@ -122,9 +124,11 @@ func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, lon
 		if left == cellsBeforeGuess && !fits && r.typ.Kind == types.Null {
 			// The vector is lost already, but a kernel still gathers the evidence far sooner.
 			if guess := judge(&c.Column, &page, context{rules: r.rules}).reading.roomy(); guess.typ.IsNumber() || guess.typ.IsTime() {
-				r, empty, s = &guess, s.empty, newScanner(&guess, dst, cells, long)
+				r, empty = &guess, s.empty
+				s.start(r, dst, cells, &c.sizes[r.mark])
 			}
 		}
+		s.numbers.mixed.tolerate(page.fidelity)
 	}
 	scanned := int64(cells.Len() - left - max(empty, s.empty))
 	page.values += scanned

@@ -19,6 +19,7 @@ type column struct {
 
 	mu       sync.Mutex
 	evidence evidence
+	sizes    [2]lazySizes // by side, as marks
 }
 
 // NewFile starts on a file whose fields go to the given columns. A column that

@@ -26,6 +26,7 @@ var otherCells = []string{
 	`[123]?\d/1?\d/2024`, `1?[1-9]\.[12]?\d\.202\d`, `[0-2]?\d[./][01]?\d[./]\d{3,5}`, `[12]?[1-9]/[1-9]/2021[ T]\d\d:30( ?Z)?`,
 	`-?\d{1,3}(,\d{3}){1,3}(\.\d{1,3})?`, `[12]\d\d(\.[12]\d\d){1,3}(,\d)?`, `\$[1-9]\d{0,3},\d{2,4}`,
 	`NA|NULL|NaN|inf|true|x`, `(?i)true|false`, `-?\d{1,9}\.\d\d`, `-?\d\.\d{3}`, `[-1]{1,2}[-\d][.,][-\d]\d`, `[tf][ra][ul][es]e?`, `-?0\.0{0,6}\d{14,18}`, `-?[1-9]\d?\.\d{13,16}`, `[0-3]\d\.[01]\d\.202\d`,
+	`-?\d(\.\d{1,3})?[eE][-+]?[012]?\d`, `[1-9]\.\d{0,2}e\+1[789]`, `-?[1-9]\d{0,2}\.\d{1,4}`, `-?0\.0{0,9}[1-9]\d{15,16}0{0,3}`,
 	`2[34]/0[1-9]/[012]\d`, `[-+(). ,eE$%\d]{1,6}`, `(?s).{0,12}`,
 }
 
@@ -77,19 +78,21 @@ func TestKernelsAgreeWithTheGeneralParser(t *testing.T) {
 		existing, cells := existingColumns.Draw(t, "column"), page(drawCells(t, allForms))
 		fast := &rules{Options: Options{Delimiter: delimiters.Draw(t, "delimiter")}}
 		slow := &rules{Options: fast.Options, specialNumbers: true, specialDates: true, specialBooleans: true}
-		scan := func(r Reading, rules *rules, long bool) (*column, []string) {
+		scan := func(r Reading, rules *rules, known fidelity) (*column, []string) {
 			var dst vector.Vector
 			c := &column{Column: existing}
 			r.rules = rules
-			fits := c.scan(&r, &dst, cells, 0, long, false)
+			fits := c.scan(&r, &dst, cells, 0, known, false)
 			return c, append(texts(&dst), strconv.FormatBool(fits))
 		}
-		seen, _ := scan(Reading{}, slow, false)
+		seen, _ := scan(Reading{}, slow, exact)
 		best := seen.guess(fast)
-		got, gotValues := scan(best.almost, fast, best.lossy)
-		want, wantValues := scan(best.almost, slow, best.lossy)
-		if best.lossy {
-			got.evidence.fidelity = lossy // as the earlier page that allowed long numbers has made it
+		known := rapid.SampledFrom([]fidelity{exact, best.fidelity}).Draw(t, "known")
+		got, gotValues := scan(best.almost, fast, known)
+		want, wantValues := scan(best.almost, slow, known)
+		for side := range marks {
+			got.evidence.sizes[side].clamp()
+			want.evidence.sizes[side].clamp()
 		}
 		if !best.almost.typ.IsInteger() {
 			got.evidence.traits |= want.evidence.traits & fractions // it only matters while the column is an integer
@@ -98,6 +101,13 @@ func TestKernelsAgreeWithTheGeneralParser(t *testing.T) {
 			t.Fatalf("as %s:\nkernel  %q %+v\ngeneral %q %+v", best.almost.typ, gotValues, got.evidence, wantValues, want.evidence)
 		}
 	})
+}
+
+// clamp drops the differences between sizes that no DECIMAL holds, which decide nothing.
+func (s *size) clamp() {
+	for _, digits := range []*int{&s.whole, &s.written, &s.scale.least, &s.scale.most} {
+		*digits = min(*digits, types.MaxPrecision+1)
+	}
 }
 
 func TestNoNumberChanges(t *testing.T) {

@@ -42,7 +42,8 @@ func (r Reading) Convert(dst, cells *vector.Vector, bad []int) []int {
 	if r.typ.IsText() {
 		bad = r.convertText(dst, cells, bad)
 	} else {
-		s := newScanner(&r, dst, cells, true)
+		var s scanner
+		s.start(&r, dst, cells, nil)
 		for i := s.run(0); i < cells.Len(); i = s.run(i + 1) {
 			if r.rules.parse(&c, cells.Bytes(i)); !r.store(dst, i, &c) {
 				bad = append(bad, i)

@@ -2,7 +2,9 @@ package infer
 
 import (
 	"encoding/binary"
+	"slices"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -20,6 +22,7 @@ type scanner struct {
 	kind  types.Kind // Null if there is no kernel
 	empty int        // how many cells are empty, once it has met one
 
+	searched    bool // for an empty cell
 	numbers     numberScanner
 	seenBoolean bool
 	order       int
@@ -27,20 +30,18 @@ type scanner struct {
 	seenDates   uint64 // a bit for each shape of localTime
 }
 
-// newScanner resets dst. long allows numbers with more digits than a DOUBLE is
-// sure to keep, which differ in their evidence until one has proved lossy.
-func newScanner(r *Reading, dst, cells *vector.Vector, long bool) scanner {
+// start resets dst for a new scanner. Sizes are those of the column, or nil if no evidence is wanted.
+func (s *scanner) start(r *Reading, dst, cells *vector.Vector, sizes *lazySizes) {
 	dst.Reset(r.typ, cells.Len())
-	s := scanner{dst: dst, data: cells.Data, spans: cells.Spans, order: r.order}
+	*s = scanner{dst: dst, data: cells.Data, spans: cells.Spans, order: r.order}
 	switch {
-	case r.typ.IsNumber() && !r.rules.specialNumbers && s.numbers.init(r, long):
+	case r.typ.IsNumber() && !r.rules.specialNumbers && s.numbers.init(r, sizes):
 		s.kind = r.typ.Kind
 	case r.typ.IsTime() && !r.rules.specialDates:
 		s.kind = r.typ.Kind
 	case r.typ.Kind == types.Boolean && !r.rules.specialBooleans:
 		s.kind = types.Boolean
 	}
-	return s
 }
 
 // run converts cells from i on, and returns the index at which it stopped.
@@ -52,6 +53,11 @@ func (s *scanner) run(i int) int {
 			i += scanBooleans(out[i:], s.spans[i:], s.data)
 		case s.kind == types.Date && s.seenDates != 0:
 			i += s.localDates(out[i:], s.spans[i:])
+		case s.numbers.mixed.on:
+			if s.empty == 0 && !s.searched {
+				s.findEmpty(i)
+			}
+			i = s.mixed(i)
 		case s.numbers.anyMinus:
 			i += s.numbers.signed(out[i:], s.spans[i:], s.data)
 		case s.numbers.anyFloor:
@@ -77,10 +83,19 @@ func (s *scanner) run(i int) int {
 			s.seenBoolean = s.seenBoolean || isAnyOf(text, "true", "false")
 		case s.kind != types.Null:
 			out[i], ok = s.numbers.one(text)
+			s.numbers.noteDetour(i)
 		}
 		if !ok {
 			return i
 		}
+	}
+}
+
+// findEmpty is for a kernel that does not stop at empty cells.
+func (s *scanner) findEmpty(from int) {
+	s.searched = true
+	if i := slices.IndexFunc(s.spans[from:], func(span vector.Span) bool { return span.Start == span.End }); i >= 0 {
+		s.markEmpty(from + i)
 	}
 }
 
@@ -112,21 +127,14 @@ func scanBooleans(out []int64, spans []vector.Span, data []byte) int {
 	return len(spans)
 }
 
-const (
-	eachByte = 0x0101010101010101
-	zeros    = '0' * eachByte
-)
+const zeros = kernel.Zeros
 
-// nonDigits marks the first byte above 9 in a word that is already xored with zeros, and perhaps later ones.
-func nonDigits(word uint64) uint64 { return (word | (word + 0x76*eachByte)) & (0x80 * eachByte) }
+func allDigits(word uint64) bool { return kernel.NonDigits(word) == 0 }
 
-func allDigits(word uint64) bool { return nonDigits(word) == 0 }
-
-// pairs turns each digit's byte into the two-digit number that starts there.
-func pairs(word uint64) uint64 { return word*10 + word>>8 }
-
-// eightDigits returns the number whose first digit is the word's lowest byte.
-func eightDigits(word uint64) uint64 {
-	word = (pairs(word) & 0x00FF00FF00FF00FF) * (100<<16 + 1) >> 16
-	return (word & 0x0000FFFF0000FFFF) * (10000<<32 + 1) >> 32
+// bit compiles without a branch, which random data would mispredict.
+func bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
 }

@@ -4,14 +4,16 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
-	"math/bits"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
 
-// int64Digits is the most digits that an int64 can have.
-const int64Digits = 19
+const (
+	int64Digits = 19 // the most that an int64 can have
+	mostScale   = 31 // that seen has a bit for
+)
 
 // numberScanner reads digits with an optional minus, sign, thousands and fraction.
 type numberScanner struct {
@@ -20,11 +22,10 @@ type numberScanner struct {
 	scale     int
 	double    bool
 	sign      []byte // % or a currency sign
-	maxDigits int
 	greatest  uint64
 
 	// seen has a bit for each scale, by variant and by digits before the mark.
-	seen [overprinted << 1][int64Digits + 1]uint32
+	seen [grouped << 1][int64Digits + 1]uint32
 
 	// floor is, by length, the least value that short may convert. That one
 	// comparison turns away unseen shapes and leading zeros.
@@ -33,6 +34,8 @@ type numberScanner struct {
 	anyMinus bool // and signed can convert such cells
 	// Masks for a word whose last byte is the cell's last.
 	markByte, wholeBytes, pattern uint64
+
+	mixed mixedScanner
 }
 
 // The variants of a shape.
@@ -40,19 +43,16 @@ const (
 	withMinus = 1 << iota
 	belowOne  // 0.250 proves its mark, and 1.250 does not
 	grouped
-	overprinted
 )
 
 func pow10(n int) uint64 { return types.Pow10(n).Lo }
 
 // init reports false if the reading has no kernel.
-func (s *numberScanner) init(r *Reading, long bool) bool {
+func (s *numberScanner) init(r *Reading, sizes *lazySizes) bool {
 	s.mark, s.scale, s.double = marks[r.mark], int(r.typ.Scale), r.typ.Kind == types.Double
 	s.thousands = marks[1-r.mark]
-	s.maxDigits, s.greatest, s.pattern = doubleDigits, math.MaxInt64, zeros
-	if long && !s.double {
-		s.maxDigits = int64Digits
-	}
+	s.greatest, s.pattern = math.MaxInt64, zeros
+	s.mixed.init(r, sizes)
 	if _, greatest := r.typ.Bounds(); greatest.High == 0 {
 		s.greatest = uint64(greatest.Int)
 	}
@@ -89,7 +89,7 @@ func (s *numberScanner) shortPlain(out []int64, spans []vector.Span, data []byte
 		}
 		word := (binary.LittleEndian.Uint64(data[end-8:end]) ^ pattern) & lastBytes[length]
 		whole := word & wholeBytes
-		value := eightDigits(word ^ whole | whole<<8)
+		value := kernel.JoinDigits(word ^ whole | whole<<8)
 		if !allDigits(word) || word&markByte != 0 || value < s.floor[length] {
 			return i
 		}
@@ -117,7 +117,7 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 			}
 		}
 	}
-	value, whole := appendDigits(0, text)
+	value, whole := kernel.AppendDigits(0, text)
 	if whole > int64Digits || whole > 0 && bit(whole > 1)&bit(text[0] == '0') != 0 {
 		return 0, false
 	}
@@ -128,13 +128,13 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 	}
 	if len(rest) > 0 {
 		below := value == 0
-		if value, scale = appendDigits(value, rest[1:]); rest[0] != s.mark || scale == 0 || 1+scale < len(rest) {
+		if value, scale = kernel.AppendDigits(value, rest[1:]); rest[0] != s.mark || scale == 0 || 1+scale < len(rest) {
 			return 0, false
 		}
 		if scale == 3 && below {
 			variant |= belowOne
 		}
-		if whole+scale > int64Digits && (!below || scale > exactPowers || len(bytes.TrimLeft(rest[1:], "0")) > int64Digits) {
+		if whole+scale > int64Digits && (!below || scale > mostScale || len(bytes.TrimLeft(rest[1:], "0")) > int64Digits) {
 			return 0, false // the value has overflowed
 		}
 	}
@@ -142,12 +142,11 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 		return 0, false
 	}
 	var nearest float64
-	if s.double || whole+scale > s.maxDigits {
-		var judged fidelity
-		if nearest, judged = nearestDouble(value, scale); judged == lossy {
+	if s.double || whole+scale > doubleDigits && s.mixed.stops&doubts != 0 {
+		var found kernel.Shape
+		if nearest, found = nearestDouble(value, scale); found&s.mixed.stops != 0 {
 			return 0, false
 		}
-		variant |= bit(judged == overprint) * overprinted
 	}
 	if seen := &s.seen[variant][whole]; *seen&(1<<scale) == 0 {
 		*seen |= 1 << scale
@@ -163,10 +162,26 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 	return magnitude ^ -minus + minus, ok
 }
 
+// nearestDouble drops a long number's trailing zeros, which would raise doubts.
+func nearestDouble(digits uint64, scale int) (float64, kernel.Shape) {
+	for digits%10 == 0 && digits >= 1e15 {
+		digits, scale = digits/10, scale-1
+	}
+	return kernel.Nearest(digits, -scale)
+}
+
+// noteDetour turns to the mixed scanner once the faster ones have missed many of a page's cells.
+func (s *numberScanner) noteDetour(row int) {
+	const few, share = 12, 32
+	if s.mixed.detours++; s.mixed.detours > few+row/share && s.sign == nil && s.seen[grouped] == [len(s.seen[0])]uint32{} {
+		s.mixed.on = true
+	}
+}
+
 // appendGroups reads up to two groups of thousands; with a third it could be a network address.
 func (s *numberScanner) appendGroups(value uint64, whole int, text []byte) (_ uint64, _ int, rest []byte) {
 	for whole <= 6 && len(text) > 0 && text[0] == s.thousands {
-		longer, count := appendDigits(value, text[1:])
+		longer, count := kernel.AppendDigits(value, text[1:])
 		if count != 3 {
 			break
 		}
@@ -199,21 +214,4 @@ func (s *numberScanner) admit(whole int) {
 	} else {
 		s.floor[length] = 0
 	}
-}
-
-var smallPowers = [8]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
-
-// appendDigits extends value with the digits that text starts with, and counts them.
-func appendDigits(value uint64, text []byte) (_ uint64, count int) {
-	for cap(text)-count >= 8 {
-		word := binary.LittleEndian.Uint64(text[count:count+8]) ^ zeros
-		if n := min(bits.TrailingZeros64(nonDigits(word))/8, len(text)-count); n < 8 {
-			return value*smallPowers[n&7] + eightDigits(word<<(64-8*uint(n))), count + n
-		}
-		value, count = value*1e8+eightDigits(word), count+8
-	}
-	for ; count < len(text) && isDigit(text[count]); count++ {
-		value = value*10 + uint64(text[count]-'0')
-	}
-	return value, count
 }

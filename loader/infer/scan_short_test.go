@@ -15,7 +15,7 @@ func TestShortAgreesWithItsPlainTwin(t *testing.T) {
 	for range 20000 {
 		scale := random.IntN(5)
 		var s numberScanner
-		s.init(&Reading{typ: types.Type{Kind: types.Decimal, Precision: 18, Scale: uint8(scale)}}, false)
+		s.init(&Reading{typ: types.Type{Kind: types.Decimal, Precision: 18, Scale: uint8(scale)}}, nil)
 		for whole := 1; whole <= 8; whole++ {
 			if random.IntN(12) > 0 {
 				s.seen[0][whole] = 1 << scale

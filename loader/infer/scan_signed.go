@@ -3,6 +3,7 @@ package infer
 import (
 	"encoding/binary"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/vector"
 )
 
@@ -24,10 +25,10 @@ func (s *numberScanner) signed(out []int64, spans []vector.Span, data []byte) in
 		}
 		before := (binary.LittleEndian.Uint64(data[mark-8:mark]) ^ zeros) & lastBytes[digits]
 		after := (binary.LittleEndian.Uint64(data[end-8:end]) ^ zeros) & fractionBytes
-		whole := eightDigits(before)
-		value := whole*unit + eightDigits(after)
+		whole := kernel.JoinDigits(before)
+		value := whole*unit + kernel.JoinDigits(after)
 		variant := minus*withMinus | ambiguous&bit(whole == 0)*belowOne
-		if nonDigits(before)|nonDigits(after) != 0 || whole < leastOfLength[digits] || value > s.greatest || s.seen[variant][digits]>>scale&1 == 0 {
+		if kernel.NonDigits(before)|kernel.NonDigits(after) != 0 || whole < leastOfLength[digits] || value > s.greatest || s.seen[variant][digits]>>scale&1 == 0 {
 			return i
 		}
 		out[i] = int64(value) ^ -minus + minus

@@ -3,6 +3,7 @@ package infer
 import (
 	"encoding/binary"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -41,7 +42,7 @@ func scanISO(out []int64, spans []vector.Span, data []byte, length int) int {
 		}
 		head := binary.LittleEndian.Uint64(text) ^ pattern
 		ones := uint64(text[9] - '0')
-		fields := pairs(head)
+		fields := kernel.Pairs(head)
 		year, month, day := fields&0xFF*100+fields>>16&0xFF-firstTabledYear, fields>>40&0xFF, uint64(text[8]-'0')*10+ones
 		if !allDigits(head) || head&dashes != 0 || ones > 9 || year >= tabledYears || month >= 16 {
 			return i
@@ -62,7 +63,7 @@ func scanISO(out []int64, spans []vector.Span, data []byte, length int) int {
 func addClock(date *int64, text *[timestampLength]byte) bool {
 	const pattern, colons = 0x30303A30303A3030, 0x0000FF0000FF0000 // "00:00:00"
 	clock := binary.LittleEndian.Uint64(text[dateLength+1:]) ^ pattern
-	fields := pairs(clock)
+	fields := kernel.Pairs(clock)
 	hour, minute, second := fields&0xFF, fields>>24&0xFF, fields>>48&0xFF
 	*date = *date*types.MicrosPerDay + int64(hour*3600+minute*60+second)*types.MicrosPerSecond
 	return allDigits(clock) && clock&colons == 0 && hour < 24 && minute < 60 && second < 60 &&
@@ -85,13 +86,13 @@ func (s *scanner) time(text []byte) (int64, bool) {
 
 // localTime reads forms such as 4/6/2021 and 04.06.2021 10:30.
 func (s *scanner) localTime(text []byte) (micros int64, ok bool) {
-	first, n := appendDigits(0, text[:min(2, len(text))])
+	first, n := kernel.AppendDigits(0, text[:min(2, len(text))])
 	if n == 0 || len(text) < n+len("/6/2021") || text[n] != '/' && text[n] != '.' {
 		return 0, false
 	}
 	separator, text := text[n], text[n+1:]
-	second, n := appendDigits(0, text[:2])
-	year, yearDigits := appendDigits(0, text[n+1:])
+	second, n := kernel.AppendDigits(0, text[:2])
+	year, yearDigits := kernel.AppendDigits(0, text[n+1:])
 	if text[n] != separator || yearDigits != 4 || year < 1000 || year == 9999 {
 		return 0, false
 	}
@@ -125,7 +126,7 @@ func (s *scanner) localDates(out []int64, spans []vector.Span) int {
 		}
 		digits := (uint64(binary.LittleEndian.Uint16(text)) | uint64(binary.LittleEndian.Uint16(text[3:]))<<16 |
 			uint64(binary.LittleEndian.Uint32(text[6:]))<<32) ^ zeros
-		fields := pairs(digits)
+		fields := kernel.Pairs(digits)
 		year, month, day := fields>>32&0xFF*100+fields>>48&0xFF-firstTabledYear, fields>>(16-dayShift)&0xFF, fields>>dayShift&0xFF
 		if !allDigits(digits) || year >= tabledYears || month >= 16 {
 			return i
