@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/internal/limits"
 )
 
@@ -136,6 +137,9 @@ func (d Dialect) hasEscape(content []byte) bool {
 
 // appendUnescaped keeps an escape character that escapes neither a quote nor itself, as in C:\temp.
 func (d Dialect) appendUnescaped(dst, content []byte) []byte {
+	if d.Escape == 0 {
+		return kernel.HalveQuotes(dst, content, d.Quote)
+	}
 	special := func(c byte) bool { return c == d.Quote || c == d.Escape && c != 0 }
 	from := 0
 	for i := 0; i+1 < len(content); i++ {

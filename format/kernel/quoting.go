@@ -1,6 +1,11 @@
 package kernel
 
-import "example.com/tablefs/format/vector"
+import (
+	"bytes"
+	"slices"
+
+	"example.com/tablefs/format/vector"
+)
 
 // Quoting says what a value needs to stand as a field of delimited text.
 type Quoting uint8
@@ -40,4 +45,40 @@ func QuotingOf[S string | []byte](text S, delimiter, quote byte) Quoting {
 		}
 	}
 	return needs
+}
+
+// quotesPadding is how far past its result a kernel for quotes may write.
+const quotesPadding = 64
+
+// DoubleQuotes appends text with each quote written twice. It may write 64 bytes past the result, if dst has room for them.
+func DoubleQuotes(dst, text []byte, quote byte) []byte {
+	if useSIMD && hasCompress && cap(dst)-len(dst) >= 2*len(text)+quotesPadding {
+		return dst[:len(dst)+doubleQuotesWide(dst[len(dst):], text, quote)]
+	}
+	for {
+		i := bytes.IndexByte(text, quote)
+		if i < 0 {
+			return append(dst, text...)
+		}
+		dst, text = append(append(dst, text[:i+1]...), quote), text[i+1:]
+	}
+}
+
+// HalveQuotes appends text with each pair of quotes written once. A lone quote is kept.
+func HalveQuotes(dst, text []byte, quote byte) []byte {
+	if useSIMD && hasCompress {
+		dst = slices.Grow(dst, len(text)+quotesPadding)
+		if n := halveQuotesWide(dst[len(dst):], text, quote); n >= 0 {
+			return dst[:len(dst)+n]
+		}
+	}
+	for {
+		i := bytes.IndexByte(text, quote)
+		if i < 0 {
+			return append(dst, text...)
+		}
+		if dst, text = append(dst, text[:i+1]...), text[i+1:]; len(text) > 0 && text[0] == quote {
+			text = text[1:]
+		}
+	}
 }

@@ -174,7 +174,7 @@ func AppendRecord(dst []byte, fields ...string) []byte {
 			dst = append(dst, delimiter)
 		}
 		if field != "" || len(fields) == 1 {
-			dst = appendField(dst, field, kernel.QuotingOf(field, delimiter, quote))
+			dst = appendField(dst, []byte(field), kernel.QuotingOf(field, delimiter, quote))
 		}
 	}
 	return append(dst, '\n')

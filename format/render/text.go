@@ -77,18 +77,12 @@ func printBare(lanes []byte, ends []int, spans []vector.Span, data []byte) {
 	}
 }
 
-func appendField[S string | []byte](dst []byte, text S, needs kernel.Quoting) []byte {
+func appendField(dst, text []byte, needs kernel.Quoting) []byte {
 	switch needs {
 	case kernel.Bare:
 		return append(dst, text...)
 	case kernel.Quoted:
 		return append(append(append(dst, quote), text...), quote)
 	}
-	dst = append(dst, quote)
-	for i := range len(text) {
-		if dst = append(dst, text[i]); text[i] == quote {
-			dst = append(dst, quote)
-		}
-	}
-	return append(dst, quote)
+	return append(kernel.DoubleQuotes(append(dst, quote), text, quote), quote)
 }

@@ -1,0 +1,14 @@
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+var hasCompress = hasWide && cpu.X86.HasAVX512VBMI2
+
+//go:noescape
+func unsnappySIMD(dst, src []byte, written, read int, tags *[256]snappyTag) (nowWritten, nowRead int)
+
+//go:noescape
+func doubleQuotesWide(dst, text []byte, quote byte) int
+
+//go:noescape
+func halveQuotesWide(dst, text []byte, quote byte) int

@@ -1,0 +1,155 @@
+#include "textflag.h"
+
+// func unsnappySIMD(dst, src []byte, written, read int, tags *[256]snappyTag) (nowWritten, nowRead int)
+// It stops near the end of either buffer, and at a long literal or a copy that overlaps itself or is out of bounds.
+TEXT ·unsnappySIMD(SB), NOSPLIT, $0-88
+	MOVQ dst_base+0(FP), R8
+	MOVQ dst_len+8(FP), R9
+	LEAQ -64(R8)(R9*1), R9
+	MOVQ src_base+24(FP), SI
+	MOVQ src_len+32(FP), R10
+	LEAQ -66(SI)(R10*1), R10
+	MOVQ written+48(FP), DI
+	ADDQ R8, DI
+	ADDQ read+56(FP), SI
+	MOVQ tags+64(FP), R11
+	CMPQ SI, R10
+	JGE  done
+	MOVBLZX (SI), AX
+
+	PCALIGN $32
+element:
+	CMPQ    DI, R9
+	JGT     done
+	LEAQ    (AX)(AX*1), BX
+	MOVL    1(SI), CX
+	ANDL    4(R11)(BX*8), CX
+	ADDL    8(R11)(BX*8), CX  // the offset, which is 0 for a literal
+	CMPL    CX, 12(R11)(BX*8)
+	JCS     done
+	MOVQ    DI, DX
+	SUBQ    CX, DX
+	CMPQ    DX, R8
+	JLT     done
+	MOVL    (R11)(BX*8), BX   // the length
+
+	// The next tag is fetched for both kinds at once, since each element waits for it.
+	MOVL    AX, R12
+	SHRL    $2, R12
+	ANDL    $3, AX
+	LEAQ    1(SI), CX
+	LEAQ    1(SI)(AX*1), R13
+	LEAQ    2(SI)(R12*1), R14
+	MOVBLZX 2(SI)(R12*1), R12
+	TESTL   AX, AX
+	MOVBLZX 1(SI)(AX*1), AX
+	CMOVLEQ R12, AX
+	CMOVQEQ CX, DX
+	CMOVQEQ R14, R13
+	MOVQ    R13, SI
+
+	VMOVDQU (DX), Y0
+	VMOVDQU 32(DX), Y1
+	VMOVDQU Y0, (DI)
+	VMOVDQU Y1, 32(DI)
+	ADDQ    BX, DI
+	CMPQ    SI, R10
+	JLT     element
+
+done:
+	SUBQ R8, DI
+	SUBQ src_base+24(FP), SI
+	MOVQ DI, nowWritten+72(FP)
+	MOVQ SI, nowRead+80(FP)
+	VZEROUPPER
+	RET
+
+// func doubleQuotesWide(dst, text []byte, quote byte) int
+// Each byte is widened to a pair with a quote, and the quotes that follow no quote are squeezed out.
+TEXT ·doubleQuotesWide(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         text_base+24(FP), SI
+	MOVQ         text_len+32(FP), CX
+	VPBROADCASTB quote+48(FP), Z0
+	VPSLLW       $8, Z0, Z1
+	MOVQ         $0x5555555555555555, R8
+	LEAQ         (R8)(R8*1), R9
+	MOVL         $32, R10
+	MOVQ         $-1, R11
+
+block:
+	MOVQ        CX, DX
+	CMPQ        CX, R10
+	CMOVQGT     R10, DX
+	BZHIQ       DX, R11, AX
+	KMOVD       AX, K1
+	VMOVDQU8.Z  (SI), K1, Y2
+	VPCMPEQB    Y0, Y2, K1, K2
+	KMOVD       K2, AX
+	VPMOVZXBW   Y2, Z2
+	VPORQ       Z1, Z2, Z2
+	PDEPQ       R9, AX, BX
+	ORQ         R8, BX
+	KMOVQ       BX, K3
+	VPCOMPRESSB Z2, K3, Z2
+	VMOVDQU8    Z2, (DI)
+	POPCNTL     AX, AX
+	ADDQ        DX, DI
+	ADDQ        AX, DI
+	ADDQ        DX, SI
+	SUBQ        DX, CX
+	JGT         block
+
+	SUBQ dst_base+0(FP), DI
+	MOVQ DI, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func halveQuotesWide(dst, text []byte, quote byte) int
+// It drops every second quote, and returns -1 if one of those does not follow a quote.
+TEXT ·halveQuotesWide(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         text_base+24(FP), SI
+	MOVQ         text_len+32(FP), CX
+	VPBROADCASTB quote+48(FP), Z0
+	MOVQ         $0xAAAAAAAAAAAAAAAA, R8 // which of a block's quotes are second ones
+	XORL         R9, R9                  // 1 if the last byte was a first quote
+	MOVL         $64, R10
+	MOVQ         $-1, R11
+
+block:
+	MOVQ        CX, DX
+	CMPQ        CX, R10
+	CMOVQGT     R10, DX
+	BZHIQ       DX, R11, R12
+	KMOVQ       R12, K1
+	VMOVDQU8.Z  (SI), K1, Z2
+	VPCMPEQB    Z0, Z2, K1, K2
+	KMOVQ       K2, AX
+	SHRXQ       R9, R8, BX
+	PDEPQ       AX, BX, BX
+	XORQ        BX, AX
+	LEAQ        (R9)(AX*2), R13
+	CMPQ        R13, BX
+	JNE         unpaired
+	SHRQ        $63, AX
+	MOVQ        AX, R9
+	XORQ        BX, R12
+	KMOVQ       R12, K3
+	VPCOMPRESSB Z2, K3, Z2
+	VMOVDQU8    Z2, (DI)
+	POPCNTQ     R12, R12
+	ADDQ        R12, DI
+	ADDQ        DX, SI
+	SUBQ        DX, CX
+	JGT         block
+
+	SUBQ dst_base+0(FP), DI
+	MOVQ DI, ret+56(FP)
+	VZEROUPPER
+	RET
+
+unpaired:
+	MOVQ $-1, ret+56(FP)
+	VZEROUPPER
+	RET
