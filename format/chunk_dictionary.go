@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"example.com/tablefs/format/encoding"
-	"example.com/tablefs/format/render"
-	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
 )
@@ -97,14 +95,12 @@ func (e *ChunkEncoder) storeDictionary() *vector.Vector {
 	c.entries = vector.Resize(c.entries, len(c.order))
 	sorted := new(vector.Vector)
 	sorted.Take(&c.dictionary.Entries, c.order)
-	for rank, code := range c.order {
-		text := sorted.Bytes(rank)
-		if e.chunk.Type.Kind == types.Binary {
-			text = types.AppendBinary(nil, text)
-		}
-		c.entries[code] = entry{uint32(rank), uint32(render.TextWidth(text))}
+	sorted.Type = e.chunk.Type
+	block := e.appendText(e.plain[:0], sorted)
+	for rank, width := range e.ruler.TextWidths(&e.laid) {
+		c.entries[c.order[rank]] = entry{uint32(rank), width}
 	}
-	e.store(e.appendText(e.plain[:0], sorted), true)
+	e.store(block, true)
 	return sorted
 }
 

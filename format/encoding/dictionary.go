@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -21,6 +20,8 @@ type Dictionary struct {
 	slots   []uint32  // an entry's number plus one, by hash
 	known   []uint32  // the same, by a code of the vector being numbered
 	tiny    []tinyEntry
+	batch   []textKey // of the rows being numbered
+	warmth  uint64    // keeps the compiler from dropping loads that only fill the cache
 }
 
 // textKey holds a short text whole, so that matching it takes three comparisons
@@ -82,6 +83,10 @@ func (d *Dictionary) Number(codes []uint32, v *vector.Vector) {
 	data, nulls := v.Data[:cap(v.Data)], v.Nulls
 	codes = codes[:len(v.Spans)]
 	for i := d.numberTiny(codes, v); i < len(codes); i++ {
+		if d.Len() > manyEntries {
+			d.numberAmongMany(codes, v, i)
+			return
+		}
 		span := v.Spans[i]
 		if i < len(nulls) && nulls[i] {
 			codes[i] = 0
@@ -99,6 +104,43 @@ func (d *Dictionary) Number(codes []uint32, v *vector.Vector) {
 			codes[i] = d.find(key, data[start:start+n])
 		}
 	}
+}
+
+// manyEntries no longer fit the processor's nearest caches.
+const manyEntries = 512
+
+// numberAmongMany numbers the rows from first on. A search is a chain of loads that miss the cache and
+// of branches that wait for them, so each link is first loaded for many rows in a loop with no such branch.
+func (d *Dictionary) numberAmongMany(codes []uint32, v *vector.Vector, first int) {
+	const batchRows = 128
+	data := v.Data[:cap(v.Data)]
+	for ; first < len(codes); first += batchRows {
+		spans := v.Spans[first:min(first+batchRows, len(codes))]
+		d.batch = vector.Resize(d.batch, len(spans))
+		for i, span := range spans {
+			if start, n := int(span.Start), span.Len(); n <= shortText && start+shortText+1 <= len(data) {
+				d.batch[i] = shortKey((*[shortText + 1]byte)(data[start:]), n)
+			} else {
+				d.batch[i] = keyOf(data[start : start+n])
+			}
+		}
+		d.warm()
+		for i, span := range spans {
+			if codes[first+i] = 0; !v.IsNull(first + i) {
+				codes[first+i] = d.find(d.batch[i], data[span.Start:span.End])
+			}
+		}
+	}
+}
+
+func (d *Dictionary) warm() {
+	last, sum := uint64(len(d.slots)-1), uint64(0)
+	data := d.Entries.Data
+	for _, key := range d.batch {
+		code := max(d.slots[key.hash()&last], 1) - 1
+		sum += d.keys[code].third + uint64(data[min(int(d.Entries.Spans[code].Start), len(data)-1)])
+	}
+	d.warmth = sum
 }
 
 // tinyEntry remembers the code of a text of up to seven bytes, or of a null.
@@ -185,16 +227,4 @@ func (d *Dictionary) grow() {
 		}
 		d.slots[at] = uint32(code + 1)
 	}
-}
-
-// Order lists the entries' numbers in the order of their text, in dst's array.
-func (d *Dictionary) Order(dst []uint32) []uint32 {
-	dst = vector.Resize(dst, d.Len())
-	for i := range dst {
-		dst[i] = uint32(i)
-	}
-	slices.SortFunc(dst, func(a, b uint32) int {
-		return bytes.Compare(d.Entries.Bytes(int(a)), d.Entries.Bytes(int(b)))
-	})
-	return dst
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"math/bits"
 	"slices"
 
@@ -19,6 +18,7 @@ type Ruler struct {
 	printer *Printer
 	speller speller
 	quoting []kernel.Quoting
+	widths  []uint32
 	present []int64
 	text    []byte
 }
@@ -106,7 +106,7 @@ func (r *Ruler) bare(v *vector.Vector) (width int) {
 func (r *Ruler) Values(v *vector.Vector) (width int) {
 	switch {
 	case v.Type.IsText():
-		return r.texts(r.speller.forCSV(v))
+		return r.texts(v)
 	case len(v.High) > 0:
 		for i := range v.Ints {
 			r.text = types.AppendText(r.text[:0], v.Type, v.Value(i))
@@ -118,24 +118,6 @@ func (r *Ruler) Values(v *vector.Vector) (width int) {
 	}
 	r.present = vector.Present(r.present, v.Ints, v.Nulls)
 	return r.ints(v.Type, r.present)
-}
-
-func (r *Ruler) texts(v *vector.Vector) (width int) {
-	r.quoting = classify(r.quoting, v)
-	for i, span := range v.Spans {
-		if v.IsNull(i) {
-			continue
-		}
-		if width += span.Len() + 2*int(r.quoting[i]&1); r.quoting[i] == kernel.Escaped {
-			width += bytes.Count(v.Bytes(i), []byte{quote})
-		}
-	}
-	return width
-}
-
-// TextWidth is the width of one text value.
-func TextWidth(text []byte) int {
-	return len(text) + 2*int(kernel.QuotingOf(text, delimiter, quote)&1) + bytes.Count(text, []byte{quote})
 }
 
 func (r *Ruler) ints(t types.Type, values []int64) (width int) {

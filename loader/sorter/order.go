@@ -3,10 +3,9 @@ package sorter
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
-	"math/bits"
 	"slices"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -17,21 +16,17 @@ type ordering struct {
 	keys    []Key
 	columns []Column // one for each key
 
-	words, spareWords []uint64
-	spareRows         []uint32
+	words     []uint64
+	spareRows []uint32
+	radix     kernel.Radix
 }
 
-const (
-	// textPerWord leaves a word's last byte for the length, which tells "a" from "a\x00".
-	textPerWord = 7
-	// Text that ties on this many words is compared whole.
-	deepestWord = 32
-	fewRows     = 32
-)
+// Text that ties on this many words is compared whole.
+const deepestWord = 32
 
 func (o *ordering) sort(rows []uint32) {
 	n := len(rows)
-	o.words, o.spareWords, o.spareRows = vector.Resize(o.words, n), vector.Resize(o.spareWords, n), vector.Resize(o.spareRows, n)
+	o.words, o.spareRows = vector.Resize(o.words, n), vector.Resize(o.spareRows, n)
 	o.byKey(rows, o.words, 0)
 }
 
@@ -69,14 +64,14 @@ func (o *ordering) byWord(rows []uint32, words []uint64, k, depth int) {
 		flip = ^flip
 	}
 	normalise(words, v, rows, depth, flip)
-	o.radix(rows, words)
+	o.radix.Sort(rows, words)
 	for start, end := 0, 0; start < len(rows); start = end {
 		for end < len(rows) && words[end] == words[start] {
 			end++
 		}
 		switch {
 		case end-start == 1:
-		case v.Type.IsText() && byte(words[start]^flip) > textPerWord, len(v.High) > 0 && depth == 0:
+		case v.Type.IsText() && byte(words[start]^flip) > kernel.TextPerWord, len(v.High) > 0 && depth == 0:
 			o.byWord(rows[start:end], words[start:end], k, depth+1)
 		default:
 			o.byKey(rows[start:end], words[start:end], k+1)
@@ -89,7 +84,7 @@ func normalise(words []uint64, v *vector.Vector, rows []uint32, depth int, flip 
 	switch {
 	case v.Type.IsText():
 		for i, row := range rows {
-			words[i] = textWord(v.Bytes(int(row))[depth*textPerWord:]) ^ flip
+			words[i] = kernel.TextWord(v.Bytes(int(row))[depth*kernel.TextPerWord:]) ^ flip
 		}
 	case len(v.High) > 0 && depth == 0:
 		for i, row := range rows {
@@ -100,17 +95,6 @@ func normalise(words []uint64, v *vector.Vector, rows []uint32, depth int, flip 
 			words[i] = uint64(low(v, row)) ^ sign ^ flip
 		}
 	}
-}
-
-func textWord(text []byte) uint64 {
-	if len(text) > textPerWord {
-		return binary.BigEndian.Uint64(text)&^0xFF | (textPerWord + 1)
-	}
-	word := uint64(len(text))
-	for i, b := range text {
-		word |= uint64(b) << (56 - 8*i)
-	}
-	return word
 }
 
 func low(v *vector.Vector, row uint32) int64 {
@@ -125,52 +109,6 @@ func high(v *vector.Vector, row uint32) int64 {
 		return 0
 	}
 	return v.High[row]
-}
-
-// radix sorts words and rows together, stably, starting from the highest bits in which the words differ.
-func (o *ordering) radix(rows []uint32, words []uint64) {
-	if len(rows) <= fewRows {
-		insertionSort(rows, words)
-		return
-	}
-	if slices.IsSorted(words) {
-		return
-	}
-	least := slices.Min(words)
-	shift := max(0, bits.Len64(slices.Max(words)-least)-8)
-	var next [256]uint32
-	for _, word := range words {
-		next[byte((word-least)>>shift)]++
-	}
-	var total uint32
-	for digit, count := range next {
-		next[digit], total = total, total+count
-	}
-	spareWords, spareRows := o.spareWords, o.spareRows
-	for i, word := range words {
-		at := &next[byte((word-least)>>shift)]
-		spareWords[*at], spareRows[*at] = word, rows[i]
-		*at++
-	}
-	copy(words, spareWords)
-	copy(rows, spareRows)
-	var start uint32
-	for _, end := range next {
-		if shift > 0 && end-start > 1 {
-			o.radix(rows[start:end], words[start:end])
-		}
-		start = end
-	}
-}
-
-func insertionSort(rows []uint32, words []uint64) {
-	for i := 1; i < len(rows); i++ {
-		word, row, j := words[i], rows[i], i
-		for ; j > 0 && words[j-1] > word; j-- {
-			words[j], rows[j] = words[j-1], rows[j-1]
-		}
-		words[j], rows[j] = word, row
-	}
 }
 
 // compare orders row i of some key columns and row j of others.
