@@ -84,9 +84,7 @@ type codeValues struct {
 func parseCodes(r *wire.Reader, rows int, dictionary *vector.Vector, s *Scratch) pageValues {
 	p := &codeValues{encoding.ParseInts(r, rows, &s.Scratch), dictionary}
 	if r.Require(dictionary != nil) {
-		s.more = p.codes.Read(s.more, nil, &s.Scratch)
-		least, greatest := kernel.MinMax(s.more)
-		r.Require(least >= 0 && greatest < int64(dictionary.Len()))
+		r.Require(p.codes.Below(int64(dictionary.Len()), &s.Scratch))
 	}
 	return p
 }

@@ -46,3 +46,13 @@ func (d *deltas) decode(dst []int64, s *Scratch) {
 		dst[i] = sum
 	}
 }
+
+func (d *deltas) pick(dst []int64, rows []uint32, s *Scratch) []int64 {
+	var last uint32
+	for _, row := range rows {
+		last = max(last, row)
+	}
+	s.whole = vector.Resize(s.whole, int(last)+1)
+	d.decode(s.whole, s)
+	return vector.Gather(dst, s.whole, rows)
+}

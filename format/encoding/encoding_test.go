@@ -76,6 +76,10 @@ func TestIntsRoundTripAndFilter(t *testing.T) {
 			}
 			a := values[rows[0]] + rapid.Int64Range(-1, 1).Draw(t, "nudge")
 			b := rapid.OneOf(rapid.Int64(), rapid.SampledFrom(values)).Draw(t, "other end")
+			limit := slices.Max(values) + rapid.Int64Range(0, 1).Draw(t, "beyond")
+			if got := parsed.Below(limit, s); got != (slices.Min(values) >= 0 && slices.Max(values) < limit) {
+				t.Fatalf("Below(%d) is %v for %v", limit, got, values)
+			}
 			mask := make(vector.Mask, vector.MaskWords(n))
 			parsed.Mark(mask, []Range{{min(a, b), max(a, b)}}, s)
 			for i, x := range values {

@@ -23,6 +23,8 @@ type scheme struct {
 
 type decoder interface {
 	decode(dst []int64, s *Scratch)
+	// pick decodes a few rows, which may come in any order.
+	pick(dst []int64, rows []uint32, s *Scratch) []int64
 }
 
 // A stream starts with its scheme's position here, plus one; 0 is bit packing.
@@ -69,6 +71,7 @@ func (e *Encoder) AppendInts(dst []byte, values []int64) (out []byte, least, gre
 // Scratch holds the buffers of one goroutine's decoding.
 type Scratch struct {
 	offsets       []uint32
+	beyond        vector.Mask
 	whole         []int64
 	first, second []int64
 }
@@ -107,12 +110,14 @@ func (p *Ints) Name() string {
 // Read returns the given rows, or all if rows is nil, in dst's array.
 func (p *Ints) Read(dst []int64, rows []uint32, s *Scratch) []int64 {
 	// Unpacking everything with SIMD beats picking out more than a few values without it.
-	const sparse = 6
+	const sparse, verySparse = 6, 32
 	switch {
 	case rows == nil:
 		return p.decode(dst, s)
 	case p.other == nil && (len(rows)*sparse < p.n || p.packed.packing().Fast()):
 		return p.packed.pick(dst, rows)
+	case len(rows)*verySparse < p.n:
+		return p.other.pick(dst, rows, s)
 	}
 	s.whole = p.decode(s.whole, s)
 	return vector.Gather(dst, s.whole, rows)
@@ -141,4 +146,17 @@ func (p *Ints) Mark(mask vector.Mask, ranges []Range, s *Scratch) {
 	for _, r := range ranges {
 		kernel.MarkBetween64(mask, s.whole, r.Lo, r.Hi)
 	}
+}
+
+// Below reports whether every value is at least 0 and less than limit.
+func (p *Ints) Below(limit int64, s *Scratch) bool {
+	if p.other == nil {
+		return p.packed.below(limit, p.n, s)
+	}
+	if d, ok := p.other.(*runs); ok {
+		return d.values.below(limit, d.count, s)
+	}
+	s.whole = p.decode(s.whole, s)
+	least, greatest := kernel.MinMax(s.whole)
+	return least >= 0 && greatest < limit
 }

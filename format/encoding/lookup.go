@@ -1,7 +1,6 @@
 package encoding
 
 import (
-	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
 )
@@ -53,8 +52,7 @@ func parseLookup(r *wire.Reader, n int, s *Scratch) decoder {
 	count := r.Count(n)
 	d := &lookup{count, parsePacked(r, count), parsePacked(r, n)}
 	if r.OK() {
-		least, greatest := kernel.MinMax(d.codes.decodeInto(&s.second, n, s))
-		r.Require(least >= 0 && greatest < int64(count))
+		r.Require(d.codes.below(int64(count), n, s))
 	}
 	return d
 }
@@ -65,4 +63,12 @@ func (d *lookup) decode(dst []int64, s *Scratch) {
 	for i, code := range dst {
 		dst[i] = entries[code]
 	}
+}
+
+func (d *lookup) pick(dst []int64, rows []uint32, s *Scratch) []int64 {
+	dst, s.offsets = d.codes.pick(dst, rows), vector.Resize(s.offsets, len(rows))
+	for i, code := range dst {
+		s.offsets[i] = uint32(code)
+	}
+	return d.entries.pick(dst, s.offsets)
 }

@@ -180,3 +180,20 @@ func (p *packed) mark(mask vector.Mask, n int, ranges []Range, s *Scratch) {
 		}
 	}
 }
+
+// below is Ints.Below for n values. The width often settles it, and comparing offsets is faster than decoding.
+func (p *packed) below(limit int64, n int, s *Scratch) bool {
+	if n == 0 {
+		return true
+	}
+	if p.width > 32 || p.step != 1 || p.base < 0 || p.base >= limit {
+		least, greatest := kernel.MinMax(p.decodeInto(&s.whole, n, s))
+		return least >= 0 && greatest < limit
+	}
+	if limit-p.base >= 1<<p.width {
+		return true
+	}
+	s.beyond = vector.Zeroed(s.beyond, vector.MaskWords(n))
+	p.mark(s.beyond, n, []Range{{Lo: limit, Hi: math.MaxInt64}}, s)
+	return s.beyond.Empty()
+}

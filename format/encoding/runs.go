@@ -3,6 +3,7 @@ package encoding
 import (
 	"slices"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
 )
@@ -61,12 +62,27 @@ func parseRuns(r *wire.Reader, n int, s *Scratch) decoder {
 func (d *runs) decode(dst []int64, s *Scratch) {
 	values, start := d.values.decodeInto(&s.first, d.count, s), int64(0)
 	for i, end := range d.ends.decodeInto(&s.second, d.count, s) {
-		run, value := dst[start:end], values[i]
-		for j := range run {
-			run[j] = value
+		// Filling past the end of a run, which the next overwrites, saves most branches on its length.
+		value := values[i]
+		for ; start < end && start+16 <= int64(len(dst)); start += 16 {
+			pair, to := [2]int64{value, value}, (*[16]int64)(dst[start:])
+			*(*[2]int64)(to[0:]), *(*[2]int64)(to[2:]), *(*[2]int64)(to[4:]), *(*[2]int64)(to[6:]) = pair, pair, pair, pair
+			*(*[2]int64)(to[8:]), *(*[2]int64)(to[10:]), *(*[2]int64)(to[12:]), *(*[2]int64)(to[14:]) = pair, pair, pair, pair
+		}
+		for ; start < end; start++ {
+			dst[start] = value
 		}
 		start = end
 	}
+}
+
+func (d *runs) pick(dst []int64, rows []uint32, s *Scratch) []int64 {
+	ends := d.ends.decodeInto(&s.second, d.count, s)
+	s.offsets = vector.Resize(s.offsets, len(rows))
+	for i, row := range rows {
+		s.offsets[i] = uint32(kernel.CountBelow(ends, int64(row)+1))
+	}
+	return d.values.pick(dst, s.offsets)
 }
 
 func (p *packed) decodeInto(buffer *[]int64, n int, s *Scratch) []int64 {
