@@ -3,11 +3,11 @@ package format
 import (
 	"sync"
 
-	"github.com/golang/snappy"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 
 	"example.com/tablefs/format/encoding"
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/vector"
 )
 
@@ -43,19 +43,17 @@ func (c Codec) compress(dst, src []byte) []byte {
 	return s2.EncodeSnappy(vector.Resize(dst, s2.MaxEncodedLen(len(src))), src)
 }
 
-// decompress returns a new buffer of the given size, with padding after it.
-func (c Codec) decompress(src []byte, size int) (plain []byte, ok bool) {
-	var err error
-	if c == Zstd {
-		var header zstd.Header
-		if header.Decode(src) != nil || header.HasFCS && header.FrameContentSize != uint64(size) {
-			return nil, false
-		}
-		plain, err = zstdDecoder().DecodeAll(src, padded(size)[:0])
-	} else if claimed, _ := snappy.DecodedLen(src); claimed == size {
-		plain, err = snappy.Decode(padded(size), src)
+// decompress fills plain, and reports whether src was sound and of that size.
+func (c Codec) decompress(plain, src []byte) bool {
+	if c == Snappy {
+		return kernel.Unsnappy(plain, src)
 	}
-	return plain, err == nil && len(plain) == size
+	var header zstd.Header
+	if header.Decode(src) != nil || header.HasFCS && header.FrameContentSize != uint64(len(plain)) {
+		return false
+	}
+	out, err := zstdDecoder().DecodeAll(src, plain[:0:len(plain)+encoding.Padding])
+	return err == nil && len(out) == len(plain)
 }
 
 // padded returns n bytes with the spare capacity that kernels may read into.

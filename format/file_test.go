@@ -47,13 +47,15 @@ func open(data []byte, cache *memory.Cache) (*format.File, error) {
 func readColumn(f *format.File, id types.ColumnID, stride int) (values []types.Value, ordinals []int, err error) {
 	var scratch format.Scratch
 	var v vector.Vector
+	var loan format.Loan
+	visit := memory.NewVisit()
 	for b := range f.Blocklets() {
 		chunk, err := f.Chunk(b, id)
 		if err != nil {
 			return nil, nil, err
 		}
 		for p := range f.Pages(b) {
-			page, err := chunk.Page(p, nil, &scratch)
+			page, err := chunk.Borrow(p, nil, visit, &loan, &scratch)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -85,7 +87,7 @@ func TestFileGivesBackItsValues(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, column := range schema {
-			for _, stride := range []int{1, 2, 17} {
+			for _, stride := range []int{1, 2, 17, 101} {
 				values, ordinals, err := readColumn(f, column.ID, stride)
 				if err != nil || len(values) != len(ordinals) {
 					t.Fatalf("%s: %d values for %d rows: %v", column.Type, len(values), len(ordinals), err)
@@ -106,7 +108,7 @@ func TestFileGivesBackItsValues(t *testing.T) {
 func TestEveryFlippedByteAndCutIsFound(t *testing.T) {
 	data, schema, columns := randomFile(t, 1, 40)
 	check := func(what string, damaged []byte) {
-		f, err := open(damaged, nil)
+		f, err := open(damaged, memory.NewBudget(1).Cache()) // so pages are borrowed here, and kept by Verify
 		if err == nil {
 			for i, column := range schema {
 				if values, _, err := readColumn(f, column.ID, 1); err == nil && !slices.Equal(values, columns[i]) {

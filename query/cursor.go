@@ -15,7 +15,8 @@ type Cursor struct {
 	run       *Run
 	part      *part
 	columns   []columnCursor
-	input     vector.Batch // the table's columns, filled as needed
+	loans     []format.Loan // by column
+	input     vector.Batch  // the table's columns, filled as needed
 	output    vector.Batch
 	evaluator sqlfilter.Evaluator
 
@@ -44,6 +45,7 @@ func (c *Cursor) enter(i int) {
 	if c.columns == nil {
 		n := len(c.run.plan.source.columns)
 		c.columns, c.input.Columns = make([]columnCursor, n), make([]*vector.Vector, n)
+		c.loans = make([]format.Loan, n)
 		c.output.Columns = make([]*vector.Vector, len(c.run.outputs))
 	}
 	if c.part != &c.run.parts[i] {
@@ -197,6 +199,7 @@ func (c *Cursor) chunk(column int) (chunk *format.ChunkReader, err error) {
 	return c.columns[column].chunk, err
 }
 
+// page returns a page that is valid until the next one of its column.
 func (c *Cursor) page(column, page int, upcoming vector.Mask) (*format.Page, error) {
 	chunk, err := c.chunk(column)
 	if err != nil {
@@ -205,5 +208,5 @@ func (c *Cursor) page(column, page int, upcoming vector.Mask) (*format.Page, err
 	if c.run.countPages {
 		c.noteRead(column, page)
 	}
-	return chunk.Page(page, upcoming, &c.scratch)
+	return chunk.Borrow(page, upcoming, c.run.visit, &c.loans[column], &c.scratch)
 }

@@ -6,6 +6,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/sqlfilter"
@@ -16,6 +17,7 @@ import (
 type Run struct {
 	plan  *pipeline
 	parts []part
+	visit *memory.Visit
 
 	first   *index.Pruner // for the filters before any limit or offset, which choose the parts
 	pruning *index.Pruner
@@ -37,7 +39,7 @@ type part struct {
 // open prunes the table. If the pipeline has a limit or an offset, it also filters
 // as many rows as it takes to find where those fall.
 func (p *pipeline) open(ctx context.Context) (*Run, error) {
-	r := (&Run{plan: p}).giving(p.outputs)
+	r := (&Run{plan: p, visit: memory.NewVisit()}).giving(p.outputs)
 	var filters []sqlfilter.Expr
 	for i, stage := range p.stages {
 		filters = append(filters, stage.filters...)

@@ -14,6 +14,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
@@ -156,7 +157,7 @@ func (t *temporary) open(file *format.File) *Run {
 		schema[i], columns[i] = column.Column, slots.New(column.Column)
 	}
 	table := index.NewTable(func(int) ([]*format.File, error) { return []*format.File{file}, nil }, 1)
-	r := (&Run{plan: &pipeline{source: &source{columns: schema, index: table}}, temporary: t.file.spilled}).giving(asExprs(columns))
+	r := (&Run{plan: &pipeline{source: &source{columns: schema, index: table}}, visit: memory.NewVisit(), temporary: t.file.spilled}).giving(asExprs(columns))
 	r.setFilter(sqlfilter.Always{})
 	for number := range t.parts {
 		r.parts = append(r.parts, part{index.Blocklet{File: file, Number: number}, 0, file.BlockletRows(number)})

@@ -18,6 +18,7 @@ type Cache struct {
 
 type entry struct {
 	read  atomic.Bool
+	used  atomic.Int64 // by the clock
 	bytes int64
 	place *list.Element
 	evict func()
@@ -43,6 +44,9 @@ func (s *Slot[T]) Get() *T {
 	if !h.read.Load() {
 		h.read.Store(true)
 	}
+	if now := clock.Load(); h.used.Load() != now {
+		h.used.Store(now)
+	}
 	return h.value
 }
 
@@ -50,6 +54,7 @@ func (s *Slot[T]) Get() *T {
 // that another goroutine stored first.
 func (s *Slot[T]) Put(c *Cache, value *T, bytes int64) *T {
 	h := &held[T]{value: value}
+	h.used.Store(clock.Load())
 	h.evict = func() { s.held.CompareAndSwap(h, nil) }
 	for !s.held.CompareAndSwap(nil, h) {
 		if first := s.Get(); first != nil {

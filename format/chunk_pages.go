@@ -1,0 +1,175 @@
+package format
+
+import (
+	"bytes"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/wire"
+)
+
+// Page returns a page. If that takes a read, the same read fetches the pages
+// straight after it that are in upcoming, which may be nil.
+func (c *ChunkReader) Page(page int, upcoming vector.Mask, s *Scratch) (*Page, error) {
+	switch {
+	case c.picker != nil:
+		return c.picker.page(page, upcoming, s)
+	case c.family != nil:
+		return c.wholePage(page, upcoming, s)
+	}
+	return c.storedPage(page, upcoming, s)
+}
+
+func (c *ChunkReader) storedPage(page int, upcoming vector.Mask, s *Scratch) (*Page, error) {
+	if p := c.pages[page].page.Load(); p != nil {
+		return p, nil
+	}
+	c.loading.Lock()
+	defer c.loading.Unlock()
+	end := page
+	for end < len(c.pages) && c.pages[end].page.Load() == nil && (end == page || upcoming != nil && upcoming.Has(end)) {
+		end++
+	}
+	if end > page {
+		if err := c.load(c.pages[page:end], s); err != nil {
+			return nil, err
+		}
+	}
+	return c.pages[page].page.Load(), nil
+}
+
+// pageOverhead is about what the structures of a parsed page take.
+const pageOverhead = 200
+
+var readBuffers memory.Pool[[]byte]
+
+func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
+	if err := c.loadDictionary(s); err != nil {
+		return err
+	}
+	held := 0
+	defer func() { c.grow(held) }()
+	first, last := pages[0].extent, pages[len(pages)-1].extent
+	// Uncompressed pages are used where they were read, so that buffer must be their own.
+	inPlace := true
+	for i := range pages {
+		inPlace = inPlace && pages[i].extent.codec == Uncompressed
+	}
+	var stored []byte
+	if size := int(last.end - first.start); inPlace {
+		stored = padded(size)
+	} else {
+		buffer := readBuffers.Get()
+		defer readBuffers.Put(buffer)
+		*buffer = vector.Resize(*buffer, size)
+		stored = *buffer
+	}
+	if err := c.file.read(stored, c.offset+int64(first.start)); err != nil {
+		return err
+	}
+	for i := range pages {
+		entry := &pages[i]
+		plain, err := c.unpack(entry.extent, stored[entry.extent.start-first.start:entry.extent.end-first.start], new([]byte))
+		if err != nil {
+			return err
+		}
+		if entry.extent.codec == Uncompressed && !inPlace {
+			plain = append(padded(len(plain))[:0], plain...)
+		}
+		page, err := c.parse(entry, plain, s)
+		if err != nil {
+			return err
+		}
+		offsets, _ := page.Text()
+		if nested, ok := page.values.(*nestedValues); ok {
+			offsets = nested.offsets
+		}
+		held += len(plain) + 4*len(offsets) + pageOverhead
+		entry.page.Store(page)
+	}
+	return nil
+}
+
+func (c *ChunkReader) parse(entry *pageEntry, plain []byte, s *Scratch) (*Page, error) {
+	page, ok := parsePage(plain, c.Type, &entry.stats, c.dictionary, s)
+	if !ok {
+		return nil, c.damaged(entry.extent, "is malformed")
+	}
+	return page, nil
+}
+
+func (c *ChunkReader) grow(bytes int) {
+	if c.parent != nil {
+		c.parent.grow(bytes)
+	} else if c.slot != nil {
+		c.slot.Grow(c.file.cache, c, int64(bytes))
+	}
+}
+
+// WholeDictionary returns the dictionary if it has every value of the chunk, or else nil.
+func (c *ChunkReader) WholeDictionary() (*vector.Vector, error) {
+	if c.codedPages < len(c.pages) {
+		return nil, nil
+	}
+	s := spareScratch.Get()
+	defer spareScratch.Put(s)
+	if err := c.needDictionary(s); err != nil {
+		return nil, err
+	}
+	return c.dictionary, nil
+}
+
+func (c *ChunkReader) needDictionary(s *Scratch) error {
+	c.loading.Lock()
+	defer c.loading.Unlock()
+	return c.loadDictionary(s)
+}
+
+func (c *ChunkReader) loadDictionary(s *Scratch) error {
+	if c.dictionaryLen == 0 || c.dictionary != nil {
+		return nil
+	}
+	e := c.dictionaryExtent
+	stored := padded(int(e.end - e.start))
+	if err := c.file.read(stored, c.offset+int64(e.start)); err != nil {
+		return err
+	}
+	plain, err := c.unpack(e, stored, new([]byte))
+	if err != nil {
+		return err
+	}
+	r, dictionary := wire.NewReader(plain), new(vector.Vector)
+	text := parseText(&r, c.dictionaryLen, nil, s)
+	if !r.Done() {
+		return c.damaged(e, "is a malformed dictionary")
+	}
+	dictionary.Reset(types.Of(types.String), c.dictionaryLen)
+	text.read(dictionary, nil, s)
+	for i := 1; i < c.dictionaryLen; i++ {
+		if bytes.Compare(dictionary.Bytes(i-1), dictionary.Bytes(i)) >= 0 {
+			return c.damaged(e, "is a dictionary out of order")
+		}
+	}
+	c.dictionary = dictionary
+	c.grow(len(plain) + 8*c.dictionaryLen)
+	return nil
+}
+
+// unpack verifies a block and returns its plain bytes, which are the stored ones or else in the buffer.
+func (c *ChunkReader) unpack(e extent, stored []byte, buffer *[]byte) ([]byte, error) {
+	switch {
+	case checksum(stored) != e.sum:
+		return nil, c.damaged(e, "fails its checksum")
+	case e.codec == Uncompressed:
+		return stored, nil
+	}
+	if *buffer = resizePadded(*buffer, int(e.plain)); !e.codec.decompress(*buffer, stored) {
+		return nil, c.damaged(e, "cannot be decompressed")
+	}
+	return *buffer, nil
+}
+
+func (c *ChunkReader) damaged(e extent, problem string) error {
+	return c.file.damaged("the page at byte %d %s", c.offset+int64(e.start), problem)
+}

@@ -1,0 +1,92 @@
+package format
+
+import (
+	"example.com/tablefs/format/encoding"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
+)
+
+// Loan holds the buffers through which one goroutine reads a column's pages when the
+// cache does not keep them. Reusing those costs far less than new memory for each page.
+type Loan struct {
+	file   *File
+	start  int64  // of stored, in the file
+	stored []byte // as yet unverified
+	plain  []byte
+
+	refused chunkID // the last that the cache had no place for
+}
+
+type chunkID struct {
+	file   *File
+	offset int64
+}
+
+// A loan reads at least enough to make the call worth its cost, and at most what stays in the processor's cache.
+const (
+	leastLoanRead = 16 << 10
+	mostLoanRead  = 256 << 10
+)
+
+// Borrow is Page for a query, which may read more than the cache should keep.
+// The page, and any text read from it, is valid only until the loan's next use.
+func (c *ChunkReader) Borrow(page int, upcoming vector.Mask, visit *memory.Visit, l *Loan, s *Scratch) (*Page, error) {
+	if c.picker != nil || c.family != nil || c.slot == nil || c.pages[page].page.Load() != nil {
+		return c.Page(page, upcoming, s)
+	}
+	if id := (chunkID{c.file, c.offset}); l.refused != id {
+		if c.file.cache.Admits(&c.misses, visit, c.plainBytes(page, upcoming)) {
+			return c.Page(page, upcoming, s)
+		}
+		l.refused = id
+	}
+	if err := c.needDictionary(s); err != nil {
+		return nil, err
+	}
+	entry := &c.pages[page]
+	plain, err := l.fetch(c, page, upcoming)
+	if err != nil {
+		return nil, err
+	}
+	if plain, err = c.unpack(entry.extent, plain, &l.plain); err != nil {
+		return nil, err
+	}
+	return c.parse(entry, plain, s)
+}
+
+// plainBytes is about the memory that a page and the upcoming ones after it would take.
+func (c *ChunkReader) plainBytes(page int, upcoming vector.Mask) (bytes int64) {
+	for i := page; i < len(c.pages); i++ {
+		if i == page || upcoming != nil && upcoming.Has(i) {
+			bytes += int64(c.pages[i].extent.plain) + pageOverhead
+		}
+	}
+	return bytes
+}
+
+// fetch returns a page as stored. A read takes in the upcoming pages too, and any small ones between them.
+func (l *Loan) fetch(c *ChunkReader, page int, upcoming vector.Mask) ([]byte, error) {
+	e := c.pages[page].extent
+	start, size := c.offset+int64(e.start), int64(e.end-e.start)
+	if l.file == c.file && start >= l.start && start+size <= l.start+int64(len(l.stored)) {
+		return l.stored[start-l.start:][:size], nil
+	}
+	end := e.end
+	for next := page + 1; next < len(c.pages); next++ {
+		reach := c.pages[next].extent
+		if reach.start-end > leastLoanRead || reach.end-e.start > mostLoanRead {
+			break
+		}
+		if reach.end-e.start <= leastLoanRead || upcoming != nil && upcoming.Has(next) {
+			end = reach.end
+		}
+	}
+	l.file, l.stored = nil, resizePadded(l.stored, int(end-e.start))
+	if err := c.file.read(l.stored, start); err != nil {
+		return nil, err
+	}
+	l.file, l.start = c.file, start
+	return l.stored[:size], nil
+}
+
+func resizePadded(buffer []byte, n int) []byte { return vector.Resize(buffer, n+encoding.Padding)[:n] }
