@@ -3,6 +3,7 @@ package result
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 )
 
 // eitherContext ends with the first of two contexts. It watches neither until Done is
@@ -11,14 +12,24 @@ type eitherContext struct {
 	context.Context
 	other context.Context
 
-	watch  sync.Once
-	done   <-chan struct{}
-	cancel func()
+	watch    sync.Once
+	done     <-chan struct{}
+	cancel   func()
+	released atomic.Bool
 }
+
+var ended = func() <-chan struct{} {
+	done := make(chan struct{})
+	close(done)
+	return done
+}()
 
 func (c *eitherContext) Err() error {
 	if err := c.Context.Err(); err != nil {
 		return err
+	}
+	if c.released.Load() {
+		return context.Canceled
 	}
 	return c.other.Err()
 }
@@ -35,8 +46,10 @@ func (c *eitherContext) Done() <-chan struct{} {
 	return c.done
 }
 
-// release stops the watching, once nothing uses the context.
+// release ends the context, and so the watching.
 func (c *eitherContext) release() {
+	c.released.Store(true)
+	c.watch.Do(func() { c.done = ended })
 	if c.cancel != nil {
 		c.cancel()
 	}
