@@ -69,11 +69,6 @@ func (e *execution) consume(ctx context.Context, stream exec.Stream, take func(w
 	return e.env.Budget.Reports().Pass(ctx, func() error { return exec.Drain(ctx, stream, take) })
 }
 
-func consume(ctx context.Context, stream exec.Stream, take func(worker, part int, batch *vector.Batch) error) error {
-	defer stream.Close()
-	return exec.Drain(ctx, stream, take)
-}
-
 // stream returns a node's rows. It may leave out those that fail a hint: a
 // condition that a join above has learned from its other side.
 func (e *execution) stream(node plan.Node, hints []sqlfilter.Expr) exec.Stream {

@@ -5,8 +5,8 @@ import (
 
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
-	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/spill"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/sqlfilter"
@@ -27,7 +27,7 @@ type Run struct {
 
 	dictionaries []*index.Dictionary // by column, if vectors are to have the table's
 	countPages   bool
-	temporary    disk.File // behind the parts, if they are a large stored result
+	temporary    *spill.File // behind the parts, if they are a large stored result
 }
 
 // part is the rows of a blocklet from start up to end.
@@ -68,7 +68,7 @@ func (r *Run) giving(outputs []sqlfilter.Expr) *Run {
 // Close frees the run's temporary file. No cursor may be used afterwards.
 func (r *Run) Close() {
 	if r != nil && r.temporary != nil {
-		disk.Release(r.temporary)
+		r.temporary.Close()
 		r.temporary = nil
 	}
 }

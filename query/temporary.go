@@ -1,11 +1,8 @@
 package query
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"fmt"
-	"io"
 	"slices"
 	"sync"
 
@@ -13,8 +10,8 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
-	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/spill"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
@@ -28,14 +25,16 @@ const temporaryBlockletRows, temporaryBlockletBytes = 1 << 16, 2 << 20
 // store runs the query into a temporary data file, and opens that.
 func (e *execution) store(ctx context.Context) (run *Run, err error) {
 	stream, columns := e.result()
-	t := &temporary{columns: columns, file: spillFile{scratch: e.env.Scratch}, workers: make([]blockletBuilder, work.Cores())}
+	t := &temporary{columns: columns, workers: make([]blockletBuilder, work.Cores())}
+	t.file.Create = func() (spill.Scratch, error) { return e.env.Scratch() }
+	t.file.Fits = func(bytes int64) bool { return bytes <= smallResult }
 	t.writer = format.NewWriter(&t.file, temporaryOptions)
 	defer func() {
 		if run == nil {
-			t.file.close()
+			t.file.Close()
 		}
 	}()
-	if err := consume(ctx, stream, t.add); err != nil {
+	if err := e.consume(ctx, stream, t.add); err != nil {
 		return nil, err
 	}
 	for i := range t.workers {
@@ -48,10 +47,10 @@ func (e *execution) store(ctx context.Context) (run *Run, err error) {
 		return nil, err
 	}
 	cache := e.env.Budget.Cache()
-	if t.file.spilled == nil {
+	if !t.file.OnDisk() {
 		cache = nil
 	}
-	file, err := format.Open("the temporary file of a query", t.file.reader(), footer, cache)
+	file, err := format.Open("the temporary file of a query", &t.file, footer, cache)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +64,7 @@ type temporary struct {
 	workers []blockletBuilder
 
 	mu     sync.Mutex
-	file   spillFile
+	file   spill.File
 	writer *format.Writer
 	parts  []int // of each blocklet
 }
@@ -157,59 +156,11 @@ func (t *temporary) open(file *format.File) *Run {
 		schema[i], columns[i] = column.Column, slots.New(column.Column)
 	}
 	table := index.NewTable(func(int) ([]*format.File, error) { return []*format.File{file}, nil }, 1)
-	r := (&Run{plan: &pipeline{source: &source{columns: schema, index: table}}, visit: memory.NewVisit(), temporary: t.file.spilled}).giving(asExprs(columns))
+	r := (&Run{plan: &pipeline{source: &source{columns: schema, index: table}}, visit: memory.NewVisit(), temporary: &t.file}).giving(asExprs(columns))
 	r.setFilter(sqlfilter.Always{})
 	for number := range t.parts {
 		r.parts = append(r.parts, part{index.Blocklet{File: file, Number: number}, 0, file.BlockletRows(number)})
 	}
 	slices.SortStableFunc(r.parts, func(a, b part) int { return cmp.Compare(t.parts[a.Number], t.parts[b.Number]) })
 	return r
-}
-
-// spillFile is written from front to back, and moves from memory to scratch space when it grows large.
-type spillFile struct {
-	scratch func() (disk.File, error)
-	held    []byte
-	spilled disk.File
-	size    int64
-}
-
-func (f *spillFile) Write(data []byte) (n int, err error) {
-	if f.spilled == nil && len(f.held)+len(data) <= smallResult {
-		f.held, f.size = append(f.held, data...), f.size+int64(len(data))
-		return len(data), nil
-	}
-	if err = f.spill(); err == nil {
-		n, err = f.spilled.WriteAt(data, f.size)
-	}
-	if f.size += int64(n); err != nil {
-		return n, fmt.Errorf("cannot write the temporary file of a query: %w", err)
-	}
-	return n, nil
-}
-
-func (f *spillFile) spill() error {
-	if f.spilled != nil {
-		return nil
-	}
-	file, err := f.scratch()
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteAt(f.held, 0)
-	f.spilled, f.held = file, nil
-	return err
-}
-
-func (f *spillFile) reader() io.ReaderAt {
-	if f.spilled == nil {
-		return bytes.NewReader(f.held)
-	}
-	return f.spilled
-}
-
-func (f *spillFile) close() {
-	if f.spilled != nil {
-		disk.Release(f.spilled)
-	}
 }
