@@ -16,6 +16,7 @@ var lineitem = dataset{
 	tables:       []table{{name: "lineitem", firstColumn: "l_orderkey", smallCut: "l_orderkey % 750 = 1"}},
 	probed:       true,
 	check:        lineitems("check").where(isNumber("l_quantity", "7")),
+	studies:      lineitemStudies,
 	usualStudies: []study{{"compression", studyCompression}, {"commits", studyCommits}, {"ageing", studyAgeing}},
 	draw: func(s *sampler) []workload {
 		return slices.Concat(lineitemFilters(s), outputWorkloads(s), reports(s))

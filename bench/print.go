@@ -141,8 +141,6 @@ func (p probes) rows() [][]string {
 		{"head -1 of the whole table", milliseconds(p.Head.best().Elapsed)},
 		{"stat of the whole table", milliseconds(p.Stat.best().Elapsed)},
 		{"cat of the whole table", milliseconds(p.Cat.best().Elapsed)},
-		{"cold start: mount", milliseconds(p.Mount.Elapsed)},
-		{"cold start: first lookup", milliseconds(p.Cold.Elapsed)},
 		{"pages read by the lookup", p.PagesRead},
 	}
 }

@@ -1,18 +1,11 @@
 package main
 
-import (
-	"os"
-	"time"
-)
-
 // probes are the figures that only a file system has.
 type probes struct {
 	Head      runs   `json:"head"` // these three are real commands on the whole table's out.csv
 	Stat      runs   `json:"stat"`
 	Cat       runs   `json:"cat"`
 	PagesRead string `json:"pages_read"` // by the lookup, as explain.txt puts it
-	Mount     timing `json:"mount"`
-	Cold      timing `json:"cold_lookup"` // the first query after that mount
 }
 
 func (t *tablefs) probe(o options, s suite) (*probes, error) {
@@ -31,18 +24,12 @@ func (t *tablefs) probe(o options, s suite) (*probes, error) {
 	if p.PagesRead, err = lineAfter(t.mount.path(s.workload("orderkey").query, "explain.txt"), "pages read"); err != nil {
 		return nil, t.mount.explain(err)
 	}
-	if p.Mount, err = t.remount(); err != nil {
-		return nil, err
-	}
-	p.Cold, err = t.query(s.workload("orderkey"), os.DevNull)
-	return &p, err
+	return &p, nil
 }
 
 func (t *tablefs) timeCommand(o options, program string, args ...string) (runs, error) {
 	return o.repeat(func() (timing, error) {
-		start := time.Now()
-		err := execute(t.ctx, program, args...)
-		return timing{Elapsed: time.Since(start)}, t.mount.explain(err)
+		return stopwatch(func() error { return t.mount.explain(execute(t.ctx, program, args...)) })
 	})
 }
 
@@ -51,7 +38,5 @@ func (t *tablefs) remount() (timing, error) {
 	if err := t.suspend(); err != nil {
 		return timing{}, err
 	}
-	start := time.Now()
-	err := t.open()
-	return timing{Elapsed: time.Since(start)}, err
+	return stopwatch(t.open)
 }
