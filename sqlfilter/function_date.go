@@ -84,14 +84,15 @@ func partFunctions() map[string]function {
 
 // kernel takes the part from the last argument.
 func (part datePart) kernel(z zone) kernel {
+	days := &dayTable{compute: func(date int64) int64 { return part(date, 0) }}
 	return func(c *call) error {
 		times := c.args[len(c.args)-1]
+		if times.Type.Kind == types.Date {
+			days.fill(c.out.Ints, times.Ints)
+			return nil
+		}
 		for i, x := range times.Ints {
-			if times.Type.Kind == types.Date {
-				c.out.Ints[i] = part(x, 0)
-			} else {
-				c.out.Ints[i] = part(types.SplitTimestamp(x + z.offset(x)))
-			}
+			c.out.Ints[i] = part(types.SplitTimestamp(x + z.offset(x)))
 		}
 		return nil
 	}

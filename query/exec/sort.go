@@ -3,12 +3,12 @@ package exec
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/loader/sorter"
 	"example.com/tablefs/query/plan"
@@ -20,7 +20,7 @@ func Sort(env *Env, node *plan.Sort, input Stream) Stream {
 	if Ranks(node) {
 		return newTop(env, node, input)
 	}
-	s := &sortStream{env: env, columns: node.Columns(), input: input, store: Spool{Env: env}}
+	s := &sortStream{env: env, columns: node.Columns(), input: input, top: node.Top, store: Spool{Env: env}}
 	for _, column := range s.columns {
 		s.fields = append(s.fields, sortField{expr: column})
 	}
@@ -39,9 +39,11 @@ type sortStream struct {
 	input   Stream      // nil once it is read
 	fields  []sortField // the columns, then the other keys
 	keys    []sorter.Key
+	top     int64 // as plan.Sort's
 
 	store   Spool
 	pages   []sortedPage
+	rows    int64 // of the pages
 	readers []sortReader
 }
 
@@ -75,8 +77,7 @@ func (s *sortStream) Next(ctx context.Context) (int, error) {
 		return 0, nil
 	}
 	options := sorter.Options{Keys: s.keys, Budget: s.env.Budget, Scratch: func() (sorter.File, error) {
-		metrics.Spills.Add(1)
-		return s.env.Scratch()
+		return newSpoolFile(s.env), nil
 	}}
 	options.RunBytes = min(max(s.env.Budget.WorkLimit()/2/runsAtOnce(), leastRunBytes), mostRunBytes)
 	for _, f := range s.fields {
@@ -92,7 +93,9 @@ func (s *sortStream) Next(ctx context.Context) (int, error) {
 	}
 	defer s.env.Budget.Release(s.setAside(sorting))
 	s.readers = make([]sortReader, work.Cores())
-	err = sorting.Sort(ctx, parts, s.storeRun)
+	if err = sorting.Sort(ctx, parts, s.storeRun); errors.Is(err, errEnough) {
+		err = nil
+	}
 	return (len(s.pages) + blocksPerPart - 1) / blocksPerPart, err
 }
 
@@ -175,6 +178,7 @@ func (s *sortStream) storeRun(run *sorter.Run) (finish func() error, err error) 
 	for p := range pages {
 		pages[p] = sortedPage{min(BatchRows, run.Rows()-p*BatchRows), make([]Stored, len(s.columns))}
 	}
+	rows := int64(run.Rows())
 	var taken vector.Vector
 	var packed []byte
 	compact := make([]vector.Vector, 1)
@@ -193,7 +197,9 @@ func (s *sortStream) storeRun(run *sorter.Run) (finish func() error, err error) 
 		}
 	}
 	return func() error {
-		s.pages = append(s.pages, pages...)
+		if s.pages, s.rows = append(s.pages, pages...), s.rows+rows; s.top > 0 && s.rows >= s.top {
+			return errEnough
+		}
 		return nil
 	}, nil
 }

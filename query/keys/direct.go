@@ -1,33 +1,60 @@
 package keys
 
-import "example.com/tablefs/format/kernel"
+import (
+	"math"
 
-// direct finds a single integer key by its place in an array, while the keys lie close together.
+	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/vector"
+)
+
+// direct finds a key by its place in an array, while the values of each column lie close
+// together. The place is a number with a digit for each column.
 type direct struct {
-	numbers         []uint32 // by key minus base: the number plus one
-	base            int64
-	least, greatest int64 // of the keys so far
+	numbers  []uint32 // by place: the number plus one
+	axes     []axis
+	hopeless bool // no array will ever suit
 }
 
-// Keys move into an array when it would have at most so many places for each, and out
-// again at twice as many, so that they do not move back and forth.
-const placesPerKey = 8
+// axis is one column's digit: its value less base, or width for null.
+type axis struct {
+	least, greatest int64 // of the keys so far
+	hasNulls        bool
+
+	base     int64
+	width    uint64
+	nullable bool // the array has places for null
+}
+
+const (
+	// Keys move into an array when it would have at most so many places for each, and out
+	// again at twice as many, so that they do not move back and forth.
+	placesPerKey = 8
+	mostPlaces   = 1 << 31
+)
+
+func newDirect(columns int) direct {
+	d := direct{axes: make([]axis, columns), hopeless: columns == 0}
+	for c := range d.axes {
+		d.axes[c] = axis{least: math.MaxInt64, greatest: math.MinInt64}
+	}
+	return d
+}
 
 // makeRoom readies the array or the slots, whichever now suits, to take a whole batch.
 func (t *Table) makeRoom(b *words, rows int) {
 	d, most := &t.direct, t.count+rows
-	if len(b.values) == 1 && !b.marked && !t.keys.marked {
-		least, greatest := kernel.MinMax(b.values[0])
-		least, greatest = min(least, d.least), max(greatest, d.greatest)
-		d.least, d.greatest = least, greatest
-		width, allowed := uint64(greatest-least), uint64(placesPerKey*most)
+	if d.hopeless = d.hopeless || b.wide; !d.hopeless {
+		places, covered := d.observe(b)
+		allowed := uint64(placesPerKey * most)
 		switch {
-		case d.covers(least) && d.covers(greatest) && width < uint64(len(d.numbers)):
+		case covered && d.numbers != nil:
 			return
-		case d.numbers != nil && width < 2*allowed, width < allowed && !t.slots.holds(most):
-			d.spread(t.keys.values[0], int(width)+1)
-			t.slots = slots{}
-			return
+		case d.hopeless:
+		case d.numbers != nil && places <= 2*allowed, places <= allowed && !t.slots.holds(most):
+			if d.spread(&t.keys, t.count, min(4*allowed, mostPlaces)) {
+				t.slots = slots{}
+				return
+			}
 		}
 	}
 	t.slots.reserve(most)
@@ -39,45 +66,121 @@ func (t *Table) makeRoom(b *words, rows int) {
 	}
 }
 
-func (d *direct) covers(x int64) bool { return uint64(x-d.base) < uint64(len(d.numbers)) }
-
-// spread makes a new array, with room to grow on the side where the last one ran out.
-func (d *direct) spread(keys []int64, width int) {
-	spare := width / 8
-	below, above := spare, spare
-	if d.numbers != nil && d.covers(d.least) {
-		above = width
-	} else if d.numbers != nil {
-		below = width
+// observe returns the fewest places that hold all keys and a batch, and whether the axes reach that far already.
+func (d *direct) observe(b *words) (places uint64, covered bool) {
+	places, covered = 1, true
+	for c := range d.axes {
+		a := &d.axes[c]
+		least, greatest := kernel.MinMax(b.values[c])
+		a.least, a.greatest, a.hasNulls = min(a.least, least), max(a.greatest, greatest), a.hasNulls || len(b.marks[c]) > 0
+		width := min(uint64(a.greatest-a.least), mostPlaces) + 1
+		if places *= radix(width, a.hasNulls); places > mostPlaces {
+			d.hopeless = true
+			return places, false
+		}
+		covered = covered && a.reaches() && a.nullable == a.hasNulls
 	}
-	d.base, d.numbers = d.least-int64(below), make([]uint32, below+width+above)
-	for number, x := range keys {
-		d.numbers[x-d.base] = uint32(number + 1)
-	}
+	return places, covered
 }
 
-func (t *Table) insertDirect(dst []uint32, xs []int64) {
-	numbers, base, keys := t.direct.numbers, t.direct.base, t.keys.values[0]
-	for i, x := range xs {
-		place := &numbers[x-base]
-		if *place == 0 {
-			keys = push(keys, x)
-			*place = uint32(len(keys))
-		}
-		dst[i] = *place - 1
+func radix(width uint64, nullable bool) uint64 {
+	if nullable {
+		return width + 1
 	}
-	t.keys.values[0], t.count = keys, len(keys)
+	return width
 }
 
-func (d *direct) find(dst []uint32, xs, marks []int64) {
-	for i, x := range xs {
-		if dst[i] = Missing; d.covers(x) {
-			dst[i] = d.numbers[x-d.base] - 1
+func (a *axis) covers(x int64) bool { return uint64(x-a.base) < a.width }
+func (a *axis) reaches() bool       { return a.covers(a.least) && a.covers(a.greatest) }
+
+// stretch makes an axis reach its keys, with room to grow on the side where it last ran out.
+func (a *axis) stretch(inUse bool) {
+	if a.nullable = a.hasNulls; inUse && a.reaches() {
+		return
+	}
+	width := uint64(a.greatest-a.least) + 1
+	below, above := width/16, width/16
+	if inUse && a.covers(a.least) {
+		above = width / 2
+	} else if inUse {
+		below = width / 2
+	}
+	a.base, a.width = a.least-int64(below), below+width+above
+}
+
+// spread makes a new array, unless the room to grow makes it too large.
+func (d *direct) spread(keys *words, count int, most uint64) bool {
+	places := uint64(1)
+	for c := range d.axes {
+		a := &d.axes[c]
+		a.stretch(d.numbers != nil)
+		if places *= radix(a.width, a.nullable); places > most {
+			return false
 		}
 	}
-	for i, mark := range marks {
-		if mark != 0 {
-			dst[i] = Missing
+	d.numbers = make([]uint32, places)
+	for number, place := range d.places(nil, keys, count) {
+		d.numbers[place] = uint32(number + 1)
+	}
+	return true
+}
+
+// places returns the place of each key, all of which the axes reach.
+func (d *direct) places(dst []uint32, keys *words, rows int) []uint32 {
+	dst = vector.Zeroed(dst, rows)
+	for c := range d.axes {
+		a := &d.axes[c]
+		kernel.AppendDigit(dst, keys.values[c][:rows], a.base, uint32(radix(a.width, a.nullable)))
+		fromZero := uint32(a.width) + uint32(a.base) // A null's value is 0.
+		for i, mark := range keys.marks[c] {
+			dst[i] += fromZero & uint32(mark>>63)
+		}
+	}
+	return dst
+}
+
+func (t *Table) insertDirect(dst []uint32, s *Scratch) {
+	s.fresh = vector.Resize(s.fresh, len(dst))
+	fresh := number(t.direct.places(dst, &s.batch, len(dst)), t.direct.numbers, s.fresh, uint32(t.count))
+	t.addRows(&s.batch, s.fresh[:fresh])
+}
+
+// number replaces places by numbers, and lists the rows that get new ones. Having no calls keeps its loop in registers.
+//
+//go:noinline
+func number(places, numbers, fresh []uint32, count uint32) (added uint32) {
+	for i, place := range places {
+		n := numbers[place]
+		if n == 0 {
+			fresh[added] = uint32(i)
+			added++
+			n = count + added
+			numbers[place] = n
+		}
+		places[i] = n - 1
+	}
+	return added
+}
+
+func (d *direct) find(dst []uint32, b *words) {
+	clear(dst)
+	for c, a := range d.axes {
+		radix, marks := uint32(radix(a.width, a.nullable)), b.marks[c]
+		for i, x := range b.values[c][:len(dst)] {
+			digit, known := uint32(x-a.base), a.covers(x)
+			if len(marks) > 0 && marks[i] != 0 {
+				digit, known = uint32(a.width), a.nullable && marks[i] == nullMark
+			}
+			if known && dst[i] != Missing {
+				dst[i] = dst[i]*radix + digit
+			} else {
+				dst[i] = Missing
+			}
+		}
+	}
+	for i, place := range dst {
+		if place != Missing {
+			dst[i] = d.numbers[place] - 1
 		}
 	}
 }

@@ -28,6 +28,7 @@ type words struct {
 	values [][]int64
 	marks  [][]int64 // as split gives them; a column's is empty while all are 0
 	marked bool      // some column has marks
+	wide   bool      // in a batch: some mark may be other than null's
 }
 
 // Scratch is one goroutine's working space for Find. The zero value is ready for use.
@@ -36,6 +37,7 @@ type Scratch struct {
 	owned  [][]int64
 	hashes []uint64
 	byCode []int64
+	fresh  []uint32
 }
 
 // New returns an empty table of keys with these columns. With none, all rows have one key.
@@ -47,7 +49,7 @@ func New(columns []types.Type) *Table {
 			t.texts[c] = newTexts()
 		}
 	}
-	t.direct.least, t.direct.greatest = math.MaxInt64, math.MinInt64
+	t.direct = newDirect(n)
 	return t
 }
 
@@ -83,7 +85,7 @@ func (t *Table) Insert(dst []uint32, columns []*vector.Vector, rows int) []uint3
 	s := &t.scratch
 	t.reduce(s, columns, rows, true)
 	if t.makeRoom(&s.batch, rows); t.direct.numbers != nil {
-		t.insertDirect(dst, s.batch.values[0])
+		t.insertDirect(dst, s)
 	} else {
 		t.search(dst, s, true)
 	}
@@ -99,25 +101,20 @@ func (t *Table) Find(dst []uint32, columns []*vector.Vector, rows int, s *Scratc
 		return dst
 	}
 	if t.reduce(s, columns, rows, false); t.direct.numbers != nil {
-		t.direct.find(dst, s.batch.values[0], s.batch.marks[0])
+		t.direct.find(dst, &s.batch)
 	} else {
 		t.search(dst, s, false)
 	}
 	return dst
 }
 
-// Keys makes dst hold one column of the keys numbered from start up to end. -0 comes back as 0.
+// Keys makes dst hold one column of the keys numbered from start up to end. -0 comes back as 0,
+// and text may be borrowed from the table.
 func (t *Table) Keys(dst *vector.Vector, column, start, end int) {
 	dst.Reset(t.types[column], end-start)
 	values := t.keys.values[column][start:end]
 	if texts := t.texts[column]; texts != nil {
-		for i, word := range values {
-			if word == nullText {
-				dst.Set(i, types.NullValue)
-			} else {
-				dst.SetBytes(i, texts.text(word))
-			}
-		}
+		texts.fill(dst, values)
 		return
 	}
 	copy(dst.Ints, values)
@@ -136,8 +133,9 @@ func (t *Table) Keys(dst *vector.Vector, column, start, end int) {
 func (t *Table) reduce(s *Scratch, columns []*vector.Vector, rows int, insert bool) {
 	b, n := &s.batch, len(columns)
 	b.values, b.marks, s.owned, b.marked = vector.Resize(b.values, n), vector.Resize(b.marks, n), vector.Resize(s.owned, n), false
+	b.wide = false
 	for c, v := range columns {
-		b.marks[c] = b.marks[c][:0]
+		b.marks[c], b.wide = b.marks[c][:0], b.wide || len(v.High) > 0
 		if t.texts[c] == nil && len(v.High) == 0 && v.Type.Kind != types.Double && v.CountNulls() == 0 {
 			b.values[c] = v.Ints[:rows]
 			continue
@@ -147,15 +145,29 @@ func (t *Table) reduce(s *Scratch, columns []*vector.Vector, rows int, insert bo
 			t.texts[c].words(b.values[c], v, s, insert)
 			continue
 		}
-		values, marks, used := b.values[c], vector.Resize(b.marks[c], rows), int64(0)
-		for i := range values {
-			values[i], marks[i] = split(v, i)
-			used |= marks[i]
-		}
-		if b.marks[c] = marks[:0]; used != 0 {
+		marks := vector.Resize(b.marks[c], rows)
+		if b.marks[c] = marks[:0]; splitAll(b.values[c], marks, v) {
 			b.marks[c], b.marked = marks, true
 		}
 	}
+}
+
+// splitAll is split for every row, and reports whether any has a mark.
+func splitAll(values, marks []int64, v *vector.Vector) bool {
+	var used int64
+	if len(v.High) == 0 && v.Type.Kind != types.Double && len(v.Nulls) > 0 {
+		// Nulls fall at random, so a branch would often be mispredicted.
+		for i, null := range vector.Bits(v.Nulls)[:len(values)] {
+			values[i], marks[i] = v.Ints[i]&(int64(null)-1), int64(null)*nullMark
+			used |= marks[i]
+		}
+		return used != 0
+	}
+	for i := range values {
+		values[i], marks[i] = split(v, i)
+		used |= marks[i]
+	}
+	return used != 0
 }
 
 func (w *words) mark(column, row int) int64 {
@@ -177,4 +189,28 @@ func (t *Table) add(batch *words, row int) {
 		}
 	}
 	t.count++
+}
+
+// addRows is add for several rows, a column at a time.
+func (t *Table) addRows(batch *words, rows []uint32) {
+	if len(rows) == 0 {
+		return
+	}
+	for c, values := range batch.values {
+		t.keys.values[c] = extended(t.keys.values[c], len(rows))
+		vector.Gather(t.keys.values[c][t.count:], values, rows)
+		if marks := batch.marks[c]; len(marks) > 0 || len(t.keys.marks[c]) > 0 {
+			t.keys.marks[c], t.keys.marked = extended(t.keys.marks[c], t.count+len(rows)-len(t.keys.marks[c])), true
+			vector.Gather(t.keys.marks[c][t.count:], marks, rows)
+		}
+	}
+	t.count += len(rows)
+}
+
+// extended adds n zeros to an array that is never shortened. It doubles, as push does.
+func extended(s []int64, n int) []int64 {
+	if len(s)+n > cap(s) {
+		s = append(make([]int64, 0, 2*len(s)+n), s...)
+	}
+	return s[:len(s)+n]
 }

@@ -2,6 +2,8 @@ package keys
 
 import (
 	"bytes"
+	"math"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -46,6 +48,25 @@ func (t *texts) word(text []byte, hash uint64, insert bool) int64 {
 	t.ends = push(t.ends, len(t.data))
 	t.slots.reserve(len(t.ends))
 	return int64(len(t.ends) - 1)
+}
+
+// fill gives a vector, which has its length, the texts of some words.
+func (t *texts) fill(dst *vector.Vector, words []int64) {
+	borrowed := uint64(len(t.data)) <= math.MaxUint32 // the reach of a span
+	if borrowed {
+		dst.Data = slices.Clip(t.data)
+	}
+	for i, word := range words {
+		switch {
+		case word == nullText:
+			dst.Spans[i] = vector.Span{}
+			dst.SetNull(i)
+		case borrowed:
+			dst.Spans[i] = vector.Span{Start: uint32(t.ends[word-1]), End: uint32(t.ends[word])}
+		default:
+			dst.SetBytes(i, t.text(word))
+		}
+	}
 }
 
 // words fills dst with the word of each row.
