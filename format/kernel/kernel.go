@@ -8,7 +8,9 @@ import "math"
 func MinMax(values []int64) (least, greatest int64) {
 	least, greatest = math.MaxInt64, math.MinInt64
 	done := vectorised(len(values), 8)
-	if done > 0 {
+	if done > 0 && hasWide {
+		least, greatest = minMaxWide(values[:done])
+	} else if done > 0 {
 		least, greatest = minMaxSIMD(values[:done])
 	}
 	for _, x := range values[done:] {
@@ -58,7 +60,9 @@ func Narrow(dst []uint32, src []int64, base int64, shift uint64, factor uint32) 
 // MarkBetween32 sets bit i of mask where lo <= values[i] <= hi, given lo <= hi.
 func MarkBetween32(mask []uint64, values []uint32, lo, hi uint32) {
 	done := vectorised(len(values), 64)
-	if done > 0 {
+	if done > 0 && hasWide {
+		markBetween32Wide(mask[:done/64], values, lo, hi-lo)
+	} else if done > 0 {
 		markBetween32SIMD(mask[:done/64], values, lo, hi-lo)
 	}
 	markBetween(mask[done/64:], values[done:], lo, hi)

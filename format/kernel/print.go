@@ -24,7 +24,7 @@ func SpreadDigits(dst []uint64, values []int64) {
 }
 
 // JoinPadding is how far JoinLines may read past a line and write past its result.
-const JoinPadding = 64
+const JoinPadding = 256
 
 // JoinLines copies each src[starts[i]:ends[i]] to dst, with its last byte turned
 // into a line feed, and returns their total length. The lines are in order and not empty.

@@ -48,6 +48,8 @@ TEXT ·joinLinesSIMD(SB), NOSPLIT, $0-104
 	MOVQ starts_base+48(FP), R9
 	MOVQ starts_len+56(FP), CX
 	MOVQ ends_base+72(FP), R10
+	XORQ R11, R11
+	MOVQ $256, R12
 
 line:
 	MOVQ (R9), SI
@@ -56,16 +58,20 @@ line:
 	ADDQ R8, SI
 	XORQ AX, AX
 
+	// Each line is copied as if as long as the longest so far, up to R12, so that the loop's end is predictable.
+	CMPQ    R11, R12
+	CMOVQGT R12, R11
+	CMPQ    DX, R11
+	CMOVQGT DX, R11
+
 block:
 	// PREFETCHW 4096(DI)(AX*1), since another core has usually just read the buffer.
 	LONG    $0x078C0D0F
 	LONG    $4096
 	VMOVDQU (SI)(AX*1), Y0
-	VMOVDQU 32(SI)(AX*1), Y1
 	VMOVDQU Y0, (DI)(AX*1)
-	VMOVDQU Y1, 32(DI)(AX*1)
-	ADDQ    $64, AX
-	CMPQ    AX, DX
+	ADDQ    $32, AX
+	CMPQ    AX, R11
 	JLT     block
 
 	ADDQ DX, DI

@@ -9,6 +9,12 @@ import (
 var hasWide = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI
 
 //go:noescape
+func minMaxWide(values []int64) (least, greatest int64)
+
+//go:noescape
+func markBetween32Wide(mask []uint64, values []uint32, lo, span uint32)
+
+//go:noescape
 func sumGroupsWide(values []int64, ids []uint32, wanted *[3]int64, s *GroupSums)
 
 //go:noescape

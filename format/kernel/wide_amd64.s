@@ -12,6 +12,67 @@
 	op         Z1, Z0, Z0;        \
 	VMOVQ      X0, AX
 
+// func minMaxWide(values []int64) (least, greatest int64)
+TEXT ·minMaxWide(SB), NOSPLIT, $0-40
+	MOVQ      values_base+0(FP), SI
+	MOVQ      values_len+8(FP), CX
+	VMOVDQU64 -64(SI)(CX*8), Z0 // the last eight, which the loop may leave
+	VMOVDQA64 Z0, Z2
+	VMOVDQA64 Z0, Z3
+	VMOVDQA64 Z0, Z4
+	SHRQ      $4, CX
+	JZ        done
+
+loop:
+	VMOVDQU64 (SI), Z5
+	VMOVDQU64 64(SI), Z6
+	VPMINSQ   Z5, Z0, Z0
+	VPMINSQ   Z6, Z2, Z2
+	VPMAXSQ   Z5, Z3, Z3
+	VPMAXSQ   Z6, Z4, Z4
+	ADDQ      $128, SI
+	DECQ      CX
+	JNZ       loop
+
+done:
+	VPMINSQ Z2, Z0, Z0
+	REDUCE(VPMINSQ)
+	MOVQ    AX, least+24(FP)
+	VPMAXSQ Z3, Z4, Z0
+	REDUCE(VPMAXSQ)
+	MOVQ    AX, greatest+32(FP)
+	VZEROUPPER
+	RET
+
+#define MARK_SIXTEEN(n, k) VMOVDQU32 (n*64)(SI), Z2; VPSUBD Z0, Z2, Z2; VPCMPUD $2, Z1, Z2, k
+
+// func markBetween32Wide(mask []uint64, values []uint32, lo, span uint32)
+TEXT ·markBetween32Wide(SB), NOSPLIT, $0-56
+	MOVQ         mask_base+0(FP), DI
+	MOVQ         mask_len+8(FP), CX
+	MOVQ         values_base+24(FP), SI
+	MOVL         lo+48(FP), AX
+	VPBROADCASTD AX, Z0
+	MOVL         span+52(FP), AX
+	VPBROADCASTD AX, Z1
+
+loop:
+	MARK_SIXTEEN(0, K1)
+	MARK_SIXTEEN(1, K2)
+	MARK_SIXTEEN(2, K3)
+	MARK_SIXTEEN(3, K4)
+	KUNPCKWD K1, K2, K1
+	KUNPCKWD K3, K4, K3
+	KUNPCKDQ K1, K3, K1
+	KMOVQ    K1, AX
+	ORQ      AX, (DI)
+	ADDQ     $256, SI
+	ADDQ     $8, DI
+	DECQ     CX
+	JNZ      loop
+	VZEROUPPER
+	RET
+
 // Adds eight values to the sums in Z4 to Z7, and their magnitudes to Z8.
 #define SUM_EIGHT(n) \
 	VPMOVZXDQ  (n*32)(DI), Z0; \

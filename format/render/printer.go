@@ -148,7 +148,7 @@ func (p *Printer) layLanes(first, n int) {
 		p.starts[row], p.ends[row] = next, next
 		next += shared + width
 	}
-	p.lanes = vector.Resize(p.lanes, next)
+	p.lanes = vector.Resize(p.lanes, next+kernel.JoinPadding)
 }
 
 // blankNulls takes back what was printed for null rows, which spares the printers a branch.

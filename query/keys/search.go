@@ -6,7 +6,10 @@ import "example.com/tablefs/format/vector"
 func (t *Table) search(dst []uint32, s *Scratch, insert bool) {
 	b := &s.batch
 	s.hashes = b.hash(s.hashes, len(dst))
-	t.slots.warm(s.hashes)
+	s.guesses = t.slots.guess(s.guesses, s.hashes)
+	for _, values := range t.keys.values {
+		warm(values, s.guesses)
+	}
 	if n := len(b.values); (n == 1 || n == 2) && !b.marked && !t.keys.marked {
 		t.searchPairs(dst, b, s.hashes, insert)
 		return

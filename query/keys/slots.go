@@ -1,6 +1,10 @@
 package keys
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"example.com/tablefs/format/vector"
+)
 
 // slots is an open-addressed table, at most half full. An entry is the upper half of a
 // hash, then a number plus one. Its place follows from that half, so growing reads no keys.
@@ -38,16 +42,30 @@ func (s *slots) add(entry uint64) {
 	s.entries[at] = entry
 }
 
-// warm loads the home of each hash. These loads depend on nothing, so their
-// cache misses overlap, as those of the search that follows could not.
+// guess returns, for each hash, the number plus one at its home if that may be its own, and 0
+// otherwise. It returns none if the table is small. The loads depend on nothing, so their cache
+// misses overlap, as those of the search that follows could not.
+func (s *slots) guess(dst []uint32, hashes []uint64) []uint32 {
+	if len(s.entries) < 1<<15 {
+		return dst[:0]
+	}
+	dst = vector.Resize(dst, len(hashes))
+	for i, hash := range hashes {
+		entry := s.entries[s.home(hash)]
+		dst[i] = uint32(entry) & uint32(((entry^hash)>>32-1)>>32)
+	}
+	return dst
+}
+
+// warm brings the keys that were guessed into the cache, in the same way.
 //
 //go:noinline
-func (s *slots) warm(hashes []uint64) (sum uint64) {
-	if len(s.entries) < 1<<15 {
+func warm(keys []int64, guesses []uint32) (sum int64) {
+	if len(keys) == 0 {
 		return 0
 	}
-	for _, hash := range hashes {
-		sum += s.entries[s.home(hash)]
+	for _, guess := range guesses {
+		sum += keys[max(guess, 1)-1]
 	}
 	return sum
 }

@@ -33,11 +33,12 @@ type words struct {
 
 // Scratch is one goroutine's working space for Find. The zero value is ready for use.
 type Scratch struct {
-	batch  words
-	owned  [][]int64
-	hashes []uint64
-	byCode []int64
-	fresh  []uint32
+	batch   words
+	owned   [][]int64
+	hashes  []uint64
+	guesses []uint32
+	byCode  []int64
+	fresh   []uint32
 }
 
 // New returns an empty table of keys with these columns. With none, all rows have one key.

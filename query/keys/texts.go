@@ -79,12 +79,27 @@ func (t *texts) words(dst []int64, v *vector.Vector, s *Scratch, insert bool) {
 	for i := range dst {
 		s.hashes[i] = xxh3.Hash(v.Bytes(i))
 	}
-	t.slots.warm(s.hashes)
+	s.guesses = t.slots.guess(s.guesses, s.hashes)
+	t.warm(s.guesses)
 	for i, hash := range s.hashes {
 		if dst[i] = nullText; !v.IsNull(i) {
 			dst[i] = t.word(v.Bytes(i), hash, insert)
 		}
 	}
+}
+
+// warm brings both ends of the texts that were guessed into the cache.
+//
+//go:noinline
+func (t *texts) warm(guesses []uint32) (sum byte) {
+	if len(t.data) == 0 {
+		return 0
+	}
+	for _, guess := range guesses {
+		word := max(guess, 1)
+		sum += t.data[min(t.ends[word-1], len(t.data)-1)] + t.data[max(t.ends[word], 1)-1]
+	}
+	return sum
 }
 
 // codedWords looks each entry of a dictionary up once. It remembers nothing
