@@ -31,6 +31,9 @@ func (f *fileSystem) fillAttr(out *fuse.Attr, n *node) {
 		// Fewer blocks than bytes would make cp and tar look for holes.
 		Size: uint64(n.size), Blocks: (uint64(n.size) + 511) / 512,
 	}
+	if n.kind == written {
+		out.Blksize = dropBlockSize
+	}
 	changed := n.attr.ModTime
 	if changed.IsZero() {
 		changed = f.started

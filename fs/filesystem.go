@@ -16,6 +16,8 @@ import (
 const (
 	// blockSize is the I/O size advised to programs, many of which follow it.
 	blockSize = 128 << 10
+	// dropBlockSize is advised for a file being written, where each request has to wait for a core that is loading.
+	dropBlockSize = 512 << 10
 	// nameBytes is the longest name that every kernel passes on.
 	nameBytes = 1024
 )

@@ -72,7 +72,7 @@ func (r delimitedReader) await(ctx context.Context) (int, error) {
 	bytes := r.NextBytes()
 	most, err := r.text.await(ctx, r.Layout.MostFileBytes(bytes))
 	if !r.Layout.Decoded() {
-		bytes = int(min(int64(bytes), most))
+		bytes, r.Most = int(min(int64(bytes), most)), most
 	}
 	return bytes, err
 }
@@ -107,3 +107,9 @@ func (b *delimitedBlock) nextPage(maxRows int) (int, error)     { return b.scann
 func (b *delimitedBlock) column(column int, dst *vector.Vector) { b.scanner.Column(column, dst) }
 func (b *delimitedBlock) line(row, column int) int64            { return b.scanner.Line(row, column) }
 func (b *delimitedBlock) skipped() csv.Skipped                  { return b.scanner.Skipped }
+
+func (b *delimitedBlock) view(spare block) block {
+	view := reuse[delimitedBlock](spare)
+	view.scanner.View(&b.scanner)
+	return view
+}

@@ -40,11 +40,15 @@ func (p *firstPass) convert(j *job) error {
 		j.guesses[column] = p.evidence.Chunk(column)
 	}
 	stale := make([]bool, len(p.columns))
+	lanes := newLanes(j)
+	convertPage := func(lane *job, column int) { stale[column] = !p.convertPage(lane, column) }
 	j.block.rewind()
 	for pageRows := p.Options.Format.RowsPerPage(); ; {
 		rows, err := j.block.nextPage(pageRows)
 		if rows > 0 {
-			p.convertPage(j, stale)
+			if err := lanes.eachColumn(convertPage); err != nil {
+				return err
+			}
 			j.rows += rows
 		}
 		if err != nil {
@@ -58,35 +62,35 @@ func (p *firstPass) convert(j *job) error {
 	if j.malformed != nil || j.rows == 0 {
 		return nil
 	}
-	for column := range j.chunks {
+	err := lanes.eachColumn(func(_ *job, column int) {
 		if !stale[column] {
 			j.chunks[column] = j.encoders[column].Finish()
 		}
+	})
+	if err != nil || !j.alone {
+		return err
 	}
-	if j.alone {
-		return p.settleAlone(j)
-	}
-	return nil
+	return p.settleAlone(j)
 }
 
-func (p *firstPass) convertPage(j *job, stale []bool) {
-	for column := range p.columns {
-		if p.direct[column] {
-			p.readValues(j, column)
-		} else {
-			p.readCells(j, column)
-			if hasStrings(j.block, column) {
-				j.guesses[column].SawStrings()
-			}
-			if stale[column] = !j.guesses[column].Page(&j.values, &j.cells, position(j.number, j.rows)); stale[column] {
-				continue
-			}
+// convertPage encodes one column of the page, unless its chunk has gone stale.
+func (p *firstPass) convertPage(j *job, column int) (ok bool) {
+	if p.direct[column] {
+		p.readValues(j, column)
+	} else {
+		p.readCells(j, column)
+		if hasStrings(j.block, column) {
+			j.guesses[column].SawStrings()
 		}
-		if j.rows == 0 {
-			j.encoders[column].Reset(p.columns[column].ID, j.values.Type, p.Options.Format.For(p.columns[column].Name))
+		if !j.guesses[column].Page(&j.values, &j.cells, position(j.number, j.rows)) {
+			return false
 		}
-		j.encoders[column].AppendPage(&j.values)
 	}
+	if j.rows == 0 {
+		j.encoders[column].Reset(p.columns[column].ID, j.values.Type, p.Options.Format.For(p.columns[column].Name))
+	}
+	j.encoders[column].AppendPage(&j.values)
+	return true
 }
 
 // settleAlone spares a file of one block the second pass: it is corrected while it is still in memory.

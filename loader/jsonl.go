@@ -35,7 +35,7 @@ func (r jsonReader) await(ctx context.Context) (int, error) {
 	bytes := r.NextBytes()
 	most, err := r.text.await(ctx, r.Text.MostFileBytes(bytes))
 	if !r.Text.Decoded() {
-		bytes = int(min(int64(bytes), most))
+		bytes, r.Most = int(min(int64(bytes), most)), most
 	}
 	return bytes + jsonl.PageBytes(min(r.pageRows, bytes), len(r.Keys())), err
 }
@@ -65,6 +65,7 @@ func (b *jsonBlock) extent() csv.Extent                    { return b.Extent }
 func (b *jsonBlock) rewind()                               { b.scanner.Reset(&b.Block) }
 func (b *jsonBlock) column(column int, dst *vector.Vector) { b.scanner.Column(column, dst) }
 func (b *jsonBlock) hasStrings(column int) bool            { return b.scanner.HasStrings(column) }
+func (b *jsonBlock) view(block) block                      { return b }
 func (b *jsonBlock) line(row, _ int) int64                 { return b.scanner.Line(row) }
 func (b *jsonBlock) skipped() csv.Skipped                  { return b.scanner.Skipped }
 

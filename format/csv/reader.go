@@ -21,6 +21,8 @@ type Reader struct {
 	Layout *Layout
 	// Notes says what was inferred or skipped. It is complete once Next has returned io.EOF.
 	Notes []string
+	// Most, if not 0, is a bound on the size of the text. It saves memory for a small file.
+	Most int64
 
 	open    func() io.Reader
 	options Options
@@ -88,10 +90,9 @@ func (r *Reader) fill(b *Block, text *stream, size int) (atEnd bool, err error) 
 	b.text = b.text[:0]
 	r.indexer.start(b, r.Layout.Dialect)
 	for len(b.text) < size && !atEnd {
-		if len(b.text) > 0 {
-			b.reserve(size - len(b.text)) // a file that ends within one step never needs a whole block
-		}
-		if atEnd, err = text.readInto(b, min(stepBytes, size-len(b.text))); err != nil {
+		room := Room(size, len(b.text), r.Most)
+		b.reserve(room)
+		if atEnd, err = text.readInto(b, min(stepBytes, room)); err != nil {
 			return false, err
 		}
 		r.indexer.advance()
@@ -101,6 +102,17 @@ func (r *Reader) fill(b *Block, text *stream, size int) (atEnd bool, err error) 
 	}
 	r.indexer.finish()
 	return atEnd, nil
+}
+
+// Room returns how many more bytes to allow for in a block that is to have size and has filled,
+// given a bound on the whole text or 0. A buffer for a whole block would cost a small file a garbage collection.
+func Room(size, filled int, most int64) int {
+	if int64(filled) <= most && most > 0 && most < int64(size) {
+		size = int(most) + 1 // to meet the end
+	} else if filled == 0 {
+		size = min(size, stepBytes)
+	}
+	return size - filled
 }
 
 // cut returns where to end a block that is not the last. It leaves enough rows

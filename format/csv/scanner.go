@@ -65,6 +65,7 @@ func (s *Scanner) NextPage(maxRows int) (int, error) {
 			}
 		}
 		s.rows = append(s.rows, row{uint32(rec.start), uint32(rec.first)})
+		s.takeRegular(maxRows)
 	}
 	return len(s.rows), nil
 }

@@ -51,6 +51,8 @@ type Reader struct {
 	Text csv.Text
 	// Partial says that the keys are from the start of the file only.
 	Partial bool
+	// Most is as in a csv.Reader.
+	Most int64
 
 	open    func() io.Reader
 	options Options
@@ -114,11 +116,9 @@ func (r *Reader) Next(b *Block) error {
 func (r *Reader) fill(b *Block, size int) (atEnd bool, err error) {
 	b.data, b.source, b.keys, b.lines, b.suspect = b.data[:0], r.Text, r.keys, 0, false
 	for len(b.data) < size && !atEnd && err == nil {
-		start, n := len(b.data), min(stepBytes, size-len(b.data))
-		room := size - start
-		if start == 0 {
-			room = n // a file that ends within one step never needs a whole block
-		}
+		start := len(b.data)
+		room := csv.Room(size, start, r.Most)
+		n := min(stepBytes, room)
 		b.data = slices.Grow(b.data, room+2*padding)
 		n, atEnd, err = r.Text.Fill(b.data[start:][:n])
 		b.data = b.data[:start+n]

@@ -63,6 +63,9 @@ func (s *scanner) run(i int) int {
 		case s.numbers.anyFloor:
 			i += s.numbers.short(out[i:], s.spans[i:], s.data)
 		case s.kind == types.Date && s.seenTime:
+			if useSIMD {
+				i += datesByFours(out[i:], s.spans[i:], s.data)
+			}
 			i += scanISO(out[i:], s.spans[i:], s.data, dateLength)
 		case s.kind == types.Timestamp && s.seenTime:
 			i += scanISO(out[i:], s.spans[i:], s.data, timestampLength)

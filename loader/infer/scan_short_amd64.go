@@ -12,3 +12,8 @@ var useSIMD = cpu.X86.HasAVX2
 //
 //go:noescape
 func shortByFours(s *numberScanner, out []int64, spans []vector.Span, data []byte) int
+
+// datesByFours is scanISO for whole groups of four dates. It stops before a group that it cannot finish.
+//
+//go:noescape
+func datesByFours(out []int64, spans []vector.Span, data []byte) int

@@ -55,6 +55,7 @@ type sampler struct {
 	oneIn   uint64
 
 	hashes       []uint64
+	rows         []uint32
 	stored, cast vector.Vector
 	scratch      format.Scratch
 }
@@ -102,16 +103,24 @@ func (s *sampler) addColumn(file *format.File, blocklet int, pages []int, column
 		if err != nil {
 			return err
 		}
-		values := &s.stored
-		page.Read(values, nil, &s.scratch)
-		if !values.Type.StoredAs(column.Type) {
-			if err := s.cast.Cast(values, column.Type); err != nil {
-				return err
-			}
-			values = &s.cast
+		if err := s.addRows(s.hashes[i*file.PageRows():], page, nil, column); err != nil {
+			return err
 		}
-		addValues(s.hashes[i*file.PageRows():], values, uint64(column.ID))
 	}
+	return nil
+}
+
+// addRows mixes some rows of a page, or all if rows is nil, into as many hashes.
+func (s *sampler) addRows(hashes []uint64, page *format.Page, rows []uint32, column types.Column) error {
+	values := &s.stored
+	page.Read(values, rows, &s.scratch)
+	if !values.Type.StoredAs(column.Type) {
+		if err := s.cast.Cast(values, column.Type); err != nil {
+			return err
+		}
+		values = &s.cast
+	}
+	addValues(hashes, values, uint64(column.ID))
 	return nil
 }
 

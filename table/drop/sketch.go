@@ -74,24 +74,46 @@ func sketchOf(schema types.Schema, files []*format.File, rows int64) (sketch, er
 	for _, file := range files {
 		for blocklet := range file.Blocklets() {
 			end := start + int64(file.BlockletRows(blocklet))
-			if here, _ := slices.BinarySearch(picks, end); here > 0 {
-				pages := make([]int, here)
-				for i, row := range picks[:here] {
-					pages[i] = int(row-start) / file.PageRows()
-				}
-				s.hashes = vector.Zeroed(s.hashes, int(end-start))
-				if err := s.addColumns(file, blocklet, pages); err != nil {
+			here, _ := slices.BinarySearch(picks, end)
+			s.hashes = vector.Zeroed(s.hashes, here)
+			for i := 0; i < len(s.columns) && here > 0; i++ {
+				if err := s.addPicks(file, blocklet, s.columns[i], picks[:here], start); err != nil {
 					return result, err
 				}
-				for _, row := range picks[:here] {
-					result.rows = append(result.rows, uint32(s.hashes[row-start]))
-				}
-				picks = picks[here:]
 			}
-			start = end
+			for _, hash := range s.hashes {
+				result.rows = append(result.rows, uint32(hash))
+			}
+			picks, start = picks[here:], end
 		}
 	}
 	return result, nil
+}
+
+// addPicks mixes a column into the hashes of the picked rows of a blocklet that starts at the given row.
+func (s *sampler) addPicks(file *format.File, blocklet int, column types.Column, picks []int64, start int64) error {
+	chunk, err := file.Chunk(blocklet, column.ID)
+	if err != nil {
+		return err
+	}
+	pageRows := int64(file.PageRows())
+	for i := 0; i < len(picks); i += len(s.rows) {
+		number := (picks[i] - start) / pageRows
+		s.rows = s.rows[:0]
+		for _, pick := range picks[i:] {
+			if row := pick - start - number*pageRows; row < pageRows {
+				s.rows = append(s.rows, uint32(row))
+			}
+		}
+		page, err := chunk.Page(int(number), nil, &s.scratch)
+		if err == nil {
+			err = s.addRows(s.hashes[i:], page, s.rows, column)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // pickRows takes a row from each of several equal parts, at a place that no
