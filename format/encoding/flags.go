@@ -9,7 +9,7 @@ import (
 // AppendFlags appends a stream of 0s and 1s. When they are well mixed no scheme
 // beats a bit for each, so they are packed eight at a time with no trial.
 func (e *Encoder) AppendFlags(dst []byte, flags []bool) []byte {
-	const runBits = 16 // about what a run costs
+	const runBits = 64 // a run takes about 16, but is far slower to read
 	bits := vector.Bits(flags)
 	if len(bits)%8 != 0 || changesIn(bits)*runBits < len(bits) {
 		e.flags = vector.Resize(e.flags, len(bits))
@@ -24,6 +24,55 @@ func (e *Encoder) AppendFlags(dst []byte, flags []bool) []byte {
 		dst = append(dst, byte(binary.LittleEndian.Uint64(bits)*0x0102040810204080>>56))
 	}
 	return dst
+}
+
+// ReadFlags is Read for a stream of 0s and 1s, which it spares the trip through int64s.
+func (p *Ints) ReadFlags(dst []bool, rows []uint32, s *Scratch) []bool {
+	if d, ok := p.other.(*runs); ok && rows == nil {
+		return d.flags(dst, p.n, s)
+	}
+	if p.other == nil && p.packed.width == 1 && p.packed.base == 0 && p.packed.step == 1 {
+		if rows != nil {
+			return pickFlags(dst, p.packed.bits, rows)
+		}
+		return spreadFlags(dst, p.packed.bits, p.n)
+	}
+	s.flags = p.Read(s.flags, rows, s)
+	dst = vector.Resize(dst, len(s.flags))
+	for i, flag := range s.flags {
+		dst[i] = flag == 1
+	}
+	return dst
+}
+
+func (d *runs) flags(dst []bool, n int, s *Scratch) []bool {
+	dst = vector.Zeroed(dst, n)
+	values, start := d.values.decodeInto(&s.first, d.count, s), int64(0)
+	for i, end := range d.ends.decodeInto(&s.second, d.count, s) {
+		for ; values[i] == 1 && start < end; start++ {
+			dst[start] = true
+		}
+		start = end
+	}
+	return dst
+}
+
+func pickFlags(dst []bool, bits []byte, rows []uint32) []bool {
+	dst = vector.Resize(dst, len(rows))
+	for i, row := range rows {
+		dst[i] = bits[row/8]>>(row%8)&1 != 0
+	}
+	return dst
+}
+
+func spreadFlags(dst []bool, bits []byte, n int) []bool {
+	const ones = 0x0101010101010101
+	dst = vector.Resize(dst, n+7)
+	out := vector.Bits(dst)
+	for i, eight := range bits[:(n+7)/8] {
+		binary.LittleEndian.PutUint64(out[8*i:8*i+8], (uint64(eight)*ones&0x8040201008040201+0x7F*ones)>>7&ones)
+	}
+	return dst[:n]
 }
 
 // changesIn counts, but for the last few, the flags that differ from the next.

@@ -72,7 +72,7 @@ func (e *Encoder) AppendInts(dst []byte, values []int64) (out []byte, least, gre
 type Scratch struct {
 	offsets       []uint32
 	beyond        vector.Mask
-	whole         []int64
+	whole, flags  []int64
 	first, second []int64
 }
 

@@ -1,7 +1,9 @@
 package encoding
 
 import (
+	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -13,7 +15,7 @@ import (
 func TestFlagsComeBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
-		flags, share := make([]bool, 1+random.IntN(300)), random.Float64()
+		flags, share := make([]bool, 1+random.IntN(600)), math.Pow(random.Float64(), 4)
 		for i := range flags {
 			flags[i] = random.Float64() < share
 		}
@@ -21,6 +23,10 @@ func TestFlagsComeBack(t *testing.T) {
 		stream := ParseInts(&r, len(flags), new(Scratch))
 		if !r.Done() {
 			t.Fatalf("the stream of %v is malformed", flags)
+		}
+		rows := []uint32{uint32(random.IntN(len(flags))), 0, uint32(len(flags) - 1)}
+		if all, some := stream.ReadFlags(nil, nil, new(Scratch)), stream.ReadFlags(nil, rows, new(Scratch)); !slices.Equal(all, flags) || !slices.Equal(some, vector.Gather(nil, flags, rows)) {
+			t.Fatalf("%v came back as %v, and its rows %v as %v", flags, all, rows, some)
 		}
 		for i, got := range stream.Read(nil, nil, new(Scratch)) {
 			if got != types.BoolValue(flags[i]).Int {

@@ -134,7 +134,7 @@ func (p *packed) unpack(n int, s *Scratch) []uint32 {
 func (p *packed) decode(dst []int64, s *Scratch) {
 	switch {
 	case len(dst) == 0:
-	case p.packing().Fast():
+	case p.packing().Fast(), p.packing().LongFast():
 		p.packing().Unpack(dst)
 	case p.width == 0:
 		s.offsets = vector.Zeroed(s.offsets, len(dst))

@@ -52,21 +52,48 @@ CONSTANT(plusToMinus, 0x200)
 	VPSLLW   $8, x, x;    \
 	VPORQ    Z1, x, x
 
-// SHORTEST is shortest for the eight keys at SI. It leaves digits in Z10,
-// exponent in Z11, sure in K1, and minus signs in Z12.
+// Each step is a loop of its own, which passes on its results in the frame. One long loop would
+// leave the processor waiting on a single chain of dependent instructions.
+#define HIGHS     0
+#define LOWS      512
+#define EXPONENTS 1024
+#define SURE      1536
+#define LASTS     HIGHS
+#define FIRSTS    LOWS
+#define MIDDLES   1600
+
+#define NEXT(label) ADDQ $8, CX; CMPQ CX, R13; JLT label; XORQ CX, CX
+
+// FETCH finds the powers of ten for the R13 keys at SI.
+#define FETCH \
+	fetch:                                    \
+	VMOVDQU64       (SI)(CX*8), Z0;           \
+	VPSRAQ          $63, Z0, Z1;              \
+	VPXORQ          Z1, Z0, Z0;               \ // f
+	VPSRLQ          $52, Z0, Z1;              \
+	VPSUBQ.BCST     bias<>(SB), Z1, Z1;       \
+	VPMULDQ.BCST    log10Of2<>(SB), Z1, Z1;   \
+	VPSRAQ          $20, Z1, Z11;             \
+	VPTERNLOGQ      $0x55, Z11, Z11, Z1;      \ // scale
+	VPADDQ.BCST     reach<>(SB), Z1, Z1;      \
+	VPCMPUQ.BCST    $2, powers<>(SB), Z1, K1; \
+	GATHER_POWERS(Z1);                        \
+	VMOVDQU64       Z2, HIGHS(SP)(CX*8);      \
+	VMOVDQU64       Z3, LOWS(SP)(CX*8);       \
+	VMOVDQU64       Z11, EXPONENTS(SP)(CX*8); \
+	KMOVB           K1, SURE(SP)(CX*1);       \
+	NEXT(fetch)
+
+// SHORTEST is the rest of shortest. It leaves the digits in LASTS.
 #define SHORTEST \
-	VMOVDQU64       (SI), Z0;                      \
-	VPSRLQ          $63, Z0, Z12;                  \
+	shorten:                                       \
+	VMOVDQU64       (SI)(CX*8), Z0;                \
 	VPSRAQ          $63, Z0, Z1;                   \
 	VPXORQ          Z1, Z0, Z0;                    \ // f
-	VPSRLQ          $52, Z0, Z1;                   \
-	VPSUBQ.BCST     bias<>(SB), Z1, Z1;            \
-	VPMULDQ.BCST    log10Of2<>(SB), Z1, Z1;        \
-	VPSRAQ          $20, Z1, Z11;                  \
-	VPTERNLOGQ      $0x55, Z11, Z11, Z1;           \ // scale
-	VPADDQ.BCST     reach<>(SB), Z1, Z1;           \
-	VPCMPUQ.BCST    $2, powers<>(SB), Z1, K1;      \
-	GATHER_POWERS(Z1);                             \
+	VMOVDQU64       HIGHS(SP)(CX*8), Z2;           \
+	VMOVDQU64       LOWS(SP)(CX*8), Z3;            \
+	VMOVDQU64       EXPONENTS(SP)(CX*8), Z11;      \
+	KMOVB           SURE(SP)(CX*1), K1;            \
 	VMULPD          Z2, Z0, Z4;                    \
 	VRNDSCALEPD     $8, Z4, Z4;                    \ // whole
 	VMOVAPD         Z4, Z5;                        \
@@ -103,36 +130,54 @@ CONSTANT(plusToMinus, 0x200)
 	VPSUBQ          Z30, Z11, K2, Z11;             \
 	VPTESTNMQ       Z0, Z0, K2;                    \
 	VPXORQ          Z11, Z11, K2, Z11;             \
-	KORB            K2, K1, K1
+	KORB            K2, K1, K1;                    \
+	VMOVDQU64       Z10, LASTS(SP)(CX*8);          \
+	VMOVDQU64       Z11, EXPONENTS(SP)(CX*8);      \
+	KMOVB           K1, SURE(SP)(CX*1);            \
+	NEXT(shorten)
 
-// SPELL turns Z10 into the first digit in Z13, the middle and last eight in Z14 and Z10, and the
-// count less one in Z15. K2 is where there is an exponent, K3 where it is long, Z16 its size and Z17 the plain form.
+// SPLIT parts the digits into the first, the middle eight and the last eight.
+#define SPLIT \
+	split:                                      \
+	VMOVDQU64       LASTS(SP)(CX*8), Z10;       \
+	VCVTQQ2PD       Z10, Z0;                    \
+	VMULPD.BCST     overE8<>(SB), Z0, Z0;       \
+	VCVTPD2QQ       Z0, Z14;                    \
+	VPMULUDQ        Z28, Z14, Z0;               \
+	VPSUBQ          Z0, Z10, Z10;               \
+	VPMOVQ2M        Z10, K2;                    \
+	VPADDQ          Z28, Z10, K2, Z10;          \
+	VPSUBQ          Z30, Z14, K2, Z14;          \
+	VPMULUDQ.BCST   leadFactor<>(SB), Z14, Z13; \
+	VPSRLQ          $57, Z13, Z13;              \
+	VPMULUDQ        Z28, Z13, Z0;               \
+	VPSUBQ          Z0, Z14, Z14;               \
+	VMOVDQU64       Z13, FIRSTS(SP)(CX*8);      \
+	VMOVDQU64       Z14, MIDDLES(SP)(CX*8);     \
+	VMOVDQU64       Z10, LASTS(SP)(CX*8);       \
+	NEXT(split)
+
+// SPELL spreads the middle and last digits of eight keys into Z14 and Z10. It leaves their count less one in Z15, the exponent
+// in Z11, its size in Z16, the plain form in Z17 and minus signs in Z12. K1 is sure, K2 an exponent and K3 a long one.
 #define SPELL \
-	VCVTQQ2PD     Z10, Z0;                        \
-	VMULPD.BCST   overE8<>(SB), Z0, Z0;           \
-	VCVTPD2QQ     Z0, Z14;                        \
-	VPMULUDQ      Z28, Z14, Z0;                   \
-	VPSUBQ        Z0, Z10, Z10;                   \
-	VPMOVQ2M      Z10, K2;                        \
-	VPADDQ        Z28, Z10, K2, Z10;              \
-	VPSUBQ        Z30, Z14, K2, Z14;              \
-	VPMULUDQ.BCST leadFactor<>(SB), Z14, Z13;     \
-	VPSRLQ        $57, Z13, Z13;                  \
-	VPMULUDQ      Z28, Z13, Z0;                   \
-	VPSUBQ        Z0, Z14, Z14;                   \
-	VPTESTNMQ     Z10, Z10, K2;                   \
-	SPREAD(Z14);                                  \
-	SPREAD(Z10);                                  \
-	VPLZCNTQ      Z10, Z0;                        \
-	VPLZCNTQ      Z14, Z1;                        \
-	VPADDQ        Z1, Z0, K2, Z0;                 \
-	VPSRLQ        $3, Z0, Z0;                     \
-	VPBROADCASTQ  sixteen<>(SB), Z15;             \
-	VPSUBQ        Z0, Z15, Z15;                   \
-	VPADDQ.BCST   four<>(SB), Z11, Z17;           \
-	VPCMPUQ.BCST  $5, shortExponent<>(SB), Z17, K2; \
-	VPABSQ        Z11, Z16;                       \
-	VPCMPQ.BCST   $5, hundred<>(SB), Z16, K3
+	VMOVDQU64       MIDDLES(SP)(CX*8), Z14;           \
+	VMOVDQU64       LASTS(SP)(CX*8), Z10;             \
+	VMOVDQU64       EXPONENTS(SP)(CX*8), Z11;         \
+	KMOVB           SURE(SP)(CX*1), K1;               \
+	VPSRLQ          $63, (SI)(CX*8), Z12;             \
+	VPTESTNMQ       Z10, Z10, K2;                     \
+	SPREAD(Z14);                                      \
+	SPREAD(Z10);                                      \
+	VPLZCNTQ        Z10, Z0;                          \
+	VPLZCNTQ        Z14, Z1;                          \
+	VPADDQ          Z1, Z0, K2, Z0;                   \
+	VPSRLQ          $3, Z0, Z0;                       \
+	VPBROADCASTQ    sixteen<>(SB), Z15;               \
+	VPSUBQ          Z0, Z15, Z15;                     \
+	VPADDQ.BCST     four<>(SB), Z11, Z17;             \
+	VPCMPUQ.BCST    $5, shortExponent<>(SB), Z17, K2; \
+	VPABSQ          Z11, Z16;                         \
+	VPCMPQ.BCST     $5, hundred<>(SB), Z16, K3
 
 // NOTE_LEFT adds the keys that are not sure to DX, at bit CX.
 #define NOTE_LEFT \
@@ -142,15 +187,18 @@ CONSTANT(plusToMinus, 0x200)
 	ORQ   AX, DX
 
 // func measureDoublesWide(keys []int64) (width int, left uint64)
-TEXT ·measureDoublesWide(SB), NOSPLIT, $0-40
+TEXT ·measureDoublesWide(SB), 0, $2112-40
 	MOVQ keys_base+0(FP), SI
+	MOVQ keys_len+8(FP), R13
 	PREPARE
 	XORQ   CX, CX
 	XORQ   DX, DX
 	VPXORQ Z21, Z21, Z21
+	FETCH
+	SHORTEST
+	SPLIT
 
 loop:
-	SHORTEST
 	SPELL
 	NOTE_LEFT
 
@@ -168,10 +216,7 @@ loop:
 	VPADDQ.BCST two<>(SB), Z12, Z12
 	VPADDQ      Z12, Z0, Z0
 	VPADDQ      Z0, Z21, K1, Z21
-	ADDQ        $64, SI
-	ADDQ        $8, CX
-	CMPQ        CX, keys_len+8(FP)
-	JLT         loop
+	NEXT(loop)
 
 	VPMOVQW Z21, X0
 	VPHADDW X0, X0, X0
@@ -183,9 +228,10 @@ loop:
 	VZEROUPPER
 	RET
 
-// The frame has 16 bytes of digits for each key, then 16 of its other characters, then where its pattern is.
-#define OTHERS 1024
-#define PLACES 2048
+// The frame then has 16 bytes of digits for each key, then 16 of its other characters, then where its pattern is.
+#define DIGITS 2112
+#define OTHERS 1024 // after the digits
+#define PLACES 4160
 
 // PUT prints the key that is i after CX. Unpacking has put the even ones of each eight first.
 #define PUT(i, at) \
@@ -200,17 +246,20 @@ loop:
 	MOVB        AX, i(R12)(CX*1)
 
 // func printDoublesWide(lanes []byte, ends []int, keys []int64, all *patterns) (left uint64)
-TEXT ·printDoublesWide(SB), 0, $2376-88
+TEXT ·printDoublesWide(SB), 0, $4480-88
 	MOVQ keys_base+48(FP), SI
+	MOVQ keys_len+56(FP), R13
 	PREPARE
 	SPLAT(0x3030303030303030, Z21)
 	SPLAT(0x652C302E2D, Z20) // -.0,e
 	XORQ CX, CX
 	XORQ DX, DX
-	MOVQ SP, R11
+	LEAQ DIGITS(SP), R11
+	FETCH
+	SHORTEST
+	SPLIT
 
 spell:
-	SHORTEST
 	SPELL
 	NOTE_LEFT
 	VPBROADCASTQ  shortExponent<>(SB), K2, Z17
@@ -224,6 +273,7 @@ spell:
 	VMOVDQU       Y0, PLACES(SP)(CX*4)
 
 	SPREAD(Z16)
+	VMOVDQU64       FIRSTS(SP)(CX*8), Z13
 	VPTERNLOGQ.BCST $0xFE, plusAndZeros<>(SB), Z13, Z16
 	VPMOVQ2M        Z11, K4
 	VPADDQ.BCST     plusToMinus<>(SB), Z16, K4, Z16
@@ -238,18 +288,14 @@ spell:
 	VMOVDQU64       Z2, OTHERS(R11)
 	VMOVDQU64       Z3, (OTHERS+64)(R11)
 	ADDQ            $128, R11
-	ADDQ            $64, SI
-	ADDQ            $8, CX
-	CMPQ            CX, keys_len+56(FP)
-	JLT             spell
+	NEXT(spell)
 
 	MOVQ DX, left+80(FP)
 	MOVQ lanes_base+0(FP), DI
 	MOVQ ends_base+24(FP), R10
 	MOVQ all+72(FP), R9
-	MOVQ SP, R11
+	LEAQ DIGITS(SP), R11
 	LEAQ (PLACES+256)(SP), R12 // the lengths
-	XORQ CX, CX
 
 put:
 	PUT(0, 0)
@@ -261,12 +307,9 @@ put:
 	PUT(6, 48)
 	PUT(7, 112)
 	ADDQ $128, R11
-	ADDQ $8, CX
-	CMPQ CX, keys_len+56(FP)
-	JLT  put
+	NEXT(put)
 
 	NOTQ DX
-	XORQ CX, CX
 
 advance:
 	KMOVB       DX, K1
@@ -274,8 +317,6 @@ advance:
 	VPADDQ      (R10)(CX*8), Z0, Z0
 	VMOVDQU64   Z0, (R10)(CX*8)
 	SHRQ        $8, DX
-	ADDQ        $8, CX
-	CMPQ        CX, keys_len+56(FP)
-	JLT         advance
+	NEXT(advance)
 	VZEROUPPER
 	RET

@@ -252,10 +252,28 @@ eight:
 	VPORQ.BCST    ambiguous<>(SB), Z19, K2, Z19
 	VPORQ.BCST    marked<>(SB), Z19, K6, Z19
 
-	// Nearest.
-	VPSUBQ       Z15, Z18, Z0
-	VPADDQ.BCST  reach<>(SB), Z0, Z0
-	VPCMPUQ.BCST $2, powers<>(SB), Z0, K1, K1
+	// Rounding is a loop of its own, so that the processor can overlap its chains of dependent instructions.
+	VPSUBQ       Z15, Z18, Z18
+	VPTERNLOGQ   $0xFF, Z0, Z0, Z0
+	VPADDQ.BCST  reach<>(SB), Z18, K1, Z0
+	VMOVDQU64    Z0, (R11)
+	VMOVDQU64    Z11, 64(R11)
+	VMOVDQU64    Z12, 128(R11)
+	VMOVDQU64    Z19, 192(R11)
+	ADDQ         $256, R11
+	ADDQ         $8, CX
+	CMPQ         CX, R13
+	JLT          eight
+	MOVQ         SP, R11
+	XORQ         CX, CX
+
+nearest:
+	VMOVDQU64    (R11), Z0
+	VMOVDQU64    64(R11), Z11
+	VMOVDQU64    128(R11), Z12
+	VMOVDQU64    192(R11), Z19
+	VMOVDQU64    Numbers_Digits(DI)(CX*8), Z10
+	VPCMPUQ.BCST $2, powers<>(SB), Z0, K1
 	GATHER_POWERS(Z0)
 	VCVTUQQ2PD   Z10, Z0       // high
 	VCVTPD2UQQ   Z0, Z1
@@ -294,8 +312,8 @@ eight:
 	VCMPPD       $14, Z2, Z4, K2, K3
 	VPORQ.BCST   mayLose<>(SB), Z19, K3, Z19
 
-	VPXORQ       Z1, Z1, Z1
-	VPSUBQ       Z13, Z1, Z13
+	VPTESTMQ.BCST negative<>(SB), Z19, K2
+	VPMOVM2Q     K2, Z13
 	VPXORQ.Z     Z13, Z0, K1, Z0
 	VMOVDQU64    Z0, Numbers_Keys(DI)(CX*8)
 	VPTESTMQ     Z12, Z12, K2
@@ -306,6 +324,6 @@ eight:
 	ADDQ         $256, R11
 	ADDQ         $8, CX
 	CMPQ         CX, R13
-	JLT          eight
+	JLT          nearest
 	VZEROUPPER
 	RET

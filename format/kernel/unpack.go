@@ -19,12 +19,18 @@ func (p *Packing) Fast() bool {
 	return hasWide && useSIMD && p.Width > 0 && p.Width <= 32 && p.Step <= math.MaxUint32
 }
 
+// LongFast is Fast for Unpack alone, and for offsets of over 32 bits, as those of doubles are.
+func (p *Packing) LongFast() bool { return hasWide && useSIMD && p.Width > 32 && p.Step == 1 }
+
 // Unpack fills dst with the first values.
 func (p *Packing) Unpack(dst []int64) {
 	done := 0
 	if p.Fast() && len(dst) >= 8 {
 		done = widely(len(dst), 8)
 		unpackWide(dst[:done], p)
+	} else if p.LongFast() && len(dst) >= 8 {
+		done = widely(len(dst), 8)
+		unpackLongWide(dst[:done], p)
 	}
 	for row := done; row < len(dst); row++ {
 		dst[row] = p.at(uint(row))

@@ -57,6 +57,44 @@ loop:
 	VZEROUPPER
 	RET
 
+// func unpackLongWide(dst []int64, p *Packing)
+// It is unpackWide for offsets that may reach into a ninth byte.
+TEXT ·unpackLongWide(SB), NOSPLIT, $0-32
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ p+24(FP), BX
+	PREPARE
+	VPMOVZXBQ      X15, Z0
+	VPMULUDQ       Z10, Z0, Z0
+	VPANDQ         Z14, Z0, Z1
+	MOVL           $3, AX
+	VPBROADCASTB   AX, Z9
+	VPMULTISHIFTQB Z0, Z9, Z0
+	VPADDB         Z15, Z0, Z0
+	MOVL           $8, AX
+	VPBROADCASTB   AX, Z4
+	VPADDB         Z0, Z4, Z4
+	MOVL           $64, AX
+	VPBROADCASTQ   AX, Z5
+	VPSUBQ         Z1, Z5, Z5
+
+loop:
+	PREFETCHT1 2048(SI)
+	VMOVDQU64  (SI), Z3
+	VPERMB     Z3, Z0, Z2
+	VPERMB     Z3, Z4, Z3
+	VPSRLVQ    Z1, Z2, Z2
+	VPSLLVQ    Z5, Z3, Z3
+	VPTERNLOGQ $0xA8, Z11, Z3, Z2 // either, within the mask
+	VPADDQ     Z12, Z2, Z2
+	VMOVDQU64  Z2, (DI)
+	ADDQ       $64, DI
+	ADDQ       R8, SI
+	SUBQ       $8, CX
+	JNZ        loop
+	VZEROUPPER
+	RET
+
 // func pickWide(dst []int64, rows []uint32, p *Packing)
 TEXT ·pickWide(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), DI

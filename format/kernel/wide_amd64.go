@@ -39,6 +39,12 @@ func multiplyWide(out, xs, ys []int64) (xBits, yBits int64)
 func unpackWide(dst []int64, p *Packing)
 
 //go:noescape
+func dropNullsWide(dst, values []int64, nulls []bool) int
+
+//go:noescape
+func unpackLongWide(dst []int64, p *Packing)
+
+//go:noescape
 func pickWide(dst []int64, rows []uint32, p *Packing)
 
 //go:noescape

@@ -15,6 +15,8 @@ var (
 	minMaxWide        func(values []int64) (least, greatest int64)
 	markBetween32Wide func(mask []uint64, values []uint32, lo, span uint32)
 	lookUpWide        func(dst []vector.Span, codes []int64, table *[16]vector.Span)
+	unpackLongWide    func(dst []int64, p *Packing)
+	dropNullsWide     func(dst, values []int64, nulls []bool) int
 	unpackWide        func(dst []int64, p *Packing)
 	listRowsWide      func(dst []uint32, mask []uint64)
 	pickCloseWide     func(dst []int64, rows []uint32, p *Packing)

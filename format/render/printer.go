@@ -3,6 +3,7 @@
 package render
 
 import (
+	"math/bits"
 	"slices"
 
 	"example.com/tablefs/format/kernel"
@@ -159,10 +160,17 @@ func (p *Printer) blankNulls(col *column, nulls []bool) {
 	} else if p.Style.IsCSV() {
 		blank = []byte(",")
 	}
-	for row, null := range nulls {
-		if null {
-			at := p.saved[row] - len(col.quotes)
-			p.ends[row] = at + copy(p.lanes[at:], blank)
+	var word [32]byte
+	fits, quotes := copy(word[:], blank) == len(blank), len(col.quotes)
+	for first := 0; first < len(nulls); first += 64 {
+		for rest := vector.FlagWord(nulls[first:]); rest != 0; rest &= rest - 1 {
+			row := first + bits.TrailingZeros64(rest)
+			at := p.saved[row] - quotes
+			if p.ends[row] = at + len(blank); fits {
+				kernel.Copy32((*[len(word)]byte)(p.lanes[at:]), &word)
+			} else {
+				copy(p.lanes[at:], blank)
+			}
 		}
 	}
 }

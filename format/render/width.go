@@ -116,7 +116,7 @@ func (r *Ruler) Values(v *vector.Vector) (width int) {
 	case len(v.Nulls) == 0:
 		return r.ints(v.Type, v.Ints)
 	}
-	r.present = vector.Present(r.present, v.Ints, v.Nulls)
+	r.present = kernel.DropNulls(r.present, v.Ints, v.Nulls)
 	return r.ints(v.Type, r.present)
 }
 

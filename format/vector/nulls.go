@@ -1,6 +1,10 @@
 package vector
 
-import "github.com/parquet-go/bitpack/unsafecast"
+import (
+	"encoding/binary"
+
+	"github.com/parquet-go/bitpack/unsafecast"
+)
 
 // Bits views flags as 0s and 1s. Nulls often fall at random, where arithmetic is far cheaper than a branch.
 func Bits(flags []bool) []byte { return unsafecast.Slice[byte](flags) }
@@ -15,13 +19,14 @@ func (v *Vector) NullEmpties() {
 	v.Nulls = nulls
 }
 
-// Present returns the values that are not null, in dst's array.
-func Present[T any](dst, values []T, nulls []bool) []T {
-	dst, values = Resize(dst, len(nulls)), values[:len(nulls)]
-	n := 0
-	for i, null := range Bits(nulls) {
-		dst[n] = values[i]
-		n += 1 - int(null)
+// FlagWord packs the first 64 flags, or all if there are fewer, low bit first.
+func FlagWord(flags []bool) (word uint64) {
+	bits, i := Bits(flags[:min(len(flags), 64)]), 0
+	for ; i+8 <= len(bits); i += 8 {
+		word |= binary.LittleEndian.Uint64(bits[i:i+8]) * 0x0102040810204080 >> 56 << (i % 64)
 	}
-	return dst[:n]
+	for ; i < len(bits); i++ {
+		word |= uint64(bits[i]) << (i % 64)
+	}
+	return word
 }

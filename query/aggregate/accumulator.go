@@ -50,6 +50,19 @@ func gatherOrZero(dst, src []int64, ids []uint32) {
 	}
 }
 
+// withZeros returns a vector's Ints with zero for each null, which adds nothing to a sum of any type.
+func withZeros(buffer *[]int64, v *vector.Vector) []int64 {
+	if v.CountNulls() == 0 {
+		return v.Ints
+	}
+	values, out := v.Ints[:len(v.Nulls)], vector.Resize(*buffer, len(v.Nulls))
+	for i, null := range vector.Bits(v.Nulls) {
+		out[i] = values[i] & (int64(null) - 1)
+	}
+	*buffer = out
+	return out
+}
+
 func allZero(values []int64) bool {
 	lowest, highest := kernel.MinMax(values)
 	return lowest|highest == 0

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"math/bits"
+
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -92,7 +94,13 @@ func (c *nullCounter) add(g *grouping, v *vector.Vector) {
 		return
 	}
 	counts := c.all()
-	for i, null := range vector.Bits(v.Nulls) {
-		counts[g.ids[i]] += int64(null)
+	if len(g.few) == 1 {
+		counts[g.few[0].id] += int64(v.CountNulls())
+		return
+	}
+	for first := 0; first < len(v.Nulls); first += 64 {
+		for rest := vector.FlagWord(v.Nulls[first:]); rest != 0; rest &= rest - 1 {
+			counts[g.ids[first+bits.TrailingZeros64(rest)]]++
+		}
 	}
 }

@@ -43,6 +43,7 @@ type extremeNumbers struct {
 	sign       int
 	seen       []bool
 	ints, high []int64 // high is empty until a value needs it
+	present    []int64
 }
 
 func (e *extremeNumbers) bytes() int { return cap(e.seen) + 8*(cap(e.ints)+cap(e.high)) }
@@ -54,11 +55,18 @@ func (e *extremeNumbers) grow(groups int) {
 }
 
 func (e *extremeNumbers) add(g *grouping, v *vector.Vector) {
-	if len(g.few) != 1 || len(e.high)+len(v.High)+v.CountNulls() > 0 {
+	if len(g.few) != 1 || len(e.high)+len(v.High) > 0 {
 		e.load(g.ids, []*vector.Vector{v})
 		return
 	}
-	lowest, highest := kernel.MinMax(v.Ints)
+	values := v.Ints
+	if len(v.Nulls) > 0 {
+		if e.present = kernel.DropNulls(e.present, values, v.Nulls); len(e.present) == 0 {
+			return
+		}
+		values = e.present
+	}
+	lowest, highest := kernel.MinMax(values)
 	e.loadNarrow(g.ids[:1], []int64{lowest}, nil)
 	e.loadNarrow(g.ids[:1], []int64{highest}, nil)
 }

@@ -22,14 +22,7 @@ func (s *exactSum) grow(groups int) { s.low = grown(s.low, groups) }
 func (s *exactSum) bytes() int      { return 8*cap(s.low) + 16*cap(s.carry) }
 
 func (s *exactSum) add(g *grouping, v *vector.Vector) {
-	xs := v.Ints
-	if v.CountNulls() > 0 {
-		s.present = vector.Resize(s.present, len(xs))
-		for i, null := range vector.Bits(v.Nulls) {
-			s.present[i] = xs[i] & (int64(null) - 1)
-		}
-		xs = s.present
-	}
+	xs := withZeros(&s.present, v)
 	for i, high := range v.High {
 		if high != 0 && !v.IsNull(i) {
 			s.addCarry(g.ids[i], types.Int128Of(high))

@@ -122,6 +122,7 @@ type floatSum struct {
 	squares bool
 	groups  []bins
 	cast    vector.Vector
+	present []int64
 }
 
 func (s *floatSum) grow(groups int) { s.groups = grown(s.groups, groups) }
@@ -132,27 +133,80 @@ func (s *floatSum) add(g *grouping, v *vector.Vector) {
 		_ = s.cast.Cast(v, double) // Every number converts.
 		v = &s.cast
 	}
-	for i, key := range v.Ints {
-		if v.IsNull(i) {
-			continue
+	keys := withZeros(&s.present, v)
+	for i := 0; i < len(keys); i++ {
+		if s.squares {
+			i += addUsualSquares(s.groups, g.ids[i:], keys[i:])
+		} else {
+			i += addUsual(s.groups, g.ids[i:], keys[i:])
 		}
-		b, sign := &s.groups[g.ids[i]], key>>63
-		magnitude := uint64(key ^ sign)
-		exponent, fraction := int32(magnitude>>52), magnitude&(1<<52-1)
-		position, word := max(exponent-1, 0), fraction|uint64(min(exponent, 1))<<52
-		switch {
-		case exponent == 0x7FF && fraction != 0:
-			b.special = notANumber
-		case exponent == 0x7FF:
-			b.special |= positiveInfinity << -sign
-		case s.squares:
-			high, low := bits.Mul64(word, word)
-			b.add(high, 2*position+64, 0)
-			b.add(low, 2*position, 0)
-		default:
-			b.add(word, position, sign)
+		if i < len(keys) {
+			s.addAny(&s.groups[g.ids[i]], keys[i])
 		}
 	}
+}
+
+const notFinite = 0x7FF // the exponent
+
+// split returns a double's magnitude as word * 2^position.
+func split(key int64) (word uint64, position int32) {
+	magnitude := uint64(key ^ key>>63)
+	position = max(int32(magnitude>>52)-1, 0)
+	return magnitude - uint64(position)<<52, position
+}
+
+func (s *floatSum) addAny(b *bins, key int64) {
+	switch word, position := split(key); {
+	case position+1 == notFinite && word != 1<<52:
+		b.special = notANumber
+	case position+1 == notFinite:
+		b.special |= positiveInfinity << -(key >> 63)
+	case s.squares:
+		high, low := bits.Mul64(word, word)
+		b.add(high, 2*position+64, 0)
+		b.add(low, 2*position, 0)
+	default:
+		b.add(word, position, key>>63)
+	}
+}
+
+// addUsual returns how many terms it added before one that is not finite, or
+// lies outside its sum's places. Having no calls keeps its loop in registers.
+//
+//go:noinline
+func addUsual(groups []bins, ids []uint32, keys []int64) int {
+	ids = ids[:len(keys)]
+	for i, key := range keys {
+		b := &groups[ids[i]]
+		word, position := split(key)
+		below, shift := uint(b.top-position>>6-1)&uint(-int64(word)>>63), uint(position&63) // zero fits anywhere
+		if below > 1 || position+1 == notFinite {
+			return i
+		}
+		addDigit(&b.sums[below], word>>1>>(63-shift), key>>63)
+		addDigit(&b.sums[below+1], word<<shift, key>>63)
+	}
+	return len(keys)
+}
+
+// addUsualSquares is addUsual for squares, which span three places.
+//
+//go:noinline
+func addUsualSquares(groups []bins, ids []uint32, keys []int64) int {
+	ids = ids[:len(keys)]
+	for i, key := range keys {
+		b := &groups[ids[i]]
+		word, position := split(key)
+		below, shift := uint(b.top-position>>5-2)&uint(-int64(word)>>63), uint(2*position&63)
+		if below > 1 || position+1 == notFinite {
+			return i
+		}
+		high, low := bits.Mul64(word, word)
+		addDigit(&b.sums[below], high>>1>>(63-shift), 0)
+		addDigit(&b.sums[below+1], high<<shift|low>>1>>(63-shift), 0)
+		addDigit(&b.sums[2], low<<shift&(uint64(below)-1), 0)
+	}
+	return len(keys)
 }
 
 func (s *floatSum) save(out []*vector.Vector, ids []uint32) {

@@ -3,6 +3,7 @@ package join
 import (
 	"slices"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/query/plan"
@@ -54,7 +55,7 @@ func distinct(v *vector.Vector) (points []sqlfilter.Range, few bool) {
 func (s *spec) integerHints(t *table, k int, column plan.Column) []sqlfilter.Expr {
 	values := t.keys[k].Ints
 	if t.keys[k].CountNulls() > 0 {
-		values = vector.Present(nil, values, t.keys[k].Nulls)
+		values = kernel.DropNulls(nil, values, t.keys[k].Nulls)
 	}
 	least, greatest := bounds(values)
 	hints := []sqlfilter.Expr{sqlfilter.Within(column, sqlfilter.Range{Low: types.Value{Int: least}, High: types.Value{Int: greatest}})}

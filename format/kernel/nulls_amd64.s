@@ -1,0 +1,25 @@
+#include "textflag.h"
+
+// func dropNullsWide(dst, values []int64, nulls []bool) int
+TEXT ·dropNullsWide(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ values_base+24(FP), SI
+	MOVQ nulls_base+48(FP), BX
+	XORQ CX, CX
+	XORQ DX, DX
+
+loop:
+	VPMOVZXBQ     (BX)(CX*1), Z0
+	VPTESTNMQ     Z0, Z0, K1
+	VMOVDQU64     (SI)(CX*8), Z0
+	VPCOMPRESSQ.Z Z0, K1, Z0
+	VMOVDQU64     Z0, (DI)(DX*8)
+	KMOVB         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, DX
+	ADDQ          $8, CX
+	CMPQ          CX, values_len+32(FP)
+	JLT           loop
+	MOVQ          DX, ret+72(FP)
+	VZEROUPPER
+	RET
