@@ -142,13 +142,13 @@ func (p *panel) ask(task string, w workload) {
 	p.race(task, p.each(func(_ string, e engine) attempt { return p.asking(e, w) }))
 }
 
-// longAttempt is shorter than longRun because there are so many tasks.
-const longAttempt = 1500 * time.Millisecond
+// longAttempt ends the rounds early, unless -runs is given. It is short because there are so many tasks.
+const longAttempt = time.Second
 
 // race times a task that can be repeated any number of times.
 func (p *panel) race(task string, all attempts) {
 	p.compete(task, all, func(done runs, spent time.Duration) bool {
-		long := done.best().Elapsed > longAttempt && !p.given["runs"]
+		long := spent > longAttempt && !p.given["runs"]
 		return long || len(done) >= p.runs && spent >= p.minTime
 	})
 }

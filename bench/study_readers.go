@@ -36,11 +36,11 @@ print("lines", sum(text[at:at + 65536].count(b"\n") for at in range(0, len(text)
 
 func readers(python string) []reader {
 	return []reader{
-		{name: "cat", command: []string{"cat", ""}, workloads: []string{"shipdate", "export"}, copies: true},
+		{name: "cat", command: []string{"cat", ""}, workloads: []string{"shipdate", "columns"}, copies: true},
 		{name: "4 KiB reads", command: []string{"dd", "bs=4096", "status=none", "if="}, workloads: []string{"shipdate", "export"}, copies: true},
 		{name: "awk", command: []string{"awk", "-F,", awkSummary, ""}, workloads: []string{"shipdate", "columns"}},
 		{name: "Python", command: []string{python, "-I", "-c", pythonSummary, ""}, workloads: []string{"shipdate", "columns"}},
-		{name: "mmap", command: []string{python, "-I", "-c", mmapSummary, ""}, workloads: []string{"shipdate", "export"}, seeks: true},
+		{name: "mmap", command: []string{python, "-I", "-c", mmapSummary, ""}, workloads: []string{"shipdate", "columns"}, seeks: true},
 	}
 }
 
