@@ -16,6 +16,8 @@ type pipeline struct {
 	stages   []stage
 	outputs  []sqlfilter.Expr
 	unpruned bool
+	// copiedBytes is what batches may hold of the rows to come.
+	copiedBytes int64
 }
 
 // A stage filters the rows of the one before, then keeps a window of them.

@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 
-	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/spill"
@@ -108,14 +107,20 @@ func (r *Run) Cursors() []*Cursor {
 
 // selectInOrder filters parts in parallel, a wave at a time, and visits them in
 // order until visit returns false. A part that is never visited cannot fail the query.
-func (r *Run) selectInOrder(ctx context.Context, visit func(i int, selection Selection) (more bool, err error)) error {
+// Ahead, if not nil, copies rows while their parts are being filtered.
+func (r *Run) selectInOrder(ctx context.Context, ahead *copies, visit func(i int, selection Selection) (more bool, err error)) error {
 	cursors := r.Cursors()
 	for done := 0; done < len(r.parts); {
 		n := min(exec.NextWave(done), len(r.parts)-done)
+		if ahead != nil {
+			n = min(n, copiedPerCore*work.Cores())
+		}
 		selections, selected := make([]Selection, n), make([]bool, n)
 		failure := work.Each(ctx, n, func(worker, i int) (err error) {
 			selections[i], err = cursors[worker].Select(done + i)
-			selected[i] = err == nil
+			if selected[i] = err == nil; selected[i] && ahead != nil && n > 1 {
+				ahead.take(cursors[worker], done+i, selections[i])
+			}
 			return err
 		})
 		for i, selection := range selections {
@@ -138,7 +143,7 @@ func (r *Run) narrow(ctx context.Context, offset, limit int64) error {
 		r.parts = nil
 	}
 	var kept []part
-	err := r.selectInOrder(ctx, func(i int, selection Selection) (bool, error) {
+	err := r.selectInOrder(ctx, nil, func(i int, selection Selection) (bool, error) {
 		p, rows := r.parts[i], int64(selection.Rows())
 		if offset >= rows {
 			offset -= rows
@@ -156,15 +161,4 @@ func (r *Run) narrow(ctx context.Context, offset, limit int64) error {
 	})
 	r.parts = kept
 	return err
-}
-
-func (p *pipeline) batches(ctx context.Context, emit func(*vector.Batch) error) error {
-	r, err := p.open(ctx)
-	if err != nil {
-		return err
-	}
-	cursor := r.Cursor()
-	return r.selectInOrder(ctx, func(i int, selection Selection) (bool, error) {
-		return true, cursor.Read(i, selection, emit)
-	})
 }

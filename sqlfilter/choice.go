@@ -137,9 +137,13 @@ func (c *choice) take(operand Expr, others []bool) error {
 			out.Ints[i] = out.Ints[i]&keep | x&^keep
 		}
 	}
-	for i, null := range src.Nulls {
-		if null && !others[i] {
-			c.out.SetNull(i)
+	if src.CountNulls() > 0 {
+		if len(c.out.Nulls) == 0 {
+			c.out.Nulls = vector.Zeroed(c.out.Nulls, len(others))
+		}
+		nulls, kept := vector.Bits(c.out.Nulls), vector.Bits(others)
+		for i, null := range vector.Bits(src.Nulls) {
+			nulls[i] |= null &^ kept[i]
 		}
 	}
 	return nil

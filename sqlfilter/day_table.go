@@ -8,19 +8,19 @@ import (
 
 // dayTable remembers a function of a DATE over the span of days met so far, which in most
 // columns is far shorter than the column. It is safe for concurrent use.
-type dayTable struct {
-	compute func(date int64) int64
-	span    atomic.Pointer[daySpan]
+type dayTable[T any] struct {
+	compute func(date int64) T
+	span    atomic.Pointer[daySpan[T]]
 	credit  atomic.Int64 // rows computed one by one since the span was made
 }
 
-type daySpan struct {
+type daySpan[T any] struct {
 	first  int64
-	values []int64
+	values []T
 }
 
-// fill sets out to the function of each date.
-func (t *dayTable) fill(out, dates []int64) {
+// fill sets out to the function of each date. They may be the same slice.
+func (t *dayTable[T]) fill(out []T, dates []int64) {
 	span := t.covering(dates)
 	if span == nil {
 		for i, date := range dates {
@@ -35,7 +35,7 @@ func (t *dayTable) fill(out, dates []int64) {
 }
 
 // covering returns a span that has all the dates, or nil if making one would not yet repay the work.
-func (t *dayTable) covering(dates []int64) *daySpan {
+func (t *dayTable[T]) covering(dates []int64) *daySpan[T] {
 	const mostDays = 1 << 16
 	if len(dates) == 0 {
 		return nil
@@ -50,7 +50,7 @@ func (t *dayTable) covering(dates []int64) *daySpan {
 	if uint64(last-first) >= mostDays || t.credit.Add(int64(len(dates))) <= 2*(last-first) {
 		return nil
 	}
-	span := &daySpan{first, make([]int64, last-first+1)}
+	span := &daySpan[T]{first, make([]T, last-first+1)}
 	for i := range span.values {
 		span.values[i] = t.compute(first + int64(i))
 	}

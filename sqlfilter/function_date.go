@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"time"
 
+	simd "example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -84,7 +86,7 @@ func partFunctions() map[string]function {
 
 // kernel takes the part from the last argument.
 func (part datePart) kernel(z zone) kernel {
-	days := &dayTable{compute: func(date int64) int64 { return part(date, 0) }}
+	days := &dayTable[int64]{compute: func(date int64) int64 { return part(date, 0) }}
 	return func(c *call) error {
 		times := c.args[len(c.args)-1]
 		if times.Type.Kind == types.Date {
@@ -146,21 +148,55 @@ const aMonday = 4 // 1970-01-05
 
 func prepareDateTrunc(args []Expr, clock *Clock) (types.Type, kernel, error) {
 	unit, err := fixedUnit(args[0])
-	z := clock.zoneOf(args[1])
-	return types.Of(max(args[1].Type().Kind, types.Timestamp)), func(c *call) error {
-		return c.eachTime(func(row int) int64 {
-			x := c.args[1].Ints[row]
-			wall := z.wall(c.args[1].Type, x)
-			switch period := periodOf(wall, unit); {
-			case unit.Months > 0:
-				return z.instant(firstOfMonth(0, int(period*unit.Months)+1) * types.MicrosPerDay)
-			case unit.Days > 0:
-				return z.instant((period*unit.Days + aMonday) * types.MicrosPerDay)
-			default:
-				return period*unit.Micros - z.offset(x)
-			}
-		})
-	}, err
+	t := &truncation{unit: unit, zone: clock.zoneOf(args[1])}
+	t.days.compute = func(date int64) int64 { return t.of(types.Of(types.Date), date) }
+	return types.Of(max(args[1].Type().Kind, types.Timestamp)), t.kernel, err
+}
+
+// truncation finds the start of the period that a time is in.
+type truncation struct {
+	unit syntax.Unit
+	zone zone
+	days dayTable[int64]
+}
+
+func (t *truncation) of(typ types.Type, x int64) int64 {
+	switch period := periodOf(t.zone.wall(typ, x), t.unit); {
+	case t.unit.Months > 0:
+		return t.zone.instant(firstOfMonth(0, int(period*t.unit.Months)+1) * types.MicrosPerDay)
+	case t.unit.Days > 0:
+		return t.zone.instant((period*t.unit.Days + aMonday) * types.MicrosPerDay)
+	default:
+		return period*t.unit.Micros - t.zone.offset(x)
+	}
+}
+
+func (t *truncation) kernel(c *call) error {
+	times := c.args[1]
+	if t.zone.location == nil && len(times.Ints) > 0 && t.inUTC(c.out.Ints, times) {
+		return nil
+	}
+	return c.eachTime(func(row int) int64 { return t.of(times.Type, times.Ints[row]) })
+}
+
+// inUTC takes every row, null or not, and reports whether all the results are valid times.
+func (t *truncation) inUTC(out []int64, times *vector.Vector) bool {
+	switch {
+	case times.Type.Kind == types.Date:
+		t.days.fill(out, times.Ints)
+	case t.unit.Months > 0 || t.unit.Days > 0:
+		for i, x := range times.Ints {
+			out[i], _ = types.SplitTimestamp(x)
+		}
+		t.days.fill(out, out)
+	default:
+		for i, x := range times.Ints {
+			out[i] = floorDiv(x, t.unit.Micros) * t.unit.Micros
+		}
+	}
+	least, greatest := simd.MinMax(out)
+	lowest, highest := types.Of(types.Timestamp).Bounds()
+	return lowest.Int <= least && greatest <= highest.Int
 }
 
 func prepareDateDiff(args []Expr, clock *Clock) (types.Type, kernel, error) {

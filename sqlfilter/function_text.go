@@ -22,7 +22,7 @@ var (
 )
 
 var textFunctions = map[string]function{
-	"lower": inCase(unicode.ToLower), "upper": inCase(unicode.ToUpper),
+	"lower": inCase(lowerCase), "upper": inCase(upperCase),
 	"length": lengthFunction, "len": lengthFunction,
 	"substring": substringFunction, "substr": substringFunction,
 	"strpos": strposFunction, "instr": strposFunction,
@@ -102,19 +102,11 @@ func length(c *call) error {
 	return nil
 }
 
-func inCase(convert func(rune) rune) function {
+func inCase(to letterCase) function {
 	return textual(func(c *call, row int) ([]byte, error) {
-		c.text = appendInCase(c.text, c.args[0].Bytes(row), convert)
+		c.text = to.append(c.text, c.args[0].Bytes(row))
 		return c.text, nil
 	}, someText)
-}
-
-func appendInCase(dst, text []byte, convert func(rune) rune) []byte {
-	for len(text) > 0 {
-		r, n := utf8.DecodeRune(text)
-		dst, text = utf8.AppendRune(dst, convert(r)), text[n:]
-	}
-	return dst
 }
 
 // skipCharacters returns the offset after n characters, within the text's bounds.

@@ -53,7 +53,13 @@ func (m *membership) eval(e *Evaluator, out *vector.Vector, skip []bool) (*vecto
 
 // test sets truth for each row that is not null.
 func (s Set) test(truth []int64, values *vector.Vector) {
-	switch {
+	switch entries := values.Dictionary; {
+	case entries != nil && entries.Len() > 0 && entries.Len() <= min(mostTestedEntries, len(truth)/2):
+		var byCode [mostTestedEntries]int64
+		s.test(byCode[:entries.Len()], entries)
+		for i, code := range values.Codes[:len(truth)] {
+			truth[i] = byCode[uint64(code)%mostTestedEntries]
+		}
 	case values.Type.IsText():
 		for i := range truth {
 			truth[i] = bit(s.ContainsText(values.Bytes(i)))
@@ -72,6 +78,9 @@ func (s Set) test(truth []int64, values *vector.Vector) {
 		s.testInts(truth, values.Ints)
 	}
 }
+
+// mostTestedEntries bounds a dictionary that is tested in place of its rows.
+const mostTestedEntries = 256
 
 // clamp returns the int64 nearest to v.
 func clamp(v types.Value) int64 {

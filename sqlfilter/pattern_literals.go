@@ -1,24 +1,7 @@
 package sqlfilter
 
-import (
-	"unicode"
-	"unicode/utf8"
-)
-
 // AppendLower appends text in the lower case in which ILIKE compares it.
-func AppendLower(dst, text []byte) []byte {
-	start := len(dst)
-	dst = append(dst, text...)
-	for i, c := range text {
-		if c >= utf8.RuneSelf {
-			return appendInCase(dst[:start+i], text[i:], unicode.ToLower)
-		}
-		if c-'A' < 26 {
-			dst[start+i] = c + ('a' - 'A')
-		}
-	}
-	return dst
-}
+func AppendLower(dst, text []byte) []byte { return lowerCase.append(dst, text) }
 
 // LowerLiterals lists runs of bytes that every match contains once it has been
 // through AppendLower. That holds for LIKE as well as ILIKE, since a literal is

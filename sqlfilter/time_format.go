@@ -96,15 +96,34 @@ func (d directive) name(n int) string {
 func prepareStrftime(args []Expr, clock *Clock) (types.Type, kernel, error) {
 	format, err := parseTimeFormat(args[1])
 	z := clock.zoneOf(args[0])
-	return types.Of(types.String), textMaker(func(c *call, row int) ([]byte, error) {
-		x := c.args[0].Ints[row]
-		fields := fieldsOf(time.UnixMicro(z.wall(c.args[0].Type, x)).UTC())
+	typ := args[0].Type()
+	spell := func(dst []byte, x int64) []byte {
+		fields := fieldsOf(time.UnixMicro(z.wall(typ, x)).UTC())
 		fields[offsetField] = int(z.offset(x) / 60e6)
 		for _, d := range format {
-			c.text = d.appendTo(c.text, fields[d.field])
+			dst = d.appendTo(dst, fields[d.field])
 		}
+		return dst
+	}
+	eachRow := textMaker(func(c *call, row int) ([]byte, error) {
+		c.text = spell(c.text, c.args[0].Ints[row])
 		return c.text, nil
-	}).kernel, err
+	}).kernel
+	const longestTabled = 64
+	if err != nil || typ.Kind != types.Date || len(spell(nil, 0)) > longestTabled {
+		return types.Of(types.String), eachRow, err
+	}
+	days := &dayTable[[]byte]{compute: func(date int64) []byte { return spell(nil, date) }}
+	return types.Of(types.String), func(c *call) error {
+		dates := c.args[0].Ints
+		// The value of a null or skipped row may be no date.
+		if allWithin(typ, dates) {
+			if span := days.covering(dates); span != nil {
+				return textMaker(func(_ *call, row int) ([]byte, error) { return span.values[dates[row]-span.first], nil }).kernel(c)
+			}
+		}
+		return eachRow(c)
+	}, nil
 }
 
 func fieldsOf(t time.Time) [timeFields]int {

@@ -33,8 +33,13 @@ func (v *Vector) castInts(src *Vector) bool {
 	from, to := src.Type, v.Type
 	switch {
 	case from.IsExact() && to.Kind == types.Double:
+		unit := math.Pow10(int(from.Scale))
 		for i, x := range src.Ints {
-			v.Ints[i] = types.FloatKey(types.DecimalFloat(types.Value{Int: x}, int(from.Scale)))
+			f := float64(x) / unit // which rounds correctly while both are exact
+			if uint64(x+1<<53) > 1<<54 || from.Scale > 22 {
+				f = types.DecimalFloat(types.Value{Int: x}, int(from.Scale))
+			}
+			v.Ints[i] = types.FloatKey(f)
 		}
 		return true
 	case from.IsExact() && to.IsExact() && to.Scale >= from.Scale && to.Scale-from.Scale <= 18:

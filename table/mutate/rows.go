@@ -24,10 +24,7 @@ func (r *Rows) Schema() types.Schema { return r.plan.Schema()[identityColumns:] 
 // Batches passes the new rows to emit.
 func (r *Rows) Batches(ctx context.Context, emit func(*vector.Batch) error) error {
 	return r.plan.Batches(ctx, func(batch *vector.Batch) error {
-		loads, ordinals := batch.Columns[0].Ints, batch.Columns[1].Ints
-		for row := range batch.Rows {
-			r.old.Add(uint64(loads[row]), uint64(ordinals[row]))
-		}
+		r.old.AddAll(batch.Columns[0].Ints, batch.Columns[1].Ints)
 		return emit(&vector.Batch{Rows: batch.Rows, Columns: batch.Columns[identityColumns:]})
 	})
 }
