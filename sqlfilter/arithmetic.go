@@ -3,6 +3,7 @@ package sqlfilter
 import (
 	"fmt"
 	"math"
+	"math/bits"
 
 	simd "example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
@@ -73,7 +74,26 @@ func allWithin(t types.Type, xs []int64) bool {
 	return outside == 0
 }
 
+// smallRemainders replaces division by two multiplications (Lemire, Kaser and Kurz), where the
+// divisor is the same in every row and all operands fit 32 bits. It reports whether they do.
+func smallRemainders(out, xs, ys []int64) bool {
+	divisor, greatestDivisor := simd.MinMax(ys)
+	least, greatest := simd.MinMax(xs)
+	if divisor != greatestDivisor || divisor <= 0 || least < 0 || max(divisor, greatest) > math.MaxUint32 {
+		return false
+	}
+	inverse := math.MaxUint64/uint64(divisor) + 1
+	for i, x := range xs {
+		remainder, _ := bits.Mul64(inverse*uint64(x), uint64(divisor))
+		out[i] = int64(remainder)
+	}
+	return true
+}
+
 func remainderInts(out, xs, ys []int64) bool {
+	if len(ys) > 0 && smallRemainders(out, xs, ys) {
+		return true
+	}
 	for i, y := range ys {
 		if y == 0 {
 			return false

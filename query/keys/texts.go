@@ -102,11 +102,24 @@ func (t *texts) warm(guesses []uint32) (sum byte) {
 	return sum
 }
 
+// smallDictionary is the bytes up to which every entry is numbered, in use or not, to spare the rows a test.
+const smallDictionary = 4 << 10
+
 // codedWords looks each entry of a dictionary up once. It remembers nothing
 // between batches, since a dictionary's vector may be refilled.
 func (t *texts) codedWords(dst []int64, v *vector.Vector, s *Scratch, insert bool) {
 	s.byCode = vector.Zeroed(s.byCode, v.Dictionary.Len())
 	known, nulls := s.byCode, v.Nulls
+	if 16*len(known) <= len(dst) && len(nulls) == 0 && v.Dictionary.Size() <= smallDictionary {
+		for code := range known {
+			text := v.Dictionary.Bytes(code)
+			known[code] = t.word(text, xxh3.Hash(text), insert)
+		}
+		for i, code := range v.Codes[:len(dst)] {
+			dst[i] = known[code]
+		}
+		return
+	}
 	for i, code := range v.Codes[:len(dst)] {
 		if len(nulls) > 0 && nulls[i] {
 			dst[i] = nullText
