@@ -9,7 +9,7 @@ import (
 
 func TestDayTableAgreesWithItsFunction(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		table := dayTable{compute: func(date int64) int64 { return 3*date + 1 }}
+		table := dayTable[int64]{compute: func(date int64) int64 { return 3*date + 1 }}
 		for range 20 {
 			first := rapid.SampledFrom([]int64{0, 0, 0, 0, -9, 30, math.MinInt64, math.MaxInt64 - 20}).Draw(t, "first")
 			dates := rapid.SliceOfN(rapid.Int64Range(first, first+20), 0, 100).Draw(t, "dates")
