@@ -1,12 +1,8 @@
 package format
 
 import (
-	"bytes"
-
-	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/internal/wire"
 )
 
 // Page returns a page. If that takes a read, the same read fetches the pages
@@ -32,6 +28,11 @@ func (c *ChunkReader) storedPage(page int, upcoming vector.Mask, s *Scratch) (*P
 		end++
 	}
 	if end > page {
+		if page < c.codedPages {
+			if err := c.keepDictionary(s); err != nil {
+				return nil, err
+			}
+		}
 		if err := c.load(c.pages[page:end], s); err != nil {
 			return nil, err
 		}
@@ -45,9 +46,6 @@ const pageOverhead = 200
 var readBuffers memory.Pool[[]byte]
 
 func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
-	if err := c.loadDictionary(s); err != nil {
-		return err
-	}
 	held := 0
 	defer func() { c.grow(held) }()
 	first, last := pages[0].extent, pages[len(pages)-1].extent
@@ -77,7 +75,7 @@ func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
 		if entry.extent.codec == Uncompressed && !inPlace {
 			plain = append(padded(len(plain))[:0], plain...)
 		}
-		page, err := c.parse(entry, plain, s)
+		page, err := c.parse(entry, plain, c.dictionary.kept, s)
 		if err != nil {
 			return err
 		}
@@ -91,8 +89,8 @@ func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
 	return nil
 }
 
-func (c *ChunkReader) parse(entry *pageEntry, plain []byte, s *Scratch) (*Page, error) {
-	page, ok := parsePage(plain, c.Type, &entry.stats, c.dictionary, s)
+func (c *ChunkReader) parse(entry *pageEntry, plain []byte, dictionary *vector.Vector, s *Scratch) (*Page, error) {
+	page, ok := parsePage(plain, c.Type, &entry.stats, dictionary, s)
 	if !ok {
 		return nil, c.damaged(entry.extent, "is malformed")
 	}
@@ -105,55 +103,6 @@ func (c *ChunkReader) grow(bytes int) {
 	} else if c.slot != nil {
 		c.slot.Grow(c.file.cache, c, int64(bytes))
 	}
-}
-
-// WholeDictionary returns the dictionary if it has every value of the chunk, or else nil.
-func (c *ChunkReader) WholeDictionary() (*vector.Vector, error) {
-	if c.codedPages < len(c.pages) {
-		return nil, nil
-	}
-	s := spareScratch.Get()
-	defer spareScratch.Put(s)
-	if err := c.needDictionary(s); err != nil {
-		return nil, err
-	}
-	return c.dictionary, nil
-}
-
-func (c *ChunkReader) needDictionary(s *Scratch) error {
-	c.loading.Lock()
-	defer c.loading.Unlock()
-	return c.loadDictionary(s)
-}
-
-func (c *ChunkReader) loadDictionary(s *Scratch) error {
-	if c.dictionaryLen == 0 || c.dictionary != nil {
-		return nil
-	}
-	e := c.dictionaryExtent
-	stored := padded(int(e.end - e.start))
-	if err := c.file.read(stored, c.offset+int64(e.start)); err != nil {
-		return err
-	}
-	plain, err := c.unpack(e, stored, new([]byte))
-	if err != nil {
-		return err
-	}
-	r, dictionary := wire.NewReader(plain), new(vector.Vector)
-	text := parseText(&r, c.dictionaryLen, nil, s)
-	if !r.Done() {
-		return c.damaged(e, "is a malformed dictionary")
-	}
-	dictionary.Reset(types.Of(types.String), c.dictionaryLen)
-	text.read(dictionary, nil, s)
-	for i := 1; i < c.dictionaryLen; i++ {
-		if bytes.Compare(dictionary.Bytes(i-1), dictionary.Bytes(i)) >= 0 {
-			return c.damaged(e, "is a dictionary out of order")
-		}
-	}
-	c.dictionary = dictionary
-	c.grow(len(plain) + 8*c.dictionaryLen)
-	return nil
 }
 
 // unpack verifies a block and returns its plain bytes, which are the stored ones or else in the buffer.

@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/internal/wire"
@@ -26,11 +25,9 @@ type ChunkReader struct {
 	family *family      // of a nested chunk
 	picker *picker      // makes the pages of a chunk that is not stored
 
-	loading          sync.Mutex
-	codedPages       int // the first ones
-	dictionaryLen    int
-	dictionaryExtent extent
-	dictionary       *vector.Vector
+	loading    sync.Mutex
+	codedPages int // the first ones
+	dictionary storedDictionary
 }
 
 type pageEntry struct {
@@ -103,9 +100,9 @@ func (f *File) openChunk(info ChunkInfo, pageLens []int) (*ChunkReader, error) {
 		return nil, f.damaged("the page directory at byte %d fails its checksum", info.offset)
 	}
 	r, next := wire.NewReader(directory), info.directory
-	if c.dictionaryLen = r.Count(int(info.Rows)); c.dictionaryLen > 0 {
+	if c.dictionary.length = r.Count(int(info.Rows)); c.dictionary.length > 0 {
 		c.codedPages = r.Count(len(pageLens))
-		c.dictionaryExtent = c.parseExtent(&r, &next)
+		c.dictionary.extent = c.parseExtent(&r, &next)
 	}
 	c.pages = make([]pageEntry, len(pageLens))
 	for i := range c.pages {
@@ -133,6 +130,3 @@ func (c *ChunkReader) parseExtent(r *wire.Reader, next *int) extent {
 
 // PageStats describes a page without reading it.
 func (c *ChunkReader) PageStats(page int) *Stats { return &c.pages[page].stats }
-
-// Dictionary is the sorted text that codes refer to. It is there once a page has been read.
-func (c *ChunkReader) Dictionary() *vector.Vector { return c.dictionary }

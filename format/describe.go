@@ -67,8 +67,8 @@ func (c *ChunkReader) describe() (string, error) {
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		encodings = append(encodings, fmt.Sprintf("%d %s", counts[name], name))
 	}
-	if c.dictionaryLen > 0 {
-		encodings = append(encodings, fmt.Sprintf("%d entries", c.dictionaryLen))
+	if c.dictionary.length > 0 {
+		encodings = append(encodings, fmt.Sprintf("%d entries", c.dictionary.length))
 	}
 	bound := func(v types.Value) string {
 		if c.Type.IsNested() {

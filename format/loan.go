@@ -14,7 +14,8 @@ type Loan struct {
 	stored []byte // as yet unverified
 	plain  []byte
 
-	refused chunkID // the last that the cache had no place for
+	refused    chunkID        // the last that the cache had no place for
+	dictionary *vector.Vector // of that chunk, once needed
 }
 
 type chunkID struct {
@@ -38,10 +39,13 @@ func (c *ChunkReader) Borrow(page int, upcoming vector.Mask, visit *memory.Visit
 		if c.file.cache.Admits(&c.misses, visit, c.plainBytes(page, upcoming)) {
 			return c.Page(page, upcoming, s)
 		}
-		l.refused = id
+		l.refused, l.dictionary = id, nil
 	}
-	if err := c.needDictionary(s); err != nil {
-		return nil, err
+	if page < c.codedPages && l.dictionary == nil {
+		var err error
+		if l.dictionary, err = c.lendDictionary(s); err != nil {
+			return nil, err
+		}
 	}
 	entry := &c.pages[page]
 	plain, err := l.fetch(c, page, upcoming)
@@ -51,11 +55,14 @@ func (c *ChunkReader) Borrow(page int, upcoming vector.Mask, visit *memory.Visit
 	if plain, err = c.unpack(entry.extent, plain, &l.plain); err != nil {
 		return nil, err
 	}
-	return c.parse(entry, plain, s)
+	return c.parse(entry, plain, l.dictionary, s)
 }
 
 // plainBytes is about the memory that a page and the upcoming ones after it would take.
 func (c *ChunkReader) plainBytes(page int, upcoming vector.Mask) (bytes int64) {
+	if page < c.codedPages {
+		bytes = int64(c.dictionary.bytes())
+	}
 	for i := page; i < len(c.pages); i++ {
 		if i == page || upcoming != nil && upcoming.Has(i) {
 			bytes += int64(c.pages[i].extent.plain) + pageOverhead
@@ -89,4 +96,10 @@ func (l *Loan) fetch(c *ChunkReader, page int, upcoming vector.Mask) ([]byte, er
 	return l.stored[:size], nil
 }
 
-func resizePadded(buffer []byte, n int) []byte { return vector.Resize(buffer, n+encoding.Padding)[:n] }
+// resizePadded is vector.Resize with padding. A buffer that is used again grows with room to spare.
+func resizePadded(buffer []byte, n int) []byte {
+	if n+encoding.Padding > cap(buffer) {
+		buffer = padded(n + min(n, cap(buffer))/4)
+	}
+	return buffer[:n]
+}

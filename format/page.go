@@ -123,6 +123,14 @@ func (p *Page) Codes() *encoding.Ints {
 	return nil
 }
 
+// Dictionary is the sorted text that the page's codes refer to, if it has any. A chunk has only one.
+func (p *Page) Dictionary() *vector.Vector {
+	if values, ok := p.values.(*codeValues); ok {
+		return values.dictionary
+	}
+	return nil
+}
+
 // Text returns the page's text, if it is stored end to end: row i is
 // data[offsets[i]:offsets[i+1]].
 func (p *Page) Text() (offsets []uint32, data []byte) {

@@ -67,7 +67,7 @@ func (f *columnFilter) apply(c *Cursor, rows *candidates) error {
 		case page.Ints() != nil && len(f.ranges) <= mostRanges:
 			page.Ints().Mark(c.matches, f.ranges, &c.scratch.Scratch)
 		case page.Codes() != nil:
-			codes.prepare(f.test, chunk.Dictionary())
+			codes.prepare(f.test, page.Dictionary())
 			codes.mark(c, page.Codes())
 		case offsets != nil:
 			f.test.markText(c.matches, rows.in(i), offsets, data)

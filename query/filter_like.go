@@ -28,10 +28,17 @@ func (t *likeTest) passes(value types.Value) bool {
 }
 
 func (t *likeTest) codes(dictionary *vector.Vector) (ranges []encoding.Range) {
-	for code := range dictionary.Len() {
-		if t.passesText(dictionary.Bytes(code)) {
-			ranges = appendRun(ranges, int64(code), int64(code)+1)
-		}
+	// A chunk's dictionary lies end to end, so it is searched as a page is.
+	n := dictionary.Len()
+	offsets, all, matches := make([]uint32, n+1), make(vector.Mask, vector.MaskWords(n)), make(vector.Mask, vector.MaskWords(n))
+	for code, span := range dictionary.Spans {
+		offsets[code+1] = span.End
+	}
+	all.AddRange(0, n)
+	t.markText(matches, all, offsets, dictionary.Data)
+	matches.And(all)
+	for code := range each(matches) {
+		ranges = appendRun(ranges, int64(code), int64(code)+1)
 	}
 	return ranges
 }
