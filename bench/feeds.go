@@ -158,11 +158,11 @@ func studyCommits(t *tablefs, o options, _ suite, inputs []input) (_ findings, e
 				return findings{}, err
 			}
 			row := timedRow{fmt.Sprintf("1,000 commits of %s, %d writing", kind.name, writers), map[string]time.Duration{
-				"duckdb":    perThousand(commits, theirs.Elapsed),
+				duckDBName:  perThousand(commits, theirs.Elapsed),
 				productName: perThousand(commits, ours[commitKind{kind.streams, writers}]),
 			}}
 			if writers == 1 {
-				row.Times["clickhouse"] = perThousand(clickHouseCommits, single)
+				row.Times[clickHouseName] = perThousand(clickHouseCommits, single)
 			}
 			found.Rows = append(found.Rows, row)
 		}
