@@ -42,8 +42,9 @@ type job struct {
 
 // jobBytes estimates the memory of a job: the text, its masks and positions, and the encoded columns.
 func jobBytes(textBytes, columns int) int64 {
-	const perColumn = 4 << 10
-	return 3*int64(textBytes) + int64(columns)*perColumn
+	// A page of short fields takes more as values than as text.
+	const perColumn, perPage = 4 << 10, 24 << 10
+	return 3*int64(textBytes) + int64(columns)*perColumn + min(2*int64(textBytes), int64(columns)*perPage)
 }
 
 // widen makes room for so many columns.

@@ -48,7 +48,7 @@ func parseMemory(text string) (int64, error) {
 func limitProcess(limit int64) {
 	debug.SetMemoryLimit((limit - memory.ProgramBytes) * heapPercent / 100)
 	debug.SetGCPercent(gcPercent)
-	work.UseAtMost(int(limit / bytesPerCore))
+	work.UseAtMost(int((limit - memory.ProgramBytes) / bytesPerCore))
 }
 
 // restWhenIdle returns the daemon's memory to the system each time its work has ceased.

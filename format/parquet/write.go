@@ -59,7 +59,7 @@ func (w *Writer) NewEncoder() *Encoder {
 	e := &Encoder{writer: w, chunks: make([]chunkWriter, len(w.leaves)), nulls: make([]int64, len(w.columns))}
 	pages := new(pageWriter)
 	for i, leaf := range w.leaves {
-		e.chunks[i] = chunkWriter{leaf: leaf, pages: pages}
+		e.chunks[i] = chunkWriter{leaf: leaf, pages: pages, pageValues: min(writtenPageValues, openValues/len(w.leaves))}
 	}
 	return e
 }

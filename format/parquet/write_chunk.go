@@ -12,13 +12,16 @@ import (
 const (
 	writtenPageValues = 16 << 10
 	writtenPageBytes  = 1 << 20
+	// openValues bounds the open pages of all columns together, so those of a wide table are shorter.
+	openValues = 512 << 10
 )
 
 // chunkWriter encodes one leaf of a row group. It writes dictionary codes for
 // as long as they pay, and plain values from then on.
 type chunkWriter struct {
-	leaf  *outLeaf
-	pages *pageWriter
+	leaf       *outLeaf
+	pages      *pageWriter
+	pageValues int
 
 	// The open page. No definition levels means that no value is null.
 	count                    int
@@ -92,7 +95,7 @@ func (c *chunkWriter) appendValues(v *vector.Vector) error {
 
 func (c *chunkWriter) advance(values, present int) error {
 	c.count, c.values, c.nulls = c.count+values, c.values+int64(values), c.nulls+int64(values-present)
-	if c.count >= writtenPageValues || len(c.plain) >= writtenPageBytes {
+	if c.count >= c.pageValues || len(c.plain) >= writtenPageBytes {
 		return c.endPage()
 	}
 	return nil

@@ -24,7 +24,7 @@ const (
 
 const (
 	// unreservedBytes is taken from the cache's share, for the runtime and the buffers that nothing reserves.
-	unreservedBytes = 8 << 20
+	unreservedBytes = 12 << 20
 	// reportBytes is how much of the limit there must be for each report that runs at once.
 	reportBytes = 48 << 20
 )
@@ -45,7 +45,7 @@ func NewBudget(limit int64) *Budget { return divide(limit, limit, 0) }
 // NewProcessBudget is NewBudget for a limit that must also hold the program itself.
 func NewProcessBudget(limit int64) *Budget {
 	shared := max(limit-ProgramBytes, limit/2)
-	return divide(limit, shared, min(unreservedBytes, shared/4))
+	return divide(limit, shared, min(unreservedBytes, shared/3))
 }
 
 func divide(limit, shared, unreserved int64) *Budget {

@@ -3,6 +3,7 @@ package result
 import (
 	"context"
 	"io"
+	"slices"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -42,7 +43,7 @@ func Spooled[E Encoder, W Writer[E]](start func(io.Writer, types.Schema) (W, err
 }
 
 // A group takes parts until they hold this much before filtering. So the bytes
-// of a file depend on its snapshot alone, and a reader may open it twice.
+// of a file depend only on its snapshot and, if that is small, the budget, and a reader may open it twice.
 const (
 	groupRows  = 120_000
 	groupBytes = 32 << 20
@@ -78,7 +79,7 @@ func encode(ctx context.Context, plan *query.Plan, newEncoder func() Encoder) er
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	for first := 0; first < run.Parts(); {
-		g, err := groupFrom(run, first)
+		g, err := groupFrom(run, first, min(groupBytes, plan.Budget().WorkLimit()/2))
 		if err == nil {
 			err = e.makeRoom(ctx, g.bytes)
 		}
@@ -94,9 +95,9 @@ func encode(ctx context.Context, plan *query.Plan, newEncoder func() Encoder) er
 	return err
 }
 
-func groupFrom(run *query.Run, first int) (*group, error) {
+func groupFrom(run *query.Run, first int, enough int64) (*group, error) {
 	g := &group{first: first, end: first, done: make(chan struct{})}
-	for rows := 0; g.end < run.Parts() && rows < groupRows && g.bytes < groupBytes; g.end++ {
+	for rows := 0; g.end < run.Parts() && rows < groupRows && g.bytes < enough; g.end++ {
 		moreRows, moreBytes, err := run.Extent(g.end)
 		if err != nil {
 			return nil, err
@@ -157,7 +158,7 @@ func (g *group) fill(ctx context.Context) error {
 
 func (e *encoding) flushOldest() error {
 	g := e.queue[0]
-	e.queue, e.spare = e.queue[1:], g
+	e.queue, e.spare = slices.Delete(e.queue, 0, 1), g
 	defer e.plan.Budget().Release(g.bytes)
 	if <-g.done; g.err != nil {
 		return g.err
