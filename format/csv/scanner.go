@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -166,7 +167,7 @@ func (s *Scanner) Column(column int, dst *vector.Vector) {
 		s.unescape(column, dst)
 	}
 	if anyEmpty {
-		dst.NullEmpties()
+		kernel.NullEmpties(dst)
 	}
 }
 

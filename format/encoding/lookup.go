@@ -19,10 +19,23 @@ const (
 )
 
 func encodeLookup(e *Encoder, dst []byte, values []int64, width int) []byte {
-	if width*3/4 <= lookupBits || !e.number(values[:sampleSize], sampleSize*7/8) || !e.number(values, lookupEntries) {
+	if width*3/4 <= lookupBits || !e.repeats(values) || !e.number(values, lookupEntries) {
 		return nil
 	}
 	return e.appendPacked(e.appendPacked(wire.AppendCount(dst, len(e.first)), e.first), e.second)
+}
+
+// repeats reports whether the first values often recur. Neighbours that are equal, as those that stand for nulls are, count once.
+func (e *Encoder) repeats(values []int64) bool {
+	var sample [sampleSize]int64
+	sample[0] = values[0]
+	n := 1
+	for i := 1; i < len(values) && n < sampleSize; i++ {
+		if sample[n] = values[i]; values[i] != values[i-1] {
+			n++
+		}
+	}
+	return e.number(sample[:n], sampleSize*7/8)
 }
 
 // number puts the distinct values in e.first and each value's place among them

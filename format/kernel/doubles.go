@@ -60,7 +60,11 @@ func wideDoubles(n int) int {
 
 // printDouble returns the length of what it printed, which is 0 for a key that it leaves out.
 func printDouble(out *[DoubleRoom]byte, key int64) int {
-	digits, exponent, sure := shortest(math.Abs(types.KeyFloat(key)))
+	f := math.Abs(types.KeyFloat(key))
+	if scaled := int64(f*1e8 + 0.5); f < 1e7 && f >= 1e-4 && float64(scaled)/1e8 == f {
+		return printHundredMillionths(out, uint64(key)>>63, uint64(scaled))
+	}
+	digits, exponent, sure := shortest(f)
 	if !sure {
 		return 0
 	}
@@ -80,6 +84,20 @@ func printDouble(out *[DoubleRoom]byte, key int64) int {
 		form = shortExponent + min(size/100, 1)
 	}
 	return s.layOut(out, int(uint64(key)>>63), form, count)
+}
+
+// printHundredMillionths prints a double that is a decimal of at most 15 digits, and so has no shorter spelling.
+func printHundredMillionths(out *[DoubleRoom]byte, minus, scaled uint64) int {
+	out[0] = '-'
+	whole, fraction := EightDigits(scaled/1e8), EightDigits(scaled%1e8)
+	skip := uint64(bits.TrailingZeros64(whole|1<<56)) & 56
+	binary.LittleEndian.PutUint64(out[minus:], (whole|Zeros)>>skip)
+	n := minus + 8 - skip/8
+	out[n%32] = '.'
+	binary.LittleEndian.PutUint64(out[n%32+1:], fraction|Zeros)
+	n += 9 - uint64(bits.LeadingZeros64(fraction|1))/8
+	out[n%32] = ','
+	return int(n) + 1
 }
 
 // shortest returns the fewest digits that read back as f, padded with zeros to 17, and the power of

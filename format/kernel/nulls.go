@@ -15,3 +15,23 @@ func DropNulls(dst, values []int64, nulls []bool) []int64 {
 	}
 	return dst[:n]
 }
+
+// MarkEmpty sets each flag to whether its span is empty, and counts those that are.
+func MarkEmpty(flags []bool, spans []vector.Span) (empty int) {
+	flags = flags[:len(spans)]
+	done := widely(len(spans), 8)
+	if done > 0 {
+		empty = markEmptyWide(flags, spans[:done])
+	}
+	for i := done; i < len(spans); i++ {
+		flags[i] = spans[i].Start == spans[i].End
+		empty += int(vector.Bits(flags)[i])
+	}
+	return empty
+}
+
+// NullEmpties makes the empty texts null, and no others.
+func NullEmpties(v *vector.Vector) {
+	v.Nulls = vector.Resize(v.Nulls, len(v.Spans))
+	MarkEmpty(v.Nulls, v.Spans)
+}

@@ -27,3 +27,19 @@ func TestDropNullsDropsExactlyTheNulls(t *testing.T) {
 		}
 	})
 }
+
+func TestMarkEmptyFindsTheEmptySpans(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want := vector.Vector{Nulls: rapid.SliceOfN(rapid.Bool(), 0, 100).Draw(t, "empty")}
+		spans, got := make([]vector.Span, len(want.Nulls)), make([]bool, len(want.Nulls))
+		for i, empty := range vector.Bits(want.Nulls) {
+			spans[i] = vector.Span{Start: uint32(i), End: uint32(i + 1 - int(empty))}
+		}
+		agree(t, "MarkEmpty", func() bool {
+			if n := MarkEmpty(got, spans); n != want.CountNulls() || !slices.Equal(got, want.Nulls) {
+				t.Fatalf("found %d in %v", n, got)
+			}
+			return true
+		})
+	})
+}

@@ -135,6 +135,9 @@ func Nearest(digits uint64, exponent int) (f float64, doubts Shape) {
 	if uint(exponent+PowerReach) >= uint(len(Powers)) {
 		return 0, Declined
 	}
+	if digits < 1e15 && exponent <= 0 && exponent >= -22 { // both operands are exact
+		return float64(int64(digits)) / Powers[PowerReach-exponent].High, 0
+	}
 	power, high := Powers[exponent+PowerReach], float64(digits)
 	product := float64(high * power.High) // the conversion keeps the compiler from fusing
 	rest := math.FMA(high, power.Low, math.FMA(high, power.High, -product))

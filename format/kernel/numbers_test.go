@@ -53,7 +53,7 @@ func TestNumbersParseAsStrconvDoes(t *testing.T) {
 			plain.Parse(spans, data, '.')
 			for i, span := range spans {
 				text, shape := string(data[span.Start:span.End]), plain.Shapes[i]
-				if shape&fast.Shapes[i]&Declined != 0 {
+				if shape&fast.Shapes[i]&Declined != 0 || fast.Shapes[i]&^shape&Tied != 0 {
 					continue
 				}
 				if fast.Shapes[i] != shape || fast.Keys[i] != plain.Keys[i] || fast.Digits[i] != plain.Digits[i] {

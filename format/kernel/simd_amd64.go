@@ -37,3 +37,6 @@ func spreadDigitsSIMD(dst []uint64, values []int64)
 
 //go:noescape
 func joinLinesSIMD(dst, src []byte, starts, ends []int) int
+
+//go:noescape
+func hasEscapesSIMD(text []byte) bool

@@ -16,6 +16,7 @@ var (
 	markBetween64SIMD   func(mask []uint64, values []int64, lo, span int64)
 	classifyQuotingSIMD func(dst []Quoting, spans []vector.Span, data []byte, delimiter, quote byte) int
 	spreadDigitsSIMD    func(dst []uint64, values []int64)
+	hasEscapesSIMD      func(text []byte) bool
 	joinLinesSIMD       func(dst, src []byte, starts, ends []int) int
 	findTripleSIMD      func(starts []byte, toSecond, toThird int, first, second, third byte) int
 )

@@ -39,6 +39,9 @@ func multiplyWide(out, xs, ys []int64) (xBits, yBits int64)
 func unpackWide(dst []int64, p *Packing)
 
 //go:noescape
+func markEmptyWide(flags []bool, spans []vector.Span) int
+
+//go:noescape
 func dropNullsWide(dst, values []int64, nulls []bool) int
 
 //go:noescape

@@ -17,6 +17,7 @@ var (
 	lookUpWide        func(dst []vector.Span, codes []int64, table *[16]vector.Span)
 	unpackLongWide    func(dst []int64, p *Packing)
 	dropNullsWide     func(dst, values []int64, nulls []bool) int
+	markEmptyWide     func(flags []bool, spans []vector.Span) int
 	unpackWide        func(dst []int64, p *Packing)
 	listRowsWide      func(dst []uint32, mask []uint64)
 	pickCloseWide     func(dst []int64, rows []uint32, p *Packing)

@@ -27,6 +27,12 @@ func (p *Printer) frameColumns() {
 
 // appendToAll adds text to every lane, over its last few bytes.
 func appendToAll(lanes []byte, ends []int, text []byte, overwritten int) {
+	if len(text) == 1 && overwritten == 1 {
+		for _, end := range ends {
+			lanes[end-1] = text[0]
+		}
+		return
+	}
 	var word [32]byte
 	if copy(word[:], text) < len(text) {
 		for row, end := range ends {

@@ -1,8 +1,8 @@
 package render
 
 import (
-	"encoding/binary"
 	"math"
+	"slices"
 
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
@@ -54,26 +54,14 @@ func allFinite(keys []int64) bool {
 	return least > types.FloatKey(math.Inf(-1)) && greatest < types.FloatKey(math.Inf(1))
 }
 
-// needsEscapes looks for a quote, a backslash or a control character, eight bytes at a time.
+// needsEscapes first tries all the bytes that the values lie among, which is faster than taking them one by one.
 func needsEscapes(v *vector.Vector) bool {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	const bytesPerValue = 512 // that one pass can take in the time
 	if v.Dictionary != nil && v.Dictionary.Len() < v.Len() {
 		v = v.Dictionary
 	}
-	var found uint64
-	for _, span := range v.Spans {
-		for at, end := int(span.Start), int(span.End); at < end; at += 8 {
-			var word uint64
-			if at+8 <= len(v.Data) {
-				word = binary.LittleEndian.Uint64(v.Data[at:])
-			} else {
-				var last [8]byte
-				copy(last[:], v.Data[at:])
-				word = binary.LittleEndian.Uint64(last[:])
-			}
-			marks := (word - ' '*ones) | (word ^ '"'*ones - ones) | (word ^ '\\'*ones - ones)
-			found |= marks &^ word & tops << (8 * uint(max(at+8-end, 0)) % 64)
-		}
+	if len(v.Data) <= bytesPerValue*v.Len() && !kernel.HasEscapes(v.Data) {
+		return false
 	}
-	return found != 0
+	return slices.ContainsFunc(v.Spans, func(span vector.Span) bool { return kernel.HasEscapes(v.Data[span.Start:span.End]) })
 }

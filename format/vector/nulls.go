@@ -9,16 +9,6 @@ import (
 // Bits views flags as 0s and 1s. Nulls often fall at random, where arithmetic is far cheaper than a branch.
 func Bits(flags []bool) []byte { return unsafecast.Slice[byte](flags) }
 
-// NullEmpties makes the empty texts null, and no others.
-func (v *Vector) NullEmpties() {
-	spans := v.Spans
-	nulls := Resize(v.Nulls, len(spans))
-	for i, span := range spans {
-		nulls[i] = span.Start == span.End
-	}
-	v.Nulls = nulls
-}
-
 // FlagWord packs the first 64 flags, or all if there are fewer, low bit first.
 func FlagWord(flags []bool) (word uint64) {
 	bits, i := Bits(flags[:min(len(flags), 64)]), 0

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -70,7 +71,7 @@ func (r *Reading) borrow(dst, cells *vector.Vector) {
 	dst.Reset(r.typ, 0)
 	dst.Data, dst.Spans = cells.Data, append(dst.Spans, cells.Spans...)
 	if slices.ContainsFunc(dst.Spans, func(span vector.Span) bool { return span.Start == span.End }) {
-		dst.NullEmpties()
+		kernel.NullEmpties(dst)
 		for i := 0; r.rules.Literal && i < len(dst.Nulls); i++ {
 			dst.Nulls[i] = dst.Nulls[i] && cells.IsNull(i)
 		}

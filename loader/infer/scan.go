@@ -105,14 +105,7 @@ func (s *scanner) findEmpty(from int) {
 // markEmpty makes every empty cell from the first on null, so that short need not stop at them.
 func (s *scanner) markEmpty(first int) {
 	s.dst.SetNull(first)
-	spans, empty := s.spans[first:], 0
-	nulls := vector.Bits(s.dst.Nulls)[first:][:len(spans)]
-	for i, span := range spans {
-		null := bit(span.Start == span.End)
-		nulls[i] = byte(null)
-		empty += int(null)
-	}
-	s.empty, s.numbers.floor[0] = empty, 0
+	s.empty, s.numbers.floor[0] = kernel.MarkEmpty(s.dst.Nulls[first:], s.spans[first:]), 0
 }
 
 // scanBooleans converts true and false in any letter case, and returns how many it did before meeting something else.

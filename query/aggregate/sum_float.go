@@ -135,9 +135,12 @@ func (s *floatSum) add(g *grouping, v *vector.Vector) {
 	}
 	keys := withZeros(&s.present, v)
 	for i := 0; i < len(keys); i++ {
-		if s.squares {
+		switch {
+		case s.squares:
 			i += addUsualSquares(s.groups, g.ids[i:], keys[i:])
-		} else {
+		case hasBMI:
+			i += addUsualBMI(s.groups, g.ids[i:len(keys)], keys[i:])
+		default:
 			i += addUsual(s.groups, g.ids[i:], keys[i:])
 		}
 		if i < len(keys) {

@@ -1,0 +1,10 @@
+package aggregate
+
+import "golang.org/x/sys/cpu"
+
+var hasBMI = cpu.X86.HasBMI2
+
+// addUsualBMI is addUsual, which the compiler makes twice as long.
+//
+//go:noescape
+func addUsualBMI(groups []bins, ids []uint32, keys []int64) int
