@@ -16,3 +16,6 @@ func printDoublesWide(lanes []byte, ends []int, keys []int64, all *patterns) (le
 
 //go:noescape
 func measureDoublesWide(keys []int64) (width int, left uint64)
+
+//go:noescape
+func printExactWide(lanes []byte, ends []int, values []int64, all *exactPatterns)

@@ -136,18 +136,22 @@ CONSTANT(plusToMinus, 0x200)
 	KMOVB           K1, SURE(SP)(CX*1);            \
 	NEXT(shorten)
 
+// PART_LAST_EIGHT leaves the last eight digits of Z10 there, and the others in Z14.
+#define PART_LAST_EIGHT \
+	VCVTQQ2PD   Z10, Z0;              \
+	VMULPD.BCST overE8<>(SB), Z0, Z0; \
+	VCVTPD2QQ   Z0, Z14;              \
+	VPMULUDQ    Z28, Z14, Z0;         \
+	VPSUBQ      Z0, Z10, Z10;         \
+	VPMOVQ2M    Z10, K2;              \
+	VPADDQ      Z28, Z10, K2, Z10;    \
+	VPSUBQ      Z30, Z14, K2, Z14
+
 // SPLIT parts the digits into the first, the middle eight and the last eight.
 #define SPLIT \
 	split:                                      \
 	VMOVDQU64       LASTS(SP)(CX*8), Z10;       \
-	VCVTQQ2PD       Z10, Z0;                    \
-	VMULPD.BCST     overE8<>(SB), Z0, Z0;       \
-	VCVTPD2QQ       Z0, Z14;                    \
-	VPMULUDQ        Z28, Z14, Z0;               \
-	VPSUBQ          Z0, Z10, Z10;               \
-	VPMOVQ2M        Z10, K2;                    \
-	VPADDQ          Z28, Z10, K2, Z10;          \
-	VPSUBQ          Z30, Z14, K2, Z14;          \
+	PART_LAST_EIGHT; \
 	VPMULUDQ.BCST   leadFactor<>(SB), Z14, Z13; \
 	VPSRLQ          $57, Z13, Z13;              \
 	VPMULUDQ        Z28, Z13, Z0;               \
@@ -229,6 +233,7 @@ loop:
 	RET
 
 // The frame then has 16 bytes of digits for each key, then 16 of its other characters, then where its pattern is.
+#define FIXED  0x652C302E2D // as newPattern has them
 #define DIGITS 2112
 #define OTHERS 1024 // after the digits
 #define PLACES 4160
@@ -245,13 +250,51 @@ loop:
 	MOVBQZX     31(R9)(AX*1), AX;          \
 	MOVB        AX, i(R12)(CX*1)
 
+// KEEP_CHARACTERS stores the digits in Z14 and Z10, and the characters in Z16 and Z20, at R11.
+#define KEEP_CHARACTERS \
+	VPORQ       Z21, Z14, Z14;        \
+	VPORQ       Z21, Z10, Z10;        \
+	VPUNPCKLQDQ Z10, Z14, Z0;         \
+	VPUNPCKHQDQ Z10, Z14, Z1;         \
+	VPUNPCKLQDQ Z20, Z16, Z2;         \
+	VPUNPCKHQDQ Z20, Z16, Z3;         \
+	VMOVDQU64   Z0, (R11);            \
+	VMOVDQU64   Z1, 64(R11);          \
+	VMOVDQU64   Z2, OTHERS(R11);      \
+	VMOVDQU64   Z3, (OTHERS+64)(R11); \
+	ADDQ        $128, R11
+
+// PUT_ALL prints by the patterns at R9 into the lanes at DI, and advances the ends at R10 but for those in DX.
+#define PUT_ALL \
+	LEAQ        DIGITS(SP), R11;       \
+	LEAQ        (PLACES+256)(SP), R12; \
+	put:                               \
+	PUT(0, 0);                         \
+	PUT(1, 64);                        \
+	PUT(2, 16);                        \
+	PUT(3, 80);                        \
+	PUT(4, 32);                        \
+	PUT(5, 96);                        \
+	PUT(6, 48);                        \
+	PUT(7, 112);                       \
+	ADDQ        $128, R11;             \
+	NEXT(put);                         \
+	NOTQ        DX;                    \
+	advance:                           \
+	KMOVB       DX, K1;                \
+	VPMOVZXBQ.Z (R12)(CX*1), K1, Z0;   \
+	VPADDQ      (R10)(CX*8), Z0, Z0;   \
+	VMOVDQU64   Z0, (R10)(CX*8);       \
+	SHRQ        $8, DX;                \
+	NEXT(advance)
+
 // func printDoublesWide(lanes []byte, ends []int, keys []int64, all *patterns) (left uint64)
 TEXT ·printDoublesWide(SB), 0, $4480-88
 	MOVQ keys_base+48(FP), SI
 	MOVQ keys_len+56(FP), R13
 	PREPARE
 	SPLAT(0x3030303030303030, Z21)
-	SPLAT(0x652C302E2D, Z20) // -.0,e
+	SPLAT(FIXED, Z20)
 	XORQ CX, CX
 	XORQ DX, DX
 	LEAQ DIGITS(SP), R11
@@ -277,46 +320,88 @@ spell:
 	VPTERNLOGQ.BCST $0xFE, plusAndZeros<>(SB), Z13, Z16
 	VPMOVQ2M        Z11, K4
 	VPADDQ.BCST     plusToMinus<>(SB), Z16, K4, Z16
-	VPORQ           Z21, Z14, Z14
-	VPORQ           Z21, Z10, Z10
-	VPUNPCKLQDQ     Z10, Z14, Z0
-	VPUNPCKHQDQ     Z10, Z14, Z1
-	VPUNPCKLQDQ     Z20, Z16, Z2
-	VPUNPCKHQDQ     Z20, Z16, Z3
-	VMOVDQU64       Z0, (R11)
-	VMOVDQU64       Z1, 64(R11)
-	VMOVDQU64       Z2, OTHERS(R11)
-	VMOVDQU64       Z3, (OTHERS+64)(R11)
-	ADDQ            $128, R11
+	KEEP_CHARACTERS
 	NEXT(spell)
 
 	MOVQ DX, left+80(FP)
 	MOVQ lanes_base+0(FP), DI
 	MOVQ ends_base+24(FP), R10
 	MOVQ all+72(FP), R9
-	LEAQ DIGITS(SP), R11
-	LEAQ (PLACES+256)(SP), R12 // the lengths
-
-put:
-	PUT(0, 0)
-	PUT(1, 64)
-	PUT(2, 16)
-	PUT(3, 80)
-	PUT(4, 32)
-	PUT(5, 96)
-	PUT(6, 48)
-	PUT(7, 112)
-	ADDQ $128, R11
-	NEXT(put)
-
-	NOTQ DX
-
-advance:
-	KMOVB       DX, K1
-	VPMOVZXBQ.Z (R12)(CX*1), K1, Z0
-	VPADDQ      (R10)(CX*8), Z0, Z0
-	VMOVDQU64   Z0, (R10)(CX*8)
-	SHRQ        $8, DX
-	NEXT(advance)
+	PUT_ALL
 	VZEROUPPER
 	RET
+
+CONSTANT(overE16, 1e-16)
+CONSTANT(sixteenBytes, 128)
+
+DATA reversal<>+0(SB)/8, $0x0001020304050607
+DATA reversal<>+8(SB)/8, $0x08090A0B0C0D0E0F
+GLOBL reversal<>(SB), RODATA|NOPTR, $16
+
+// func printExactWide(lanes []byte, ends []int, values []int64, all *exactPatterns)
+TEXT ·printExactWide(SB), 0, $4480-80
+	MOVQ values_base+48(FP), SI
+	MOVQ values_len+56(FP), R13
+	PREPARE
+	SPLAT(0x3030303030303030, Z21)
+	SPLAT(FIXED, Z20)
+	VBROADCASTI32X4 reversal<>(SB), Z19
+	XORQ CX, CX
+	LEAQ DIGITS(SP), R11
+
+spell:
+	// The digits go to Z13, Z14 and Z10. Short numbers skip the first two.
+	VMOVDQU64    (SI)(CX*8), Z12
+	VPABSQ       Z12, Z10
+	VPXORQ       Z13, Z13, Z13
+	VPXORQ       Z14, Z14, Z14
+	VPBROADCASTQ sixteenBytes<>(SB), Z15 // the leading zeros, in bits
+	VPCMPUQ      $5, Z28, Z10, K1
+	KORTESTB     K1, K1
+	JNZ          long
+	KXNORB       K1, K1, K1
+
+last:
+	SPREAD(Z10)
+	VPSHUFB     Z19, Z10, Z0
+	VPLZCNTQ    Z0, Z0
+	VPADDQ      Z0, Z15, K1, Z15
+	VPSRLQ      $3, Z15, Z15
+	VPSRLQ      $63, Z12, Z12
+	VPADDQ      Z15, Z15, Z15
+	VPADDQ      Z12, Z15, Z15
+	VPSLLQ      $5, Z15, Z15
+	VPMOVQD     Z15, Y0
+	VMOVDQU     Y0, PLACES(SP)(CX*4)
+	VPORQ       Z21, Z13, Z16
+	KEEP_CHARACTERS
+	NEXT(spell)
+
+	MOVQ lanes_base+0(FP), DI
+	MOVQ ends_base+24(FP), R10
+	MOVQ all+72(FP), R9
+	XORQ DX, DX
+	PUT_ALL
+	VZEROUPPER
+	RET
+
+long:
+	VCVTUQQ2PD  Z10, Z0
+	VMULPD.BCST overE16<>(SB), Z0, Z0
+	VCVTPD2QQ   Z0, Z13
+	VPMULLQ.BCST e16<>(SB), Z13, Z0
+	VPSUBQ      Z0, Z10, Z10
+	VPMOVQ2M    Z10, K2
+	VPADDQ.BCST e16<>(SB), Z10, K2, Z10
+	VPSUBQ      Z30, Z13, K2, Z13
+	PART_LAST_EIGHT
+	VPTESTNMQ   Z13, Z13, K2
+	VPTESTNMQ   Z14, Z14, K2, K1
+	SPREAD(Z13)
+	SPREAD(Z14)
+	VPSHUFB     Z19, Z13, Z0
+	VPSHUFB     Z19, Z14, Z1
+	VPLZCNTQ    Z0, Z15
+	VPLZCNTQ    Z1, Z1
+	VPADDQ      Z1, Z15, K2, Z15
+	JMP         last

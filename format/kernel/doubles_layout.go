@@ -48,26 +48,31 @@ func (s *spelling) layOut(out *[DoubleRoom]byte, minus, form, count int) int {
 // pattern is a layout as a shuffle of bytes. Its last byte is the length.
 type pattern [32]byte
 
+// newPattern takes the places of the characters that vary, which are below firstFixed, and the others as themselves.
+func newPattern(text []byte) (p pattern) {
+	const fixed, firstFixed = "-.0,e", 24
+	for i, b := range text {
+		if p[i] = b; b >= firstFixed {
+			p[i] = byte(firstFixed + strings.IndexByte(fixed, b))
+		}
+	}
+	p[len(p)-1] = byte(len(text))
+	return p
+}
+
 // patterns are by form, count of digits less one, and minus signs.
 type patterns [longExponent + 1][doubleDigits][2]pattern
 
 // doublePatterns lays out the places at which printDoublesWide has each character: 16 digits, the
 // first digit, the exponent's sign, three unused, the exponent's digits, and the characters that never vary.
 var doublePatterns = sync.OnceValue(func() *patterns {
-	const fixed, firstFixed = "-.0,e", 24
 	places := spelling{digits: [32]byte{16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, exponent: [4]byte{17, 21, 22, 23}}
 	all := new(patterns)
 	var text [DoubleRoom]byte
 	for form := range all {
 		for more := range all[form] {
 			for minus := range all[form][more] {
-				p, n := &all[form][more][minus], places.layOut(&text, minus, form, 1+more)
-				p[len(p)-1] = byte(n)
-				for i, b := range text[:n] {
-					if p[i] = b; b >= firstFixed {
-						p[i] = byte(firstFixed + strings.IndexByte(fixed, b))
-					}
-				}
+				all[form][more][minus] = newPattern(text[:places.layOut(&text, minus, form, 1+more)])
 			}
 		}
 	}

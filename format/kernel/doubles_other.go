@@ -9,6 +9,7 @@ const canParseWide = false
 // With hasWide and canParseWide false, these are never called.
 var (
 	parseNumbersWide   func(n *Numbers, spans []vector.Span, data []byte, mark byte)
+	printExactWide     func(lanes []byte, ends []int, values []int64, all *exactPatterns)
 	printDoublesWide   func(lanes []byte, ends []int, keys []int64, all *patterns) (left uint64)
 	measureDoublesWide func(keys []int64) (width int, left uint64)
 )

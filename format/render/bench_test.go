@@ -29,6 +29,8 @@ func BenchmarkCSV(b *testing.B) {
 		{"id", types.Of(types.BigInt), between(0, 6e6)},
 		{"phone", types.Of(types.BigInt), between(1e10, 1e11)},
 		{"price", types.DecimalOf(9, 2), between(0, 1e7)},
+		{"signed", types.DecimalOf(18, 9), between(-1e12, 1e12)},
+		{"wide", types.DecimalOf(38, 20), func() types.Value { return types.Value{Int: rand.Int64(), High: rand.Int64N(1e6)} }},
 		{"date", types.Of(types.Date), between(8000, 10500)},
 		{"timestamp", types.Of(types.Timestamp), func() types.Value { return types.Value{Int: (17e8 + rand.Int64N(1e7)) * 1e6} }},
 		{"short double", types.Of(types.Double), func() types.Value { return types.FloatValue(float64(rand.IntN(1e7)) / 1000) }},

@@ -29,15 +29,17 @@ func (c *column) prepareFixed() {
 func (c *column) printFixed(lanes []byte, ends []int, first int) {
 	v := c.values
 	values := v.Ints[first : first+len(ends)]
+	if v.Type.IsExact() && !c.tabled && len(v.High) == 0 {
+		done := kernel.PrintExact(lanes, ends, values, int(v.Type.Scale))
+		ends, values = ends[done:], values[done:]
+	}
 	switch {
 	case c.tabled:
 		c.table.print(lanes, ends, values)
 	case c.short:
 		printShort(lanes, ends, values, uint(v.Type.Scale))
 	case len(v.High) > 0:
-		for row := range values {
-			ends[row] = len(append(types.AppendText(lanes[:ends[row]], v.Type, v.Value(first+row)), delimiter))
-		}
+		printWide(lanes, ends, v, first)
 	case v.Type.IsExact() && v.Type.Scale < 8:
 		printExact(lanes, ends, values, v.Type)
 	case v.Type.Kind == types.Double:
@@ -55,8 +57,7 @@ func printAny(lanes []byte, at int, t types.Type, x int64) int {
 	return len(append(types.AppendInt(lanes[:at], t, x), delimiter))
 }
 
-// zeros turns eight digits into their characters.
-const zeros = 0x3030303030303030
+const zeros = kernel.Zeros
 
 // printShort prints numbers of up to eight digits that are not negative, as most are.
 func printShort(lanes []byte, ends []int, values []int64, scale uint) {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/parquet-go/bitpack/unsafecast"
 
@@ -62,12 +63,16 @@ func (c *column) printText(lanes []byte, ends []int, first int) {
 	}
 }
 
+// printBare copies more than it needs to, and yet more if some of the first values are long, to save a branch on each length.
 func printBare(lanes []byte, ends []int, spans []vector.Span, data []byte) {
-	const word = 32
+	const word, sample = 32, 16
+	long := slices.ContainsFunc(spans[:min(sample, len(spans))], func(span vector.Span) bool { return span.Len() > word })
 	ends = ends[:len(spans)]
 	for row, span := range spans {
 		at, start, n := ends[row], int(span.Start), span.Len()
-		if n <= word && start+word <= len(data) {
+		if long && n <= overrun && start+overrun <= len(data) {
+			kernel.Copy64((*[overrun]byte)(lanes[at:at+overrun]), (*[overrun]byte)(data[start:start+overrun]))
+		} else if n <= word && start+word <= len(data) {
 			kernel.Copy32((*[word]byte)(lanes[at:at+word]), (*[word]byte)(data[start:start+word]))
 		} else {
 			copy(lanes[at:], data[start:start+n])

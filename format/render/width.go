@@ -108,11 +108,7 @@ func (r *Ruler) Values(v *vector.Vector) (width int) {
 	case v.Type.IsText():
 		return r.texts(v)
 	case len(v.High) > 0:
-		for i := range v.Ints {
-			r.text = types.AppendText(r.text[:0], v.Type, v.Value(i))
-			width += len(r.text)
-		}
-		return width
+		return measureWide(v)
 	case len(v.Nulls) == 0:
 		return r.ints(v.Type, v.Ints)
 	}
