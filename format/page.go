@@ -53,8 +53,8 @@ type pageValues interface {
 // Scratch holds the buffers of one goroutine's reading.
 type Scratch struct {
 	encoding.Scratch
-	ints, more []int64
-	vector     vector.Vector
+	more   []int64
+	vector vector.Vector
 }
 
 var isNull = []encoding.Range{{Lo: 1, Hi: 1}}
@@ -91,10 +91,7 @@ func (p *Page) Read(dst *vector.Vector, rows []uint32, s *Scratch) {
 	dst.Reset(p.typ, n)
 	p.values.read(dst, rows, s)
 	if p.nulls != nil {
-		s.ints, dst.Nulls = p.nulls.Read(s.ints, rows, &s.Scratch), vector.Resize(dst.Nulls, n)
-		for i, flag := range s.ints {
-			dst.Nulls[i] = flag == 1
-		}
+		dst.Nulls = p.nulls.ReadFlags(dst.Nulls, rows, &s.Scratch)
 	}
 }
 
