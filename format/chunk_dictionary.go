@@ -19,11 +19,13 @@ const (
 // text is a range of codes.
 type codedPages struct {
 	open       bool
+	hopeless   bool // new values keep coming
 	dictionary encoding.Dictionary
 	codes      []uint32
 	nulls      []bool
 	pages      []Stats // only the counts
 	values     int
+	newShare   float64 // of the last page's values, those that were new
 	order      []uint32
 	entries    []entry
 }
@@ -33,11 +35,14 @@ type entry struct{ rank, width uint32 }
 
 func (c *codedPages) reset() {
 	c.dictionary.Reset()
-	c.codes, c.nulls, c.pages, c.values = c.codes[:0], c.nulls[:0], c.pages[:0], 0
+	c.codes, c.nulls, c.pages, c.values, c.newShare, c.hopeless = c.codes[:0], c.nulls[:0], c.pages[:0], 0, 0, false
 }
 
 // add takes a page, or reports false if it need not and too little of the text repeats.
 func (c *codedPages) add(v *vector.Vector, must bool) bool {
+	if c.hopeless && !must {
+		return false
+	}
 	start, known, nulls := len(c.codes), c.dictionary.Len(), v.CountNulls()
 	codes := slices.Grow(c.codes, v.Len())[:start+v.Len()]
 	c.dictionary.Number(codes[start:], v)
@@ -51,12 +56,25 @@ func (c *codedPages) add(v *vector.Vector, must bool) bool {
 		c.dictionary.Truncate(known)
 		return false
 	}
+	c.watchGrowth(entries-known, values-c.values)
 	c.codes, c.values = codes, values
 	c.pages = append(c.pages, Stats{Rows: int64(v.Len()), Nulls: int64(nulls)})
 	if nulls > 0 {
 		c.nulls = append(c.nulls, v.Nulls...)
 	}
 	return true
+}
+
+// watchGrowth spots a long tail, as of addresses in a log. Values drawn from a set that is worth a
+// dictionary are new less often with each page. If most are still new, plain text is faster both ways.
+func (c *codedPages) watchGrowth(added, values int) {
+	const leastSample = 512
+	if values < leastSample {
+		return
+	}
+	share := float64(added) / float64(values)
+	c.hopeless = c.newShare > 0 && share > 0.5 && share > 0.85*c.newShare
+	c.newShare = share
 }
 
 // closeDictionary writes the dictionary and the pages that waited for it.

@@ -181,3 +181,26 @@ func FuzzFile(f *testing.F) {
 		}
 	})
 }
+
+func TestDictionaryEndsAtALongTailButNotAtALargeSet(t *testing.T) {
+	schema := types.Schema{{ID: 1, Name: "s", Type: types.Of(types.String)}}
+	random := rand.New(rand.NewPCG(1, 0))
+	for want, draw := range map[string]func() int{
+		"10 dictionary codes": func() int { return random.IntN(5000) },
+		" 2 dictionary codes": func() int { return random.IntN(1e9) * min(random.IntN(5), 1) },
+	} {
+		values := make([]types.Value, 10*format.PageRows)
+		for i := range values {
+			values[i].Text = fmt.Sprint("visitor ", draw())
+		}
+		var out, described bytes.Buffer
+		_, err := formattest.Write(&out, schema, [][]types.Value{values}, len(values), format.Options{})
+		f, openErr := open(out.Bytes(), nil)
+		if err := errors.Join(err, openErr); err != nil {
+			t.Fatal(err)
+		}
+		if err := f.Describe(&described); err != nil || !strings.Contains(described.String(), want) {
+			t.Errorf("want %q, got %v\n%s", want, err, &described)
+		}
+	}
+}

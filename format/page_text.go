@@ -12,28 +12,18 @@ import (
 // appendText encodes text end to end, and leaves e.laid describing the copy.
 func (e *ChunkEncoder) appendText(dst []byte, v *vector.Vector) []byte {
 	e.filled = vector.Resize(e.filled, v.Len())
-	total := 0
+	lengths, nulls, total := e.filled[:len(v.Spans)], vector.Bits(v.Nulls), 0
 	for i, span := range v.Spans {
-		if e.filled[i] = 0; !v.IsNull(i) {
-			e.filled[i] = int64(span.Len())
-			total += span.Len()
+		length := span.Len()
+		if i < len(nulls) {
+			length &= int(nulls[i]) - 1
 		}
+		lengths[i], total = int64(length), total+length
 	}
-	const word = encoding.Padding
-	dst = slices.Grow(e.appendStream(dst, e.filled), total+word)
-	src, out := v.Data[:cap(v.Data)], dst[len(dst):len(dst)+total+word]
+	dst = slices.Grow(e.appendStream(dst, e.filled), total+encoding.Padding)
+	out := dst[len(dst) : len(dst)+total+encoding.Padding]
 	e.laid.Reset(v.Type, v.Len())
-	at := 0
-	for i, span := range v.Spans {
-		start, n := int(span.Start), int(e.filled[i])
-		if n <= word && start+word <= len(src) {
-			kernel.Copy64((*[word]byte)(out[at:at+word]), (*[word]byte)(src[start:start+word]))
-		} else {
-			copy(out[at:], src[start:start+n])
-		}
-		e.laid.Spans[i] = vector.Span{Start: uint32(at), End: uint32(at + n)}
-		at += n
-	}
+	kernel.Concat(out, e.laid.Spans, v.Spans, e.filled, v.Data[:cap(v.Data)])
 	e.laid.Data, e.laid.Nulls = out, append(e.laid.Nulls, v.Nulls...)
 	return dst[:len(dst)+total]
 }

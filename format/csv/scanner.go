@@ -1,6 +1,8 @@
 package csv
 
 import (
+	"slices"
+
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -35,6 +37,7 @@ type Scanner struct {
 	layout    *Layout
 	rows      []row
 	unescaped []byte
+	quoting   []kernel.Quoting
 }
 
 // row is a record that has the layout's number of fields.
@@ -227,11 +230,7 @@ func (s *Scanner) paddedSpans(column int, spans []vector.Span) (anyEmpty, anyQuo
 
 // unescape moves the column to a buffer of its own if any of its cells holds an escape.
 func (s *Scanner) unescape(column int, dst *vector.Vector) {
-	needed := false
-	for i := 0; i < len(dst.Spans) && !needed; i++ {
-		needed = s.hasEscape(dst.Bytes(i))
-	}
-	if !needed {
+	if !s.holds(dst, s.Quote) && (s.Escape == 0 || !s.holds(dst, s.Escape)) {
 		return
 	}
 	text := s.unescaped[:0]
@@ -242,4 +241,10 @@ func (s *Scanner) unescape(column int, dst *vector.Vector) {
 	}
 	s.unescaped = append(text, make([]byte, padding)...)
 	dst.Data = s.unescaped
+}
+
+func (s *Scanner) holds(cells *vector.Vector, c byte) bool {
+	s.quoting = vector.Resize(s.quoting, cells.Len())
+	kernel.ClassifyQuoting(s.quoting, cells.Spans, cells.Data, s.Separator, c)
+	return slices.Contains(s.quoting, kernel.Escaped)
 }

@@ -16,10 +16,19 @@ const (
 	Escaped Quoting = 3 // it holds a quote
 )
 
+// lineEnds has CR and LF at their own places. No other entry has the low six bits of its place.
+var lineEnds = [64]byte{0: 1, '\n': '\n', '\r': '\r'}
+
 // ClassifyQuoting sets dst[i] for each span of data.
 func ClassifyQuoting(dst []Quoting, spans []vector.Span, data []byte, delimiter, quote byte) {
 	dst = dst[:len(spans)]
-	for i := 0; i < len(spans); i++ {
+	var i int
+	if useSIMD && hasCompress && delimiter%64 != '\n' && delimiter%64 != '\r' {
+		specials := lineEnds
+		specials[delimiter%64] = delimiter
+		i = classifyQuotingWide(dst, spans, data, &specials, quote)
+	}
+	for ; i < len(spans); i++ {
 		// The SIMD loop reads past a value, so it stops at one too near the end of the array.
 		if useSIMD {
 			if i += classifyQuotingSIMD(dst[i:], spans[i:], data, delimiter, quote); i == len(spans) {

@@ -1,6 +1,10 @@
 package kernel
 
-import "golang.org/x/sys/cpu"
+import (
+	"golang.org/x/sys/cpu"
+
+	"example.com/tablefs/format/vector"
+)
 
 var hasCompress = hasWide && cpu.X86.HasAVX512VBMI2
 
@@ -12,3 +16,9 @@ func doubleQuotesWide(dst, text []byte, quote byte) int
 
 //go:noescape
 func halveQuotesWide(dst, text []byte, quote byte) int
+
+//go:noescape
+func classifyQuotingWide(dst []Quoting, spans []vector.Span, data []byte, specials *[64]byte, quote byte) int
+
+//go:noescape
+func concatSIMD(dst []byte, laid, spans []vector.Span, lengths []int64, data []byte, at int) int

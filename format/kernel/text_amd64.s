@@ -153,3 +153,124 @@ unpaired:
 	MOVQ $-1, ret+56(FP)
 	VZEROUPPER
 	RET
+
+// Values lie far apart in a row-wise block or a dictionary, so each loop fetches the one that it will reach in 12 turns.
+#define FETCH_AHEAD(spans, i, last, data) \
+	LEAQ       12(i), AX;         \
+	CMPQ       AX, last;          \
+	CMOVQGT    last, AX;          \
+	MOVL       (spans)(AX*8), AX; \
+	PREFETCHT0 (data)(AX*1);      \
+	PREFETCHT0 64(data)(AX*1)
+
+// func classifyQuotingWide(dst []Quoting, spans []vector.Span, data []byte, specials *[64]byte, quote byte) int
+// A byte is special if the table has it at the place of its low six bits. It stops at a span that is out of bounds.
+TEXT ·classifyQuotingWide(SB), NOSPLIT, $0-96
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         spans_base+24(FP), SI
+	MOVQ         spans_len+32(FP), R14
+	DECQ         R14
+	MOVQ         data_base+48(FP), R8
+	MOVQ         data_cap+64(FP), R9
+	MOVQ         specials+72(FP), AX
+	VMOVDQU8     (AX), Z0
+	VPBROADCASTB quote+80(FP), Z1
+	MOVQ         $-1, R13
+	MOVL         $64, R15
+	XORL         CX, CX
+
+value:
+	CMPQ  CX, R14
+	JGT   done
+	FETCH_AHEAD(SI, CX, R14, R8)
+	MOVL  (SI)(CX*8), R11
+	MOVL  4(SI)(CX*8), R10
+	CMPQ  R10, R9
+	JGT   done
+	XORL  R12, R12 // the result
+	SUBQ  R11, R10 // the bytes left
+	JLT   done
+	SETEQ R12
+	ADDQ  R8, R11
+
+block:
+	MOVQ       R10, DX
+	CMPQ       DX, R15
+	CMOVQGT    R15, DX
+	BZHIQ      DX, R13, DX
+	KMOVQ      DX, K1
+	VMOVDQU8.Z (R11), K1, Z2
+	VPERMB     Z0, Z2, Z3
+	VPCMPEQB   Z2, Z3, K1, K2
+	VPCMPEQB   Z2, Z1, K1, K3
+	KORTESTQ   K2, K2
+	SETNE      BX
+	ORL        BX, R12
+	KMOVQ      K3, AX
+	NEGQ       AX
+	SBBL       AX, AX
+	ANDL       $3, AX
+	ORL        AX, R12
+	ADDQ       $64, R11
+	SUBQ       $64, R10
+	JGT        block
+
+	MOVB R12, (DI)(CX*1)
+	INCQ CX
+	JMP  value
+
+done:
+	MOVQ CX, ret+88(FP)
+	VZEROUPPER
+	RET
+
+// func concatSIMD(dst []byte, laid, spans []vector.Span, lengths []int64, data []byte, at int) int
+// It stops at a value too near the end of either array.
+TEXT ·concatSIMD(SB), NOSPLIT, $0-136
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_cap+16(FP), R13
+	SUBQ $64, R13
+	MOVQ laid_base+24(FP), R12
+	MOVQ spans_base+48(FP), SI
+	MOVQ spans_len+56(FP), R14
+	DECQ R14
+	MOVQ lengths_base+72(FP), R15
+	MOVQ data_base+96(FP), R8
+	MOVQ data_cap+112(FP), R9
+	SUBQ $64, R9
+	MOVQ at+120(FP), DX
+	XORL CX, CX
+
+value:
+	CMPQ CX, R14
+	JGT  done
+	FETCH_AHEAD(SI, CX, R14, R8)
+	MOVL (SI)(CX*8), R11
+	MOVL (R15)(CX*8), R10
+	LEAQ (R11)(R10*1), AX
+	CMPQ AX, R9
+	JGT  done
+	LEAQ (DX)(R10*1), BX
+	CMPQ BX, R13
+	JGT  done
+	MOVL DX, (R12)(CX*8)
+	MOVL BX, 4(R12)(CX*8)
+
+block:
+	VMOVDQU (R8)(R11*1), Y0
+	VMOVDQU 32(R8)(R11*1), Y1
+	VMOVDQU Y0, (DI)(DX*1)
+	VMOVDQU Y1, 32(DI)(DX*1)
+	ADDQ    $64, R11
+	ADDQ    $64, DX
+	CMPQ    DX, BX
+	JLT     block
+
+	MOVQ BX, DX
+	INCQ CX
+	JMP  value
+
+done:
+	MOVQ CX, ret+128(FP)
+	VZEROUPPER
+	RET

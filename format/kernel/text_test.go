@@ -7,6 +7,8 @@ import (
 	"github.com/golang/snappy"
 	"github.com/klauspost/compress/s2"
 	"pgregory.net/rapid"
+
+	"example.com/tablefs/format/vector"
 )
 
 // prose has short and long literals, and copies that are near, far and overlapping.
@@ -67,5 +69,29 @@ func TestQuotesAreDoubledAndHalved(t *testing.T) {
 				t.Fatalf("%s(%q) = %q", c.name, c.in, run())
 			}
 		}
+	})
+}
+
+func TestConcatLaysTextEndToEnd(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		data := rapid.SliceOfN(rapid.Byte(), 300, 300).Draw(t, "data")
+		var spans []vector.Span
+		var lengths []int64
+		var want []byte
+		for range rapid.IntRange(0, 40).Draw(t, "values") {
+			start := rapid.IntRange(0, len(data)).Draw(t, "start")
+			end := rapid.IntRange(start, len(data)).Draw(t, "end")
+			length := rapid.SampledFrom([]int{0, end - start}).Draw(t, "length")
+			spans, lengths = append(spans, vector.Span{Start: uint32(start), End: uint32(end)}), append(lengths, int64(length))
+			want = append(want, data[start:start+length]...)
+		}
+		spare := rapid.SampledFrom([]int{0, 64}).Draw(t, "spare")
+		agree(t, "Concat", func() []vector.Span {
+			got, laid := make([]byte, len(want), len(want)+spare), make([]vector.Span, len(spans))
+			if Concat(got, laid, spans, lengths, data); !bytes.Equal(got, want) {
+				t.Fatalf("got %x, want %x", got, want)
+			}
+			return laid
+		})
 	})
 }
