@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"example.com/tablefs/format/encoding"
@@ -79,19 +80,30 @@ func (p *wideValues) read(dst *vector.Vector, rows []uint32, s *Scratch) {
 type scaledValues struct {
 	exponent   int
 	ints       encoding.Ints
-	rows, keys []int64
+	keys       []int64
+	exceptions vector.Mask // empty if there are none
+	before     []uint32    // for each word of exceptions, how many come earlier
 }
 
 func parseScaled(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageValues {
 	p := &scaledValues{exponent: r.Count(encoding.MaxExponent)}
 	exceptions := r.Count(rows)
 	p.ints = encoding.ParseInts(r, rows, &s.Scratch)
-	p.rows, p.keys = readStream(r, nil, exceptions, s), readStream(r, nil, exceptions, s)
+	if s.more = readStream(r, s.more, exceptions, s); len(s.more) > 0 {
+		p.exceptions, p.before = make(vector.Mask, vector.MaskWords(rows)), make([]uint32, vector.MaskWords(rows))
+	}
 	previous := int64(-1)
-	for _, row := range p.rows {
-		r.Require(row > previous && row < int64(rows))
+	for i, row := range s.more {
+		if !r.Require(row > previous && row < int64(rows)) {
+			return p
+		}
+		if p.exceptions[row/64] == 0 {
+			p.before[row/64] = uint32(i)
+		}
+		p.exceptions.Add(int(row))
 		previous = row
 	}
+	p.keys = readStream(r, nil, exceptions, s)
 	return p
 }
 
@@ -100,14 +112,18 @@ func (p *scaledValues) name() string { return fmt.Sprintf("scaled decimals, %s",
 func (p *scaledValues) read(dst *vector.Vector, rows []uint32, s *Scratch) {
 	dst.Ints = p.ints.Read(dst.Ints, rows, &s.Scratch)
 	encoding.Unscale(dst.Ints, p.exponent)
-	if rows == nil {
-		for i, row := range p.rows {
-			dst.Ints[row] = p.keys[i]
+	switch keys := p.keys; {
+	case len(keys) == 0:
+	case rows == nil:
+		for i, word := range p.exceptions {
+			for ; word != 0; word, keys = word&(word-1), keys[1:] {
+				dst.Ints[64*i+bits.TrailingZeros64(word)] = keys[0]
+			}
 		}
-	} else if len(p.rows) > 0 {
+	default:
 		for at, row := range rows {
-			if i, found := slices.BinarySearch(p.rows, int64(row)); found {
-				dst.Ints[at] = p.keys[i]
+			if upToRow := p.exceptions[row/64] << (63 - row%64); int64(upToRow) < 0 {
+				dst.Ints[at] = keys[int(p.before[row/64])+bits.OnesCount64(upToRow)-1]
 			}
 		}
 	}

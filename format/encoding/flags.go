@@ -32,10 +32,14 @@ func (p *Ints) ReadFlags(dst []bool, rows []uint32, s *Scratch) []bool {
 		return d.flags(dst, p.n, s)
 	}
 	if p.other == nil && p.packed.width == 1 && p.packed.base == 0 && p.packed.step == 1 {
-		if rows != nil {
+		switch {
+		case rows == nil:
+			return spreadFlags(dst, p.packed.bits, p.n)
+		case len(rows)*4 < p.n:
 			return pickFlags(dst, p.packed.bits, rows)
 		}
-		return spreadFlags(dst, p.packed.bits, p.n)
+		s.spread = spreadFlags(s.spread, p.packed.bits, p.n)
+		return vector.Gather(dst, s.spread, rows)
 	}
 	s.flags = p.Read(s.flags, rows, s)
 	dst = vector.Resize(dst, len(s.flags))
@@ -60,7 +64,7 @@ func (d *runs) flags(dst []bool, n int, s *Scratch) []bool {
 func pickFlags(dst []bool, bits []byte, rows []uint32) []bool {
 	dst = vector.Resize(dst, len(rows))
 	for i, row := range rows {
-		dst[i] = bits[row/8]>>(row%8)&1 != 0
+		dst[i] = uint32(bits[row/8])&(1<<(row%8)) != 0
 	}
 	return dst
 }

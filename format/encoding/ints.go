@@ -73,6 +73,7 @@ type Scratch struct {
 	offsets       []uint32
 	beyond        vector.Mask
 	whole, flags  []int64
+	spread        []bool
 	first, second []int64
 }
 
