@@ -84,6 +84,7 @@ func (c *ChunkReader) readDictionary(s *Scratch) (*vector.Vector, error) {
 	}
 	entries.Reset(types.Of(types.String), d.length)
 	text.read(entries, nil, s)
+	entries.Seal()
 	for i := 1; i < d.length && !d.ordered; i++ {
 		if bytes.Compare(entries.Bytes(i-1), entries.Bytes(i)) >= 0 {
 			return nil, c.damaged(d.extent, "is a dictionary out of order")

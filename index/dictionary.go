@@ -147,6 +147,7 @@ func merge(sources int, mostBytes int64, source func(int) (*vector.Vector, error
 		vector.Gather(codes, ranks, codes)
 	}
 	m.Entries.Take(&distinct.Entries, order)
+	m.Entries.Seal()
 	m.bytes += int64(len(m.Entries.Data) + 8*len(order))
 	return m, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 )
 
@@ -19,12 +20,41 @@ func newStage(env *exec.Env, keys []types.Type, f feed) stage {
 	if f.stage == medianStage {
 		return newMedians(env, l.columns[:l.origin()])
 	}
-	return distinct{newGroups(env, l, 0)}
+	return distinct{newGroups(env, l, 0), make([]present, work.Cores())}
 }
 
 // distinct gives each pair of keys and value once, by grouping on both.
-type distinct struct{ *groups }
+type distinct struct {
+	*groups
+	present []present // by worker
+}
 
+// present is the rows of a batch whose value is not null.
+type present struct {
+	rows    []uint32
+	columns []*vector.Vector
+}
+
+// take leaves out nulls, which no function counts and which are slow as keys.
 func (d distinct) take(worker, part int, batch *vector.Batch) error {
-	return d.add(worker, rows{part: part, count: batch.Rows, keys: batch.Columns})
+	r := rows{part: part, count: batch.Rows, keys: batch.Columns}
+	if values := r.keys[len(r.keys)-1]; values.CountNulls() > 0 {
+		p, n := &d.present[worker], 0
+		p.rows = vector.Resize(p.rows, r.count)
+		for i, null := range vector.Bits(values.Nulls) {
+			p.rows[n] = uint32(i)
+			n += 1 - int(null)
+		}
+		if n == 0 {
+			return nil
+		}
+		if p.columns == nil {
+			p.columns = newVectors(len(r.keys))
+		}
+		for c, column := range r.keys {
+			p.columns[c].TakeCoded(column, p.rows[:n])
+		}
+		r.count, r.keys = n, p.columns
+	}
+	return d.add(worker, r)
 }

@@ -6,15 +6,13 @@ import "example.com/tablefs/format/vector"
 func (t *Table) search(dst []uint32, s *Scratch, insert bool) {
 	b := &s.batch
 	s.hashes = b.hash(s.hashes, len(dst))
-	s.guesses = t.slots.guess(s.guesses, s.hashes)
-	for _, values := range t.keys.values {
-		warm(values, s.guesses)
-	}
+	s.fresh = t.settleAtHome(dst, s)
 	if n := len(b.values); (n == 1 || n == 2) && !b.marked && !t.keys.marked {
-		t.searchPairs(dst, b, s.hashes, insert)
+		t.searchPairs(dst, s, insert)
 		return
 	}
-	for i, hash := range s.hashes {
+	for _, row := range s.fresh {
+		i, hash := int(row), s.hashes[row]
 		at := t.slots.home(hash)
 		entry := t.slots.entries[at]
 		for entry != 0 && ((entry^hash)&tagBits != 0 || !t.keys.equal(int(uint32(entry)-1), b, i)) {
@@ -30,12 +28,49 @@ func (t *Table) search(dst []uint32, s *Scratch, insert bool) {
 	}
 }
 
+// settleAtHome finds the keys that lie in their first slot, as most do, a column at
+// a time and with no branch to mispredict. It lists the other rows.
+func (t *Table) settleAtHome(dst []uint32, s *Scratch) []uint32 {
+	b, rest := &s.batch, vector.Resize(s.fresh, len(dst))
+	t.slots.guess(dst, s.hashes)
+	for c := 0; c < len(b.values) && t.count > 0; c++ {
+		keepEqual(dst, t.keys.values[c], b.values[c])
+		switch kept, marks := t.keys.marks[c], b.marks[c]; {
+		case len(kept) > 0 && len(marks) > 0:
+			keepEqual(dst, kept, marks)
+		case len(kept) > 0:
+			s.unmarked = vector.Zeroed(s.unmarked, len(dst))
+			keepEqual(dst, kept, s.unmarked)
+		default:
+			for i, mark := range marks {
+				dst[i] &= uint32(isSet(uint64(mark)) - 1)
+			}
+		}
+	}
+	n := 0
+	for i, guess := range dst {
+		rest[n], dst[i] = uint32(i), guess-1
+		n += 1 - isSet(uint64(guess))
+	}
+	return rest[:n]
+}
+
+// keepEqual sets to 0 each guess whose key is not its row's value.
+func keepEqual(guesses []uint32, keys, values []int64) {
+	values = values[:len(guesses)]
+	for i, guess := range guesses {
+		key := keys[int(guess)-isSet(uint64(guess))]
+		guesses[i] = guess & uint32(isSet(uint64(key^values[i]))-1)
+	}
+}
+
 // searchPairs is search for two plain integers, or for one, which it takes as both.
-func (t *Table) searchPairs(dst []uint32, b *words, hashes []uint64, insert bool) {
-	last := len(b.values) - 1
-	xs, ys := b.values[0][:len(hashes)], b.values[last][:len(hashes)]
+func (t *Table) searchPairs(dst []uint32, s *Scratch, insert bool) {
+	last := len(s.batch.values) - 1
+	xs, ys := s.batch.values[0], s.batch.values[last]
 	firsts, seconds, slots := t.keys.values[0], t.keys.values[last], t.slots
-	for i, hash := range hashes {
+	for _, i := range s.fresh {
+		hash := s.hashes[i]
 		at := slots.home(hash)
 		entry := slots.entries[at]
 		for entry != 0 && ((entry^hash)&tagBits != 0 || firsts[uint32(entry)-1] != xs[i] || seconds[uint32(entry)-1] != ys[i]) {

@@ -27,10 +27,13 @@ func (s *slots) reserve(n int) {
 	}
 	old, width := s.entries, uint(bits.Len(uint(2*max(n, 8)-1)))
 	s.entries, s.shift = make([]uint64, 1<<width), 64-width
+	used := 0
 	for _, entry := range old {
-		if entry != 0 {
-			s.add(entry)
-		}
+		old[used] = entry
+		used += isSet(entry)
+	}
+	for _, entry := range old[:used] {
+		s.add(entry)
 	}
 }
 
@@ -42,32 +45,19 @@ func (s *slots) add(entry uint64) {
 	s.entries[at] = entry
 }
 
+// isSet is 0 for 0 and 1 for any other. It lets a loop pick from unpredictable values without a branch.
+func isSet(x uint64) int { return int((x | -x) >> 63) }
+
 // guess returns, for each hash, the number plus one at its home if that may be its own, and 0
-// otherwise. It returns none if the table is small. The loads depend on nothing, so their cache
-// misses overlap, as those of the search that follows could not.
+// otherwise. The loads depend on nothing, so their cache misses overlap, as those of a search could not.
 func (s *slots) guess(dst []uint32, hashes []uint64) []uint32 {
-	if len(s.entries) < 1<<15 {
-		return dst[:0]
-	}
 	dst = vector.Resize(dst, len(hashes))
+	entries, shift := s.entries, s.shift&63
 	for i, hash := range hashes {
-		entry := s.entries[s.home(hash)]
+		entry := entries[hash>>shift]
 		dst[i] = uint32(entry) & uint32(((entry^hash)>>32-1)>>32)
 	}
 	return dst
-}
-
-// warm brings the keys that were guessed into the cache, in the same way.
-//
-//go:noinline
-func warm(keys []int64, guesses []uint32) (sum int64) {
-	if len(keys) == 0 {
-		return 0
-	}
-	for _, guess := range guesses {
-		sum += keys[max(guess, 1)-1]
-	}
-	return sum
 }
 
 func entryOf(hash uint64, number int) uint64 { return hash&tagBits | uint64(number+1) }

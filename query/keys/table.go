@@ -33,12 +33,15 @@ type words struct {
 
 // Scratch is one goroutine's working space for Find. The zero value is ready for use.
 type Scratch struct {
-	batch   words
-	owned   [][]int64
-	hashes  []uint64
-	guesses []uint32
-	byCode  []int64
-	fresh   []uint32
+	batch    words
+	owned    [][]int64
+	hashes   []uint64
+	guesses  []uint32
+	unmarked []int64
+	memos    []memo        // by column
+	entries  vector.Vector // of a dictionary, that its memo lacks
+	found    []int64
+	fresh    []uint32
 }
 
 // New returns an empty table of keys with these columns. With none, all rows have one key.
@@ -134,7 +137,7 @@ func (t *Table) Keys(dst *vector.Vector, column, start, end int) {
 func (t *Table) reduce(s *Scratch, columns []*vector.Vector, rows int, insert bool) {
 	b, n := &s.batch, len(columns)
 	b.values, b.marks, s.owned, b.marked = vector.Resize(b.values, n), vector.Resize(b.marks, n), vector.Resize(s.owned, n), false
-	b.wide = false
+	b.wide, s.memos = false, vector.Resize(s.memos, n)
 	for c, v := range columns {
 		b.marks[c], b.wide = b.marks[c][:0], b.wide || len(v.High) > 0
 		if t.texts[c] == nil && len(v.High) == 0 && v.Type.Kind != types.Double && v.CountNulls() == 0 {
@@ -143,7 +146,7 @@ func (t *Table) reduce(s *Scratch, columns []*vector.Vector, rows int, insert bo
 		}
 		s.owned[c] = vector.Resize(s.owned[c], rows)
 		if b.values[c] = s.owned[c]; t.texts[c] != nil {
-			t.texts[c].words(b.values[c], v, s, insert)
+			t.texts[c].words(b.values[c], v, &s.memos[c], s, insert)
 			continue
 		}
 		marks := vector.Resize(b.marks[c], rows)

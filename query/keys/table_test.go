@@ -45,6 +45,42 @@ func draw(r *rand.Rand, t types.Type, rows int, base, spread int64, odd bool) (*
 	return v, plain
 }
 
+func TestASealedDictionaryServesManyBatches(t *testing.T) {
+	r, text := rand.New(rand.NewPCG(1, 0)), types.Of(types.String)
+	table, numbers, entries := keys.New([]types.Type{text}), map[types.Value]uint32{}, new(vector.Vector)
+	var scratch keys.Scratch
+	for batch := range 600 {
+		if batch%30 == 0 {
+			entries.Reset(text, 0)
+			for range 100 {
+				entries.Append(types.Value{Text: fmt.Sprint(r.IntN(3000))})
+			}
+			entries.Seal()
+		}
+		v := &vector.Vector{Type: text, Dictionary: entries, Data: entries.Data}
+		for range 10 {
+			code := r.IntN(entries.Len())
+			v.Codes, v.Spans, v.Nulls = append(v.Codes, int64(code)), append(v.Spans, entries.Spans[code]), append(v.Nulls, r.IntN(9) == 0)
+		}
+		insert, got := r.IntN(2) == 0, table.Find(nil, []*vector.Vector{v}, v.Len(), &scratch)
+		if insert {
+			got = table.Insert(got, []*vector.Vector{v}, v.Len())
+		}
+		for i := range got {
+			want, known := numbers[v.Value(i)]
+			if !known && insert {
+				want = uint32(len(numbers))
+				numbers[v.Value(i)] = want
+			} else if !known {
+				want = keys.Missing
+			}
+			if got[i] != want {
+				t.Fatalf("batch %d: %v has number %d, want %d", batch, v.Value(i), got[i], want)
+			}
+		}
+	}
+}
+
 func TestTableAgreesWithAMap(t *testing.T) {
 	for seed := range uint64(400) {
 		r := rand.New(rand.NewPCG(seed, 0))

@@ -70,17 +70,24 @@ func (t *texts) fill(dst *vector.Vector, words []int64) {
 }
 
 // words fills dst with the word of each row.
-func (t *texts) words(dst []int64, v *vector.Vector, s *Scratch, insert bool) {
-	if v.Dictionary != nil && v.Dictionary.Len() <= 4*len(dst) {
-		t.codedWords(dst, v, s, insert)
-		return
+func (t *texts) words(dst []int64, v *vector.Vector, m *memo, s *Scratch, insert bool) {
+	if m.serves(t, v) {
+		t.codedWords(dst, v, m, s, insert)
+	} else {
+		t.plainWords(dst, v, s, insert)
 	}
+}
+
+func (t *texts) plainWords(dst []int64, v *vector.Vector, s *Scratch, insert bool) {
 	s.hashes = vector.Resize(s.hashes, len(dst))
 	for i := range dst {
 		s.hashes[i] = xxh3.Hash(v.Bytes(i))
 	}
-	s.guesses = t.slots.guess(s.guesses, s.hashes)
-	t.warm(s.guesses)
+	const cachedTexts = 1 << 13
+	if len(t.ends) > cachedTexts {
+		s.guesses = t.slots.guess(s.guesses, s.hashes)
+		t.warm(s.guesses)
+	}
 	for i, hash := range s.hashes {
 		if dst[i] = nullText; !v.IsNull(i) {
 			dst[i] = t.word(v.Bytes(i), hash, insert)
@@ -100,35 +107,4 @@ func (t *texts) warm(guesses []uint32) (sum byte) {
 		sum += t.data[min(t.ends[word-1], len(t.data)-1)] + t.data[max(t.ends[word], 1)-1]
 	}
 	return sum
-}
-
-// smallDictionary is the bytes up to which every entry is numbered, in use or not, to spare the rows a test.
-const smallDictionary = 4 << 10
-
-// codedWords looks each entry of a dictionary up once. It remembers nothing
-// between batches, since a dictionary's vector may be refilled.
-func (t *texts) codedWords(dst []int64, v *vector.Vector, s *Scratch, insert bool) {
-	s.byCode = vector.Zeroed(s.byCode, v.Dictionary.Len())
-	known, nulls := s.byCode, v.Nulls
-	if 16*len(known) <= len(dst) && len(nulls) == 0 && v.Dictionary.Size() <= smallDictionary {
-		for code := range known {
-			text := v.Dictionary.Bytes(code)
-			known[code] = t.word(text, xxh3.Hash(text), insert)
-		}
-		for i, code := range v.Codes[:len(dst)] {
-			dst[i] = known[code]
-		}
-		return
-	}
-	for i, code := range v.Codes[:len(dst)] {
-		if len(nulls) > 0 && nulls[i] {
-			dst[i] = nullText
-			continue
-		}
-		if known[code] == 0 {
-			text := v.Dictionary.Bytes(int(code))
-			known[code] = t.word(text, xxh3.Hash(text), insert)
-		}
-		dst[i] = known[code]
-	}
 }
