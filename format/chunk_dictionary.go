@@ -1,8 +1,6 @@
 package format
 
 import (
-	"slices"
-
 	"example.com/tablefs/format/encoding"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
@@ -44,7 +42,7 @@ func (c *codedPages) add(v *vector.Vector, must bool) bool {
 		return false
 	}
 	start, known, nulls := len(c.codes), c.dictionary.Len(), v.CountNulls()
-	codes := slices.Grow(c.codes, v.Len())[:start+v.Len()]
+	codes := vector.Reserve(c.codes, v.Len())[:start+v.Len()]
 	c.dictionary.Number(codes[start:], v)
 	values, entries := c.values+v.Len()-nulls, c.dictionary.Len()
 	// Repeats are rarer in a first page than they will be over the chunk.

@@ -161,7 +161,7 @@ func (e *ChunkEncoder) store(plain []byte, isText bool) {
 		head = wire.AppendCount(head, len(plain))
 	}
 	e.chunk.head = binary.LittleEndian.AppendUint32(head, checksum(stored))
-	e.chunk.body, e.plain = append(e.chunk.body, stored...), plain
+	e.chunk.body, e.plain = append(vector.Reserve(e.chunk.body, len(stored)), stored...), plain
 }
 
 func (e *ChunkEncoder) appendStream(dst []byte, values []int64) []byte {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
 )
 
@@ -100,7 +101,7 @@ func (w *Writer) write(pieces ...[]byte) error {
 			}
 		}
 		if len(piece) < gatherBelow {
-			w.unwritten = append(w.unwritten, piece...)
+			w.unwritten = append(vector.Reserve(w.unwritten, len(piece)), piece...)
 		} else if _, err := w.out.Write(piece); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package loader
 
 import (
 	"context"
+	"time"
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
@@ -38,6 +39,8 @@ func runPass(ctx context.Context, budget *memory.Budget, p pass) error {
 		slots:   make(chan struct{}, work.Cores()+2),
 		written: make(chan error, 1),
 	}
+	line.idle = make(chan *job, cap(line.slots))
+	defer line.giveBack()
 	line.written <- nil
 	readErr := line.feed(ctx)
 	if err := <-line.written; err != nil {
@@ -51,6 +54,7 @@ type assemblyLine struct {
 	budget  *memory.Budget
 	stop    context.CancelCauseFunc
 	slots   chan struct{}
+	idle    chan *job  // the pool would keep one for each thread
 	written chan error // gets the outcome of all the jobs that have been started
 }
 
@@ -64,7 +68,7 @@ func (l *assemblyLine) feed(ctx context.Context) error {
 		if err := l.budget.Reserve(ctx, bytes); err != nil {
 			return context.Cause(ctx)
 		}
-		j := spareJobs.Get()
+		j := l.takeJob()
 		readErr := guard(l.pass.read, j)
 		earlier, written := l.written, make(chan error, 1)
 		l.written = written
@@ -74,7 +78,7 @@ func (l *assemblyLine) feed(ctx context.Context) error {
 				l.stop(err)
 			}
 			j.forget()
-			spareJobs.Put(j)
+			l.idle <- j
 			l.budget.Release(bytes)
 			<-l.slots
 			written <- err
@@ -85,7 +89,24 @@ func (l *assemblyLine) feed(ctx context.Context) error {
 	}
 }
 
+func (l *assemblyLine) takeJob() *job {
+	select {
+	case j := <-l.idle:
+		return j
+	default:
+		return spareJobs.Get()
+	}
+}
+
+func (l *assemblyLine) giveBack() {
+	for len(l.idle) > 0 {
+		spareJobs.Put(l.takeJob())
+	}
+}
+
 func (l *assemblyLine) await(ctx context.Context) (bytes int64, err error) {
+	// A writer that has stalled must not keep the buffers, which no budget covers now.
+	defer time.AfterFunc(time.Second, l.giveBack).Stop()
 	defer fault.Recover(&err)
 	if ctx.Err() != nil {
 		return 0, context.Cause(ctx)

@@ -47,7 +47,9 @@ func parseMemory(text string) (int64, error) {
 // limitProcess fits the runtime and the number of workers to a limit, before any work starts.
 func limitProcess(limit int64) {
 	debug.SetMemoryLimit((limit - memory.ProgramBytes) * heapPercent / 100)
-	debug.SetGCPercent(gcPercent)
+	// The first collection is put off, so that a small command or a first small load needs none.
+	debug.SetGCPercent(2 * gcPercent)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, gcPercent)
 	work.UseAtMost(int((limit - memory.ProgramBytes) / bytesPerCore))
 }
 

@@ -3,6 +3,8 @@ package csv
 import (
 	"bytes"
 	"math/bits"
+
+	"example.com/tablefs/format/vector"
 )
 
 // padding is the room after a block's text. It completes the last word, and lets
@@ -37,16 +39,7 @@ type Block struct {
 }
 
 // reserve makes room for n more bytes of text.
-func (b *Block) reserve(n int) { b.text = grow(b.text, n+padding) }
-
-// grow makes room for n more elements, with a quarter to spare. Unlike slices.Grow it does not
-// write to the new room, so a small file touches few pages of a buffer meant for a large one.
-func grow[T any](s []T, n int) []T {
-	if len(s)+n <= cap(s) {
-		return s
-	}
-	return append(make([]T, 0, len(s)+n+len(s)/4), s...)
-}
+func (b *Block) reserve(n int) { b.text = vector.Reserve(b.text, n+padding) }
 
 // endLine gives the last line of a file its line end.
 func (b *Block) endLine() {

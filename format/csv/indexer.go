@@ -1,6 +1,10 @@
 package csv
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"example.com/tablefs/format/vector"
+)
 
 // batchWords is how many words are classified at a time; their marks stay in the first-level cache.
 const batchWords = 128
@@ -44,8 +48,8 @@ func (x *indexer) finish() {
 
 func (x *indexer) indexTo(words int) {
 	b := x.block
-	b.fieldEnds = grow(b.fieldEnds, cap(b.text)/wordBytes-len(b.fieldEnds))
-	b.recordEnds = grow(b.recordEnds, cap(b.text)/wordBytes-len(b.recordEnds))
+	b.fieldEnds = vector.Reserve(b.fieldEnds, cap(b.text)/wordBytes-len(b.fieldEnds))
+	b.recordEnds = vector.Reserve(b.recordEnds, cap(b.text)/wordBytes-len(b.recordEnds))
 	for done := len(b.fieldEnds); done < words; done = len(b.fieldEnds) {
 		batch := x.marks[:min(batchWords, words-done)]
 		text := b.text[done*wordBytes : (done+len(batch))*wordBytes]

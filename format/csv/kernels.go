@@ -55,8 +55,9 @@ func equalBytes(eight uint64, c byte) uint64 {
 }
 
 // flattenPlain writes base plus the position of each set bit to dst, and returns
-// their number. dst has room for every bit of masks, and flattenSlack more.
-func flattenPlain(dst []uint32, masks []uint64, base uint32) (n int) {
+// their number. dst has room for every bit of masks, and flattenSlack more. A kernel also
+// prefetches the text at those positions, which another core read in long ago.
+func flattenPlain(dst []uint32, masks []uint64, base uint32, _ []byte) (n int) {
 	for _, mask := range masks {
 		for ; mask != 0; mask &= mask - 1 {
 			dst[n] = base + uint32(bits.TrailingZeros64(mask))

@@ -16,7 +16,7 @@ func init() {
 func classifyAVX2(dst []marks, text []byte, quote, separator byte) (ascii bool)
 
 //go:noescape
-func flattenBMI(dst []uint32, masks []uint64, base uint32) (n int)
+func flattenBMI(dst []uint32, masks []uint64, base uint32, text []byte) (n int)
 
 func betweenAVX2(dst []vector.Span, ends []uint32, stride int) (anyEmpty bool) {
 	whole := len(dst) &^ 3

@@ -67,17 +67,19 @@ done:
 // Positions are written twelve at a time whether or not there are so many, which
 // costs less than a mispredicted branch. The next word overwrites the surplus.
 //
-// func flattenBMI(dst []uint32, masks []uint64, base uint32) (n int)
-TEXT ·flattenBMI(SB), NOSPLIT, $0-64
+// func flattenBMI(dst []uint32, masks []uint64, base uint32, text []byte) (n int)
+TEXT ·flattenBMI(SB), NOSPLIT, $0-88
 	MOVQ  dst_base+0(FP), DI
 	MOVQ  masks_base+24(FP), SI
 	MOVQ  masks_len+32(FP), CX
 	MOVL  base+48(FP), DX
+	MOVQ  text_base+56(FP), R13
 	XORQ  R8, R8
 	TESTQ CX, CX
 	JZ    done
 
 word:
+	PREFETCHT1 4096(R13)(DX*1)
 	MOVQ    (SI), AX
 	LEAQ    (DI)(R8*4), R9
 	POPCNTQ AX, BX
@@ -96,7 +98,7 @@ twelve:
 	JNZ   word
 
 done:
-	MOVQ R8, n+56(FP)
+	MOVQ R8, n+80(FP)
 	RET
 
 // Two adjacent ends, loaded as one word, are a span once the first has been incremented.

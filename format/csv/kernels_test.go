@@ -39,8 +39,8 @@ func TestFlattenAgreesWithItsTwin(t *testing.T) {
 		masks := rapid.SliceOfN(rapid.Uint64(), 0, 8).Draw(t, "masks")
 		room := len(masks)*wordBytes + flattenSlack
 		got, want := make([]uint32, room+wordBytes), make([]uint32, room)
-		n := flatten(got[:room], masks, 640)
-		if want = want[:flattenPlain(want, masks, 640)]; !slices.Equal(got[:n], want) {
+		n := flatten(got[:room], masks, 640, nil)
+		if want = want[:flattenPlain(want, masks, 640, nil)]; !slices.Equal(got[:n], want) {
 			t.Fatalf("got %v, want %v", got[:n], want)
 		}
 		if slices.Max(got[n+flattenSlack:]) != 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/limits"
 )
 
@@ -77,9 +78,9 @@ func (r *records) flattenMore() {
 	masks := r.block.fieldEnds[r.flattened:]
 	masks = masks[:min(len(masks), batchWords)]
 	if room := len(masks)*wordBytes + flattenSlack; cap(r.ends)-len(r.ends) < room {
-		r.ends = grow(r.ends, room+3*len(r.ends)) // a page of a wide table needs megabytes; get there in few copies
+		r.ends = vector.Reserve(r.ends, room+2*len(r.ends)) // a page of a wide table needs megabytes; get there in few copies
 	}
-	n := flatten(r.ends[len(r.ends):cap(r.ends)], masks, uint32(r.flattened*wordBytes))
+	n := flatten(r.ends[len(r.ends):cap(r.ends)], masks, uint32(r.flattened*wordBytes), r.block.text)
 	r.ends = r.ends[:len(r.ends)+n]
 	r.flattened += len(masks)
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
 
 	"golang.org/x/text/encoding"
 
 	"example.com/tablefs/format/csv"
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/limits"
 )
 
@@ -119,7 +119,7 @@ func (r *Reader) fill(b *Block, size int) (atEnd bool, err error) {
 		start := len(b.data)
 		room := csv.Room(size, start, r.Most)
 		n := min(stepBytes, room)
-		b.data = slices.Grow(b.data, room+2*padding)
+		b.data = vector.Reserve(b.data, room+2*padding)
 		n, atEnd, err = r.Text.Fill(b.data[start:][:n])
 		b.data = b.data[:start+n]
 		b.lines += bytes.Count(b.data[start:], []byte{'\n'})

@@ -76,6 +76,15 @@ func (v *Vector) Reset(t types.Type, n int) {
 // Resize returns s with length n and arbitrary content, reusing its array if it can.
 func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
+// Reserve makes room for n more elements, at least doubling the array if it has to move. Unlike
+// slices.Grow it does not write to the new room, so fresh memory that stays unused costs nothing.
+func Reserve[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, 2*len(s)+n), s...)
+}
+
 // Zeroed is Resize with every element zero.
 func Zeroed[T any](s []T, n int) []T {
 	s = Resize(s, n)
