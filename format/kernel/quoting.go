@@ -16,16 +16,19 @@ const (
 	Escaped Quoting = 3 // it holds a quote
 )
 
-// lineEnds has CR and LF at their own places. No other entry has the low six bits of its place.
-var lineEnds = [64]byte{0: 1, '\n': '\n', '\r': '\r'}
+// specialsTable has the delimiter, CR and LF at the places of their low six bits, and no other entry
+// has the low bits of its place. It reports whether the kernels that look bytes up there can be used.
+func specialsTable(delimiter byte) ([64]byte, bool) {
+	table := [64]byte{0: 1, '\n': '\n', '\r': '\r'}
+	table[delimiter%64] = delimiter
+	return table, useSIMD && hasCompress && table['\n'] == '\n' && table['\r'] == '\r'
+}
 
 // ClassifyQuoting sets dst[i] for each span of data.
 func ClassifyQuoting(dst []Quoting, spans []vector.Span, data []byte, delimiter, quote byte) {
 	dst = dst[:len(spans)]
 	var i int
-	if useSIMD && hasCompress && delimiter%64 != '\n' && delimiter%64 != '\r' {
-		specials := lineEnds
-		specials[delimiter%64] = delimiter
+	if specials, ok := specialsTable(delimiter); ok {
 		i = classifyQuotingWide(dst, spans, data, &specials, quote)
 	}
 	for ; i < len(spans); i++ {

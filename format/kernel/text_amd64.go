@@ -22,3 +22,6 @@ func classifyQuotingWide(dst []Quoting, spans []vector.Span, data []byte, specia
 
 //go:noescape
 func concatSIMD(dst []byte, laid, spans []vector.Span, lengths []int64, data []byte, at int) int
+
+//go:noescape
+func printFieldsWide(lanes []byte, ends []int, spans []vector.Span, data []byte, specials *[64]byte, delimiter, quote byte) int

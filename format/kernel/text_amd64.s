@@ -274,3 +274,105 @@ done:
 	MOVQ CX, ret+128(FP)
 	VZEROUPPER
 	RET
+
+// Sets K1 and K2 to the bytes of two blocks that lie within n, and loads those.
+#define LOAD_TWO(from, n) \
+	MOVQ       n, AX;           \
+	CMPQ       AX, R15;         \
+	CMOVQGT    R15, AX;         \
+	BZHIQ      AX, R13, BX;     \
+	KMOVQ      BX, K1;          \
+	NEGQ       AX;              \
+	ADDQ       n, AX;           \
+	CMPQ       AX, R15;         \
+	CMOVQGT    R15, AX;         \
+	BZHIQ      AX, R13, BX;     \
+	KMOVQ      BX, K2;          \
+	VMOVDQU8.Z (from), K1, Z2;  \
+	VMOVDQU8.Z 64(from), K2, Z3
+
+// func printFieldsWide(lanes []byte, ends []int, spans []vector.Span, data []byte, specials *[64]byte, delimiter, quote byte) int
+// It stops at a value that holds a quote, or that is out of bounds.
+TEXT ·printFieldsWide(SB), NOSPLIT, $0-120
+	MOVQ         spans_base+48(FP), SI
+	MOVQ         spans_len+56(FP), R14
+	DECQ         R14
+	MOVQ         data_base+72(FP), R8
+	MOVQ         specials+96(FP), AX
+	VMOVDQU8     (AX), Z0
+	VPBROADCASTB quote+105(FP), Z1
+	MOVQ         $-1, R13
+	MOVL         $64, R15
+	XORL         CX, CX
+
+value:
+	CMPQ  CX, ends_len+32(FP)
+	JGE   done
+	FETCH_AHEAD(SI, CX, R14, R8)
+	MOVL  (SI)(CX*8), R11
+	MOVL  4(SI)(CX*8), R10
+	CMPQ  R10, data_cap+88(FP)
+	JGT   done
+	XORL  R12, R12 // 1 if it needs quotes
+	SUBQ  R11, R10 // its length
+	JLT   done
+	SETEQ R12
+	ADDQ  R8, R11
+	PREFETCHT1 2048(R11) // for text that lies end to end
+	PREFETCHT1 2112(R11)
+	MOVQ  R11, DI
+	MOVQ  R10, DX
+
+look:
+	LOAD_TWO(DI, DX)
+	VPCMPEQB Z2, Z1, K1, K3
+	VPCMPEQB Z3, Z1, K2, K4
+	KORTESTQ K3, K4
+	JNE      done
+	VPERMB   Z0, Z2, Z4
+	VPERMB   Z0, Z3, Z5
+	VPCMPEQB Z2, Z4, K1, K3
+	VPCMPEQB Z3, Z5, K2, K4
+	KORTESTQ K3, K4
+	SETNE    BX
+	ORB      BX, R12
+	SUBQ     $-128, DI
+	ADDQ     $-128, DX
+	JGT      look
+
+	MOVQ    ends_base+24(FP), R9
+	MOVQ    (R9)(CX*8), DI
+	LEAQ    3(DI)(R10*1), AX
+	CMPQ    AX, lanes_cap+16(FP)
+	JHI     done
+	LEAQ    -2(AX)(R12*2), AX
+	MOVQ    AX, (R9)(CX*8)
+	ADDQ    lanes_base+0(FP), DI
+	MOVBLZX quote+105(FP), DX
+	MOVB    DX, (DI)
+	ADDQ    R12, DI
+	MOVB    DX, (DI)(R10*1)
+	LEAQ    (R10)(R12*1), AX
+	MOVBLZX delimiter+104(FP), DX
+	MOVB    DX, (DI)(AX*1)
+	INCQ    CX
+	CMPQ    R10, $128
+	JGT     long
+	VMOVDQU8 Z2, K1, (DI)
+	VMOVDQU8 Z3, K2, 64(DI)
+	JMP     value
+
+long:
+	LOAD_TWO(R11, R10)
+	VMOVDQU8 Z2, K1, (DI)
+	VMOVDQU8 Z3, K2, 64(DI)
+	SUBQ     $-128, R11
+	SUBQ     $-128, DI
+	ADDQ     $-128, R10
+	JGT      long
+	JMP      value
+
+done:
+	MOVQ CX, ret+112(FP)
+	VZEROUPPER
+	RET

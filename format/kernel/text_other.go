@@ -13,4 +13,5 @@ var (
 	halveQuotesWide     func(dst, text []byte, quote byte) int
 	classifyQuotingWide func(dst []Quoting, spans []vector.Span, data []byte, specials *[64]byte, quote byte) int
 	concatSIMD          func(dst []byte, laid, spans []vector.Span, lengths []int64, data []byte, at int) int
+	printFieldsWide     func(lanes []byte, ends []int, spans []vector.Span, data []byte, specials *[64]byte, delimiter, quote byte) int
 )

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/golang/snappy"
@@ -92,6 +93,38 @@ func TestConcatLaysTextEndToEnd(t *testing.T) {
 				t.Fatalf("got %x, want %x", got, want)
 			}
 			return laid
+		})
+	})
+}
+
+func TestPrintFieldsQuotesWhatNeedsIt(t *testing.T) {
+	const size, lane = 600, 2*600 + 3 + FieldPadding
+	rapid.Check(t, func(t *rapid.T) {
+		data := bytes.Repeat([]byte("ab@lJ\x00"), size/6)[:size:size]
+		for range rapid.IntRange(0, 6).Draw(t, "specials") {
+			data[rapid.IntRange(0, size-1).Draw(t, "at")] = rapid.SampledFrom([]byte(",\"\r\n")).Draw(t, "byte")
+		}
+		spans := make([]vector.Span, 140)
+		for i := range spans {
+			start := rapid.Uint32Range(0, size).Draw(t, "start")
+			spans[i] = vector.Span{Start: start, End: rapid.Uint32Range(start, size).Draw(t, "end")}
+		}
+		agree(t, "PrintFields", func() (ends [135]int) {
+			lanes := make([]byte, len(ends)*lane)
+			for i := range ends {
+				ends[i] = i * lane
+			}
+			PrintFields(lanes, ends[:], spans, data, ',', '"')
+			for i, end := range ends {
+				want := string(data[spans[i].Start:spans[i].End])
+				if want == "" || strings.ContainsAny(want, ",\"\r\n") {
+					want = `"` + strings.ReplaceAll(want, `"`, `""`) + `"`
+				}
+				if got := string(lanes[i*lane : end]); got != want+"," {
+					t.Fatalf("got %q, want %q and a comma", got, want)
+				}
+			}
+			return ends
 		})
 	})
 }

@@ -45,7 +45,8 @@ type column struct {
 	frame
 	spellBuffers
 	values  *vector.Vector
-	quoting []kernel.Quoting // of each text; empty if all are bare
+	quoting []kernel.Quoting // of each entry of a small dictionary
+	bare    bool             // no text needs quotes
 	longest int              // bounds a cell, or is 0 if each must be looked at
 	table   cellTable
 	days    cellTable // of a column of timestamps
@@ -182,7 +183,7 @@ func AppendRecord(dst []byte, fields ...string) []byte {
 			dst = append(dst, delimiter)
 		}
 		if field != "" || len(fields) == 1 {
-			dst = appendField(dst, []byte(field), kernel.QuotingOf(field, delimiter, quote))
+			dst = kernel.AppendField(dst, []byte(field), kernel.QuotingOf(field, delimiter, quote), quote)
 		}
 	}
 	return append(dst, '\n')
