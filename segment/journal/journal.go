@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -41,12 +42,17 @@ type Record struct {
 	Checkpoint bool
 }
 
-// Create makes a journal in an existing directory.
+// Create makes a journal in an existing directory, which nobody may use until it returns.
 func Create(fsys disk.FS, dir string, checkpoint []byte) error {
 	if err := writeGeneration(fsys, dir, 1, checkpoint, 0); err != nil {
 		return err
 	}
-	if err := disk.WriteFile(fsys, filepath.Join(dir, HeadName), encodeHead(Position{Generation: 1})); err != nil {
+	// A head that is past the checkpoint spares the first writer from syncing both files again.
+	_, end, err := nextRecord(bytes.NewReader(EncodeFrame(recordMagic, checkpoint, nil)), dir, Position{Generation: 1}, false)
+	if err != nil {
+		return err
+	}
+	if err := disk.WriteFile(fsys, filepath.Join(dir, HeadName), encodeHead(end)); err != nil {
 		return err
 	}
 	return fsys.SyncDir(dir)
