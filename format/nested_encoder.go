@@ -3,8 +3,10 @@ package format
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 
+	"example.com/tablefs/format/nested"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
@@ -17,7 +19,7 @@ import (
 type shredder struct {
 	children []childEncoder
 	elements []byte // the rows in each page of an ARRAY's or a MAP's children
-	lengths  []int64
+	splitter nested.Splitter
 }
 
 type childEncoder struct {
@@ -50,7 +52,7 @@ func (e *ChunkEncoder) appendNested(v *vector.Vector) {
 	if stats.HasValues() {
 		stats.setNestedBounds()
 		if stats.Width = int64(e.ruler.Values(v)); t.Kind != types.Struct {
-			page = e.appendStream(page, s.lengths)
+			page = e.appendStream(page, s.splitter.Lengths)
 		}
 	}
 	e.finishPage(page, nestedLayout, &stats)
@@ -65,46 +67,18 @@ func (s *shredder) shred(t types.Type, v *vector.Vector) error {
 	for i, field := range t.Fields() {
 		s.children[i].page.Reset(field.Type, 0)
 	}
-	s.lengths = vector.Zeroed(s.lengths, v.Len())
-	for row := range v.Len() {
-		if !v.IsNull(row) {
-			if err := s.shredValue(t, v.Bytes(row), row); err != nil {
-				return err
-			}
-		} else if t.Kind == types.Struct {
-			for i := range s.children {
-				s.children[i].page.Append(types.NullValue)
-			}
-		}
+	if err := s.splitter.Split(t, v); err != nil {
+		return err
 	}
-	return nil
-}
-
-func (s *shredder) shredValue(t types.Type, value []byte, row int) error {
-	n := 0
-	for name, member := range types.Members(value) {
-		child := len(s.children) - 1
-		switch t.Kind {
-		case types.Struct:
-			if child = n; n >= len(s.children) || t.Fields()[n].Name != string(name) {
-				return fmt.Errorf("the field %.80q is out of place", name)
-			}
-		case types.Map:
-			key, err := types.Parse(t.Key(), string(name))
-			if err != nil {
-				return err
-			}
-			s.children[0].page.Append(key)
-		}
-		part, err := types.FromJSON(t.Fields()[child].Type, member)
-		if err != nil {
+	if s.splitter.Rearranged {
+		return errors.New("a field is missing or out of place")
+	}
+	var reader nested.Reader
+	for i, field := range t.Fields() {
+		if err := reader.Read(&s.children[i].page, field.Type, s.splitter.Members[i], v.Data); err != nil {
+			s.children[i].page.Reset(field.Type, 0)
 			return err
 		}
-		s.children[child].page.Append(part)
-		n++
-	}
-	if s.lengths[row] = int64(n); t.Kind == types.Struct && n < len(s.children) {
-		return fmt.Errorf("%.80q lacks a field", value)
 	}
 	return nil
 }

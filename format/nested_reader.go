@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 	"sync"
@@ -132,23 +133,17 @@ func (p *nestedValues) read(dst *vector.Vector, rows []uint32, s *Scratch) {
 	for i, child := range p.children {
 		child.Read(&parts[i], wanted, s)
 	}
-	// The buffer is new because callers may keep text for as long as they keep its page.
-	var text []byte
-	next := 0
-	for i := range dst.Spans {
-		start, row := len(text), i
+	s.more = vector.Resize(s.more, len(dst.Spans))
+	for i := 0; p.offsets != nil && i < len(s.more); i++ {
+		row := i
 		if rows != nil {
 			row = int(rows[i])
 		}
-		if p.offsets == nil {
-			text = appendRecord(text, dst.Type, parts, i)
-		} else {
-			n := int(p.offsets[row+1] - p.offsets[row])
-			text, next = appendEntries(text, parts, next, next+n), next+n
-		}
-		dst.Spans[i] = vector.Span{Start: uint32(start), End: uint32(len(text))}
+		s.more[i] = int64(p.offsets[row+1] - p.offsets[row])
 	}
-	dst.Data = text
+	// The text is copied because callers may keep it for as long as they keep its page.
+	s.joiner.Join(dst, s.json[:0], parts, s.more)
+	s.json, dst.Data = dst.Data, bytes.Clone(dst.Data)
 }
 
 func (p *nestedValues) childRows(rows []uint32) []uint32 {
@@ -162,40 +157,6 @@ func (p *nestedValues) childRows(rows []uint32) []uint32 {
 		}
 	}
 	return wanted
-}
-
-func appendRecord(dst []byte, t types.Type, parts []vector.Vector, row int) []byte {
-	dst = append(dst, '{')
-	for i, field := range t.Fields() {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = appendMember(append(types.AppendJSONString(dst, field.Name), ':'), &parts[i], row)
-	}
-	return append(dst, '}')
-}
-
-// appendEntries appends an ARRAY, which has one part, or a MAP, which has two.
-func appendEntries(dst []byte, parts []vector.Vector, start, end int) []byte {
-	last := len(parts) - 1
-	dst = append(dst, "[{"[last])
-	for row := start; row < end; row++ {
-		if row > start {
-			dst = append(dst, ',')
-		}
-		if last > 0 {
-			dst = types.AppendJSONKey(dst, parts[0].Type, parts[0].Value(row))
-		}
-		dst = appendMember(dst, &parts[last], row)
-	}
-	return append(dst, "]}"[last])
-}
-
-func appendMember(dst []byte, v *vector.Vector, row int) []byte {
-	if v.Type.IsString() && !v.IsNull(row) {
-		return types.AppendJSONString(dst, v.Bytes(row))
-	}
-	return types.AppendJSON(dst, v.Type, v.Value(row))
 }
 
 // walk visits a chunk and then its descendants, each named after its parent.

@@ -2,6 +2,7 @@ package format
 
 import (
 	"example.com/tablefs/format/encoding"
+	"example.com/tablefs/format/nested"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
@@ -55,6 +56,8 @@ type Scratch struct {
 	encoding.Scratch
 	more   []int64
 	vector vector.Vector
+	joiner nested.Joiner
+	json   []byte
 }
 
 var isNull = []encoding.Range{{Lo: 1, Hi: 1}}

@@ -62,11 +62,12 @@ func (n *Numbers) Parse(spans []vector.Span, data []byte, mark byte) {
 		}
 	}
 	for i := done; i < len(spans); i++ {
-		n.Keys[i], n.Digits[i], n.Shapes[i] = parseNumber(data[spans[i].Start:spans[i].End], mark)
+		n.Keys[i], n.Digits[i], n.Shapes[i] = ParseNumber(data[spans[i].Start:spans[i].End], mark)
 	}
 }
 
-func parseNumber(text []byte, mark byte) (key int64, digits uint64, shape Shape) {
+// ParseNumber is Numbers.Parse for one cell.
+func ParseNumber(text []byte, mark byte) (key int64, digits uint64, shape Shape) {
 	if len(text) == 0 {
 		return 0, 0, 0
 	}

@@ -12,6 +12,7 @@ type Cells struct {
 	options *Options // nil for the canonical text
 	speller speller
 	fixed   *column
+	typ     types.Type // that fixed has tables for
 	days    map[int64][]byte
 }
 
@@ -32,6 +33,14 @@ func (c *Cells) Text(v *vector.Vector) *vector.Vector {
 		}
 	}
 	return out
+}
+
+// JSON is like Text for JSON values. It says whether each that is not null still needs quotes around it.
+func (c *Cells) JSON(v *vector.Vector) (_ *vector.Vector, quoted bool) {
+	if v, quoted = c.speller.forJSON(v); !v.Type.IsText() {
+		v = c.print(v)
+	}
+	return v, quoted
 }
 
 func (c *Cells) appendTime(dst []byte, t types.Type, x int64) []byte {
@@ -57,8 +66,8 @@ func (c *Cells) print(v *vector.Vector) *vector.Vector {
 	if out.Reset(types.Of(types.String), v.Len()); v.Len() == 0 {
 		return out
 	}
-	if c.fixed == nil {
-		c.fixed = new(column)
+	if c.fixed == nil || c.typ != v.Type {
+		c.fixed, c.typ = new(column), v.Type
 	}
 	c.fixed.values = v
 	c.fixed.prepareFixed()

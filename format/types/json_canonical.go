@@ -35,7 +35,7 @@ func FromJSON(t Type, member []byte) (Value, error) {
 	case t.IsNested():
 		return Value{Text: string(member)}, nil
 	}
-	return parseMember(t, string(unquote(member)))
+	return parseMember(t, string(UnquoteJSON(member)))
 }
 
 var scientific = regexp.MustCompile(`^-?\d{1,80}(\.\d{1,80})?[eE][-+]?\d{1,3}$`)

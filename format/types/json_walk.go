@@ -2,8 +2,10 @@ package types
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"iter"
+	"math/bits"
 )
 
 // Members walks valid JSON, such as a nested value. For an object it yields each
@@ -13,10 +15,10 @@ func Members(text []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
 		for at := skipFiller(text, 1); at < len(text)-1; {
 			var key []byte
-			end := valueEnd(text, at)
+			end := JSONValueEnd(text, at)
 			if text[0] == '{' {
-				key, at = unquote(text[at:end]), skipFiller(text, end)
-				end = valueEnd(text, at)
+				key, at = UnquoteJSON(text[at:end]), skipFiller(text, end)
+				end = JSONValueEnd(text, at)
 			}
 			if end == at || !yield(key, text[at:end]) {
 				return
@@ -31,6 +33,18 @@ func IsJSONNull(member []byte) bool { return string(member) == "null" }
 
 func isFiller(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
 
+// skipWithin skips, eight at a time, the bytes from least to greatest. It may stop early near the end.
+func skipWithin(text []byte, at int, least, greatest uint64) int {
+	const ones = 0x0101010101010101
+	for ; at+8 < len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at:])
+		if others := ((word - least*ones) | (word + (127-greatest)*ones) | word) & (128 * ones); others != 0 {
+			return at + bits.TrailingZeros64(others)/8
+		}
+	}
+	return at
+}
+
 func skipFiller(text []byte, at int) int {
 	for at < len(text) && isFiller(text[at]) {
 		at++
@@ -38,8 +52,14 @@ func skipFiller(text []byte, at int) int {
 	return at
 }
 
-func valueEnd(text []byte, at int) int {
+// JSONValueEnd finds the end of the value that starts at a position. It checks nothing.
+func JSONValueEnd(text []byte, at int) int {
 	for depth := 0; at < len(text); at++ {
+		if depth == 0 {
+			at = skipWithin(text, at, '-', '9')
+		} else {
+			at = skipWithin(text, at, '#', 'Z')
+		}
 		switch c := text[at]; {
 		case c == '"':
 			for at++; at < len(text) && text[at] != '"'; at++ {
@@ -58,8 +78,8 @@ func valueEnd(text []byte, at int) int {
 	return len(text)
 }
 
-// unquote returns the text of a JSON string, and any other JSON as it is.
-func unquote(member []byte) []byte {
+// UnquoteJSON returns the text of a JSON string, and any other JSON as it is.
+func UnquoteJSON(member []byte) []byte {
 	if len(member) < 2 || member[0] != '"' {
 		return member
 	}

@@ -3,8 +3,10 @@ package infer
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/limits"
@@ -32,7 +34,7 @@ type shape struct {
 	forms   forms
 	first   place
 	numbers *evidence
-	lengths [2]uint16 // by sign, a bit for each length of short integer that numbers has seen
+	seen    *[64]kernel.Shape // some of those that numbers has, by hash
 	element *shape
 
 	objects, entries int64
@@ -159,18 +161,33 @@ func (v *surveyor) newShape() *shape {
 
 func (v *surveyor) addNumber(s *shape, text []byte) {
 	s.forms |= numberForm
-	digits, _ := cutRun(bytes.TrimPrefix(text, []byte("-")), isDigit)
-	if sign := len(text) - len(digits); len(digits) <= doubleDigits && (sign == 0 || sign == 1 && text[0] == '-') {
-		if s.lengths[sign]>>len(digits)&1 != 0 {
-			return // it would show nothing new
-		}
-		s.lengths[sign] |= 1 << len(digits)
+	if s.hasSeenAlike(text) {
+		return
 	}
 	if n := &v.cell.number; n.parse(text) && n.valid[0] {
 		s.numberEvidence().addNumber(n, witness{text, v.at.row}, "")
 	} else {
 		s.forms |= unfitForm
 	}
+}
+
+// hasSeenAlike reports whether a number would show nothing new, and otherwise remembers it.
+func (s *shape) hasSeenAlike(text []byte) bool {
+	const fractional = kernel.Declined << 1
+	key, _, look := kernel.ParseNumber(text, marks[0])
+	if look&(kernel.Declined|doubts) != 0 {
+		return false
+	}
+	if f := types.KeyFloat(key); f != math.Trunc(f) {
+		look |= fractional
+	}
+	if s.seen == nil {
+		s.seen = new([64]kernel.Shape)
+	}
+	slot := &s.seen[look*0x9E3779B1>>26]
+	seen := *slot == look
+	*slot = look
+	return seen
 }
 
 func (v *surveyor) addObject(s *shape, text []byte, depth int) {

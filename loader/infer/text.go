@@ -8,9 +8,11 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"example.com/tablefs/format/nested"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/internal/memory"
 )
 
 // convertText is Convert for the types whose values are bytes.
@@ -47,7 +49,38 @@ func (r *Reading) convertText(dst, cells *vector.Vector, bad []int) []int {
 	return bad
 }
 
+// pageCanon is the buffers of convertWholePage.
+type pageCanon struct {
+	nested.Canon
+	spans []vector.Span
+}
+
+var pageCanons memory.Pool[pageCanon]
+
+// convertWholePage reports false if the page must be taken a cell at a time, as it must if one does not fit.
+func (r *Reading) convertWholePage(dst, cells *vector.Vector) bool {
+	c := pageCanons.Get()
+	defer pageCanons.Put(c)
+	if c.Refuses = nil; !r.declared {
+		c.Refuses = func(member []byte) bool { return rounds(types.Of(types.Double), member) }
+	}
+	c.spans = append(c.spans[:0], cells.Spans...)
+	for i := range c.spans {
+		if r.rules.isNullWord(cells.Bytes(i)) {
+			c.spans[i] = vector.Span{}
+		}
+	}
+	if !c.Rewrite(dst, r.typ, c.spans, cells.Data) {
+		return false
+	}
+	dst.Data = bytes.Clone(dst.Data)
+	return true
+}
+
 func (r *Reading) convertNested(dst, cells *vector.Vector, bad []int) []int {
+	if r.convertWholePage(dst, cells) {
+		return bad
+	}
 	dst.Reset(r.typ, cells.Len())
 	var value []byte
 	for i := range dst.Spans {
