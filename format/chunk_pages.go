@@ -75,8 +75,8 @@ func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
 		if entry.extent.codec == Uncompressed && !inPlace {
 			plain = append(padded(len(plain))[:0], plain...)
 		}
-		page, err := c.parse(entry, plain, c.dictionary.kept, s)
-		if err != nil {
+		page := new(Page)
+		if err := c.parse(page, entry, plain, c.dictionary.kept, s); err != nil {
 			return err
 		}
 		offsets, _ := page.Text()
@@ -89,12 +89,11 @@ func (c *ChunkReader) load(pages []pageEntry, s *Scratch) error {
 	return nil
 }
 
-func (c *ChunkReader) parse(entry *pageEntry, plain []byte, dictionary *vector.Vector, s *Scratch) (*Page, error) {
-	page, ok := parsePage(plain, c.Type, &entry.stats, dictionary, s)
-	if !ok {
-		return nil, c.damaged(entry.extent, "is malformed")
+func (c *ChunkReader) parse(page *Page, entry *pageEntry, plain []byte, dictionary *vector.Vector, s *Scratch) error {
+	if !page.parse(plain, c.Type, &entry.stats, dictionary, s) {
+		return c.damaged(entry.extent, "is malformed")
 	}
-	return page, nil
+	return nil
 }
 
 func (c *ChunkReader) grow(bytes int) {

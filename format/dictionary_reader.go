@@ -78,7 +78,7 @@ func (c *ChunkReader) readDictionary(s *Scratch) (*vector.Vector, error) {
 		return nil, err
 	}
 	r, entries := wire.NewReader(plain), new(vector.Vector)
-	text := parseText(&r, d.length, nil, s)
+	text := parseText(&r, d.length, nil, nil, s)
 	if !r.Done() {
 		return nil, c.damaged(d.extent, "is a malformed dictionary")
 	}

@@ -13,6 +13,7 @@ type Loan struct {
 	start  int64  // of stored, in the file
 	stored []byte // as yet unverified
 	plain  []byte
+	page   Page
 
 	refused    chunkID        // the last that the cache had no place for
 	dictionary *vector.Vector // of that chunk, once needed
@@ -55,7 +56,10 @@ func (c *ChunkReader) Borrow(page int, upcoming vector.Mask, visit *memory.Visit
 	if plain, err = c.unpack(entry.extent, plain, &l.plain); err != nil {
 		return nil, err
 	}
-	return c.parse(entry, plain, l.dictionary, s)
+	if err := c.parse(&l.page, entry, plain, l.dictionary, s); err != nil {
+		return nil, err
+	}
+	return &l.page, nil
 }
 
 // plainBytes is about the memory that a page and the upcoming ones after it would take.

@@ -70,7 +70,7 @@ type nestedValues struct {
 	children []*Page // only in a page that wholePage returned
 }
 
-func parseNested(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageValues {
+func parseNested(r *wire.Reader, rows int, _ *vector.Vector, _ pageValues, s *Scratch) pageValues {
 	if r.Len() == 0 {
 		return &nestedValues{}
 	}

@@ -8,7 +8,7 @@ import (
 	"example.com/tablefs/internal/wire"
 )
 
-// Page is a verified, parsed page. It is immutable. Its bytes are
+// Page is a verified, parsed page. It is immutable unless it is borrowed. Its bytes are
 //
 //	layout (byte) | a stream of 0s and 1s, if any row is null | the values, by layout
 //
@@ -35,7 +35,7 @@ const (
 
 var layouts = [...]struct {
 	forText bool
-	parse   func(r *wire.Reader, rows int, dictionary *vector.Vector, s *Scratch) pageValues
+	parse   func(r *wire.Reader, rows int, dictionary *vector.Vector, old pageValues, s *Scratch) pageValues
 }{
 	intsLayout:   {false, parseInts},
 	wideLayout:   {false, parseWide},
@@ -56,28 +56,33 @@ type Scratch struct {
 	encoding.Scratch
 	more   []int64
 	vector vector.Vector
+	reader wire.Reader
 	joiner nested.Joiner
 	json   []byte
 }
 
 var isNull = []encoding.Range{{Lo: 1, Hi: 1}}
 
-func parsePage(data []byte, t types.Type, stats *Stats, dictionary *vector.Vector, s *Scratch) (*Page, bool) {
-	p := &Page{typ: t, rows: int(stats.Rows)}
-	if !stats.HasValues() {
-		return p, len(data) == 0
+// parse makes p the page in data, reusing the parts of the one that it was. It reports whether data is sound.
+func (p *Page) parse(data []byte, t types.Type, stats *Stats, dictionary *vector.Vector, s *Scratch) bool {
+	old := *p
+	if *p = (Page{typ: t, rows: int(stats.Rows)}); !stats.HasValues() {
+		return len(data) == 0
 	}
-	r := wire.NewReader(data)
+	r := &s.reader
+	*r = wire.NewReader(data)
 	kind := int(r.Byte())
 	if kind >= len(layouts) || layouts[kind].forText != t.IsText() || (layout(kind) == nestedLayout) != t.IsNested() {
-		return nil, false
+		return false
 	}
 	if stats.Nulls > 0 {
-		nulls := encoding.ParseInts(&r, p.rows, &s.Scratch)
-		p.nulls = &nulls
+		if p.nulls = old.nulls; p.nulls == nil {
+			p.nulls = new(encoding.Ints)
+		}
+		p.nulls.Parse(r, p.rows, &s.Scratch)
 	}
-	p.values = layouts[kind].parse(&r, p.rows, dictionary, s)
-	return p, r.Done()
+	p.values = layouts[kind].parse(r, p.rows, dictionary, old.values, s)
+	return r.Done()
 }
 
 // Read makes dst hold the given rows, or all if rows is nil, in the type that

@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/wire"
 )
 
@@ -51,8 +52,10 @@ func withoutNulls(buffer *[]int64, values []int64, nulls []bool) []int64 {
 // intValues is one stream of the values themselves.
 type intValues struct{ encoding.Ints }
 
-func parseInts(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageValues {
-	return &intValues{encoding.ParseInts(r, rows, &s.Scratch)}
+func parseInts(r *wire.Reader, rows int, _ *vector.Vector, old pageValues, s *Scratch) pageValues {
+	p := memory.Reuse[intValues](old)
+	p.Parse(r, rows, &s.Scratch)
+	return p
 }
 
 func (p *intValues) name() string { return p.Name() }
@@ -64,7 +67,7 @@ func (p *intValues) read(dst *vector.Vector, rows []uint32, s *Scratch) {
 // wideValues is two streams, the low and the high halves of 128-bit decimals.
 type wideValues struct{ low, high encoding.Ints }
 
-func parseWide(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageValues {
+func parseWide(r *wire.Reader, rows int, _ *vector.Vector, _ pageValues, s *Scratch) pageValues {
 	return &wideValues{encoding.ParseInts(r, rows, &s.Scratch), encoding.ParseInts(r, rows, &s.Scratch)}
 }
 
@@ -85,7 +88,7 @@ type scaledValues struct {
 	before     []uint32    // for each word of exceptions, how many come earlier
 }
 
-func parseScaled(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageValues {
+func parseScaled(r *wire.Reader, rows int, _ *vector.Vector, _ pageValues, s *Scratch) pageValues {
 	p := &scaledValues{exponent: r.Count(encoding.MaxExponent)}
 	exceptions := r.Count(rows)
 	p.ints = encoding.ParseInts(r, rows, &s.Scratch)

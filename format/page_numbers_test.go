@@ -24,7 +24,8 @@ func TestScaledDoublesGiveBackTheirExceptionsAndNulls(t *testing.T) {
 	e.Reset(1, v.Type, Options{})
 	e.AppendPage(v)
 	chunk := e.Finish()
-	page, ok := parsePage(chunk.body, v.Type, &chunk.Stats, nil, new(Scratch))
+	page := new(Page)
+	ok := page.parse(chunk.body, v.Type, &chunk.Stats, nil, new(Scratch))
 	if !ok || layout(chunk.body[0]) != scaledLayout {
 		t.Fatalf("the page has the layout %d, and parsed: %v", chunk.body[0], ok)
 	}

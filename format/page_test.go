@@ -28,7 +28,8 @@ func FuzzPage(f *testing.F) {
 	dictionary := vector.Of(types.Of(types.String), types.Value{Text: "a"}, types.Value{Text: "b"})
 	f.Fuzz(func(t *testing.T, data []byte, kind uint8, hasNulls bool) {
 		var s Scratch
-		page, ok := parsePage(data, kinds[int(kind)%len(kinds)], &Stats{Rows: rows, Nulls: types.BoolValue(hasNulls).Int}, dictionary, &s)
+		page := new(Page)
+		ok := page.parse(data, kinds[int(kind)%len(kinds)], &Stats{Rows: rows, Nulls: types.BoolValue(hasNulls).Int}, dictionary, &s)
 		if !ok {
 			return
 		}

@@ -6,6 +6,7 @@ import (
 	"example.com/tablefs/format/encoding"
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/wire"
 )
 
@@ -34,8 +35,9 @@ type textValues struct {
 	data    []byte
 }
 
-func parseText(r *wire.Reader, rows int, _ *vector.Vector, s *Scratch) pageValues {
-	p := &textValues{offsets: make([]uint32, rows+1)}
+func parseText(r *wire.Reader, rows int, _ *vector.Vector, old pageValues, s *Scratch) pageValues {
+	p := memory.Reuse[textValues](old)
+	p.offsets = vector.Resize(p.offsets, rows+1) // the first stays 0
 	if s.more = readStream(r, s.more, rows, s); !r.OK() {
 		return p
 	}
@@ -71,9 +73,10 @@ type codeValues struct {
 	dictionary *vector.Vector
 }
 
-func parseCodes(r *wire.Reader, rows int, dictionary *vector.Vector, s *Scratch) pageValues {
-	p := &codeValues{encoding.ParseInts(r, rows, &s.Scratch), dictionary}
-	if r.Require(dictionary != nil) {
+func parseCodes(r *wire.Reader, rows int, dictionary *vector.Vector, old pageValues, s *Scratch) pageValues {
+	p := memory.Reuse[codeValues](old)
+	p.codes.Parse(r, rows, &s.Scratch)
+	if p.dictionary = dictionary; r.Require(dictionary != nil) {
 		r.Require(p.codes.Below(int64(dictionary.Len()), &s.Scratch))
 	}
 	return p

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/wire"
 )
 
@@ -33,8 +34,10 @@ func (e *Encoder) differences(values []int64) []int64 {
 	return out
 }
 
-func parseDeltas(r *wire.Reader, n int, _ *Scratch) decoder {
-	return &deltas{r.Varint(), parsePacked(r, n-1)}
+func parseDeltas(r *wire.Reader, n int, old decoder, _ *Scratch) decoder {
+	d := memory.Reuse[deltas](old)
+	*d = deltas{r.Varint(), parsePacked(r, n-1)}
+	return d
 }
 
 func (d *deltas) decode(dst []int64, s *Scratch) {

@@ -18,7 +18,7 @@ type scheme struct {
 	// encode appends the stream, or returns nil if a sample shows that it would
 	// not beat packing at the given bit width.
 	encode func(e *Encoder, dst []byte, values []int64, width int) []byte
-	parse  func(r *wire.Reader, n int, s *Scratch) decoder
+	parse  func(r *wire.Reader, n int, old decoder, s *Scratch) decoder
 }
 
 type decoder interface {
@@ -77,7 +77,7 @@ type Scratch struct {
 	first, second []int64
 }
 
-// Ints is a parsed stream. It is immutable and points into the parsed buffer.
+// Ints is a parsed stream. It points into the parsed buffer.
 type Ints struct {
 	packed packed
 	other  decoder // nil for bit packing
@@ -87,14 +87,19 @@ type Ints struct {
 
 // ParseInts reads a stream of n values. If r stays sound, no later use of the
 // stream can go out of bounds.
-func ParseInts(r *wire.Reader, n int, s *Scratch) Ints {
-	stream := Ints{n: n, scheme: r.Byte()}
-	if stream.scheme == 0 {
-		stream.packed = parsePacked(r, n)
-	} else if r.Require(int(stream.scheme) <= len(schemes) && n > 0) {
-		stream.other = schemes[stream.scheme-1].parse(r, n, s)
-	}
+func ParseInts(r *wire.Reader, n int, s *Scratch) (stream Ints) {
+	stream.Parse(r, n, s)
 	return stream
+}
+
+// Parse is ParseInts into a stream that is no longer needed, whose memory it reuses.
+func (p *Ints) Parse(r *wire.Reader, n int, s *Scratch) {
+	old := p.other
+	if *p = (Ints{n: n, scheme: r.Byte()}); p.scheme == 0 {
+		p.packed = parsePacked(r, n)
+	} else if r.Require(int(p.scheme) <= len(schemes) && n > 0) {
+		p.other = schemes[p.scheme-1].parse(r, n, old, s)
+	}
 }
 
 // Name describes how the stream is stored.

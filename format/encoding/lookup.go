@@ -2,6 +2,7 @@ package encoding
 
 import (
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/wire"
 )
 
@@ -61,9 +62,10 @@ func (e *Encoder) number(values []int64, most int) bool {
 	return true
 }
 
-func parseLookup(r *wire.Reader, n int, s *Scratch) decoder {
+func parseLookup(r *wire.Reader, n int, old decoder, s *Scratch) decoder {
 	count := r.Count(n)
-	d := &lookup{count, parsePacked(r, count), parsePacked(r, n)}
+	d := memory.Reuse[lookup](old)
+	*d = lookup{count, parsePacked(r, count), parsePacked(r, n)}
 	if r.OK() {
 		r.Require(d.codes.below(int64(count), n, s))
 	}

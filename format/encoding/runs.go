@@ -5,6 +5,7 @@ import (
 
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/wire"
 )
 
@@ -49,9 +50,10 @@ func splitRuns(repeated, ends, values []int64) (_, _ []int64) {
 	return repeated, ends
 }
 
-func parseRuns(r *wire.Reader, n int, s *Scratch) decoder {
+func parseRuns(r *wire.Reader, n int, old decoder, s *Scratch) decoder {
 	count := r.Count(n)
-	d := &runs{count, parsePacked(r, count), parsePacked(r, count)}
+	d := memory.Reuse[runs](old)
+	*d = runs{count, parsePacked(r, count), parsePacked(r, count)}
 	if r.Require(count > 0) {
 		ends := d.ends.decodeInto(&s.second, count, s)
 		r.Require(ends[0] > 0 && slices.IsSorted(ends) && ends[count-1] == int64(n))

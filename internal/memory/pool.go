@@ -15,3 +15,11 @@ func (p *Pool[T]) Get() *T {
 
 // Put gives a value up.
 func (p *Pool[T]) Put(value *T) { p.spare.Put(value) }
+
+// Reuse returns old if that is a *T, with whatever it holds, and otherwise a new T.
+func Reuse[T, I any](old I) *T {
+	if value, ok := any(old).(*T); ok {
+		return value
+	}
+	return new(T)
+}
