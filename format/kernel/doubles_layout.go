@@ -23,7 +23,8 @@ type spelling struct {
 // before a comma, and returns the length.
 func (s *spelling) layOut(out *[DoubleRoom]byte, minus, form, count int) int {
 	out[0] = '-'
-	text, n := out[minus&1:], 0
+	var n int
+	text := out[minus&1:]
 	switch whole := form + leastPlain + 1; {
 	case form >= shortExponent:
 		text[0], text[1] = s.digits[0], '.'
