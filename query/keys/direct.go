@@ -19,6 +19,7 @@ type direct struct {
 type axis struct {
 	least, greatest int64 // of the keys so far
 	hasNulls        bool
+	ranker          *ranker // if not nil, ranks stand in for the values
 
 	base     int64
 	width    uint64
@@ -44,7 +45,7 @@ func newDirect(columns int) direct {
 func (t *Table) makeRoom(b *words, rows int) {
 	d, most := &t.direct, t.count+rows
 	if d.hopeless = d.hopeless || b.wide; !d.hopeless {
-		places, covered := d.observe(b)
+		places, covered := d.observe(b, &t.keys)
 		allowed := uint64(placesPerKey * most)
 		switch {
 		case covered && d.numbers != nil:
@@ -67,12 +68,14 @@ func (t *Table) makeRoom(b *words, rows int) {
 }
 
 // observe returns the fewest places that hold all keys and a batch, and whether the axes reach that far already.
-func (d *direct) observe(b *words) (places uint64, covered bool) {
+func (d *direct) observe(b, keys *words) (places uint64, covered bool) {
 	places, covered = 1, true
 	for c := range d.axes {
 		a := &d.axes[c]
-		least, greatest := kernel.MinMax(b.values[c])
-		a.least, a.greatest, a.hasNulls = min(a.least, least), max(a.greatest, greatest), a.hasNulls || len(b.marks[c]) > 0
+		if len(keys.values[c]) == 0 && len(d.axes) > 1 {
+			a.ranker = newRanker(b.values[c])
+		}
+		a.observe(b.values[c], len(b.marks[c]) > 0, keys.values[c])
 		width := min(uint64(a.greatest-a.least), mostPlaces) + 1
 		if places *= radix(width, a.hasNulls); places > mostPlaces {
 			d.hopeless = true
@@ -81,6 +84,29 @@ func (d *direct) observe(b *words) (places uint64, covered bool) {
 		covered = covered && a.reaches() && a.nullable == a.hasNulls
 	}
 	return places, covered
+}
+
+func (a *axis) observe(values []int64, hasNulls bool, earlier []int64) {
+	a.hasNulls = a.hasNulls || hasNulls
+	if a.ranker != nil && !hasNulls && a.ranker.learn(values) {
+		a.least, a.greatest = 1, int64(a.ranker.count)
+		return
+	}
+	if a.ranker != nil {
+		a.ranker, a.width = nil, 0
+		a.least, a.greatest = kernel.MinMax(earlier)
+	}
+	least, greatest := kernel.MinMax(values)
+	a.least, a.greatest = min(a.least, least), max(a.greatest, greatest)
+}
+
+// digits returns some values as the axis has them.
+func (a *axis) digits(values []int64, buffer *[]int64) []int64 {
+	if a.ranker == nil {
+		return values
+	}
+	*buffer = a.ranker.apply(*buffer, values)
+	return *buffer
 }
 
 func radix(width uint64, nullable bool) uint64 {
@@ -119,18 +145,18 @@ func (d *direct) spread(keys *words, count int, most uint64) bool {
 		}
 	}
 	d.numbers = make([]uint32, places)
-	for number, place := range d.places(nil, keys, count) {
+	for number, place := range d.places(nil, keys, count, new([]int64)) {
 		d.numbers[place] = uint32(number + 1)
 	}
 	return true
 }
 
 // places returns the place of each key, all of which the axes reach.
-func (d *direct) places(dst []uint32, keys *words, rows int) []uint32 {
+func (d *direct) places(dst []uint32, keys *words, rows int, buffer *[]int64) []uint32 {
 	dst = vector.Zeroed(dst, rows)
 	for c := range d.axes {
 		a := &d.axes[c]
-		kernel.AppendDigit(dst, keys.values[c][:rows], a.base, uint32(radix(a.width, a.nullable)))
+		kernel.AppendDigit(dst, a.digits(keys.values[c][:rows], buffer), a.base, uint32(radix(a.width, a.nullable)))
 		fromZero := uint32(a.width) + uint32(a.base) // A null's value is 0.
 		for i, mark := range keys.marks[c] {
 			dst[i] += fromZero & uint32(mark>>63)
@@ -141,7 +167,7 @@ func (d *direct) places(dst []uint32, keys *words, rows int) []uint32 {
 
 func (t *Table) insertDirect(dst []uint32, s *Scratch) {
 	s.fresh = vector.Resize(s.fresh, len(dst))
-	fresh := number(t.direct.places(dst, &s.batch, len(dst)), t.direct.numbers, s.fresh, uint32(t.count))
+	fresh := number(t.direct.places(dst, &s.batch, len(dst), &s.found), t.direct.numbers, s.fresh, uint32(t.count))
 	t.addRows(&s.batch, s.fresh[:fresh])
 }
 
@@ -162,11 +188,11 @@ func number(places, numbers, fresh []uint32, count uint32) (added uint32) {
 	return added
 }
 
-func (d *direct) find(dst []uint32, b *words) {
+func (d *direct) find(dst []uint32, b *words, buffer *[]int64) {
 	clear(dst)
 	for c, a := range d.axes {
 		radix, marks := uint32(radix(a.width, a.nullable)), b.marks[c]
-		for i, x := range b.values[c][:len(dst)] {
+		for i, x := range a.digits(b.values[c][:len(dst)], buffer) {
 			digit, known := uint32(x-a.base), a.covers(x)
 			if len(marks) > 0 && marks[i] != 0 {
 				digit, known = uint32(a.width), a.nullable && marks[i] == nullMark

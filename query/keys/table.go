@@ -105,7 +105,7 @@ func (t *Table) Find(dst []uint32, columns []*vector.Vector, rows int, s *Scratc
 		return dst
 	}
 	if t.reduce(s, columns, rows, false); t.direct.numbers != nil {
-		t.direct.find(dst, &s.batch)
+		t.direct.find(dst, &s.batch, &s.found)
 	} else {
 		t.search(dst, s, false)
 	}

@@ -81,6 +81,35 @@ func TestASealedDictionaryServesManyBatches(t *testing.T) {
 	}
 }
 
+func TestKeysWithFewScatteredValues(t *testing.T) {
+	for seed := range uint64(300) {
+		r, bigint := rand.New(rand.NewPCG(seed, 0)), types.Of(types.BigInt)
+		table, numbers := keys.New([]types.Type{bigint, bigint}), map[[2]types.Value]uint32{}
+		codes := []types.Value{{Int: 200}, {Int: 404}}
+		for range 30 {
+			if codes = append(codes, types.Value{Int: r.Int64N(600)}); r.IntN(25) == 0 {
+				codes = append(codes, []types.Value{types.NullValue, {Int: 9000}, {Int: math.MinInt64}}[r.IntN(3)])
+			}
+			columns := []*vector.Vector{vector.Of(bigint), vector.Of(bigint)}
+			for range 100 {
+				columns[seed%2].Append(codes[r.IntN(len(codes))])
+				columns[1-seed%2].Append(types.Value{Int: r.Int64N(9)})
+			}
+			found := table.Find(nil, columns, 100, new(keys.Scratch))
+			had, inserted := uint32(table.Len()), table.Insert(nil, columns, 100)
+			for i, got := range inserted {
+				key := [2]types.Value{columns[0].Value(i), columns[1].Value(i)}
+				if _, known := numbers[key]; !known {
+					numbers[key] = uint32(len(numbers))
+				}
+				if got != numbers[key] || got < had && found[i] != got || got >= had && found[i] != keys.Missing {
+					t.Fatalf("seed %d: key %v was found as %d and inserted as %d, want %d", seed, key, found[i], got, numbers[key])
+				}
+			}
+		}
+	}
+}
+
 func TestTableAgreesWithAMap(t *testing.T) {
 	for seed := range uint64(400) {
 		r := rand.New(rand.NewPCG(seed, 0))
