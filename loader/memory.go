@@ -17,7 +17,7 @@ func blockBytesFor(budget *memory.Budget) int {
 // coverExpansion returns the largest block size, up to the wanted one, for which there is room to
 // decompress: one block waits for the loader while the next is made.
 func coverExpansion(room *memory.Allowance, wanted int) int {
-	for ; wanted/2 >= leastBlockBytes; wanted /= 2 {
+	for ; wanted/2 >= pieceBytes; wanted /= 2 {
 		if bytes := 2 * int64(wanted); bytes <= room.Budget.WorkLimit() && room.Cover(bytes) {
 			break
 		}
