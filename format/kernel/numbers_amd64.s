@@ -35,7 +35,7 @@ CONSTANT(mayLose, const_MayLose)
 CONSTANT(tied, (const_Tied+const_MayOverprint+const_MayLose))
 CONSTANT(declined, const_Declined)
 
-// The first loop leaves in the frame, for each cell: its digits before any letter, right-aligned in 32 bytes;
+// The first two loops leave in the frame, for each cell: its digits before any letter, right-aligned in 32 bytes;
 // its last eight bytes; its first four; and masks of where those digits and the marks are.
 #define DIGITS 0
 #define TAILS  2048
@@ -88,9 +88,19 @@ cell:
 	BLSMSKL       AX, AX
 	ANDL          AX, BX
 	MOVL          BX, PLACES(SP)(CX*4)
-	KMOVD         BX, K4
+	VMOVDQU       Y0, (R11)
+	ADDQ          $32, R11
+	INCQ          CX
+	CMPQ          CX, R13
+	JLT           cell
+	MOVQ          SP, R11
+	XORQ          CX, CX
+
+align:
+	KMOVD         PLACES(SP)(CX*4), K4
+	VMOVDQU       (R11), Y0
 	VPCOMPRESSB.Z Y0, K4, Y0
-	POPCNTL       BX, BX
+	POPCNTL       PLACES(SP)(CX*4), BX
 	VPBROADCASTB  BX, Y1
 	VPADDB        Y28, Y1, Y1
 	VPERMB        Y0, Y1, Y0          // rotates
@@ -98,7 +108,7 @@ cell:
 	ADDQ          $32, R11
 	INCQ          CX
 	CMPQ          CX, R13
-	JLT           cell
+	JLT           align
 
 	MOVQ n+0(FP), DI
 	LEAQ ·Powers(SB), R8
@@ -193,6 +203,9 @@ eight:
 
 	// The exponent goes to Z18, and K4 is where there is one. A cell that ends in the first eight bytes has its tail too low.
 	VPTESTMQ      Z16, Z16, K4
+	VPXORQ        Z18, Z18, Z18
+	KORTESTB      K4, K4
+	JZ            shape
 	VPBROADCASTQ  sixtyFour<>(SB), Z7
 	VPSLLQ        $3, Z17, Z17
 	VPSUBQ        Z17, Z7, Z17
@@ -233,6 +246,7 @@ eight:
 	KANDNB        K4, K2, K2
 	KANDNB        K1, K2, K1
 
+shape:
 	// The shape goes to Z19.
 	VPMINSQ.BCST  mostExponent<>(SB), Z18, Z0
 	VPMAXSQ.BCST  leastExponent<>(SB), Z0, Z0
