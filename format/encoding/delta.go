@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/wire"
@@ -43,11 +44,7 @@ func parseDeltas(r *wire.Reader, n int, old decoder, _ *Scratch) decoder {
 func (d *deltas) decode(dst []int64, s *Scratch) {
 	dst[0] = d.first
 	d.differences.decode(dst[1:], s)
-	var sum int64
-	for i, difference := range dst {
-		sum += difference
-		dst[i] = sum
-	}
+	kernel.RunningSum(dst)
 }
 
 func (d *deltas) pick(dst []int64, rows []uint32, s *Scratch) []int64 {

@@ -38,6 +38,19 @@ func Multiply(out, xs, ys []int64) bool {
 	return overflowed == 0
 }
 
+// RunningSum adds to each value all those before it. The sums wrap around.
+func RunningSum(values []int64) {
+	done := widely(len(values), 8)
+	if done > 0 {
+		runningSumWide(values[:done])
+	}
+	var sum int64
+	for i := max(done-1, 0); i < len(values); i++ {
+		sum += values[i]
+		values[i] = sum
+	}
+}
+
 func sumFits(xBits, yBits int) bool     { return max(xBits, yBits) < 63 }
 func productFits(xBits, yBits int) bool { return xBits+yBits <= 63 }
 

@@ -9,6 +9,9 @@ import (
 var hasWide = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI
 
 //go:noescape
+func runningSumWide(values []int64)
+
+//go:noescape
 func minMaxWide(values []int64) (least, greatest int64)
 
 //go:noescape

@@ -73,6 +73,33 @@ loop:
 	VZEROUPPER
 	RET
 
+// func runningSumWide(values []int64)
+TEXT ·runningSumWide(SB), NOSPLIT, $0-24
+	MOVQ         values_base+0(FP), SI
+	MOVQ         values_len+8(FP), CX
+	VPXORQ       Z3, Z3, Z3
+	VPXORQ       Z4, Z4, Z4 // the sum so far, in every lane
+	MOVL         $7, AX
+	VPBROADCASTQ AX, Z5
+
+loop:
+	VMOVDQU64 (SI), Z0
+	VALIGNQ   $7, Z3, Z0, Z1
+	VPADDQ    Z1, Z0, Z0
+	VALIGNQ   $6, Z3, Z0, Z1
+	VPADDQ    Z1, Z0, Z0
+	VALIGNQ   $4, Z3, Z0, Z1
+	VPADDQ    Z1, Z0, Z0
+	VPERMQ    Z0, Z5, Z1
+	VPADDQ    Z4, Z0, Z0
+	VPADDQ    Z1, Z4, Z4
+	VMOVDQU64 Z0, (SI)
+	ADDQ      $64, SI
+	SUBQ      $8, CX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
 // Adds eight values to the sums in Z4 to Z7, and their magnitudes to Z8.
 #define SUM_EIGHT(n) \
 	VPMOVZXDQ  (n*32)(DI), Z0; \

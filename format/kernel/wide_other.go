@@ -14,6 +14,7 @@ var (
 
 	minMaxWide        func(values []int64) (least, greatest int64)
 	markBetween32Wide func(mask []uint64, values []uint32, lo, span uint32)
+	runningSumWide    func(values []int64)
 	lookUpWide        func(dst []vector.Span, codes []int64, table *[16]vector.Span)
 	unpackLongWide    func(dst []int64, p *Packing)
 	dropNullsWide     func(dst, values []int64, nulls []bool) int

@@ -35,6 +35,7 @@ func TestGroupKernelsAgreeWithTheirTwins(t *testing.T) {
 		for i := range table {
 			table[i], spans[i] = uint32(7*i+1), vector.Span{Start: uint32(i), End: uint32(3 * i)}
 		}
+		agree(t, "RunningSum", func() (r [300]int64) { copy(r[:], xs); RunningSum(r[:n]); return r })
 		agree(t, "ListRows", func() []uint32 { return ListRows([]uint32{}, mask) })
 		agree(t, "SumGroups", func() GroupSums { return SumGroups(xs, narrow, &[3]int64{2, 0, 1 << 32}) })
 		agree(t, "AppendDigit", func() (r [300]uint32) { copy(r[:], narrow); AppendDigit(r[:], xs, ys[0], uint32(n)); return r })

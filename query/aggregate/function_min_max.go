@@ -89,9 +89,15 @@ func (e *extremeNumbers) load(ids []uint32, in []*vector.Vector) {
 func (e *extremeNumbers) loadNarrow(ids []uint32, xs []int64, nulls []bool) {
 	seen, ints, flip := e.seen, e.ints, int64(e.sign>>1) // Inverting the bits reverses the order.
 	for i, id := range ids {
-		if x := xs[i]; (x^flip > ints[id]^flip || !seen[id]) && (len(nulls) == 0 || !nulls[i]) {
-			seen[id], ints[id] = true, x
+		if len(nulls) > 0 && nulls[i] {
+			continue
 		}
+		// In small groups a new extreme is common, so it is chosen without a branch.
+		x, best := xs[i]^flip, ints[id]^flip
+		if !seen[id] {
+			best = x
+		}
+		seen[id], ints[id] = true, max(x, best)^flip
 	}
 }
 
