@@ -127,6 +127,15 @@ func (f *DataFile) ReadAt(buf []byte, offset int64) (int, error) {
 	return file.ReadAt(buf, offset)
 }
 
+// StartSync hints that nothing more will be written, to shorten Finish.
+func (f *DataFile) StartSync() {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	if f.file != nil {
+		f.file.StartWriteback(f.writtenBack, f.size-f.writtenBack)
+	}
+}
+
 // Finish ends the file, given the footer that its format.Writer returned. A file
 // on disk is synced and closed, so a load of many files holds few descriptors.
 func (f *DataFile) Finish(footer []byte, rows int64) error {

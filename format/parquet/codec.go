@@ -8,15 +8,16 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	meta "github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
+
+	"example.com/tablefs/format/kernel"
 )
 
 // codecs fill dst exactly and never grow it, or report false.
 var codecs = map[meta.CompressionCodec]func(dst, src []byte) bool{
-	meta.Snappy: fromSnappy,
+	meta.Snappy: kernel.Unsnappy,
 	meta.Gzip:   fromGzip,
 	meta.Brotli: func(dst, src []byte) bool { return fills(dst, brotli.NewReader(bytes.NewReader(src))) },
 	meta.Zstd:   fromZstd,
@@ -33,14 +34,6 @@ func decompress(codec meta.CompressionCodec, dst, src []byte) error {
 		return damaged("a page cannot be decompressed")
 	}
 	return nil
-}
-
-func fromSnappy(dst, src []byte) bool {
-	if n, err := s2.DecodedLen(src); err != nil || n != len(dst) {
-		return false
-	}
-	_, err := s2.Decode(dst, src)
-	return err == nil
 }
 
 func fromGzip(dst, src []byte) bool {

@@ -101,17 +101,22 @@ func (in *input) convert(ctx context.Context, request loader.Request, write func
 	}
 	in.files = make([]*format.File, len(in.result.Files))
 	for i, written := range in.result.Files {
-		if err := target.files[written.File].Finish(written.Footer, written.Rows); err != nil {
-			return err
-		}
+		target.files[written.File].StartSync()
 		if in.files[i], err = format.Open(in.name, written.File, written.Footer, nil); err != nil {
 			return err
 		}
 	}
-	if request.Options.Layout.Bare == nil {
-		in.sketch, err = sketchOf(in.result.Schema, in.files, in.result.Rows)
+	if request.Options.Layout.Bare == nil { // while the files are still open, and the disk is busy
+		if in.sketch, err = sketchOf(in.result.Schema, in.files, in.result.Rows); err != nil {
+			return err
+		}
 	}
-	return err
+	for _, written := range in.result.Files {
+		if err := target.files[written.File].Finish(written.Footer, written.Rows); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // prepare makes converted inputs durable. Loads meet only here, and the one
