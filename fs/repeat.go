@@ -17,7 +17,8 @@ const (
 )
 
 // repeats serves programs such as DuckDB and Polars, which open a path several
-// times and fail if it changes in between. It keeps snapshots, never results.
+// times and fail if it changes in between. It keeps snapshots, and no
+// result but one that was written whole and has yet to be read through.
 type repeats struct {
 	// changes counts the requests that may have committed something.
 	changes atomic.Uint64
@@ -38,6 +39,10 @@ type firstSight struct {
 	reaped uint64
 }
 
+// current allows for the time that a result takes to write, which may be all of repeatFor.
+func (s firstSight) current(now time.Time) bool { return now.Before(s.expires) || s.unread(now) }
+func (s firstSight) unread(now time.Time) bool  { return s.file.UnreadSince(now.Add(-repeatFor)) }
+
 // steady takes a file that has just been found, and returns it or the version
 // that the caller saw a moment ago. changes is the count from before the search.
 func (p *repeats) steady(r *request, found views.Repeater, changes uint64) views.File {
@@ -48,13 +53,14 @@ func (p *repeats) steady(r *request, found views.Repeater, changes uint64) views
 	reaped, now := key.process.ReapedWork(), time.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if seen, ok := p.first[key]; ok && now.Before(seen.expires) && seen.reaped == reaped {
-		if seen.file.Attr().ModTime.Equal(found.Attr().ModTime) {
-			return found
-		}
-		if !key.process.HasEndedChild() {
+	if seen, ok := p.first[key]; ok && seen.current(now) && seen.reaped == reaped {
+		same := seen.file.Attr().ModTime.Equal(found.Attr().ModTime)
+		if (!same || seen.unread(now)) && !key.process.HasEndedChild() {
 			discard(found)
 			return seen.file.Repeat()
+		}
+		if same {
+			return found
 		}
 	}
 	p.remove(key)
@@ -81,7 +87,7 @@ func (p *repeats) expire(now time.Time) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for key, seen := range p.first {
-		if !now.Before(seen.expires) {
+		if !seen.current(now) {
 			p.remove(key)
 		}
 	}

@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/table"
@@ -22,6 +23,7 @@ type sharedQuery struct {
 	query   *table.Query
 	format  result.Format
 	sharers atomic.Int32
+	unread  unreadResult
 }
 
 func (d *queryDir) result(ctx context.Context, format result.Format) (Node, error) {
@@ -34,14 +36,17 @@ func (d *queryDir) result(ctx context.Context, format result.Format) (Node, erro
 
 func (s *sharedQuery) Repeat() Repeater {
 	s.sharers.Add(1)
-	return &resultFile{s.query.Result(s.format), s}
+	return &resultFile{s.unread.open(func() result.File { return s.query.Result(s.format) }), s}
 }
+
+func (s *sharedQuery) UnreadSince(t time.Time) bool { return s.unread.since(t) }
 
 func (f *resultFile) Attr() Attr { return Attr{Mode: readableFile, ModTime: f.query.Time()} }
 
 func (f *resultFile) Close() error {
 	f.File.Close()
 	if f.sharers.Add(-1) == 0 {
+		f.unread.hold(nil)
 		f.query.Close()
 	}
 	return nil

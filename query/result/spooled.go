@@ -31,6 +31,15 @@ func newSpooledFile(produce func(context.Context, io.Writer) error, newScratch N
 	return f
 }
 
+// IsSpooled reports whether a file is written whole before any of it can be read.
+func IsSpooled(f File) bool {
+	_, is := f.(interface{ Spooled() })
+	return is
+}
+
+// Spooled marks the file for IsSpooled.
+func (*spooledFile) Spooled() {}
+
 func (f *spooledFile) KnownSize() (int64, bool) {
 	select {
 	case <-f.done:
