@@ -23,8 +23,8 @@ const (
 )
 
 const (
-	// unreservedBytes is taken from the cache's share, for the runtime and the buffers that nothing reserves.
-	unreservedBytes = 12 << 20
+	// unreservedBytes is taken from the cache's share, for the runtime and the buffers that each client has without a reservation.
+	unreservedBytes = 32 << 20
 	// reportBytes is how much of the limit there must be for each report that runs at once.
 	reportBytes = 48 << 20
 )
