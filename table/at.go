@@ -12,11 +12,6 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// SnapshotAt returns a retained version of the table, with the schema it had; the caller closes it.
-func (t *Table) SnapshotAt(ctx context.Context, version uint64) (*segment.Snapshot, error) {
-	return t.snapshotAt(ctx, &syntax.At{Version: version})
-}
-
 // startOf returns the snapshot that a path reads, and the steps that are left.
 func (t *Table) startOf(ctx context.Context, steps []string) (*segment.Snapshot, []string, error) {
 	if len(steps) > 0 {
@@ -84,6 +79,11 @@ func (t *Table) noVersion(now *segment.Snapshot, cause string) error {
 }
 
 func (s *Store) runRestore(ctx context.Context, restore *syntax.RestoreTable) error {
+	release, err := s.stored.AwaitDefinitionTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	t, err := s.Table(restore.Table)
 	if err != nil {
 		return err
@@ -94,6 +94,9 @@ func (s *Store) runRestore(ctx context.Context, restore *syntax.RestoreTable) er
 			earlier.Close()
 		}
 		if earlier, err = t.retained(now, restore.Version); err != nil {
+			return nil, fmt.Errorf("cannot restore: %w", err)
+		}
+		if err := s.requireViewsSurvive(ctx, restore.Table, now, earlier.Schema()); err != nil {
 			return nil, fmt.Errorf("cannot restore: %w", err)
 		}
 		return &segment.Transaction{Operation: segment.RestoreOperation, Restore: earlier, Properties: keepingRetention(earlier, now)}, nil

@@ -17,12 +17,20 @@ import (
 // Redefine prepares to give a table that has no rows the columns, properties and
 // indexes of some statements, whatever table they name.
 func (t *Table) Redefine(ctx context.Context, create *syntax.CreateTable, creates ...*syntax.CreateIndex) (Change, error) {
+	release, err := t.store.stored.AwaitDefinitionTurn(ctx)
+	if err != nil {
+		return Change{}, err
+	}
+	defer release()
 	return t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
 		if err := t.RequireNoRows(now); err != nil {
 			return nil, err
 		}
 		schema, indexes, err := CheckDefinition(create, creates, now)
 		if err != nil || slices.Equal(schema, now.Schema()) && slices.Equal(indexes, now.Indexes()) && maps.Equal(create.Properties, now.Properties()) {
+			return nil, err
+		}
+		if err := t.store.requireViewsSurvive(ctx, t.Name(), now, schema); err != nil {
 			return nil, err
 		}
 		values := map[string]string{}

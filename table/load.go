@@ -36,7 +36,7 @@ func (s *Store) LoadFiles(ctx context.Context, name string, paths []string, opti
 	}
 	loads, err := t.LoadFiles(ctx, paths, options)
 	if err != nil && created {
-		_ = s.RemoveEmptyTable(name) // refused if another writer has put it to use
+		_ = s.RemoveEmptyTable(context.WithoutCancel(ctx), name) // refused if another writer has put it to use
 	}
 	return loads, err
 }

@@ -13,8 +13,8 @@ import (
 	"example.com/tablefs/table/property"
 )
 
-func (s *Store) runRenameTable(_ context.Context, rename *syntax.RenameTable) error {
-	return s.RenameTable(rename.Table, rename.NewName)
+func (s *Store) runRenameTable(ctx context.Context, rename *syntax.RenameTable) error {
+	return s.RenameTable(ctx, rename.Table, rename.NewName)
 }
 
 func (s *Store) runAddColumn(ctx context.Context, add *syntax.AddColumn) error {
@@ -116,53 +116,6 @@ func (s *Store) alterColumns(ctx context.Context, name string, plan planner) err
 	}
 	change.Commit()
 	return nil
-}
-
-// requireViewsSurvive refuses a schema with which a view that can be read now could not be.
-func (s *Store) requireViewsSurvive(ctx context.Context, table string, now *segment.Snapshot, schema types.Schema) error {
-	views, err := s.allViews()
-	if err != nil {
-		return err
-	}
-	for _, view := range views {
-		if err := s.bindWith(ctx, view.Text, table, now, schema); err != nil && s.bindWith(ctx, view.Text, table, now, now.Schema()) == nil {
-			return fault.Invalid.Errorf("the view %q would stop working (%s); change or drop it first", view.Name, err.Error())
-		}
-	}
-	return context.Cause(ctx)
-}
-
-// allViews lists the saved views, and the materialized ones that can be read.
-func (s *Store) allViews() ([]segment.View, error) {
-	saved, err := s.Views()
-	if err != nil {
-		return nil, err
-	}
-	views := slices.Clone(saved.List())
-	names, err := s.MaterializedViews()
-	for _, name := range names {
-		if view, err := s.MaterializedView(name); err == nil {
-			views = append(views, segment.View{Name: name, Text: view.SQL})
-		}
-	}
-	return views, err
-}
-
-// bindWith binds a query as if a table had some schema.
-func (s *Store) bindWith(ctx context.Context, text, table string, now *segment.Snapshot, schema types.Schema) error {
-	parsed, err := syntax.ParseQuery(text)
-	if err != nil {
-		return err
-	}
-	outline, err := now.OutlineWith(schema)
-	if err != nil {
-		return err
-	}
-	c := s.newCatalog(ctx)
-	defer c.Close()
-	c.Pin(table, outline)
-	_, err = c.bind(parsed)
-	return err
 }
 
 // settleDefault checks a default as it was written, and respells it as the column prints it.

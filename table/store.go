@@ -98,24 +98,22 @@ func (s *Store) CreateTable(name string) (*Table, error) {
 	return &Table{store: s, stored: stored}, nil
 }
 
-// RenameTable gives a table a name that no other has.
-func (s *Store) RenameTable(name, newName string) error {
+// RenameTable gives a table a name that no other has, unless a view reads it.
+func (s *Store) RenameTable(ctx context.Context, name, newName string) error {
 	if err := checkName(newName); err != nil {
 		return err
 	}
-	return s.stored.RenameTable(name, newName)
+	return s.releaseTable(ctx, name, func(*Table) error { return s.stored.RenameTable(name, newName) })
 }
 
-// RemoveEmptyTable removes a table that has never had a row and holds no file.
-func (s *Store) RemoveEmptyTable(name string) error {
-	t, err := s.Table(name)
-	if err != nil {
-		return err
-	}
-	if len(s.intake.Arriving(t.stored)) > 0 {
-		return fault.Busy.Errorf("cannot remove the table %q: a file is being written to it", name)
-	}
-	return s.stored.DropEmptyTable(name)
+// RemoveEmptyTable removes a table that has never had a row, holds no file and is read by no view.
+func (s *Store) RemoveEmptyTable(ctx context.Context, name string) error {
+	return s.releaseTable(ctx, name, func(t *Table) error {
+		if len(s.intake.Arriving(t.stored)) > 0 {
+			return fault.Busy.Errorf("cannot remove the table %q: a file is being written to it", name)
+		}
+		return s.stored.DropEmptyTable(name)
+	})
 }
 
 // checkName keeps out of the catalog what listings and schema.sql could not show.

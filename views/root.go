@@ -89,12 +89,12 @@ func (r *rootDir) Rmdir(ctx context.Context, name string) error {
 	if _, fixed := rootEntries.find(name); fixed {
 		return r.Unlink(ctx, name)
 	}
-	return r.store.RemoveEmptyTable(name)
+	return r.store.RemoveEmptyTable(ctx, name)
 }
 
-func (r *rootDir) Rename(_ context.Context, name string, to Dir, newName string) error {
+func (r *rootDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
 	if to != Dir(r) || strings.HasPrefix(name, "_") {
 		return fault.Denied.Errorf("cannot move %q: only a table can be renamed, and it stays at the top of the mount", name)
 	}
-	return r.store.RenameTable(name, newName)
+	return r.store.RenameTable(ctx, name, newName)
 }

@@ -156,8 +156,15 @@ func TestAStaleViewIsNeverUsed(t *testing.T) {
 	f.run("refresh materialized view later; drop materialized view now; drop materialized view if exists now")
 	f.expectView(total, "later")
 
-	// Another table of the same name, at the same version.
-	f.check(f.RenameTable("sales", "old"))
+	f.run("create materialized view counted as select count(*) from sales")
+
+	// Another table of the same name, at the same version. Only package segment renames a table under its view.
+	stored, err := segment.Open("/store", segment.Options{FS: f.disk.Start(nil)})
+	f.check(err)
+	f.check(errors.Join(stored.RenameTable("sales", "old"), stored.Close()))
+	if problems, err := f.Problems(table.Tolerance{}); err != nil || len(problems) != 1 || !strings.Contains(problems[0], `broken: materialized view "counted"`) {
+		t.Errorf("the problems are %q, %v", problems, err)
+	}
 	f.expectRows("select * from later", "13")
 	f.run(strings.Split(tables, ";")[0])
 	f.load("sales", more)
@@ -232,7 +239,7 @@ func TestRefusals(t *testing.T) {
 	if names, err := f.Tables(); err != nil || !slices.Equal(names, []string{"sales", "shops"}) {
 		t.Errorf("the tables are %q, %v", names, err)
 	}
-	if err := f.RenameTable("_v", "stolen"); !errors.Is(err, fault.NotFound) {
+	if err := f.RenameTable(ctx, "_v", "stolen"); !errors.Is(err, fault.NotFound) {
 		t.Errorf("renaming the view's table gave %v", err)
 	}
 }

@@ -49,7 +49,7 @@ func TestCopyFollowsAnyHistory(t *testing.T) {
 			case step < 11:
 				publishAndCheck(t, f)
 			default:
-				f.check(f.store.RenameTable(f.name, f.name+"x"))
+				f.check(f.store.RenameTable(ctx, f.name, f.name+"x"))
 				f.name += "x"
 			}
 		}

@@ -1,0 +1,96 @@
+package table
+
+import (
+	"context"
+	"slices"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/sqlfilter/syntax"
+)
+
+// releaseTable runs a change that takes a table's name away, unless a view reads that table.
+func (s *Store) releaseTable(ctx context.Context, name string, change func(*Table) error) error {
+	release, err := s.stored.AwaitDefinitionTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	t, err := s.Table(name)
+	if err != nil {
+		return err
+	}
+	if err := s.requireNoViewOf(ctx, name); err != nil {
+		return err
+	}
+	return change(t)
+}
+
+func (s *Store) requireNoViewOf(ctx context.Context, table string) error {
+	user, err := s.keeper.Reading(table)
+	if err != nil {
+		return err
+	}
+	if user != "" {
+		return fault.Invalid.Errorf("the table %q is used by the materialized view %q; drop that first", table, user)
+	}
+	views, err := s.Views()
+	if err != nil {
+		return err
+	}
+	for _, view := range views.List() {
+		// One that cannot be read anyway loses nothing.
+		if used, err := s.usedBy(ctx, views, view); err == nil && used.snapshots[table] != nil {
+			return fault.Invalid.Errorf("the table %q is used by the view %q; change or drop that first", table, view.Name)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// requireViewsSurvive refuses a schema with which a view that can be read now could not be.
+func (s *Store) requireViewsSurvive(ctx context.Context, table string, now *segment.Snapshot, schema types.Schema) error {
+	views, err := s.allViews()
+	if err != nil {
+		return err
+	}
+	for _, view := range views {
+		if err := s.bindWith(ctx, view.Text, table, now, schema); err != nil && s.bindWith(ctx, view.Text, table, now, now.Schema()) == nil {
+			return fault.Invalid.Errorf("the view %q would stop working (%s); change or drop it first", view.Name, err.Error())
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// allViews lists the saved views, and the materialized ones that can be read.
+func (s *Store) allViews() ([]segment.View, error) {
+	saved, err := s.Views()
+	if err != nil {
+		return nil, err
+	}
+	views := slices.Clone(saved.List())
+	names, err := s.MaterializedViews()
+	for _, name := range names {
+		if view, err := s.MaterializedView(name); err == nil {
+			views = append(views, segment.View{Name: name, Text: view.SQL})
+		}
+	}
+	return views, err
+}
+
+// bindWith binds a query as if a table had some schema.
+func (s *Store) bindWith(ctx context.Context, text, table string, now *segment.Snapshot, schema types.Schema) error {
+	parsed, err := syntax.ParseQuery(text)
+	if err != nil {
+		return err
+	}
+	outline, err := now.OutlineWith(schema)
+	if err != nil {
+		return err
+	}
+	c := s.newCatalog(ctx)
+	defer c.Close()
+	c.Pin(table, outline)
+	_, err = c.bind(parsed)
+	return err
+}
