@@ -15,17 +15,6 @@ type Buckets struct {
 	Count   int
 }
 
-// HoldFor reports whether the buckets can be found from values of the schema's types,
-// which is so unless a column is gone or has widened to a type that stores its values otherwise.
-func (b Buckets) HoldFor(schema types.Schema) bool {
-	for _, c := range b.Columns {
-		if i := schema.Find(c.ID); i < 0 || !c.Type.StoredAs(schema[i].Type) {
-			return false
-		}
-	}
-	return len(b.Columns) > 0
-}
-
 // Of returns the bucket of a row with these values, one for each of Columns.
 func (b Buckets) Of(values ...types.Value) int {
 	columns := make([]*vector.Vector, len(values))

@@ -83,18 +83,6 @@ func (t *Table) VersionAt(at time.Time) (uint64, error) {
 	return t.versionAt(st, at)
 }
 
-// AtTime returns the version that was the latest at some time.
-func (t *Table) AtTime(at time.Time) (*Snapshot, error) {
-	version, err := t.VersionAt(at)
-	if err != nil {
-		return nil, err
-	}
-	if version == 0 && at.Before(t.created) {
-		return nil, fault.NotFound.Errorf("table %q did not exist until %s", t.Name(), t.created.UTC().Format(time.RFC3339Nano))
-	}
-	return t.At(version)
-}
-
 // Change is all that one version did.
 type Change struct {
 	Commit

@@ -1,4 +1,3 @@
-// Package formattest makes seeded random columns and data files for tests.
 package formattest
 
 import (

@@ -1,5 +1,3 @@
-// Package limits holds every limit on users' input. Each is far above real use
-// and exists so that a runaway input is refused before it exhausts the machine.
 package limits
 
 const (
@@ -34,6 +32,13 @@ const (
 	ExpressionDepth = 200
 	// ExpressionNodes bounds an expression once the columns of earlier steps are inlined.
 	ExpressionNodes = 100_000
+	// QueryDepth bounds the nesting of subqueries and views.
+	QueryDepth = 64
+	// QueryParts, QueryColumns and QueryTerms bound a query once each use of a view or WITH
+	// query is written out: its tables, joins and SELECTs, their columns, and its expressions.
+	QueryParts   = 2000
+	QueryColumns = 100_000
+	QueryTerms   = 2_000_000
 	// TextBytes bounds one text that a function makes, and BatchTextBytes all that it makes for one batch of rows.
 	TextBytes      = RowBytes
 	BatchTextBytes = 256 << 20

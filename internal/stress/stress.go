@@ -1,5 +1,3 @@
-// Package stress tells tests whether to run at full length, which `make stress`
-// asks for with the build tag "stress".
 package stress
 
 // Pick returns short in an ordinary test run, and full under the tag.

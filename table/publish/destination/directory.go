@@ -24,12 +24,6 @@ const draftPrefix = ".tablefs-draft-"
 // read, so unlike those of a store they get the modes that the umask allows.
 type directory struct{ root string }
 
-// LocalPath returns the absolute path of a destination that is a directory.
-func LocalPath(d Destination) (path string, ok bool) {
-	dir, ok := d.(directory)
-	return dir.root, ok
-}
-
 func openDirectory(path string) (Destination, error) {
 	if path == "" {
 		return nil, fault.Invalid.Errorf("the destination is empty; %s", addressForms)
