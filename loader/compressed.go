@@ -39,8 +39,8 @@ var codecs = map[string]codec{
 type compressed struct {
 	codec
 	input   *input
-	window uint64 // the most history that the codec may keep
-	ahead int // pieces: a block's worth, so that decompression need not wait for its reader
+	window  uint64 // the most history that the codec may keep
+	ahead   int    // pieces: a block's worth, so that decompression need not wait for its reader
 	ctx     context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
