@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"example.com/tablefs/internal/idle"
+	"example.com/tablefs/internal/work"
 )
 
 // DefaultLimit is the limit when the user sets none.
@@ -27,16 +28,19 @@ const (
 	unreservedBytes = 32 << 20
 	// reportBytes is how much of the limit there must be for each report that runs at once.
 	reportBytes = 48 << 20
+	// printerBytes is the same for each printer that found no spare memory.
+	printerBytes = 64 << 20
 )
 
 // Budget is shared by every load and query of a process.
 type Budget struct {
 	limit, workLimit int64
 
-	work    *semaphore.Weighted
-	cache   Cache
-	spare   *Budget
-	reports Gate
+	work     *semaphore.Weighted
+	cache    Cache
+	spare    *Budget
+	reports  Gate
+	printers Gate
 }
 
 // NewBudget returns a budget of limit bytes in all.
@@ -53,6 +57,7 @@ func divide(limit, shared, unreserved int64) *Budget {
 	b.limit, b.cache.limit = limit, shared*cachePercent/100-unreserved
 	b.spare = NewWorkBudget(shared * sparePercent / 100)
 	b.reports = make(Gate, max(1, shared/reportBytes))
+	b.printers = make(Gate, max(1, min(shared/printerBytes, int64(work.Cores()))))
 	return b
 }
 
@@ -73,6 +78,9 @@ func (b *Budget) Spare() *Budget { return b.spare }
 
 // Reports bounds the queries that sort, group or join at one time.
 func (b *Budget) Reports() Gate { return b.reports }
+
+// Printers bounds the goroutines that print results without a part of the spare memory.
+func (b *Budget) Printers() Gate { return b.printers }
 
 // Cache returns the budget's cache.
 func (b *Budget) Cache() *Cache { return &b.cache }

@@ -58,7 +58,7 @@ func printed(style styleFunc) Format {
 		f := &printedFile{styleOf: style, plan: plan, budget: plan.Budget(), turn: make(chan struct{}, 1)}
 		f.closed, f.close = context.WithCancel(context.Background())
 		f.size.Store(-1)
-		f.workers.spare = f.budget.Spare()
+		f.workers.budget = f.budget
 		return f
 	}
 }

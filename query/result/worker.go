@@ -7,7 +7,6 @@ import (
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query"
 )
 
@@ -32,13 +31,11 @@ func (w *worker) print(dst []byte, part int, rows query.Selection) ([]byte, erro
 // workerPool holds a file's idle workers. One for which there is no spare memory
 // serves once, and only a few such exist at a time, however many files are read.
 type workerPool struct {
-	spare *memory.Budget
+	budget *memory.Budget
 
 	mu   sync.Mutex
 	idle []*worker
 }
-
-var unreserved = sync.OnceValue(func() chan struct{} { return make(chan struct{}, work.Cores()) })
 
 // workerBytes estimates a page of each column as values and as text.
 func workerBytes(run *query.Run) int64 { return int64(run.Outputs()+1) * format.PageRows * 20 }
@@ -49,13 +46,13 @@ func (p *workerPool) get(run *query.Run, style render.Style) *worker {
 		return w
 	}
 	w := &worker{cursor: run.Cursor(), ruler: render.Ruler{Style: style}, printer: render.Printer{Style: style}}
-	if bytes := workerBytes(run); p.spare.TryReserve(bytes) {
+	if bytes := workerBytes(run); p.budget.Spare().TryReserve(bytes) {
 		w.reserved = bytes
 		return w
 	}
-	unreserved() <- struct{}{}
+	p.budget.Printers() <- struct{}{}
 	if freed := p.takeIdle(); freed != nil {
-		<-unreserved()
+		<-p.budget.Printers()
 		return freed
 	}
 	return w
@@ -72,7 +69,7 @@ func (p *workerPool) takeIdle() (w *worker) {
 
 func (p *workerPool) put(w *worker) {
 	if w.reserved == 0 {
-		<-unreserved()
+		<-p.budget.Printers()
 		return
 	}
 	w.cursor.Rest()
@@ -83,6 +80,6 @@ func (p *workerPool) put(w *worker) {
 
 func (p *workerPool) clear() {
 	for w := p.takeIdle(); w != nil; w = p.takeIdle() {
-		p.spare.Release(w.reserved)
+		p.budget.Spare().Release(w.reserved)
 	}
 }
