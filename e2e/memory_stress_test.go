@@ -6,9 +6,9 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -87,8 +87,13 @@ func TestIdleDaemonGivesMemoryBack(t *testing.T) {
 	data := memoryData(t)
 	m := mounttest.Start(t, data)
 	m.Run("mkdir mnt/few; printf 'id\n1\n' > mnt/few/incoming/a.csv")
+	follower := exec.CommandContext(t.Context(), "cat", m.Path("few/query/follow.csv"))
+	if err := follower.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = follower.Wait() }) // it is killed
 	var open []*os.File
-	for _, path := range []string{"few/query/follow.csv", "wide/query/out.csv", "narrow/query/order:note/out.csv"} {
+	for _, path := range []string{"wide/query/out.csv", "narrow/query/order:note/out.csv"} {
 		file, err := os.Open(m.Path(path))
 		if err == nil {
 			defer func() { _ = file.Close() }()
@@ -98,12 +103,11 @@ func TestIdleDaemonGivesMemoryBack(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	go func() { _, _ = io.Copy(io.Discard, open[0]) }()
 	m.Run("DATA=.;" + readers("wide", "out.csv") + twoLoads + "cat mnt/narrow/query/order:-note/out.parquet >/dev/null;" + awaitAll)
 	t.Logf("after the work: %d MiB", residentKiB(t, m, "VmRSS")>>10)
 	mounttest.Eventually(t, "the daemon is small again", func() bool { return residentKiB(t, m, "VmRSS") < mostKiB })
 	t.Logf("idle: %d MiB", residentKiB(t, m, "VmRSS")>>10)
-	for _, file := range open[1:] {
+	for _, file := range open {
 		if _, err := file.ReadAt(make([]byte, 4096), 10<<20); err != nil {
 			t.Errorf("after the rest: %v", err)
 		}

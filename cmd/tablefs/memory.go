@@ -60,6 +60,7 @@ func restWhenIdle(store *table.Store) func(context.Context) {
 			store.DropCache()
 			runtime.GC() // what is pooled survives one collection
 			debug.FreeOSMemory()
+			_ = idle.ReleaseProgram() // the daemon only stays larger
 		})
 	}
 }
