@@ -7,10 +7,8 @@ type memo struct {
 	stamp uint64 // of the dictionary
 	texts *texts
 	size  int     // of texts, when words was last right: an unknown text may since have been added
-	words []int64 // by code, or notYet
+	words []int64 // by code; 0, which is no text's word, until looked up
 }
-
-const notYet = nullText // which no entry is
 
 // serves reports whether a vector has a dictionary that repays a memo, and readies the memo if so.
 func (m *memo) serves(t *texts, v *vector.Vector) bool {
