@@ -124,7 +124,9 @@ func (p *Plan) Batches(ctx context.Context, emit func(*vector.Batch) error) erro
 		return err
 	}
 	if direct := e.direct(); direct != nil {
-		direct.copiedBytes = min(mostCopiedBytes, p.options.Budget.WorkLimit()/8)
+		if direct.copiedBytes = mostCopiedBytes; p.options.Budget != nil {
+			direct.copiedBytes = min(mostCopiedBytes, p.options.Budget.WorkLimit()/8)
+		}
 		return direct.batches(ctx, emit)
 	}
 	return e.batches(ctx, emit)
