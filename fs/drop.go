@@ -150,6 +150,11 @@ func (d *drop) addHandle() bool {
 }
 
 func (d *drop) write(r *request, p []byte, off int64) error {
+	if seesAllTables(d.path) { // a view may name the columns of a file that has just been closed
+		if err := d.fs.settle(r, func(other *drop) bool { return other != d }); err != nil {
+			return err
+		}
+	}
 	return d.change(r, func(size int64) (int64, error) {
 		return max(size, off+int64(len(p))), d.sink.WriteAt(r, p, off)
 	})

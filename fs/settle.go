@@ -33,11 +33,12 @@ func (c *closing) begin() {
 	}
 }
 
-// visibleFrom matches the drops that can change what is at a path: those under
-// the same top-level name, or all for the shared names that start with "_".
+func seesAllTables(path string) bool { return strings.HasPrefix(path, "_") }
+
+// visibleFrom matches the drops that can change what is at a path.
 func visibleFrom(path string) func(*drop) bool {
 	top, _, _ := strings.Cut(path, "/")
-	return func(d *drop) bool { return strings.HasPrefix(top, "_") || within(d.path, top) }
+	return func(d *drop) bool { return seesAllTables(path) || within(d.path, top) }
 }
 
 func dropsUnder(drops []*drop, path string) []*drop {
