@@ -68,6 +68,39 @@ func (r *Radix) Sort(rows []uint32, words []uint64) {
 	}
 }
 
+// SortTexts sorts rows of v by their text, stably, a few bytes at a time: only
+// those that tie are given their next few. It overwrites words, one for each row.
+func (r *Radix) SortTexts(rows []uint32, words []uint64, v *vector.Vector) {
+	r.sortTexts(rows, words, v, 0)
+}
+
+// sortTexts orders rows that share their first bytes.
+func (r *Radix) sortTexts(rows []uint32, words []uint64, v *vector.Vector, shared int) {
+	if len(rows) < 2 {
+		return
+	}
+	for differ := uint64(0); differ == 0; shared += TextPerWord {
+		for i, row := range rows {
+			words[i] = TextWord(v.Bytes(int(row))[shared:])
+			differ |= words[i] ^ words[0]
+		}
+		if differ == 0 && endsText(words[0]) {
+			return
+		}
+	}
+	r.Sort(rows, words)
+	for start, end := 0, 0; start < len(rows); start = end {
+		for end < len(rows) && words[end] == words[start] {
+			end++
+		}
+		if end-start > 1 && !endsText(words[start]) {
+			r.sortTexts(rows[start:end], words[start:end], v, shared)
+		}
+	}
+}
+
+func endsText(word uint64) bool { return byte(word) <= TextPerWord }
+
 func insertionSort(rows []uint32, words []uint64) {
 	for i := 1; i < len(rows); i++ {
 		word, row, j := words[i], rows[i], i

@@ -44,8 +44,8 @@ func TestTreeIsTheSameInAnyMemory(t *testing.T) {
 			t.Fatalf("%d runs were spilled: %v", len(sorter.runs), err)
 		}
 		for _, g := range sorter.gathered {
-			if held := float64(cap(g.entries)*len(sorter.gathered)) * (entry{}).size(); held > memory {
-				t.Errorf("a worker holds %d entries", cap(g.entries))
+			if held := (cap(g.heads)*gatheredEntryBytes + cap(g.tails.Data)) * len(sorter.gathered); held > memory {
+				t.Errorf("a worker holds %d entries", cap(g.heads))
 			}
 		}
 		sorter.runs[0].sum++

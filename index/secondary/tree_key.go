@@ -1,7 +1,6 @@
 package secondary
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
 	"strings"
@@ -44,8 +43,10 @@ func textKey(text []byte) key {
 		copy(head[:], text)
 		return key{head: binary.BigEndian.Uint64(head[:])}
 	}
-	return key{binary.BigEndian.Uint64(text), unsafe.String(&text[headBytes], min(len(text), maxKeyBytes)-headBytes)}
+	return key{binary.BigEndian.Uint64(text), borrowed(text[headBytes:min(len(text), maxKeyBytes)])}
 }
+
+func borrowed(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // topKey is above or equal to every key, and stands for the open end of a range of text.
 var topKey = key{math.MaxUint64, strings.Repeat("\xFF", maxKeyBytes)}
@@ -70,22 +71,14 @@ type entry struct {
 	row int64
 }
 
-func compareEntries(a, b entry) int {
-	if a.head != b.head {
-		return cmp.Compare(a.head, b.head)
+func (e *entry) before(other *entry) bool {
+	if e.head != other.head {
+		return e.head < other.head
 	}
-	if order := strings.Compare(a.tail, b.tail); order != 0 {
-		return order
+	if e.tail != other.tail {
+		return e.tail < other.tail
 	}
-	return cmp.Compare(a.row, b.row)
-}
-
-// size is about the memory that an entry takes once it owns its tail.
-func (e entry) size() float64 { return float64(int(unsafe.Sizeof(e)) + len(e.tail)*5/4) }
-
-func (e entry) owned() entry {
-	e.tail = strings.Clone(e.tail)
-	return e
+	return e.row < other.row
 }
 
 // entriesOf lists the rows of a page that are not null. Their tails are borrowed.

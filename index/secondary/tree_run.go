@@ -7,88 +7,94 @@ import (
 	"hash"
 	"hash/crc32"
 	"io"
+	"unsafe"
 
-	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/spill"
+	"example.com/tablefs/internal/wire"
 )
 
-// run gives sorted entries one at a time.
+// run gives sorted entries a batch at a time, and then an empty one. A batch and its tails are valid until the next.
 type run interface {
-	next() (e entry, found bool, err error)
+	next() ([]entry, error)
 }
 
-type heldRun struct{ entries []entry }
-
-func (r *heldRun) next() (e entry, found bool, err error) {
-	if found = len(r.entries) > 0; found {
-		e, r.entries = r.entries[0], r.entries[1:]
-	}
-	return e, found, nil
-}
-
-// spilledRun is a run in scratch space. Each entry is its head, its row, the length of its tail, and the tail.
+// spilledRun is a run in scratch space. Each entry is its head and its row, as steps from those before, and its tail.
 type spilledRun struct {
 	offset, size int64
 	sum          uint32
 
-	in   *bufio.Reader
-	read hash.Hash32
-	data []byte
+	in    *bufio.Reader
+	read  hash.Hash32
+	last  entry
+	batch []entry
 }
 
 const (
-	fixedEntryBytes               = 8 + 8 + 4
-	leastRunBuffer, mostRunBuffer = 1 << 10, 64 << 10
+	batchEntries                  = 256
+	mostSpilledEntryBytes         = 3*binary.MaxVarintLen64 + maxKeyBytes
+	leastRunBuffer, mostRunBuffer = 1 << 9, 64 << 10
 )
 
 var errScratchDamaged = fault.Damaged.Errorf("the scratch file of an index fails its checksum; check the disk and try again")
 
-func writeRun(to *spill.File, entries func(emit func(entry) error) error) (*spilledRun, error) {
+func writeRun(to *spill.File, sorted run) (*spilledRun, error) {
 	start, sum := to.Size(), crc32.NewIEEE()
 	out := bufio.NewWriterSize(io.MultiWriter(to, sum), mostRunBuffer)
-	err := entries(func(e entry) error {
-		data := binary.LittleEndian.AppendUint64(out.AvailableBuffer(), e.head)
-		data = binary.LittleEndian.AppendUint64(data, uint64(e.row))
-		data = binary.LittleEndian.AppendUint32(data, uint32(len(e.tail)))
-		_, err := out.Write(append(data, e.tail...))
-		return err
-	})
-	if err == nil {
-		err = out.Flush()
+	var last entry
+	var data []byte
+	for {
+		batch, err := sorted.next()
+		if err != nil {
+			return nil, err
+		}
+		if len(batch) == 0 {
+			err = out.Flush()
+			return &spilledRun{offset: start, size: to.Size() - start, sum: sum.Sum32()}, err
+		}
+		data = data[:0]
+		for _, e := range batch {
+			data = binary.AppendVarint(binary.AppendUvarint(data, e.head-last.head), e.row-last.row)
+			data, last.head, last.row = wire.AppendSized(data, e.tail), e.head, e.row
+		}
+		if _, err := out.Write(data); err != nil {
+			return nil, err
+		}
 	}
-	return &spilledRun{offset: start, size: to.Size() - start, sum: sum.Sum32()}, err
 }
 
-func (r *spilledRun) open(from io.ReaderAt, buffer int) run {
-	r.read = crc32.NewIEEE()
-	r.in = bufio.NewReaderSize(io.TeeReader(io.NewSectionReader(from, r.offset, r.size), r.read), min(max(buffer, leastRunBuffer), mostRunBuffer))
+// open shares some memory between the run's bytes and its batch.
+func (r *spilledRun) open(from io.ReaderAt, memory int) run {
+	buffer := min(max(memory/2, leastRunBuffer), mostRunBuffer)
+	r.read, r.batch = crc32.NewIEEE(), make([]entry, min(buffer/int(unsafe.Sizeof(entry{})), batchEntries))
+	r.in = bufio.NewReaderSize(io.TeeReader(io.NewSectionReader(from, r.offset, r.size), r.read), buffer)
 	return r
 }
 
-func (r *spilledRun) next() (e entry, found bool, err error) {
+func (r *spilledRun) next() ([]entry, error) {
 	if r.size == 0 {
 		if r.read.Sum32() != r.sum {
-			err = errScratchDamaged
+			return nil, errScratchDamaged
 		}
-		return e, false, err
+		return nil, nil
 	}
-	if err := r.fill(fixedEntryBytes); err != nil {
-		return e, false, err
+	data, err := r.in.Peek(int(min(r.size, int64(max(r.in.Buffered(), mostSpilledEntryBytes)))))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read back the scratch file of an index: %w", err)
 	}
-	e.head, e.row = binary.LittleEndian.Uint64(r.data), int64(binary.LittleEndian.Uint64(r.data[8:]))
-	err = r.fill(int64(binary.LittleEndian.Uint32(r.data[16:])))
-	e.tail = string(r.data)
-	return e, true, err
-}
-
-func (r *spilledRun) fill(n int64) error {
-	if r.size -= n; r.size < 0 {
-		return errScratchDamaged
+	in, n, enough := wire.NewReader(data), 0, mostSpilledEntryBytes
+	if int64(len(data)) == r.size {
+		enough = 1
 	}
-	r.data = vector.Resize(r.data, int(n))
-	if _, err := io.ReadFull(r.in, r.data); err != nil {
-		return fmt.Errorf("cannot read back the scratch file of an index: %w", err)
+	for ; n < len(r.batch) && in.Len() >= enough; n++ {
+		r.last.head += in.Uvarint()
+		r.last.row += in.Varint()
+		r.batch[n] = entry{key{r.last.head, borrowed(in.Sized())}, r.last.row}
 	}
-	return nil
+	if !in.OK() {
+		return nil, errScratchDamaged
+	}
+	used, err := r.in.Discard(len(data) - in.Len())
+	r.size -= int64(used)
+	return r.batch[:n], err
 }

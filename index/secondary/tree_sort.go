@@ -1,9 +1,9 @@
 package secondary
 
 import (
-	"container/heap"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -15,27 +15,19 @@ import (
 // entrySorter sorts the entries of a column. Each worker gathers them until its share
 // of the memory is full, and spills that as a sorted run. The runs are then merged.
 type entrySorter struct {
-	source *source
-	share  float64
-
-	mu       sync.Mutex
+	source   *source
+	share    int
 	gathered map[*worker]*gathered
-	spilled  spill.File
-	runs     []*spilledRun
-}
 
-type gathered struct {
-	entries []entry
-	bytes   float64
-	err     error
+	mu      sync.Mutex
+	spilled spill.File
+	runs    []*spilledRun
 }
-
-// chunkEntries are sorted at a time, so that they fit the processor's cache.
-const chunkEntries = 1 << 15
 
 func newEntrySorter(s *source) *entrySorter {
+	const mostShare = 1 << 30 // keeps a run's places and spans within 32 bits
 	// The rest of the memory is for the slack of growing arrays, and for reading runs back.
-	share := float64(s.Memory) * 2 / 3 / float64(len(s.workers))
+	share := int(min(s.Memory/3*2/int64(len(s.workers)), mostShare))
 	sorter := &entrySorter{source: s, share: share, gathered: map[*worker]*gathered{}, spilled: spill.File{Create: s.Scratch}}
 	for i := range s.workers {
 		sorter.gathered[&s.workers[i]] = new(gathered)
@@ -47,14 +39,16 @@ func (t *entrySorter) collect(ctx context.Context) error {
 	s := t.source
 	err := s.scan(ctx, 0, s.pages(), func(w *worker, page int, v *vector.Vector) {
 		g := t.gathered[w]
+		if g.heads == nil && !v.Type.IsText() { // how many texts fit depends on their length
+			g.reserve(int(min(int64(t.share/gatheredEntryBytes+1), s.File.Rows())))
+		}
 		for _, e := range w.entriesOf(v, s.span(page).Start) {
 			if g.err != nil {
 				return
 			}
-			if g.entries, g.bytes = append(g.entries, e.owned()), g.bytes+e.size(); g.bytes >= t.share {
-				g.err = t.spill(ctx, g.entries)
-				clear(g.entries)
-				g.entries, g.bytes = g.entries[:0], 0
+			if g.add(e); g.size() >= t.share {
+				g.err = t.spill(g.sorted())
+				g.reset()
 			}
 		}
 	}, nil)
@@ -64,29 +58,21 @@ func (t *entrySorter) collect(ctx context.Context) error {
 	return err
 }
 
-func (t *entrySorter) spill(ctx context.Context, entries []entry) error {
-	var chunks []run
-	for chunk := range slices.Chunk(entries, chunkEntries) {
-		slices.SortFunc(chunk, compareEntries)
-		chunks = append(chunks, &heldRun{chunk})
-	}
+func (t *entrySorter) spill(sorted run) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	written, err := writeRun(&t.spilled, func(emit func(entry) error) error { return merge(ctx, chunks, emit) })
+	written, err := writeRun(&t.spilled, sorted)
 	t.runs = append(t.runs, written)
 	return err
 }
 
 // inOrder sorts what is still in memory on every core, and passes on all the entries.
+// An entry's tail is valid only during that call.
 func (t *entrySorter) inOrder(ctx context.Context, emit func(entry) error) error {
-	var chunks [][]entry
-	for _, g := range t.gathered {
-		chunks = slices.AppendSeq(chunks, slices.Chunk(g.entries, chunkEntries))
-	}
-	runs := make([]run, len(chunks))
-	err := work.Each(ctx, len(chunks), func(_, i int) error {
-		slices.SortFunc(chunks[i], compareEntries)
-		runs[i] = &heldRun{chunks[i]}
+	held := slices.Collect(maps.Values(t.gathered))
+	runs := make([]run, len(held))
+	err := work.Each(ctx, len(held), func(_, i int) error {
+		runs[i] = held[i].sorted()
 		return nil
 	})
 	if err != nil {
@@ -101,47 +87,53 @@ func (t *entrySorter) inOrder(ctx context.Context, emit func(entry) error) error
 func merge(ctx context.Context, runs []run, emit func(entry) error) error {
 	var heads runHeap
 	for _, r := range runs {
-		if first, found, err := r.next(); err != nil {
+		if batch, err := r.next(); err != nil {
 			return err
-		} else if found {
-			heads = append(heads, runHead{first, r})
+		} else if len(batch) > 0 {
+			heads = append(heads, &runHead{batch[0], batch[1:], r})
 		}
 	}
-	heap.Init(&heads)
-	for n := 0; len(heads) > 0; n++ {
-		if n%chunkEntries == 0 && ctx.Err() != nil {
-			return context.Cause(ctx)
+	for i := len(heads)/2 - 1; i >= 0; i-- {
+		heads.sink(i)
+	}
+	for len(heads) > 0 {
+		top := heads[0]
+		err := emit(top.entry)
+		if err == nil && len(top.batch) == 0 {
+			if top.batch, err = top.rest.next(); ctx.Err() != nil {
+				err = context.Cause(ctx)
+			}
 		}
-		if err := emit(heads[0].entry); err != nil {
-			return err
-		}
-		next, found, err := heads[0].rest.next()
 		if err != nil {
 			return err
 		}
-		if heads[0].entry = next; found {
-			heap.Fix(&heads, 0)
+		if len(top.batch) > 0 {
+			top.entry, top.batch = top.batch[0], top.batch[1:]
 		} else {
-			heap.Pop(&heads)
+			heads[0], heads = heads[len(heads)-1], heads[:len(heads)-1]
 		}
+		heads.sink(0)
 	}
 	return nil
 }
 
 type runHead struct {
 	entry
-	rest run
+	batch []entry
+	rest  run
 }
 
-// runHeap orders sorted runs by their first entries.
-type runHeap []runHead
+// runHeap orders sorted runs by their first entries. Unlike container/heap, it compares them without a call.
+type runHeap []*runHead
 
-func (h *runHeap) Len() int           { return len(*h) }
-func (h *runHeap) Less(i, j int) bool { return compareEntries((*h)[i].entry, (*h)[j].entry) < 0 }
-func (h *runHeap) Swap(i, j int)      { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
-func (h *runHeap) Push(head any)      { *h = append(*h, head.(runHead)) }
-
-func (h *runHeap) Pop() any {
-	*h = (*h)[:len(*h)-1]
-	return nil
+func (h runHeap) sink(at int) {
+	for child := 2*at + 1; child < len(h); at, child = child, 2*child+1 {
+		if child+1 < len(h) && h[child+1].before(&h[child].entry) {
+			child++
+		}
+		if !h[child].before(&h[at].entry) {
+			return
+		}
+		h[at], h[child] = h[child], h[at]
+	}
 }
