@@ -17,8 +17,7 @@ import (
 func (e *ChunkEncoder) appendNumbers(dst []byte, v *vector.Vector, stats *Stats) ([]byte, layout) {
 	values := withoutNulls(&e.filled, v.Ints, v.Nulls)
 	if slices.ContainsFunc(v.High, func(high int64) bool { return high != 0 }) {
-		bounds := StatsOf(v)
-		stats.Min, stats.Max = bounds.Min, bounds.Max
+		stats.Min, stats.Max = wideBounds(v)
 		dst = e.appendStream(dst, values)
 		return e.appendStream(dst, withoutNulls(&e.filled, v.High, v.Nulls)), wideLayout
 	}

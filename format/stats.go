@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
@@ -23,14 +24,46 @@ type Stats struct {
 // NullStats describes n null rows.
 func NullStats(n int64) Stats { return Stats{Rows: n, Nulls: n} }
 
-// StatsOf describes a vector, with exact bounds and no width. It goes value by
-// value, so it is not for hot paths.
-func StatsOf(v *vector.Vector) (s Stats) {
-	for i := range v.Len() {
-		value := v.Value(i)
-		s.Merge(&Stats{Rows: 1, Nulls: types.BoolValue(value.Null).Int, Min: value, Max: value})
+// StatsOf describes a vector, with exact bounds and no width.
+func StatsOf(v *vector.Vector) Stats { return statsOf(v, new([]int64)) }
+
+func statsOf(v *vector.Vector, buffer *[]int64) Stats {
+	s := Stats{Rows: int64(v.Len()), Nulls: int64(v.CountNulls())}
+	switch {
+	case !s.HasValues():
+	case v.Type.IsText():
+		least, greatest := textBounds(fewerRepeats(v))
+		s.Min.Text, s.Max.Text = string(least), string(greatest)
+	case len(v.High) > 0:
+		s.Min, s.Max = wideBounds(v)
+	default:
+		s.Min.Int, s.Max.Int = kernel.MinMax(withoutNulls(buffer, v.Ints, v.Nulls))
 	}
 	return s
+}
+
+// fewerRepeats returns the same set of texts as v has, each only once if a small dictionary makes that cheap.
+func fewerRepeats(v *vector.Vector) *vector.Vector {
+	if v.Dictionary == nil || v.Dictionary.Len() > v.Len()/4 {
+		return v
+	}
+	seen, distinct := make([]bool, v.Dictionary.Len()), &vector.Vector{Type: v.Type, Data: v.Data}
+	for i, code := range v.Codes[:v.Len()] {
+		if !v.IsNull(i) && !seen[code] {
+			seen[code], distinct.Spans = true, append(distinct.Spans, v.Spans[i])
+		}
+	}
+	return distinct
+}
+
+func wideBounds(v *vector.Vector) (least, greatest types.Value) {
+	var s Stats
+	for i := range v.Len() {
+		if value := v.Value(i); !value.Null {
+			s.Merge(&Stats{Rows: 1, Min: value, Max: value})
+		}
+	}
+	return s.Min, s.Max
 }
 
 // HasValues reports whether any row is not null.
@@ -83,13 +116,18 @@ func (s *Stats) setTextBounds(least, greatest []byte) {
 	s.Max.Text = string(greatest)
 }
 
-// textBounds finds the least and greatest rows of v, which has a value and whose
-// Data is padded. Most rows are ruled out by their first eight bytes.
+// textBounds finds the least and greatest rows of v, which has a value.
+// Most rows are ruled out by their first eight bytes.
 func textBounds(v *vector.Vector) (least, greatest []byte) {
-	data := v.Data[:cap(v.Data)]
+	data, last := v.Data[:cap(v.Data)], [8]byte{}
 	lowest, highest, first := ^uint64(0), uint64(0), true
 	for i, span := range v.Spans {
-		prefix := binary.BigEndian.Uint64(data[span.Start:]) &^ (^uint64(0) >> (8 * min(span.Len(), 8)))
+		word := data[span.Start:]
+		if len(word) < 8 {
+			word = last[:]
+			copy(word, data[span.Start:])
+		}
+		prefix := binary.BigEndian.Uint64(word) &^ (^uint64(0) >> (8 * min(span.Len(), 8)))
 		if prefix > lowest && prefix < highest || v.IsNull(i) {
 			continue
 		}

@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -10,38 +11,32 @@ import (
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/work"
 )
 
-// Verify reads the whole file, past the cache, and checks every checksum, that
-// no byte lies outside one, and that the statistics describe the values.
+// Verify reads the whole file on every core, past the cache, and checks every checksum,
+// that no byte lies outside one, and that the statistics describe the values.
 func (f *File) Verify() error {
 	if err := f.verifyEnds(); err != nil {
 		return err
 	}
+	verifiers, stored := make([]verifier, work.Cores()), make([][]byteRange, f.Blocklets())
+	err := work.Each(context.Background(), len(stored), func(worker, blocklet int) (err error) {
+		stored[blocklet], err = f.verifyBlocklet(blocklet, &verifiers[worker])
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	next := int64(headerSize)
-	var ruler render.Ruler
-	for blocklet := range f.Blocklets() {
-		var stored []ChunkInfo
-		for _, id := range f.ids {
-			chunk, err := f.readDirectory(blocklet, id)
-			if err == nil {
-				err = chunk.walk("", func(_ string, c *ChunkReader) error { return c.verify(&ruler) })
-			}
-			if err != nil {
-				return err
-			}
-			if chunk.HasValues() {
-				stored = append(stored, chunk.ChunkInfo)
-			}
-		}
-		slices.SortFunc(stored, func(a, b ChunkInfo) int { return cmp.Compare(a.offset, b.offset) })
-		for _, chunk := range stored {
-			if chunk.offset == next {
-				next += int64(chunk.size)
+	for _, chunks := range stored {
+		for _, chunk := range chunks {
+			if chunk.start == next {
+				next = chunk.end
 			}
 		}
 	}
-	next, err := f.verifyLeaves(next)
+	next, err = f.verifyLeaves(next)
 	if err != nil {
 		return err
 	}
@@ -49,6 +44,32 @@ func (f *File) Verify() error {
 		return f.damaged("no chunk starts at byte %d", next)
 	}
 	return f.verifyTotals()
+}
+
+// verifier holds the buffers of one goroutine.
+type verifier struct {
+	ruler  render.Ruler
+	filled []int64
+}
+
+type byteRange struct{ start, end int64 }
+
+// verifyBlocklet returns where its chunks lie, in the order of the file.
+func (f *File) verifyBlocklet(blocklet int, buffers *verifier) (stored []byteRange, err error) {
+	for _, id := range f.ids {
+		chunk, err := f.readDirectory(blocklet, id)
+		if err == nil {
+			err = chunk.walk("", func(_ string, c *ChunkReader) error { return c.verify(buffers) })
+		}
+		if err != nil {
+			return nil, err
+		}
+		if chunk.HasValues() {
+			stored = append(stored, byteRange{chunk.offset, chunk.offset + int64(chunk.size)})
+		}
+	}
+	slices.SortFunc(stored, func(a, b byteRange) int { return cmp.Compare(a.start, b.start) })
+	return stored, nil
 }
 
 // verifyEnds compares the header, footer and trailer with what they must be.
@@ -72,11 +93,11 @@ func (f *File) verifyEnds() error {
 	return err
 }
 
-func (c *ChunkReader) verify(ruler *render.Ruler) error {
+func (c *ChunkReader) verify(buffers *verifier) error {
 	var total Stats
 	err := c.eachPage(func(i int, page *Page, s *Scratch) error {
 		total.Merge(c.PageStats(i))
-		if page.Read(&s.vector, nil, s); !c.describes(c.PageStats(i), &s.vector, ruler) {
+		if page.Read(&s.vector, nil, s); !c.describes(c.PageStats(i), &s.vector, buffers) {
 			return c.damaged(c.pages[i].extent, "does not match its statistics")
 		}
 		return nil
@@ -107,8 +128,8 @@ func (c *ChunkReader) eachPage(visit func(i int, page *Page, s *Scratch) error) 
 
 var spareScratch memory.Pool[Scratch]
 
-func (c *ChunkReader) describes(stats *Stats, v *vector.Vector, ruler *render.Ruler) bool {
-	found := StatsOf(v)
+func (c *ChunkReader) describes(stats *Stats, v *vector.Vector, buffers *verifier) bool {
+	found := statsOf(v, &buffers.filled)
 	if !found.HasValues() {
 		return found == *stats
 	}
@@ -118,7 +139,7 @@ func (c *ChunkReader) describes(stats *Stats, v *vector.Vector, ruler *render.Ru
 		found.setTextBounds([]byte(found.Min.Text), []byte(found.Max.Text))
 	}
 	if found.Width = stats.Width; c.WidthHolds(c.Type) {
-		found.Width = int64(ruler.Values(v))
+		found.Width = int64(buffers.ruler.Values(v))
 	}
 	return found == *stats
 }
