@@ -48,9 +48,6 @@ type batchWriter struct {
 	encoding []*gathered
 	spare    *gathered
 	total    int64
-
-	piece vector.Vector
-	picks []uint32
 }
 
 // gathered is the rows of one blocklet.
@@ -71,12 +68,14 @@ func (w *batchWriter) add(batch *vector.Batch) error {
 		}
 		g := w.filling
 		end := min(batch.Rows, start+pageRows-g.rows%pageRows)
+		bytes := sizeOf(batch, start, end)
 		// Long text may fill a blocklet before it fills a page.
-		for end > start+1 && sizeOf(batch, start, end) > limit {
+		for end > start+1 && bytes > limit {
 			end = (start + end) / 2
+			bytes = sizeOf(batch, start, end)
 		}
 		w.copyRows(batch, start, end)
-		start = end
+		g.rows, g.bytes, start = g.rows+end-start, g.bytes+bytes, end
 		if g.bytes >= 2*limit || g.bytes >= limit && g.rows%pageRows == 0 {
 			if err := w.endBlocklet(); err != nil {
 				return err
@@ -113,22 +112,13 @@ func (w *batchWriter) copyRows(batch *vector.Batch, start, end int) {
 	if g.rows/pageRows == len(g.pages) {
 		g.pages = append(g.pages, make([]vector.Vector, len(w.Schema)))
 	}
-	w.picks = vector.Resize(w.picks, end-start)
-	for i := range w.picks {
-		w.picks[i] = uint32(start + i)
-	}
 	for i, v := range batch.Columns {
 		page := &g.pages[g.rows/pageRows][i]
 		if g.rows%pageRows == 0 {
 			page.Reset(w.Schema[i].Type, 0)
 		}
-		if end-start < batch.Rows {
-			w.piece.Take(v, w.picks)
-			v = &w.piece
-		}
-		page.Extend(v)
+		page.ExtendRange(v, start, end)
 	}
-	g.rows, g.bytes = g.rows+end-start, g.bytes+sizeOf(batch, start, end)
 }
 
 // endBlocklet encodes in the background if there is memory for that. It waits for neither

@@ -11,15 +11,58 @@ func (v *Vector) Extend(src *Vector) {
 		return
 	}
 	v.Spans = roomFor(v.Spans, n)[:had+n]
-	spans, data := v.Spans[had:], v.owned
-	for i, span := range src.Spans {
-		start := len(data)
-		if !src.IsNull(i) {
-			data = append(roomFor(data, int(span.End-span.Start)), src.Data[span.Start:span.End]...)
-		}
-		spans[i] = Span{uint32(start), uint32(len(data))}
+	v.owned = appendTexts(v.owned, v.Spans[had:], src)
+	v.Data = v.owned
+}
+
+// ExtendRange is Extend for the rows of src from start up to end.
+func (v *Vector) ExtendRange(src *Vector, start, end int) {
+	v.Extend(&Vector{
+		Type: src.Type, Data: src.Data, Nulls: rangeOf(src.Nulls, start, end),
+		Ints: rangeOf(src.Ints, start, end), High: rangeOf(src.High, start, end), Spans: rangeOf(src.Spans, start, end),
+	})
+}
+
+// rangeOf leaves an absent part of a vector absent.
+func rangeOf[T any](part []T, start, end int) []T {
+	if len(part) == 0 {
+		return nil
 	}
-	v.owned, v.Data = data, data
+	return part[start:end]
+}
+
+// appendTexts lays the texts of src end to end, and sets spans to where they lie.
+func appendTexts(data []byte, spans []Span, src *Vector) []byte {
+	// A copy of a fixed size needs no call. What it writes past a text, the next overwrites.
+	const shortText = 32
+	end, shift, gaps := len(data), uint32(0), uint32(0)
+	for i, span := range src.Spans {
+		if i == 0 {
+			shift = span.Start - uint32(end)
+		}
+		start := end
+		if !src.IsNull(i) {
+			end += span.Len()
+		}
+		spans[i], gaps = Span{uint32(start), uint32(end)}, gaps|((span.Start-uint32(start))^shift)
+	}
+	from, added := src.Data[:cap(src.Data)], end-len(data)
+	if gaps == 0 && added > 0 {
+		return append(roomFor(data, added), from[src.Spans[0].Start:][:added]...)
+	}
+	data = roomFor(data, added)[:end]
+	for i, span := range spans {
+		if span.Start == span.End {
+			continue
+		}
+		to, text := data[span.Start:], from[src.Spans[i].Start:]
+		if span.Len() <= shortText && min(len(to), len(text)) >= shortText {
+			*(*[shortText]byte)(to) = [shortText]byte(text)
+		} else {
+			copy(to, text[:span.Len()])
+		}
+	}
+	return data
 }
 
 // roomFor doubles a slice that is too short for n more, where append would add only a quarter.
