@@ -21,6 +21,8 @@ type Table struct {
 	slots   slots
 	direct  direct // used instead of slots while it has an array
 	scratch Scratch
+
+	nullNumber uint32 // if the key is one text; Missing until a null comes
 }
 
 // words is keys as integers, by column and then row.
@@ -53,7 +55,7 @@ func New(columns []types.Type) *Table {
 			t.texts[c] = newTexts()
 		}
 	}
-	t.direct = newDirect(n)
+	t.direct, t.nullNumber = newDirect(n), Missing
 	return t
 }
 
@@ -76,7 +78,7 @@ func (t *Table) Reserve(n int) {
 	for c, values := range t.keys.values {
 		t.keys.values[c] = slices.Grow(values, max(0, n-t.count))
 	}
-	if t.direct.numbers == nil {
+	if t.direct.numbers == nil && !t.isLoneText() {
 		t.slots.reserve(n)
 	}
 }
@@ -88,7 +90,9 @@ func (t *Table) Insert(dst []uint32, columns []*vector.Vector, rows int) []uint3
 	}
 	s := &t.scratch
 	t.reduce(s, columns, rows, true)
-	if t.makeRoom(&s.batch, rows); t.direct.numbers != nil {
+	if t.isLoneText() {
+		t.insertLoneText(dst, s)
+	} else if t.makeRoom(&s.batch, rows); t.direct.numbers != nil {
 		t.insertDirect(dst, s)
 	} else {
 		t.search(dst, s, true)
@@ -104,7 +108,9 @@ func (t *Table) Find(dst []uint32, columns []*vector.Vector, rows int, s *Scratc
 		}
 		return dst
 	}
-	if t.reduce(s, columns, rows, false); t.direct.numbers != nil {
+	if t.reduce(s, columns, rows, false); t.isLoneText() {
+		t.findLoneText(dst, s)
+	} else if t.direct.numbers != nil {
 		t.direct.find(dst, &s.batch, &s.found)
 	} else {
 		t.search(dst, s, false)

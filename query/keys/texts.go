@@ -2,10 +2,9 @@ package keys
 
 import (
 	"bytes"
+	"hash/maphash"
 	"math"
 	"slices"
-
-	"github.com/zeebo/xxh3"
 
 	"example.com/tablefs/format/vector"
 )
@@ -15,6 +14,8 @@ const (
 	nullText    = 0
 	unknownText = -1
 )
+
+var textSeed = maphash.MakeSeed()
 
 // texts numbers the distinct texts of one column.
 type texts struct {
@@ -81,7 +82,7 @@ func (t *texts) words(dst []int64, v *vector.Vector, m *memo, s *Scratch, insert
 func (t *texts) plainWords(dst []int64, v *vector.Vector, s *Scratch, insert bool) {
 	s.hashes = vector.Resize(s.hashes, len(dst))
 	for i := range dst {
-		s.hashes[i] = xxh3.Hash(v.Bytes(i))
+		s.hashes[i] = maphash.Bytes(textSeed, v.Bytes(i))
 	}
 	const cachedTexts = 1 << 13
 	if len(t.ends) > cachedTexts {
