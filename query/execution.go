@@ -45,7 +45,7 @@ func (e *execution) result() (exec.Stream, []plan.Column) {
 	return exec.Project(outputs, e.stream(e.query.Root, nil)), plan.Assigned(outputs)
 }
 
-// smallResult is how many bytes of a finished result stay in memory. They are not
+// smallResult is how many bytes of a finished result always stay in memory. They are not
 // reserved, because whoever reads them may wait for the whole budget.
 const smallResult = 1 << 20
 

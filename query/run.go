@@ -5,7 +5,6 @@ import (
 
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/internal/spill"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/sqlfilter"
@@ -26,7 +25,7 @@ type Run struct {
 
 	dictionaries []*index.Dictionary // by column, if vectors are to have the table's
 	countPages   bool
-	temporary    *spill.File // behind the parts, if they are a large stored result
+	temporary    *temporaryFile // behind the parts, if they are a large stored result
 }
 
 // part is the rows of a blocklet from start up to end.

@@ -26,9 +26,8 @@ const temporaryBlockletRows, temporaryBlockletBytes = 1 << 16, 2 << 20
 func (e *execution) store(ctx context.Context) (run *Run, err error) {
 	stream, columns := e.result()
 	t := &temporary{columns: columns, workers: make([]blockletBuilder, work.Cores())}
-	t.file.Create = func() (spill.Scratch, error) { return e.env.Scratch() }
-	t.file.Fits = func(bytes int64) bool { return bytes <= smallResult }
-	t.writer = format.NewWriter(&t.file, temporaryOptions)
+	t.file = newTemporaryFile(e.env.Budget, func() (spill.Scratch, error) { return e.env.Scratch() })
+	t.writer = format.NewWriter(t.file, temporaryOptions)
 	defer func() {
 		if run == nil {
 			t.file.Close()
@@ -47,10 +46,10 @@ func (e *execution) store(ctx context.Context) (run *Run, err error) {
 		return nil, err
 	}
 	cache := e.env.Budget.Cache()
-	if !t.file.OnDisk() {
+	if t.file.Size() <= smallResult {
 		cache = nil
 	}
-	file, err := format.Open("the temporary file of a query", &t.file, footer, cache)
+	file, err := format.Open("the temporary file of a query", t.file, footer, cache)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +63,7 @@ type temporary struct {
 	workers []blockletBuilder
 
 	mu     sync.Mutex
-	file   spill.File
+	file   *temporaryFile
 	writer *format.Writer
 	parts  []int // of each blocklet
 }
@@ -156,7 +155,7 @@ func (t *temporary) open(file *format.File) *Run {
 		schema[i], columns[i] = column.Column, slots.New(column.Column)
 	}
 	table := index.NewTable(func(int) ([]*format.File, error) { return []*format.File{file}, nil }, 1)
-	r := (&Run{plan: &pipeline{source: &source{columns: schema, index: table}}, visit: memory.NewVisit(), temporary: &t.file}).giving(asExprs(columns))
+	r := (&Run{plan: &pipeline{source: &source{columns: schema, index: table}}, visit: memory.NewVisit(), temporary: t.file}).giving(asExprs(columns))
 	r.setFilter(sqlfilter.Always{})
 	for number := range t.parts {
 		r.parts = append(r.parts, part{index.Blocklet{File: file, Number: number}, 0, file.BlockletRows(number)})

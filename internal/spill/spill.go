@@ -2,7 +2,6 @@
 package spill
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 
@@ -22,14 +21,15 @@ type File struct {
 	// Fits reports whether so many bytes in all may stay in memory. If it is nil, none do.
 	Fits func(bytes int64) bool
 
-	held    []byte
+	held    pieces
 	spilled Scratch
 	size    int64
 }
 
 func (f *File) Write(data []byte) (n int, err error) {
 	if f.spilled == nil && f.Fits != nil && f.Fits(f.size+int64(len(data))) {
-		f.held, f.size = append(f.held, data...), f.size+int64(len(data))
+		f.held.add(data)
+		f.size += int64(len(data))
 		return len(data), nil
 	}
 	if err = f.spill(); err == nil {
@@ -49,7 +49,9 @@ func (f *File) spill() error {
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteAt(f.held, 0)
+	for i := 0; i < len(f.held) && err == nil; i++ {
+		_, err = file.WriteAt(f.held[i], int64(i)*pieceBytes)
+	}
 	f.spilled, f.held = file, nil
 	return err
 }
@@ -57,18 +59,18 @@ func (f *File) spill() error {
 // ReadAt implements io.ReaderAt.
 func (f *File) ReadAt(dst []byte, offset int64) (int, error) {
 	if f.spilled == nil {
-		return bytes.NewReader(f.held).ReadAt(dst, offset)
+		return f.held.ReadAt(dst, offset)
 	}
 	return f.spilled.ReadAt(dst, offset)
 }
 
-// Bytes returns some of what was written, read-only. It copies only what is on disk.
+// Bytes returns some of what was written, read-only. It seldom copies what is in memory.
 func (f *File) Bytes(start, end int64) ([]byte, error) {
-	if f.spilled == nil {
-		return f.held[start:end], nil
+	if rest := f.held.from(start); int64(len(rest)) >= end-start {
+		return rest[:end-start], nil
 	}
 	data := make([]byte, end-start)
-	if n, err := f.spilled.ReadAt(data, start); n < len(data) {
+	if n, err := f.ReadAt(data, start); n < len(data) {
 		return nil, fmt.Errorf("cannot read back a temporary file: %w", err)
 	}
 	return data, nil
@@ -80,8 +82,9 @@ func (f *File) Size() int64 { return f.size }
 // OnDisk reports whether the bytes have left memory.
 func (f *File) OnDisk() bool { return f.spilled != nil }
 
-// Close frees the scratch space.
+// Close frees the memory or the scratch space, even if something still refers to the File.
 func (f *File) Close() {
+	f.held = nil
 	if f.spilled != nil {
 		disk.Release(f.spilled)
 	}
