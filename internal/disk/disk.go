@@ -88,12 +88,17 @@ func MakeDirs(fsys FS, dir string) error {
 	if err := MakeDirs(fsys, parent); err != nil {
 		return err
 	}
+	return MakeDir(fsys, dir)
+}
+
+// MakeDir is MakeDirs for a directory whose parent is known to be durable.
+func MakeDir(fsys FS, dir string) error {
 	err := fsys.Mkdir(dir)
 	existed := errors.Is(err, fs.ErrExist)
 	if err != nil && !existed {
 		return err
 	}
-	err = fsys.SyncDir(parent)
+	err = fsys.SyncDir(filepath.Dir(dir))
 	if existed && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EINVAL) || errors.Is(err, syscall.EROFS)) {
 		return nil // a parent that is unreadable or cannot be synced is not ours
 	}

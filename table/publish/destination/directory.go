@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"example.com/tablefs/internal/disk"
@@ -22,7 +23,10 @@ const draftPrefix = ".tablefs-draft-"
 
 // directory is a Destination of files. They are published for other programs to
 // read, so unlike those of a store they get the modes that the umask allows.
-type directory struct{ root string }
+type directory struct {
+	root    string
+	durable *sync.Map // the fs.FileInfo of each directory whose path has been synced
+}
 
 func openDirectory(path string) (Destination, error) {
 	if path == "" {
@@ -35,7 +39,7 @@ func openDirectory(path string) (Destination, error) {
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
 		return nil, fault.Invalid.Errorf("the destination %q is a file; %s", root, addressForms)
 	}
-	return directory{root}, checkListable(root)
+	return directory{root, new(sync.Map)}, checkListable(root)
 }
 
 func (d directory) path(name string) string { return filepath.Join(d.root, name) }
@@ -129,7 +133,7 @@ func (d directory) store(ctx context.Context, name string, write func(io.Writer)
 	}
 	path := d.path(name)
 	dir := filepath.Dir(path)
-	if err := disk.MakeDirs(sharedDirs{}, dir); err != nil {
+	if err := d.makeDurable(dir); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(filepath.Join(dir, draftPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -148,6 +152,30 @@ func (d directory) store(ctx context.Context, name string, write func(io.Writer)
 		return err
 	}
 	return disk.OS{}.SyncDir(dir)
+}
+
+// makeDurable creates the root or a directory below it. It syncs the path once, and not for each file.
+func (d directory) makeDurable(dir string) error {
+	if known, ok := d.durable.Load(dir); ok {
+		if now, err := os.Stat(dir); err == nil && os.SameFile(known.(fs.FileInfo), now) {
+			return nil
+		}
+	}
+	create := disk.MakeDirs
+	if len(dir) > len(d.root) {
+		if err := d.makeDurable(filepath.Dir(dir)); err != nil {
+			return err
+		}
+		create = disk.MakeDir
+	}
+	if err := create(sharedDirs{}, dir); err != nil {
+		return err
+	}
+	info, err := os.Stat(dir)
+	if err == nil {
+		d.durable.Store(dir, info)
+	}
+	return err
 }
 
 // sharedDirs is the real file system, with directories as open as the umask allows.
