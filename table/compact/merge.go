@@ -52,7 +52,7 @@ func (m *merge) run(ctx context.Context) error {
 		if err == nil {
 			metrics.Compactions.Add(1)
 			event.Log(slog.LevelInfo, "compaction", slog.String("table", m.table.Name()),
-				slog.Int("segments", len(m.inputs)), slog.Int64("rows", int64(rows)), event.Seconds(time.Since(began)))
+				slog.Int("segments", len(m.inputs)), slog.Int64("rows", rows), event.Seconds(time.Since(began)))
 		}
 		if !errors.Is(err, segment.ErrSchemaChanged) {
 			return err
