@@ -35,7 +35,7 @@ func TestBackupsDuringTraffic(t *testing.T) {
 			}
 		}
 	})
-	for range stress.Pick(4, 100) {
+	for range stress.Pick(4, 25) { // each round checks a larger table
 		traffic.awaitDrops(10)
 		want, home := traffic.acknowledgedFrom(0), t.TempDir()
 		backUp(home)
