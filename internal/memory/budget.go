@@ -40,6 +40,7 @@ type Budget struct {
 	cache    Cache
 	spare    *Budget
 	reports  Gate
+	exports  Gate
 	printers Gate
 }
 
@@ -57,6 +58,7 @@ func divide(limit, shared, unreserved int64) *Budget {
 	b.limit, b.cache.limit = limit, shared*cachePercent/100-unreserved
 	b.spare = NewWorkBudget(shared * sparePercent / 100)
 	b.reports = make(Gate, max(1, shared/reportBytes))
+	b.exports = make(Gate, cap(b.reports))
 	b.printers = make(Gate, max(1, min(shared/printerBytes, int64(work.Cores()))))
 	return b
 }
@@ -78,6 +80,9 @@ func (b *Budget) Spare() *Budget { return b.spare }
 
 // Reports bounds the queries that sort, group or join at one time.
 func (b *Budget) Reports() Gate { return b.reports }
+
+// Exports bounds the Parquet files and workbooks that are written at one time. Each may run a report.
+func (b *Budget) Exports() Gate { return b.exports }
 
 // Printers bounds the goroutines that print results without a part of the spare memory.
 func (b *Budget) Printers() Gate { return b.printers }

@@ -32,7 +32,9 @@ func Spooled[E Encoder, W Writer[E]](start func(io.Writer, types.Schema) (W, err
 		return newSpooledFile(func(ctx context.Context, out io.Writer) error {
 			w, err := start(out, plan.Schema())
 			if err == nil {
-				err = encode(ctx, plan, func() Encoder { return w.NewEncoder() })
+				err = plan.Budget().Exports().Pass(ctx, func() error {
+					return encode(ctx, plan, func() Encoder { return w.NewEncoder() })
+				})
 			}
 			if err != nil {
 				return err
