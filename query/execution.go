@@ -31,7 +31,7 @@ func newExecution(p *Plan, q *plan.Query, views []string) *execution {
 
 // direct returns the whole query as a pipeline, or nil.
 func (e *execution) direct() *pipeline {
-	return e.pipeline(e.query.Root, assignedExprs(e.query.Outputs))
+	return e.pipeline(e.query.Root, plan.AssignedExprs(e.query.Outputs))
 }
 
 // result returns the query's stream, and the columns of that which are its outputs.

@@ -24,7 +24,7 @@ func (e *execution) explainTree(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := appendTree([]string{fault.OneLine("select " + spellAll(assignedExprs(e.query.Outputs), ", "))}, e.query.Root, "  ")
+	lines := appendTree([]string{fault.OneLine("select " + spellAll(plan.AssignedExprs(e.query.Outputs), ", "))}, e.query.Root, "  ")
 	for _, scan := range e.trace.scans {
 		report, err := scan.report()
 		if err != nil {
@@ -55,7 +55,7 @@ func describeNode(node plan.Node) string {
 	case *plan.Filter:
 		return "filter " + spellAll(n.Conditions, " AND ")
 	case *plan.Project:
-		return clause("compute ", spellAll(assignedExprs(n.Compute), ", "))
+		return clause("compute ", spellAll(plan.AssignedExprs(n.Compute), ", "))
 	case *plan.Aggregate:
 		return describeAggregate(n)
 	case *plan.Join:
@@ -85,7 +85,7 @@ func describeAggregate(n *plan.Aggregate) string {
 		}
 		calls = append(calls, call.Function+"("+argument+")")
 	}
-	return "aggregate" + clause(" ", strings.Join(calls, ", ")) + clause(" by ", spellAll(assignedExprs(n.Keys), ", "))
+	return "aggregate" + clause(" ", strings.Join(calls, ", ")) + clause(" by ", spellAll(plan.AssignedExprs(n.Keys), ", "))
 }
 
 var joinNames = map[plan.JoinKind]string{

@@ -74,7 +74,7 @@ func (f *flattener) flatten(node plan.Node) (scan *plan.Scan) {
 		if scan = f.flatten(n.Input); f.computed == nil {
 			f.computed = map[int]sqlfilter.Expr{}
 		}
-		for i, expr := range f.inline(assignedExprs(n.Compute)) {
+		for i, expr := range f.inline(plan.AssignedExprs(n.Compute)) {
 			f.computed[n.Compute[i].Column.Index] = expr
 		}
 	case *plan.Limit:
@@ -101,14 +101,6 @@ func (f *flattener) inline(exprs []sqlfilter.Expr) []sqlfilter.Expr {
 		f.tooLarge = f.tooLarge || sqlfilter.Size(inlined[i]) > limits.ExpressionNodes
 	}
 	return inlined
-}
-
-func assignedExprs(assignments []plan.Assignment) []sqlfilter.Expr {
-	exprs := make([]sqlfilter.Expr, len(assignments))
-	for i, a := range assignments {
-		exprs[i] = a.Expr
-	}
-	return exprs
 }
 
 func asExprs(columns []plan.Column) []sqlfilter.Expr {

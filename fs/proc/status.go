@@ -56,7 +56,7 @@ var owners [1024]atomic.Uint32
 
 // Process returns the process that a thread belongs to, or 0.
 func (id ID) Process() ID {
-	// Signal 0 is never sent: it tests a guess for a twentieth of the cost of reading /proc.
+	// Signal 0 is never sent: it tests a guess in one system call, without reading /proc.
 	slot := &owners[int(id)%len(owners)]
 	for _, guess := range [...]ID{ID(slot.Load()), id} {
 		if err := unix.Tgkill(int(guess), int(id), 0); err == nil || errors.Is(err, unix.EPERM) {

@@ -13,7 +13,7 @@ func Query(q *plan.Query) (*plan.Query, error) {
 		return nil, o.err
 	}
 	better := *q
-	better.Root = prune(root, slots(nil).with(expressions(q.Outputs)...))
+	better.Root = prune(root, slots(nil).with(plan.AssignedExprs(q.Outputs)...))
 	return &better, nil
 }
 
@@ -63,14 +63,6 @@ func (s slots) covers(expr sqlfilter.Expr) bool {
 		}
 	}
 	return true
-}
-
-func expressions(assignments []plan.Assignment) []sqlfilter.Expr {
-	exprs := make([]sqlfilter.Expr, len(assignments))
-	for i, a := range assignments {
-		exprs[i] = a.Expr
-	}
-	return exprs
 }
 
 // partition keeps the order within each half.

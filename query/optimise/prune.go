@@ -21,13 +21,13 @@ func prune(node plan.Node, needed slots) plan.Node {
 		if len(compute) == 0 {
 			return prune(n.Input, needed)
 		}
-		return &plan.Project{Input: prune(n.Input, needed.with(expressions(compute)...)), Keep: where(n.Keep, needed.holds), Compute: compute}
+		return &plan.Project{Input: prune(n.Input, needed.with(plan.AssignedExprs(compute)...)), Keep: where(n.Keep, needed.holds), Compute: compute}
 	case *plan.Aggregate:
 		calls := where(n.Calls, func(call plan.Call) bool { return needed.holds(call.Column) })
 		if len(n.Keys)+len(calls) == 0 {
 			calls = n.Calls[:min(len(n.Calls), 1)]
 		}
-		below := slots(nil).with(expressions(n.Keys)...)
+		below := slots(nil).with(plan.AssignedExprs(n.Keys)...)
 		for _, call := range calls {
 			below = below.with(call.Argument)
 		}

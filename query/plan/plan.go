@@ -33,6 +33,15 @@ type Assignment struct {
 	Expr   sqlfilter.Expr
 }
 
+// AssignedExprs returns the expression of each assignment.
+func AssignedExprs(assignments []Assignment) []sqlfilter.Expr {
+	exprs := make([]sqlfilter.Expr, len(assignments))
+	for i, a := range assignments {
+		exprs[i] = a.Expr
+	}
+	return exprs
+}
+
 // Node is one operator. Filter, Project and Limit keep the order of their input.
 type Node interface {
 	// Columns are those that the node gives to the one above.
