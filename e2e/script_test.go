@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -34,6 +35,12 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("LC_ALL", "C")
 			env.Defer(func() { mounttest.DetachUnder(env.WorkDir) })
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "root" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return os.Geteuid() == 0, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"sh": func(ts *testscript.TestScript, mustFail bool, args []string) {

@@ -43,7 +43,7 @@ func (a *appender) write(r *request, p []byte, _ int64) error {
 func (a *appender) flush(r *request) error {
 	return a.do(r, func() error {
 		// A shell closes a copy of the descriptor after each `echo >&3`, and goes on.
-		if proc.ID(r.caller.PID).Writes(proc.File{Name: path.Base(a.path), Inode: inodeOf(a.path)}) {
+		if proc.ID(r.caller.PID).Writes(proc.File{Name: path.Base(a.path), Inode: a.fs.inodeOf(a.path)}) {
 			return nil
 		}
 		return a.target.Flush(r, r.thread.Exit(r.caller.UID) != proc.Exit{})

@@ -78,6 +78,7 @@ func (f *fileSystem) stat(r *request, id uint64, out *fuse.AttrOut) error {
 			return err
 		}
 		if state.attr = file.Attr(); isFixed(file) {
+			state.attr.ModTime = f.mtimeOf(n, state.size)
 			out.SetTimeout(trustFor)
 		}
 	}

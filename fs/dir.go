@@ -54,7 +54,7 @@ func (f *fileSystem) ReadDir(interrupt <-chan struct{}, in *fuse.ReadIn, out *fu
 			if entry.IsDir {
 				mode = syscall.S_IFDIR
 			}
-			if !out.AddDirEntry(fuse.DirEntry{Name: entry.Name, Mode: mode, Ino: inodeOf(join(r.path, entry.Name))}) {
+			if !out.AddDirEntry(fuse.DirEntry{Name: entry.Name, Mode: mode, Ino: f.inodeOf(join(r.path, entry.Name))}) {
 				break
 			}
 		}

@@ -60,7 +60,7 @@ func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 		f.mu.Lock()
 		n := f.addNode(r.path, written)
 		// Its own number tells this file's descriptors from those of a namesake.
-		n.inode = inodeOf(r.path + "/" + strconv.FormatUint(n.id, 10))
+		n.inode = f.inodeOf(r.path + "/" + strconv.FormatUint(n.id, 10))
 		n.attr = views.Attr{Mode: 0o600, ModTime: time.Now()}
 		d.attach(n)
 		f.fillEntry(&out.EntryOut, n)

@@ -33,6 +33,8 @@ type fileSystem struct {
 	options Options
 	repeats repeats
 	unswept chan struct{}
+	// repinning keeps a node from being used while the kernel's idea of it is reset.
+	repinning sync.Mutex
 
 	// alive ends at shutdown, which then takes serving to wait for requests,
 	// and waits for the background work that they started.
@@ -50,6 +52,7 @@ type fileSystem struct {
 	idle      map[*node]time.Time
 	handles   map[uint64]handle
 	drops     map[*drop]struct{}
+	mtimes    *mtimes
 	lingering map[string][]*ghost
 }
 
@@ -61,6 +64,7 @@ func newFileSystem(tree views.Tree) *fileSystem {
 		started:       time.Now(),
 		readers:       newReaderHabits(),
 		repeats:       repeats{first: map[visit]firstSight{}},
+		mtimes:        newMtimes(),
 		unswept:       make(chan struct{}, 1),
 		nodes:         map[uint64]*node{},
 		latest:        map[string]*node{},

@@ -33,8 +33,7 @@ func newReaderHabits() *readerHabits {
 	return h
 }
 
-func (h *readerHabits) readsLargeBlocks(thread proc.ID) bool {
-	program := thread.Name()
+func (h *readerHabits) readsLargeBlocks(program string) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.large[program]

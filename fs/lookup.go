@@ -29,7 +29,8 @@ func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name s
 		if file, ok := found.(views.Repeater); ok {
 			found = f.repeats.steady(r, file, changes)
 		}
-		if err := f.vet(r, found); err != nil {
+		// Another user's file may have taken the name during the search.
+		if err := r.permit(r.path); err != nil {
 			discard(found)
 			return err
 		}
@@ -60,27 +61,16 @@ func (f *fileSystem) lookUpSettled(r *request, dir views.Dir, name string) (view
 	return dir.Lookup(r, name)
 }
 
-// vet asks permission again, since another user's file may have taken the name
-// during the search, and measures the file if sizes must be exact.
-func (f *fileSystem) vet(r *request, found views.Node) error {
-	err := r.permit(r.path)
-	if file, isFile := found.(views.File); isFile && err == nil && f.options.ExactSize {
-		_, err = file.Size(r)
-	}
-	return err
-}
-
 // enter gives the kernel a node for what was found at a path.
 func (f *fileSystem) enter(r *request, found views.Node, out *fuse.EntryOut) error {
 	switch found := found.(type) {
 	case views.Dir:
 		f.enterDir(r.path, found, out)
+		return nil
 	case views.File:
-		f.enterFile(r.path, r.caller.UID, found, out)
-	default:
-		return fault.Internal.Errorf("%T is neither a file nor a directory", found)
+		return f.enterFile(r, found, out)
 	}
-	return nil
+	return fault.Internal.Errorf("%T is neither a file nor a directory", found)
 }
 
 // enterDir keeps a directory's node, or a shell inside it would lose its place.
@@ -101,26 +91,27 @@ func (f *fileSystem) enterDir(path string, dir views.Dir, out *fuse.EntryOut) {
 	f.fillEntry(out, n)
 }
 
-// enterFile never shares a node that is in use: the kernel keeps one size and
-// one page cache for each, and serialises appends to it. Taking over an unused
-// one saves the second LOOKUP that a new id provokes.
-func (f *fileSystem) enterFile(path string, user uint32, file views.File, out *fuse.EntryOut) {
-	attr := file.Attr()
+// enterFile gives each lookup a node of its own. The kernel keeps one size and
+// one page cache for a node, and may keep the old size whatever a later LOOKUP says.
+func (f *fileSystem) enterFile(r *request, file views.File, out *fuse.EntryOut) error {
 	size, known := file.KnownSize()
-	if !known {
+	if f.options.ExactSize {
+		var err error
+		if size, err = file.Size(r); err != nil {
+			discard(file)
+			return err
+		}
+	} else if !known {
 		size = placeholderSize
-	} else if isFixed(file) {
-		out.SetAttrTimeout(trustFor)
 	}
+	attr := file.Attr()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	n := f.latest[path]
-	if n == nil || n.kind != readable || n.file != nil || n.user != user {
-		n = f.addNode(path, readable)
-	}
-	f.pinFile(n, file, attr, user)
+	n := f.addNode(r.path, readable)
+	f.pinFile(n, file, attr, r.caller.UID)
 	n.size = size
 	f.fillEntry(out, n)
+	return nil
 }
 
 // fillEntry needs f.mu.

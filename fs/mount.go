@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/views"
@@ -58,12 +59,13 @@ func Serve(ctx context.Context, tree views.Tree, at *MountPoint, options Options
 		flags = append(flags, "ro")
 	}
 	server, err := fuse.NewServer(f, at.path, &fuse.MountOptions{
-		Name:          subtype,
-		FsName:        options.Source,
-		Options:       flags,
-		AllowOther:    f.shared(),
-		MaxWrite:      options.transfer(),
-		MaxBackground: maxBackground,
+		Name:              subtype,
+		FsName:            options.Source,
+		Options:           flags,
+		DirectMountStrict: direct(),
+		AllowOther:        f.shared(),
+		MaxWrite:          options.transfer(),
+		MaxBackground:     maxBackground,
 		// With reads in the background, sendfile reads past the end of a file
 		// whose size is still the placeholder.
 		SyncRead: true,
@@ -93,7 +95,7 @@ func Serve(ctx context.Context, tree views.Tree, at *MountPoint, options Options
 		}
 	}
 	// Lazily, or a shell whose directory is in the mount would keep it alive.
-	return errors.Join(err, fusermount("-u", "-z", "--", at.path))
+	return errors.Join(err, unmount(at.path, unix.MNT_DETACH))
 }
 
 // MountPoint is a directory that is ready to be mounted on.

@@ -25,7 +25,7 @@ const (
 // Available returns nil if this user can mount, and otherwise says what to do.
 func Available() error {
 	const without = "`tablefs load` and `tablefs cat` work without FUSE"
-	if _, err := exec.LookPath(helper); err != nil {
+	if _, err := exec.LookPath(helper); err != nil && !direct() {
 		return fmt.Errorf("cannot mount: %s is not installed or not on PATH; install the fuse3 package (for example `sudo apt install fuse3`). %s", helper, without)
 	}
 	switch err := unix.Access(device, unix.R_OK|unix.W_OK); {
@@ -53,7 +53,7 @@ func Claim(path string) (*MountPoint, error) {
 		if !isStale(resolved) {
 			return nil, fault.Busy.Errorf("%s is already mounted; run `tablefs unmount` on it first", path)
 		}
-		if err := fusermount("-u", "-z", "--", resolved); err != nil {
+		if err := unmount(resolved, unix.MNT_DETACH); err != nil {
 			return nil, err
 		}
 	}
@@ -76,9 +76,9 @@ func Unmount(path string) error {
 	case !mounted:
 		return fault.Invalid.Errorf("cannot unmount %s: no tablefs store is mounted there", path)
 	case isStale(resolved):
-		return fusermount("-u", "-z", "--", resolved)
+		return unmount(resolved, unix.MNT_DETACH)
 	}
-	if err := fusermount("-u", "--", resolved); err != nil {
+	if err := unmount(resolved, 0); err != nil {
 		return fmt.Errorf("%w; if it is busy, close its files and leave its directories (`fuser -vm` on the mount point lists who has not)", err)
 	}
 	return awaitDaemon(resolved)
@@ -121,8 +121,25 @@ func isStale(path string) bool {
 	return errors.Is(err, unix.ENOTCONN) || errors.Is(err, unix.ECONNABORTED)
 }
 
-func fusermount(args ...string) error {
-	output, err := exec.Command(helper, args...).CombinedOutput()
+// direct reports whether the system calls are made here, which root may do, in place of the helper.
+func direct() bool {
+	_, err := exec.LookPath(helper)
+	return err != nil && os.Geteuid() == 0
+}
+
+// unmount takes 0 or MNT_DETACH.
+func unmount(path string, flags int) error {
+	if direct() {
+		if err := unix.Unmount(path, flags|unix.UMOUNT_NOFOLLOW); err != nil {
+			return &os.PathError{Op: "unmount", Path: path, Err: err}
+		}
+		return nil
+	}
+	options := "-u"
+	if flags&unix.MNT_DETACH != 0 {
+		options = "-uz"
+	}
+	output, err := exec.Command(helper, options, "--", path).CombinedOutput()
 	if err != nil && len(output) > 0 {
 		return errors.New(string(bytes.TrimSpace(output)))
 	}

@@ -45,7 +45,13 @@ type node struct {
 	drop *drop     // for written, until the file has taken effect
 }
 
-func inodeOf(path string) uint64 { return xxh3.HashString(path)>>1 | 2 }
+// inodeOf is never 0 or the root's 1. A 32-bit program cannot stat a file whose number needs more bits.
+func (f *fileSystem) inodeOf(path string) uint64 {
+	if f.options.ExactSize {
+		return xxh3.HashString(path)>>33 | 2
+	}
+	return xxh3.HashString(path)>>1 | 2
+}
 
 func join(dir, name string) string {
 	if dir == "" {
@@ -63,7 +69,7 @@ func within(path, root string) bool {
 // addNode needs f.mu.
 func (f *fileSystem) addNode(path string, kind nodeKind) *node {
 	f.lastID++
-	n := &node{id: f.lastID, kind: kind, path: path, inode: inodeOf(path)}
+	n := &node{id: f.lastID, kind: kind, path: path, inode: f.inodeOf(path)}
 	f.nodes[n.id] = n
 	f.latest[path] = n
 	return n

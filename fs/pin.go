@@ -18,6 +18,10 @@ type pin struct {
 	users int
 	// spent says that no open is expected: one has come, or none can.
 	spent bool
+	// opened says that the file has been opened for reading.
+	opened bool
+	// mtime is the time that stat has shown, if it has.
+	mtime time.Time
 	// user looked the file up.
 	user uint32
 }
@@ -28,29 +32,31 @@ func (f *fileSystem) pinFile(n *node, file views.File, attr views.Attr, user uin
 	f.idle[n] = time.Now()
 }
 
-// acquire returns the node's file, to be given back with relinquish. A node
-// that was let go gets the present version.
+// acquire returns the node's file, to be given back with relinquish. A node that
+// was let go, and is reached through O_PATH or a bind mount, gets the present version.
 func (f *fileSystem) acquire(r *request, n *node) (views.File, error) {
 	if file := f.use(n); file != nil {
 		return file, nil
 	}
-	file, err := resolve[views.File](r, r.path)
+	found, err := resolve[views.File](r, r.path)
 	if err != nil {
 		return nil, err
 	}
-	attr := file.Attr()
-	f.mu.Lock()
-	if n.file == nil {
-		f.pinFile(n, file, attr, r.caller.UID)
-	} else {
-		defer discard(file)
+	f.repinning.Lock()
+	defer f.repinning.Unlock()
+	if file := f.use(n); file != nil {
+		discard(found)
+		return file, nil
 	}
-	file = n.file
-	n.users++
-	delete(f.idle, n)
-	f.mu.Unlock()
-	f.server.InodeNotify(n.id, -1, 0) // the size that the kernel holds is the old version's
-	return file, nil
+	// The kernel holds the old version's size. A byte stored at the end puts the
+	// placeholder back, and the next open drops that byte.
+	f.server.InodeNotifyStoreCache(n.id, placeholderSize-1, []byte{0})
+	f.server.InodeNotify(n.id, -1, 0)
+	attr := found.Attr()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	n.pin, n.attr = pin{file: found, users: 1, user: r.caller.UID}, attr
+	return found, nil
 }
 
 func (f *fileSystem) use(n *node) views.File {

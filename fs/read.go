@@ -21,13 +21,24 @@ func (f *fileSystem) openToRead(r *request, n *node) (handle, uint32, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	program := r.thread.Name()
+	// Old programs take an error in mid-file for its end. head reports one, and wants only the start.
+	if program != "head" {
+		if err := guard(func() error { return file.Check(r) }); err != nil {
+			f.relinquish(n, true)
+			return nil, 0, err
+		}
+	}
+	f.mu.Lock()
+	n.opened = true
+	f.mu.Unlock()
 	h := &reader{fs: f, node: n, path: r.path, file: file}
 	_, h.follows = file.(views.Follower)
 	flags := uint32(fuse.FOPEN_NOFLUSH)
 	size, known := file.KnownSize()
 	// The page cache needs one request for a small file, and direct I/O two.
 	small := known && size <= blockSize
-	if !isFixed(file) || !small && f.readers.readsLargeBlocks(r.thread) {
+	if !isFixed(file) || !small && f.readers.readsLargeBlocks(program) {
 		flags |= fuse.FOPEN_DIRECT_IO
 	}
 	return h, flags, nil

@@ -76,17 +76,22 @@ func TestDistinctStepsDoNotPileUp(t *testing.T) {
 }
 
 func TestNodeThatWasLetGoStillOpens(t *testing.T) {
+	mounttest.RequirePrograms(t, "python3")
 	m := mount(t)
 	const oPath = 0x200000
 	held, err := os.OpenFile(m.Path("t/rows"), oPath, 0)
+	if err == nil {
+		_, err = held.Stat()
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	awaitOpen(t, m, "0 open, 0 blocked")
 	m.Expect("echo 1 > mnt/t/in/a.csv; cat mnt/t/events", `loaded a.csv "1\n"`+"\n")
-	data, err := os.ReadFile(fmt.Sprint("/proc/self/fd/", held.Fd()))
-	if err := errors.Join(err, held.Close()); err != nil || string(data) != "1\n" {
-		t.Errorf("read %q, %v", data, err)
+	// sendfile trusts the size that the kernel has, which was the empty version's.
+	m.Expect(python(fmt.Sprintf("import os; os.sendfile(1, os.open('/proc/%d/fd/%d', 0), None, 99)", os.Getpid(), held.Fd())), "1\n")
+	if err := held.Close(); err != nil {
+		t.Error(err)
 	}
 }
 

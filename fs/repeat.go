@@ -16,9 +16,10 @@ const (
 	maxRepeats = 1024
 )
 
-// repeats serves programs such as DuckDB and Polars, which open a path several
-// times and fail if it changes in between. It keeps snapshots, and no
-// result but one that was written whole and has yet to be read through.
+// repeats serves a process that finds a result again within a moment. A result
+// that was written whole and has yet to be read through is not written twice, and
+// a Parquet file stays at its snapshot, since DuckDB and Polars fail if it changes
+// between their opens. Any other file shows every commit at once.
 type repeats struct {
 	// changes counts the requests that may have committed something.
 	changes atomic.Uint64
@@ -55,7 +56,7 @@ func (p *repeats) steady(r *request, found views.Repeater, changes uint64) views
 	defer p.mu.Unlock()
 	if seen, ok := p.first[key]; ok && seen.current(now) && seen.reaped == reaped {
 		same := seen.file.Attr().ModTime.Equal(found.Attr().ModTime)
-		if (!same || seen.unread(now)) && !key.process.HasEndedChild() {
+		if (same && seen.unread(now) || !same && found.Reopened()) && !key.process.HasEndedChild() {
 			discard(found)
 			return seen.file.Repeat()
 		}

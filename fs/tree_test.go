@@ -167,6 +167,7 @@ type testFile struct {
 
 func (f *testFile) Attr() views.Attr                    { return views.Attr{Mode: 0o400} }
 func (f *testFile) KnownSize() (int64, bool)            { return int64(len(f.data)), true }
+func (f *testFile) Check(context.Context) error         { return nil }
 func (f *testFile) Size(context.Context) (int64, error) { return int64(len(f.data)), nil }
 
 func (f *testFile) ReadAt(_ context.Context, p []byte, off int64) (int, error) {

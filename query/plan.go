@@ -67,6 +67,9 @@ func (p *Plan) With(options Options) *Plan {
 // Query is the query as it was bound.
 func (p *Plan) Query() *plan.Query { return p.path.Query() }
 
+// Volatile reports whether the result depends on when the plan was made.
+func (p *Plan) Volatile() bool { return p.path.Volatile() }
+
 // Schema lists the columns of the result.
 func (p *Plan) Schema() types.Schema { return p.path.Schema() }
 

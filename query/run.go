@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/memory"
@@ -94,6 +95,15 @@ func (r *Run) Parts() int { return len(r.parts) }
 
 // Outputs is the number of columns in the result.
 func (r *Run) Outputs() int { return len(r.outputs) }
+
+// MayFail reports whether some value could make the run fail: it computes, and does not only pick and compare.
+func (r *Run) MayFail() bool {
+	computed := func(output sqlfilter.Expr) bool {
+		_, isColumn := output.(*sqlfilter.ColumnRef)
+		return !isColumn
+	}
+	return r.filter.cost() == expressionCost || slices.ContainsFunc(r.outputs, computed)
+}
 
 // Cursors returns one cursor for each worker of work.Each.
 func (r *Run) Cursors() []*Cursor {

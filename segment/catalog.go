@@ -82,6 +82,7 @@ func (s *Store) applyBinding(record journal.Record) error {
 	}
 	if b.name != "" {
 		t.name.Store(&b.name)
+		t.named.Store(&b.time)
 		s.names[b.name], t.everNamed = t, true
 	}
 	if isMaterialized(t.Name()) {

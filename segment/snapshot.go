@@ -70,6 +70,16 @@ func (s *Snapshot) loggedVersion() uint64 { return s.state.version - s.state.ass
 // Time is when the version was committed.
 func (s *Snapshot) Time() time.Time { return s.state.time }
 
+// Changed is when the table's name came to stand for this version: its commit, or a later rename.
+func (s *Snapshot) Changed() time.Time {
+	if s.table != nil {
+		if named := s.table.named.Load(); named != nil && named.After(s.Time()) {
+			return *named
+		}
+	}
+	return s.Time()
+}
+
 // Rows counts the rows that show.
 func (s *Snapshot) Rows() int64 { return s.state.rows }
 

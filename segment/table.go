@@ -33,6 +33,7 @@ type Table struct {
 	dir     string
 	created time.Time
 	name    atomic.Pointer[string]
+	named   atomic.Pointer[time.Time]
 
 	recoverOnce sync.Once
 	listed      atomic.Bool // the table's catalog record is known to be durable

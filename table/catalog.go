@@ -34,7 +34,7 @@ func (s *Store) newCatalog(ctx context.Context) *catalog {
 // Pin makes a name stand for a snapshot, which the catalog will close.
 func (c *catalog) Pin(name string, snapshot *segment.Snapshot) {
 	c.snapshots[name] = snapshot
-	c.note(snapshot.Time())
+	c.note(snapshot.Changed())
 }
 
 func (c *catalog) note(change time.Time) {

@@ -93,7 +93,7 @@ func (c *catalog) Planned(name string, slots *plan.Slots) (plan.Node, []plan.Ass
 	if err != nil {
 		return nil, nil, false, err
 	}
-	c.note(view.Rows.Time())
+	c.note(view.Rows.Changed())
 	*slots = read.Slots
 	return read.Root, read.Outputs, true, nil
 }

@@ -73,6 +73,9 @@ func (c *catalog) query(steps []string, start func(*catalog) (*query.Plan, error
 	if err != nil {
 		return nil, err
 	}
+	if p.Volatile() {
+		c.note(c.store.stored.Now())
+	}
 	return &Query{Plan: p, catalog: c}, nil
 }
 
@@ -92,7 +95,8 @@ func (c *catalog) options() query.Options {
 	return query.Options{Budget: c.store.stored.Budget(), Scratch: c.store.stored.Scratch, Rewrite: c.rewrite}
 }
 
-// Time is the last change to the tables and views that the query reads.
+// Time is the last change to the tables and views that the query reads, or
+// the time of its making if it reads the clock.
 func (q *Query) Time() time.Time { return q.catalog.modified }
 
 // Result returns the rows as a file, which is closed before the query is.

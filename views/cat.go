@@ -38,7 +38,7 @@ func Cat(ctx context.Context, dir Dir, path string, w io.Writer) (err error) {
 		return fault.Invalid.Errorf("%q is a directory; name a file, such as TABLE/query/out.csv", path)
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	if rows, isResult := file.(*resultFile); isResult {
+	if rows, isResult := file.(streamer); isResult {
 		// Streaming needs no size, so the first rows come at once.
 		_, err = rows.WriteTo(ctx, w)
 		return err
@@ -49,6 +49,11 @@ func Cat(ctx context.Context, dir Dir, path string, w io.Writer) (err error) {
 	}
 	_, err = io.Copy(w, io.NewSectionReader(boundFile{ctx, file}, 0, size))
 	return err
+}
+
+// streamer is the result of a query.
+type streamer interface {
+	WriteTo(ctx context.Context, w io.Writer) (int64, error)
 }
 
 // boundFile is a File as an io.ReaderAt.

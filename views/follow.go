@@ -56,6 +56,8 @@ func (f *followFile) Size(ctx context.Context) (int64, error) {
 	return size + f.laterBytes.Load(), err
 }
 
+func (f *followFile) Check(ctx context.Context) error { return f.first.Check(ctx) }
+
 func (f *followFile) ReadAt(ctx context.Context, p []byte, off int64) (int, error) {
 	n, err := f.first.ReadAt(ctx, p, off)
 	if err == io.EOF {

@@ -34,7 +34,7 @@ func resultFormat(name string, with render.Options) (result.Format, error) {
 		return result.Printed(render.JSONArray), with.Only(name)
 	case "out.jsonl":
 		return result.Printed(render.JSONLines), with.Only(name)
-	case "out.parquet":
+	case parquetResult:
 		return result.Spooled(parquet.NewWriter), with.Only(name)
 	case "out.xlsx":
 		return result.Spooled(func(out io.Writer, schema types.Schema) (*xlsx.Writer, error) {

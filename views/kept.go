@@ -34,6 +34,11 @@ func (f *keptFile) KnownSize() (int64, bool) { return f.kept.Size, true }
 
 func (f *keptFile) Size(context.Context) (int64, error) { return f.kept.Size, nil }
 
+func (f *keptFile) Check(context.Context) error {
+	_, err := f.open()
+	return err
+}
+
 func (f *keptFile) ReadAt(_ context.Context, p []byte, off int64) (int, error) {
 	content, err := f.open()
 	if err != nil {

@@ -64,6 +64,9 @@ type File interface {
 	KnownSize() (size int64, known bool)
 	// Size waits for the true size.
 	Size(ctx context.Context) (int64, error)
+	// Check returns any error that reading would meet in the query or its values.
+	// It is quick for a file that can fail only from damage.
+	Check(ctx context.Context) error
 	// ReadAt fills p unless the file ends first. At the end it may return
 	// io.EOF or nil with the short count.
 	ReadAt(ctx context.Context, p []byte, off int64) (int, error)

@@ -45,7 +45,7 @@ func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if format, err := resultFormat(name, d.with); err != nil {
 		return nil, err
 	} else if format != nil {
-		return d.result(ctx, format)
+		return d.result(ctx, name, format)
 	}
 	next := *d
 	next.steps = append(slices.Clip(d.steps), name)
@@ -62,7 +62,7 @@ func (d *queryDir) lookUpResult(ctx context.Context, name string) (Node, error) 
 	if format, err := resultFormat(name, d.with); err != nil {
 		return nil, err
 	} else if format != nil {
-		return d.result(ctx, format)
+		return d.result(ctx, name, format)
 	}
 	return nil, notFound(name)
 }

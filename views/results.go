@@ -9,8 +9,11 @@ import (
 	"example.com/tablefs/table"
 )
 
-// listedResult is the only format in a listing, so that a walk of the tree reads the rows once.
-const listedResult = "out.csv"
+const (
+	// listedResult is the only format in a listing, so that a walk of the tree reads the rows once.
+	listedResult  = "out.csv"
+	parquetResult = "out.parquet"
+)
 
 // resultFile is the rows of a query, on the snapshot of its lookup.
 type resultFile struct {
@@ -22,24 +25,27 @@ type resultFile struct {
 type sharedQuery struct {
 	query   *table.Query
 	format  result.Format
+	name    string
 	sharers atomic.Int32
 	unread  unreadResult
 }
 
-func (d *queryDir) result(ctx context.Context, format result.Format) (Node, error) {
+func (d *queryDir) result(ctx context.Context, name string, format result.Format) (Node, error) {
 	q, err := d.bind(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return (&sharedQuery{query: q, format: format}).Repeat(), nil
+	first := (&sharedQuery{query: q, format: format, name: name}).open()
+	if _, spooled := first.File.(*spooledResult); spooled {
+		return repeatableResult{first}, nil
+	}
+	return first, nil
 }
 
-func (s *sharedQuery) Repeat() Repeater {
+func (s *sharedQuery) open() *resultFile {
 	s.sharers.Add(1)
 	return &resultFile{s.unread.open(func() result.File { return s.query.Result(s.format) }), s}
 }
-
-func (s *sharedQuery) UnreadSince(t time.Time) bool { return s.unread.since(t) }
 
 func (f *resultFile) Attr() Attr { return Attr{Mode: readableFile, ModTime: f.query.Time()} }
 
@@ -51,3 +57,10 @@ func (f *resultFile) Close() error {
 	}
 	return nil
 }
+
+// repeatableResult is a result in a format that is written whole.
+type repeatableResult struct{ *resultFile }
+
+func (f repeatableResult) Repeat() Repeater             { return repeatableResult{f.open()} }
+func (f repeatableResult) Reopened() bool               { return f.name == parquetResult }
+func (f repeatableResult) UnreadSince(t time.Time) bool { return f.unread.since(t) }

@@ -24,7 +24,7 @@ func (d *tableDir) schemaSQL(ctx context.Context) (Node, error) {
 		return nil, err
 	}
 	render := func(context.Context) ([]byte, error) { return definitionOf(d.table, snapshot), nil }
-	return &schemaFile{&textFile{modified: snapshot.Time(), render: render, release: snapshot.Close}, d.table, snapshot}, nil
+	return &schemaFile{&textFile{modified: snapshot.Changed(), render: render, release: snapshot.Close}, d.table, snapshot}, nil
 }
 
 func definitionOf(t *table.Table, snapshot *segment.Snapshot) []byte {

@@ -79,6 +79,11 @@ func (r *spooledResult) Size(ctx context.Context) (int64, error) {
 	return size, err
 }
 
+func (r *spooledResult) Check(ctx context.Context) error {
+	_, err := r.Size(ctx)
+	return err
+}
+
 func (r *spooledResult) ReadAt(ctx context.Context, dst []byte, offset int64) (int, error) {
 	size, err := r.Size(ctx)
 	if err != nil {

@@ -49,7 +49,7 @@ func (d *tableDir) describe(ctx context.Context, render func(context.Context, *s
 		return nil, err
 	}
 	return &textFile{
-		modified: snapshot.Time(),
+		modified: snapshot.Changed(),
 		render:   func(ctx context.Context) ([]byte, error) { return render(ctx, snapshot) },
 		release:  snapshot.Close,
 	}, nil

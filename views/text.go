@@ -43,6 +43,11 @@ func (f *textFile) Size(ctx context.Context) (int64, error) {
 	return content.Size(), nil
 }
 
+func (f *textFile) Check(ctx context.Context) error {
+	_, err := f.rendered(ctx)
+	return err
+}
+
 func (f *textFile) ReadAt(ctx context.Context, p []byte, off int64) (int, error) {
 	content, err := f.rendered(ctx)
 	if err != nil {

@@ -72,6 +72,7 @@ func Aligned(schema types.Schema, o Options, survey func() ([]int, error)) (s St
 	}
 	a.blanks = bytes.Repeat([]byte{' '}, total)
 	s = a.style(between, a.spell)
+	s.MayFail = true
 	return s, s.setHeader(&a.Options, a.names)
 }
 

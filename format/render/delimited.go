@@ -28,6 +28,7 @@ func Delimited(schema types.Schema, o Options, usualDelimiter byte) (Style, erro
 		return Style{}, nil
 	}
 	s := d.style(string(d.delimiter), d.spell)
+	s.MayFail = d.quote == 0 || o.charset.converts()
 	if len(schema) == 1 && o.null == "" && d.quote != 0 {
 		s.Null = string([]byte{d.quote, d.quote}) // most readers skip an empty line
 	}

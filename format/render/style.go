@@ -22,6 +22,8 @@ type Style struct {
 	Null string
 	// JSON spells cells as JSON values rather than as CSV fields.
 	JSON bool
+	// MayFail says that some values cannot be printed.
+	MayFail bool
 
 	spell   spellFunc // instead of either
 	charset *charset

@@ -49,8 +49,11 @@ func scopeOf(outputs []plan.Assignment) (scope sqlfilter.Scope) {
 
 // Query returns the plan of the path.
 func (p *Path) Query() *plan.Query {
-	return newQuery(p.root, p.scope, p.slots, p.volatile || p.clock.Volatile())
+	return newQuery(p.root, p.scope, p.slots, p.Volatile())
 }
+
+// Volatile reports whether the path has read the clock.
+func (p *Path) Volatile() bool { return p.volatile || p.clock.Volatile() }
 
 // Schema lists the columns of the result.
 func (p *Path) Schema() types.Schema { return p.scope.Schema() }

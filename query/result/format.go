@@ -13,6 +13,9 @@ type File interface {
 	KnownSize() (int64, bool)
 	// Size waits for the true size.
 	Size(ctx context.Context) (int64, error)
+	// Check returns any error that reading would meet, other than damage. It
+	// reads every row only if a value could make the query or the format fail.
+	Check(ctx context.Context) error
 	// ReadAt is io.ReaderAt with a context.
 	ReadAt(ctx context.Context, dst []byte, offset int64) (int, error)
 	// WriteTo writes the whole result, and does not wait for its size to begin.

@@ -80,6 +80,19 @@ func (f *printedFile) Size(ctx context.Context) (int64, error) {
 	return f.size.Load(), nil
 }
 
+// Check measures a result that may fail, since measuring meets every fault that printing would.
+func (f *printedFile) Check(ctx context.Context) error {
+	var mayFail bool
+	err := f.inTurn(ctx, func(context.Context) error {
+		mayFail = f.style.MayFail || f.run.MayFail()
+		return nil
+	})
+	if mayFail {
+		_, err = f.Size(ctx)
+	}
+	return err
+}
+
 // ReadAt is io.ReaderAt with a context. It runs the query only as far as the read reaches.
 func (f *printedFile) ReadAt(ctx context.Context, dst []byte, offset int64) (n int, err error) {
 	err = f.inTurn(ctx, func(ctx context.Context) error {

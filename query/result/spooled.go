@@ -60,6 +60,11 @@ func (f *spooledFile) Size(ctx context.Context) (int64, error) {
 	}
 }
 
+func (f *spooledFile) Check(ctx context.Context) error {
+	_, err := f.Size(ctx)
+	return err
+}
+
 func (f *spooledFile) spool() {
 	defer close(f.done)
 	defer fault.Recover(&f.err)
