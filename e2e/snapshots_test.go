@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -77,8 +80,8 @@ func (v *versions) commit(version int64) error {
 	rows, dir, before := 1+version*37%200, "overwrite", []byte(header)
 	if last, found := v.contents.Load(version - 1); found && version%4 != 0 {
 		dir, before = "incoming", last.([]byte)
-	} else if version%64 == 0 {
-		rows = 30_000
+	} else if version%12 == 0 {
+		rows = 20_000
 	}
 	var added []byte
 	for n := range rows {
@@ -123,30 +126,37 @@ func TestEveryReadIsOneWholeAndFreshSnapshot(t *testing.T) {
 	if err := v.commit(1); err != nil {
 		t.Fatal(err)
 	}
-	var left atomic.Int64
-	left.Store(stress.Pick[int64](4000, 1_000_000))
-	var all sync.WaitGroup
-	for name, read := range wholeReaders {
-		for range 2 {
-			scratch, err := os.CreateTemp(v.mount.Home, "scratch")
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Cleanup(func() { _ = scratch.Close() })
-			all.Go(func() {
-				for left.Add(-1) >= 0 && !t.Failed() {
-					if err := v.verify(read, scratch); err != nil {
-						t.Errorf("%s: %v", name, err)
-					}
-				}
-			})
-		}
+	// With a few readers a node is often out of use, and with many never.
+	for _, readers := range []int{2, 3, 5, 15} {
+		v.readBesideCommits(t, readers, stress.Pick[int64](1500, 250_000))
 	}
-	for version := int64(2); left.Load() > 0 && !t.Failed(); version++ {
-		if err := v.commit(version); err != nil {
+	t.Logf("the readers ran beside %d commits", v.acknowledged.Load())
+}
+
+func (v *versions) readBesideCommits(t *testing.T, readers int, reads int64) {
+	names := slices.Sorted(maps.Keys(wholeReaders))
+	var left atomic.Int64
+	left.Store(reads)
+	var all sync.WaitGroup
+	defer all.Wait()
+	for range readers {
+		scratch, err := os.CreateTemp(v.mount.Home, "scratch")
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = scratch.Close() })
+		all.Go(func() {
+			for left.Add(-1) >= 0 && !t.Failed() {
+				name := names[rand.N(len(names))]
+				if err := v.verify(wholeReaders[name], scratch); err != nil {
+					t.Errorf("%s: %v", name, err)
+				}
+			}
+		})
+	}
+	for left.Load() > 0 && !t.Failed() {
+		if err := v.commit(v.acknowledged.Load() + 1); err != nil {
 			t.Error(err)
 		}
 	}
-	all.Wait()
-	t.Logf("the readers ran beside %d commits", v.acknowledged.Load())
 }

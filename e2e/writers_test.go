@@ -130,7 +130,7 @@ func TestEveryWriterFailsOnABadFile(t *testing.T) {
 	eachWriter(t, func(t *testing.T, m *mounttest.Mount, w writer) {
 		early := long
 		if !w.ignoresClose {
-			early = long[:2<<20]
+			early = last + numberedRows(100, 16_000)
 		}
 		for table, content := range map[string]string{"early": early, "last": last} {
 			output, err := m.Try(w.aim(t, m, table, content))

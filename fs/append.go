@@ -2,10 +2,12 @@ package fs
 
 import (
 	"context"
+	"errors"
 	"path"
 	"sync"
 
 	"example.com/tablefs/fs/proc"
+	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/views"
 )
 
@@ -19,6 +21,7 @@ type appender struct {
 
 	mu     sync.Mutex
 	target views.Appender
+	watch  *writers.Stream
 	// failed ends the file, or a script would run on past a failed statement.
 	failed error
 }
@@ -28,8 +31,9 @@ func (f *fileSystem) openToAppend(r *request, n *node, file views.Appendable) (h
 	if err != nil {
 		return nil, err
 	}
-	f.use(n) // keeps other appenders off this node
-	return &appender{fs: f, node: n, path: r.path, opener: r.Context, target: target}, nil
+	f.use(n) // for as long as it is open
+	watch := f.policy.OpenStream(proc.File{Name: path.Base(r.path), Inode: n.inode})
+	return &appender{fs: f, node: n, path: r.path, opener: r.Context, target: target, watch: watch}, nil
 }
 
 func (a *appender) write(r *request, p []byte, _ int64) error {
@@ -37,31 +41,33 @@ func (a *appender) write(r *request, p []byte, _ int64) error {
 	if err := a.fs.settle(r, visibleFrom(a.path)); err != nil {
 		return err
 	}
-	return a.do(r, func() error { return a.target.Write(r, p) })
+	return a.do(r, func() error { return a.target.Write(r, uint64(a.watch.Wrote(r.writer())), p) })
 }
 
 func (a *appender) flush(r *request) error {
-	return a.do(r, func() error {
-		// A shell closes a copy of the descriptor after each `echo >&3`, and goes on.
-		if proc.ID(r.caller.PID).Writes(proc.File{Name: path.Base(a.path), Inode: a.fs.inodeOf(a.path)}) {
-			return nil
-		}
-		return a.target.Flush(r, r.thread.Exit(r.caller.UID) != proc.Exit{})
-	})
+	return a.do(r, func() error { return a.end(r, a.watch.Closed(r.writer())) })
+}
+
+func (a *appender) end(ctx context.Context, finished []writers.Finished) (err error) {
+	for _, f := range finished {
+		err = errors.Join(err, a.target.End(ctx, uint64(f.Writer), f.Outcome == writers.Clean))
+	}
+	return err
 }
 
 func (a *appender) do(r *request, call func() error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.failed == nil {
+	if a.failed == nil && a.fs.alive.Err() != nil {
+		a.failed = errStopped
+	} else if a.failed == nil {
 		r.changes = true
-		r.actAs(r.process())
 		a.failed = a.fs.log(r.Context, a.path, guard(call))
 	}
 	return a.failed
 }
 
-func (a *appender) failure() error {
+func (a *appender) sync() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.failed
@@ -71,6 +77,10 @@ func (a *appender) release() {
 	defer a.fs.relinquish(a.node, true)
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	// Only a true release shows that writers have finished.
+	if finished := a.watch.Released(); a.failed == nil && a.fs.alive.Err() == nil {
+		_ = a.fs.log(a.opener, a.path, guard(func() error { return a.end(a.opener, finished) }))
+	}
 	a.failed = errBadHandle
 	_ = a.fs.log(a.opener, a.path, guard(func() error { return a.target.Close(a.opener) }))
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"example.com/tablefs/internal/access"
-	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views"
 )
 
@@ -65,9 +64,13 @@ func (f *fileSystem) stat(r *request, id uint64, out *fuse.AttrOut) error {
 	}
 	switch {
 	case state.dir != nil:
-		if state.attr = state.dir.Attr(); state.attr.Stable || id == fuse.FUSE_ROOT_ID {
+		if state.attr = state.dir.Attr(); state.attr.Stable && !f.shared() {
 			out.SetTimeout(trustFor)
 		}
+	case state.unopened:
+		f.mu.Lock()
+		n.unheld = true
+		f.mu.Unlock()
 	case state.kind == readable:
 		file, err := f.acquire(r, n)
 		if err != nil {
@@ -82,72 +85,23 @@ func (f *fileSystem) stat(r *request, id uint64, out *fuse.AttrOut) error {
 			out.SetTimeout(trustFor)
 		}
 	}
-	f.fillAttr(&out.Attr, &state)
+	f.show(r, &state, &out.Attr)
 	return nil
 }
 
-// SetAttr changes sizes. It accepts modes, owners and times without keeping
-// them, because cp -p, mv and tar fail if they cannot set those.
-func (f *fileSystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out *fuse.AttrOut) fuse.Status {
-	return f.serve(interrupt, &in.InHeader, func(r *request) error {
-		n, state, err := f.nodeOf(r, in.NodeId)
-		if err != nil {
-			return err
-		}
-		size, resize := in.GetSize()
-		r.changes = resize
-		switch {
-		case state.kind == readable && state.attr.Mode&0o200 == 0:
-			return fault.Denied.Errorf("this file is read-only")
-		case resize && state.drop != nil:
-			err = state.drop.truncate(r, int64(size))
-		case resize && state.kind == readable:
-			return f.truncateClosed(r, n, int64(size), out)
-		case resize:
-			return fault.Denied.Errorf("this file has been loaded and can no longer be cut short")
-		}
-		if err != nil {
-			return err
-		}
-		return f.stat(r, in.NodeId, out)
-	})
-}
-
-// truncateClosed serves truncate(2), which comes without an open.
-func (f *fileSystem) truncateClosed(r *request, n *node, size int64, out *fuse.AttrOut) error {
-	file, err := f.acquire(r, n)
-	if err != nil {
-		return err
+// show describes a node to the caller. A guest sees itself as the owner, with the rights
+// that it has, because Samba and others decide by the mode what to try.
+func (f *fileSystem) show(r *request, state *node, out *fuse.Attr) {
+	f.fillAttr(out, state)
+	if r.byGuest() {
+		out.Mode = out.Mode&syscall.S_IFMT | uint32(r.rights(state))
+		out.Owner = fuse.Owner{Uid: r.caller.UID, Gid: r.caller.GID}
 	}
-	defer f.relinquish(n, false)
-	switch file := file.(type) {
-	case views.Appendable:
-	case views.Rewriter:
-		if err := rewriteToSize(r, file, size); err != nil {
-			return err
-		}
-	default:
-		return fault.Denied.Errorf("this file is read-only")
+	if state.kind == directory && f.shared() && r.byServer() {
+		// NFS clients keep listings and names until this time changes.
+		now := time.Now()
+		out.SetTimes(nil, &now, &now)
 	}
-	_, state, err := f.nodeOf(r, n.id)
-	state.size = size
-	f.fillAttr(&out.Attr, &state)
-	return err
-}
-
-func rewriteToSize(r *request, file views.Rewriter, size int64) error {
-	sink, err := file.Rewrite(r, views.WriteOptions{Keep: true})
-	if err != nil {
-		return err
-	}
-	if err = guard(func() error { return sink.Truncate(r, size) }); err == nil {
-		err = guard(func() error { return sink.Prepare(r) })
-	}
-	if err != nil {
-		_ = r.fs.log(r.Context, r.path, sink.Abort(r.Context, err))
-		return err
-	}
-	return sink.Commit(r.Context)
 }
 
 func (f *fileSystem) Access(interrupt <-chan struct{}, in *fuse.AccessIn) fuse.Status {
@@ -156,16 +110,7 @@ func (f *fileSystem) Access(interrupt <-chan struct{}, in *fuse.AccessIn) fuse.S
 		if err != nil {
 			return err
 		}
-		path := state.path
-		if in.Mask&fuse.W_OK == 0 {
-			r.action = access.Read
-		} else if state.kind == directory {
-			path = join(path, ".") // stands for a new name
-		}
-		if r.permit(path) != nil {
-			return errNoAccess
-		}
-		if granted := uint32(state.attr.Mode.Perm() >> 6); in.Mask&^granted&7 != 0 {
+		if rights := r.rights(&state); rights == 0 || in.Mask&^uint32(rights>>6)&7 != 0 {
 			return errNoAccess
 		}
 		return nil

@@ -94,7 +94,7 @@ func (f *fileSystem) Mkdir(interrupt <-chan struct{}, in *fuse.MkdirIn, name str
 		if err != nil {
 			return err
 		}
-		r.actAs(r.process())
+		defer r.startSending()()
 		made, err := maker.Mkdir(r, name)
 		if err == nil {
 			f.enterDir(r.path, made, out)
@@ -110,6 +110,7 @@ func (f *fileSystem) Unlink(interrupt <-chan struct{}, in *fuse.InHeader, name s
 			return nil
 		}
 		if err == nil {
+			defer r.startSending()()
 			err = remover.Unlink(r, name)
 		}
 		if _, ok := f.ownGhost(r, r.path); ok && (remover == nil || fault.KindOf(err) == fault.NotFound) {

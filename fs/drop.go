@@ -2,34 +2,30 @@ package fs
 
 import (
 	"context"
-	"strconv"
+	"path"
 	"sync"
-	"syscall"
-	"time"
-
-	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"example.com/tablefs/fs/proc"
+	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views"
 )
 
 // drop is a file on its way into a Sink, and the handle that writes it.
 type drop struct {
-	fs     *fileSystem
-	node   *node
-	path   string
-	inode  uint64
-	opener proc.ID
-	watch  *proc.Watch
-	// newestAtOpen is the last thread that had started when the file was opened.
-	newestAtOpen proc.ID
+	fs    *fileSystem
+	node  *node
+	path  string
+	watch *writers.File
 	// ctx carries the opener's identity and is never cancelled.
 	ctx context.Context
-	// done closes once the file has taken effect or been rejected.
+	// byServer says that the kernel's NFS server has it open, which reports no close.
+	byServer bool
+	// sent ends the opener's turn at sending, and done closes once the file has taken effect or been rejected.
+	sent func()
 	done chan struct{}
 
-	// mu orders calls to sink. It is taken before fs.mu.
+	// mu orders calls to sink and watch. It is taken before fs.mu.
 	mu   sync.Mutex
 	sink views.Sink // nil once finished
 	// failed is final. verdict is Prepare's answer, and holds while judged does.
@@ -38,103 +34,29 @@ type drop struct {
 	verdict error
 
 	// fs.mu guards the rest, so that lookups never wait behind a write.
-	// writers and handles change under both locks.
-	writers  processSet
+	// handles changes under both locks.
 	handles  int
-	closing  closing
 	unlinked bool
 }
 
-func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
-	return f.serve(interrupt, &in.InHeader, func(r *request) error {
-		creator, err := dirAble[views.Creator](r, in.NodeId, name, "a file cannot be made here")
-		if err != nil {
-			return err
-		}
-		r.actAs(r.process())
-		sink, err := f.createSink(r, creator, name)
-		if err != nil {
-			return err
-		}
-		d := f.newDrop(r, sink)
-		f.mu.Lock()
-		n := f.addNode(r.path, written)
-		// Its own number tells this file's descriptors from those of a namesake.
-		n.inode = f.inodeOf(r.path + "/" + strconv.FormatUint(n.id, 10))
-		n.attr = views.Attr{Mode: 0o600, ModTime: time.Now()}
-		d.attach(n)
-		f.fillEntry(&out.EntryOut, n)
-		f.mu.Unlock()
-		out.Fh, out.OpenFlags = f.addHandle(d), fuse.FOPEN_DIRECT_IO
-		return nil
-	})
-}
-
-// createSink does not let files that are closed, and only await their commit,
-// count against the limit on open ones.
-func (f *fileSystem) createSink(r *request, creator views.Creator, name string) (views.Sink, error) {
-	options := views.WriteOptions{Hold: f.replacesGhost(r, name)}
-	sink, err := creator.Create(r, name, options)
-	if fault.KindOf(err) != fault.Busy {
-		return sink, err
-	}
-	if err := f.settle(r, func(*drop) bool { return true }); err != nil {
+// startDrop makes a node that of a file being written. sink is called with the opener's identity.
+func (f *fileSystem) startDrop(r *request, n *node, size int64, sink func() (views.Sink, error)) (*drop, error) {
+	d := &drop{fs: f, node: n, path: r.path, sent: r.startSending(), done: make(chan struct{}), handles: 1, byServer: r.byServer()}
+	var err error
+	if d.sink, err = sink(); err != nil {
+		d.sent()
 		return nil, err
 	}
-	return creator.Create(r, name, options)
-}
-
-// rewrite opens an existing file for writing.
-func (f *fileSystem) rewrite(r *request, n *node, file views.Rewriter, keep bool) (handle, error) {
-	sink, err := file.Rewrite(r, views.WriteOptions{Keep: keep})
-	if err != nil {
-		return nil, err
+	var rowEnds string
+	if loader, ok := d.sink.(views.Loader); ok {
+		rowEnds = loader.RowEnds()
 	}
-	d := f.newDrop(r, sink)
+	d.ctx, d.watch = r.Context, f.policy.Open(r.writer(), proc.File{Name: path.Base(r.path), Inode: n.inode}, rowEnds)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !keep || n.size == placeholderSize {
-		n.size = 0
-	}
-	d.attach(n)
+	n.kind, n.drop, n.size = written, d, size
+	f.drops[d] = struct{}{}
 	return d, nil
-}
-
-// reopen opens a file that is being written, as `tee /dev/stdout` does.
-func (f *fileSystem) reopen(r *request, d *drop, flags uint32) (handle, error) {
-	switch {
-	case !wantsToWrite(flags) && d == nil:
-		return nil, errNoSuchName
-	case !wantsToWrite(flags):
-		return dropReader{d}, nil
-	case d == nil || !d.addHandle():
-		// The earlier file has gone, so the kernel should create a new one.
-		f.dismissGhost(r)
-		return nil, errLookAgain
-	}
-	if flags&syscall.O_TRUNC != 0 {
-		if err := d.truncate(r, 0); err != nil {
-			d.release()
-			return nil, err
-		}
-	}
-	return d, nil
-}
-
-func (f *fileSystem) newDrop(r *request, sink views.Sink) *drop {
-	opener := proc.ID(r.caller.PID)
-	return &drop{
-		fs: f, path: r.path, sink: sink, ctx: r.Context, done: make(chan struct{}),
-		opener: opener, watch: opener.Watch(), handles: 1,
-		newestAtOpen: proc.Newest(), writers: processSet{opener: true},
-	}
-}
-
-// attach needs fs.mu.
-func (d *drop) attach(n *node) {
-	d.node, d.inode = n, n.inode
-	n.kind, n.drop = written, d
-	d.fs.drops[d] = struct{}{}
 }
 
 func (d *drop) addHandle() bool {
@@ -156,30 +78,36 @@ func (d *drop) write(r *request, p []byte, off int64) error {
 		}
 	}
 	return d.change(r, func(size int64) (int64, error) {
+		if off == atTheEnd {
+			off = size
+		}
+		d.watch.Wrote(r.writer(), p, off)
 		return max(size, off+int64(len(p))), d.sink.WriteAt(r, p, off)
 	})
 }
 
 func (d *drop) truncate(r *request, size int64) error {
-	return d.change(r, func(int64) (int64, error) { return size, d.sink.Truncate(r, size) })
+	return d.change(r, func(int64) (int64, error) {
+		d.watch.Truncated(r.writer(), size)
+		return size, d.sink.Truncate(r, size)
+	})
 }
 
-// change applies a write that gives the file a new size, and takes back any
-// guess that the writer had finished.
+// change applies a write that gives the file a new size.
 func (d *drop) change(r *request, apply func(size int64) (int64, error)) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.failed != nil {
+	switch {
+	case d.failed != nil:
 		return d.failed
-	} else if d.handles == 0 {
+	case d.handles == 0:
 		return errLookAgain
+	case d.fs.alive.Err() != nil:
+		d.failed = d.fs.log(d.ctx, d.path, errUnmounted)
+		return d.failed
 	}
-	writer := r.process()
-	r.actAs(writer)
 	d.judged, d.verdict = false, nil
 	d.fs.mu.Lock()
-	d.writers[writer] = true
-	d.closing = closing{}
 	size := d.node.size
 	d.fs.mu.Unlock()
 
@@ -205,9 +133,14 @@ func (d *drop) read(r *request, p []byte, off int64) (int, error) {
 	return d.sink.ReadAt(r, p, off)
 }
 
-func (d *drop) failure() error {
+// sync has nothing to sync: part of a file never takes effect, and the whole is durable when
+// close returns. An NFS client sends one as it closes, so its next command waits for the release.
+func (d *drop) sync() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.byServer && d.handles > 0 {
+		d.watch.Closing(false)
+	}
 	return d.failed
 }
 
@@ -220,38 +153,24 @@ func (dropReader) release()                                            {}
 // ownDrop finds the file that the caller is writing at r.path. Other processes
 // do not see it, so that two can send files of one name at the same time.
 func (f *fileSystem) ownDrop(r *request) *drop {
-	var namesakes []*drop
-	f.mu.Lock()
-	for d := range f.drops {
-		if d.path == r.path && !d.unlinked {
-			namesakes = append(namesakes, d)
-		}
-	}
-	f.mu.Unlock()
-	if len(namesakes) == 0 {
-		return nil
-	}
-	process := r.process()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, d := range namesakes {
-		if process != 0 && d.writers[process] {
+	for _, d := range f.dropsWhere(func(d *drop) bool { return d.path == r.path && !d.unlinked }) {
+		if d.watch.WrittenBy(r.writer().ID()) {
 			return d
 		}
 	}
 	return nil
 }
 
-func (f *fileSystem) enterOwnDrop(r *request, out *fuse.EntryOut) bool {
-	d := f.ownDrop(r)
-	if d == nil {
-		return false
-	}
+// dropsWhere calls match with f.mu held.
+func (f *fileSystem) dropsWhere(match func(*drop) bool) (found []*drop) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.nodes[d.node.id], f.latest[d.path] = d.node, d.node
-	f.fillEntry(out, d.node)
-	return true
+	for d := range f.drops {
+		if match(d) {
+			found = append(found, d)
+		}
+	}
+	return found
 }
 
 // disownDrop unlinks the caller's own open file, which then never takes effect.

@@ -41,6 +41,9 @@ const (
 	errStopped     = signal(syscall.ENOTCONN)
 )
 
+// errFixedMode is the one refusal that is EPERM, which is what chmod and chown return.
+var errFixedMode = fault.Denied.Errorf("modes and owners cannot be changed here; let others in with `tablefs mount --readers GROUP` or `--writers GROUP`")
+
 // logged is a failure that is already in the error log.
 type logged struct{ error }
 
@@ -56,6 +59,9 @@ func statusOf(err error) fuse.Status {
 	}
 	if s, ok := errors.AsType[signal](err); ok {
 		return fuse.Status(s)
+	}
+	if errors.Is(err, errFixedMode) {
+		return fuse.EPERM
 	}
 	for _, errno := range diskErrnos {
 		if errors.Is(err, errno) {

@@ -2,14 +2,13 @@ package fs
 
 import (
 	"context"
-	"maps"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/views"
 )
 
@@ -31,16 +30,21 @@ type fileSystem struct {
 	started time.Time
 	readers *readerHabits
 	options Options
+	policy  *writers.Policy
+	groups  groupCache
 	repeats repeats
 	unswept chan struct{}
 	// repinning keeps a node from being used while the kernel's idea of it is reset.
 	repinning sync.Mutex
+	// opening keeps two from starting a file at one node. Nodes share the locks.
+	opening [64]sync.Mutex
 
-	// alive ends at shutdown, which then takes serving to wait for requests,
-	// and waits for the background work that they started.
+	// alive ends at shutdown, after which only open files are served, and nothing once
+	// closed is set. That takes serving, so it waits for the requests that are running.
 	alive      context.Context
 	stop       context.CancelFunc
 	serving    sync.RWMutex
+	closed     bool
 	background sync.WaitGroup
 
 	// mu guards what follows and the fields of nodes. It is never held across a
@@ -56,10 +60,12 @@ type fileSystem struct {
 	lingering map[string][]*ghost
 }
 
-func newFileSystem(tree views.Tree) *fileSystem {
+func newFileSystem(tree views.Tree, options Options) *fileSystem {
 	f := &fileSystem{
 		RawFileSystem: fuse.NewDefaultRawFileSystem(),
 		tree:          tree,
+		options:       options,
+		policy:        writers.New(options.Processes, time.Now),
 		owner:         fuse.Owner{Uid: uint32(os.Geteuid()), Gid: uint32(os.Getegid())},
 		started:       time.Now(),
 		readers:       newReaderHabits(),
@@ -83,28 +89,6 @@ func newFileSystem(tree views.Tree) *fileSystem {
 func (f *fileSystem) Init(server *fuse.Server) {
 	f.server = server
 	f.background.Go(f.sweepUntilStopped)
-}
-
-// shutDown ends all requests, commits the files whose writers were told of
-// success, rejects those still arriving, and closes everything else.
-func (f *fileSystem) shutDown() {
-	f.stop()
-	f.serving.Lock()
-	f.mu.Lock()
-	handles := slices.Collect(maps.Values(f.handles))
-	clear(f.handles)
-	f.mu.Unlock()
-	for _, h := range handles {
-		h.release()
-	}
-	f.mu.Lock()
-	for _, n := range f.nodes {
-		f.unpin(n)
-	}
-	f.mu.Unlock()
-	f.repeats.expire(time.Now().Add(repeatFor))
-	f.serving.Unlock()
-	f.background.Wait()
 }
 
 func (f *fileSystem) StatFs(interrupt <-chan struct{}, in *fuse.InHeader, out *fuse.StatfsOut) fuse.Status {

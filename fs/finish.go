@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 
+	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/views"
 )
 
 var (
@@ -20,42 +23,48 @@ var (
 func (d *drop) flush(r *request) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.sink == nil {
+	if d.handles == 0 {
 		return d.failed
 	}
-	closer := r.process()
-	r.actAs(closer)
-	contributed := d.writers[closer]
-	// Once the writer has been told of success, no bystander's end can undo it.
-	if d.failed == nil && (contributed || !d.judged) {
-		d.failed = d.fs.log(d.ctx, d.path, death(r.thread.Exit(r.caller.UID), contributed))
+	advice := d.watch.Closed(r.writer())
+	if d.failed == nil {
+		d.failed = d.fs.log(d.ctx, d.path, advice.Failure)
 	}
-	if d.judged && d.failed == nil {
-		return d.verdict
+	d.heldBy(advice.Holder)
+	if advice.Prepare && d.failed == nil && !d.judged && !d.isUnlinked() {
+		if err := d.prepare(r); !advice.Ending || !errors.Is(err, context.Canceled) {
+			d.setVerdict(err)
+		}
 	}
-	if d.stillHeld(closer) {
+	if advice.Last {
+		d.watch.Closing(d.judged)
+	}
+	if !advice.Prepare {
 		return d.failed
 	}
-	if d.failed == nil && d.worthPreparing() {
-		d.prepare(r)
-	}
-	d.fs.mu.Lock()
-	d.closing.begin()
-	d.fs.mu.Unlock()
 	return cmp.Or(d.failed, d.verdict)
 }
 
-// worthPreparing is false for a file that was unlinked, and for an empty one
-// whose opener cannot be examined: that close is most likely a shell's dup2.
-func (d *drop) worthPreparing() bool {
+func (d *drop) isUnlinked() bool {
 	d.fs.mu.Lock()
-	unlinked, empty := d.unlinked, d.node.size == 0
-	d.fs.mu.Unlock()
-	return !unlinked && (!empty || d.opener.Visible())
+	defer d.fs.mu.Unlock()
+	return d.unlinked
 }
 
-func (d *drop) prepare(ctx context.Context) {
-	err := guard(func() error { return d.sink.Prepare(ctx) })
+func (d *drop) heldBy(holder string) {
+	if loader, ok := d.sink.(views.Loader); ok && holder != "" {
+		loader.HeldBy(holder)
+	}
+}
+
+func (d *drop) prepare(ctx context.Context) error {
+	if err := d.watch.Whole(); err != nil {
+		return err
+	}
+	return guard(func() error { return d.sink.Prepare(ctx) })
+}
+
+func (d *drop) setVerdict(err error) {
 	d.judged, d.verdict = true, d.fs.log(d.ctx, d.path, explainCancel(err))
 }
 
@@ -67,64 +76,78 @@ func explainCancel(err error) error {
 	return err
 }
 
-func (d *drop) release() {
+// withdrawIfOverdue undoes the preparing of a file that has turned out to be still
+// open. Left so, it would hold up other processes, and load after a crash.
+func (d *drop) withdrawIfOverdue() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.watch.Overdue() {
+		return
+	}
+	if holder := d.watch.StillOpen(); holder != "" {
+		d.heldBy(holder)
+		event.Log(slog.LevelWarn, "unfinished", slog.String("path", d.path), slog.String("holder", holder))
+	}
+	if d.judged && d.failed == nil {
+		d.failed = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Withdraw(d.ctx) }))
+	}
+	d.judged, d.verdict = false, nil
+}
+
+func (d *drop) release() { d.letGo(1, nil) }
+
+// letGo gives up some handles. After the last, the file is rejected for cause, if there is one, or else judged.
+func (d *drop) letGo(handles int, cause error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.fs.mu.Lock()
-	defer d.fs.mu.Unlock()
-	if d.handles--; d.handles == 0 {
-		d.closing.begin()
-		d.closing.released = true
-		stopping := d.fs.alive.Err() != nil
-		d.fs.background.Go(func() { d.finish(stopping) })
+	held := d.handles > 0
+	d.handles -= min(handles, d.handles)
+	last := held && d.handles == 0
+	d.fs.mu.Unlock()
+	if last {
+		d.failed = cmp.Or(d.failed, cause)
+		d.watch.Released()
+		d.sent()
+		d.fs.background.Go(d.finish)
 	}
 }
 
-// finish commits or rejects the file. stopping says that no RELEASE came, so
-// only a file that is already prepared is known to be whole.
-func (d *drop) finish(stopping bool) {
+// finish commits or rejects the file.
+func (d *drop) finish() {
 	defer close(d.done)
-	defer d.watch.Close()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	err := d.judge(stopping)
+	defer d.watch.Close()
+	err := d.fs.log(d.ctx, d.path, d.judge())
 	if err == nil {
 		err = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Commit(d.ctx) }))
 	} else {
-		cause := d.fs.log(d.ctx, d.path, err)
+		cause := err
 		_ = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Abort(d.ctx, cause) }))
 	}
-	d.sink = nil
+	d.sink, d.failed = nil, err
 
+	owners := d.watch.Writers()
 	d.fs.mu.Lock()
 	defer d.fs.mu.Unlock()
 	delete(d.fs.drops, d)
 	d.node.drop = nil
 	if err == nil {
-		d.fs.linger(d.node, d.writers)
+		d.fs.linger(d.node, owners...)
 	}
 }
 
 // judge returns the reason to reject a released file, if there is one.
-func (d *drop) judge(stopping bool) error {
-	grace, endGrace := context.WithTimeout(d.fs.alive, longestGrace)
-	defer endGrace()
-	d.fs.mu.Lock()
-	unlinked := d.unlinked
-	if d.closing.endGrace = endGrace; d.closing.vouched {
-		endGrace()
-	}
-	d.fs.mu.Unlock()
+func (d *drop) judge() error {
 	switch {
 	case d.failed != nil:
 		return d.failed
-	case unlinked:
+	case d.isUnlinked():
 		return errUnlinked
-	case !d.judged && stopping:
-		return errUnmounted
 	case !d.judged:
-		d.prepare(d.ctx)
+		d.setVerdict(d.prepare(d.ctx))
 	}
 	// An interruption explains a torn last row better than the row does.
-	return cmp.Or(lateDeath(d.watch.Program(), awaitExit(grace, d.watch)), d.verdict)
+	return cmp.Or(d.watch.Await(), d.verdict)
 }

@@ -1,6 +1,7 @@
 package fs
 
 import (
+	"io/fs"
 	"slices"
 
 	"example.com/tablefs/internal/access"
@@ -17,19 +18,44 @@ func (f *fileSystem) shared() bool { return len(f.options.Grants) > 0 }
 func (r *request) byGuest() bool { return !access.IsOwner(r.caller.UID) }
 
 // permit judges the request's action on a path.
-func (r *request) permit(path string) error {
+func (r *request) permit(path string) error { return r.permitTo(r.action, path) }
+
+func (r *request) permitTo(action access.Action, path string) error {
 	if !r.byGuest() {
 		return nil
 	}
 	if r.role == 0 {
-		r.role = r.fs.options.Grants.RoleOf(append(r.thread.Groups(), r.caller.GID))
+		r.role = r.fs.options.Grants.RoleOf(append(r.groups(), r.caller.GID))
 	}
 	sharer, ok := r.fs.tree.(views.Sharer)
 	if !ok || r.role == 0 {
 		// Unlogged, or anyone could flush the log.
 		return errNoAccess
 	}
-	return sharer.Permit(r, r.role, r.action, path)
+	return sharer.Permit(r, r.role, action, path)
+}
+
+// groups returns the caller's supplementary groups, or those of its account if the process cannot be seen.
+func (r *request) groups() []uint32 {
+	if groups, seen := r.thread.Groups(); seen {
+		return groups
+	}
+	return slices.Clip(r.fs.groups.of(r.caller.UID))
+}
+
+// rights returns the permission bits, as an owner's, that the caller has on a node.
+func (r *request) rights(state *node) fs.FileMode {
+	rights, changed := state.attr.Mode.Perm(), state.path
+	if r.permitTo(access.Read, state.path) != nil {
+		return 0
+	}
+	if state.kind == directory {
+		changed = join(state.path, ".") // stands for a new name
+	}
+	if rights&0o200 != 0 && r.permitTo(access.Change, changed) != nil {
+		rights &^= 0o200
+	}
+	return rights
 }
 
 // permitNode also keeps a guest off a file that was found or made for another

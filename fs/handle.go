@@ -23,12 +23,16 @@ type readHandle interface {
 }
 
 type writeHandle interface {
+	// write takes an offset, or atTheEnd.
 	write(r *request, p []byte, off int64) error
 	// flush follows every close of a descriptor, and decides what close returns.
 	flush(r *request) error
-	// failure is the error that has ended the file, if any.
-	failure() error
+	// sync returns the error that has ended the file, if any.
+	sync() error
 }
+
+// atTheEnd is the offset of an append. The kernel's own may be that of an earlier file of the name.
+const atTheEnd = -1
 
 func (f *fileSystem) addHandle(h handle) uint64 {
 	f.mu.Lock()
@@ -62,7 +66,7 @@ func (f *fileSystem) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.
 		out.OpenFlags = fuse.FOPEN_DIRECT_IO
 		switch {
 		case state.kind == written:
-			h, err = f.reopen(r, state.drop, in.Flags)
+			h, err = f.reopen(r, n, &state, in.Flags)
 		case wantsToWrite(in.Flags):
 			h, err = f.openToWrite(r, n, in.Flags)
 		default:
@@ -83,12 +87,11 @@ func (f *fileSystem) openToWrite(r *request, n *node, flags uint32) (handle, err
 		return nil, err
 	}
 	defer f.relinquish(n, true)
-	r.actAs(r.process())
 	switch file := file.(type) {
 	case views.Appendable:
 		return f.openToAppend(r, n, file)
-	case views.Rewriter:
-		return f.rewrite(r, n, file, flags&syscall.O_TRUNC == 0)
+	case rewritable:
+		return f.rewrite(r, n, file, flags)
 	}
 	return nil, fault.Denied.Errorf("this file is read-only")
 }
@@ -96,6 +99,7 @@ func (f *fileSystem) openToWrite(r *request, n *node, flags uint32) (handle, err
 func (f *fileSystem) Read(interrupt <-chan struct{}, in *fuse.ReadIn, buf []byte) (fuse.ReadResult, fuse.Status) {
 	var n int
 	status := f.serve(interrupt, &in.InHeader, func(r *request) error {
+		r.action = access.Read
 		h, err := handleOf[readHandle](r, in.Fh)
 		if err != nil {
 			return err
@@ -118,6 +122,10 @@ func (f *fileSystem) Write(interrupt <-chan struct{}, in *fuse.WriteIn, data []b
 		if err != nil {
 			return err
 		}
+		r.descriptors = in.LockOwner
+		if in.Flags&syscall.O_APPEND != 0 && in.WriteFlags&fuse.WRITE_CACHE == 0 {
+			return h.write(r, data, atTheEnd)
+		}
 		return h.write(r, data, int64(in.Offset))
 	})
 	if !status.Ok() {
@@ -129,19 +137,17 @@ func (f *fileSystem) Write(interrupt <-chan struct{}, in *fuse.WriteIn, data []b
 func (f *fileSystem) Flush(interrupt <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
 		if h, err := handleOf[writeHandle](r, in.Fh); err == nil {
-			r.changes = true
+			r.changes, r.descriptors = true, in.LockOwner
 			return h.flush(r)
 		}
 		return nil
 	})
 }
 
-// Fsync has nothing to sync: part of a file never takes effect, and the whole
-// is durable when close returns.
 func (f *fileSystem) Fsync(interrupt <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
 		if h, err := handleOf[writeHandle](r, in.Fh); err == nil {
-			return h.failure()
+			return h.sync()
 		}
 		return nil
 	})

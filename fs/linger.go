@@ -7,11 +7,9 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/views"
 )
-
-// lingerFor is how long a loaded file's name still answers its writer.
-const lingerFor = 3 * time.Second
 
 // ghost is the name of a file that has loaded and so left its directory.
 // install, unzip and rsync set its mode or times after closing it, and would
@@ -19,18 +17,32 @@ const lingerFor = 3 * time.Second
 // would make cp -n skip a new file, and rsync --remove-source-files delete one
 // that never loaded.
 type ghost struct {
-	owners  processSet
+	likeness
+	owners  []writers.ID
 	expires time.Time
-	inode   uint64
-	attr    views.Attr
-	size    int64
 	// seen says that an owner has looked the name up.
 	seen bool
 }
 
-// linger needs f.mu. The set of owners must not change afterwards.
-func (f *fileSystem) linger(n *node, owners processSet) {
-	g := &ghost{owners: owners, expires: time.Now().Add(lingerFor), inode: n.inode, attr: n.attr, size: n.size}
+// likeness is what stat shows of a file.
+type likeness struct {
+	inode uint64
+	attr  views.Attr
+	size  int64
+}
+
+func likenessOf(n *node) likeness { return likeness{n.inode, n.attr, n.size} }
+
+// enterLikeness needs f.mu.
+func (f *fileSystem) enterLikeness(path string, like likeness, out *fuse.EntryOut) {
+	n := f.addNode(path, written)
+	n.inode, n.attr, n.size = like.inode, like.attr, like.size
+	f.fillEntry(out, n)
+}
+
+// linger needs f.mu.
+func (f *fileSystem) linger(n *node, owners ...writers.ID) {
+	g := &ghost{likeness: likenessOf(n), owners: owners, expires: time.Now().Add(owners[0].Linger())}
 	f.lingering[n.path] = append(f.lingering[n.path], g)
 	f.sweepSoon()
 }
@@ -43,9 +55,8 @@ func (f *fileSystem) ownGhost(r *request, path string) (*ghost, bool) {
 	if len(ghosts) == 0 {
 		return nil, false
 	}
-	process := r.process()
 	for _, g := range slices.Backward(ghosts) {
-		if process != 0 && g.owners[process] {
+		if slices.Contains(g.owners, r.writer().ID()) {
 			return g, true
 		}
 	}
@@ -60,18 +71,8 @@ func (f *fileSystem) enterGhost(r *request, out *fuse.EntryOut) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	g.seen = true
-	n := f.addNode(r.path, written)
-	n.inode, n.attr, n.size = g.inode, g.attr, g.size
-	f.fillEntry(out, n)
+	f.enterLikeness(r.path, g.likeness, out)
 	return nil
-}
-
-// dismissGhost makes way for the caller's new file of the same name.
-func (f *fileSystem) dismissGhost(r *request) {
-	process := r.process()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.dropGhosts(r.path, func(g *ghost) bool { return g.owners[process] })
 }
 
 // replacesGhost reports whether the new file is tmp_NAME from a process that
@@ -91,16 +92,9 @@ func (f *fileSystem) replacesGhost(r *request, name string) bool {
 func (f *fileSystem) expireGhosts(now time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for path := range f.lingering {
-		f.dropGhosts(path, func(g *ghost) bool { return now.After(g.expires) })
-	}
-}
-
-// dropGhosts needs f.mu.
-func (f *fileSystem) dropGhosts(path string, match func(*ghost) bool) {
-	if left := slices.DeleteFunc(f.lingering[path], match); len(left) > 0 {
-		f.lingering[path] = left
-	} else {
-		delete(f.lingering, path)
+	for path, ghosts := range f.lingering {
+		if f.lingering[path] = slices.DeleteFunc(ghosts, func(g *ghost) bool { return now.After(g.expires) }); len(f.lingering[path]) == 0 {
+			delete(f.lingering, path)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
 
+	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/views"
 )
@@ -33,6 +34,10 @@ type Options struct {
 	Grants access.Grants
 	// Memory is the limit of the process, or 0 for none.
 	Memory int64
+	// Processes tells how writers end.
+	Processes writers.Probe
+	// Blind is told, perhaps many times, why that cannot always be seen. It may be nil.
+	Blind func(writers.Blindness)
 }
 
 // transfer is the largest read or write. Each request in progress has a buffer of that size, or two.
@@ -51,9 +56,7 @@ func (o Options) transfer() int {
 // The process must not use the mount itself: mapping a file or starting a
 // child there can deadlock beyond the reach of kill -9.
 func Serve(ctx context.Context, tree views.Tree, at *MountPoint, options Options, ready func() error) error {
-	f := newFileSystem(tree)
-	f.options = options
-	defer f.shutDown()
+	f := newFileSystem(tree, options)
 	var flags []string
 	if options.ReadOnly {
 		flags = append(flags, "ro")
@@ -81,6 +84,7 @@ func Serve(ctx context.Context, tree views.Tree, at *MountPoint, options Options
 		return fmt.Errorf("cannot mount %s: %w", at.path, err)
 	}
 	unmounted := make(chan struct{})
+	defer f.shutDown(unmounted)
 	go func() {
 		defer close(unmounted)
 		server.Serve()
@@ -88,6 +92,9 @@ func Serve(ctx context.Context, tree views.Tree, at *MountPoint, options Options
 	// NewServer has finished the handshake. WaitMount would only open a file in
 	// the mount, and a daemon killed just then waits for ever on its own flush.
 	if err = ready(); err == nil {
+		if !options.Processes.SeesExits() {
+			f.blind(writers.NoExits)
+		}
 		select {
 		case <-unmounted:
 			return nil
@@ -96,6 +103,12 @@ func Serve(ctx context.Context, tree views.Tree, at *MountPoint, options Options
 	}
 	// Lazily, or a shell whose directory is in the mount would keep it alive.
 	return errors.Join(err, unmount(at.path, unix.MNT_DETACH))
+}
+
+func (f *fileSystem) blind(why writers.Blindness) {
+	if f.options.Blind != nil && !f.options.ReadOnly {
+		f.options.Blind(why)
+	}
 }
 
 // MountPoint is a directory that is ready to be mounted on.

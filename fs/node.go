@@ -43,6 +43,10 @@ type node struct {
 	dir  views.Dir // nil after a rename, until it is next needed
 	pin            // for readable
 	drop *drop     // for written, until the file has taken effect
+
+	// unopened says that it was made by mknod. unheld says that it was then used before it
+	// was opened, as NFS version 3 does, whose server closes a file at any pause.
+	unopened, unheld bool
 }
 
 // inodeOf is never 0 or the root's 1. A 32-bit program cannot stat a file whose number needs more bits.
@@ -89,7 +93,9 @@ func (f *fileSystem) anyNodeOf(r *request, id uint64) (*node, node, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	n := f.nodes[id]
-	if n == nil {
+	if f.alive.Err() != nil {
+		return nil, node{}, errStopped
+	} else if n == nil {
 		return nil, node{}, errLookAgain
 	}
 	r.path = n.path
@@ -123,7 +129,7 @@ func (f *fileSystem) dirOf(r *request, id uint64, name string) (views.Dir, error
 }
 
 // resolve walks from the root to a node that the kernel already knows.
-func resolve[T views.Node](r *request, path string) (T, error) {
+func resolve[T any](r *request, path string) (T, error) {
 	var none T
 	if err := r.permit(r.path); err != nil {
 		return none, err

@@ -38,6 +38,10 @@ func (f *fileSystem) acquire(r *request, n *node) (views.File, error) {
 	if file := f.use(n); file != nil {
 		return file, nil
 	}
+	// An NFS client may be in the middle of the old version, and looks the name up again.
+	if r.byServer() {
+		return nil, errLookAgain
+	}
 	found, err := resolve[views.File](r, r.path)
 	if err != nil {
 		return nil, err

@@ -26,8 +26,7 @@ func (f *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, name, 
 		if err := f.quiesce(r, r.path); err != nil {
 			return err
 		}
-		process := r.process()
-		r.actAs(process)
+		defer r.startSending()()
 		if err := f.rename(r, from, name, to, newName); err != nil {
 			return err
 		}
@@ -36,7 +35,7 @@ func (f *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, name, 
 		delete(f.lingering, r.path)
 		f.moveNodes(r.path, newPath)
 		if n := f.latest[newPath]; n != nil && n.kind != directory {
-			f.linger(n, processSet{process: true})
+			f.linger(n, r.writer().ID())
 		}
 		return nil
 	})

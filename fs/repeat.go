@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"example.com/tablefs/fs/proc"
+	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/views"
 )
 
@@ -29,7 +29,7 @@ type repeats struct {
 }
 
 type visit struct {
-	process proc.ID
+	process writers.ID
 	path    string
 }
 
@@ -47,16 +47,13 @@ func (s firstSight) unread(now time.Time) bool  { return s.file.UnreadSince(now.
 // steady takes a file that has just been found, and returns it or the version
 // that the caller saw a moment ago. changes is the count from before the search.
 func (p *repeats) steady(r *request, found views.Repeater, changes uint64) views.File {
-	key := visit{r.process(), r.path}
-	if key.process == 0 {
-		return found
-	}
-	reaped, now := key.process.ReapedWork(), time.Now()
+	key, process := visit{r.writer().ID(), r.path}, r.writer().Process
+	reaped, now := process.ReapedWork(), time.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if seen, ok := p.first[key]; ok && seen.current(now) && seen.reaped == reaped {
 		same := seen.file.Attr().ModTime.Equal(found.Attr().ModTime)
-		if (same && seen.unread(now) || !same && found.Reopened()) && !key.process.HasEndedChild() {
+		if (same && seen.unread(now) || !same && found.Reopened()) && !process.HasEndedChild() {
 			discard(found)
 			return seen.file.Repeat()
 		}
@@ -77,7 +74,7 @@ func (p *repeats) changedBy(r *request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for key := range p.first {
-		if r.descendsFrom(key.process) {
+		if key.process == r.writer().ID() || key.process.Seen() && r.descendsFrom(key.process.Process()) {
 			p.remove(key)
 		}
 	}

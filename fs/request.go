@@ -10,15 +10,20 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"example.com/tablefs/fs/proc"
+	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/idle"
 	"example.com/tablefs/views"
 )
 
-// signalPoll is how often an interrupted caller is checked for a fatal signal.
-// The kernel interrupts a request once, so a later kill goes unannounced.
-const signalPoll = 20 * time.Millisecond
+const (
+	// signalPoll is how often an interrupted caller is checked for a fatal signal.
+	// The kernel interrupts a request once, so a later kill goes unannounced.
+	signalPoll = 20 * time.Millisecond
+	// unseenPatience is how long a read goes on after a signal that may or may not be fatal.
+	unseenPatience = time.Second
+)
 
 // request is one call from the kernel, and its context. A signal cancels it
 // only if the caller is about to die of it: most programs do not expect EINTR
@@ -38,7 +43,11 @@ type request struct {
 	// changes says that the request may commit something.
 	changes bool
 
+	// descriptors is the kernel's lock owner, which comes with writes and closes.
+	descriptors uint64
+
 	interrupt <-chan struct{}
+	identity  *writers.Caller
 	lineage   []proc.ID
 
 	mu       sync.Mutex
@@ -51,7 +60,7 @@ type request struct {
 func (f *fileSystem) serve(interrupt <-chan struct{}, header *fuse.InHeader, handle func(*request) error) fuse.Status {
 	f.serving.RLock()
 	defer f.serving.RUnlock()
-	if f.alive.Err() != nil {
+	if f.closed {
 		return statusOf(errStopped)
 	}
 	r := &request{fs: f, thread: proc.ID(header.Pid), interrupt: interrupt}
@@ -89,23 +98,50 @@ func (r *request) actFor(caller views.Caller) {
 	r.Context = views.WithCaller(context.Background(), caller)
 }
 
-// actAs names the caller by its process rather than its thread.
-func (r *request) actAs(process proc.ID) {
-	r.actFor(views.Caller{PID: uint32(process), UID: r.caller.UID, GID: r.caller.GID})
+// writer identifies the caller. A thread of the kernel acts for a client that cannot be seen.
+func (r *request) writer() writers.Caller {
+	if r.identity == nil {
+		r.identity = &writers.Caller{User: r.caller.UID, Signalled: r.signalled}
+		if !r.thread.InKernel() {
+			r.identity.Thread, r.identity.Process = r.thread, r.thread.Process()
+		}
+	}
+	r.identity.Descriptors = r.descriptors
+	return *r.identity
+}
+
+func (r *request) signalled(patience time.Duration) bool {
+	select {
+	case <-r.interrupt:
+	case <-time.After(patience):
+	}
+	return isClosed(r.interrupt)
+}
+
+// byServer reports whether the caller is the kernel's NFS server.
+func (r *request) byServer() bool { return r.thread != 0 && r.writer().Thread == 0 }
+
+// startSending tells the tree which command the request belongs to, and counts that as busy until done is called.
+func (r *request) startSending() (done func()) {
+	if r.thread == 0 {
+		r.fs.blind(writers.OtherNamespace)
+	}
+	command, caller := r.fs.policy.Command(r.writer()), r.caller
+	caller.Command = command
+	r.actFor(caller)
+	return command.Sending()
 }
 
 // descendsFrom reports whether a process is the caller's, or an ancestor of that.
 func (r *request) descendsFrom(process proc.ID) bool {
 	if r.lineage == nil {
-		if r.thread == process || r.process() == process {
+		if r.thread == process || r.writer().Process == process {
 			return true
 		}
 		r.lineage = r.thread.Lineage()
 	}
 	return slices.Contains(r.lineage, process)
 }
-
-func (r *request) process() proc.ID { return r.thread.Process() }
 
 // Done starts watching for signals on first use, which spares most requests a
 // goroutine.
@@ -139,6 +175,7 @@ func (r *request) Err() error {
 func (r *request) watch() {
 	interrupt := r.interrupt
 	var recheck <-chan time.Time
+	var interrupted time.Time
 	for {
 		select {
 		case <-r.answered:
@@ -147,14 +184,22 @@ func (r *request) watch() {
 			close(r.done)
 			return
 		case <-interrupt:
+			interrupted = time.Now()
 		case <-recheck:
 		}
-		if !isClosed(r.answered) && (r.impatient || r.thread.Doomed()) {
+		if !isClosed(r.answered) && r.givesUp(time.Since(interrupted)) {
 			close(r.done)
 			return
 		}
 		interrupt, recheck = nil, time.After(signalPoll)
 	}
+}
+
+// givesUp decides on an interrupted request. If the signal cannot be seen, a read fails, which its caller
+// can repeat; a change runs to its end, since a harmless signal must not lose a file.
+func (r *request) givesUp(since time.Duration) bool {
+	doomed := r.thread.Doomed()
+	return r.impatient || doomed == proc.Yes || doomed == proc.CannotSee && r.action == access.Read && since >= unseenPatience
 }
 
 func (r *request) finish() {

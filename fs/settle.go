@@ -2,36 +2,13 @@ package fs
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"example.com/tablefs/internal/fault"
 )
-
-const (
-	// releaseWait bounds the wait for a RELEASE after what seemed the last
-	// close. If none comes, the guess was wrong and the file is still open.
-	releaseWait = 2 * time.Second
-	// commitWait bounds the wait for the commit that follows.
-	commitWait = 30 * time.Second
-)
-
-// closing is the state of a drop between its last close and its commit. Its
-// writer may have moved on, and expects to see the rows or the rejected file.
-type closing struct {
-	since    time.Time // zero while the file is being written
-	released bool
-	// vouched says that the opener has carried on, so it is not dying.
-	vouched  bool
-	endGrace context.CancelFunc
-}
-
-func (c *closing) begin() {
-	if c.since.IsZero() {
-		c.since = time.Now()
-	}
-}
 
 func seesAllTables(path string) bool { return strings.HasPrefix(path, "_") }
 
@@ -45,39 +22,17 @@ func dropsUnder(drops []*drop, path string) []*drop {
 	return slices.DeleteFunc(drops, func(d *drop) bool { return !within(d.path, path) })
 }
 
-// closingDrops returns the closing drops that match. It also ends the grace of
-// any that the caller or an ancestor opened, so that a long-lived program that
-// drops and then queries is not made to wait.
+// closingDrops returns the drops that match and whose writers seem to have finished. It also
+// vouches for any that the caller or an ancestor opened, so that a long-lived program
+// that drops and then queries is not made to wait.
 func (f *fileSystem) closingDrops(r *request, match func(*drop) bool) []*drop {
-	var matching, doubted []*drop
-	f.mu.Lock()
-	for d := range f.drops {
-		if d.closing.since.IsZero() {
-			continue
-		}
-		if match(d) {
-			matching = append(matching, d)
-		}
-		if !d.closing.vouched {
-			doubted = append(doubted, d)
+	closing := f.dropsWhere(func(d *drop) bool { return d.watch.IsClosing() })
+	for _, d := range closing {
+		if d.watch.Doubted() && r.descendsFrom(d.watch.Opener()) {
+			d.watch.Vouch()
 		}
 	}
-	f.mu.Unlock()
-	for _, d := range doubted {
-		if r.descendsFrom(d.opener) {
-			f.vouchFor(d)
-		}
-	}
-	return matching
-}
-
-func (f *fileSystem) vouchFor(d *drop) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	d.closing.vouched = !d.closing.since.IsZero()
-	if d.closing.endGrace != nil {
-		d.closing.endGrace()
-	}
+	return slices.DeleteFunc(closing, func(d *drop) bool { return !match(d) })
 }
 
 // settle waits for the matching drops whose writers have finished.
@@ -85,44 +40,34 @@ func (f *fileSystem) settle(r *request, match func(*drop) bool) error {
 	return f.await(r, f.closingDrops(r, match))
 }
 
-func (f *fileSystem) await(r *request, drops []*drop) error {
+func (f *fileSystem) await(ctx context.Context, drops []*drop) error {
 	for _, d := range drops {
-		for left := f.patienceFor(d); left > 0 && !isClosed(d.done); left = f.patienceFor(d) {
+		for left := d.watch.Patience(); left > 0 && !isClosed(d.done); left = d.watch.Patience() {
 			select {
 			case <-d.done:
 			case <-time.After(min(left, signalPoll)):
-			case <-r.Done():
-				return r.Err()
+			case <-ctx.Done():
+				return ctx.Err()
 			}
 		}
 	}
 	return nil
 }
 
-func (f *fileSystem) patienceFor(d *drop) time.Duration {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	switch {
-	case d.closing.since.IsZero():
-		return 0
-	case d.closing.released:
-		return releaseWait + commitWait - time.Since(d.closing.since)
-	}
-	return releaseWait - time.Since(d.closing.since)
-}
-
-// quiesce makes sure that nothing at or under a path is being written.
+// quiesce makes sure that nothing at or under a path is being written. The NFS server
+// may keep a file open long after its client has closed it, so there a rename ends it.
 func (f *fileSystem) quiesce(r *request, path string) error {
 	under := func(d *drop) bool { return within(d.path, path) }
+	for _, d := range f.dropsWhere(under) {
+		if d.byServer && r.byServer() && d.watch.WrittenBy(r.writer().ID()) {
+			d.letGo(math.MaxInt, nil)
+		}
+	}
 	if err := f.settle(r, under); err != nil {
 		return err
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for d := range f.drops {
-		if under(d) && !d.unlinked {
-			return fault.Busy.Errorf("%q is still open for writing; close it first", d.path)
-		}
+	if open := f.dropsWhere(func(d *drop) bool { return under(d) && !d.unlinked }); len(open) > 0 {
+		return fault.Busy.Errorf("%q is still open for writing; close it first", open[0].path)
 	}
 	return nil
 }

@@ -34,9 +34,15 @@ func (f *fileSystem) sweep(now time.Time) {
 	repeating := f.repeats.expire(now)
 	f.expireGhosts(now)
 	f.pruneNodes()
+	closing := f.dropsWhere(func(d *drop) bool { return d.handles > 0 && d.watch.IsClosing() })
+	for _, d := range closing {
+		if d.watch.Overdue() {
+			f.background.Go(d.withdrawIfOverdue)
+		}
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if repeating || len(f.idle)+len(f.lingering) > 0 {
+	if repeating || len(closing)+len(f.idle)+len(f.lingering) > 0 {
 		f.sweepSoon()
 	}
 }

@@ -19,6 +19,7 @@ import (
 
 	"example.com/tablefs/fs"
 	"example.com/tablefs/fs/mounttest"
+	"example.com/tablefs/fs/proc"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views"
 )
@@ -50,7 +51,7 @@ func TestMain(m *testing.M) {
 	tree := &testTree{waiting: map[string][]byte{}}
 	at, err := fs.Claim("mnt")
 	if err == nil {
-		err = fs.Serve(ctx, tree, at, fs.Options{Source: "test"}, func() error { return nil })
+		err = fs.Serve(ctx, tree, at, fs.Options{Source: "test", Processes: proc.Open(false)}, func() error { return nil })
 	}
 	if err == nil {
 		err = os.WriteFile("final", fmt.Appendf(tree.events, "%d open\n", tree.open), 0o600)
@@ -132,7 +133,7 @@ func (d testDir) Lookup(_ context.Context, name string) (views.Node, error) {
 	case "_log":
 		return t.file(t.log), nil
 	case "open":
-		return t.file(fmt.Appendf(nil, "%d open, %d blocked\n", t.open, t.blocked)), nil
+		return uncountedFile{&testFile{t, fmt.Appendf(nil, "%d open, %d blocked\n", t.open, t.blocked)}}, nil
 	case "steps":
 		runtime.GC()
 		return t.file(fmt.Appendln(nil, t.steps.Load())), nil
@@ -179,6 +180,10 @@ func (f *testFile) Close() error {
 	return nil
 }
 
+type uncountedFile struct{ *testFile }
+
+func (uncountedFile) Close() error { return nil }
+
 type unsizedFile struct{ *testFile }
 
 func (unsizedFile) KnownSize() (int64, bool) { return 0, false }
@@ -222,10 +227,10 @@ func (f streamFile) Append(context.Context) (views.Appender, error) { return str
 
 type stream struct{ tree *testTree }
 
-func (stream) Flush(context.Context, bool) error { return nil }
-func (stream) Close(context.Context) error       { return nil }
+func (stream) End(context.Context, uint64, bool) error { return nil }
+func (stream) Close(context.Context) error             { return nil }
 
-func (s stream) Write(_ context.Context, p []byte) error {
+func (s stream) Write(_ context.Context, _ uint64, p []byte) error {
 	if bytes.Contains(p, []byte("!")) {
 		return fault.BadData.Errorf("a bad row")
 	}
@@ -335,6 +340,11 @@ func (s *testSink) Prepare(context.Context) error {
 	if s.prepared = bytes.HasSuffix(s.data, []byte("\n")); !s.prepared {
 		return fault.BadData.Errorf("incomplete")
 	}
+	return nil
+}
+
+func (s *testSink) Withdraw(context.Context) error {
+	s.prepared = false
 	return nil
 }
 

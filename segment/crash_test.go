@@ -82,7 +82,7 @@ var scenario = []operation{
 		}
 		return p.Abort()
 	})},
-	{after: "v2 [n] [1 2 3] ab waiting:w=four", run: keeping("w", "four", func(s *Stage) (Kept, error) { return s.Hold(ctx, "w") })},
+	{after: "v2 [n] [1 2 3] ab waiting:w=four", run: keeping("w", "four", func(s *Stage) (Kept, error) { return s.Hold(ctx, AreaWaiting, "w") })},
 	{after: "v3 [n] [1 2 3 4] abc", run: loading("c", []int64{4}, func(t *Table, tx *Transaction) error {
 		kept, err := t.FindKept(AreaWaiting, "w")
 		tx.Loads[0].From = &kept
@@ -98,7 +98,7 @@ var scenario = []operation{
 		tx.Remove = []uint64{tx.Base.Segments()[0].ID}
 		return nil
 	})},
-	{after: "v5 [n extra] [7 10] abcrdef waiting:z=gone rejected:r=bad", run: keeping("z", "gone", func(s *Stage) (Kept, error) { return s.Hold(ctx, "z") })},
+	{after: "v5 [n extra] [7 10] abcrdef waiting:z=gone rejected:r=bad", run: keeping("z", "gone", func(s *Stage) (Kept, error) { return s.Hold(ctx, AreaWaiting, "z") })},
 	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad removed:z=gone", run: onTable(func(t *Table) error {
 		kept, err := t.FindKept(AreaWaiting, "z")
 		if err != nil {

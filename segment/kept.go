@@ -20,7 +20,7 @@ type Area uint8
 const (
 	AreaWaiting  Area = iota + 1 // under a name that does not load
 	AreaRejected                 // refused or interrupted
-	AreaRemoved                  // deleted or replaced by the user; it may have been their only copy
+	AreaRemoved                  // deleted, replaced or ignored; it may have been their only copy
 )
 
 // ErrorSuffix is added to a rejected file's name to name its cause. No rejected
@@ -207,9 +207,9 @@ func (k *Kept) verify(file io.ReaderAt, path string) error {
 	return err
 }
 
-// Hold keeps the spool, durably, as a waiting file. One that had the name is removed.
-func (s *Stage) Hold(ctx context.Context, name string) (Kept, error) {
-	return s.keep(func(k *Kept) (bool, error) { return s.table.applyMove(ctx, waiting(nil, k, name)) })
+// Hold keeps the spool, durably, as a waiting or a removed file. One that had the name is removed.
+func (s *Stage) Hold(ctx context.Context, area Area, name string) (Kept, error) {
+	return s.keep(func(k *Kept) (bool, error) { return s.table.applyMove(ctx, holding(nil, k, area, name)) })
 }
 
 // Reject keeps the spool, durably, as a rejected file, and adds load to the list of loads.
@@ -229,7 +229,7 @@ func (s *Stage) keep(record func(*Kept) (bool, error)) (Kept, error) {
 // RenameKept makes a kept file wait under a name. One that had the name is removed.
 func (t *Table) RenameKept(ctx context.Context, k Kept, name string) (Kept, error) {
 	to := k
-	_, err := t.applyMove(ctx, waiting(&k, &to, name))
+	_, err := t.applyMove(ctx, holding(&k, &to, AreaWaiting, name))
 	return to, err
 }
 
@@ -246,8 +246,15 @@ func (t *Table) RemoveKept(ctx context.Context, k Kept) error {
 	return err
 }
 
-func waiting(from, to *Kept, name string) Transaction {
-	to.Area, to.Name, to.File, to.Cause, to.Time = AreaWaiting, name, name, "", time.Now()
+// IgnoreKept is RemoveKept that leaves the file a name by which it can be found.
+func (t *Table) IgnoreKept(ctx context.Context, k Kept, name string) error {
+	to := k
+	_, err := t.applyMove(ctx, holding(&k, &to, AreaRemoved, name))
+	return err
+}
+
+func holding(from, to *Kept, area Area, name string) Transaction {
+	to.Area, to.Name, to.File, to.Cause, to.Time = area, name, name, "", time.Now()
 	to.Details = nil
 	return Transaction{Operation: "hold", move: &move{from, to}}
 }

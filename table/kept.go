@@ -13,6 +13,7 @@ type KeptFiles interface {
 	FindKept(area segment.Area, name string) (segment.Kept, error)
 	OpenKept(kept segment.Kept) (*segment.KeptFile, error)
 	RenameKept(ctx context.Context, kept segment.Kept, name string) (segment.Kept, error)
+	IgnoreKept(ctx context.Context, kept segment.Kept, name string) error
 	RemoveKept(ctx context.Context, kept segment.Kept) error
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"strings"
+	"sync"
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
@@ -17,34 +18,53 @@ import (
 // One that its creator filled goes when the creator exits. If it stayed, a second
 // `cp -r d incoming/d` would land in d/d and load again under other names.
 type folder struct {
-	creator *sender
+	creator Command // nil without a mount
 	filled  bool
+	burst   uint64 // in which it was last filled
 }
 
-func (f *folder) spent() bool { return f == nil || f.filled && f.creator.exited() }
+func (f *folder) spent() bool { return f == nil || f.filled && f.creator != nil && f.creator.Ended() }
 
-// foldersOf needs all.mu.
-func (all *senders) foldersOf(t *table.Table) map[string]*folder {
-	if all.folders == nil {
-		all.folders = map[table.ID]map[string]*folder{}
-	}
-	if all.folders[t.ID()] == nil {
-		all.folders[t.ID()] = map[string]*folder{}
-	}
-	return all.folders[t.ID()]
+// folders holds those of every table.
+type folders struct {
+	mu      sync.Mutex
+	byTable map[table.ID]map[string]*folder
 }
 
-func (all *senders) hasFolder(t *table.Table, prefix string) bool {
+func commandOf(ctx context.Context) Command {
+	caller, _ := CallerOf(ctx)
+	return caller.Command
+}
+
+func burstOf(c Command) uint64 {
+	if c == nil {
+		return 0
+	}
+	return c.Burst()
+}
+
+// of needs all.mu.
+func (all *folders) of(t *table.Table) map[string]*folder {
+	if all.byTable == nil {
+		all.byTable = map[table.ID]map[string]*folder{}
+	}
+	if all.byTable[t.ID()] == nil {
+		all.byTable[t.ID()] = map[string]*folder{}
+	}
+	return all.byTable[t.ID()]
+}
+
+func (all *folders) has(t *table.Table, prefix string) bool {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	return !all.foldersOf(t)[prefix].spent()
+	return !all.of(t)[prefix].spent()
 }
 
-func (all *senders) foldersUnder(t *table.Table, prefix string) []string {
+func (all *folders) under(t *table.Table, prefix string) []string {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	var found []string
-	for name, f := range all.foldersOf(t) {
+	for name, f := range all.of(t) {
 		if strings.HasPrefix(name, prefix) && !f.spent() {
 			found = append(found, name)
 		}
@@ -52,12 +72,12 @@ func (all *senders) foldersUnder(t *table.Table, prefix string) []string {
 	return found
 }
 
-func (all *senders) makeFolder(ctx context.Context, in *incomingDir, name string) error {
+func (all *folders) add(ctx context.Context, in *incomingDir, name string) error {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	folders, creator, prefix := all.foldersOf(in.table), all.caller(ctx), in.prefix+name+"/"
+	folders, creator, prefix := all.of(in.table), commandOf(ctx), in.prefix+name+"/"
 	if parent := folders[in.prefix]; in.below != "" && !holdsFiles(in.below) && folders[prefix] == nil {
-		if parent.spent() || parent.filled && parent.creator != creator && name == path.Base(in.below) {
+		if parent.spent() || parent.filled && parent.burst != burstOf(creator) && name == path.Base(in.below) {
 			return fault.Denied.Errorf("%q is left from an earlier copy, and a second copy inside it would load the same files under new names; "+
 				"rename or remove the files that wait in it, then try again", in.below)
 		}
@@ -72,27 +92,27 @@ func (all *senders) makeFolder(ctx context.Context, in *incomingDir, name string
 	return nil
 }
 
-// useFolder notes that the caller changes a folder's files. One that only its
+// use notes that the caller changes a folder's files. One that only its
 // waiting files kept now stays until the caller exits, as `rm -r` expects.
-func (all *senders) useFolder(ctx context.Context, in *incomingDir) {
+func (all *folders) use(ctx context.Context, in *incomingDir) {
 	if in.below == "" {
 		return
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	folders, user := all.foldersOf(in.table), all.caller(ctx)
+	folders, user := all.of(in.table), commandOf(ctx)
 	for end := len(in.prefix) - len(in.below); end < len(in.prefix); end++ {
 		if in.prefix[end] != '/' {
 			continue
 		}
 		if f := folders[in.prefix[:end+1]]; f.spent() || f.creator == user {
-			folders[in.prefix[:end+1]] = &folder{creator: user, filled: true}
+			folders[in.prefix[:end+1]] = &folder{creator: user, filled: true, burst: burstOf(user)}
 		}
 	}
 }
 
-func (all *senders) removeFolder(t *table.Table, prefix string) {
+func (all *folders) remove(t *table.Table, prefix string) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	maps.DeleteFunc(all.foldersOf(t), func(name string, _ *folder) bool { return strings.HasPrefix(name, prefix) })
+	maps.DeleteFunc(all.of(t), func(name string, _ *folder) bool { return strings.HasPrefix(name, prefix) })
 }

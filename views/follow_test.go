@@ -27,7 +27,7 @@ func (f *fixture) appendTo(ctx context.Context, name, text string) {
 	file := f.lookup(name).(views.File)
 	appender, err := file.(views.Appendable).Append(ctx)
 	f.must(err)
-	f.must(errors.Join(appender.Write(ctx, []byte(text)), appender.Close(ctx), file.Close()))
+	f.must(errors.Join(appender.Write(ctx, 1, []byte(text)), appender.Close(ctx), file.Close()))
 }
 
 func TestFollowerSeesRowsThatHaveSinceGone(t *testing.T) {

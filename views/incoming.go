@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path"
+	"strconv"
 	"strings"
 
 	"example.com/tablefs/internal/fault"
@@ -27,8 +28,8 @@ const (
 // incomingDir is incoming/, overwrite/ or a directory in them. It takes dropped
 // files, and lists those that wait for a rename.
 type incomingDir struct {
-	table   *table.Table
-	senders *senders
+	table *table.Table
+	root  *rootDir
 	// prefix starts the names under which its waiting files are kept.
 	prefix string
 	// below is the end of prefix that is also part of a loaded file's name.
@@ -38,18 +39,18 @@ type incomingDir struct {
 }
 
 func (d *tableDir) incoming(context.Context) (Node, error) {
-	return &incomingDir{table: d.table, senders: &d.root.senders}, nil
+	return &incomingDir{table: d.table, root: d.root}, nil
 }
 
 func (d *tableDir) overwrite(context.Context) (Node, error) {
-	return &incomingDir{table: d.table, senders: &d.root.senders, prefix: overwritePrefix, overwrites: true}, nil
+	return &incomingDir{table: d.table, root: d.root, prefix: overwritePrefix, overwrites: true}, nil
 }
 
 func (d *incomingDir) Attr() Attr {
-	return Attr{Mode: writableDir, ModTime: d.table.Created(), Stable: d.below == ""}
+	return Attr{Mode: writableDir, ModTime: d.table.Created(), Stable: d.below == "", TakesCopies: true}
 }
 
-func (d *incomingDir) Lookup(_ context.Context, name string) (Node, error) {
+func (d *incomingDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if text, found := strings.CutPrefix(name, withPrefix); found && d.below == "" && d.with == nil {
 		with, err := drop.ParseProperties(strings.ReplaceAll(text, "%2F", "/"))
 		if err != nil {
@@ -59,7 +60,7 @@ func (d *incomingDir) Lookup(_ context.Context, name string) (Node, error) {
 		sub.below, sub.with = "", with
 		return sub, nil
 	}
-	kept, err := d.find(name)
+	kept, err := d.find(ctx, name)
 	if errors.Is(err, fault.NotFound) {
 		sub, err := d.findSubdirectory(name)
 		if err != nil {
@@ -73,13 +74,30 @@ func (d *incomingDir) Lookup(_ context.Context, name string) (Node, error) {
 	return &waitingFile{newKeptFile(d.table, kept, writableFile), d}, nil
 }
 
-func (d *incomingDir) find(name string) (segment.Kept, error) {
-	return d.table.Files().FindKept(segment.AreaWaiting, d.prefix+name)
+func (d *incomingDir) find(ctx context.Context, name string) (segment.Kept, error) {
+	kept, err := d.table.Files().FindKept(segment.AreaWaiting, d.prefix+name)
+	if errors.Is(err, fault.NotFound) && drop.Ignored(name) {
+		return d.table.Files().FindKept(segment.AreaRemoved, d.ignoredName(ctx, name))
+	}
+	return kept, err
+}
+
+// ignoredName is the name under which a lock file or the like is kept among the removed files.
+// There it is in nobody's way and expires, but its maker can still find it. Each user has their own.
+func (d *incomingDir) ignoredName(ctx context.Context, name string) string {
+	return strconv.FormatUint(uint64(senderOf(ctx)), 10) + "/" + d.prefix + name
+}
+
+func senderOf(ctx context.Context) uint32 {
+	if caller, found := CallerOf(ctx); found {
+		return caller.UID
+	}
+	return uint32(os.Getuid())
 }
 
 func (d *incomingDir) List(context.Context) ([]Entry, error) {
 	waiting, err := d.waiting(allFiles)
-	paths := d.senders.foldersUnder(d.table, d.prefix)
+	paths := d.root.folders.under(d.table, d.prefix)
 	for _, kept := range waiting {
 		paths = append(paths, kept.Name)
 	}
@@ -100,17 +118,17 @@ func (d *incomingDir) Create(ctx context.Context, name string, options WriteOpti
 	if err != nil {
 		return nil, err
 	}
-	d.senders.useFolder(ctx, d)
-	var sink Sink
-	if options.Hold || !loadsAt(d.below+name) {
-		sink, err = asSink(to.BeginWaiting(d.prefix + name))
-	} else if err = d.claim(ctx, name); err == nil {
-		sink, err = asSink(to.Begin(d.below + name))
+	d.root.folders.use(ctx, d)
+	switch {
+	case drop.Ignored(name):
+		return asSink(to.BeginIgnored(d.ignoredName(ctx, name)))
+	case options.Hold || !loadsAt(d.below+name):
+		return asSink(to.BeginWaiting(d.prefix + name))
 	}
-	if err != nil || !d.overwrites && d.below == "" {
-		return sink, err
+	if err := d.claim(ctx, name); err != nil {
+		return nil, err
 	}
-	return &watchedSink{sink, d.senders.busy(ctx)}, nil
+	return asSink(to.Begin(d.below + name))
 }
 
 // claim asks whether the caller may load a single file here.
@@ -118,10 +136,10 @@ func (d *incomingDir) claim(ctx context.Context, name string) error {
 	if !d.overwrites {
 		return nil
 	}
-	return d.senders.claimOverwrite(ctx, d.table, name)
+	return d.root.overwrites.claim(ctx, d.table, name)
 }
 
-func asSink(d *drop.Drop, err error) (Sink, error) {
+func asSink(d *drop.Drop, err error) (Loader, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -132,26 +150,22 @@ func (d *incomingDir) destination(ctx context.Context, name string) (drop.Destin
 	if len(name) > limits.FileNameBytes {
 		return drop.Destination{}, fault.TooLarge.Errorf("a file's name has %d bytes; the limit is %d", len(name), limits.FileNameBytes)
 	}
-	uid := uint32(os.Getuid())
-	if caller, found := CallerOf(ctx); found {
-		uid = caller.UID
-	}
-	to, err := d.table.Destination(uid, d.with)
+	to, err := d.table.Destination(senderOf(ctx), d.with)
 	to.Overwrite = d.overwrites
 	return to, err
 }
 
 func (d *incomingDir) Unlink(ctx context.Context, name string) error {
-	kept, err := d.find(name)
+	kept, err := d.find(ctx, name)
 	if err != nil {
 		return err
 	}
-	d.senders.useFolder(ctx, d)
+	d.root.folders.use(ctx, d)
 	return d.table.Files().RemoveKept(ctx, kept)
 }
 
 func (d *incomingDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
-	kept, err := d.find(name)
+	kept, err := d.find(ctx, name)
 	if errors.Is(err, fault.NotFound) {
 		sub, err := d.findSubdirectory(name)
 		if err != nil {
@@ -162,7 +176,7 @@ func (d *incomingDir) Rename(ctx context.Context, name string, to Dir, newName s
 	if err != nil {
 		return err
 	}
-	d.senders.useFolder(ctx, d)
+	d.root.folders.use(ctx, d)
 	return moveKept(ctx, d.table, kept, to, newName)
 }
 
@@ -177,7 +191,7 @@ func moveKept(ctx context.Context, from *table.Table, kept segment.Kept, to Dir,
 	if err != nil {
 		return err
 	}
-	incoming.senders.useFolder(ctx, incoming)
+	incoming.root.folders.use(ctx, incoming)
 	if loaded := incoming.below + name; loadsAt(loaded) {
 		if kept.Area == segment.AreaRejected && name == kept.Name {
 			// The name that keeps rejected files apart must not hide a name sent again.
@@ -188,9 +202,10 @@ func moveKept(ctx context.Context, from *table.Table, kept segment.Kept, to Dir,
 		if err := incoming.claim(ctx, name); err != nil {
 			return err
 		}
-		// A long load is no pause in the caller's command.
-		defer incoming.senders.busy(ctx)()
 		return destination.LoadKept(ctx, kept, loaded)
+	}
+	if drop.Ignored(name) {
+		return from.Files().IgnoreKept(ctx, kept, incoming.ignoredName(ctx, name))
 	}
 	_, err = from.Files().RenameKept(ctx, kept, incoming.prefix+name)
 	return err
@@ -203,11 +218,15 @@ type waitingFile struct {
 }
 
 func (f *waitingFile) Rewrite(ctx context.Context, options WriteOptions) (Sink, error) {
-	to, err := f.dir.destination(ctx, strings.TrimPrefix(f.kept.Name, f.dir.prefix))
+	to, err := f.dir.destination(ctx, path.Base(f.kept.Name))
 	if err != nil {
 		return nil, err
 	}
-	d, err := to.BeginWaiting(f.kept.Name)
+	begin := to.BeginWaiting
+	if f.kept.Area == segment.AreaRemoved {
+		begin = to.BeginIgnored
+	}
+	d, err := begin(f.kept.Name)
 	if err != nil || !options.Keep {
 		return asSink(d, err)
 	}

@@ -29,7 +29,7 @@ func (d *incomingDir) subdirectory(name string) *incomingDir {
 
 func (d *incomingDir) findSubdirectory(name string) (*incomingDir, error) {
 	sub := d.subdirectory(name)
-	if d.senders.hasFolder(d.table, sub.prefix) && sub.prefix != overwritePrefix {
+	if d.root.folders.has(d.table, sub.prefix) && sub.prefix != overwritePrefix {
 		return sub, nil
 	}
 	waiting, err := sub.waiting(1)
@@ -55,7 +55,7 @@ func (d *incomingDir) Mkdir(ctx context.Context, name string) (Dir, error) {
 	case d.overwrites && !holdsFiles(sub.below):
 		return nil, fault.Denied.Errorf("each file in %q would replace the one before; name the directory NAME.part, fill it, and rename it to NAME", name)
 	}
-	return sub, d.senders.makeFolder(ctx, d, name)
+	return sub, d.root.folders.add(ctx, d, name)
 }
 
 func (d *incomingDir) Rmdir(ctx context.Context, name string) error {
@@ -70,7 +70,7 @@ func (d *incomingDir) Rmdir(ctx context.Context, name string) error {
 	if len(waiting) > 0 {
 		return fault.NotEmpty.Errorf("%q cannot be removed while files wait in it", name)
 	}
-	d.senders.removeFolder(d.table, sub.prefix)
+	d.root.folders.remove(d.table, sub.prefix)
 	return nil
 }
 
@@ -110,7 +110,7 @@ func (d *incomingDir) loadAs(ctx context.Context, to Dir, name string) error {
 			return err
 		}
 	}
-	d.senders.removeFolder(d.table, d.prefix)
+	d.root.folders.remove(d.table, d.prefix)
 	// The rest wait beside the directory, which must go, or the next rename to its name would land inside it.
 	for _, kept := range others {
 		flat := strings.ReplaceAll(name+"/"+kept.Name[len(d.prefix):], "/", "%2F")

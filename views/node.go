@@ -37,6 +37,9 @@ type Attr struct {
 	// Stable marks a directory whose name may be trusted for a second without
 	// another Lookup: a table, its fixed subdirectories, a query step.
 	Stable bool
+	// TakesCopies marks a directory that is the target of cp -rp and rsync -a, which
+	// fail unless they can set its mode and owner.
+	TakesCopies bool
 }
 
 // Entry is one line of a listing.
@@ -119,10 +122,22 @@ type Sink interface {
 	// WriteAt or Truncate undoes it, and Prepare is then called again. It is
 	// called for a file of no bytes too.
 	Prepare(ctx context.Context) error
+	// Withdraw undoes a Prepare, because the file has turned out to be still open.
+	Withdraw(ctx context.Context) error
 	// Commit makes the prepared file take effect.
 	Commit(ctx context.Context) error
 	// Abort undoes any Prepare and keeps the bytes as rejected, with the cause.
 	Abort(ctx context.Context, cause error) error
+}
+
+// Loader is a Sink whose file adds rows to a table.
+type Loader interface {
+	Sink
+	// RowEnds holds the bytes with which a row can end. It is empty unless the file is
+	// lines of text that load at the commit, so that its start might pass for the whole.
+	RowEnds() string
+	// HeldBy names a process that keeps the file from loading, for listings.
+	HeldBy(holder string)
 }
 
 // Appendable is a File whose writes take effect as they arrive, whatever
@@ -131,15 +146,15 @@ type Appendable interface {
 	Append(ctx context.Context) (Appender, error)
 }
 
-// Appender is one open Appendable. Several processes can share it, so it keeps
-// unfinished text apart by the Caller's PID. Calls come one at a time. After
-// an error the transport fails every later write itself.
+// Appender is one open Appendable. Several writers can share it, so it keeps
+// their unfinished text apart. Calls come one at a time. After an error the
+// transport fails every later write itself.
 type Appender interface {
 	// Write takes all of p or fails, and does not keep p.
-	Write(ctx context.Context, p []byte) error
-	// Flush says that the Caller closed the last of its descriptors; killed says
-	// that it did so by dying.
-	Flush(ctx context.Context, killed bool) error
+	Write(ctx context.Context, writer uint64, p []byte) error
+	// End says that a writer has finished; cleanly says that it was seen to.
+	End(ctx context.Context, writer uint64, cleanly bool) error
+	// Close follows the End of every writer, unless there was an error.
 	Close(ctx context.Context) error
 }
 
@@ -162,10 +177,19 @@ type Renamer interface {
 
 // Caller is the process behind a request.
 type Caller struct {
-	// PID is 0 for a process outside the daemon's pid namespace. It names the
-	// process in calls that write, and may name one of its threads in others.
+	// PID is 0 for a process that cannot be seen. It may name one of its threads.
 	PID      uint32
 	UID, GID uint32
+	// Command is set in calls that make or move a name.
+	Command Command
+}
+
+// Command is a program that sends files, for the rules that are about several of them.
+type Command interface {
+	// Burst is the same for files that are known to come from it without a pause.
+	Burst() uint64
+	// Ended reports whether it is known to have exited.
+	Ended() bool
 }
 
 type callerKey struct{}

@@ -19,11 +19,12 @@ var rootEntries = fixedEntries[*rootDir]{
 
 // rootDir is the top of the tree: a directory for each table.
 type rootDir struct {
-	store   *table.Store
-	errors  errorLog
-	orphans orphanedReasons
-	senders senders
-	scratch scratchFiles
+	store      *table.Store
+	errors     errorLog
+	orphans    orphanedReasons
+	folders    folders
+	overwrites overwrites
+	scratch    scratchFiles
 }
 
 // New returns the tree of a store.

@@ -34,7 +34,7 @@ func (r *rootDir) saved(context.Context) (Node, error) {
 	return d, nil
 }
 
-func (d *savedDir) Attr() Attr { return Attr{Mode: writableDir, Stable: true} }
+func (d *savedDir) Attr() Attr { return Attr{Mode: writableDir, Stable: true, TakesCopies: true} }
 
 func (d *savedDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if scratch, err := d.lookUpScratch(name); err == nil {

@@ -47,7 +47,7 @@ func (s *viewSink) WriteAt(ctx context.Context, p []byte, off int64) error {
 	if off != int64(len(s.content)) {
 		s.early = nil
 	}
-	if err := s.undo(ctx); err != nil {
+	if err := s.Withdraw(ctx); err != nil {
 		return err
 	}
 	if err := s.draft.WriteAt(ctx, p, off); err != nil || s.early == nil {
@@ -65,7 +65,7 @@ func (s *viewSink) Truncate(ctx context.Context, size int64) error {
 	if s.early = nil; size == 0 {
 		s.early, s.statements = new(syntax.Splitter), 0
 	}
-	if err := s.undo(ctx); err != nil {
+	if err := s.Withdraw(ctx); err != nil {
 		return err
 	}
 	return s.draft.Truncate(ctx, size)
@@ -87,9 +87,9 @@ func (s *viewSink) Prepare(ctx context.Context) error {
 }
 
 func (s *viewSink) Commit(context.Context) error             { return nil }
-func (s *viewSink) Abort(ctx context.Context, _ error) error { return s.undo(ctx) }
+func (s *viewSink) Abort(ctx context.Context, _ error) error { return s.Withdraw(ctx) }
 
-func (s *viewSink) undo(ctx context.Context) error {
+func (s *viewSink) Withdraw(ctx context.Context) error {
 	if s.saved == "" {
 		return nil
 	}

@@ -110,6 +110,7 @@ func (s *schemaSink) Commit(context.Context) error {
 	return nil
 }
 
+func (s *schemaSink) Withdraw(context.Context) error     { return s.undo() }
 func (s *schemaSink) Abort(context.Context, error) error { return s.undo() }
 
 func (s *schemaSink) undo() error {

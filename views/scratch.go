@@ -108,5 +108,6 @@ func (s *scratchSink) Prepare(context.Context) error {
 	return s.files.requireRoom(s.key)
 }
 
+func (s *scratchSink) Withdraw(context.Context) error     { return nil }
 func (s *scratchSink) Commit(context.Context) error       { return s.files.put(s.key, s.content) }
 func (s *scratchSink) Abort(context.Context, error) error { return nil }

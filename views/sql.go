@@ -21,35 +21,33 @@ func (r *rootDir) sql(context.Context) (Node, error) {
 func (f *sqlFile) Attr() Attr { return Attr{Mode: writableFile} }
 
 func (f *sqlFile) Append(context.Context) (Appender, error) {
-	return &sqlWriter{store: f.store, scripts: map[uint32]*table.Script{}}, nil
+	return &sqlWriter{store: f.store, scripts: map[uint64]*table.Script{}}, nil
 }
 
-// sqlWriter has a script for each process, so that those that share a
+// sqlWriter has a script for each writer, so that those that share a
 // descriptor cannot finish each other's statements.
 type sqlWriter struct {
 	store   *table.Store
-	scripts map[uint32]*table.Script
+	scripts map[uint64]*table.Script
 }
 
-func (w *sqlWriter) Write(ctx context.Context, p []byte) error {
-	caller, _ := CallerOf(ctx)
-	if w.scripts[caller.PID] == nil {
-		w.scripts[caller.PID] = w.store.NewScript()
+func (w *sqlWriter) Write(ctx context.Context, writer uint64, p []byte) error {
+	if w.scripts[writer] == nil {
+		w.scripts[writer] = w.store.NewScript()
 	}
-	err := w.scripts[caller.PID].Feed(ctx, p)
+	err := w.scripts[writer].Feed(ctx, p)
 	if err != nil {
-		delete(w.scripts, caller.PID)
+		delete(w.scripts, writer)
 	}
 	return err
 }
 
-func (w *sqlWriter) Flush(ctx context.Context, _ bool) error {
-	caller, _ := CallerOf(ctx)
-	script := w.scripts[caller.PID]
+func (w *sqlWriter) End(_ context.Context, writer uint64, _ bool) error {
+	script := w.scripts[writer]
 	if script == nil {
 		return nil
 	}
-	delete(w.scripts, caller.PID)
+	delete(w.scripts, writer)
 	return script.Close()
 }
 

@@ -23,42 +23,40 @@ func (d *tableDir) stream(context.Context) (Node, error) {
 func (f *streamFile) Attr() Attr { return Attr{Mode: writableFile} }
 
 func (f *streamFile) Append(context.Context) (Appender, error) {
-	return &streamWriter{table: f.table, processes: map[uint32]*drop.Appender{}}, nil
+	return &streamWriter{table: f.table, writers: map[uint64]*drop.Appender{}}, nil
 }
 
-// streamWriter has an appender for each process, so that those that share a
+// streamWriter has an appender for each writer, so that those that share a
 // descriptor cannot finish each other's rows.
 type streamWriter struct {
-	table     *table.Table
-	processes map[uint32]*drop.Appender
-	// lost waits for Close, since an error from Flush would fail the other processes too.
+	table   *table.Table
+	writers map[uint64]*drop.Appender
+	// lost waits for Close, since an error from End would fail the other writers too.
 	lost error
 }
 
-func (w *streamWriter) Write(ctx context.Context, p []byte) error {
-	caller, _ := CallerOf(ctx)
-	if w.processes[caller.PID] == nil {
+func (w *streamWriter) Write(ctx context.Context, writer uint64, p []byte) error {
+	if w.writers[writer] == nil {
 		appender, err := w.table.NewAppender()
 		if err != nil {
 			return err
 		}
-		w.processes[caller.PID] = appender
+		w.writers[writer] = appender
 	}
-	err := w.processes[caller.PID].Write(ctx, p)
+	err := w.writers[writer].Write(ctx, p)
 	if err != nil {
-		delete(w.processes, caller.PID)
+		delete(w.writers, writer)
 	}
 	return err
 }
 
-func (w *streamWriter) Flush(ctx context.Context, killed bool) error {
-	caller, _ := CallerOf(ctx)
-	appender := w.processes[caller.PID]
-	delete(w.processes, caller.PID)
+func (w *streamWriter) End(ctx context.Context, writer uint64, cleanly bool) error {
+	appender := w.writers[writer]
+	delete(w.writers, writer)
 	switch {
 	case appender == nil:
 		return nil
-	case killed, caller.PID == 0: // outside the daemon's pid namespace, a kill looks like a close
+	case !cleanly:
 		w.lost = cmp.Or(w.lost, abandon(appender))
 		return nil
 	}
@@ -66,7 +64,7 @@ func (w *streamWriter) Flush(ctx context.Context, killed bool) error {
 }
 
 func (w *streamWriter) Close(context.Context) error {
-	for _, appender := range w.processes {
+	for _, appender := range w.writers {
 		w.lost = cmp.Or(w.lost, abandon(appender))
 	}
 	return w.lost
@@ -76,5 +74,5 @@ func abandon(appender *drop.Appender) error {
 	if appender.Unfinished() == 0 {
 		return nil
 	}
-	return fault.BadData.Errorf("left out an unfinished line of %d bytes, since its writer did not end normally; send that row again", appender.Unfinished())
+	return fault.BadData.Errorf("left out an unfinished line of %d bytes, since its writer was not seen to end normally; send that row again, with its newline", appender.Unfinished())
 }

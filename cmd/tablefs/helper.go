@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v2"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -75,6 +76,9 @@ func mountForHelper(c *cli.Context) error {
 	command := exec.Command(self, slices.Concat([]string{mountCommand.Name}, options.arguments(), []string{"--"}, c.Args().Slice())...)
 	command.Stdout, command.Stderr = os.Stdout, os.Stderr
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: credential}
+	if credential != nil && holdsNetAdmin() {
+		command.SysProcAttr.AmbientCaps = []uintptr{unix.CAP_NET_ADMIN}
+	}
 	command.Env = append([]string{"PATH=" + helperPath}, os.Environ()...) // the last of a name wins
 	if c.Bool("v") {
 		fmt.Printf("%s: %q\n", helperName, command.Args)

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"example.com/tablefs/fs"
+	"example.com/tablefs/fs/proc"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/work"
@@ -56,6 +57,12 @@ func mount(c *cli.Context) error {
 	if !c.Bool("foreground") && !c.Bool(daemonFlag) {
 		return startDaemon(c.App)
 	}
+	processes := proc.Open(len(options.Grants) > 0)
+	defer processes.Close()
+	if err := dropNetAdmin(); err != nil {
+		return err
+	}
+	options.Processes = processes
 	at, err := fs.Claim(c.Args().Get(1))
 	if err != nil {
 		return err
@@ -73,7 +80,9 @@ func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOut
 	if disk.Contains(at.Path(), dir) || disk.Contains(dir, at.Path()) {
 		return usageError("the store and the mount point must be separate directories, neither inside the other")
 	}
-	options.Source = dir
+	notices := &blindNotices{store: dir}
+	defer notices.close()
+	options.Source, options.Blind = dir, notices.post
 	var mounted time.Time
 	err = withStore(c, dir, table.Options{Create: true, ReadOnly: options.ReadOnly}, func(store *table.Store) error {
 		runtime.GOMAXPROCS(work.Cores() + spareThreads)

@@ -17,6 +17,7 @@ var statusCommand = &cli.Command{
 	Flags: []cli.Flag{
 		&cli.DurationFlag{Name: "max-wait", Value: time.Hour, Usage: "report a file that has waited for a rename longer than `DURATION`"},
 		&cli.Float64Flag{Name: "min-free", Value: 5, Usage: "report a disk with less than `PERCENT` free"},
+		&cli.BoolFlag{Name: "no-notes", Usage: "leave out the notes on what a mount cannot see, which are no failure"},
 		memoryFlag,
 	},
 	Before: checkArguments,
@@ -27,13 +28,20 @@ func status(c *cli.Context) error {
 	// A table whose writer died has its interrupted files rejected only by a process that can write.
 	return withStore(c, c.Args().First(), table.Options{}, func(store *table.Store) error {
 		problems, err := store.Problems(table.Tolerance{Wait: c.Duration("max-wait"), FreePercent: c.Float64("min-free")})
-		if err != nil || len(problems) == 0 {
+		var notes []string
+		if err == nil && !c.Bool("no-notes") {
+			notes, err = postedNotices(c.Args().First())
+		}
+		if err != nil {
 			return err
 		}
-		for _, problem := range problems {
-			if _, err := fmt.Fprintln(c.App.Writer, fault.OneLine(problem)); err != nil {
+		for _, line := range append(problems, notes...) {
+			if _, err := fmt.Fprintln(c.App.Writer, fault.OneLine(line)); err != nil {
 				return err
 			}
+		}
+		if len(problems) == 0 {
+			return nil
 		}
 		return errReported
 	})

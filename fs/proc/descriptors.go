@@ -2,9 +2,9 @@ package proc
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,8 +12,8 @@ import (
 // maxDescendants bounds the cost of searching under a shell with many jobs.
 const maxDescendants = 64
 
-func (id ID) list(dir string) []string {
-	f, err := os.Open(id.path(dir))
+func list(dir string) []string {
+	f, err := os.Open(dir)
 	if err != nil {
 		return nil
 	}
@@ -22,73 +22,87 @@ func (id ID) list(dir string) []string {
 	return names
 }
 
-// Visible reports whether the descriptors of the process can be examined.
-func (id ID) Visible() bool {
-	return unix.Access(id.path("fd"), unix.R_OK) == nil
-}
-
 // File is a file that is never renamed while it is open.
 type File struct {
 	Name  string // without its directory, which differs between mount namespaces
 	Inode uint64
 }
 
-// Writes reports whether the process has the file open for writing. It asks
-// nothing of any file system, since that may be the one asking.
-func (id ID) Writes(file File) bool { return id.writes(file, 0) }
-
-func (id ID) writes(file File, withoutFlags uint64) bool {
+// findDescriptor tells whether the process has a descriptor that matches, among those whose
+// path holds name. It asks nothing of any file system, since that may be the one asking.
+func (id ID) findDescriptor(name string, match func(file *unix.Statx_t, flags uint64) bool) Answer {
 	dir, err := unix.Open(id.path("fd"), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return false
+		return CannotSee
 	}
 	defer func() { _ = unix.Close(dir) }()
 	var buf [unix.PathMax]byte
 	for {
 		n, _ := unix.ReadDirent(dir, buf[:])
 		if n <= 0 {
-			return false
+			return No
 		}
 		_, _, descriptors := unix.ParseDirent(buf[:n], -1, nil)
 		for _, fd := range descriptors {
 			// The name rules out most descriptors in one system call.
-			if n, err := unix.Readlinkat(dir, fd, buf[:]); err == nil && !bytes.Contains(buf[:n], []byte(file.Name)) {
+			if n, err := unix.Readlinkat(dir, fd, buf[:]); errors.Is(err, unix.EACCES) {
+				return CannotSee
+			} else if err == nil && !bytes.Contains(buf[:n], []byte(name)) {
 				continue
 			}
-			info := id.read("fdinfo/" + fd)
-			flags := number(info, "flags", 8)
-			if number(info, "ino", 10) == file.Inode && flags&unix.O_ACCMODE != unix.O_RDONLY && flags&withoutFlags == 0 {
-				return true
+			var file unix.Statx_t
+			err := unix.Statx(dir, fd, unix.AT_STATX_DONT_SYNC, unix.STATX_INO|unix.STATX_TYPE|unix.STATX_SIZE, &file)
+			if info := id.read("fdinfo/" + fd); err == nil && info != nil && match(&file, number(info, "flags", 8)) {
+				return Yes
 			}
 		}
 	}
 }
 
-// DescendantWrites reports whether a descendant of the process was handed the
-// file for writing. A copy marked close-on-exec does not count: any child
-// holds one for a moment after fork.
-func (id ID) DescendantWrites(file File) bool {
+// Writes tells whether the process has the file open for writing.
+func (id ID) Writes(file File) Answer {
+	writes := id.writes(file, 0)
+	if writes == CannotSee && id != 0 && (!id.Alive() || id.State().Phase >= Ending) {
+		return No
+	}
+	return writes
+}
+
+func (id ID) writes(file File, withoutFlags uint64) Answer {
+	if id == ID(os.Getpid()) {
+		return No // the daemon holds many files, and none of its own mount
+	}
+	return id.findDescriptor(file.Name, func(found *unix.Statx_t, flags uint64) bool {
+		return found.Ino == file.Inode && flags&unix.O_ACCMODE != unix.O_RDONLY && flags&withoutFlags == 0
+	})
+}
+
+// ReadsFileOf reports whether the process is seen to have a regular file of a size open for reading.
+func (id ID) ReadsFileOf(size int64) bool {
+	return id.findDescriptor("", func(found *unix.Statx_t, flags uint64) bool {
+		return found.Mode&unix.S_IFMT == unix.S_IFREG && int64(found.Size) == size && flags&unix.O_ACCMODE == unix.O_RDONLY
+	}) == Yes
+}
+
+// Heir returns a descendant of the process that was handed the file for writing, or 0.
+// A copy marked close-on-exec does not count: any child holds one for a moment after fork.
+func (id ID) Heir(file File) ID {
 	queue := id.children()
 	for i := 0; i < min(len(queue), maxDescendants); i++ {
-		if queue[i] == ID(os.Getpid()) {
-			continue // the daemon holds many files, and none of its own mount
-		}
-		if queue[i].writes(file, unix.O_CLOEXEC) {
-			return true
+		if queue[i].writes(file, unix.O_CLOEXEC) == Yes {
+			return queue[i]
 		}
 		queue = append(queue, queue[i].children()...)
 	}
-	return false
+	return 0
 }
 
-func (id ID) children() []ID {
-	var children []ID
-	for _, thread := range id.list("task") {
-		for field := range strings.FieldsSeq(string(id.read("task/" + thread + "/children"))) {
-			if child, err := strconv.ParseUint(field, 10, 32); err == nil {
-				children = append(children, ID(child))
-			}
+// Holder searches every process, which takes tens of milliseconds, for one that writes the file.
+func Holder(file File) ID {
+	for _, name := range list("/proc") {
+		if id, err := strconv.ParseUint(name, 10, 32); err == nil && ID(id).writes(file, 0) == Yes {
+			return ID(id)
 		}
 	}
-	return children
+	return 0
 }

@@ -20,6 +20,3 @@ func Newest() ID {
 	id, _ := strconv.ParseUint(string(bytes.TrimSpace(text[:n])), 10, 32)
 	return ID(id)
 }
-
-// IsNewest reports whether no thread or process is known to have started after this one.
-func (id ID) IsNewest() bool { return id != 0 && id == Newest() }

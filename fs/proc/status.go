@@ -2,11 +2,13 @@ package proc
 
 import (
 	"bytes"
-	"errors"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,26 +16,53 @@ import (
 // ID names a process or one of its threads.
 type ID uint32
 
-// maxAncestors ends the walk up a process tree that changes under it.
-const maxAncestors = 64
+// Answer is the reply to a question that may have none.
+type Answer uint8
+
+const (
+	CannotSee Answer = iota
+	No
+	Yes
+)
+
+func answer(yes bool) Answer {
+	if yes {
+		return Yes
+	}
+	return No
+}
+
+// procIsOurs is false under another pid namespace's /proc, where an id names another process.
+var procIsOurs = sync.OnceValue(func() bool {
+	self, err := os.Readlink("/proc/self")
+	return err == nil && self == strconv.Itoa(os.Getpid())
+})
 
 func (id ID) path(name string) string {
+	if !procIsOurs() {
+		return ""
+	}
 	return "/proc/" + strconv.FormatUint(uint64(id), 10) + "/" + name
 }
 
-// read returns a small file of the process, or nil. It avoids os.ReadFile,
-// whose extra system calls would double the cost of opening a result.
-func (id ID) read(name string) []byte {
+// read returns a file of the process, or nil. It avoids os.ReadFile, whose
+// extra system calls would double the cost of opening a result.
+func (id ID) read(name string) (text []byte) {
 	fd, err := unix.Open(id.path(name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}
+	defer func() { _ = unix.Close(fd) }()
 	var buf [4096]byte
-	n, err := unix.Read(fd, buf[:])
-	if closeErr := unix.Close(fd); err != nil || closeErr != nil {
-		return nil
+	for {
+		n, err := unix.Read(fd, buf[:])
+		if err != nil {
+			return nil
+		}
+		if text = append(text, buf[:n]...); n < len(buf) {
+			return text
+		}
 	}
-	return bytes.Clone(buf[:n])
 }
 
 // value returns the value of the line "key: value", or nil.
@@ -51,41 +80,45 @@ func number(text []byte, key string, base int) uint64 {
 	return n
 }
 
-// owners holds a guess at each thread's process. Threads share the slots.
-var owners [1024]atomic.Uint32
-
-// Process returns the process that a thread belongs to, or 0.
-func (id ID) Process() ID {
-	// Signal 0 is never sent: it tests a guess in one system call, without reading /proc.
-	slot := &owners[int(id)%len(owners)]
-	for _, guess := range [...]ID{ID(slot.Load()), id} {
-		if err := unix.Tgkill(int(guess), int(id), 0); err == nil || errors.Is(err, unix.EPERM) {
-			return guess
+func numbers[N ~uint32](text []byte) (all []N) {
+	for field := range bytes.FieldsSeq(text) {
+		if n, err := strconv.ParseUint(string(field), 10, 32); err == nil {
+			all = append(all, N(n))
 		}
 	}
-	process := ID(number(id.read("status"), "Tgid", 10))
-	slot.Store(uint32(process))
-	return process
+	return all
 }
 
-// Parent returns the parent of the thread's process, or 0.
-func (id ID) Parent() ID {
-	parent, _ := strconv.ParseUint(id.statField(parentField), 10, 32)
-	return ID(parent)
+// Status is what a process is doing. The zero value is that of one that cannot be seen.
+type Status struct {
+	Program string
+	// Runnable says that it is running, or waiting for a core or the disk.
+	Runnable bool
+	// CatchesInterrupt says that it has a handler for SIGINT.
+	CatchesInterrupt bool
 }
 
-// Lineage returns the thread's process followed by its ancestors.
-func (id ID) Lineage() []ID {
-	var lineage []ID
-	for process := id.Process(); process != 0 && len(lineage) < maxAncestors; process = process.Parent() {
-		lineage = append(lineage, process)
+// Status describes the process.
+func (id ID) Status() Status {
+	status := id.read("status")
+	state := value(status, "State")
+	return Status{
+		Program:          string(value(status, "Name")),
+		Runnable:         len(state) > 0 && slices.Contains([]byte("RD"), state[0]),
+		CatchesInterrupt: number(status, "SigCgt", 16)&bit(unix.SIGINT) != 0,
 	}
-	return lineage
 }
 
-// Name returns the name of the program that is running.
+// Name returns the name of the program that is running, or "".
 func (id ID) Name() string {
 	return strings.TrimSuffix(string(id.read("comm")), "\n")
+}
+
+// Groups returns the thread's supplementary groups, if they can be seen. A kernel
+// thread acts with credentials that /proc does not show.
+func (id ID) Groups() (groups []uint32, seen bool) {
+	status := id.read("status")
+	return numbers[uint32](value(status, "Groups")), status != nil && !id.InKernel()
 }
 
 // Reads returns how many read calls the process has made, and their bytes.
@@ -94,17 +127,32 @@ func (id ID) Reads() (calls, size uint64) {
 	return number(counters, "syscr", 10), number(counters, "rchar", 10)
 }
 
-// Doomed reports whether a pending signal will end the thread as soon as its
-// system call returns.
-func (id ID) Doomed() bool {
+// Worked returns the processor time that the thread has had.
+func (id ID) Worked() time.Duration {
+	running, _, _ := bytes.Cut(id.read("schedstat"), []byte(" "))
+	nanoseconds, _ := strconv.ParseInt(string(running), 10, 64)
+	return time.Duration(nanoseconds)
+}
+
+// Doomed tells whether a pending signal will end the thread as soon as its system call returns.
+func (id ID) Doomed() Answer {
 	status := id.read("status")
-	pending := number(status, "SigPnd", 16) | number(status, "ShdPnd", 16)
+	if status == nil {
+		return CannotSee
+	}
+	return answer((number(status, "SigPnd", 16)|number(status, "ShdPnd", 16))&fatalSignals(status) != 0)
+}
+
+func bit(signal syscall.Signal) uint64 { return 1 << (signal - 1) }
+
+// fatalSignals returns the set of signals that would end the thread.
+func fatalSignals(status []byte) uint64 {
 	survived := number(status, "SigBlk", 16) | number(status, "SigIgn", 16) | number(status, "SigCgt", 16)
 	for _, harmless := range []syscall.Signal{
 		unix.SIGCHLD, unix.SIGCONT, unix.SIGURG, unix.SIGWINCH,
 		unix.SIGSTOP, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU,
 	} {
-		survived |= 1 << (harmless - 1)
+		survived |= bit(harmless)
 	}
-	return pending&^survived != 0
+	return ^survived
 }

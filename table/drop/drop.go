@@ -22,15 +22,17 @@ const eagerAttempts = 3
 // Drop is one file being written. Its methods are called one at a time, and the
 // last call is Commit or Abort.
 type Drop struct {
-	to      Destination
-	name    string
-	waits   bool
+	to   Destination
+	name string
+	// area is where the file is kept, unread, when it is committed, or 0 if it loads.
+	area    segment.Area
 	started time.Time
 
-	stage *segment.Stage
-	spool *segment.Spool
-	size  atomic.Int64
-	lost  error // why the spool lacks some of what was written
+	stage  *segment.Stage
+	spool  *segment.Spool
+	size   atomic.Int64
+	holder atomic.Pointer[string]
+	lost   error // why the spool lacks some of what was written
 
 	attempt  *attempt
 	restarts int
@@ -40,13 +42,20 @@ type Drop struct {
 }
 
 // Begin starts a file that loads when it is committed.
-func (to Destination) Begin(name string) (*Drop, error) { return to.begin(name, false) }
+func (to Destination) Begin(name string) (*Drop, error) { return to.begin(name, 0) }
 
-// BeginWaiting starts a file that is kept, unread, when it is committed.
-func (to Destination) BeginWaiting(name string) (*Drop, error) { return to.begin(name, true) }
+// BeginWaiting starts a file that waits for a rename.
+func (to Destination) BeginWaiting(name string) (*Drop, error) {
+	return to.begin(name, segment.AreaWaiting)
+}
 
-func (to Destination) begin(name string, waits bool) (_ *Drop, err error) {
-	d := &Drop{to: to, name: name, waits: waits, started: time.Now(), stage: to.Table.NewStage(name, to.UID)}
+// BeginIgnored starts a file that is kept among the removed ones, and never rejected.
+func (to Destination) BeginIgnored(name string) (*Drop, error) {
+	return to.begin(name, segment.AreaRemoved)
+}
+
+func (to Destination) begin(name string, area segment.Area) (_ *Drop, err error) {
+	d := &Drop{to: to, name: name, area: area, started: time.Now(), stage: to.Table.NewStage(name, to.UID)}
 	if err := to.Intake.admit(d); err != nil {
 		return nil, err
 	}
@@ -54,11 +63,24 @@ func (to Destination) begin(name string, waits bool) (_ *Drop, err error) {
 		d.end()
 		return nil, err
 	}
-	if !waits && loader.Streams(name) {
+	if d.loads() && loader.Streams(name) {
 		d.spool.Bypass()
 	}
 	return d, nil
 }
+
+func (d *Drop) loads() bool { return d.area == 0 }
+
+// RowEnds holds the bytes with which a row can end, if the start of the file could load as if it were all.
+func (d *Drop) RowEnds() string {
+	if !d.loads() {
+		return ""
+	}
+	return rowEnds(d.name)
+}
+
+// HeldBy names, for the list of loads, a process that keeps the file open. It may be called at any time.
+func (d *Drop) HeldBy(holder string) { d.holder.Store(&holder) }
 
 // WriteAt takes all of p. It fails once the file is known to be bad, but still
 // keeps the bytes, so that the file is rejected as it was sent.
@@ -75,7 +97,7 @@ func (d *Drop) WriteAt(ctx context.Context, p []byte, off int64) error {
 		return err
 	}
 	d.size.Store(max(d.size.Load(), off+int64(len(p))))
-	if d.attempt == nil && !d.waits && d.restarts < eagerAttempts {
+	if d.attempt == nil && d.loads() && d.restarts < eagerAttempts {
 		d.attempt = d.startAttempt()
 	}
 	if d.attempt == nil {
@@ -127,6 +149,12 @@ func (d *Drop) reopen(appends bool) error {
 	return nil
 }
 
+// Withdraw undoes a Prepare. The converted rows are kept for the next.
+func (d *Drop) Withdraw(context.Context) error {
+	d.lost = cmp.Or(d.lost, d.unprepare())
+	return d.lost
+}
+
 func (d *Drop) unprepare() error {
 	prepared := d.prepared
 	if d.prepared = nil; prepared == nil {
@@ -151,7 +179,7 @@ func (d *Drop) Resume(kept segment.Kept) error {
 func (d *Drop) Prepare(ctx context.Context) error {
 	// Shells close a descriptor of the file before they write its first byte,
 	// and an empty file has nothing to lose, so it is left to Commit.
-	if d.size.Load() == 0 && !d.waits {
+	if d.size.Load() == 0 && d.loads() {
 		if d.to.Overwrite && d.lost == nil {
 			return noRowsToOverwrite(d.name) // only a failed close tells cp
 		}
@@ -164,7 +192,7 @@ func (d *Drop) prepare(ctx context.Context) (err error) {
 	if d.lost != nil || d.prepared != nil {
 		return d.lost
 	}
-	if d.waits {
+	if !d.loads() {
 		return d.hold(ctx)
 	}
 	if d.attempt == nil {
@@ -185,7 +213,7 @@ func (d *Drop) hold(ctx context.Context) error {
 	if d.sealed {
 		return nil
 	}
-	kept, err := d.stage.Hold(ctx, d.name)
+	kept, err := d.stage.Hold(ctx, d.area, d.name)
 	if err == nil {
 		d.held, d.sealed = &kept, true
 	}
@@ -208,6 +236,9 @@ func (d *Drop) Commit(ctx context.Context) error {
 // Abort undoes any Prepare and keeps the bytes as a rejected file.
 func (d *Drop) Abort(ctx context.Context, cause error) (err error) {
 	defer d.end()
+	if d.area == segment.AreaRemoved {
+		return nil
+	}
 	if cause == nil {
 		cause = fault.BadData.Errorf("%q was abandoned by its writer; send it again", d.name)
 	}

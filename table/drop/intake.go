@@ -31,9 +31,14 @@ func (in *Intake) Arriving(table *segment.Table) []segment.Load {
 	defer in.mu.Unlock()
 	var loads []segment.Load
 	for _, d := range in.open {
-		if d.to.Table == table {
-			loads = append(loads, d.record())
+		if d.to.Table != table || d.area == segment.AreaRemoved {
+			continue
 		}
+		load := d.record()
+		if holder := d.holder.Load(); holder != nil {
+			load.Note = "unfinished: its writer has done, but " + *holder + " still has it open"
+		}
+		loads = append(loads, load)
 	}
 	return loads
 }

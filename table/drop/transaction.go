@@ -28,6 +28,8 @@ type input struct {
 	files   []*format.File // the result's, for reading back
 	sketch  sketch
 	failed  bool
+	// blank is a drop of no bytes, which has no format: Windows and macOS make one before they write a file.
+	blank bool
 }
 
 // transaction loads its inputs together or not at all.
@@ -94,6 +96,9 @@ func (in *input) convert(ctx context.Context, request loader.Request, write func
 	in.stage.Reset()
 	target := &stageTarget{stage: in.stage, files: map[loader.DataFile]*segment.DataFile{}}
 	request.Name, request.Source, request.Target = in.name, in.source, target
+	if in.blank {
+		request.Name = ""
+	}
 	request.CreateBadRows = in.stage.CreateBadRows
 	request.Scratch = func() (sorter.File, error) { return in.stage.Scratch() }
 	if in.result, err = write(ctx, request); err != nil {

@@ -1,0 +1,220 @@
+package fs
+
+import (
+	"path"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/views"
+)
+
+const noNewFile = "a file cannot be made here"
+
+func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
+	return f.serve(interrupt, &in.InHeader, func(r *request) error {
+		creator, err := dirAble[views.Creator](r, in.NodeId, name, noNewFile)
+		if err != nil {
+			return err
+		}
+		n := f.newFileNode(r.path)
+		d, err := f.createDrop(r, n, creator, f.replacesGhost(r, name))
+		if err != nil {
+			return err
+		}
+		f.enterNode(n, &out.EntryOut)
+		out.Fh, out.OpenFlags = f.addHandle(d), fuse.FOPEN_DIRECT_IO
+		return nil
+	})
+}
+
+// Mknod is how the NFS server makes a file. Nothing is stored until it is opened.
+func (f *fileSystem) Mknod(interrupt <-chan struct{}, in *fuse.MknodIn, name string, out *fuse.EntryOut) fuse.Status {
+	return f.serve(interrupt, &in.InHeader, func(r *request) error {
+		if _, err := dirAble[views.Creator](r, in.NodeId, name, noNewFile); err != nil {
+			return err
+		} else if in.Mode&syscall.S_IFMT != syscall.S_IFREG {
+			return fault.Denied.Errorf("only regular files can be made here")
+		}
+		n := f.newFileNode(r.path)
+		n.unopened = true
+		f.enterNode(n, out)
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.linger(n, r.writer().ID())
+		return nil
+	})
+}
+
+// newFileNode returns a node that the kernel has yet to be told of.
+func (f *fileSystem) newFileNode(path string) *node {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.lastID++
+	// Its own number tells this file's descriptors from those of a namesake.
+	inode := f.inodeOf(path + "/" + strconv.FormatUint(f.lastID, 10))
+	return &node{id: f.lastID, kind: written, path: path, inode: inode, attr: views.Attr{Mode: 0o600, ModTime: time.Now()}}
+}
+
+func (f *fileSystem) enterNode(n *node, out *fuse.EntryOut) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.nodes[n.id], f.latest[n.path] = n, n
+	f.fillEntry(out, n)
+}
+
+// createDrop does not let files that are closed, and only await their commit,
+// count against the limit on open ones.
+func (f *fileSystem) createDrop(r *request, n *node, creator views.Creator, hold bool) (*drop, error) {
+	return f.startDrop(r, n, 0, func() (views.Sink, error) {
+		name, options := path.Base(r.path), views.WriteOptions{Hold: hold}
+		sink, err := creator.Create(r, name, options)
+		if fault.KindOf(err) != fault.Busy {
+			return sink, err
+		}
+		if err := f.settle(r, func(*drop) bool { return true }); err != nil {
+			return nil, err
+		}
+		return creator.Create(r, name, options)
+	})
+}
+
+// rewritable is a file that can be opened for writing.
+type rewritable interface {
+	views.File
+	views.Rewriter
+}
+
+func (f *fileSystem) rewrite(r *request, n *node, file rewritable, flags uint32) (_ *drop, err error) {
+	var size int64
+	keep := flags&syscall.O_TRUNC == 0
+	if keep {
+		if size, err = file.Size(r); err != nil {
+			return nil, err
+		}
+	}
+	return f.startDrop(r, n, size, func() (views.Sink, error) { return file.Rewrite(r, views.WriteOptions{Keep: keep}) })
+}
+
+// reopen opens the node of a file that is being written, as `tee /dev/stdout` does, or has been.
+func (f *fileSystem) reopen(r *request, n *node, state *node, flags uint32) (handle, error) {
+	switch {
+	case !wantsToWrite(flags) && state.drop == nil && r.byServer():
+		return nil, errLookAgain
+	case !wantsToWrite(flags) && state.drop == nil:
+		return nil, errNoSuchName
+	case !wantsToWrite(flags):
+		return dropReader{state.drop}, nil
+	case state.unopened && !state.unheld:
+		return f.openDrop(r, n, 0)
+	case flags&syscall.O_TRUNC == 0 && (state.drop == nil || state.drop.watch.IsClosing()):
+		return &deferredDrop{fs: f, node: n}, nil
+	}
+	d, err := f.openDrop(r, n, flags)
+	if err == nil && flags&syscall.O_TRUNC != 0 {
+		if err = d.truncate(r, 0); err != nil {
+			d.release()
+		}
+	}
+	return d, err
+}
+
+// openDrop joins the file that is being written at a node. If that has gone, it
+// continues what waits under the name, or else starts a new file. It cannot leave
+// that to another lookup, because Samba and NFS open a node without its name.
+func (f *fileSystem) openDrop(r *request, n *node, flags uint32) (*drop, error) {
+	opening := &f.opening[n.id%uint64(len(f.opening))]
+	opening.Lock()
+	defer opening.Unlock()
+	_, state, err := f.anyNodeOf(r, n.id)
+	if err != nil {
+		return nil, err
+	}
+	if d := state.drop; d != nil && d.addHandle() {
+		return d, nil
+	} else if d != nil {
+		d.watch.Vouch()
+		if err := f.await(r, []*drop{d}); err != nil {
+			return nil, err
+		} else if !isClosed(d.done) {
+			return nil, fault.Busy.Errorf("the last file of this name is still being loaded; try again")
+		}
+	}
+	f.mu.Lock()
+	n.unopened = false
+	f.mu.Unlock()
+	if file, err := resolve[rewritable](r, r.path); err == nil {
+		defer discard(file)
+		return f.rewrite(r, n, file, flags)
+	}
+	creator, err := resolve[views.Creator](r, path.Dir(r.path))
+	if err != nil {
+		return nil, err
+	}
+	return f.createDrop(r, n, creator, state.unheld)
+}
+
+// deferredDrop is a loaded file that is open for writing again. It becomes a new file
+// only when it is written, since servers also open a file to set its times.
+type deferredDrop struct {
+	fs   *fileSystem
+	node *node
+
+	mu   sync.Mutex
+	drop *drop
+}
+
+func (h *deferredDrop) begin(r *request) (_ *drop, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.drop == nil {
+		h.drop, err = h.fs.openDrop(r, h.node, 0)
+	}
+	return h.drop, err
+}
+
+func (h *deferredDrop) begun() *drop {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.drop
+}
+
+func (h *deferredDrop) write(r *request, p []byte, off int64) error {
+	d, err := h.begin(r)
+	if err != nil {
+		return err
+	}
+	return d.write(r, p, off)
+}
+
+func (h *deferredDrop) read(r *request, p []byte, off int64) (int, error) {
+	d, err := h.begin(r)
+	if err != nil {
+		return 0, err
+	}
+	return d.read(r, p, off)
+}
+
+func (h *deferredDrop) flush(r *request) error {
+	if d := h.begun(); d != nil {
+		return d.flush(r)
+	}
+	return nil
+}
+
+func (h *deferredDrop) sync() error {
+	if d := h.begun(); d != nil {
+		return d.sync()
+	}
+	return nil
+}
+
+func (h *deferredDrop) release() {
+	if d := h.begun(); d != nil {
+		d.release()
+	}
+}

@@ -1,0 +1,63 @@
+package proc
+
+import (
+	"context"
+	"time"
+)
+
+// Watch follows a process to its end.
+type Watch interface {
+	// Wait returns the state once the process has ended, patience has run out or ctx is done.
+	Wait(ctx context.Context, patience time.Duration) State
+	Close()
+}
+
+// Machine is the processes of this machine, with the best source of exits that it offers.
+type Machine struct {
+	connector   *connector // nil if it is not to be had, or not needed
+	keepsStatus bool
+}
+
+// Open finds a source of exits. The connector wakes the daemon at each exit on the machine, so
+// it is taken only if the kernel is old, or if other users' processes will have to be followed.
+func Open(otherUsers bool) *Machine {
+	m := &Machine{keepsStatus: pidfdKeepsStatus()}
+	if otherUsers || !m.keepsStatus {
+		m.connector = subscribe()
+	}
+	return m
+}
+
+// Close ends the watching.
+func (m *Machine) Close() {
+	if m.connector != nil {
+		m.connector.close()
+	}
+}
+
+// SeesExits reports whether a Watch is sure to learn how its process ended.
+func (m *Machine) SeesExits() bool { return m.connector != nil || m.keepsStatus }
+
+// Watch starts to follow a thread that has not ended. It returns nil if it cannot.
+func (m *Machine) Watch(thread ID) Watch {
+	switch {
+	case thread == 0:
+		return nil
+	case m.connector != nil:
+		return m.connector.watch(thread)
+	}
+	return watchPidfd(thread.Process(), m.keepsStatus)
+}
+
+// These let a test stand in for the machine.
+
+func (*Machine) State(thread ID) State                   { return thread.State() }
+func (*Machine) Status(process ID) Status                { return process.Status() }
+func (*Machine) Worked(process ID) time.Duration         { return process.Worked() }
+func (*Machine) Alive(process ID) bool                   { return process.Alive() }
+func (*Machine) Parent(process ID) ID                    { return process.Parent() }
+func (*Machine) Newest() ID                              { return Newest() }
+func (*Machine) Writes(process ID, file File) Answer     { return process.Writes(file) }
+func (*Machine) Heir(process ID, file File) ID           { return process.Heir(file) }
+func (*Machine) Holder(file File) ID                     { return Holder(file) }
+func (*Machine) ReadsFileOf(process ID, size int64) bool { return process.ReadsFileOf(size) }

@@ -1,0 +1,50 @@
+package fs
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+)
+
+// shutDown ends all requests, commits the files whose writers have finished, rejects
+// those still open, and closes everything else. disconnected closes when the kernel
+// has let go of the mount, which it may do without sending the last RELEASEs.
+func (f *fileSystem) shutDown(disconnected <-chan struct{}) {
+	f.stop()
+	f.serving.Lock() // for the requests that are running, which may yet prepare a file
+	closing := f.dropsWhere(func(d *drop) bool { return d.watch.IsClosing() })
+	f.serving.Unlock()
+	connected, disconnect := context.WithCancel(context.Background())
+	go func() {
+		<-disconnected
+		disconnect()
+	}()
+	_ = f.await(connected, closing)
+
+	f.serving.Lock()
+	f.closed = true
+	for _, d := range f.dropsWhere(func(*drop) bool { return true }) {
+		if isClosed(disconnected) && d.watch.IsClosing() {
+			d.letGo(math.MaxInt, nil)
+		} else {
+			d.letGo(math.MaxInt, errUnmounted)
+		}
+	}
+	f.mu.Lock()
+	handles := slices.Collect(maps.Values(f.handles))
+	clear(f.handles)
+	f.mu.Unlock()
+	for _, h := range handles {
+		h.release()
+	}
+	f.mu.Lock()
+	for _, n := range f.nodes {
+		f.unpin(n)
+	}
+	f.mu.Unlock()
+	f.repeats.expire(time.Now().Add(repeatFor))
+	f.serving.Unlock()
+	f.background.Wait()
+}

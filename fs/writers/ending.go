@@ -1,0 +1,201 @@
+package writers
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"syscall"
+
+	"example.com/tablefs/fs/proc"
+	"example.com/tablefs/internal/fault"
+)
+
+// Outcome is how a writer ended.
+type Outcome uint8
+
+const (
+	// Unknown is no evidence either way.
+	Unknown Outcome = iota
+	Clean
+	Failed
+)
+
+var (
+	stopSignals = []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
+	// rsyncCutOff lists rsync's exit codes for a lost connection, a signal or a timeout.
+	rsyncCutOff = []int{10, 12, 19, 20, 30}
+	// sftpServers close each file that they finish, and exit with it open if the connection is lost.
+	sftpServers = []string{"sftp-server", "sshd", "sshd-session"}
+)
+
+func incomplete(format string, args ...any) error {
+	return fault.BadData.Errorf(format+", so the file may be incomplete; send it again", args...)
+}
+
+// leaver is a thread that closed a file while it was ending, or may have been.
+type leaver struct {
+	watch proc.Watch
+	// ending says that it was seen to be. Otherwise its exit code says nothing of this file.
+	ending bool
+	// contributed says that it opened or wrote the file.
+	contributed bool
+}
+
+// leave looks at a closer. If it may be ending and its status is yet to come, the leaver has a watch.
+func (p *Policy) leave(c Caller, contributed bool) (proc.State, leaver) {
+	state := p.probe.State(c.Thread)
+	l := leaver{ending: state.Phase >= proc.Ending, contributed: contributed}
+	if state.Phase == proc.Ending || state.Phase == proc.Unseen {
+		l.watch = p.probe.Watch(c.Thread)
+	}
+	return state, l
+}
+
+// judge tells how a process ended that had the file open until then.
+func (l leaver) judge(state proc.State) (Outcome, error) {
+	switch {
+	case state.Phase != proc.Ended:
+		return Unknown, nil
+	case state.Signal == syscall.SIGPIPE && !l.contributed:
+		return Clean, nil // the left side of `yes | head -1` only inherited the descriptor
+	case state.Signal != 0:
+		return Failed, incomplete("the writer was stopped by a signal (%v)", state.Signal)
+	case state.Code == 0 || !l.contributed:
+		return Clean, nil
+	case !l.ending:
+		return Unknown, nil
+	}
+	return Failed, incomplete("the writer exited with status %d without closing the file", state.Code)
+}
+
+// status waits for that of a leaver that was seen to be ending, since it is sure to come at once.
+func (l leaver) status(wait bool) proc.State {
+	if wait && l.ending {
+		return l.watch.Wait(context.Background(), longestGrace)
+	}
+	return l.watch.Wait(context.Background(), 0)
+}
+
+// noteEnding gathers the evidence of one close, and reports whether the closer was seen to be ending.
+func (f *File) noteEnding(c Caller) bool {
+	f.collect(false)
+	contributed := c.Process != 0 && f.WrittenBy(c.ID())
+	// A job has done its work, whatever becomes of a background process that merely inherited the file.
+	if f.failure != nil || f.abandoned && !contributed {
+		return f.policy.probe.State(c.Thread).Phase >= proc.Ending
+	}
+	state, l := f.policy.leave(c, contributed)
+	if l.watch != nil {
+		f.leaving = append(f.leaving, l)
+	}
+	if _, f.failure = l.judge(state); state.Phase == proc.Unseen && f.killedInMidRow(c) {
+		f.failure = incomplete("the writer got a signal and stopped in mid-line")
+	}
+	if f.failure != nil || !f.isOpener(c) {
+		return l.ending
+	}
+	switch program := f.atOpen.Program; {
+	case l.ending && slices.Contains(sftpServers, program):
+		f.failure = incomplete("the SFTP connection was lost")
+	case program == "dd" && f.droppedHandler(f.policy.probe.Status(c.Process)): // which it does only when interrupted
+		f.failure = incomplete("dd was interrupted")
+	}
+	return l.ending
+}
+
+// killedInMidRow needs no sight of the closer: the signal that kills a process is still pending when it
+// closes its files. A harmless one can arrive at that moment too, so it counts only beside a torn row.
+func (f *File) killedInMidRow(c Caller) bool {
+	if f.shape.rowEnds == "" || !f.shape.midRow || c.Descriptors != f.lastWriter {
+		return false
+	}
+	if f.midRowCloses++; f.midRowCloses > patientCloses {
+		return c.Signalled(briefSignalWait)
+	}
+	return c.Signalled(signalWait)
+}
+
+// collect judges the leavers whose status has come.
+func (f *File) collect(wait bool) {
+	f.leaving = slices.DeleteFunc(f.leaving, func(l leaver) bool {
+		state := l.status(wait && f.failure == nil)
+		if state.Phase != proc.Ended && !wait && (state.Phase != proc.Ending || f.policy.probe.SeesExits()) {
+			return false
+		}
+		_, err := l.judge(state)
+		f.failure = cmp.Or(f.failure, err)
+		l.watch.Close()
+		return true
+	})
+}
+
+func (f *File) droppedHandler(now proc.Status) bool {
+	return f.atOpen.CatchesInterrupt && now.Program != "" && !now.CatchesInterrupt
+}
+
+// Vouch says that the opener, or a descendant, has gone on to something else. That ends its grace.
+func (f *File) Vouch() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.closing.vouched = !f.closing.since.IsZero(); f.closing.endGrace != nil {
+		f.closing.endGrace()
+	}
+}
+
+// Doubted reports whether Vouch would change anything.
+func (f *File) Doubted() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.watch != nil && !f.closing.since.IsZero() && !f.closing.vouched
+}
+
+// Await returns the reason to reject a released file, if the ends of its writers give one.
+// It takes a moment if the opener lives on.
+func (f *File) Await() error {
+	late := f.lateDeath(f.awaitOpener())
+	f.collect(true)
+	return cmp.Or(f.failure, late)
+}
+
+// awaitOpener tells how the opener ends, if it does within its grace.
+func (f *File) awaitOpener() proc.State {
+	if f.watch == nil {
+		return proc.State{}
+	}
+	ctx, endGrace := context.WithCancel(context.Background())
+	defer endGrace()
+	f.mu.Lock()
+	if f.closing.endGrace = endGrace; f.closing.vouched {
+		endGrace()
+	}
+	f.mu.Unlock()
+	probe, began := f.policy.probe, f.policy.now()
+	worked := probe.Worked(f.opener.Process)
+	for wait := exitGrace; ; wait = graceStep {
+		state := f.watch.Wait(ctx, wait)
+		if state.Phase >= proc.Ending || ctx.Err() != nil || f.policy.now().Sub(began) >= longestGrace {
+			return state
+		}
+		// It may yet be on its way out if it has given up its handler, as Python does before it frees
+		// its modules, if a busy machine has hardly let it run, or if none of that can be seen.
+		status := probe.Status(f.opener.Process)
+		if status.Program != "" && !f.droppedHandler(status) && (!status.Runnable || probe.Worked(f.opener.Process)-worked >= unwindingWork) {
+			return f.watch.Wait(ctx, 0)
+		}
+	}
+}
+
+// lateDeath judges an opener that ended just after closing the file. Python and
+// dd catch Ctrl-C, close what they have, and only then die of it; Java and
+// shell traps exit with 128 plus the signal. Any other end says nothing about
+// this file: cp exits with 1 when a later one is refused.
+func (f *File) lateDeath(end proc.State) error {
+	const signalled = 128
+	switch signal := cmp.Or(end.Signal, syscall.Signal(end.Code-signalled)); {
+	case slices.Contains(stopSignals, signal):
+		return incomplete("the writer was stopped by a signal (%v)", signal)
+	case f.atOpen.Program == "rsync" && slices.Contains(rsyncCutOff, end.Code):
+		return incomplete("rsync was cut off (status %d)", end.Code)
+	}
+	return nil
+}

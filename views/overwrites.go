@@ -1,0 +1,40 @@
+package views
+
+import (
+	"context"
+	"sync"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/table"
+)
+
+// overwrites remembers the last file that was sent to each table's overwrite/.
+type overwrites struct {
+	mu   sync.Mutex
+	last map[table.ID]overwrite
+}
+
+type overwrite struct {
+	burst uint64
+	name  string
+}
+
+// claim refuses the second file of `cp a.csv b.csv overwrite/`, which would silently replace the first.
+func (all *overwrites) claim(ctx context.Context, t *table.Table, name string) error {
+	caller, _ := CallerOf(ctx)
+	if caller.Command == nil {
+		return nil
+	}
+	next := overwrite{caller.Command.Burst(), name}
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if first := all.last[t.ID()]; first.burst == next.burst && first.name != name {
+		return fault.Denied.Errorf("%q would replace the rows of %q, which the same command has just sent to overwrite/; "+
+			"to overwrite with several files, copy them into overwrite/NAME.part/ and rename that to NAME", name, first.name)
+	}
+	if all.last == nil {
+		all.last = map[table.ID]overwrite{}
+	}
+	all.last[t.ID()] = next
+	return nil
+}
