@@ -24,19 +24,20 @@ type ghost struct {
 	seen bool
 }
 
-// likeness is what stat shows of a file.
+// likeness is what a name shows of a file that cannot be opened through it.
 type likeness struct {
-	inode uint64
-	attr  views.Attr
-	size  int64
+	inode  uint64
+	attr   views.Attr
+	size   int64
+	unheld bool
 }
 
-func likenessOf(n *node) likeness { return likeness{n.inode, n.attr, n.size} }
+func likenessOf(n *node) likeness { return likeness{n.inode, n.attr, n.size, n.unheld} }
 
 // enterLikeness needs f.mu.
 func (f *fileSystem) enterLikeness(path string, like likeness, out *fuse.EntryOut) {
 	n := f.addNode(path, written)
-	n.inode, n.attr, n.size = like.inode, like.attr, like.size
+	n.inode, n.attr, n.size, n.unheld = like.inode, like.attr, like.size, like.unheld
 	f.fillEntry(out, n)
 }
 
