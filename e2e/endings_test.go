@@ -89,6 +89,12 @@ func TestUnseenWritersOfOneNameStayApart(t *testing.T) {
 		cat mnt/t/query/order:n/out.csv`, "n\n1\n2\n7\n")
 }
 
+func TestRsyncFromOutsideSendsEachFileOfOneNameAndSize(t *testing.T) {
+	mounttest.RequirePrograms(t, "rsync")
+	startConfined(t, ownPidNamespace).Expect(`for n in 1 2 3 4; do printf 'n\n%d\n' $n > a.csv; rsync -a --remove-source-files a.csv mnt/t/incoming/; done
+		cat mnt/t/query/out.csv`, "n\n1\n2\n3\n4\n")
+}
+
 func TestAKilledReaderIsLetGo(t *testing.T) {
 	const slow = `seq 100000 | sed 1in > mnt/t/incoming/a.csv
 		echo 'SELECT count(*) FROM t a, t b, t c WHERE a.n + b.n < c.n' > mnt/_views/v.sql

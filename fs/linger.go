@@ -44,6 +44,9 @@ func (f *fileSystem) enterLikeness(path string, like likeness, out *fuse.EntryOu
 // linger needs f.mu.
 func (f *fileSystem) linger(n *node, owners ...writers.ID) {
 	g := &ghost{likeness: likenessOf(n), owners: owners, expires: time.Now().Add(owners[0].Linger())}
+	if !owners[0].Seen() { // another process may be shown it, and rsync must not take it for a copy
+		g.attr.ModTime = time.Unix(1, 0)
+	}
 	f.lingering[n.path] = append(f.lingering[n.path], g)
 	f.sweepSoon()
 }
