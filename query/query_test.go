@@ -37,7 +37,7 @@ func newTable(t *testing.T, schema types.Schema, budget int64) *testTable {
 	store, err := segment.Open(t.TempDir(), segment.Options{Create: true, Budget: memory.NewBudget(budget)})
 	must(t, err)
 	t.Cleanup(func() { must(t, store.Close()) })
-	table, err := store.CreateTable("t", schema, nil)
+	table, err := store.CreateTable(t.Context(), "t", schema, nil)
 	must(t, err)
 	return &testTable{t: t, table: table}
 }

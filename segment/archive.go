@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,16 +50,21 @@ func (t *Table) historyPath(generation uint64) string {
 
 // checkpointIfDue ends the log's generation once replaying it costs about as
 // much as reading a checkpoint, which keeps the cost per commit constant.
-func (t *Table) checkpointIfDue(st *state) error {
+func (t *Table) checkpointIfDue(ctx context.Context, st *state) error {
 	end, tuning, live := t.log.End(), t.store.tuning, st.segments.Len()+st.kept.Len()
 	if st.records < max(tuning.checkpointRecords, live/4) && (end.Offset < tuning.checkpointBytes || st.records < live/64+1) {
 		return nil
 	}
-	return t.checkpoint(st)
+	return t.checkpoint(ctx, st)
+}
+
+// endGeneration is checkpoint for a caller that is not the writer yet.
+func (t *Table) endGeneration(ctx context.Context) error {
+	return t.write(ctx, func(st *state) error { return t.checkpoint(ctx, st) })
 }
 
 // checkpoint ends the log's generation. The caller is the table's writer.
-func (t *Table) checkpoint(st *state) error {
+func (t *Table) checkpoint(ctx context.Context, st *state) error {
 	a := archive{logEnd: t.log.End().Offset, lastVersion: st.version, loads: new(Set), prepared: st.prepared}
 	for _, e := range st.recent {
 		for _, load := range e.loads {
@@ -72,7 +78,7 @@ func (t *Table) checkpoint(st *state) error {
 	if err := disk.WriteFile(t.store.fsys, t.historyPath(st.generation), a.encode(st.recent)); err != nil {
 		return err
 	}
-	return t.log.Rotate(encode(st.checkpoint().code), t.spare(st, allTiers))
+	return t.log.Rotate(ctx, encode(st.checkpoint().code), t.spare(st, allTiers))
 }
 
 func (t *Table) archive(generation uint64) (*archive, error) {

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/segment/journal"
 )
 
@@ -44,7 +44,7 @@ func (s *Store) Backup(ctx context.Context, dir string) (BackedUp, error) {
 	b := &backup{ctx: ctx, fsys: s.fsys, dir: dir, copies: map[key]*tableCopy{}}
 	err := disk.MakeDirs(s.fsys, dir)
 	if err == nil {
-		err = s.withLock(dir, func() (err error) {
+		err = s.waiter.WithLock(ctx, wait.LockOn(dir, "the lock on "+dir), func() (err error) {
 			defer fault.Recover(&err)
 			if b.source, err = s.openToRead(s.dir); err != nil {
 				return err
@@ -195,9 +195,14 @@ func (b *backup) publish(tables []*tableCopy, catalogEnd journal.Position) error
 	return b.fsys.SyncDir(b.dir)
 }
 
+// seal runs to its end in a backup that has been interrupted, unless it has to wait.
+func (b *backup) seal(log string, end journal.Position) error {
+	return journal.Seal(b.ctx, b.fsys, b.source.waiter, log, end)
+}
+
 func (b *backup) publishCatalog(dir string, end journal.Position) error {
 	if b.previous != nil {
-		return journal.Seal(b.fsys, dir, end)
+		return b.seal(dir, end)
 	}
 	if err := journal.CreateSealed(b.fsys, dir, end); err != nil {
 		return err
@@ -251,7 +256,7 @@ func (b *backup) removeTable(dir string) error {
 		names, _ := b.fsys.List(filepath.Join(dir, sub)) // only for the report
 		files += int64(len(names))
 	}
-	if held, err := b.isRead(dir, span{everyPoint, math.MaxInt64}); held || err != nil {
+	if held, err := b.isRead(dir, allPoints); held || err != nil {
 		b.result.HeldFiles += files
 		return err
 	}
@@ -268,7 +273,7 @@ func (b *backup) removeTable(dir string) error {
 
 // isRead reports whether a reader of the backup holds one of some points of the table in dir.
 func (b *backup) isRead(dir string, points span) (bool, error) {
-	log, err := journal.Open(b.fsys, filepath.Join(dir, logDir), disk.Read)
+	log, err := journal.Open(b.fsys, b.source.waiter, filepath.Join(dir, logDir), disk.Read)
 	if errors.Is(err, fault.Damaged) { // it has no head, and so no reader
 		return false, nil
 	} else if err != nil {

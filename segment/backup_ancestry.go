@@ -33,7 +33,7 @@ func (b *backup) requireAncestor() error {
 		}
 	}
 	if !catalog.Sealed() {
-		return journal.Seal(b.fsys, b.previous.path(catalogDir), shared)
+		return b.seal(b.previous.path(catalogDir), shared)
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (c *tableCopy) extendLog(end int64) error {
 		}
 	}
 	if shared != shown || !c.previous.log.Sealed() {
-		if err := journal.Seal(c.fsys, ours, shared); err != nil {
+		if err := c.seal(ours, shared); err != nil {
 			return err
 		}
 	}

@@ -91,6 +91,9 @@ func (c *tableCopy) tryStage() error {
 	return nil
 }
 
+var errAbortUnrecorded = fault.Busy.Errorf("a stopped process has kept a cancelled load out of its log; " +
+	"resume or end that process, run `tablefs clean` on the store, and try again")
+
 // chooseState finds a state none of whose prepared transactions goes on to abort, since in
 // a copy they all count as committed. One that stays undecided is included, as after a crash.
 func (c *tableCopy) chooseState() error {
@@ -101,7 +104,7 @@ func (c *tableCopy) chooseState() error {
 			return err
 		}
 		end := t.log.End()
-		if err := t.Settle(c.ctx); err != nil {
+		if err := t.AwaitPrepared(c.ctx); err != nil {
 			return err
 		}
 		later, err := t.refresh()
@@ -113,6 +116,11 @@ func (c *tableCopy) chooseState() error {
 		}
 		if later.generation != st.generation || slices.ContainsFunc(st.pending, func(r *record) bool { return slices.Contains(later.aborted, r.id) }) {
 			continue
+		}
+		for _, r := range st.pending {
+			if aborted, err := t.hasTombstone(r.id); aborted || err != nil {
+				return cmp.Or(err, errAbortUnrecorded)
+			}
 		}
 		c.state, c.end = st.clone(), end
 		for _, r := range st.pending {
@@ -174,7 +182,7 @@ func (c *tableCopy) publish() error {
 		return err
 	}
 	if c.previous != nil {
-		if err := journal.Seal(c.fsys, c.previous.path(logDir), c.end); err != nil {
+		if err := c.seal(c.previous.path(logDir), c.end); err != nil {
 			return err
 		}
 	}

@@ -300,7 +300,7 @@ func TestBackupRefusals(t *testing.T) {
 		wantRefusal(t, d, "/older", backupDir, "has diverged")
 	}
 
-	for _, write := range []func(*Store) error{loading("z", []int64{1}, nil), func(s *Store) error { return s.RenameTable("t", "u") }} {
+	for _, write := range []func(*Store) error{loading("z", []int64{1}, nil), func(s *Store) error { return s.RenameTable(ctx, "t", "u") }} {
 		d = start.Clone()
 		change(d, backupDir, write)
 		wantRefusal(t, d, storeDir, backupDir, "has been written to")
@@ -308,7 +308,7 @@ func TestBackupRefusals(t *testing.T) {
 		wantRefusal(t, d, storeDir, backupDir, "has been written to")
 		change(d, storeDir, func(s *Store) error {
 			table := must(s.Table("t"))
-			return errors.Join(s.DropTable("t"), disk.RemoveTree(s.fsys, table.dir))
+			return errors.Join(s.DropTable(ctx, "t"), disk.RemoveTree(s.fsys, table.dir))
 		})
 		wantRefusal(t, d, storeDir, backupDir, "has been written to")
 	}

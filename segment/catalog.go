@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -93,11 +94,11 @@ func (s *Store) applyBinding(record journal.Record) error {
 
 // bind appends the record that plan returns, with every other change to the
 // catalog shut out.
-func (s *Store) bind(plan func() (binding, error)) error {
+func (s *Store) bind(ctx context.Context, plan func() (binding, error)) error {
 	if err := s.requireWritable(); err != nil {
 		return err
 	}
-	return s.catalog.Exclusively(func() error {
+	return s.catalog.Exclusively(ctx, func() error {
 		if err := s.refreshCatalog(); err != nil {
 			return err
 		}
@@ -110,13 +111,13 @@ func (s *Store) bind(plan func() (binding, error)) error {
 		if b.adds() { // so that tables can be dropped on a full disk
 			spare = s.tuning.headroom / 4
 		}
-		if err := s.catalog.Append(encode(b.code), nil, spare); err != nil {
+		if err := s.catalog.Append(ctx, encode(b.code), nil, spare); err != nil {
 			return err
 		}
 		if err := s.refreshCatalog(); err != nil {
 			return err
 		}
-		return s.catalog.Sync()
+		return s.catalog.Sync(ctx)
 	})
 }
 
@@ -146,14 +147,14 @@ func (s *Store) Table(name string) (t *Table, err error) {
 }
 
 // CreateTable makes a table. Its schema may be left to its first load.
-func (s *Store) CreateTable(name string, schema types.Schema, properties map[string]string) (*Table, error) {
-	return s.newTable(name, name, schema, properties)
+func (s *Store) CreateTable(ctx context.Context, name string, schema types.Schema, properties map[string]string) (*Table, error) {
+	return s.newTable(ctx, name, name, schema, properties)
 }
 
 // newTable makes a table that is meant to have a name, and lists it under that or under none.
-func (s *Store) newTable(name, listed string, schema types.Schema, properties map[string]string) (*Table, error) {
+func (s *Store) newTable(ctx context.Context, name, listed string, schema types.Schema, properties map[string]string) (*Table, error) {
 	id := s.newKey()
-	err := s.bind(func() (binding, error) {
+	err := s.bind(ctx, func() (binding, error) {
 		if err := s.RequireFreeName(name); err != nil {
 			return binding{}, err
 		}
@@ -186,8 +187,8 @@ func (s *Store) buildTable(dir string, first *definition) error {
 }
 
 // RenameTable gives a table a name that no other has.
-func (s *Store) RenameTable(from, to string) error {
-	return s.bind(func() (binding, error) {
+func (s *Store) RenameTable(ctx context.Context, from, to string) error {
+	return s.bind(ctx, func() (binding, error) {
 		t, err := s.Table(from)
 		if err != nil {
 			return binding{}, err
@@ -198,21 +199,21 @@ func (s *Store) RenameTable(from, to string) error {
 
 // DropEmptyTable drops a table that has never had rows and keeps no waiting or
 // rejected file. Any other is refused with fault.NotEmpty.
-func (s *Store) DropEmptyTable(name string) error {
+func (s *Store) DropEmptyTable(ctx context.Context, name string) error {
 	t, err := s.Table(name)
 	if err != nil {
 		return err
 	}
-	return t.write(func(st *state) error {
+	return t.write(ctx, func(st *state) error {
 		if st.hadRows || len(st.pending) > 0 || len(st.keptIn(AreaWaiting))+len(st.keptIn(AreaRejected)) > 0 {
 			return fault.NotEmpty.Errorf("table %q has had rows or keeps files, so it cannot be removed like an empty directory", name)
 		}
-		return s.drop(t)
+		return s.drop(ctx, t)
 	})
 }
 
-func (s *Store) drop(t *Table) error {
-	return s.bind(func() (binding, error) { return binding{table: t.id}, s.requireListed(t) })
+func (s *Store) drop(ctx context.Context, t *Table) error {
+	return s.bind(ctx, func() (binding, error) { return binding{table: t.id}, s.requireListed(t) })
 }
 
 // requireListed refuses a table that has been dropped.

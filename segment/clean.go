@@ -34,7 +34,7 @@ func (s *Store) Clean(ctx context.Context, keepRemoved time.Duration) (total Cle
 	}
 	defer func(began time.Time) { total.report(time.Since(began)) }(time.Now())
 	defer s.pool.Reset() // another process may have deleted what this one has open
-	err = s.eraseTables(&total)
+	err = s.eraseTables(ctx, &total)
 	for _, t := range s.storedTables() {
 		if failure := t.clean(ctx, keepRemoved, &total); failure != nil {
 			err = errors.Join(err, fmt.Errorf("cannot clean table %q: %w", t.Name(), failure))
@@ -54,10 +54,10 @@ func (t *Table) Clean(ctx context.Context, keepRemoved time.Duration) (c Cleaned
 }
 
 func (t *Table) clean(ctx context.Context, keepRemoved time.Duration, c *Cleaned) error {
-	if err := t.recoverAgain(); err != nil {
+	if err := t.recoverAgain(ctx); err != nil {
 		return err
 	}
-	err := errors.Join(t.expireDue(ctx), t.finishIdleLog(), t.sweep(ctx, c))
+	err := errors.Join(t.expireDue(ctx), t.finishIdleLog(ctx), t.sweep(ctx, c))
 	if err != nil && !errors.Is(err, syscall.ENOSPC) {
 		return err
 	}
@@ -65,12 +65,11 @@ func (t *Table) clean(ctx context.Context, keepRemoved time.Duration, c *Cleaned
 }
 
 // recoverAgain clears up after the processes that have died since this one first used the table.
-func (t *Table) recoverAgain() error {
-	err := t.ready()
-	if err == nil {
-		t.recover()
+func (t *Table) recoverAgain(ctx context.Context) error {
+	if err := t.ready(ctx); err != nil {
+		return err
 	}
-	return err
+	return t.recover(ctx)
 }
 
 // expireDue applies the table's retention. A materialized view has none, and a
@@ -134,14 +133,14 @@ func (t *Table) expire(ctx context.Context, floor uint64) error {
 
 // finishIdleLog starts a new generation if that lets a sweep delete the present
 // one, and with it many bytes of inline segments that are no longer used.
-func (t *Table) finishIdleLog() error {
+func (t *Table) finishIdleLog(ctx context.Context) error {
 	st, err := t.read()
 	if err != nil || t.usageOf(st).logs[st.generation] {
 		return err
 	}
 	swapped := slices.ContainsFunc(st.recent, func(e *entry) bool { return e.layout > 0 })
 	if swapped && t.log.End().Offset >= t.store.tuning.idleLogBytes {
-		if err := t.write(t.checkpoint); err != nil { // unlike the rest, it needs free space
+		if err := t.endGeneration(ctx); err != nil { // unlike the rest, it needs free space
 			slog.Warn("cannot write a checkpoint; the next clean-up will try again", "table", t.Name(), "error", err)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 // overwritten returns a table without retention whose first load only version 1 shows.
 func overwritten(fsys disk.FS) (t *Table, oldFile string) {
-	t = must(must(openSmall(fsys, Options{Create: true})).CreateTable("t", oneColumn, map[string]string{RetentionProperty: "0"}))
+	t = must(must(openSmall(fsys, Options{Create: true})).CreateTable(ctx, "t", oneColumn, map[string]string{RetentionProperty: "0"}))
 	var txs []Transaction
 	for _, rows := range [][]int64{{1, 2}, {3, 4}} {
 		tx := must(staged(t, "a", rows...))

@@ -15,9 +15,12 @@ var (
 	// ErrConflict means that another transaction changed what this one was decided
 	// on. Its staged files are still good: decide again, and prepare again.
 	ErrConflict = fault.Busy.Errorf("another transaction got there first; try again")
-
-	errBlocked = fault.Busy.Errorf("a load that conflicts with this one is still open; try again when its writer has finished")
 )
+
+// blockedError names a prepared transaction whose outcome must be known first.
+type blockedError struct{ by key }
+
+func (e blockedError) Error() string { return "blocked by the transaction " + e.by.String() }
 
 // admit decides whether a transaction can be prepared now. Those that are
 // prepared together must be able to commit in any order, or abort.
@@ -30,7 +33,7 @@ func (t *Table) admit(st *state, tx Transaction, ch *change) error {
 	ch.floor = min(tx.Floor, st.version)
 	for _, other := range st.pending {
 		if blocks(other.change, ch, wanted, names) || tx.Serial && other.change.edit != nil {
-			return errBlocked
+			return blockedError{other.id}
 		}
 	}
 	if ch.definition = nil; wanted != nil && !wanted.equal(st.definition) {

@@ -1,6 +1,12 @@
 package segment
 
-import "context"
+import (
+	"context"
+	"fmt"
+
+	"example.com/tablefs/internal/wait"
+	"example.com/tablefs/segment/journal"
+)
 
 const (
 	// fairAttempts is how often a change may lose to others before they must wait for it.
@@ -29,12 +35,12 @@ func (c *Contest) Attempt(ctx context.Context, t *Table) (context.Context, error
 	if c.table != t { // its name may have gone to another table
 		c.End()
 	}
-	for c.priority == nil {
-		if err := t.awaitPriority(ctx); err != nil {
-			return nil, err
-		}
-		if err := t.write(func(*state) error { return c.tryPriority(t) }); err != nil {
-			return nil, err
+	if c.priority == nil {
+		if err := t.whenNoPriority(ctx, func() (bool, error) {
+			err := t.write(ctx, func(*state) error { return c.tryPriority(t) })
+			return c.priority != nil, err
+		}); err != nil {
+			return nil, fmt.Errorf("cannot commit to table %q: %w", t.Name(), err)
 		}
 	}
 	return context.WithValue(ctx, priorityOn{t}, true), nil
@@ -43,15 +49,21 @@ func (c *Contest) Attempt(ctx context.Context, t *Table) (context.Context, error
 // tryPriority runs as the table's only writer, so that of two who try at once, one succeeds.
 func (c *Contest) tryPriority(t *Table) error {
 	taken, err := t.priorityTaken()
-	if !taken && err == nil {
+	if taken || err != nil {
+		return err
+	}
+	if c.priority, err = newHold(t.log, priorityPoint); err == nil {
 		c.table = t
-		c.priority, err = newHold(t.log, priorityPoint)
+		t.store.waiter.Holding(t.priority(), t.log.Head())
 	}
 	return err
 }
 
 // End lets the other changes go on.
 func (c *Contest) End() {
+	if c.priority != nil {
+		c.table.store.waiter.Released(c.table.priority())
+	}
 	c.priority.release()
 	c.priority = nil
 }
@@ -60,19 +72,33 @@ func (t *Table) hasPriority(ctx context.Context) bool { return ctx.Value(priorit
 
 func (t *Table) priorityTaken() (bool, error) { return t.log.HeldIn(priorityPoint, priorityPoint+1) }
 
-// awaitPriority waits while another change has priority. That ends with its process at the latest.
+func (t *Table) priority() wait.Resource {
+	return wait.Resource{Name: "the turn to change rows", Path: t.path(logDir, journal.HeadName), Claim: priorityPoint, Slot: priorityPoint}
+}
+
+// awaitPriority waits while another change has priority.
 func (t *Table) awaitPriority(ctx context.Context) error {
-	if err := t.ready(); err != nil || t.hasPriority(ctx) {
+	if t.hasPriority(ctx) {
+		return nil
+	}
+	return t.whenNoPriority(ctx, func() (bool, error) { return true, nil })
+}
+
+// whenNoPriority calls try whenever no change has priority, until it is done.
+func (t *Table) whenNoPriority(ctx context.Context, try func() (done bool, err error)) error {
+	if err := t.ready(ctx); err != nil {
 		return err
 	}
-	for {
-		if taken, err := t.priorityTaken(); !taken || err != nil {
-			return err
+	return t.store.waiter.Await(ctx, func() (*wait.Obstacle, error) {
+		if taken, err := t.priorityTaken(); err != nil {
+			return nil, err
+		} else if !taken {
+			if done, err := try(); done || err != nil {
+				return nil, err
+			}
 		}
-		if err := pause(ctx, nil); err != nil {
-			return err
-		}
-	}
+		return &wait.Obstacle{Resource: t.priority()}, nil
+	})
 }
 
 // makesVersion reports whether the transaction could void one that has priority.

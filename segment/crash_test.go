@@ -59,9 +59,9 @@ func keeping(name, content string, keep func(*Stage) (Kept, error)) func(*Store)
 
 var scenario = []operation{
 	{after: "v0 [] [] ", run: func(s *Store) error {
-		_, err := s.CreateTable("t", nil, nil)
+		_, err := s.CreateTable(ctx, "t", nil, nil)
 		if errors.Is(err, fault.Exists) { // the attempt that failed had got far enough
-			return s.catalog.Sync()
+			return s.catalog.Sync(ctx)
 		}
 		return err
 	}},

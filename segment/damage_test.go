@@ -23,7 +23,7 @@ func TestEveryDamage(t *testing.T) {
 	r.process.Kill()
 	d, want := d.Clone(), r.allowed()[0]
 	vandal, unused := d.Start(nil), map[string]bool{}
-	files, _, err := openTable(d.Clone().Start(nil)).unusedFiles()
+	files, _, err := openTable(d.Clone().Start(nil)).unusedFiles(ctx)
 	check(err)
 	for _, f := range files {
 		unused[f.path] = true
@@ -82,7 +82,7 @@ func TestDamageStaysInItsTableAndIsNotWrittenOver(t *testing.T) {
 	process := d.Start(nil)
 	s, table := newTable(process)
 	check(load(table, "a", 1, 2))
-	must(s.CreateTable("sound", oneColumn, nil))
+	must(s.CreateTable(ctx, "sound", oneColumn, nil))
 	log := must(process.Open(table.path(logDir, "00000001.log"), disk.Update))
 	check(log.Truncate(table.log.End().Offset - decisionBytes))
 	process.Kill()
@@ -96,7 +96,7 @@ func TestDamageStaysInItsTableAndIsNotWrittenOver(t *testing.T) {
 	check(load(sound, "b", 3))
 	wantEqual(t, "rows", rowsOf(sound), []int64{3})
 	wantEqual(t, "problems", len(damaged.store.Check(ctx)), 1)
-	check(damaged.store.DropTable("t"))
+	check(damaged.store.DropTable(ctx, "t"))
 	wantEqual(t, "problems after the drop", len(damaged.store.Check(ctx)), 1)
 }
 

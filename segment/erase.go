@@ -2,8 +2,8 @@ package segment
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,13 +26,13 @@ func (s *Store) noteErased(id key) {
 }
 
 // eraseTables deletes the tables that nothing can bring back and nobody reads.
-func (s *Store) eraseTables(c *Cleaned) error {
+func (s *Store) eraseTables(ctx context.Context, c *Cleaned) error {
 	var errs []error
 	for _, t := range s.storedTables() {
 		if !t.erasable() {
 			continue
 		}
-		err := s.bind(func() (binding, error) {
+		err := s.bind(ctx, func() (binding, error) {
 			if !t.erasable() { // UNDROP came first
 				return binding{}, errStillWanted
 			}
@@ -42,7 +42,7 @@ func (s *Store) eraseTables(c *Cleaned) error {
 			errs = append(errs, err)
 		}
 	}
-	return errors.Join(append(errs, s.removeErased(c))...)
+	return errors.Join(append(errs, s.removeErased(ctx, c))...)
 }
 
 // erasable says no when in doubt, as for a table whose log cannot be read.
@@ -66,7 +66,7 @@ func (t *Table) erasable() bool {
 	if at, dropped := t.Dropped(); named && !isMaterialized(t.Name()) && (!dropped || s.Now().Sub(at) < st.definition.retention()) {
 		return false
 	}
-	held, err := t.log.HeldIn(everyPoint, math.MaxInt64)
+	held, err := t.log.HeldIn(allPoints.from, allPoints.to)
 	return !held && err == nil
 }
 
@@ -82,7 +82,7 @@ func (t *Table) loading() bool {
 }
 
 // removeErased deletes the directories of erased tables, whoever began to.
-func (s *Store) removeErased(c *Cleaned) error {
+func (s *Store) removeErased(ctx context.Context, c *Cleaned) error {
 	s.mu.Lock()
 	erased := s.erased
 	s.mu.Unlock()
@@ -98,7 +98,7 @@ func (s *Store) removeErased(c *Cleaned) error {
 		if _, present := slices.BinarySearch(names, filepath.Base(t.dir)); !present {
 			continue
 		}
-		if err := s.catalog.Sync(); err != nil {
+		if err := s.catalog.Sync(ctx); err != nil {
 			return err
 		}
 		if err := disk.RemoveTree(s.fsys, t.dir); err != nil {
@@ -111,8 +111,8 @@ func (s *Store) removeErased(c *Cleaned) error {
 
 // EraseTables deletes the tables that nothing can bring back and nobody reads,
 // and names those that are out of the catalog but must stay for now.
-func (s *Store) EraseTables() (left []string, err error) {
-	err = s.eraseTables(new(Cleaned))
+func (s *Store) EraseTables(ctx context.Context) (left []string, err error) {
+	err = s.eraseTables(ctx, new(Cleaned))
 	for _, t := range s.storedTables() {
 		if s.requireListed(t) != nil {
 			left = append(left, cmp.Or(strings.TrimPrefix(t.Name(), materializedMark), t.id.String()))

@@ -60,7 +60,7 @@ func openSmall(fsys disk.FS, options Options) (*Store, error) {
 
 func newTable(fsys disk.FS) (*Store, *Table) {
 	s := must(openSmall(fsys, Options{Create: true}))
-	return s, must(s.CreateTable("t", oneColumn, nil))
+	return s, must(s.CreateTable(ctx, "t", oneColumn, nil))
 }
 
 func openTable(fsys disk.FS) *Table { return must(must(openSmall(fsys, Options{})).Table("t")) }

@@ -3,6 +3,7 @@ package segment
 import (
 	"sync/atomic"
 
+	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/segment/journal"
 )
 
@@ -13,6 +14,9 @@ func startOf(generation uint64) int64 { return int64(generation) << 32 }
 
 // everyPoint is held by a reader that does not know its point yet.
 const everyPoint = 0
+
+// allPoints leaves out the stamps, which are claimed on the same file.
+var allPoints = span{everyPoint, wait.FirstStamp}
 
 // hold keeps clean-up, in any process, from the files of the state at a point.
 type hold struct {

@@ -121,9 +121,3 @@ func (p *Prepared) gatherBackfill(b *Backfill) error {
 	p.stages, p.drafts, p.change.attach = append(p.stages, b.stage), append(p.drafts, d), slices.Clone(b.built)
 	return nil
 }
-
-// AwaitPrepared waits until the transactions that are prepared now, in any
-// process, have ended. It gives up quietly on one that stays open for long.
-func (t *Table) AwaitPrepared(ctx context.Context) error {
-	return t.await(ctx, func(*record) bool { return true })
-}

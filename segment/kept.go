@@ -11,6 +11,7 @@ import (
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/segment/journal"
 )
 
@@ -213,9 +214,18 @@ func (s *Stage) Hold(ctx context.Context, area Area, name string) (Kept, error) 
 }
 
 // Reject keeps the spool, durably, as a rejected file, and adds load to the list of loads.
+// If another process is in the way, the file is listed once that has moved on.
 func (s *Stage) Reject(ctx context.Context, load Load, cause string) (Kept, error) {
 	s.Reset() // on a full disk this frees the space for the record
-	return s.keep(func(k *Kept) (bool, error) { return s.table.applyMove(ctx, rejection(nil, k, load, cause)) })
+	return s.keep(func(k *Kept) (bool, error) {
+		inDoubt, err := s.table.applyMove(wait.AtMost(ctx, briefWait), rejection(nil, k, load, cause))
+		if inDoubt || !wait.GaveUp(err) {
+			return inDoubt, err
+		}
+		later := *k // the bytes may be someone's only copy
+		s.table.chores.add(func(ctx context.Context) error { return s.table.Apply(ctx, rejection(nil, &later, load, cause)) })
+		return false, nil
+	})
 }
 
 func (s *Stage) keep(record func(*Kept) (bool, error)) (Kept, error) {
@@ -272,7 +282,7 @@ func rejection(from, to *Kept, load Load, cause string) Transaction {
 
 // applyMove is Apply that also says whether a failed transaction may yet commit.
 func (t *Table) applyMove(ctx context.Context, tx Transaction) (inDoubt bool, err error) {
-	if err := t.ready(); err != nil {
+	if err := t.ready(ctx); err != nil {
 		return false, err
 	}
 	p, err := t.prepare(ctx, tx)

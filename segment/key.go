@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"example.com/tablefs/internal/wait"
 )
 
 // key names a transaction, a spool or the files of a segment. It needs no lock
@@ -21,6 +23,13 @@ const (
 	lastOwner   = 1 << 62
 	backupClaim = lastOwner + 1
 )
+
+// commitClaim is claimed there for a transaction that has committed without its record. It is below every stamp.
+func (k key) commitClaim() int64 { return backupClaim + 1 + int64(xxh3.Hash(encode(k.code))>>4) }
+
+// A transaction has two slots for stamps there. One that it shares by chance only lengthens a wait.
+func (k key) pulseSlot() wait.Slot        { return 2 * wait.Slot(uint64(k.owner)+k.serial) }
+func (k key) acknowledgedSlot() wait.Slot { return k.pulseSlot() + 1 }
 
 func newOwner() int64 { return 1 + rand.Int64N(lastOwner) }
 

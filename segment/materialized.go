@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -12,7 +13,9 @@ import (
 // view's rows. No other table's name can, so nothing that takes a table's name finds it.
 const materializedMark = "_"
 
-func isMaterialized(name string) bool { return strings.HasPrefix(name, materializedMark) }
+func isMaterialized(name string) bool {
+	return strings.HasPrefix(name, materializedMark)
+}
 
 // Materialized is the tables of the materialized views, by the views' names. It never changes.
 type Materialized map[string]*Table
@@ -46,12 +49,12 @@ func (s *Store) indexMaterialized() {
 }
 
 // BuildMaterialized makes the table of a materialized view, which exists only once fill has succeeded.
-func (s *Store) BuildMaterialized(name string, fill func(*Table) error) error {
-	return s.build(name, materializedMark+name, nil, nil, fill)
+func (s *Store) BuildMaterialized(ctx context.Context, name string, fill func(*Table) error) error {
+	return s.build(ctx, name, materializedMark+name, nil, nil, fill)
 }
 
 // DropMaterialized takes a materialized view out of the catalog.
-func (s *Store) DropMaterialized(name string) error {
+func (s *Store) DropMaterialized(ctx context.Context, name string) error {
 	views, err := s.Materialized()
 	if err != nil {
 		return err
@@ -59,5 +62,5 @@ func (s *Store) DropMaterialized(name string) error {
 	if views[name] == nil {
 		return fault.NotFound.Errorf("there is no materialized view %q", name)
 	}
-	return s.drop(views[name])
+	return s.drop(ctx, views[name])
 }

@@ -1,8 +1,11 @@
 package segment
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
+
+	"example.com/tablefs/internal/wait"
 )
 
 // Prepared is a durable transaction that is not yet visible. It must end in
@@ -18,13 +21,16 @@ type Prepared struct {
 	used      []key // kept files to delete after the commit
 	logged    bool  // the log may have the prepare record
 	done      bool
+
+	resource     wait.Resource
+	acknowledged wait.Stamp
 }
 
 // Loads returns the transaction's loads with their IDs.
 func (p *Prepared) Loads() []Load { return p.change.loads }
 
 // Commit makes the transaction visible. It needs no sync and no disk space. If
-// the log cannot be written even so, this process shows the transaction as
+// the log cannot be written or locked even so, the transaction shows as
 // committed, and the next write or recovery records that.
 func (p *Prepared) Commit() {
 	if p.done {
@@ -32,14 +38,17 @@ func (p *Prepared) Commit() {
 	}
 	t := p.table
 	p.done = true
-	if err := t.write(func(*state) error {
-		return t.append(&record{kind: kindCommit, id: p.id, time: t.store.Now()}, nil, 0)
+	defer p.end()
+	if err := t.write(briefly, func(*state) error {
+		return t.append(briefly, &record{kind: kindCommit, id: p.id, time: t.store.Now()}, nil, 0)
 	}); err != nil {
 		p.decide(kindCommit)
-		slog.Warn("a commit is durable but not yet visible to other processes", "table", t.Name(), "error", err)
-	}
-	if p.change.swaps() { // so that opening the table no longer reads the segments that went
-		_ = t.write(t.checkpointIfDue) // the next commit tries again, and reports a failure
+		if asideErr := t.commitAside(p.id); asideErr != nil || !wait.GaveUp(err) {
+			slog.Warn("a commit is durable but not yet in the log", "table", t.Name(), "error", errors.Join(err, asideErr))
+		}
+	} else if p.change.swaps() { // so that opening the table no longer reads the segments that went
+		// The next commit tries again, and reports a failure.
+		_ = t.write(briefly, func(st *state) error { return t.checkpointIfDue(briefly, st) })
 	}
 	t.announce()
 	t.store.commits.note(t)
@@ -57,9 +66,13 @@ func (p *Prepared) Abort() error {
 	if p.done {
 		return nil
 	}
+	defer p.end()
 	if p.logged {
 		p.decide(kindAbort)
-		err := p.table.flush()
+		err := p.table.flush(briefly)
+		if wait.GaveUp(err) {
+			err = p.table.abortAside(p.id)
+		}
 		p.table.announce()
 		if err != nil {
 			p.returnDrafts(draftInDoubt)
@@ -72,6 +85,17 @@ func (p *Prepared) Abort() error {
 		bad.giveBack()
 	}
 	return nil
+}
+
+// end tells other processes that there is nothing more to wait for.
+func (p *Prepared) end() {
+	p.acknowledged.Erase()
+	p.table.store.waiter.Released(p.resource)
+}
+
+// transaction is a prepared transaction, as something that its owner holds.
+func (s *Store) transaction(id key) wait.Resource {
+	return wait.Resource{Name: "an open load or statement that conflicts with this one", Path: s.path(catalogDir), Claim: id.owner, Slot: id.pulseSlot()}
 }
 
 func (p *Prepared) decide(kind recordKind) {

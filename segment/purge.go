@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/segment/journal"
 )
 
@@ -21,7 +21,7 @@ type Rewriter func(context.Context, *Table) error
 // byte of a row or column that the latest lacks, other than in kept files. After
 // a failure or a crash the latest version is intact, and Purge can be run again.
 func (t *Table) Purge(ctx context.Context, rewrite Rewriter) error {
-	if err := t.recoverAgain(); err != nil {
+	if err := t.recoverAgain(ctx); err != nil {
 		return err
 	}
 	if err := t.forgetQuotedValues(ctx); err != nil {
@@ -37,7 +37,7 @@ func (t *Table) Purge(ctx context.Context, rewrite Rewriter) error {
 	if err := t.leaveOldBytesBehind(ctx); err != nil {
 		return err
 	}
-	if err := t.await(ctx, func(*record) bool { return true }); err != nil {
+	if err := t.AwaitPrepared(ctx); err != nil {
 		return err
 	}
 	if st, err = t.read(); err != nil {
@@ -51,7 +51,7 @@ func (t *Table) Purge(ctx context.Context, rewrite Rewriter) error {
 		return err
 	}
 	for generation := uint64(1); generation < st.generation; generation++ {
-		if err := t.write(func(now *state) error { return t.scrubHistory(generation, now) }); err != nil {
+		if err := t.write(ctx, func(now *state) error { return t.scrubHistory(generation, now) }); err != nil {
 			return err
 		}
 	}
@@ -66,7 +66,7 @@ func (t *Table) leaveOldBytesBehind(ctx context.Context) error {
 		return err
 	}
 	defer release()
-	return t.write(t.checkpoint)
+	return t.endGeneration(ctx)
 }
 
 // forgetQuotedValues takes out of the schema the values that made columns text.
@@ -129,26 +129,24 @@ func (t *Table) scrubHistory(generation uint64, now *state) error {
 
 // removeAllOf deletes the segments and earlier logs of a state, or says why it cannot.
 func (t *Table) removeAllOf(ctx context.Context, old *state) error {
-	for deadline := time.Now().Add(t.store.tuning.readerWait); ; {
-		var c Cleaned
+	var c Cleaned
+	err := t.store.waiter.Await(wait.AtMost(ctx, t.store.tuning.readerWait), func() (*wait.Obstacle, error) {
+		c = Cleaned{}
 		if err := t.sweep(ctx, &c); err != nil {
-			return err
+			return nil, err
 		}
-		left, err := t.hasFilesOf(old)
-		switch {
-		case err != nil || !left:
-			return err
-		case time.Now().After(deadline) && c.HeldFiles > 0:
-			return fault.Busy.Errorf("an open reader still holds %d old files of %q; close it and run PURGE again", c.HeldFiles, t.Name())
-		case time.Now().After(deadline):
-			return fault.Busy.Errorf("a running load or statement still uses old files of %q; run PURGE again when it has ended", t.Name())
+		if left, err := t.hasFilesOf(old); !left || err != nil {
+			return nil, err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(t.store.tuning.readerWait / 40):
-		}
+		return &wait.Obstacle{Pause: t.store.tuning.readerWait / 40}, nil
+	})
+	switch {
+	case err != wait.ErrGaveUp: // not GaveUp: a sweep that gave up has a better message
+		return err
+	case c.HeldFiles > 0:
+		return fault.Busy.Errorf("an open reader still holds %d old files of %q; close it and run PURGE again", c.HeldFiles, t.Name())
 	}
+	return fault.Busy.Errorf("a running load or statement still uses old files of %q; run PURGE again when it has ended", t.Name())
 }
 
 // hasFilesOf reports whether a log before a state's is left, or a segment that was made before it ended.

@@ -5,15 +5,20 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"time"
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/segment/journal"
 )
 
 const interruptedCause = "tablefs stopped while this file was arriving or loading, so it may be incomplete. " +
 	"None of its rows were loaded; send it again."
+
+// readerRecoveryWait bounds what the first use of a table waits in order to recover it.
+const readerRecoveryWait = 100 * time.Millisecond
 
 // leftover is a file in staging or kept whose owner has gone.
 type leftover struct {
@@ -23,12 +28,13 @@ type leftover struct {
 }
 
 // recover finishes what dead processes left undone. Readers are right without it,
-// so a failure, such as a full disk, is only logged. Each step can be repeated.
-func (t *Table) recover() {
-	err := t.store.withLock(t.path(stagingDir), func() error {
+// so a failure, such as a full disk, is only logged. It returns an error only if
+// another process was in the way. Each step can be repeated.
+func (t *Table) recover(ctx context.Context) error {
+	err := t.store.waiter.WithLock(ctx, wait.LockOn(t.path(stagingDir), "the turn to recover the table"), func() error {
 		// Owners are seen dead before the log is read, so the log has all they wrote.
 		leftovers, err := t.leftovers()
-		if err = errors.Join(err, t.flush()); err != nil || len(leftovers) == 0 {
+		if err = errors.Join(err, t.flush(ctx)); err != nil || len(leftovers) == 0 {
 			return err
 		}
 		known, err := t.knownKeys(leftovers)
@@ -40,7 +46,9 @@ func (t *Table) recover() {
 			if !l.kept {
 				cleared++
 			}
-			err = errors.Join(err, t.clear(l, known[l.key]))
+			if err = errors.Join(err, t.clear(ctx, l, known[l.key])); wait.GaveUp(err) {
+				return err
+			}
 			if l.kept { // a crash may have left it under its old name as well
 				known[l.key] = fateKept
 			}
@@ -50,9 +58,12 @@ func (t *Table) recover() {
 		}
 		return err
 	})
-	if err != nil {
+	if wait.GaveUp(err) || ctx.Err() != nil {
+		return err
+	} else if err != nil {
 		slog.Warn("cannot finish recovering a table; the next start will try again", "table", t.Name(), "error", err)
 	}
+	return nil
 }
 
 func (t *Table) leftovers() ([]leftover, error) {
@@ -116,7 +127,7 @@ func (t *Table) knownKeys(leftovers []leftover) (map[key]fate, error) {
 	return fates, err
 }
 
-func (t *Table) clear(l leftover, f fate) error {
+func (t *Table) clear(ctx context.Context, l leftover, f fate) error {
 	path := t.stagingPath(l.key, l.suffix)
 	if l.kept {
 		path = t.path(keptDir, l.key.String()+l.suffix)
@@ -126,7 +137,7 @@ func (t *Table) clear(l leftover, f fate) error {
 	case l.kept && (f == fateKept || !isSpool):
 		return nil
 	case isSpool && f == fateUnknown:
-		return t.rejectOrphan(l, path)
+		return t.rejectOrphan(ctx, l, path)
 	case l.suffix == markSuffix && f == fateUnknown:
 		if err := t.removeSegmentFiles(l.key); err != nil {
 			return err
@@ -151,7 +162,7 @@ func (t *Table) removeSegmentFiles(segment key) error {
 }
 
 // rejectOrphan moves the spool of a dead process to the rejected files.
-func (t *Table) rejectOrphan(l leftover, path string) error {
+func (t *Table) rejectOrphan(ctx context.Context, l leftover, path string) error {
 	file, err := t.store.fsys.Open(path, disk.Update)
 	if err != nil {
 		return err
@@ -176,7 +187,7 @@ func (t *Table) rejectOrphan(l leftover, path string) error {
 		return t.remove(path)
 	}
 	_, err = spool.keep(func(k *Kept) (bool, error) {
-		p, err := t.prepare(context.Background(), rejection(nil, k, Load{}, interruptedCause))
+		p, err := t.prepare(ctx, rejection(nil, k, Load{}, interruptedCause))
 		if err == nil {
 			p.Commit()
 		}

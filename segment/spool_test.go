@@ -11,7 +11,7 @@ import (
 func TestSpoolThatBypassesTheCacheIsKeptWhole(t *testing.T) {
 	store := must(Open(t.TempDir(), Options{Create: true}))
 	defer func() { check(store.Close()) }()
-	table := must(store.CreateTable("t", nil, nil))
+	table := must(store.CreateTable(ctx, "t", nil, nil))
 	stage := table.NewStage("big.csv", 0)
 	defer stage.Close()
 	spool := must(stage.Spool())

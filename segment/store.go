@@ -2,6 +2,7 @@ package segment
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/segment/journal"
 )
 
@@ -45,6 +47,7 @@ type Store struct {
 	isBackup bool // or began as one
 	budget   *memory.Budget
 	pool     *disk.Pool
+	waiter   *wait.Waiter
 	tuning   tuning
 	clock    func() time.Time
 
@@ -88,6 +91,11 @@ var defaultTuning = tuning{
 
 // Open opens the store in dir. Each table is read, and recovered, on first use.
 func Open(dir string, options Options) (*Store, error) {
+	return OpenContext(context.Background(), dir, options)
+}
+
+// OpenContext is Open with a context, which ends the wait for another process that is creating the store.
+func OpenContext(ctx context.Context, dir string, options Options) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -102,14 +110,14 @@ func Open(dir string, options Options) (*Store, error) {
 	if s.budget == nil {
 		s.budget = memory.NewBudget(memory.DefaultLimit)
 	}
-	s.pool = disk.NewPool(s.fsys, openDataFiles)
-	if err := s.open(options.Create && !options.ReadOnly); err != nil {
+	s.pool, s.waiter = disk.NewPool(s.fsys, openDataFiles), wait.New(s.fsys)
+	if err := s.open(ctx, options.Create && !options.ReadOnly); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open the store: %w", err), s.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) open(create bool) error {
+func (s *Store) open(ctx context.Context, create bool) error {
 	names, err := s.fsys.List(s.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -121,14 +129,14 @@ func (s *Store) open(create bool) error {
 	case s.isBackup && mark.unfinished:
 		return fault.Invalid.Errorf("%s is a backup that was never finished; run `tablefs backup` again", s.dir)
 	case create:
-		if err := s.create(); err != nil {
+		if err := s.create(ctx); err != nil {
 			return err
 		}
 	default:
 		return cmp.Or(s.requireNoTables(),
 			fault.NotFound.Errorf("%s holds no tablefs store; `tablefs mount` and `tablefs load` create one", s.dir))
 	}
-	if s.catalog, err = journal.Open(s.fsys, s.path(catalogDir), s.mode()); err != nil {
+	if s.catalog, err = journal.Open(s.fsys, s.waiter, s.path(catalogDir), s.mode()); err != nil {
 		return err
 	}
 	if s.owners, err = s.fsys.Open(s.path(catalogDir), disk.Read); err != nil {
@@ -145,11 +153,11 @@ func (s *Store) open(create bool) error {
 
 // create builds the store under a lock on its directory. The catalog gets its
 // name last, so a store exists whole or not at all.
-func (s *Store) create() error {
+func (s *Store) create(ctx context.Context) error {
 	if err := disk.MakeDirs(s.fsys, s.dir); err != nil {
 		return err
 	}
-	return s.withLock(s.dir, func() error {
+	return s.waiter.WithLock(ctx, wait.LockOn(s.dir, "the lock on the new store"), func() error {
 		names, err := s.fsys.List(s.dir)
 		if err != nil || slices.Contains(names, catalogDir) {
 			return err
@@ -207,6 +215,7 @@ func (s *Store) Close() error {
 	}
 	s.pool.Close()
 	s.logs.close()
+	s.waiter.Close()
 	if s.catalog != nil {
 		s.catalog.Close()
 	}
@@ -239,16 +248,4 @@ func (s *Store) requireWritable() error {
 		return fault.ReadOnly.Errorf("the store %s is open read-only", s.dir)
 	}
 	return nil
-}
-
-func (s *Store) withLock(dir string, do func() error) error {
-	lock, err := s.fsys.Open(dir, disk.Read)
-	if err != nil {
-		return err
-	}
-	defer disk.Release(lock)
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	return do()
 }

@@ -26,24 +26,24 @@ func TestCatalog(t *testing.T) {
 	other := must(openSmall(d.Start(nil), Options{}))
 
 	for name, want := range map[string]error{"t": fault.Exists, "": fault.Invalid, "_x": fault.Invalid, ".x": fault.Invalid, "a/b": fault.Invalid} {
-		_, err := other.CreateTable(name, nil, nil)
+		_, err := other.CreateTable(ctx, name, nil, nil)
 		wantError(t, err, want)
 	}
-	must(other.CreateTable("caf\xe9", nil, map[string]string{"k": "v"}))
+	must(other.CreateTable(ctx, "caf\xe9", nil, map[string]string{"k": "v"}))
 	wantEqual(t, "tables", must(s.Tables()), []string{"caf\xe9", "t"})
 	wantEqual(t, "properties", must(must(s.Table("caf\xe9")).Snapshot()).Properties(), map[string]string{"k": "v"})
-	wantError(t, s.RenameTable("t", "caf\xe9"), fault.Exists)
-	check(s.DropEmptyTable("caf\xe9"))
+	wantError(t, s.RenameTable(ctx, "t", "caf\xe9"), fault.Exists)
+	check(s.DropEmptyTable(ctx, "caf\xe9"))
 
 	check(load(table, "a", 1))
-	wantError(t, other.DropEmptyTable("t"), fault.NotEmpty)
-	check(other.RenameTable("t", "u"))
+	wantError(t, other.DropEmptyTable(ctx, "t"), fault.NotEmpty)
+	check(other.RenameTable(ctx, "t", "u"))
 	wantEqual(t, "rows", rowsOf(must(s.Table("u"))), []int64{1})
-	check(other.DropTable("u"))
+	check(other.DropTable(ctx, "u"))
 	wantError(t, load(table, "b", 2), fault.NotFound)
 	wantEqual(t, "tables", must(s.Tables()), nil)
 
-	_, err = must(openSmall(d.Start(nil), Options{ReadOnly: true})).CreateTable("t", nil, nil)
+	_, err = must(openSmall(d.Start(nil), Options{ReadOnly: true})).CreateTable(ctx, "t", nil, nil)
 	wantError(t, err, fault.ReadOnly)
 }
 
@@ -65,7 +65,7 @@ func TestRealDisk(t *testing.T) {
 			s := must(Open(dir, Options{Create: true}))
 			defer disk.Release(s)
 			s.tuning.checkpointRecords, s.tuning.inlineBytes = 20, 200
-			if _, err := s.CreateTable("t", oneColumn, nil); !errors.Is(err, fault.Exists) {
+			if _, err := s.CreateTable(ctx, "t", oneColumn, nil); !errors.Is(err, fault.Exists) {
 				check(err)
 			}
 			var sharing sync.WaitGroup
@@ -103,7 +103,7 @@ func loadAndReadBack(t *testing.T, table *Table, first, count int64) {
 func TestOwnerLivenessOnRealDisk(t *testing.T) {
 	dir := t.TempDir()
 	owner := must(Open(dir, Options{Create: true}))
-	table := must(owner.CreateTable("t", oneColumn, nil))
+	table := must(owner.CreateTable(ctx, "t", oneColumn, nil))
 	must(table.Prepare(ctx, must(staged(table, "prepared", 1))))
 	must(staged(table, "arriving", 2))
 
@@ -261,7 +261,7 @@ func BenchmarkSmallLoad(b *testing.B) {
 		b.Run(fmt.Sprint("writers=", writers), func(b *testing.B) {
 			s := must(Open(b.TempDir(), Options{Create: true}))
 			defer disk.Release(s)
-			table := must(s.CreateTable("t", oneColumn, nil))
+			table := must(s.CreateTable(ctx, "t", oneColumn, nil))
 			var group sync.WaitGroup
 			for range writers {
 				group.Go(func() {
@@ -278,7 +278,7 @@ func BenchmarkSmallLoad(b *testing.B) {
 func BenchmarkSnapshot(b *testing.B) {
 	s := must(Open(b.TempDir(), Options{Create: true}))
 	defer disk.Release(s)
-	must(s.CreateTable("t", oneColumn, nil))
+	must(s.CreateTable(ctx, "t", oneColumn, nil))
 	for b.Loop() {
 		must(must(s.Table("t")).Snapshot())
 	}

@@ -80,7 +80,7 @@ func (st *state) admitSwap(swap *Swap, ch *change) error {
 	first, last := ch.retire.Minimum(), ch.retire.Maximum()
 	for _, r := range st.pending {
 		if slices.ContainsFunc(r.change.add, func(s *Segment) bool { return first < s.ID && s.ID < last }) {
-			return errBlocked
+			return blockedError{r.id}
 		}
 	}
 	adjacent := true

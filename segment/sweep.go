@@ -15,12 +15,12 @@ import (
 func (t *Table) Sweep(ctx context.Context) error { return t.sweep(ctx, new(Cleaned)) }
 
 func (t *Table) sweep(ctx context.Context, c *Cleaned) error {
-	t.sweepMu.Lock()
-	defer t.sweepMu.Unlock()
-	unused, point, err := t.unusedFiles()
+	unused, point, err := t.unusedFiles(ctx)
 	if err != nil || len(unused) == 0 {
 		return err
 	}
+	t.sweepMu.Lock()
+	defer t.sweepMu.Unlock()
 	defer t.store.pool.Reset()
 	if err := t.findSpans(unused, point); err != nil {
 		return err
@@ -89,7 +89,7 @@ type unusedFile struct {
 }
 
 // unusedFiles compares the table's directories with its synced log, and returns the point of that.
-func (t *Table) unusedFiles() (unused []unusedFile, point int64, err error) {
+func (t *Table) unusedFiles(ctx context.Context) (unused []unusedFile, point int64, err error) {
 	if _, err := t.read(); err != nil {
 		return nil, 0, err
 	}
@@ -101,7 +101,7 @@ func (t *Table) unusedFiles() (unused []unusedFile, point int64, err error) {
 			return nil, 0, err
 		}
 	}
-	st, err := t.logged()
+	st, err := t.logged(ctx)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -115,14 +115,14 @@ func (t *Table) unusedFiles() (unused []unusedFile, point int64, err error) {
 		}
 	}
 	if len(unused) > 0 {
-		err = t.log.Sync()
+		err = t.log.Sync(ctx)
 	}
 	return unused, st.point(), err
 }
 
 // logged is the state with no commit assumed, which is the least that a reader at its point sees.
-func (t *Table) logged() (logged *state, err error) {
-	err = t.write(func(st *state) error {
+func (t *Table) logged(ctx context.Context) (logged *state, err error) {
+	err = t.write(ctx, func(st *state) error {
 		logged = st
 		return nil
 	})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/segment/journal"
 )
 
@@ -19,11 +20,6 @@ const (
 	segmentsDir = "segments"
 	stagingDir  = "staging"
 	keptDir     = "kept"
-
-	// settleWait outlasts the longest that a mount watches a writer before it commits.
-	settleWait = 4 * time.Second
-	// pollInterval paces waits for another process, which cannot signal this one.
-	pollInterval = 2 * time.Millisecond
 )
 
 // Table is a table of an open store. It is safe for concurrent use.
@@ -36,6 +32,7 @@ type Table struct {
 	named   atomic.Pointer[time.Time]
 
 	recoverOnce sync.Once
+	chores      chores
 	listed      atomic.Bool // the table's catalog record is known to be durable
 	building    atomic.Bool // BuildTable is filling it, so it takes loads without being in the catalog
 	derived     atomic.Bool // it was built as a materialized view, which its name shows only once it is listed
@@ -79,7 +76,9 @@ func (t *Table) read() (*state, error) {
 		return st, err
 	}
 	t.recoverOnce.Do(func() {
-		t.recover()
+		if wait.GaveUp(t.recover(wait.AtMost(context.Background(), readerRecoveryWait))) {
+			t.chores.add(t.recover)
+		}
 		st, err = t.refresh()
 	})
 	return st, err
@@ -122,7 +121,7 @@ func (t *Table) catchUp() error {
 		return &fs.PathError{Op: "read", Path: t.dir, Err: fs.ErrClosed}
 	}
 	if t.log == nil {
-		log, err := journal.Open(t.store.fsys, t.path(logDir), t.store.mode())
+		log, err := journal.Open(t.store.fsys, t.store.waiter, t.path(logDir), t.store.mode())
 		if err != nil {
 			return err
 		}
@@ -131,34 +130,8 @@ func (t *Table) catchUp() error {
 	return t.log.Read(t.replay)
 }
 
-// decided returns the records that the log lacks for transactions whose outcome
-// is certain: those that this process has decided, and those of dead processes.
-// The caller holds t.mu.
-func (t *Table) decided() ([]record, error) {
-	var orphans []key
-	for _, r := range t.state.pending {
-		if !t.store.alive(r.id) {
-			orphans = append(orphans, r.id)
-		}
-	}
-	if len(orphans) > 0 { // the owner may have aborted just before it went
-		if err := t.catchUp(); err != nil {
-			return nil, err
-		}
-	}
-	var decided []record
-	for _, r := range t.state.pending {
-		if kind, ok := t.owed[r.id]; ok {
-			decided = append(decided, record{kind: kind, id: r.id, time: t.store.Now()})
-		} else if slices.Contains(orphans, r.id) {
-			decided = append(decided, record{kind: kindCommit, id: r.id, time: r.time})
-		}
-	}
-	return decided, nil
-}
-
 // write runs do as the table's only writer, after recording every outcome that is certain.
-func (t *Table) write(do func(*state) error) error {
+func (t *Table) write(ctx context.Context, do func(*state) error) error {
 	if err := t.store.requireWritable(); err != nil {
 		return err
 	}
@@ -171,8 +144,8 @@ func (t *Table) write(do func(*state) error) error {
 	if err != nil {
 		return err
 	}
-	return t.log.Exclusively(func() error {
-		if err := t.recordDecisions(); err != nil {
+	return t.log.Exclusively(ctx, func() error {
+		if err := t.recordDecisions(ctx); err != nil {
 			return err
 		}
 		t.mu.Lock()
@@ -182,18 +155,18 @@ func (t *Table) write(do func(*state) error) error {
 	})
 }
 
-func (t *Table) recordDecisions() error {
+func (t *Table) recordDecisions(ctx context.Context) error {
 	decided, err := t.takeStock()
 	if err != nil {
 		return err
 	}
 	for _, r := range decided {
 		if r.id.owner != t.store.owner { // its owner may have died before syncing it
-			if err := t.log.Sync(); err != nil {
+			if err := t.log.Sync(ctx); err != nil {
 				return err
 			}
 		}
-		if err := t.append(&r, nil, 0); err != nil {
+		if err := t.append(ctx, &r, nil, 0); err != nil {
 			return err
 		}
 	}
@@ -216,9 +189,9 @@ func (t *Table) takeStock() ([]record, error) {
 }
 
 // append writes a record and reads it back. The caller is the table's writer.
-func (t *Table) append(r *record, blob []byte, spare int64) error {
+func (t *Table) append(ctx context.Context, r *record, blob []byte, spare int64) error {
 	before := t.log.End()
-	if err := t.log.Append(encode(r.code), blob, spare); err != nil {
+	if err := t.log.Append(ctx, encode(r.code), blob, spare); err != nil {
 		return err
 	}
 	t.mu.Lock()
@@ -232,49 +205,16 @@ func (t *Table) append(r *record, blob []byte, spare int64) error {
 	return nil
 }
 
-// Settle waits briefly for the transactions that other processes have prepared
-// so far. Their writers have been told of success, and expect to see the rows.
-func (t *Table) Settle(ctx context.Context) error {
-	return t.await(ctx, func(r *record) bool { return r.id.owner != t.store.owner })
-}
-
-func (t *Table) await(ctx context.Context, awaited func(*record) bool) error {
-	st, err := t.read()
-	if err != nil {
-		return err
-	}
-	deadline := time.Now().Add(settleWait)
-	for _, r := range st.pending {
-		for awaited(r) && st.findPending(r.id) >= 0 && time.Now().Before(deadline) {
-			if err := pause(ctx, nil); err != nil {
-				return err
-			}
-			if st, err = t.read(); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// pause waits for a signal from this process, or long enough to look for a change by another.
-func pause(ctx context.Context, signal <-chan struct{}) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-signal:
-	case <-time.After(pollInterval):
-	}
-	return nil
-}
-
 func (t *Table) close() error {
+	t.chores.stop()
 	t.mu.Lock()
 	owes := len(t.owed) > 0 && !t.closed
 	t.mu.Unlock()
 	var err error
 	if owes { // an abort that stays unrecorded would turn into a commit
-		err = t.flush()
+		if err = t.flush(briefly); wait.GaveUp(err) {
+			err = nil // Abort has left a tombstone, or reported that it could not
+		}
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -286,11 +226,11 @@ func (t *Table) close() error {
 }
 
 // flush records every outcome that is certain, durably.
-func (t *Table) flush() error {
-	if err := t.write(func(*state) error { return nil }); err != nil {
+func (t *Table) flush(ctx context.Context) error {
+	if err := t.write(ctx, func(*state) error { return nil }); err != nil {
 		return err
 	}
-	return t.log.Sync()
+	return t.log.Sync(ctx)
 }
 
 // remove deletes files that nothing refers to.

@@ -11,6 +11,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 )
 
 // conflictWait bounds the wait for a prepared transaction that is in the way.
@@ -81,7 +82,7 @@ func (t *Table) Apply(ctx context.Context, tx Transaction) error {
 // and the loads it edits. It waits for a prepared transaction that is in its
 // way. After ErrConflict or ErrSchemaChanged the stages can be used again.
 func (t *Table) Prepare(ctx context.Context, tx Transaction) (*Prepared, error) {
-	if err := t.ready(); err != nil {
+	if err := t.ready(ctx); err != nil {
 		return nil, err
 	}
 	p, err := t.prepare(ctx, tx)
@@ -99,10 +100,10 @@ func (t *Table) prepare(ctx context.Context, tx Transaction) (*Prepared, error) 
 		err = t.awaitPriority(ctx)
 	}
 	if err == nil {
-		err = t.whenUnblocked(ctx, func() error { return p.log(tx, blob) })
+		err = t.whenUnblocked(ctx, func() error { return p.log(ctx, tx, blob) })
 	}
 	if err == nil {
-		err = t.log.Sync()
+		err = t.log.Sync(ctx)
 	}
 	if err != nil {
 		if abortErr := p.Abort(); abortErr != nil {
@@ -115,7 +116,7 @@ func (t *Table) prepare(ctx context.Context, tx Transaction) (*Prepared, error) 
 
 // ready recovers the table, and makes sure that a crash cannot lose the catalog
 // record without which nothing committed to it would be found.
-func (t *Table) ready() error {
+func (t *Table) ready(ctx context.Context) error {
 	if t.listed.Load() {
 		return nil
 	}
@@ -125,7 +126,7 @@ func (t *Table) ready() error {
 	if _, err := t.read(); err != nil {
 		return err
 	}
-	err := t.store.catalog.Sync()
+	err := t.store.catalog.Sync(ctx)
 	t.listed.Store(err == nil)
 	return err
 }
@@ -213,10 +214,10 @@ func (p *Prepared) gatherStage(ctx context.Context, load NewLoad, wanted *defini
 	return blob, err
 }
 
-// log appends the prepare record, or fails with errBlocked.
-func (p *Prepared) log(tx Transaction, blob []byte) error {
+// log appends the prepare record, or fails with a blockedError.
+func (p *Prepared) log(ctx context.Context, tx Transaction, blob []byte) error {
 	t := p.table
-	return t.write(func(st *state) error {
+	return t.write(ctx, func(st *state) error {
 		if err := t.store.requireListed(t); err != nil && !tx.rejects() && tx.discard == nil { // a dropped table keeps the files it refuses, and can be cleaned
 			return err
 		}
@@ -224,15 +225,16 @@ func (p *Prepared) log(tx Transaction, blob []byte) error {
 		if err := t.admit(st, tx, p.change); err != nil {
 			return err
 		}
-		if err := t.checkpointIfDue(st); err != nil {
+		if err := t.checkpointIfDue(wait.AtMost(ctx, briefWait), st); err != nil {
 			slog.Warn("cannot write a checkpoint; the next commit will try again", "table", t.Name(), "error", err)
 		}
 		if _, err := t.takeStock(); err != nil {
 			return err
 		}
 		p.number(st)
-		p.logged = true
-		return t.append(&record{kindPrepare, p.id, t.store.Now(), p.change}, blob, t.spareAfter(st, p.change))
+		p.logged, p.resource = true, t.store.transaction(p.id)
+		t.store.waiter.Holding(p.resource, t.store.owners)
+		return t.append(ctx, &record{kindPrepare, p.id, t.store.Now(), p.change}, blob, t.spareAfter(st, p.change))
 	})
 }
 
@@ -264,16 +266,13 @@ func (p *Prepared) number(st *state) {
 	}
 }
 
-// whenUnblocked repeats try while it fails with errBlocked.
+// whenUnblocked repeats try while it fails with a blockedError.
 func (t *Table) whenUnblocked(ctx context.Context, try func() error) error {
-	deadline := time.Now().Add(conflictWait)
-	for {
-		changed := t.nextDecision()
-		if err := try(); !errors.Is(err, errBlocked) || time.Now().After(deadline) {
-			return err
+	return t.store.waiter.Await(wait.AtMost(ctx, conflictWait), func() (*wait.Obstacle, error) {
+		changed, err := t.nextDecision(), try()
+		if blocked, ok := errors.AsType[blockedError](err); ok {
+			return &wait.Obstacle{Resource: t.store.transaction(blocked.by), Changed: changed}, nil
 		}
-		if err := pause(ctx, changed); err != nil {
-			return err
-		}
-	}
+		return nil, err
+	})
 }

@@ -59,8 +59,8 @@ func TestConflicts(t *testing.T) {
 			} else {
 				check(must(p, err).Abort())
 			}
-			time.AfterFunc(pollInterval, prepared.Commit)
-			check(other.Settle(ctx))
+			time.AfterFunc(time.Millisecond, prepared.Commit)
+			check(other.AwaitPrepared(ctx))
 			wantError(t, other.Apply(ctx, second), c.err)
 			wantEqual(t, "rows", rowsOf(table), c.rows)
 		})
@@ -72,7 +72,7 @@ func TestAbortReleasesWhatWasReserved(t *testing.T) {
 	first, second := must(staged(table, "a", 1)), must(staged(table, "a", 2))
 	first.Schema, second.Judged = twoColumns, second.Base
 	prepared := must(table.Prepare(ctx, first))
-	time.AfterFunc(pollInterval, func() { check(prepared.Abort()) })
+	time.AfterFunc(time.Millisecond, func() { check(prepared.Abort()) })
 	check(table.Apply(ctx, second))
 	wantEqual(t, "table", must(describe(table.store)), "v1 [n] [2] a")
 	wantEqual(t, "id", must(table.Loads())[0].ID, 1)
@@ -177,7 +177,7 @@ func TestLoadSurvivesTheDeathOfItsTablesCreator(t *testing.T) {
 		}
 		return nil
 	})
-	_, err := s.CreateTable("t", oneColumn, nil)
+	_, err := s.CreateTable(ctx, "t", oneColumn, nil)
 	wantError(t, err, simdisk.ErrKilled)
 	check(load(openTable(d.Start(nil)), "a", 1))
 	wantEqual(t, "rows", rowsOf(openTable(d.AfterPowerCut(0, 0).Start(nil))), []int64{1})

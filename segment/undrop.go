@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -30,8 +31,8 @@ func (s *Store) noteDrop(t *Table, b *binding) {
 }
 
 // DropTable takes a table out of the catalog. UndropTable can bring it back within its retention.
-func (s *Store) DropTable(name string) error {
-	return s.bind(func() (binding, error) {
+func (s *Store) DropTable(ctx context.Context, name string) error {
+	return s.bind(ctx, func() (binding, error) {
 		t, err := s.Table(name)
 		if err != nil {
 			return binding{}, err
@@ -41,8 +42,8 @@ func (s *Store) DropTable(name string) error {
 }
 
 // UndropTable brings back the last table that was dropped under a name.
-func (s *Store) UndropTable(name string) error {
-	return s.bind(func() (binding, error) {
+func (s *Store) UndropTable(ctx context.Context, name string) error {
+	return s.bind(ctx, func() (binding, error) {
 		t := s.lastDropped(name)
 		if t == nil {
 			return binding{}, fault.NotFound.Errorf("there is no dropped table %q", name)

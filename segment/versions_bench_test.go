@@ -12,7 +12,7 @@ func BenchmarkAgedTable(b *testing.B) {
 	for _, loads := range []int{1, 20_000} {
 		d := simdisk.New()
 		s := must(Open(storeDir, Options{Create: true, FS: d.Start(nil)}))
-		table := must(s.CreateTable("t", oneColumn, nil))
+		table := must(s.CreateTable(ctx, "t", oneColumn, nil))
 		for range loads {
 			check(load(table, "a", 1))
 		}

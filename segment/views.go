@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -61,8 +62,8 @@ func (s *Store) Views() (views Views, err error) {
 
 // EditViews saves and drops views, all or none, durably. It fails with ErrConflict
 // unless the views are still those of base, against which the caller checked the edits.
-func (s *Store) EditViews(base Views, edits ...View) error {
-	return s.bind(func() (binding, error) {
+func (s *Store) EditViews(ctx context.Context, base Views, edits ...View) error {
+	return s.bind(ctx, func() (binding, error) {
 		now, err := s.Views()
 		if err != nil {
 			return binding{}, err

@@ -110,9 +110,9 @@ func (i interruptedFS) Open(path string, mode disk.Mode) (disk.File, error) {
 	return interruptedFile{file, i.pause}, nil
 }
 
-func (f interruptedFile) Lock() error {
+func (f interruptedFile) TryLock() (bool, error) {
 	f.pause()
-	return f.File.Lock()
+	return f.File.TryLock()
 }
 
 // raceAt starts second before the nth lock of first, and reports whether first took that many.

@@ -22,7 +22,7 @@ func (t *Table) Redefine(ctx context.Context, create *syntax.CreateTable, create
 		return Change{}, err
 	}
 	defer release()
-	return t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
 		if err := t.RequireNoRows(now); err != nil {
 			return nil, err
 		}
@@ -37,6 +37,10 @@ func (t *Table) Redefine(ctx context.Context, create *syntax.CreateTable, create
 		maps.Copy(values, create.Properties)
 		return &segment.Transaction{Operation: "define", Schema: schema, Properties: values, Indexes: indexes, Exclusive: true}, nil
 	})
+	if change.prepared != nil {
+		change.prepared.Acknowledge()
+	}
+	return change, err
 }
 
 // RequireNoRows refuses a version of the table that can no longer be redefined.

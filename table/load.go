@@ -7,8 +7,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table/drop"
 )
@@ -26,7 +28,7 @@ type LoadOptions struct {
 // LoadFiles appends files of the host to a table, all or none, and returns a
 // record of each. It creates the table if that is missing.
 func (s *Store) LoadFiles(ctx context.Context, name string, paths []string, options LoadOptions) ([]segment.Load, error) {
-	t, err := s.CreateTable(name)
+	t, err := s.CreateTableContext(ctx, name)
 	created := err == nil
 	if errors.Is(err, fault.Exists) {
 		t, err = s.Table(name)
@@ -36,7 +38,8 @@ func (s *Store) LoadFiles(ctx context.Context, name string, paths []string, opti
 	}
 	loads, err := t.LoadFiles(ctx, paths, options)
 	if err != nil && created {
-		_ = s.RemoveEmptyTable(context.WithoutCancel(ctx), name) // refused if another writer has put it to use
+		// Refused if another writer has put it to use.
+		_ = s.RemoveEmptyTable(wait.AtMost(context.WithoutCancel(ctx), time.Second), name)
 	}
 	return loads, err
 }

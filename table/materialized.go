@@ -124,8 +124,8 @@ func (s *Store) runRefreshMaterialized(ctx context.Context, refresh *syntax.Refr
 	return s.keeper.Refresh(ctx, refresh.Name)
 }
 
-func (s *Store) runDropMaterialized(_ context.Context, drop *syntax.DropMaterialized) error {
-	err := s.stored.DropMaterialized(drop.Name)
+func (s *Store) runDropMaterialized(ctx context.Context, drop *syntax.DropMaterialized) error {
+	err := s.stored.DropMaterialized(ctx, drop.Name)
 	if drop.IfExists && errors.Is(err, fault.NotFound) {
 		return nil
 	}

@@ -32,7 +32,7 @@ func (t *Table) Purge(ctx context.Context) (unreached []string, err error) {
 	if unreached, err = t.keptCopies(); err != nil {
 		return nil, err
 	}
-	left, err := s.stored.EraseTables()
+	left, err := s.stored.EraseTables(ctx)
 	if len(left) > 0 {
 		unreached = append(unreached, "dropped tables and views: "+quotedNames(left))
 	}

@@ -19,13 +19,13 @@ func (s *Store) runDropTable(ctx context.Context, drop *syntax.DropTable) error 
 	if s.stored.KnownMaterialized()[drop.Name] != nil {
 		return fault.Invalid.Errorf("%q is a materialized view; to remove it, use DROP MATERIALIZED VIEW", drop.Name)
 	}
-	err = s.releaseTable(ctx, drop.Name, func(*Table) error { return s.stored.DropTable(drop.Name) })
+	err = s.releaseTable(ctx, drop.Name, func(*Table) error { return s.stored.DropTable(ctx, drop.Name) })
 	if drop.IfExists && errors.Is(err, fault.NotFound) {
 		return nil
 	}
 	return err
 }
 
-func (s *Store) runUndropTable(_ context.Context, undrop *syntax.UndropTable) error {
-	return s.stored.UndropTable(undrop.Name)
+func (s *Store) runUndropTable(ctx context.Context, undrop *syntax.UndropTable) error {
+	return s.stored.UndropTable(ctx, undrop.Name)
 }

@@ -49,8 +49,13 @@ type Store struct {
 
 // Open opens the store in a directory.
 func Open(dir string, options Options) (*Store, error) {
+	return OpenContext(context.Background(), dir, options)
+}
+
+// OpenContext is Open with a context, which ends the wait for another process that is creating the store.
+func OpenContext(ctx context.Context, dir string, options Options) (*Store, error) {
 	budget := memory.NewProcessBudget(cmp.Or(options.Memory, memory.DefaultLimit))
-	stored, err := segment.Open(dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget, FS: options.FS, Clock: options.Clock})
+	stored, err := segment.OpenContext(ctx, dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget, FS: options.FS, Clock: options.Clock})
 	if err != nil {
 		return nil, err
 	}
@@ -88,10 +93,15 @@ func (s *Store) Table(name string) (*Table, error) {
 
 // CreateTable makes a table whose first load will give it columns.
 func (s *Store) CreateTable(name string) (*Table, error) {
+	return s.CreateTableContext(context.Background(), name)
+}
+
+// CreateTableContext is CreateTable with a context, which ends a wait for another process.
+func (s *Store) CreateTableContext(ctx context.Context, name string) (*Table, error) {
 	if err := checkName(name); err != nil {
 		return nil, err
 	}
-	stored, err := s.stored.CreateTable(name, nil, nil)
+	stored, err := s.stored.CreateTable(ctx, name, nil, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +113,7 @@ func (s *Store) RenameTable(ctx context.Context, name, newName string) error {
 	if err := checkName(newName); err != nil {
 		return err
 	}
-	return s.releaseTable(ctx, name, func(*Table) error { return s.stored.RenameTable(name, newName) })
+	return s.releaseTable(ctx, name, func(*Table) error { return s.stored.RenameTable(ctx, name, newName) })
 }
 
 // RemoveEmptyTable removes a table that has never had a row, holds no file and is read by no view.
@@ -112,7 +122,7 @@ func (s *Store) RemoveEmptyTable(ctx context.Context, name string) error {
 		if len(s.intake.Arriving(t.stored)) > 0 {
 			return fault.Busy.Errorf("cannot remove the table %q: a file is being written to it", name)
 		}
-		return s.stored.DropEmptyTable(name)
+		return s.stored.DropEmptyTable(ctx, name)
 	})
 }
 

@@ -30,7 +30,7 @@ func (t *Table) Is(other *Table) bool { return t.stored == other.stored }
 
 // Snapshot returns the table as it is now; the caller closes it. A writer is
 // told of success before its load commits, so this first waits, briefly, for
-// loads that another process has prepared. It never waits for one that is still running.
+// loads that another process has just acknowledged. It never waits for one that is still running.
 func (t *Table) Snapshot(ctx context.Context) (*segment.Snapshot, error) {
 	if err := t.stored.Settle(ctx); err != nil {
 		return nil, err

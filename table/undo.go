@@ -16,7 +16,7 @@ func (s *Store) runUndoLoad(ctx context.Context, statement *syntax.UndoLoad) err
 		return err
 	}
 	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
-		u := &undo{table: t, now: now, load: statement.Load, back: rowSet{}, withheld: rowSet{}, waits: map[wait]rowSet{}}
+		u := &undo{table: t, now: now, load: statement.Load, back: rowSet{}, withheld: rowSet{}, waits: map[holdup]rowSet{}}
 		return u.plan(ctx)
 	})
 	if err != nil {
@@ -42,7 +42,7 @@ type undo struct {
 	sources  []uint64 // the versions that last showed all these
 
 	waiting []segment.Withheld // rows that earlier undos left to this one
-	waits   map[wait]rowSet    // rows that this one leaves to later undos
+	waits   map[holdup]rowSet    // rows that this one leaves to later undos
 }
 
 func (u *undo) plan(ctx context.Context) (_ *segment.Transaction, err error) {

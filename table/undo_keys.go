@@ -74,8 +74,8 @@ func (u *undo) returns(r row) bool {
 	return u.back.has(r) || !u.withheld.has(r) && (deleted == nil || !deleted.Contains(r.ordinal))
 }
 
-// wait is what some withheld rows have in common: see segment.Withheld.
-type wait struct{ load, source uint64 }
+// holdup is what some withheld rows have in common: see segment.Withheld.
+type holdup struct{ load, source uint64 }
 
 // withhold keeps a returning row hidden until the load that has its key is undone.
 func (u *undo) withhold(r row, holder uint64) {
@@ -87,7 +87,7 @@ func (u *undo) withhold(r row, holder uint64) {
 	} else {
 		u.withheld.of(r.load).Add(r.ordinal)
 	}
-	w := wait{holder, u.sourceOf(r)}
+	w := holdup{holder, u.sourceOf(r)}
 	if u.waits[w] == nil {
 		u.waits[w] = rowSet{}
 	}
@@ -106,7 +106,7 @@ func (u *undo) sourceOf(r row) uint64 {
 }
 
 func (u *undo) stillWaiting() (all []segment.Withheld) {
-	inOrder := func(a, b wait) int { return cmp.Or(cmp.Compare(a.load, b.load), cmp.Compare(a.source, b.source)) }
+	inOrder := func(a, b holdup) int { return cmp.Or(cmp.Compare(a.load, b.load), cmp.Compare(a.source, b.source)) }
 	for _, w := range slices.SortedFunc(maps.Keys(u.waits), inOrder) {
 		all = append(all, segment.Withheld{For: w.load, Source: w.source, Rows: u.waits[w].list()})
 	}

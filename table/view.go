@@ -100,7 +100,7 @@ func (s *Store) editViews(ctx context.Context, plan func(now segment.Views) ([]s
 	if len(edits) == 0 || err != nil {
 		return err
 	}
-	return s.stored.EditViews(now, edits...)
+	return s.stored.EditViews(ctx, now, edits...)
 }
 
 // saving returns the edit that gives a view a text, or none if it has that text.

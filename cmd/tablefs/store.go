@@ -16,7 +16,7 @@ func withStore(c *cli.Context, dir string, options table.Options, use func(*tabl
 	}
 	limitProcess(limit)
 	options.Memory = limit
-	store, err := table.Open(dir, options)
+	store, err := table.OpenContext(c.Context, dir, options)
 	if err != nil {
 		return err
 	}

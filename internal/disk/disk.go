@@ -25,6 +25,8 @@ type FS interface {
 	Remove(path string) error
 	SyncDir(dir string) error
 	Space(dir string) (Space, error)
+	// Holder finds a process that has a claim on a file, or TheLock, if one can be seen.
+	Holder(path string, claim int64) (Process, bool)
 }
 
 // Mode says how to open a file.
@@ -50,7 +52,9 @@ type File interface {
 	StartWriteback(offset, length int64)
 	// Evict hints that a range that has been written back will not be read soon.
 	Evict(offset, length int64)
-	// Lock waits for the exclusive lock on the file.
+	// TryLock takes the exclusive lock on the file, unless another File has it.
+	TryLock() (bool, error)
+	// Lock waits for that lock without a bound. It is for package wait alone.
 	Lock() error
 	Unlock()
 	// Claim marks a non-negative number as in use. Claims never conflict.

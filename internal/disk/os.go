@@ -87,6 +87,14 @@ func (f osFile) Evict(offset, length int64) {
 	_ = f.control("evict", func(fd int) error { return unix.Fadvise(fd, offset, length, unix.FADV_DONTNEED) })
 }
 
+func (f osFile) TryLock() (bool, error) {
+	err := f.control("lock", func(fd int) error { return unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB) })
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 func (f osFile) Lock() error {
 	return f.control("lock", func(fd int) error { return unix.Flock(fd, unix.LOCK_EX) })
 }

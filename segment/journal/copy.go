@@ -1,11 +1,13 @@
 package journal
 
 import (
+	"context"
 	"errors"
 	"io"
 	"path/filepath"
 
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/wait"
 )
 
 // A copy of a journal has a sealed head, past which nobody reads. So records can
@@ -22,18 +24,18 @@ func CreateSealed(fsys disk.FS, dir string, end Position) error {
 
 // Seal makes the journal in dir end at a position, atomically and durably. The
 // records before it must be synced, and the journal must have no writer.
-func Seal(fsys disk.FS, dir string, end Position) error {
-	j, err := Open(fsys, dir, disk.Update)
+func Seal(ctx context.Context, fsys disk.FS, waiter *wait.Waiter, dir string, end Position) error {
+	j, err := Open(fsys, waiter, dir, disk.Update)
 	if err != nil {
 		return err
 	}
 	defer j.Close()
 	end.sealed = true
-	return j.setHead(end)
+	return j.setHead(ctx, end)
 }
 
-func (j *Journal) setHead(to Position) error {
-	if err := j.withHeadLock(func() error {
+func (j *Journal) setHead(ctx context.Context, to Position) error {
+	if err := j.headLock.Do(ctx, func() error {
 		_, err := j.head.WriteAt(encodeHead(to), 0)
 		return err
 	}); err != nil {
@@ -51,7 +53,7 @@ func (j *Journal) Sealed() bool {
 
 // unseal lets a copy take records of its own. What an interrupted copying left
 // behind the seal goes first, or it would come to life.
-func (j *Journal) unseal() error {
+func (j *Journal) unseal(ctx context.Context) error {
 	if !j.Sealed() {
 		return nil
 	}
@@ -59,7 +61,7 @@ func (j *Journal) unseal() error {
 	if err := errors.Join(file.Truncate(end.Offset), file.Sync()); err != nil {
 		return err
 	}
-	return j.setHead(end)
+	return j.setHead(ctx, end)
 }
 
 // Shared returns the position up to which a generation of another journal, read

@@ -1,12 +1,15 @@
 package journal
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"time"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 )
 
 const (
@@ -15,6 +18,9 @@ const (
 	recordMagic  Magic = "TFSL"
 	headMetaSize       = 24
 )
+
+// headWait bounds the wait of one who can do without the head's lock.
+const headWait = 100 * time.Millisecond
 
 // HeadName is the name of a journal's head file.
 const HeadName = "head"
@@ -76,22 +82,24 @@ func (j *Journal) readHead() (Position, error) {
 
 // peekHead is readHead for a caller that may not hold the lock. A read that
 // overlaps a write can see a mix of both, so only a second read, with writers of
-// the head shut out, proves damage.
+// the head shut out, proves damage. One that keeps the lock is not in mid-write.
 func (j *Journal) peekHead() (Position, error) {
 	synced, err := j.readHead()
 	if !errors.Is(err, fault.Damaged) {
 		return synced, err
 	}
-	err = j.withHeadLock(func() error {
+	if j.headLock.Do(wait.AtMost(context.Background(), headWait), func() error {
 		synced, err = j.readHead()
-		return err
-	})
+		return nil
+	}) != nil {
+		return j.readHead()
+	}
 	return synced, err
 }
 
 // advanceHead moves the head forward to a position, never back.
-func (j *Journal) advanceHead(to Position) error {
-	return j.withHeadLock(func() error {
+func (j *Journal) advanceHead(ctx context.Context, to Position) error {
+	return j.headLock.Do(ctx, func() error {
 		synced, err := j.readHead()
 		if err != nil {
 			return err
@@ -102,16 +110,6 @@ func (j *Journal) advanceHead(to Position) error {
 		_, err = j.head.WriteAt(encodeHead(synced), 0)
 		return err
 	})
-}
-
-func (j *Journal) withHeadLock(do func() error) error {
-	j.headMu.Lock()
-	defer j.headMu.Unlock()
-	if err := j.head.Lock(); err != nil {
-		return err
-	}
-	defer j.head.Unlock()
-	return do()
 }
 
 // nextRecord reads the record at a position. It verifies the blob only on

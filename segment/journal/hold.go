@@ -1,5 +1,7 @@
 package journal
 
+import "example.com/tablefs/internal/disk"
+
 // Hold tells every process that a reader is at the point n of the journal, until
 // Release or the end of this process. It is a lock on a byte of the head, so it
 // writes nothing and works on a read-only or full disk.
@@ -36,3 +38,6 @@ func (j *Journal) HeldIn(from, to int64) (bool, error) {
 	}
 	return j.head.ClaimedIn(from, to)
 }
+
+// Head is the file on which holds are claimed.
+func (j *Journal) Head() disk.File { return j.head }

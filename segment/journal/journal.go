@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/wait"
 )
 
 // Journal is an open journal. It is safe for concurrent use.
@@ -16,9 +18,9 @@ type Journal struct {
 	dir  string
 	mode disk.Mode
 
-	writeMu  sync.Mutex // with the lock on writers, makes one goroutine of one process the writer
+	writing  *wait.Mutex // makes one goroutine of one process the writer
 	writers  disk.File
-	headMu   sync.Mutex // with the lock on head, guards writes to it
+	headLock *wait.Mutex // guards writes to head
 	head     disk.File
 	headPath string
 
@@ -32,7 +34,8 @@ type Journal struct {
 	holdMu sync.Mutex
 	holds  map[int64]int // how many readers of this process hold each number
 
-	syncMu sync.Mutex // one sync runs at a time, and serves all who queued before it began
+	syncMu sync.Mutex    // one sync runs at a time, and serves all who queued before it began
+	rooted atomic.Uint64 // a generation whose head this process has synced
 }
 
 // Record is an entry of the journal. The first of a generation is its checkpoint.
@@ -63,7 +66,7 @@ func writeGeneration(fsys disk.FS, dir string, generation uint64, checkpoint []b
 }
 
 // Open opens a journal with the mode disk.Read or disk.Update.
-func Open(fsys disk.FS, dir string, mode disk.Mode) (*Journal, error) {
+func Open(fsys disk.FS, waiter *wait.Waiter, dir string, mode disk.Mode) (*Journal, error) {
 	j := &Journal{fsys: fsys, dir: dir, headPath: filepath.Join(dir, HeadName), mode: mode, holds: map[int64]int{}}
 	var err error
 	if j.head, err = fsys.Open(j.headPath, mode); err != nil {
@@ -73,6 +76,8 @@ func Open(fsys disk.FS, dir string, mode disk.Mode) (*Journal, error) {
 		disk.Release(j.head)
 		return nil, err
 	}
+	j.writing = waiter.NewMutex(wait.LockOn(dir, "the lock on the log"), j.writers)
+	j.headLock = waiter.NewMutex(wait.LockOn(j.headPath, "the lock on the log's head"), j.head)
 	return j, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 )
 
 func ok(t *testing.T, err error) {
@@ -23,7 +24,7 @@ func ok(t *testing.T, err error) {
 
 // open returns a journal that has been read, and the first letter of each record.
 func open(t *testing.T, fsys disk.FS) (*Journal, string) {
-	j, err := Open(fsys, "/log", disk.Update)
+	j, err := Open(fsys, wait.New(fsys), "/log", disk.Update)
 	ok(t, err)
 	var letters []byte
 	ok(t, j.Read(func(r Record) error {
@@ -41,7 +42,7 @@ func create(t *testing.T, fsys disk.FS) *Journal {
 }
 
 func add(t *testing.T, j *Journal, letter string) {
-	ok(t, j.Exclusively(func() error { return j.Append([]byte(letter), bytes.Repeat([]byte(letter), 700), 0) }))
+	ok(t, j.Exclusively(t.Context(), func() error { return j.Append(t.Context(), []byte(letter), bytes.Repeat([]byte(letter), 700), 0) }))
 	ok(t, j.Read(func(Record) error { return nil }))
 }
 
@@ -49,7 +50,7 @@ func TestRecordBehindATornOneStaysDead(t *testing.T) {
 	d := simdisk.New()
 	j := create(t, d.Start(nil))
 	add(t, j, "a")
-	ok(t, j.Sync())
+	ok(t, j.Sync(t.Context()))
 	add(t, j, "b")
 	add(t, j, "c")
 	var seen []string
@@ -78,8 +79,8 @@ func TestOneSyncServesAllEarlierRecords(t *testing.T) {
 		return nil
 	}))
 	add(t, first, "b")
-	ok(t, first.Sync())
-	ok(t, second.Sync())
+	ok(t, first.Sync(t.Context()))
+	ok(t, second.Sync(t.Context()))
 }
 
 func TestNewerVersionIsRefused(t *testing.T) {

@@ -2,12 +2,14 @@ package journal
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"math"
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 )
 
 const (
@@ -16,24 +18,18 @@ const (
 )
 
 // Exclusively runs write as the only writer of the journal in any process.
-func (j *Journal) Exclusively(write func() error) error {
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	if err := j.writers.Lock(); err != nil {
-		return err
-	}
-	defer j.writers.Unlock()
-	return write()
+func (j *Journal) Exclusively(ctx context.Context, write func() error) error {
+	return j.writing.Do(ctx, write)
 }
 
 // Append writes a record, and makes sure that spare more bytes can follow it
 // without needing disk space. Call it inside Exclusively, after a Read. The
 // record may exist even if Append fails; the next Read tells.
-func (j *Journal) Append(meta, blob []byte, spare int64) error {
+func (j *Journal) Append(ctx context.Context, meta, blob []byte, spare int64) error {
 	if int64(len(meta))+int64(len(blob)) > math.MaxInt32 {
 		return fault.TooLarge.Errorf("cannot write a record of over 2 GiB to %s; use smaller transactions", j.dir)
 	}
-	if err := j.unseal(); err != nil {
+	if err := j.unseal(ctx); err != nil {
 		return err
 	}
 	end, file := j.tail()
@@ -62,36 +58,64 @@ func grow(file disk.File, need int64) error {
 
 // Sync makes durable every record that Read has delivered. Concurrent calls
 // share one sync of the file.
-func (j *Journal) Sync() error {
+func (j *Journal) Sync(ctx context.Context) error {
 	wanted := j.End()
+	for {
+		head, err := j.syncAlone(wanted)
+		switch {
+		case errors.Is(err, errUnrooted):
+			if err := j.root(ctx, head); err != nil {
+				return err
+			}
+		case wait.GaveUp(err):
+			_ = j.advanceHead(wait.AtMost(ctx, headWait), head) // see syncAlone
+			return nil
+		default:
+			return err
+		}
+	}
+}
+
+var errUnrooted = errors.New("the head that names the generation may not be synced")
+
+// root syncs the head of a new generation, since nothing in that is durable before.
+func (j *Journal) root(ctx context.Context, head Position) error {
+	err := j.advanceHead(ctx, head)
+	if err == nil {
+		err = j.head.Sync()
+	}
+	if err == nil {
+		j.rooted.Store(head.Generation)
+	}
+	return err
+}
+
+// syncAlone waits for no other process, since those who queue behind it could not be
+// interrupted. Where it would have to, it fails and returns the head that is to be written.
+func (j *Journal) syncAlone(wanted Position) (head Position, err error) {
 	j.syncMu.Lock()
 	defer j.syncMu.Unlock()
 	end := j.End()
 	synced, err := j.peekHead()
-	if err != nil {
-		return err
-	}
-	if synced.Offset == 0 {
-		// Nothing in a generation is durable until the head that names it is.
-		if err := j.advanceHead(synced); err != nil {
-			return err
-		}
-		if err := j.head.Sync(); err != nil {
-			return err
-		}
-	}
-	if !synced.before(wanted) {
-		return nil
+	switch {
+	case err != nil:
+		return synced, err
+	case synced.Offset == 0 && synced.Generation != j.rooted.Load():
+		return synced, errUnrooted
+	case !synced.before(wanted):
+		return synced, nil
 	}
 	if err := j.flush(synced, end); errors.Is(err, fs.ErrNotExist) && j.finished(end.Generation) {
-		return nil // a rotation has synced the file, and a clean-up deleted it
+		return end, nil // a rotation has synced the file, and a clean-up deleted it
 	} else if err != nil {
-		return err
+		return end, err
 	}
 	// The head only has to be a lower bound, so it needs no sync of its own, and
 	// the records are safe even if it cannot be written.
-	_ = j.advanceHead(end)
-	return nil
+	if err := j.advanceHead(wait.AtMost(context.Background(), 0), end); wait.GaveUp(err) {
+		return end, err
+	}
+	return end, nil
 }
 
 // flush syncs the records between two positions of one generation. It writes
@@ -126,7 +150,7 @@ func (j *Journal) flush(from, to Position) error {
 // Rotate starts the next generation with a checkpoint that stands for all
 // records so far, and room for spare more bytes. It also makes durable any file that the caller has synced into
 // the journal's directory. Call it inside Exclusively, after a Read.
-func (j *Journal) Rotate(checkpoint []byte, spare int64) error {
+func (j *Journal) Rotate(ctx context.Context, checkpoint []byte, spare int64) error {
 	end := j.End()
 	synced, err := j.peekHead()
 	if err != nil {
@@ -141,7 +165,7 @@ func (j *Journal) Rotate(checkpoint []byte, spare int64) error {
 	if err := j.fsys.SyncDir(j.dir); err != nil {
 		return err
 	}
-	return j.advanceHead(Position{Generation: end.Generation + 1})
+	return j.advanceHead(ctx, Position{Generation: end.Generation + 1})
 }
 
 // window is a copy of part of a file, read at the file's own offsets.

@@ -66,7 +66,7 @@ func (c Compactor) ifDue(ctx context.Context, t *segment.Table, p policy) error 
 	if due, err := isDue(t, p); !due {
 		return err
 	}
-	release, taken, err := t.TryCompactionTurn()
+	release, taken, err := t.TryCompactionTurn(ctx)
 	if !taken {
 		return err
 	}

@@ -10,25 +10,27 @@ import (
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/loader"
 )
 
 // StreamFile stands for the file's name in the loads of streamed rows.
 const StreamFile = "(stream)"
 
-// stream returns when the rows are durable and visible, or refused. It cannot be
-// cancelled, since the rows may be in the hands of another writer.
+// stream returns when the rows are durable and visible, or refused. They may be in the
+// hands of another writer, so ctx ends only a wait for another process, and not the work.
 func (to Destination) stream(ctx context.Context, text []byte, firstLine int64) error {
 	found, ok := to.Intake.streams.Load(to.Table)
 	if !ok {
 		found, _ = to.Intake.streams.LoadOrStore(to.Table, new(streamQueue))
 	}
-	queue, write := found.(*streamQueue), &streamed{text: text, firstLine: firstLine, turn: make(chan bool, 1)}
-	if queue.join(write) || <-write.turn {
+	queue, write := found.(*streamQueue), &streamed{ctx: ctx, text: text, firstLine: firstLine, turn: make(chan bool, 1)}
+	for leads := queue.join(write); leads || <-write.turn; leads = false {
 		group, started := queue.take(), time.Now()
-		to.commitGroup(context.WithoutCancel(ctx), group)
-		queue.handOver(len(group), time.Since(started))
-		for _, member := range group[1:] {
+		to.commitGroup(wait.Unless(context.WithoutCancel(ctx), func() error { return queue.interrupted(group) }), group)
+		done := queue.regroup(group)
+		queue.handOver(len(done), time.Since(started))
+		for _, member := range done {
 			member.turn <- false
 		}
 	}

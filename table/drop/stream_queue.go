@@ -1,6 +1,8 @@
 package drop
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -15,6 +17,7 @@ const (
 
 // streamed is the whole rows of one write.
 type streamed struct {
+	ctx       context.Context
 	text      []byte
 	firstLine int64
 	err       error
@@ -75,6 +78,47 @@ func (q *streamQueue) fitting() int {
 		size += len(q.waiting[n].text)
 	}
 	return n
+}
+
+var errInterrupted = errors.New("one of the writers is leaving")
+
+func (w *streamed) leaving() bool { return w.ctx.Err() != nil }
+
+// interrupted ends the wait of a group if one of its writers, or one behind it, wants to leave.
+func (q *streamQueue) interrupted(group []*streamed) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if slices.ContainsFunc(group, (*streamed).leaving) || slices.ContainsFunc(q.waiting, (*streamed).leaving) {
+		return errInterrupted
+	}
+	return nil
+}
+
+// regroup returns the writes that have their outcome. After an interruption that
+// includes all who are leaving, and the rest of the group goes first next time.
+func (q *streamQueue) regroup(group []*streamed) (done []*streamed) {
+	var again []*streamed
+	for _, write := range group {
+		if errors.Is(write.err, errInterrupted) {
+			again = append(again, write)
+		} else {
+			done = append(done, write)
+		}
+	}
+	if again == nil {
+		return done
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	again, q.waiting = append(again, q.waiting...), nil
+	for _, write := range again {
+		if write.leaving() {
+			write.err, done = context.Cause(write.ctx), append(done, write)
+		} else {
+			q.waiting = append(q.waiting, write)
+		}
+	}
+	return done
 }
 
 // handOver ends the turn of a leader that served so many writes.

@@ -44,7 +44,7 @@ func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, d
 	}
 	endTurn := func() {}
 	defer func() { endTurn() }()
-	return k.store.BuildMaterialized(name, func(table *segment.Table) error {
+	return k.store.BuildMaterialized(ctx, name, func(table *segment.Table) error {
 		empty, err := table.Snapshot()
 		if err != nil {
 			return err

@@ -161,7 +161,7 @@ func TestAStaleViewIsNeverUsed(t *testing.T) {
 	// Another table of the same name, at the same version. Only package segment renames a table under its view.
 	stored, err := segment.Open("/store", segment.Options{FS: f.disk.Start(nil)})
 	f.check(err)
-	f.check(errors.Join(stored.RenameTable("sales", "old"), stored.Close()))
+	f.check(errors.Join(stored.RenameTable(t.Context(), "sales", "old"), stored.Close()))
 	if problems, err := f.Problems(table.Tolerance{}); err != nil || len(problems) != 1 || !strings.Contains(problems[0], `broken: materialized view "counted"`) {
 		t.Errorf("the problems are %q, %v", problems, err)
 	}

@@ -16,11 +16,14 @@ const sectorSize = 512
 // ErrKilled is what a process gets from every operation once it is dead.
 var ErrKilled = errors.New("simulated crash")
 
+// ErrStopped, from a Fault, stops the process before the step, as SIGSTOP would.
+var ErrStopped = errors.New("simulated stop")
+
 // Disk is a file system that several simulated processes share.
 type Disk struct {
-	mu       sync.Mutex
-	unlocked *sync.Cond
-	root     *inode
+	mu      sync.Mutex
+	changed *sync.Cond // a lock is free, or a process may run again
+	root    *inode
 }
 
 type inode struct {
@@ -46,7 +49,7 @@ func New() *Disk { return withRoot(newDir()) }
 
 func withRoot(root *inode) *Disk {
 	d := &Disk{root: root}
-	d.unlocked = sync.NewCond(&d.mu)
+	d.changed = sync.NewCond(&d.mu)
 	return d
 }
 

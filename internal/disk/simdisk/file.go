@@ -94,10 +94,20 @@ func (f *file) StartWriteback(int64, int64) {}
 
 func (f *file) Evict(int64, int64) {}
 
+func (f *file) TryLock() (locked bool, err error) {
+	err = f.do("lock", func() error {
+		if locked = f.inode.lock == nil || f.inode.lock == f; locked {
+			f.inode.lock = f
+		}
+		return nil
+	})
+	return locked, err
+}
+
 func (f *file) Lock() error {
 	return f.do("lock", func() error {
 		for f.inode.lock != nil && f.inode.lock != f {
-			f.process.disk.unlocked.Wait()
+			f.process.disk.changed.Wait()
 		}
 		if !f.process.open[f] {
 			return fs.ErrClosed
@@ -110,13 +120,14 @@ func (f *file) Lock() error {
 func (f *file) Unlock() {
 	f.process.disk.mu.Lock()
 	defer f.process.disk.mu.Unlock()
+	f.process.run()
 	f.unlock()
 }
 
 func (f *file) unlock() {
 	if f.inode.lock == f {
 		f.inode.lock = nil
-		f.process.disk.unlocked.Broadcast()
+		f.process.disk.changed.Broadcast()
 	}
 }
 

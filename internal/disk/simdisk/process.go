@@ -19,7 +19,7 @@ type Step struct {
 	Allocates bool // it needs disk space
 }
 
-// Fault decides whether a step fails. Returning ErrKilled kills the process.
+// Fault decides whether a step fails. Returning ErrKilled kills the process, and ErrStopped stops it.
 type Fault func(Step) error
 
 // KillAt kills the process at step n.
@@ -47,11 +47,12 @@ func FullFrom(n int) Fault {
 
 // Process is one process's use of a Disk. It implements disk.FS.
 type Process struct {
-	disk  *Disk
-	fault Fault
-	steps int
-	dead  bool
-	open  map[*file]bool
+	disk    *Disk
+	fault   Fault
+	steps   int
+	dead    bool
+	stopped bool
+	open    map[*file]bool
 }
 
 // Start returns a new process. fault may be nil; it runs with the disk locked.
@@ -87,8 +88,29 @@ func (p *Process) Kill() {
 	p.die()
 }
 
+// Stop makes the process's operations block until Resume or Kill.
+func (p *Process) Stop() { p.setStopped(true) }
+
+// Resume lets a stopped process go on.
+func (p *Process) Resume() { p.setStopped(false) }
+
+func (p *Process) setStopped(stopped bool) {
+	p.disk.mu.Lock()
+	defer p.disk.mu.Unlock()
+	p.stopped = stopped
+	p.disk.changed.Broadcast()
+}
+
+// run waits while the process is stopped. The caller holds the disk's lock.
+func (p *Process) run() {
+	for p.stopped {
+		p.disk.changed.Wait()
+	}
+}
+
 func (p *Process) die() {
-	p.dead = true
+	p.dead, p.stopped = true, false
+	p.disk.changed.Broadcast()
 	for f := range p.open {
 		f.close()
 	}
@@ -96,7 +118,7 @@ func (p *Process) die() {
 
 // step counts an operation and applies the fault. The caller holds the disk's lock.
 func (p *Process) step(op, path string, allocates bool) error {
-	if p.dead {
+	if p.run(); p.dead {
 		return ErrKilled
 	}
 	p.steps++
@@ -106,6 +128,9 @@ func (p *Process) step(op, path string, allocates bool) error {
 	err := p.fault(Step{p.steps - 1, op, path, allocates})
 	if errors.Is(err, ErrKilled) {
 		p.die()
+	} else if errors.Is(err, ErrStopped) {
+		p.stopped = true
+		return p.step(op, path, allocates)
 	}
 	return err
 }
@@ -228,3 +253,6 @@ func (p *Process) SyncDir(path string) error {
 func (p *Process) Space(path string) (disk.Space, error) {
 	return disk.Space{Total: 1 << 40, Free: 1 << 39}, p.inDir("statfs", path, path, false, func(*inode) error { return nil })
 }
+
+// Holder finds nobody, as for a process in another container.
+func (p *Process) Holder(string, int64) (disk.Process, bool) { return disk.Process{}, false }
