@@ -41,8 +41,11 @@ type backup struct {
 // Backup makes dir a copy of the store, or brings its earlier copy there up to date.
 // It waits for another backup to the same directory.
 func (s *Store) Backup(ctx context.Context, dir string) (BackedUp, error) {
+	dir, err := disk.AbsPath(dir)
 	b := &backup{ctx: ctx, fsys: s.fsys, dir: dir, copies: map[key]*tableCopy{}}
-	err := disk.MakeDirs(s.fsys, dir)
+	if err == nil {
+		err = disk.MakeDirs(s.fsys, dir)
+	}
 	if err == nil {
 		err = s.waiter.WithLock(ctx, wait.LockOn(dir, "the lock on "+dir), func() (err error) {
 			defer fault.Recover(&err)

@@ -96,7 +96,7 @@ func Open(dir string, options Options) (*Store, error) {
 
 // OpenContext is Open with a context, which ends the wait for another process that is creating the store.
 func OpenContext(ctx context.Context, dir string, options Options) (*Store, error) {
-	dir, err := filepath.Abs(dir)
+	dir, err := disk.AbsPath(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -20,9 +20,12 @@ type BackedUp = segment.BackedUp
 // fails, the earlier backup stays whole. It refuses a directory that holds anything else.
 func (s *Store) Backup(ctx context.Context, dir string) (BackedUp, error) {
 	target, err := disk.RealPath(dir)
+	if err != nil {
+		return BackedUp{}, fmt.Errorf("cannot back up: %w", err)
+	}
 	source, sourceErr := disk.RealPath(s.stored.Dir())
 	mounts, mountsErr := mountinfo.GetMounts(mountinfo.FSTypeFilter("fuse.tablefs"))
-	if err := errors.Join(err, sourceErr, mountsErr); err != nil {
+	if err := errors.Join(sourceErr, mountsErr); err != nil {
 		return BackedUp{}, fmt.Errorf("cannot back up to %s: %w", dir, err)
 	}
 	if disk.Contains(source, target) || disk.Contains(target, source) {

@@ -42,7 +42,7 @@ type undo struct {
 	sources  []uint64 // the versions that last showed all these
 
 	waiting []segment.Withheld // rows that earlier undos left to this one
-	waits   map[holdup]rowSet    // rows that this one leaves to later undos
+	waits   map[holdup]rowSet  // rows that this one leaves to later undos
 }
 
 func (u *undo) plan(ctx context.Context) (_ *segment.Transaction, err error) {

@@ -74,7 +74,7 @@ func mount(c *cli.Context) error {
 func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOutput) error {
 	dir, err := disk.RealPath(c.Args().Get(0))
 	if err != nil {
-		return fmt.Errorf("cannot use %s as a store: %w", c.Args().Get(0), err)
+		return fmt.Errorf("cannot open the store: %w", err)
 	}
 	// A daemon that reached its store through its own mount would wait for itself.
 	if disk.Contains(at.Path(), dir) || disk.Contains(dir, at.Path()) {

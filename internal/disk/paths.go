@@ -4,11 +4,30 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"regexp"
+	"sync"
+
+	"example.com/tablefs/internal/fault"
 )
 
-// RealPath is an absolute path without symbolic links, of which the end need not exist.
+// remoteStart matches how a URL, [user@]host:path and a Windows share begin.
+var remoteStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(([^/:\s]+@)?(\w[\w.+-]*|\[[^/\]]+\]):|\\\\)`)
+})
+
+// AbsPath makes a path that a user gave absolute. It refuses what was meant for
+// another machine, and repeats only the start of that, since a URL may hold a password.
+func AbsPath(path string) (string, error) {
+	if start := remoteStart().FindString(path); start != "" {
+		return "", fault.Invalid.Errorf("a path that starts with %q looks like a URL or host:path, which cannot be used here; "+
+			"for a local directory of that name, write ./%s... instead", start, start)
+	}
+	return filepath.Abs(path)
+}
+
+// RealPath is an AbsPath without symbolic links, of which the end need not exist.
 func RealPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
+	path, err := AbsPath(path)
 	if err != nil {
 		return "", err
 	}

@@ -32,9 +32,9 @@ func openDirectory(path string) (Destination, error) {
 	if path == "" {
 		return nil, fault.Invalid.Errorf("the destination is empty; %s", addressForms)
 	}
-	root, err := filepath.Abs(path)
+	root, err := disk.AbsPath(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot publish: %w, or else %s", err, addressForms)
 	}
 	if info, err := os.Stat(root); err == nil && !info.IsDir() {
 		return nil, fault.Invalid.Errorf("the destination %q is a file; %s", root, addressForms)

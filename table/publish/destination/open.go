@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"net/url"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -18,17 +17,13 @@ const addressForms = "give a directory, file:///directory or s3://bucket/prefix"
 // It writes nothing. Its errors never repeat a URL, which may hold a password.
 // An upload sends parts in the background as far as spare has room for them.
 func Open(ctx context.Context, address string, spare *memory.Budget) (Destination, error) {
-	scheme, rest, found := strings.Cut(address, ":/")
-	if !found || !regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*$`).MatchString(scheme) {
-		return openDirectory(address)
-	}
-	switch strings.ToLower(scheme) {
-	case "file":
+	switch scheme, rest, found := strings.Cut(address, ":/"); {
+	case found && strings.EqualFold(scheme, "file"):
 		return openFileURL(address)
-	case "s3":
+	case found && strings.EqualFold(scheme, "s3"):
 		return openBucket(ctx, rest, spare)
 	}
-	return nil, fault.Invalid.Errorf("cannot publish to a URL of the scheme %q; %s", scheme, addressForms)
+	return openDirectory(address)
 }
 
 func openFileURL(address string) (Destination, error) {

@@ -30,7 +30,8 @@ func TestAddresses(t *testing.T) {
 		}
 	}
 	for address, want := range map[string]string{
-		"": "empty", os.DevNull: "is a file", "a\nb": "control character", "gs://lake/a": `"gs"`, "s3a://me:hunter2@lake": `"s3a"`,
+		"": "empty", os.DevNull: "is a file", "a\nb": "control character", "gs://lake/a": `"gs:"`, "s3a://me:hunter2@lake": `"s3a:"`,
+		"host:dir": "./host:", "me@host:/dir": "./me@host:", "s3:lake": "s3://bucket/prefix",
 		"file://tmp/a": "three slashes", "file:///a#b": "%23", "s3://": "s3://bucket/prefix", "s3:/lake": "s3://bucket/prefix",
 		"s3://me:hunter2/x@lake/a": "no keys", "s3://lake/a?secret=hunter2": "no ?", "s3://lake/a/../b": "in full",
 	} {
