@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"fmt"
 	"log/slog"
 	"regexp"
@@ -25,8 +27,19 @@ const (
 
 // dataName holds the version that the file is written for. Once that version
 // exists without the file, nobody can commit it, so it can go with no delay.
-func dataName(version int64) string {
-	return fmt.Sprintf("%s%08d-%s.parquet", dataPrefix, version, strings.ToLower(rand.Text()))
+func (p *publisher) dataName(version int64) string {
+	return fmt.Sprintf("%s%08d-%s%s.parquet", dataPrefix, version, p.tag(), strings.ToLower(rand.Text()))
+}
+
+// tag tells this table's data files from those that another tries to publish to the same place.
+func (p *publisher) tag() string {
+	sum := sha256.Sum256([]byte(p.table.Key()))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:5]))
+}
+
+func (p *publisher) isOwnData(name string) bool {
+	_, isData := dataVersion(name)
+	return isData && strings.Contains(name, "-"+p.tag())
 }
 
 var dataPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -98,7 +111,7 @@ func (p *publisher) sweep(ctx context.Context, log *delta.Log, retention delta.R
 		r.FilesDeleted++
 	}
 	// This takes a permission of its own, and no reader sees what it removes.
-	if err := p.place.Sweep(ctx, retention.Now.Add(-abandonedAfter)); err != nil && ctx.Err() == nil {
+	if err := p.place.Sweep(ctx, retention.Now.Add(-abandonedAfter), p.isOwnData); err != nil && ctx.Err() == nil {
 		slog.Warn("published, but cannot look for unfinished uploads", "error", err)
 	}
 	return context.Cause(ctx)

@@ -46,7 +46,7 @@ func (p *publisher) writeFiles(ctx context.Context, s *source, schema *delta.Sch
 		group.Go(func() (err error) {
 			defer fault.Recover(&err)
 			w := fileWriter{source: s, schema: schema, groupLimit: share / groupShare}
-			add := &delta.Add{Path: dataName(version), PartitionValues: map[string]string{}, Tags: s.tags(of)}
+			add := &delta.Add{Path: p.dataName(version), PartitionValues: map[string]string{}, Tags: s.tags(of)}
 			err = context.Cause(ctx)
 			if err == nil {
 				err = p.place.Put(ctx, add.Path, func(out io.Writer) error { return w.write(ctx, out, of) })

@@ -112,7 +112,8 @@ func (b *bucket) Delete(ctx context.Context, name string) error {
 }
 
 // Sweep aborts multipart uploads, whose parts are billed but are in no listing of objects.
-func (b *bucket) Sweep(ctx context.Context, before time.Time) error {
+// A listing of uploads has no metadata, so only the name tells whose one is.
+func (b *bucket) Sweep(ctx context.Context, before time.Time, ours func(string) bool) error {
 	pages := s3.NewListMultipartUploadsPaginator(b.client, &s3.ListMultipartUploadsInput{Bucket: &b.name, Prefix: &b.prefix})
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
@@ -122,7 +123,11 @@ func (b *bucket) Sweep(ctx context.Context, before time.Time) error {
 			return b.explain("list unfinished uploads in", "", err)
 		}
 		for _, upload := range page.Uploads {
-			if err := b.sweepUpload(ctx, upload, before); err != nil {
+			name, inside := strings.CutPrefix(aws.ToString(upload.Key), b.prefix)
+			if !inside || !ours(name) {
+				continue
+			}
+			if err := b.sweepUpload(ctx, name, upload, before); err != nil {
 				return err
 			}
 		}
@@ -130,11 +135,7 @@ func (b *bucket) Sweep(ctx context.Context, before time.Time) error {
 	return nil
 }
 
-func (b *bucket) sweepUpload(ctx context.Context, upload types.MultipartUpload, before time.Time) error {
-	name, ours := strings.CutPrefix(aws.ToString(upload.Key), b.prefix)
-	if !ours {
-		return nil
-	}
+func (b *bucket) sweepUpload(ctx context.Context, name string, upload types.MultipartUpload, before time.Time) error {
 	begun := upload.Initiated
 	if begun == nil { // SeaweedFS dates only the parts
 		listed, err := b.client.ListParts(ctx, &s3.ListPartsInput{Bucket: &b.name, Key: upload.Key, UploadId: upload.UploadId})

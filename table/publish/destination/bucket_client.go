@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/http"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
@@ -24,11 +22,7 @@ import (
 	"example.com/tablefs/internal/memory"
 )
 
-const (
-	// answerTimeout ends a request to a server that has stopped answering.
-	answerTimeout = 2 * time.Minute
-	keysAdvice    = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
-)
+const keysAdvice = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
 
 // openBucket takes what follows "s3:/". The prefix is literal, as for the AWS command.
 func openBucket(ctx context.Context, address string, spare *memory.Budget) (Destination, error) {
@@ -55,7 +49,7 @@ func openBucket(ctx context.Context, address string, spare *memory.Budget) (Dest
 }
 
 func newClient(ctx context.Context) (*s3.Client, error) {
-	web := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = answerTimeout })
+	web := awshttp.NewBuildableClient().WithTimeout(stallTimeout) // for credentials, whose replies are short
 	settings, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(web), config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}))
 	if err != nil {
 		return nil, fault.Invalid.Errorf("cannot load the AWS settings: %w; check AWS_PROFILE and the files in ~/.aws", err)
@@ -64,6 +58,10 @@ func newClient(ctx context.Context) (*s3.Client, error) {
 		return nil, fault.Denied.Errorf("found no AWS credentials; %s (%w)", keysAdvice, withoutSecrets(err))
 	}
 	return s3.NewFromConfig(settings, func(o *s3.Options) {
+		if configured, ok := settings.HTTPClient.(*awshttp.BuildableClient); ok { // it has any AWS_CA_BUNDLE
+			web = configured
+		}
+		o.HTTPClient = stallGuard{web.WithTimeout(0), stallTimeout}
 		o.UsePathStyle = o.BaseEndpoint != nil
 		// Many servers refuse the newer checksums, so requests carry a digest instead.
 		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired

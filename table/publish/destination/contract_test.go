@@ -94,7 +94,7 @@ func testContract(t *testing.T, root string) {
 
 func testObjects(s subject) {
 	s.lists("")
-	s.is(s.Sweep(s.Context(), time.Now()), nil)
+	s.is(s.Sweep(s.Context(), time.Now(), anyName), nil)
 	_, err := s.Get(s.Context(), "a/b")
 	s.is(err, fs.ErrNotExist)
 	s.is(s.Delete(s.Context(), "a/b"), nil)
@@ -149,12 +149,14 @@ func testFailedPutChangesNothing(s subject) {
 	s.holds("a", []byte("old"))
 }
 
+func anyName(string) bool { return true }
+
 // To Sweep, a write that waits is like one that was killed.
 func testSweep(s subject) {
 	putAcrossSweep := func(name string, age time.Duration) error {
 		return s.Put(s.Context(), name, func(w io.Writer) error {
 			_, err := w.Write(make([]byte, 33<<20)) // more than S3 has in flight, so a part has arrived
-			s.is(s.Sweep(s.Context(), time.Now().Add(-age)), nil)
+			s.is(s.Sweep(s.Context(), time.Now().Add(-age), anyName), nil)
 			return err
 		})
 	}

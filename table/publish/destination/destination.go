@@ -24,7 +24,8 @@ type Destination interface {
 	Delete(ctx context.Context, name string) error
 	// Sweep removes what killed writers left of writes begun before a time.
 	// A write still in progress may fail if it is that old.
-	Sweep(ctx context.Context, before time.Time) error
+	// Where a leftover does not show that it is tablefs's, it goes only if ours accepts its name.
+	Sweep(ctx context.Context, before time.Time, ours func(name string) bool) error
 	// URI is the absolute address of an object, or with no name of the destination.
 	// It is not percent-encoded, since engines take a manifest's lines literally.
 	URI(name string) string

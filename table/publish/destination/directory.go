@@ -66,7 +66,7 @@ func (d directory) List(ctx context.Context, prefix string) ([]Object, error) {
 	return slices.DeleteFunc(objects, isDraft), err
 }
 
-func (d directory) Sweep(ctx context.Context, before time.Time) error {
+func (d directory) Sweep(ctx context.Context, before time.Time, _ func(string) bool) error {
 	files, err := d.files(ctx, "")
 	for _, file := range files {
 		if isDraft(file) && file.Modified.Before(before) {
