@@ -44,7 +44,7 @@ func (s *Store) Backup(ctx context.Context, dir string) (BackedUp, error) {
 	dir, err := disk.AbsPath(dir)
 	b := &backup{ctx: ctx, fsys: s.fsys, dir: dir, copies: map[key]*tableCopy{}}
 	if err == nil {
-		err = disk.MakeDirs(s.fsys, dir)
+		err = s.makeBackupDir(dir)
 	}
 	if err == nil {
 		err = s.waiter.WithLock(ctx, wait.LockOn(dir, "the lock on "+dir), func() (err error) {
@@ -72,11 +72,20 @@ func (b *backup) path(elements ...string) string {
 }
 
 func (b *backup) run() (err error) {
-	exists, err := b.adopt()
+	unfinished, err := b.adopt()
 	if err != nil {
 		return err
 	}
-	if exists {
+	mark, err := b.claimMark(unfinished)
+	if err != nil {
+		return err
+	}
+	defer disk.Release(mark)
+	names, err := b.fsys.List(b.dir) // only now can no other machine be finishing a first backup
+	if err != nil {
+		return err
+	}
+	if slices.Contains(names, catalogDir) {
 		if b.previous, err = b.source.openToRead(b.dir); err != nil {
 			return err
 		}
@@ -100,8 +109,8 @@ func (b *backup) run() (err error) {
 }
 
 // adopt marks an empty directory as this store's backup, refuses any other that
-// is not one, and reports whether a finished backup is there.
-func (b *backup) adopt() (exists bool, err error) {
+// is not one, and reports whether its mark says that it is unfinished.
+func (b *backup) adopt() (unfinished bool, err error) {
 	names, err := b.fsys.List(b.dir)
 	if err != nil {
 		return false, err
@@ -114,13 +123,13 @@ func (b *backup) adopt() (exists bool, err error) {
 	case mark == nil && len(names) > 0:
 		return false, fault.Invalid.Errorf("%s is not a backup and is not empty (it holds %q); name a new or empty directory", b.dir, names[0])
 	case mark == nil:
-		return false, disk.WriteFile(b.fsys, b.markPath(true), nil)
+		return true, disk.WriteFile(b.fsys, b.markPath(true), nil)
 	case mark.identity != b.source.identity:
 		return false, fault.Invalid.Errorf("%s is the backup of another store; name a new or empty directory", b.dir)
 	case !exists && !mark.unfinished:
 		return false, journal.Damaged(b.path(catalogDir), "the directory is missing")
 	}
-	return exists, nil
+	return mark.unfinished, nil
 }
 
 func (b *backup) markPath(unfinished bool) string {
@@ -231,6 +240,12 @@ func (b *backup) removeDrafts() {
 }
 
 func (b *backup) removeUnneeded(tables []*tableCopy) error {
+	if b.previous != nil { // NFS keeps a deleted file, under another name, while it is open
+		for _, t := range b.previous.allTables() {
+			_ = t.close() // it has written nothing
+		}
+		b.previous.pool.Reset()
+	}
 	wanted := map[string]bool{}
 	for _, c := range tables {
 		if err := c.removeUnneeded(); err != nil {
@@ -270,8 +285,13 @@ func (b *backup) removeTable(dir string) error {
 		}
 		dir = gone
 	}
+	err := disk.RemoveTree(b.fsys, dir)
+	if isKeptOpen(err) {
+		b.result.HeldFiles += files
+		return nil
+	}
 	b.result.RemovedFiles += files
-	return disk.RemoveTree(b.fsys, dir)
+	return err
 }
 
 // isRead reports whether a reader of the backup holds one of some points of the table in dir.

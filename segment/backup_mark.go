@@ -1,8 +1,10 @@
 package segment
 
 import (
+	"cmp"
 	"strings"
 
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 )
 
@@ -37,25 +39,49 @@ func findBackupMark(names []string) *backupMark {
 	return nil
 }
 
-// claimForWriting and claimForBackup each claim first and look second, so at most one succeeds.
-func (s *Store) claimForWriting() error {
-	if s.readOnly || !s.isBackup {
+const (
+	refusedForBackup = "`tablefs backup` is updating %s; until it ends, that can only be opened read-only"
+	refusedForWriter = "%s is open for writing; unmount it, or mount it with --read-only"
+)
+
+// A writer and a backup each claim first and look second, so at most one succeeds. They do so on the catalog's
+// directory, where every release looks, and on the mark, since only a claim on a file reaches an NFS server.
+func (s *Store) claimForWriting(mark *backupMark) (err error) {
+	if s.readOnly || mark == nil {
 		return nil
 	}
-	return s.claimUnless(writerClaim, backupClaim, "`tablefs backup` is updating %s; until it ends, that can only be opened read-only")
+	if s.mark, err = s.fsys.Open(s.path(mark.name()), disk.Read); err != nil {
+		return err
+	}
+	return cmp.Or(claimUnless(s.owners, writerClaim, backupClaim, refusedForBackup, s.dir),
+		claimUnless(s.mark, writerClaim, backupClaim, refusedForBackup, s.dir))
 }
 
 func (s *Store) claimForBackup() error {
-	return s.claimUnless(backupClaim, writerClaim, "%s is open for writing; unmount it, or mount it with --read-only")
+	return claimUnless(s.owners, backupClaim, writerClaim, refusedForWriter, s.dir)
 }
 
-func (s *Store) claimUnless(ours, theirs int64, refusal string) error {
-	if err := s.owners.Claim(ours); err != nil {
+// claimMark also keeps out a backup from another machine, which the lock on the directory does not.
+func (b *backup) claimMark(unfinished bool) (disk.File, error) {
+	mark, err := b.fsys.Open(b.markPath(unfinished), disk.Read)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(claimUnless(mark, backupClaim, writerClaim, refusedForWriter, b.dir),
+		claimUnless(mark, backupClaim, backupClaim, "another machine is backing up to %s; try again when it has finished", b.dir)); err != nil {
+		disk.Release(mark)
+		return nil, err
+	}
+	return mark, nil
+}
+
+func claimUnless(file disk.File, ours, theirs int64, refusal, dir string) error {
+	if err := file.Claim(ours); err != nil {
 		return err
 	}
-	taken, err := s.owners.Claimed(theirs)
+	taken, err := file.Claimed(theirs)
 	if taken && err == nil {
-		return fault.Busy.Errorf(refusal, s.dir)
+		return fault.Busy.Errorf(refusal, dir)
 	}
 	return err
 }

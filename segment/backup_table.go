@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/segment/journal"
@@ -227,10 +228,11 @@ func (c *tableCopy) removeUnneeded() error {
 			case held && filepath.Ext(name) != draftSuffix:
 				c.result.HeldFiles++
 			default:
-				if err := c.fsys.Remove(filepath.Join(c.dir, dir, name)); err != nil {
+				if err := disk.RemoveIfPresent(c.fsys, filepath.Join(c.dir, dir, name)); err == nil {
+					c.result.RemovedFiles++
+				} else if !isKeptOpen(err) {
 					return err
 				}
-				c.result.RemovedFiles++
 			}
 		}
 		if err := c.fsys.SyncDir(filepath.Join(c.dir, dir)); err != nil {

@@ -52,6 +52,7 @@ type Store struct {
 	clock    func() time.Time
 
 	owners   disk.File // the catalog directory, on which each process claims its number
+	mark     disk.File // of a backup that is open for writing
 	owner    int64
 	serial   atomic.Uint64
 	buffered atomic.Int64 // bytes of data files that stages hold in memory
@@ -124,6 +125,9 @@ func (s *Store) open(ctx context.Context, create bool) error {
 	}
 	mark := findBackupMark(names)
 	s.isBackup = mark != nil
+	if err := s.requireUsableDisk(); err != nil {
+		return err
+	}
 	switch {
 	case slices.Contains(names, catalogDir):
 	case s.isBackup && mark.unfinished:
@@ -145,7 +149,7 @@ func (s *Store) open(ctx context.Context, create bool) error {
 	if err := s.owners.Claim(s.owner); err != nil {
 		return err
 	}
-	if err := s.claimForWriting(); err != nil {
+	if err := s.claimForWriting(mark); err != nil {
 		return err
 	}
 	return s.refreshCatalog()
@@ -219,8 +223,10 @@ func (s *Store) Close() error {
 	if s.catalog != nil {
 		s.catalog.Close()
 	}
-	if s.owners != nil {
-		disk.Release(s.owners)
+	for _, file := range []disk.File{s.owners, s.mark} {
+		if file != nil {
+			disk.Release(file)
+		}
 	}
 	return errors.Join(errs...)
 }

@@ -25,6 +25,8 @@ type FS interface {
 	Remove(path string) error
 	SyncDir(dir string) error
 	Space(dir string) (Space, error)
+	// Network tells where a path is, or would be if it were made.
+	Network(path string) (Network, error)
 	// Holder finds a process that has a claim on a file, or TheLock, if one can be seen.
 	Holder(path string, claim int64) (Process, bool)
 }

@@ -35,10 +35,20 @@ func Seal(ctx context.Context, fsys disk.FS, waiter *wait.Waiter, dir string, en
 }
 
 func (j *Journal) setHead(ctx context.Context, to Position) error {
-	if err := j.headLock.Do(ctx, func() error {
+	write := func() error {
 		_, err := j.head.WriteAt(encodeHead(to), 0)
 		return err
-	}); err != nil {
+	}
+	network, err := j.fsys.Network(j.dir)
+	if err != nil {
+		return err
+	}
+	if network == disk.Local {
+		err = j.headLock.Do(ctx, write)
+	} else {
+		err = write() // the lock would collide with the readers' holds, and there is no other writer
+	}
+	if err != nil {
 		return err
 	}
 	return j.head.Sync()

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/wait"
 )
@@ -87,6 +88,10 @@ func (j *Journal) peekHead() (Position, error) {
 	synced, err := j.readHead()
 	if !errors.Is(err, fault.Damaged) {
 		return synced, err
+	}
+	if network, _ := j.fsys.Network(j.dir); network != disk.Local { // setHead takes no lock there
+		time.Sleep(headWait)
+		return j.readHead()
 	}
 	if j.headLock.Do(wait.AtMost(context.Background(), headWait), func() error {
 		synced, err = j.readHead()

@@ -256,3 +256,5 @@ func (p *Process) Space(path string) (disk.Space, error) {
 
 // Holder finds nobody, as for a process in another container.
 func (p *Process) Holder(string, int64) (disk.Process, bool) { return disk.Process{}, false }
+
+func (p *Process) Network(string) (disk.Network, error) { return disk.Local, nil }

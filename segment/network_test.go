@@ -1,0 +1,155 @@
+package segment
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/disk/simdisk"
+	"example.com/tablefs/internal/fault"
+)
+
+// client is a machine that has mounted /safe from a server.
+type client struct {
+	disk.FS
+	network disk.Network
+	open    map[string]int
+}
+
+func newClient(d *simdisk.Disk, network disk.Network) client {
+	return client{d.Start(nil), network, map[string]int{}}
+}
+
+func (c client) Network(path string) (disk.Network, error) {
+	if disk.Contains("/safe", path) {
+		return c.network, nil
+	}
+	return disk.Local, nil
+}
+
+func (c client) Open(path string, mode disk.Mode) (disk.File, error) {
+	file, err := c.FS.Open(path, mode)
+	if err != nil || !disk.Contains("/safe", path) {
+		return file, err
+	}
+	if _, err := c.List(path); err == nil {
+		return clientDir{file}, nil
+	}
+	if filepath.Base(path) != "head" {
+		return file, nil
+	}
+	c.open[tableOf(path)]++
+	return clientHead{file, func() { c.open[tableOf(path)]-- }}, nil
+}
+
+func tableOf(head string) string {
+	return strings.TrimSuffix(filepath.Base(filepath.Dir(filepath.Dir(head))), draftSuffix)
+}
+
+func (c client) Remove(path string) error {
+	if filepath.Base(path) == "head" && c.open[tableOf(path)] > 0 {
+		return &fs.PathError{Op: "remove", Path: path, Err: syscall.EBUSY}
+	}
+	return c.FS.Remove(path)
+}
+
+// clientDir has locks and claims that no other machine sees.
+type clientDir struct{ disk.File }
+
+func (clientDir) TryLock() (bool, error) { return true, nil }
+func (clientDir) Claim(int64) error      { return nil }
+
+type clientHead struct {
+	disk.File
+	closed func()
+}
+
+func (clientHead) TryLock() (bool, error) { panic("the lock would collide with the holds") }
+
+func (h clientHead) Close() error {
+	h.closed()
+	return h.File.Close()
+}
+
+func wantCause(t *testing.T, err error, kind fault.Kind, cause string) {
+	t.Helper()
+	if wantError(t, err, kind); !strings.Contains(err.Error(), cause) {
+		t.Fatalf("got %v, want %q", err, cause)
+	}
+}
+
+func TestNetworkFileSystemsAreRefusedBeforeAnythingIsWritten(t *testing.T) {
+	d := simdisk.New()
+	advance(d, 0, 3)
+	_, err := Open("/safe/new", Options{Create: true, FS: newClient(d, disk.NFS)})
+	wantCause(t, err, fault.Invalid, "keep the store on a local disk")
+	_, err = backUp(newClient(d, "SMB"), storeDir, backupDir)
+	wantCause(t, err, fault.Invalid, "(SMB)")
+	wantEqual(t, "directories", must(d.Start(nil).List("/")), []string{"data"})
+
+	must(Open("/safe/live", Options{Create: true, FS: d.Start(nil)}))
+	_, err = Open("/safe/live", Options{ReadOnly: true, FS: newClient(d, disk.NFS)})
+	wantCause(t, err, fault.Invalid, "keep the store on a local disk")
+	must(backUp(d.Start(nil), storeDir, backupDir))
+	_, err = Open(backupDir, Options{FS: newClient(d, disk.NFS)})
+	wantCause(t, err, fault.Invalid, "--read-only")
+	must(backUp(newClient(d, "SMB"), backupDir, "/restored"))
+}
+
+func TestBackupOnNFSBesideAReader(t *testing.T) {
+	d := simdisk.New()
+	nfs := newClient(d, disk.NFS)
+	advance(d, 0, 3)
+	must(backUp(nfs, storeDir, backupDir))
+	reader := must(Open(backupDir, Options{ReadOnly: true, FS: nfs}))
+	old := must(must(reader.Table("t")).Snapshot())
+	advance(d, 3, len(scenario))
+	must(backUp(nfs, storeDir, backupDir))
+	wantEqual(t, "old rows", must(readRows(old)), []int64{1, 2, 3})
+	wantEqual(t, "the backup", inBackup(t, "on NFS", d), scenario[len(scenario)-1].after)
+
+	old.Close()
+	s := openAt(d, storeDir, false)
+	table := must(s.Table("t"))
+	check(s.drop(ctx, table))
+	check(disk.RemoveTree(s.fsys, table.dir))
+	wantEqual(t, "an open table stays", must(backUp(nfs, storeDir, backupDir)).HeldFiles > 0, true)
+	check(reader.Close())
+	must(backUp(nfs, storeDir, backupDir))
+	wantEqual(t, "tables", must(nfs.List(backupDir+"/tables")), []string{})
+}
+
+func TestBackupOnNFSKeepsOutOtherMachines(t *testing.T) {
+	d := simdisk.New()
+	advance(d, 0, 3)
+	must(backUp(newClient(d, disk.NFS), storeDir, backupDir))
+	onServer := openAt(d, backupDir, false)
+	_, err := backUp(newClient(d, disk.NFS), storeDir, backupDir)
+	wantCause(t, err, fault.Busy, "open for writing")
+	check(onServer.Close())
+
+	first := newClient(d, disk.NFS)
+	var second, writer error
+	first.FS = interposed{first.FS, func() {
+		_, second = backUp(newClient(d, disk.NFS), storeDir, backupDir)
+		_, writer = Open(backupDir, Options{FS: d.Start(nil)})
+	}}
+	must(backUp(first, storeDir, backupDir))
+	wantCause(t, second, fault.Busy, "another machine")
+	wantCause(t, writer, fault.Busy, fmt.Sprintf(refusedForBackup, backupDir))
+}
+
+// interposed lets others act once a backup is under way.
+type interposed struct {
+	disk.FS
+	act func()
+}
+
+func (i interposed) MakePrivate(dir string) error {
+	i.act()
+	return i.FS.MakePrivate(dir)
+}
