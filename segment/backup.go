@@ -76,7 +76,8 @@ func (b *backup) run() (err error) {
 	if err != nil {
 		return err
 	}
-	mark, err := b.claimMark(unfinished)
+	mark, err := holdMark(b.fsys, b.markPath(unfinished),
+		fault.Busy.Errorf("another machine is backing up to %s, or has it open for writing; try again when that has ended", b.dir))
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,8 @@
 package segment
 
 import (
-	"cmp"
 	"strings"
 
-	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 )
 
@@ -39,49 +37,30 @@ func findBackupMark(names []string) *backupMark {
 	return nil
 }
 
-const (
-	refusedForBackup = "`tablefs backup` is updating %s; until it ends, that can only be opened read-only"
-	refusedForWriter = "%s is open for writing; unmount it, or mount it with --read-only"
-)
+const refusedForBackup = "`tablefs backup` is updating %s; until it ends, that can only be opened read-only"
 
-// A writer and a backup each claim first and look second, so at most one succeeds. They do so on the catalog's
-// directory, where every release looks, and on the mark, since only a claim on a file reaches an NFS server.
+// claimForWriting and claimForBackup each claim first and look second, so at most one succeeds.
 func (s *Store) claimForWriting(mark *backupMark) (err error) {
 	if s.readOnly || mark == nil {
 		return nil
 	}
-	if s.mark, err = s.fsys.Open(s.path(mark.name()), disk.Read); err != nil {
+	if s.mark, err = holdMark(s.fsys, s.path(mark.name()), fault.Busy.Errorf(refusedForBackup, s.dir)); err != nil {
 		return err
 	}
-	return cmp.Or(claimUnless(s.owners, writerClaim, backupClaim, refusedForBackup, s.dir),
-		claimUnless(s.mark, writerClaim, backupClaim, refusedForBackup, s.dir))
+	return s.claimUnless(writerClaim, backupClaim, refusedForBackup)
 }
 
 func (s *Store) claimForBackup() error {
-	return claimUnless(s.owners, backupClaim, writerClaim, refusedForWriter, s.dir)
+	return s.claimUnless(backupClaim, writerClaim, "%s is open for writing; unmount it, or mount it with --read-only")
 }
 
-// claimMark also keeps out a backup from another machine, which the lock on the directory does not.
-func (b *backup) claimMark(unfinished bool) (disk.File, error) {
-	mark, err := b.fsys.Open(b.markPath(unfinished), disk.Read)
-	if err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(claimUnless(mark, backupClaim, writerClaim, refusedForWriter, b.dir),
-		claimUnless(mark, backupClaim, backupClaim, "another machine is backing up to %s; try again when it has finished", b.dir)); err != nil {
-		disk.Release(mark)
-		return nil, err
-	}
-	return mark, nil
-}
-
-func claimUnless(file disk.File, ours, theirs int64, refusal, dir string) error {
-	if err := file.Claim(ours); err != nil {
+func (s *Store) claimUnless(ours, theirs int64, refusal string) error {
+	if err := s.owners.Claim(ours); err != nil {
 		return err
 	}
-	taken, err := file.Claimed(theirs)
+	taken, err := s.owners.Claimed(theirs)
 	if taken && err == nil {
-		return fault.Busy.Errorf(refusal, dir)
+		return fault.Busy.Errorf(refusal, s.dir)
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"cmp"
 	"errors"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
@@ -22,7 +23,7 @@ func (s *Store) requireUsableDisk() error {
 		"keep the store on a local disk, and share its mount or its backups instead", s.dir, network)
 }
 
-// makeBackupDir refuses the network file systems on which a backup's claims might not reach the server, or might block its writes.
+// makeBackupDir refuses the network file systems on which a backup's locks might not reach the server, or might block its writes.
 func (s *Store) makeBackupDir(dir string) error {
 	network, err := s.fsys.Network(dir)
 	if err != nil {
@@ -33,6 +34,31 @@ func (s *Store) makeBackupDir(dir string) error {
 			"back up to a local disk or to NFS, and copy that backup there", dir, network)
 	}
 	return disk.MakeDirs(s.fsys, dir)
+}
+
+// holdMark keeps other machines from changing a backup, which locks on directories do not. An NFS client
+// locks the mark. The server turns that into a lock on all bytes, which collides with that of another client
+// and with the claim that its own processes make. Looking for claims would not do: NFS 3 misses some.
+func holdMark(fsys disk.FS, path string, refusal error) (disk.File, error) {
+	network, err := fsys.Network(path)
+	if err != nil {
+		return nil, err
+	}
+	mark, err := fsys.Open(path, disk.Update)
+	if err != nil {
+		return nil, err
+	}
+	held := true
+	if network == disk.NFS {
+		held, err = mark.TryLock()
+	} else if err = mark.Claim(writerClaim); errors.Is(err, syscall.EAGAIN) {
+		held, err = false, nil
+	}
+	if !held || err != nil {
+		disk.Release(mark)
+		return nil, cmp.Or(err, refusal)
+	}
+	return mark, nil
 }
 
 // isKeptOpen recognises the failure to delete what NFS keeps, as .nfsNNN, of a deleted file that is still open.

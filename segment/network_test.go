@@ -3,6 +3,7 @@ package segment
 import (
 	"fmt"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -36,6 +37,11 @@ func (c client) Open(path string, mode disk.Mode) (disk.File, error) {
 	if err != nil || !disk.Contains("/safe", path) {
 		return file, err
 	}
+	if strings.Contains(path, backupPrefix) {
+		return sharedMark{file}, nil
+	} else if c.network == disk.Local { // the server itself
+		return file, nil
+	}
 	if _, err := c.List(path); err == nil {
 		return clientDir{file}, nil
 	}
@@ -62,6 +68,24 @@ type clientDir struct{ disk.File }
 
 func (clientDir) TryLock() (bool, error) { return true, nil }
 func (clientDir) Claim(int64) error      { return nil }
+
+// sharedMark has a lock that collides with claims.
+type sharedMark struct{ disk.File }
+
+func (m sharedMark) TryLock() (bool, error) {
+	if claimed, err := m.ClaimedIn(0, math.MaxInt64); claimed || err != nil {
+		return false, err
+	}
+	return m.File.TryLock()
+}
+
+func (m sharedMark) Claim(n int64) error {
+	if !must(m.File.TryLock()) {
+		return syscall.EAGAIN
+	}
+	m.Unlock()
+	return m.File.Claim(n)
+}
 
 type clientHead struct {
 	disk.File
@@ -136,7 +160,7 @@ func TestBackupOnNFSKeepsOutOtherMachines(t *testing.T) {
 	var second, writer error
 	first.FS = interposed{first.FS, func() {
 		_, second = backUp(newClient(d, disk.NFS), storeDir, backupDir)
-		_, writer = Open(backupDir, Options{FS: d.Start(nil)})
+		_, writer = Open(backupDir, Options{FS: newClient(d, disk.Local)})
 	}}
 	must(backUp(first, storeDir, backupDir))
 	wantCause(t, second, fault.Busy, "another machine")
