@@ -63,7 +63,7 @@ func lockLog(ctx context.Context, t *Table) (func(), error) {
 			return nil
 		})
 	}()
-	return func() { close(release); <-outcome }, <-outcome
+	return func() { close(release); check(<-outcome) }, <-outcome
 }
 
 func holdOnce(ctx context.Context, t *Table, name string) error {
