@@ -31,7 +31,7 @@ func (d *drop) flush(r *request) error {
 		d.failed = d.fs.log(d.ctx, d.path, advice.Failure)
 	}
 	d.heldBy(advice.Holder)
-	if advice.Prepare && d.failed == nil && !d.judged && !d.isUnlinked() {
+	if advice.Prepare && d.failed == nil && d.verdict == nil && !d.isUnlinked() {
 		if err := d.prepare(r); !advice.Ending || !errors.Is(err, context.Canceled) {
 			d.setVerdict(err)
 		}

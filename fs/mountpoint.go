@@ -12,6 +12,7 @@ import (
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 )
 
@@ -40,6 +41,9 @@ func Available() error {
 // Claim prepares a mount point: it creates the directory if it is missing, and
 // detaches a mount whose daemon has died.
 func Claim(path string) (*MountPoint, error) {
+	if _, err := disk.AbsPath(path); err != nil {
+		return nil, err
+	}
 	resolved, mounted, err := locate(path)
 	if errors.Is(err, os.ErrNotExist) {
 		if err = os.MkdirAll(path, 0o700); err == nil {

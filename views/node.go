@@ -119,8 +119,8 @@ type Sink interface {
 	Truncate(ctx context.Context, size int64) error
 	// Prepare is called when the writer has probably finished. It does all
 	// that can fail and makes the outcome durable, but not visible. A later
-	// WriteAt or Truncate undoes it, and Prepare is then called again. It is
-	// called for a file of no bytes too.
+	// WriteAt or Truncate undoes it. It is called again at each close that may
+	// be the last, and for a file of no bytes too.
 	Prepare(ctx context.Context) error
 	// Withdraw undoes a Prepare, because the file has turned out to be still open.
 	Withdraw(ctx context.Context) error

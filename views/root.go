@@ -69,8 +69,8 @@ func (r *rootDir) List(context.Context) ([]Entry, error) {
 	return listing, nil
 }
 
-func (r *rootDir) Mkdir(_ context.Context, name string) (Dir, error) {
-	t, err := r.store.CreateTable(name)
+func (r *rootDir) Mkdir(ctx context.Context, name string) (Dir, error) {
+	t, err := r.store.CreateTableContext(ctx, name)
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,6 @@
 package drop
 
-import (
-	"context"
-
-	"example.com/tablefs/segment"
-)
+import "context"
 
 // attempt is one conversion of a spool, running beside the writer.
 type attempt struct {
@@ -47,15 +43,6 @@ func (a *attempt) finish(ctx context.Context, size int64) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-}
-
-// prepare is for a writer who is told of success before the commit.
-func (a *attempt) prepare(ctx context.Context) (*segment.Prepared, error) {
-	prepared, err := a.transaction.prepare(ctx)
-	if err == nil {
-		prepared.Acknowledge()
-	}
-	return prepared, err
 }
 
 func (a *attempt) stop() {

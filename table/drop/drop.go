@@ -185,7 +185,11 @@ func (d *Drop) Prepare(ctx context.Context) error {
 		}
 		return d.lost
 	}
-	return d.prepare(ctx)
+	err := d.prepare(ctx)
+	if err == nil && d.prepared != nil {
+		d.prepared.Acknowledge() // the writer is about to be told of success
+	}
+	return err
 }
 
 func (d *Drop) prepare(ctx context.Context) (err error) {
