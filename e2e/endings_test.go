@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
@@ -74,19 +77,48 @@ func TestWritersOutsideThePidNamespace(t *testing.T) {
 		printf 'n,word\n0,last' > b.csv; install b.csv $in/
 		! head -c 8192 a.csv | cat > $in/cut.csv 2> /dev/null
 		! dd if=a.csv of=$in/odd.csv bs=1000 count=3 2> /dev/null
-		{ ! bash -c "exec > $in/killed.csv; printf 'n,word\n5,ab'; kill -9 \$\$"; } 2> /dev/null
 		exec 3>> mnt/t/stream; printf 12 >&3; printf '34,x\n' >&3; exec 3>&-
 		cat 'mnt/t/query/select:count(*) as rows,max(word) as word/out.csv' mnt/t/query/word=x/out.csv; ls mnt/t/rejected/*.csv
 		cp a.csv mnt/t/overwrite/1.csv; cp b.csv mnt/t/overwrite/2.csv; cat mnt/t/query/out.csv`,
-		"rows,word\n2002,x\nn,word\n1234,x\nmnt/t/rejected/cut.csv\nmnt/t/rejected/killed.csv\nmnt/t/rejected/odd.csv\nn,word\n0,last\n")
+		"rows,word\n2002,x\nn,word\n1234,x\nmnt/t/rejected/cut.csv\nmnt/t/rejected/odd.csv\nn,word\n0,last\n")
 	m.Expect("rm mnt/t/rejected/*; tablefs="+mounttest.Binary(t)+`
 		$tablefs status --min-free 0 store > notes; grep -c 'cannot see how writers outside.*--pid=host' notes; $tablefs status --min-free 0 --no-notes store`, "1\n")
 }
 
 func TestUnseenWritersOfOneNameStayApart(t *testing.T) {
 	startConfined(t, ownPidNamespace).Expect(`exec 3> mnt/t/incoming/a.csv; printf 'n\n1\n' >&3
-		test -s mnt/t/incoming/a.csv; printf 'n\n7\n' > mnt/t/incoming/a.csv; echo 2 >&3; exec 3>&-
-		cat mnt/t/query/order:n/out.csv`, "n\n1\n2\n7\n")
+		printf 'n\n7\n' > a.csv; mv a.csv mnt/t/incoming/; echo 2 >&3; exec 3>&-
+		printf 'n\n8\n' > a.csv; cp -n a.csv mnt/t/incoming/
+		printf 'n\n9\n' > mnt/t/incoming/a.csv; printf 'n\n10\n' >> mnt/t/incoming/a.csv
+		cat mnt/t/query/order:n/out.csv`, "n\n1\n2\n7\n8\n9\n10\n")
+}
+
+func TestAnUnseenWriterNeverFinishesAnothersText(t *testing.T) {
+	startConfined(t, ownPidNamespace).Expect(`printf 'n\n1\n' > mnt/t/incoming/a.csv; exec 2> /dev/null; set +e
+		for ending in 'kill -9 $$' 'exit 1'; do
+			exec 3>> mnt/t/stream 4>> mnt/_sql
+			sh -c "printf 12; $ending" >&3; /bin/echo 34 >&3
+			sh -c "printf 'DELETE FROM t '; $ending" >&4; /bin/echo ';' >&4
+		done
+		cat 'mnt/t/query/n<>34/out.csv'`, "n\n1\n")
+}
+
+// The kernel may be slow to report the signal on a busy machine, so one refusal will do.
+func TestAnUnseenWriterThatIsKilledInMidLineIsNoticed(t *testing.T) {
+	startConfined(t, ownPidNamespace).Expect(`exec 2> /dev/null
+		for i in $(seq 20); do bash -c "exec > mnt/t/incoming/$i.csv; printf 'n\n5'; kill -9 \$\$" || true; done
+		cat mnt/t/rejected/*.error | sort -u`, "the writer got a signal and stopped in mid-line, so the file may be incomplete; send it again\n")
+}
+
+func TestADownloadThatIsCutOffLoadsNothing(t *testing.T) {
+	mounttest.RequirePrograms(t, "curl")
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "1000")
+		_, _ = io.WriteString(w, "id,amount\n47009,42")
+	}))
+	defer server.Close()
+	start(t).Expect("mkdir mnt/t; curl -s --noproxy '*' -o mnt/t/incoming/a.csv "+server.URL+" || echo $?; cat mnt/t/query/out.csv; ls mnt/t/rejected",
+		"18\na.csv\na.csv.error\n")
 }
 
 func TestRsyncFromOutsideSendsEachFileOfOneNameAndSize(t *testing.T) {

@@ -3,6 +3,7 @@ package fs
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"sync"
 
@@ -41,16 +42,29 @@ func (a *appender) write(r *request, p []byte, _ int64) error {
 	if err := a.fs.settle(r, visibleFrom(a.path)); err != nil {
 		return err
 	}
-	return a.do(r, func() error { return a.target.Write(r, uint64(a.watch.Wrote(r.writer())), p) })
+	return a.do(r, func() error {
+		writer, mayBeAnother := a.watch.Wrote(r.writer(), p)
+		if mayBeAnother {
+			if err := a.target.End(r, uint64(writer), false); err != nil {
+				return fmt.Errorf("cannot see whether this write is from the same process as the last: %w", err)
+			}
+		}
+		return a.target.Write(r, uint64(writer), p)
+	})
 }
 
 func (a *appender) flush(r *request) error {
 	return a.do(r, func() error { return a.end(r, a.watch.Closed(r.writer())) })
 }
 
+// end only logs what a writer lost by failing, since an error would fail the others too.
 func (a *appender) end(ctx context.Context, finished []writers.Finished) (err error) {
 	for _, f := range finished {
-		err = errors.Join(err, a.target.End(ctx, uint64(f.Writer), f.Outcome == writers.Clean))
+		if f.Outcome == writers.Clean {
+			err = errors.Join(err, a.target.End(ctx, uint64(f.Writer), true))
+		} else {
+			_ = a.fs.log(ctx, a.path, a.target.End(ctx, uint64(f.Writer), false))
+		}
 	}
 	return err
 }

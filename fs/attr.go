@@ -51,7 +51,9 @@ func isFixed(file views.File) bool {
 
 func (f *fileSystem) GetAttr(interrupt <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
-		r.action = access.Read
+		if r.action = access.Read; f.fade(in.NodeId) {
+			return errNoSuchName
+		}
 		return f.stat(r, in.NodeId, out)
 	})
 }

@@ -109,7 +109,7 @@ func (f *fileSystem) reopen(r *request, n *node, state *node, flags uint32) (han
 		return nil, errNoSuchName
 	case !wantsToWrite(flags):
 		return dropReader{state.drop}, nil
-	case state.unopened && !state.unheld:
+	case state.faint, state.unopened && !state.unheld:
 		return f.openDrop(r, n, 0)
 	case flags&syscall.O_TRUNC == 0 && (state.drop == nil || state.drop.watch.IsClosing()):
 		return &deferredDrop{fs: f, node: n}, nil
@@ -127,26 +127,29 @@ func (f *fileSystem) reopen(r *request, n *node, state *node, flags uint32) (han
 // continues what waits under the name, or else starts a new file. It cannot leave
 // that to another lookup, because Samba and NFS open a node without its name.
 func (f *fileSystem) openDrop(r *request, n *node, flags uint32) (*drop, error) {
-	opening := &f.opening[n.id%uint64(len(f.opening))]
-	opening.Lock()
-	defer opening.Unlock()
-	_, state, err := f.anyNodeOf(r, n.id)
-	if err != nil {
+	if _, _, err := f.anyNodeOf(r, n.id); err != nil {
 		return nil, err
 	}
-	if d := state.drop; d != nil && d.addHandle() {
-		return d, nil
-	} else if d != nil {
+	opening := &f.opening[n.id%uint64(len(f.opening))]
+	opening.Lock()
+	f.mu.Lock()
+	d, hold := n.drop, n.unheld
+	n.unopened, n.faint = false, false
+	f.mu.Unlock()
+	if d != nil {
+		opening.Unlock()
+		if d.addHandle() {
+			return d, nil
+		}
 		d.watch.Vouch()
 		if err := f.await(r, []*drop{d}); err != nil {
 			return nil, err
 		} else if !isClosed(d.done) {
 			return nil, fault.Busy.Errorf("the last file of this name is still being loaded; try again")
 		}
+		return f.openDrop(r, n, flags)
 	}
-	f.mu.Lock()
-	n.unopened = false
-	f.mu.Unlock()
+	defer opening.Unlock()
 	if file, err := resolve[rewritable](r, r.path); err == nil {
 		defer discard(file)
 		return f.rewrite(r, n, file, flags)
@@ -155,7 +158,7 @@ func (f *fileSystem) openDrop(r *request, n *node, flags uint32) (*drop, error) 
 	if err != nil {
 		return nil, err
 	}
-	return f.createDrop(r, n, creator, state.unheld)
+	return f.createDrop(r, n, creator, hold)
 }
 
 // deferredDrop is a loaded file that is open for writing again. It becomes a new file
@@ -192,11 +195,10 @@ func (h *deferredDrop) write(r *request, p []byte, off int64) error {
 }
 
 func (h *deferredDrop) read(r *request, p []byte, off int64) (int, error) {
-	d, err := h.begin(r)
-	if err != nil {
-		return 0, err
+	if d := h.begun(); d != nil {
+		return d.read(r, p, off)
 	}
-	return d.read(r, p, off)
+	return 0, errLookAgain
 }
 
 func (h *deferredDrop) flush(r *request) error {

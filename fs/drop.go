@@ -176,7 +176,7 @@ func (f *fileSystem) dropsWhere(match func(*drop) bool) (found []*drop) {
 // disownDrop unlinks the caller's own open file, which then never takes effect.
 func (f *fileSystem) disownDrop(r *request) bool {
 	d := f.ownDrop(r)
-	if d == nil {
+	if d == nil || !r.writer().ID().Seen() {
 		return false
 	}
 	f.mu.Lock()

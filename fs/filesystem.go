@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -43,6 +44,7 @@ type fileSystem struct {
 	// closed is set. That takes serving, so it waits for the requests that are running.
 	alive      context.Context
 	stop       context.CancelFunc
+	stopped    atomic.Pointer[time.Time]
 	serving    sync.RWMutex
 	closed     bool
 	background sync.WaitGroup

@@ -8,6 +8,7 @@ import (
 
 	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/views"
 )
 
@@ -146,8 +147,8 @@ func (d *drop) judge() error {
 	case d.isUnlinked():
 		return errUnlinked
 	case !d.judged:
-		d.setVerdict(d.prepare(d.ctx))
+		d.setVerdict(d.prepare(wait.Unless(d.ctx, d.fs.overstayed)))
 	}
 	// An interruption explains a torn last row better than the row does.
-	return cmp.Or(d.watch.Await(), d.verdict)
+	return cmp.Or(d.watch.Await(d.verdict != nil), d.verdict)
 }

@@ -22,6 +22,8 @@ type ghost struct {
 	expires time.Time
 	// seen says that an owner has looked the name up.
 	seen bool
+	// faint says that it does not answer stat across pid namespaces.
+	faint bool
 }
 
 // likeness is what a name shows of a file that cannot be opened through it.
@@ -35,16 +37,17 @@ type likeness struct {
 func likenessOf(n *node) likeness { return likeness{n.inode, n.attr, n.size, n.unheld} }
 
 // enterLikeness needs f.mu.
-func (f *fileSystem) enterLikeness(path string, like likeness, out *fuse.EntryOut) {
+func (f *fileSystem) enterLikeness(path string, like likeness, out *fuse.EntryOut) *node {
 	n := f.addNode(path, written)
 	n.inode, n.attr, n.size, n.unheld = like.inode, like.attr, like.size, like.unheld
 	f.fillEntry(out, n)
+	return n
 }
 
 // linger needs f.mu.
 func (f *fileSystem) linger(n *node, owners ...writers.ID) {
-	g := &ghost{likeness: likenessOf(n), owners: owners, expires: time.Now().Add(owners[0].Linger())}
-	if !owners[0].Seen() { // another process may be shown it, and rsync must not take it for a copy
+	g := &ghost{likeness: likenessOf(n), owners: owners, expires: time.Now().Add(owners[0].Linger()), faint: !n.provisional}
+	if !owners[0].Seen() { // another NFS client may be shown it, and rsync must not take it for a copy
 		g.attr.ModTime = time.Unix(1, 0)
 	}
 	f.lingering[n.path] = append(f.lingering[n.path], g)
@@ -74,9 +77,25 @@ func (f *fileSystem) enterGhost(r *request, out *fuse.EntryOut) error {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	g.seen = true
-	f.enterLikeness(r.path, g.likeness, out)
+	if n := f.enterLikeness(r.path, g.likeness, out); r.thread == 0 {
+		n.faint = g.faint
+	} else {
+		g.seen = true
+	}
 	return nil
+}
+
+// fade ends a ghost that was shown to a caller outside the pid namespace, who turns out to ask
+// for more than to set a mode or time. That may be another process, asking whether the name is taken.
+func (f *fileSystem) fade(id uint64) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	n := f.nodes[id]
+	if n == nil || !n.faint {
+		return false
+	}
+	f.lingering[n.path] = slices.DeleteFunc(f.lingering[n.path], func(g *ghost) bool { return !g.owners[0].Seen() })
+	return true
 }
 
 // replacesGhost reports whether the new file is tmp_NAME from a process that

@@ -61,20 +61,21 @@ func (f *fileSystem) lookUpSettled(r *request, dir views.Dir, name string) (view
 	return dir.Lookup(r, name)
 }
 
-// enterOwnDrop shows the caller the file that it is writing. A caller that cannot be seen may
-// be another process of that user, so it gets a likeness, which opens as a file of its own.
+// enterOwnDrop shows the caller the file that it is writing. An NFS client needs to find it too,
+// but may be another client of that user, so it gets a likeness, which opens as a file of its own.
 func (f *fileSystem) enterOwnDrop(r *request, out *fuse.EntryOut) bool {
 	d := f.ownDrop(r)
 	switch {
-	case d == nil:
-	case r.writer().ID().Seen():
-		f.enterNode(d.node, out)
-	default:
+	case d == nil || r.thread == 0:
+		return false
+	case r.byServer():
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.enterLikeness(r.path, likenessOf(d.node), out)
+	default:
+		f.enterNode(d.node, out)
 	}
-	return d != nil
+	return true
 }
 
 // enter gives the kernel a node for what was found at a path.

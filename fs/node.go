@@ -47,6 +47,9 @@ type node struct {
 	// unopened says that it was made by mknod. unheld says that it was then used before it
 	// was opened, as NFS version 3 does, whose server closes a file at any pause.
 	unopened, unheld bool
+	// faint marks a ghost that does not answer stat. provisional marks a file whose writer
+	// set its mode to 0600, as install does before it comes back to stat it and set the real one.
+	faint, provisional bool
 }
 
 // inodeOf is never 0 or the root's 1. A 32-bit program cannot stat a file whose number needs more bits.

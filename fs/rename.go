@@ -35,6 +35,7 @@ func (f *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, name, 
 		delete(f.lingering, r.path)
 		f.moveNodes(r.path, newPath)
 		if n := f.latest[newPath]; n != nil && n.kind != directory {
+			n.provisional = false
 			f.linger(n, r.writer().ID())
 		}
 		return nil

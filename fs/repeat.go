@@ -53,7 +53,7 @@ func (p *repeats) steady(r *request, found views.Repeater, changes uint64) views
 	defer p.mu.Unlock()
 	if seen, ok := p.first[key]; ok && seen.current(now) && seen.reaped == reaped {
 		same := seen.file.Attr().ModTime.Equal(found.Attr().ModTime)
-		if (same && seen.unread(now) || !same && found.Reopened()) && !process.HasEndedChild() {
+		if (same && seen.unread(now) || !same && found.Reopened() && key.process.Seen()) && !process.HasEndedChild() {
 			discard(found)
 			return seen.file.Repeat()
 		}

@@ -18,6 +18,11 @@ func (f *fileSystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out 
 		if err != nil {
 			return err
 		}
+		if mode, set := in.GetMode(); set && state.drop != nil {
+			f.mu.Lock()
+			n.provisional = mode == 0o600
+			f.mu.Unlock()
+		}
 		size, resize := in.GetSize()
 		r.changes = resize
 		switch {

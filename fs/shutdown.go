@@ -8,10 +8,22 @@ import (
 	"time"
 )
 
+// lastWait is how long into a shutdown a finished file may wait for another process.
+const lastWait = 5 * time.Second
+
+// overstayed ends such waits.
+func (f *fileSystem) overstayed() error {
+	if since := f.stopped.Load(); since != nil && time.Since(*since) > lastWait {
+		return errUnmounted
+	}
+	return nil
+}
+
 // shutDown ends all requests, commits the files whose writers have finished, rejects
 // those still open, and closes everything else. disconnected closes when the kernel
 // has let go of the mount, which it may do without sending the last RELEASEs.
 func (f *fileSystem) shutDown(disconnected <-chan struct{}) {
+	f.stopped.Store(new(time.Now()))
 	f.stop()
 	f.serving.Lock() // for the requests that are running, which may yet prepare a file
 	closing := f.dropsWhere(func(d *drop) bool { return d.watch.IsClosing() })
@@ -26,7 +38,7 @@ func (f *fileSystem) shutDown(disconnected <-chan struct{}) {
 	f.serving.Lock()
 	f.closed = true
 	for _, d := range f.dropsWhere(func(*drop) bool { return true }) {
-		if isClosed(disconnected) && d.watch.IsClosing() {
+		if isClosed(disconnected) && d.watch.SeemsFinished() {
 			d.letGo(math.MaxInt, nil)
 		} else {
 			d.letGo(math.MaxInt, errUnmounted)

@@ -152,7 +152,8 @@ type Appendable interface {
 type Appender interface {
 	// Write takes all of p or fails, and does not keep p.
 	Write(ctx context.Context, writer uint64, p []byte) error
-	// End says that a writer has finished; cleanly says that it was seen to.
+	// End says that a writer has finished; cleanly says that it was seen to. It
+	// fails if that leaves text unused.
 	End(ctx context.Context, writer uint64, cleanly bool) error
 	// Close follows the End of every writer, unless there was an error.
 	Close(ctx context.Context) error

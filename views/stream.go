@@ -31,8 +31,6 @@ func (f *streamFile) Append(context.Context) (Appender, error) {
 type streamWriter struct {
 	table   *table.Table
 	writers map[uint64]*drop.Appender
-	// lost waits for Close, since an error from End would fail the other writers too.
-	lost error
 }
 
 func (w *streamWriter) Write(ctx context.Context, writer uint64, p []byte) error {
@@ -57,17 +55,16 @@ func (w *streamWriter) End(ctx context.Context, writer uint64, cleanly bool) err
 	case appender == nil:
 		return nil
 	case !cleanly:
-		w.lost = cmp.Or(w.lost, abandon(appender))
-		return nil
+		return abandon(appender)
 	}
 	return appender.Finish(ctx)
 }
 
-func (w *streamWriter) Close(context.Context) error {
+func (w *streamWriter) Close(context.Context) (err error) {
 	for _, appender := range w.writers {
-		w.lost = cmp.Or(w.lost, abandon(appender))
+		err = cmp.Or(err, abandon(appender))
 	}
-	return w.lost
+	return err
 }
 
 func abandon(appender *drop.Appender) error {

@@ -29,13 +29,16 @@ type shape struct {
 	midRow bool
 	// splitsRows says that some write began in the middle of a row.
 	splitsRows bool
-	// lengths holds those of the writes; repeated says that the last one's was among them.
+	// lengths holds those of the writes; repeated says that the last one was a block of such a length.
 	lengths  []int
 	repeated bool
 	longest  int64
 }
 
 func (s *shape) endsRow(b byte) bool { return strings.IndexByte(s.rowEnds, b) >= 0 }
+
+// torn reports whether the file is lines of text, of which the last has no end.
+func (s *shape) torn() bool { return s.rowEnds != "" && s.midRow }
 
 func (s *shape) write(p []byte, off int64) {
 	end := off + int64(len(p))
@@ -47,7 +50,8 @@ func (s *shape) write(p []byte, off int64) {
 	if text := bytes.TrimSuffix(p, []byte{0}); len(text) > 0 { // UTF-16 has a zero after its line feed
 		s.midRow = !s.endsRow(text[len(text)-1])
 	}
-	if s.size, s.repeated = end, slices.Contains(s.lengths, len(p)); !s.repeated && len(s.lengths) <= mostLengths {
+	known := slices.Contains(s.lengths, len(p))
+	if s.size, s.repeated = end, known && len(p) >= smallestBlock; !known && len(s.lengths) <= mostLengths {
 		s.lengths = append(s.lengths, len(p))
 	}
 }
@@ -82,8 +86,8 @@ func (f *File) looksCut() (sign string) {
 	switch {
 	case s.rowEnds == "" || s.longest == 0:
 	case s.midRow && s.size%commonBlock == 0,
-		s.midRow && !seesEnd && s.splitsRows && s.repeated && len(s.lengths) <= mostLengths && s.longest >= smallestBlock:
-		return fmt.Sprintf("it stops in mid-line after %d bytes, which is a whole number of blocks", s.size)
+		s.midRow && !seesEnd && s.splitsRows && s.repeated && len(s.lengths) <= mostLengths:
+		return fmt.Sprintf("it stops in mid-line after %d bytes, at the end of a block", s.size)
 	case s.size%openSSHBlock == 0, byServer && s.size%serverBlock == 0 && s.size > s.longest:
 		// A server closes the file cleanly when its client is interrupted.
 		return fmt.Sprintf("its %d bytes are a whole number of the blocks that SFTP and SMB clients send", s.size)

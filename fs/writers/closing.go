@@ -99,6 +99,13 @@ func (f *File) IsClosing() bool {
 	return !f.closing.since.IsZero()
 }
 
+// SeemsFinished is IsClosing on more than a doubtful close, for when no RELEASE can come.
+func (f *File) SeemsFinished() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.closing.sure || f.closing.prepared
+}
+
 // Patience is how much longer a reader should wait for the file to take effect.
 func (f *File) Patience() time.Duration {
 	f.mu.Lock()

@@ -22,8 +22,10 @@ const (
 
 var (
 	stopSignals = []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
-	// rsyncCutOff lists rsync's exit codes for a lost connection, a signal or a timeout.
-	rsyncCutOff = []int{10, 12, 19, 20, 30}
+	// cutOff lists programs' exit codes for a lost connection, a signal or a timeout.
+	cutOff = map[string][]int{"rsync": {10, 12, 19, 20, 30}, "curl": {18, 28, 56, 92}, "wget": {4}}
+	// copiers go on to other files, so their failure says nothing of one that they have closed.
+	copiers = []string{"cp", "mv", "install", "tar", "unzip", "rsync"}
 	// sftpServers close each file that they finish, and exit with it open if the connection is lost.
 	sftpServers = []string{"sftp-server", "sshd", "sshd-session"}
 )
@@ -106,13 +108,7 @@ func (f *File) noteEnding(c Caller) bool {
 // killedInMidRow needs no sight of the closer: the signal that kills a process is still pending when it
 // closes its files. A harmless one can arrive at that moment too, so it counts only beside a torn row.
 func (f *File) killedInMidRow(c Caller) bool {
-	if f.shape.rowEnds == "" || !f.shape.midRow || c.Descriptors != f.lastWriter {
-		return false
-	}
-	if f.midRowCloses++; f.midRowCloses > patientCloses {
-		return c.Signalled(briefSignalWait)
-	}
-	return c.Signalled(signalWait)
+	return f.shape.torn() && c.Descriptors == f.lastWriter && c.Signalled(signalWait)
 }
 
 // collect judges the leavers whose status has come.
@@ -150,9 +146,10 @@ func (f *File) Doubted() bool {
 }
 
 // Await returns the reason to reject a released file, if the ends of its writers give one.
-// It takes a moment if the opener lives on.
-func (f *File) Await() error {
-	late := f.lateDeath(f.awaitOpener())
+// It takes a moment if the opener lives on. refused says that the file has a fault of its own,
+// which would explain a failure.
+func (f *File) Await(refused bool) error {
+	late := f.lateDeath(f.awaitOpener(), refused)
 	f.collect(true)
 	return cmp.Or(f.failure, late)
 }
@@ -187,15 +184,17 @@ func (f *File) awaitOpener() proc.State {
 
 // lateDeath judges an opener that ended just after closing the file. Python and
 // dd catch Ctrl-C, close what they have, and only then die of it; Java and
-// shell traps exit with 128 plus the signal. Any other end says nothing about
-// this file: cp exits with 1 when a later one is refused.
-func (f *File) lateDeath(end proc.State) error {
+// shell traps exit with 128 plus the signal. Any other failure may be about
+// something else, so it counts only beside a torn row.
+func (f *File) lateDeath(end proc.State, refused bool) error {
 	const signalled = 128
 	switch signal := cmp.Or(end.Signal, syscall.Signal(end.Code-signalled)); {
 	case slices.Contains(stopSignals, signal):
 		return incomplete("the writer was stopped by a signal (%v)", signal)
-	case f.atOpen.Program == "rsync" && slices.Contains(rsyncCutOff, end.Code):
-		return incomplete("rsync was cut off (status %d)", end.Code)
+	case slices.Contains(cutOff[f.atOpen.Program], end.Code):
+		return incomplete("%s was cut off (status %d)", f.atOpen.Program, end.Code)
+	case end.Code != 0 && !refused && f.shape.torn() && !slices.Contains(copiers, f.atOpen.Program):
+		return incomplete("the writer stopped in mid-line and then exited with status %d", end.Code)
 	}
 	return nil
 }

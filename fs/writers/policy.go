@@ -27,10 +27,9 @@ const (
 	// interruption and start to shut down.
 	unwindingWork = 150 * time.Millisecond
 
-	// signalWait is how long the kernel gets to report the signal of an unseen closer. A
-	// file that is closed in mid-line more than patientCloses times gets briefSignalWait.
-	signalWait, briefSignalWait = 25 * time.Millisecond, time.Millisecond
-	patientCloses               = 16
+	// signalWait is how long the kernel gets to report that an unseen closer has a signal
+	// pending. Any longer would catch harmless ones as they arrive.
+	signalWait = 2 * time.Millisecond
 
 	// burstPause is longer than a copying command rests between two files.
 	burstPause = time.Second

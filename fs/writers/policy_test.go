@@ -78,7 +78,7 @@ func (x *transfer) die(id proc.ID, end proc.State) { x.exit(id, end, func() { x.
 func (x *transfer) release() error {
 	x.file.Released()
 	defer x.file.Close()
-	return cmp.Or(x.file.Await(), x.file.Whole())
+	return cmp.Or(x.file.Await(x.told != nil), x.file.Whole())
 }
 
 // play runs a story on each kind of machine. The opener starts as the program, with a handler for SIGINT.
@@ -121,6 +121,11 @@ func TestAGoodFileIsNeverRefused(t *testing.T) {
 			x.write(x.opener, rows(110), 4096)
 			x.close(x.opener)
 			x.exitAfter(x.opener, time.Millisecond, failure)
+		}},
+		"a block, and then fields": {program: "bash", run: func(x *transfer) {
+			x.write(x.opener, rows(1100), 4096)
+			x.write(x.opener, "7,8\n9,10", 2)
+			x.close(x.opener)
 		}},
 		"exit with the file open": {program: "node", run: func(x *transfer) {
 			x.write(x.opener, rows(110), 4096)
@@ -207,9 +212,11 @@ func TestAnInterruptedFileIsRefusedOnEvidence(t *testing.T) {
 		"SFTP's Ctrl-C at the end of a line": {"sshd", func(x *transfer) { x.write(x.opener, rows(11*openSSHBlock), openSSHBlock); x.close(x.opener) }, always},
 		"SMB is cut at the end of a line": {"smbd", func(x *transfer) { x.write(x.opener, rows(11<<16), 1<<16); x.close(x.opener) },
 			func(s sight) bool { return s.proc }},
-		"killed in mid-line":      {"bash", func(x *transfer) { x.write(x.opener, rows(115), 4096); x.die(x.opener, killed) }, always},
-		"a pipe is cut":           {"cat", func(x *transfer) { x.write(x.opener, rows(8192), 4096); x.close(x.opener) }, always},
-		"odd blocks, in mid-line": {"dd", func(x *transfer) { x.write(x.opener, rows(3000), 1000); closesThen(0, interrupted)(x) }, always},
+		"killed in mid-line":       {"bash", func(x *transfer) { x.write(x.opener, rows(115), 4096); x.die(x.opener, killed) }, always},
+		"an exception in mid-line": {"python3", func(x *transfer) { x.write(x.opener, rows(115), 4096); closesThen(0, failure)(x) }, lateExits},
+		"curl":                     {"curl", closesThen(0, proc.State{Code: 18}), func(s sight) bool { return s.proc && s.exits }},
+		"a pipe is cut":            {"cat", func(x *transfer) { x.write(x.opener, rows(8192), 4096); x.close(x.opener) }, always},
+		"odd blocks, in mid-line":  {"dd", func(x *transfer) { x.write(x.opener, rows(3000), 1000); closesThen(0, interrupted)(x) }, always},
 		"a length that was never filled": {"smbd", func(x *transfer) {
 			x.file.Truncated(x.caller(x.opener), 220)
 			x.write(x.opener, rows(110), 4096)
@@ -320,12 +327,12 @@ func TestAStreamsWriterFinishesOnce(t *testing.T) {
 			}
 		}
 		shell := m.start("bash", 0)
-		first := stream.Wrote(m.caller(shell))
+		first, _ := stream.Wrote(m.caller(shell), []byte("12"))
 		note(stream.Closed(m.caller(shell)))
 		child := m.start("cat", shell)
-		other := stream.Wrote(m.caller(child))
+		other, _ := stream.Wrote(m.caller(child), []byte("5"))
 		m.exit(child, killed, func() { note(stream.Closed(m.caller(child))) })
-		if again := stream.Wrote(m.caller(shell)); again != first || other == first || outcomes[first] != nil {
+		if again, mayBeAnother := stream.Wrote(m.caller(shell), []byte("34")); mayBeAnother || again != first || other == first || outcomes[first] != nil {
 			t.Errorf("%s: the shell is %d and then %d, its child %d: %v", name, first, again, other, outcomes)
 		}
 		m.processes[shell].holds = false
@@ -340,6 +347,21 @@ func TestAStreamsWriterFinishesOnce(t *testing.T) {
 		}
 		if fmt.Sprint(outcomes) != fmt.Sprint(want) || m.watches != 0 {
 			t.Errorf("%s: got %v, want %v; %d watches are left", name, outcomes, want, m.watches)
+		}
+	}
+}
+
+func TestAnUnseenWriterThatMayHaveEndedIsNotContinued(t *testing.T) {
+	for name, end := range map[string]func(m *machine, id proc.ID, flush func()){
+		"killed":          func(m *machine, id proc.ID, flush func()) { m.exit(id, killed, flush) },
+		"two descriptors": func(m *machine, id proc.ID, flush func()) { m.exit(id, failure, func() { flush(); flush() }) },
+	} {
+		m := newMachine(sights["another namespace"])
+		stream, id := m.policy.OpenStream(proc.File{}), m.start("sh", 0)
+		stream.Wrote(m.caller(id), []byte("12"))
+		end(m, id, func() { stream.Closed(m.caller(id)) })
+		if _, mayBeAnother := stream.Wrote(m.caller(id), []byte("34\n")); !mayBeAnother {
+			t.Errorf("%s: the next process with its descriptors would finish its row", name)
 		}
 	}
 }
