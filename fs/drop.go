@@ -25,6 +25,9 @@ type drop struct {
 	sent func()
 	done chan struct{}
 
+	// earlier holds the table's files that were finished when this one was opened. They commit first.
+	earlier []*drop
+
 	// mu orders calls to sink and watch. It is taken before fs.mu.
 	mu   sync.Mutex
 	sink views.Sink // nil once finished
@@ -42,6 +45,8 @@ type drop struct {
 // startDrop makes a node that of a file being written. sink is called with the opener's identity.
 func (f *fileSystem) startDrop(r *request, n *node, size int64, sink func() (views.Sink, error)) (*drop, error) {
 	d := &drop{fs: f, node: n, path: r.path, sent: r.startSending(), done: make(chan struct{}), handles: 1, byServer: r.byServer()}
+	sameTable := visibleFrom(d.path)
+	d.earlier = f.dropsWhere(func(other *drop) bool { return sameTable(other) && other.watch.SeemsFinished() })
 	var err error
 	if d.sink, err = sink(); err != nil {
 		d.sent()

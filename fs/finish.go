@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 
 	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
@@ -122,12 +123,14 @@ func (d *drop) finish() {
 	defer d.watch.Close()
 	err := d.fs.log(d.ctx, d.path, d.judge())
 	if err == nil {
+		// One that has since been written again may have to wait for this one.
+		_ = d.fs.await(d.ctx, slices.DeleteFunc(d.earlier, func(other *drop) bool { return !other.watch.SeemsFinished() }))
 		err = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Commit(d.ctx) }))
 	} else {
 		cause := err
 		_ = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Abort(d.ctx, cause) }))
 	}
-	d.sink, d.failed = nil, err
+	d.sink, d.earlier, d.failed = nil, nil, err
 
 	owners := d.watch.Writers()
 	d.fs.mu.Lock()

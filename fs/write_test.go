@@ -173,3 +173,11 @@ func TestShutdownCommitsFinishedFilesAndRejectsOpenOnes(t *testing.T) {
 	}
 	m.Expect("sort "+filepath.Join(m.Home, "final")+"; ls mnt", "0 open\n"+`loaded done.csv "2\n"`+"\nrejected open.csv\n")
 }
+
+// The first writer lives on, so its commit waits to see whether it dies.
+func TestFilesTakeEffectInTheOrderOfTheirCommands(t *testing.T) {
+	m := mount(t)
+	m.Expect(`mkfifo closed; echo 2 > b.csv
+		{ echo 1 > mnt/t/in/a.csv; echo > closed; read < closed; } &
+		read < closed; cp b.csv mnt/t/in/; cat mnt/t/rows; echo > closed`, "1\n2\n")
+}

@@ -99,7 +99,7 @@ func (f *File) IsClosing() bool {
 	return !f.closing.since.IsZero()
 }
 
-// SeemsFinished is IsClosing on more than a doubtful close, for when no RELEASE can come.
+// SeemsFinished is IsClosing on more than a doubtful close.
 func (f *File) SeemsFinished() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
