@@ -144,3 +144,29 @@ func TestAGuestSeesItsOwnRightsInModes(t *testing.T) {
 	m.Expect(as(writerUser, "stat -c '%u %a' mnt/t mnt/t/incoming"), "61002 500\n61002 700\n")
 	m.Expect("stat -c '%u %a' mnt mnt/t", "0 700\n0 700\n")
 }
+
+func TestAnInterruptedRsyncThatKeepsItsPartLoadsNothing(t *testing.T) {
+	mounttest.RequirePrograms(t, "rsync")
+	for name, c := range map[string]struct{ wrapper, flags string }{"seen": {"env", "--partial"}, "unseen": {ownPidNamespace, "-a --partial"}} {
+		t.Run(name, func(t *testing.T) {
+			startConfined(t, c.wrapper).Expect(`seq 500000 | sed 1in > a.csv; set -m
+				rsync `+c.flags+` --bwlimit 500 a.csv mnt/t/incoming/ 2> output & disown
+				until grep -q 'loading,,,[1-9]' mnt/t/loads.csv; do sleep 0.05; done
+				kill -INT -$!; until grep -q 'rsync was cut off' mnt/_errors.log; do sleep 0.05; done; cat mnt/t/query/out.csv
+				rsync `+c.flags+` a.csv mnt/t/incoming/; cmp a.csv mnt/t/query/out.csv`, "")
+		})
+	}
+}
+
+func TestAFailureOnTheWayOutLoadsNothing(t *testing.T) {
+	mounttest.RequirePrograms(t, "python3")
+	start(t).Expect(`mkdir mnt/t; in=mnt/t/incoming; printf 'n\n1\n' > a.csv; exec 2> /dev/null
+		! bash -ec "{ cat a.csv; false; echo 2; } > $in/shell.csv"
+		! python3 -c "with open('$in/python.csv', 'w') as f: f.write('n\n1\n'); 1 / 0"
+		! cat a.csv missing > $in/cat.csv
+		! cp a.csv missing $in/
+		python3 -c "import multiprocessing
+with open('$in/pool.csv', 'w') as f, multiprocessing.get_context('fork').Pool(2) as pool:
+	f.write('n\n'); f.flush(); f.writelines(f'{n}\n' for n in pool.imap(abs, [2, 3]))"
+		cat mnt/t/query/out.csv; ls mnt/t/rejected | grep -c error`, "n\n1\n2\n3\n3\n")
+}

@@ -22,6 +22,8 @@ type ghost struct {
 	expires time.Time
 	// seen says that an owner has looked the name up.
 	seen bool
+	// undated says that an owner has set its time to 1970.
+	undated bool
 	// faint says that it does not answer stat across pid namespaces.
 	faint bool
 }
@@ -96,6 +98,14 @@ func (f *fileSystem) fade(id uint64) bool {
 	}
 	f.lingering[n.path] = slices.DeleteFunc(f.lingering[n.path], func(g *ghost) bool { return !g.owners[0].Seen() })
 	return true
+}
+
+func (f *fileSystem) undate(r *request) {
+	if g, ok := f.ownGhost(r, r.path); ok {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		g.undated = true
+	}
 }
 
 // replacesGhost reports whether the new file is tmp_NAME from a process that

@@ -45,7 +45,14 @@ func (f *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, name, 
 // rename moves a name in the tree. A name that only lingers has been loaded
 // already, so moving it must not load anything.
 func (f *fileSystem) rename(r *request, from views.Dir, name string, to views.Dir, newName string) error {
-	if _, ok := f.ownGhost(r, r.path); ok {
+	g, lingers := f.ownGhost(r, r.path)
+	f.mu.Lock()
+	undated := lingers && g.undated
+	f.mu.Unlock()
+	if err := f.policy.Renamed(r.writer(), name, newName, undated); err != nil {
+		return err
+	}
+	if lingers {
 		found, err := from.Lookup(r, name)
 		if fault.KindOf(err) == fault.NotFound {
 			return nil

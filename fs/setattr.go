@@ -23,6 +23,9 @@ func (f *fileSystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out 
 			n.provisional = mode == 0o600
 			f.mu.Unlock()
 		}
+		if when, set := in.GetMTime(); set && when.Unix() == 0 {
+			f.undate(r)
+		}
 		size, resize := in.GetSize()
 		r.changes = resize
 		switch {

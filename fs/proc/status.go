@@ -96,6 +96,8 @@ type Status struct {
 	Runnable bool
 	// CatchesInterrupt says that it has a handler for SIGINT.
 	CatchesInterrupt bool
+	// IgnoresUserSignals says that it ignores SIGUSR1 and SIGUSR2.
+	IgnoresUserSignals bool
 }
 
 // Status describes the process.
@@ -103,9 +105,10 @@ func (id ID) Status() Status {
 	status := id.read("status")
 	state := value(status, "State")
 	return Status{
-		Program:          string(value(status, "Name")),
-		Runnable:         len(state) > 0 && slices.Contains([]byte("RD"), state[0]),
-		CatchesInterrupt: number(status, "SigCgt", 16)&bit(unix.SIGINT) != 0,
+		Program:            string(value(status, "Name")),
+		Runnable:           len(state) > 0 && slices.Contains([]byte("RD"), state[0]),
+		CatchesInterrupt:   number(status, "SigCgt", 16)&bit(unix.SIGINT) != 0,
+		IgnoresUserSignals: ^number(status, "SigIgn", 16)&(bit(unix.SIGUSR1)|bit(unix.SIGUSR2)) == 0,
 	}
 }
 

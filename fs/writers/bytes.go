@@ -81,8 +81,8 @@ func (f *File) Whole() error {
 // A whole file does so by chance once in as many times as the block has bytes.
 func (f *File) looksCut() (sign string) {
 	s := &f.shape
-	seesEnd := f.watch != nil && f.policy.probe.SeesExits()
 	byServer := f.atOpen.Program == "smbd" || slices.Contains(sftpServers, f.atOpen.Program)
+	seesEnd := f.watch != nil && f.policy.probe.SeesExits() && f.atOpen.Program != "" && !byServer
 	switch {
 	case s.rowEnds == "" || s.longest == 0:
 	case s.midRow && s.size%commonBlock == 0,

@@ -22,8 +22,8 @@ const (
 
 var (
 	stopSignals = []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
-	// cutOff lists programs' exit codes for a lost connection, a signal or a timeout.
-	cutOff = map[string][]int{"rsync": {10, 12, 19, 20, 30}, "curl": {18, 28, 56, 92}, "wget": {4}}
+	// rsyncCutOff lists rsync's exit codes for a lost connection, a signal or a timeout.
+	rsyncCutOff = []int{10, 12, 19, 20, 30}
 	// copiers go on to other files, so their failure says nothing of one that they have closed.
 	copiers = []string{"cp", "mv", "install", "tar", "unzip", "rsync"}
 	// sftpServers close each file that they finish, and exit with it open if the connection is lost.
@@ -41,6 +41,8 @@ type leaver struct {
 	ending bool
 	// contributed says that it opened or wrote the file.
 	contributed bool
+	// handedOn says that the opener had left the file to others.
+	handedOn bool
 }
 
 // leave looks at a closer. If it may be ending and its status is yet to come, the leaver has a watch.
@@ -60,6 +62,10 @@ func (l leaver) judge(state proc.State) (Outcome, error) {
 		return Unknown, nil
 	case state.Signal == syscall.SIGPIPE && !l.contributed:
 		return Clean, nil // the left side of `yes | head -1` only inherited the descriptor
+	case state.Signal == syscall.SIGTERM && !l.contributed && !l.handedOn:
+		return Clean, nil // that is how a program dismisses its helpers
+	case state.Signal != 0 && !l.contributed:
+		return Failed, incomplete("a process that shared the file with its writer was stopped by a signal (%v)", state.Signal)
 	case state.Signal != 0:
 		return Failed, incomplete("the writer was stopped by a signal (%v)", state.Signal)
 	case state.Code == 0 || !l.contributed:
@@ -87,7 +93,7 @@ func (f *File) noteEnding(c Caller) bool {
 		return f.policy.probe.State(c.Thread).Phase >= proc.Ending
 	}
 	state, l := f.policy.leave(c, contributed)
-	if l.watch != nil {
+	if l.handedOn = f.openerDone; l.watch != nil {
 		f.leaving = append(f.leaving, l)
 	}
 	if _, f.failure = l.judge(state); state.Phase == proc.Unseen && f.killedInMidRow(c) {
@@ -182,19 +188,19 @@ func (f *File) awaitOpener() proc.State {
 	}
 }
 
-// lateDeath judges an opener that ended just after closing the file. Python and
-// dd catch Ctrl-C, close what they have, and only then die of it; Java and
-// shell traps exit with 128 plus the signal. Any other failure may be about
-// something else, so it counts only beside a torn row.
+// lateDeath judges an opener that ended just after closing the file. Most programs close
+// what they have on their way out of an error, and Python and dd do so on Ctrl-C.
+// Java and shell traps then exit with 128 plus the signal.
 func (f *File) lateDeath(end proc.State, refused bool) error {
 	const signalled = 128
+	program := f.atOpen.Program
 	switch signal := cmp.Or(end.Signal, syscall.Signal(end.Code-signalled)); {
 	case slices.Contains(stopSignals, signal):
 		return incomplete("the writer was stopped by a signal (%v)", signal)
-	case slices.Contains(cutOff[f.atOpen.Program], end.Code):
-		return incomplete("%s was cut off (status %d)", f.atOpen.Program, end.Code)
-	case end.Code != 0 && !refused && f.shape.torn() && !slices.Contains(copiers, f.atOpen.Program):
-		return incomplete("the writer stopped in mid-line and then exited with status %d", end.Code)
+	case program == "rsync" && slices.Contains(rsyncCutOff, end.Code):
+		return incomplete("rsync was cut off (status %d)", end.Code)
+	case end.Code != 0 && !refused && !slices.Contains(copiers, program):
+		return incomplete("the writer exited with status %d as soon as it had closed the file", end.Code)
 	}
 	return nil
 }

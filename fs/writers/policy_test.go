@@ -120,7 +120,13 @@ func TestAGoodFileIsNeverRefused(t *testing.T) {
 		"a later file fails": {program: "cp", run: func(x *transfer) {
 			x.write(x.opener, rows(110), 4096)
 			x.close(x.opener)
+			x.file.Vouch()
 			x.exitAfter(x.opener, time.Millisecond, failure)
+		}},
+		"workers are dismissed": {program: "python3", run: func(x *transfer) {
+			x.write(x.opener, rows(110), 4096)
+			x.die(x.start("python3", x.opener), proc.State{Signal: syscall.SIGTERM})
+			x.close(x.opener)
 		}},
 		"a block, and then fields": {program: "bash", run: func(x *transfer) {
 			x.write(x.opener, rows(1100), 4096)
@@ -187,7 +193,7 @@ func TestAnInterruptedFileIsRefusedOnEvidence(t *testing.T) {
 	for name, s := range map[string]story{
 		"killed": {"bash", func(x *transfer) { x.write(x.opener, rows(110), 11); x.die(x.opener, killed) }, signals},
 		"exit 1 with the file open": {"bash", func(x *transfer) { x.write(x.opener, rows(110), 11); x.die(x.opener, failure) },
-			func(s sight) bool { return s.descriptors || s.ending && s.exits }},
+			func(s sight) bool { return s.descriptors || lateExits(s) }},
 		"a command of a group is killed": {"bash", func(x *transfer) {
 			x.flush(x.opener)
 			x.write(x.opener, rows(110), 11)
@@ -206,17 +212,18 @@ func TestAnInterruptedFileIsRefusedOnEvidence(t *testing.T) {
 		"Ctrl-C, a slow ending": {"python3", closesThen(2*time.Second, interrupted), lateExits},
 		"a trap":                {"bash", closesThen(0, proc.State{Code: 143}), lateExits},
 		"dd":                    {"dd", closesThen(0, interrupted), signals},
-		"rsync":                 {"rsync", closesThen(0, proc.State{Code: 12}), func(s sight) bool { return s.proc && s.exits }},
+		"rsync":                 {"rsync", closesThen(0, proc.State{Code: 12}), lateExits},
 		"SFTP loses its connection": {"sftp-server", func(x *transfer) { x.write(x.opener, rows(110), 4096); x.die(x.opener, success) },
 			func(s sight) bool { return s.proc }},
 		"SFTP's Ctrl-C at the end of a line": {"sshd", func(x *transfer) { x.write(x.opener, rows(11*openSSHBlock), openSSHBlock); x.close(x.opener) }, always},
 		"SMB is cut at the end of a line": {"smbd", func(x *transfer) { x.write(x.opener, rows(11<<16), 1<<16); x.close(x.opener) },
 			func(s sight) bool { return s.proc }},
-		"killed in mid-line":       {"bash", func(x *transfer) { x.write(x.opener, rows(115), 4096); x.die(x.opener, killed) }, always},
-		"an exception in mid-line": {"python3", func(x *transfer) { x.write(x.opener, rows(115), 4096); closesThen(0, failure)(x) }, lateExits},
-		"curl":                     {"curl", closesThen(0, proc.State{Code: 18}), func(s sight) bool { return s.proc && s.exits }},
-		"a pipe is cut":            {"cat", func(x *transfer) { x.write(x.opener, rows(8192), 4096); x.close(x.opener) }, always},
-		"odd blocks, in mid-line":  {"dd", func(x *transfer) { x.write(x.opener, rows(3000), 1000); closesThen(0, interrupted)(x) }, always},
+		"killed in mid-line":                   {"bash", func(x *transfer) { x.write(x.opener, rows(115), 4096); x.die(x.opener, killed) }, always},
+		"an exception":                         {"python3", closesThen(0, failure), lateExits},
+		"a failure that may be another file's": {"cp", closesThen(0, failure), func(s sight) bool { return lateExits(s) && !s.proc }},
+		"SFTP's Ctrl-C with odd blocks":        {"sftp-server", func(x *transfer) { x.write(x.opener, rows(60_000), 20_000); x.close(x.opener) }, always},
+		"a pipe is cut":                        {"cat", func(x *transfer) { x.write(x.opener, rows(8192), 4096); x.close(x.opener) }, always},
+		"odd blocks, in mid-line":              {"dd", func(x *transfer) { x.write(x.opener, rows(3000), 1000); closesThen(0, interrupted)(x) }, always},
 		"a length that was never filled": {"smbd", func(x *transfer) {
 			x.file.Truncated(x.caller(x.opener), 220)
 			x.write(x.opener, rows(110), 4096)
@@ -362,6 +369,20 @@ func TestAnUnseenWriterThatMayHaveEndedIsNotContinued(t *testing.T) {
 		end(m, id, func() { stream.Closed(m.caller(id)) })
 		if _, mayBeAnother := stream.Wrote(m.caller(id), []byte("34\n")); !mayBeAnother {
 			t.Errorf("%s: the next process with its descriptors would finish its row", name)
+		}
+	}
+}
+
+func TestARenameVouchesUnlessRsyncIsCleaningUp(t *testing.T) {
+	for name, s := range sights {
+		m := newMachine(s)
+		id := m.start("rsync", 0)
+		for _, cutOff := range []bool{false, true} {
+			m.processes[id].IgnoresUserSignals = cutOff
+			err := m.policy.Renamed(m.caller(id), ".a.csv.Xy12Zq", "a.csv", cutOff)
+			if other := m.policy.Renamed(m.caller(id), "a.csv.part", "a.csv", cutOff); (err != nil) != cutOff || other != nil {
+				t.Errorf("%s, cut off: %v; got %v and %v", name, cutOff, err, other)
+			}
 		}
 	}
 }
