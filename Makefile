@@ -22,7 +22,10 @@ uninstall:
 dist: build
 	packaging/dist "$(DIST)" $(ARCHITECTURES)
 
+# A test whose program cannot be installed is skipped.
 test:
+	@scripts/install-test-tools || echo "The tests that need those programs will be skipped."
+	@scripts/install-python-tools >/dev/null || echo "The tests that need those libraries will be skipped."
 	$(GO) test ./...
 
 # The race detector needs cgo. GOFLAGS carries it to the daemon that tests build.

@@ -74,7 +74,7 @@ func startWithHelper(t *testing.T) *mounttest.Mount {
 func TestMountHelper(t *testing.T) {
 	m := startWithHelper(t)
 	m.Expect(`env -i ./mount.tablefs store 'a dir' -sn -o ro,nofail,memory=256MiB,unheard-of
-		cat 'a dir/t/query/out.csv'; mkdir 'a dir/u' 2>&1 | grep -o Read-only; fusermount3 -u 'a dir'`, "n\n1\nRead-only\n")
+		cat 'a dir/t/query/out.csv'; mkdir 'a dir/u' 2>&1 | grep -o Read-only; `+mounttest.Binary(t)+` unmount 'a dir'`, "n\n1\nRead-only\n")
 	m.Expect(`./mount.tablefs new dir -f -v -o ro | grep -o '"mount".*'; test ! -e new -a ! -e dir`, `"mount" "--read-only" "--" "new" "dir"]`+"\n")
 	for arguments, want := range map[string]string{
 		"new dir -o unheard-of":       "see `man mount.tablefs`\n1\n",

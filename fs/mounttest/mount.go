@@ -155,7 +155,8 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 func DetachUnder(dir string) {
 	mounts, _ := mountinfo.GetMounts(mountinfo.PrefixFilter(dir))
 	for _, mount := range mounts {
-		if fs.Unmount(mount.Mountpoint) != nil {
+		// Only root may detach a busy mount without the helper.
+		if fs.Unmount(mount.Mountpoint) != nil && syscall.Unmount(mount.Mountpoint, syscall.MNT_DETACH) != nil {
 			_ = exec.Command("fusermount3", "-u", "-z", mount.Mountpoint).Run()
 		}
 	}
