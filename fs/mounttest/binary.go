@@ -37,6 +37,9 @@ func Main(m *testing.M) {
 // user may run it.
 func Binary(t testing.TB) string {
 	t.Helper()
+	if current.Binary != "" {
+		return current.Binary
+	}
 	if binaryDir == "" {
 		t.Fatal("TestMain must call mounttest.Main")
 	}

@@ -34,40 +34,37 @@ type Mount struct {
 	Home string
 
 	t      testing.TB
-	daemon *exec.Cmd
-	output bytes.Buffer
-	exited chan struct{}
+	daemon Daemon
+	user   User
 }
 
 // Start mounts the store home/store on home/mnt.
 func Start(t testing.TB, home string, flags ...string) *Mount {
 	t.Helper()
 	Require(t)
-	return StartDaemon(t, home, exec.Command(Binary(t), append([]string{"mount", "--foreground", "store", "mnt"}, flags...)...))
+	return Attach(t, home, current.launch(t, home, flags)).As(current.Owner)
 }
 
 // StartDaemon runs, in home, a command that serves "mnt" until it gets SIGTERM.
 func StartDaemon(t testing.TB, home string, daemon *exec.Cmd) *Mount {
 	t.Helper()
 	Require(t)
-	m := &Mount{Home: home, t: t, daemon: daemon, exited: make(chan struct{})}
-	daemon.Dir, daemon.Stdout, daemon.Stderr = home, &m.output, &m.output
-	if err := daemon.Start(); err != nil {
-		t.Fatal(err)
-	}
-	go func() {
-		defer close(m.exited)
-		_ = daemon.Wait() // Stop reads the outcome
-	}()
+	return Attach(t, home, Spawn(t, home, daemon))
+}
+
+// Attach takes charge of a daemon that has been started, and waits until it serves home/mnt.
+func Attach(t testing.TB, home string, daemon Daemon) *Mount {
+	t.Helper()
+	m := &Mount{Home: home, t: t, daemon: daemon}
 	t.Cleanup(func() {
-		if m.running() {
+		if daemon.Running() {
 			m.Stop()
 		}
 		DetachUnder(home)
 	})
 	Eventually(t, "the mount is ready", func() bool {
-		if !m.running() {
-			t.Fatalf("the daemon ended: %s", &m.output)
+		if !daemon.Running() {
+			t.Fatalf("the daemon ended: %s", daemon.Log())
 		}
 		var disk syscall.Statfs_t
 		const fuseMagic = 0x65735546
@@ -80,47 +77,45 @@ func StartDaemon(t testing.TB, home string, daemon *exec.Cmd) *Mount {
 func (m *Mount) Path(name string) string { return filepath.Join(m.Home, "mnt", name) }
 
 // PID is the daemon's process id.
-func (m *Mount) PID() int { return m.daemon.Process.Pid }
+func (m *Mount) PID() int { return m.daemon.PID() }
 
-func (m *Mount) running() bool {
-	select {
-	case <-m.exited:
-		return false
-	default:
-		return true
-	}
-}
+// Log is what the daemon has printed so far.
+func (m *Mount) Log() string { return m.daemon.Log() }
 
-// Stop sends SIGTERM, and fails the test unless the daemon then ends cleanly.
+// Stop ends the daemon, by SIGTERM unless the Setup has another way, and fails the test unless that goes cleanly.
 func (m *Mount) Stop() {
 	m.t.Helper()
-	_ = m.daemon.Process.Signal(syscall.SIGTERM)
-	select {
-	case <-m.exited:
-	case <-time.After(patience):
-		_ = m.daemon.Process.Signal(syscall.SIGQUIT) // prints its goroutines
-		<-m.exited
-	}
-	if !m.daemon.ProcessState.Success() {
-		m.t.Errorf("the daemon ended with %v:\n%s", m.daemon.ProcessState, &m.output)
+	if err := m.daemon.Stop(); err != nil {
+		m.t.Errorf("%v:\n%s", err, m.Log())
 	}
 }
 
 // Kill ends the daemon as a crash would, leaving a stale mount point.
-func (m *Mount) Kill() {
-	_ = m.daemon.Process.Kill()
-	<-m.exited
+func (m *Mount) Kill() { m.end(syscall.SIGKILL) }
+
+func (m *Mount) end(signal syscall.Signal) {
+	if m.daemon.Running() {
+		_ = syscall.Kill(m.PID(), signal)
+	}
+	m.awaitEnd()
+}
+
+func (m *Mount) awaitEnd() {
+	Eventually(m.t, "the daemon has ended", func() bool { return !m.daemon.Running() })
 }
 
 // Try runs a bash script in Home, and returns its output and errors together.
 func (m *Mount) Try(script string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	shell := exec.CommandContext(ctx, "bash", "-c", script)
-	shell.Dir, shell.WaitDelay = m.Home, time.Second
-	shell.Env = append(os.Environ(), "LC_ALL=C")
-	output, err := shell.CombinedOutput()
-	return string(output), err
+	var output bytes.Buffer
+	shell := m.Command(ctx, "bash", "-c", script)
+	shell.Stdout, shell.Stderr = &output, &output
+	err := m.Begin(shell)
+	if err == nil {
+		err = shell.Wait()
+	}
+	return output.String(), err
 }
 
 // Run is Try for a script in which every command must succeed.
