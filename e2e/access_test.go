@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,9 +26,10 @@ func startWithSecret(t *testing.T, flags ...string) *mounttest.Mount {
 		t.Skip("acting as other users takes root")
 	}
 	mounttest.RequirePrograms(t, "setpriv")
-	home := t.TempDir()
-	m := mounttest.Start(t, home, flags...)
-	m.Run("chmod 755 . " + filepath.Dir(home) + "; printf '" + secretRows + "' > a.csv; chmod 644 a.csv; mkdir mnt/t; cp a.csv mnt/t/incoming/")
+	m := mounttest.Start(t, t.TempDir(), flags...)
+	m.Run("printf '" + secretRows + "' > a.csv; chmod 644 a.csv; mkdir mnt/t; cp a.csv mnt/t/incoming/")
+	m = m.AsTester()
+	m.Run("chmod a+rx . ..")
 	return m
 }
 

@@ -13,7 +13,7 @@ import (
 
 func start(t *testing.T) *mounttest.Mount {
 	t.Parallel()
-	return mounttest.Start(t, t.TempDir())
+	return mounttest.Start(t, t.TempDir(), site.flags...)
 }
 
 func TestMountAfterACrash(t *testing.T) {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -20,7 +18,7 @@ func sampleRows() (all, filtered string) {
 	notes := []string{"", "plain", `"a, b"`, `"say ""hi"""`, "Köln"}
 	var everything, some strings.Builder
 	const header = "id,n,note\n"
-	for id := range 200_000 {
+	for id := range site.readerRows {
 		n := random.IntN(1000)
 		row := fmt.Sprintf("%d,%d,%s\n", id, n, notes[random.IntN(len(notes))])
 		if everything.WriteString(row); n > 500 {
@@ -35,7 +33,7 @@ func TestResultsReadLikeRealFiles(t *testing.T) {
 	compareReaders(t, []string{
 		"cat out.csv", "head -1 out.csv", "head -n -1 out.csv", "tail -c 2 out.csv", "tail -n 3000 out.csv", "tac out.csv",
 		"wc -c out.csv", "wc < out.csv", "stat -c %s out.csv", "grep -c hi out.csv", "sed -n '$p' out.csv",
-		"awk -F, '{s += $2} END {print s}' out.csv", "sort -r out.csv", "dd if=out.csv bs=999 skip=700 count=50 status=none",
+		"awk -F, '{s += $2} END {print s}' out.csv", "sort -r out.csv", "dd if=out.csv bs=999 skip=70 count=50 status=none",
 		"tar c out.csv | tar xO", `cp out.csv "$OLDPWD/copy"; cat "$OLDPWD/copy"`, `rsync -I out.csv "$OLDPWD/copy"; cat "$OLDPWD/copy"`,
 		`python3 -c "import mmap, os; os.write(1, mmap.mmap(os.open('out.csv', 0), 0, prot=mmap.PROT_READ)[-50000:])"`,
 		`python3 -c "import os; f = os.open('out.csv', 0); [os.sendfile(1, f, None, 1 << 16) for _ in range(2000)]"`,
@@ -52,16 +50,14 @@ func compareReaders(t *testing.T, readers []string) {
 	m := start(t)
 	all, filtered := sampleRows()
 	m.Run("mkdir all filtered mnt/t mnt/quiet")
-	for dir, content := range map[string]string{"all": all, "filtered": filtered} {
-		if err := os.WriteFile(filepath.Join(m.Home, dir, "out.csv"), []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	m.WriteFile("all/out.csv", all)
+	m.WriteFile("filtered/out.csv", filtered)
 	m.Run("cp all/out.csv mnt/t/incoming/; cp all/out.csv mnt/quiet/incoming/")
 	defer keepLoading(t, m, func(int) string { return "id,n,note\n-1,0,late\n" })()
+	user := m.As(site.reader)
 	for _, reader := range readers {
 		for real, result := range map[string]string{"all": "mnt/quiet/query", "filtered": "'mnt/t/query/n>500'"} {
-			if m.Run("cd "+result+"; "+reader) != m.Run("cd "+real+"; "+reader) {
+			if user.Run("cd "+result+"; "+reader) != user.Run("cd "+real+"; "+reader) {
 				t.Errorf("%s in %s differs from a real file", reader, result)
 			}
 		}
@@ -94,7 +90,7 @@ func TestGrowingResultHoldsWholeLoads(t *testing.T) {
 		for _, reader := range []string{
 			"cat $f", "tac $f | tac", "tail -n +1 $f", "grep . $f", "cp -f $f copy; cat copy", "rsync -I $f copy; cat copy", "tar c $f | tar xO",
 		} {
-			got, want := m.Run("set -o pipefail; f=mnt/t/query/out.csv; "+reader), file(-1)
+			got, want := m.As(site.reader).Run("set -o pipefail; f=mnt/t/query/out.csv; "+reader), file(-1)
 			for i := 0; len(want) < len(got); i++ {
 				want += strings.TrimPrefix(file(i), "n\n")
 			}
