@@ -28,7 +28,7 @@ func startWithSecret(t *testing.T, flags ...string) *mounttest.Mount {
 	mounttest.RequirePrograms(t, "setpriv")
 	m := mounttest.Start(t, t.TempDir(), flags...)
 	m.Run("printf '" + secretRows + "' > a.csv; chmod 644 a.csv; mkdir mnt/t; cp a.csv mnt/t/incoming/")
-	m = m.AsTester()
+	m = m.As(mounttest.User{Inside: m.User().Inside}) // root, who can become anyone
 	m.Run("chmod a+rx . ..")
 	return m
 }

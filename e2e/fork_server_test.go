@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"sync"
+	"syscall"
 	"testing"
 
 	"example.com/tablefs/fs/mounttest"
@@ -15,33 +18,49 @@ import (
 var forkServerSource string
 
 // forkServer runs Python scripts without importing their modules each time, which takes seconds under emulation.
+// It serves one script at a time, and ends with the tests, at the end of its input.
 type forkServer struct {
-	t        *testing.T
 	requests *json.Encoder
 	replies  *json.Decoder
 }
 
-func startForkServer(t *testing.T, m *mounttest.Mount, interpreter, prelude string) forkServer {
+// forkServers has the server of each writer, by name.
+var forkServers sync.Map
+
+func forkServerOf(t *testing.T, w writer) forkServer {
 	t.Helper()
+	if server, ok := forkServers.Load(w.name); ok {
+		return server.(forkServer)
+	}
+	interpreter := "python3"
+	if w.dataPython {
+		interpreter = mounttest.DataPython(t)
+	}
 	mounttest.RequirePrograms(t, interpreter)
-	server := m.Command(t.Context(), "env", "--default-signal", interpreter, "-W", "ignore", "-c", forkServerSource, prelude)
-	server.Stderr = os.Stderr
-	requests, inErr := server.StdinPipe()
-	replies, outErr := server.StdoutPipe()
-	if err := errors.Join(inErr, outErr, m.Begin(server)); err != nil {
+	python := exec.Command("env", "--default-signal", interpreter, "-W", "ignore", "-c", forkServerSource, w.prelude)
+	python.Stderr = os.Stderr
+	requests, inErr := python.StdinPipe()
+	replies, outErr := python.StdoutPipe()
+	if err := errors.Join(inErr, outErr, python.Start()); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = server.Wait() }) // the end of the test has killed it
-	return forkServer{t, json.NewEncoder(requests), json.NewDecoder(replies)}
+	server := forkServer{json.NewEncoder(requests), json.NewDecoder(replies)}
+	forkServers.Store(w.name, server)
+	return server
 }
 
-func (s forkServer) begin(script string) job {
-	s.t.Helper()
+// begin starts a script where the mount's commands run, and as their user.
+func (s forkServer) begin(t *testing.T, m *mounttest.Mount, script string) job {
+	t.Helper()
+	request := struct {
+		Script, Dir, Namespace string
+		User                   *syscall.Credential
+	}{script, m.Home, m.Namespace(), m.User().Credential}
 	var pid int
-	if err := errors.Join(s.requests.Encode(script), s.replies.Decode(&pid)); err != nil {
-		s.t.Fatal(err)
+	if err := errors.Join(s.requests.Encode(request), s.replies.Decode(&pid)); err != nil {
+		t.Fatal(err)
 	}
-	return newJob(s.t, pid, func() (string, error) {
+	return newJob(t, pid, func() (string, error) {
 		var end struct {
 			Output string
 			Status int

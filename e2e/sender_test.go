@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -33,12 +34,8 @@ func newSender(t *testing.T, m *mounttest.Mount, w writer) *sender {
 		s.begin = func(in string) job { return beginScript(t, m, "IN="+in+"\n"+w.script) }
 		return s
 	}
-	interpreter := "python3"
-	if w.dataPython {
-		interpreter = mounttest.DataPython(t)
-	}
-	server := startForkServer(t, m, interpreter, w.prelude)
-	s.begin = func(in string) job { return server.begin(strings.ReplaceAll(w.script, "$IN", in)) }
+	server := forkServerOf(t, w)
+	s.begin = func(in string) job { return server.begin(t, m, strings.ReplaceAll(w.script, "$IN", in)) }
 	return s
 }
 
@@ -63,7 +60,10 @@ func (s *sender) interrupt(table, content string, signal syscall.Signal, after i
 		output, err := sending.wait()
 		ended <- fmt.Sprint(err, ": ", output)
 	}()
-	for len(ended) == 0 && bytesWritten(s.t, s.m.PID())-before < after {
+	for ; len(ended) == 0 && spooled < after; spooled = bytesWritten(s.t, s.m.PID()) - before {
+		if spooled == 0 {
+			time.Sleep(3 * time.Millisecond) // the writer is still starting, and needs the processor
+		}
 		time.Sleep(time.Millisecond)
 	}
 	_ = syscall.Kill(-sending.leader, signal) // it may have ended
@@ -74,10 +74,14 @@ func (s *sender) interrupt(table, content string, signal syscall.Signal, after i
 	return spooled
 }
 
-// beginScript starts bash in a process group of its own, with no signal ignored.
+// beginScript starts bash in a process group of its own.
 func beginScript(t *testing.T, m *mounttest.Mount, script string) job {
 	t.Helper()
-	shell := m.Command(context.Background(), "env", "--default-signal", "bash", "-ec", script)
+	command := []string{"bash", "-ec", script}
+	if signal.Ignored(syscall.SIGINT) { // as when the tests run in a script's background
+		command = append([]string{"env", "--default-signal"}, command...)
+	}
+	shell := m.Command(context.Background(), command[0], command[1:]...)
 	var output strings.Builder // makes Wait last until every process of the group has ended
 	shell.Stdout, shell.Stderr, shell.WaitDelay, shell.SysProcAttr.Setpgid = &output, &output, time.Minute, true
 	if err := m.Begin(shell); err != nil {

@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -73,13 +75,28 @@ with open('$IN/a.csv', 'wb') as f:
 	duckDB("duckdb onto its own file", `open('$IN/a.csv', 'w').close()`),
 }
 
-// eachWriter gives every writer a mount of its own.
-func eachWriter(t *testing.T, test func(*testing.T, *mounttest.Mount, *sender)) {
-	for _, w := range writers {
+// eachWriter lends every writer one of a few mounts, since starting one is slow under emulation. The test gets a
+// function that creates a table. It does the owner's part in this process, for the same reason.
+func eachWriter(t *testing.T, test func(t *testing.T, m *mounttest.Mount, s *sender, newTable func() string)) {
+	mounts := make(chan *mounttest.Mount, 3)
+	for range cap(mounts) {
+		mounts <- mounttest.Start(t, t.TempDir(), site.flags...)
+	}
+	for i, w := range writers {
 		t.Run(w.name, func(t *testing.T) {
 			mounttest.RequirePrograms(t, w.needs...)
-			m := start(t)
-			test(t, m, newSender(t, m.As(site.writer), w))
+			t.Parallel()
+			m := (<-mounts).In(t)
+			defer func() { mounts <- m }()
+			tables := 0
+			test(t, m, newSender(t, m.As(site.writer), w), func() string {
+				tables++
+				table := fmt.Sprintf("w%d_%d", i, tables)
+				if err := os.Mkdir(m.Path(table), 0o700); err != nil {
+					t.Fatal(err)
+				}
+				return table
+			})
 		})
 	}
 }
@@ -97,12 +114,12 @@ func numberedRows(from, to int) string {
 const numberedHeader = "id,note\n"
 
 func TestEveryWriterLoadsOnce(t *testing.T) {
-	eachWriter(t, func(t *testing.T, m *mounttest.Mount, s *sender) {
+	eachWriter(t, func(t *testing.T, m *mounttest.Mount, s *sender, newTable func() string) {
 		random := rand.New(rand.NewPCG(3, 4))
-		m.Run(fmt.Sprintf("mkdir mnt/t{1..%d}", site.goodFiles))
+		logged := readFile(t, m.Path("_errors.log"))
 		for i := 1; i <= site.goodFiles; i++ {
 			// The first takes several writes of any tool, and most of the others are small.
-			table, rows := fmt.Sprint("t", i), 3000
+			table, rows := newTable(), 3000
 			if i > 1 {
 				rows = 1 + random.IntN(2<<(i%10))
 			}
@@ -113,17 +130,35 @@ func TestEveryWriterLoadsOnce(t *testing.T) {
 				sent = strings.TrimSuffix(content, "\n")
 			}
 			output, err := s.send(table, sent).wait()
-			got := m.Run(`cd mnt/` + table + `; cat query/out.csv; awk -F, 'NR > 1 && $4 != 0 {print $2, $3, $4}' loads.csv
-				shopt -s nullglob dotglob; echo incoming/* rejected/*`)
-			if want := fmt.Sprintf("%sa.csv loaded %d\n\n", content, rows); err != nil || got != want {
+			if got := readFile(t, m.Path(table+"/query/out.csv")); err != nil || got != content {
 				site.count(goodRefused)
-				t.Errorf("%s, of %d bytes: %v: %s\nthe table and its loads end %q", table, len(sent), err, output, ending(got))
+				t.Errorf("a file of %d bytes: %v: %s; the table has %d, ending %q", len(sent), err, output, len(got), ending(got))
 				continue
 			}
 			site.count(goodLoaded)
+			expectOneLoad(t, m, table, rows)
 		}
-		m.Expect("cat mnt/_errors.log", "")
+		if now := readFile(t, m.Path("_errors.log")); now != logged {
+			t.Errorf("_errors.log has: %s", strings.TrimPrefix(now, logged))
+		}
 	})
+}
+
+// loadWithRows matches the file, status and rows of a line of loads.csv.
+var loadWithRows = regexp.MustCompile(`(?m)^\d*,([^,]*,[^,]*,[1-9]\d*),`)
+
+// expectOneLoad checks that a table has loaded a.csv once, and keeps no file.
+func expectOneLoad(t *testing.T, m *mounttest.Mount, table string, rows int) {
+	t.Helper()
+	loads := readFile(t, m.Path(table+"/loads.csv"))
+	if found := loadWithRows.FindAllStringSubmatch(loads, -1); len(found) != 1 || found[0][1] != fmt.Sprint("a.csv,loaded,", rows) {
+		t.Errorf("want one load of %d rows:\n%s", rows, loads)
+	}
+	for _, dir := range []string{"/incoming", "/rejected"} {
+		if files, err := os.ReadDir(m.Path(table + dir)); err != nil || len(files) > 0 {
+			t.Errorf("%s has %v: %v", table+dir, files, err)
+		}
+	}
 }
 
 func ending(text string) string { return text[max(0, len(text)-60):] }
@@ -131,23 +166,24 @@ func ending(text string) string { return text[max(0, len(text)-60):] }
 func TestEveryWriterFailsOnABadFile(t *testing.T) {
 	const badRow = "1,too,many,fields\n"
 	last := numberedHeader + numberedRows(0, 100) + badRow
-	early, long := last+numberedRows(100, 16_000), ""
+	early, long := last+numberedRows(100, 3000), ""
 	if !site.slow {
+		early = last + numberedRows(100, 16_000)
 		// A writer may run 64 MiB ahead of the loader, so only a longer file is sure to fail a write.
 		long = last + numberedRows(100, 600_000)
 	}
-	eachWriter(t, func(t *testing.T, m *mounttest.Mount, s *sender) {
+	eachWriter(t, func(t *testing.T, m *mounttest.Mount, s *sender, newTable func() string) {
 		files := map[string]string{"last": last}
 		if !s.ignoresClose {
 			files["early"] = early
 		} else if long != "" {
 			files["early"] = long
 		}
-		for table, content := range files {
-			m.Run("mkdir mnt/" + table)
+		for fault, content := range files {
+			table := newTable()
 			output, err := s.send(table, content).wait()
-			if err == nil && (table == "early" || !s.ignoresClose) {
-				t.Errorf("%s: the writer succeeded: %s", table, output)
+			if err == nil && (fault == "early" || !s.ignoresClose) {
+				t.Errorf("%s: the writer succeeded: %s", fault, output)
 			}
 			m.Expect("ls a.csv; cd mnt/"+table+"; cat query/out.csv | tail -n +2; grep -l 'line 102' rejected/*.error | wc -l", "a.csv\n1\n")
 		}
@@ -155,19 +191,18 @@ func TestEveryWriterFailsOnABadFile(t *testing.T) {
 }
 
 func TestEveryKilledWriterLoadsNothing(t *testing.T) {
-	eachWriter(t, func(t *testing.T, m *mounttest.Mount, s *sender) {
-		const mostRows = 1 << 18
+	rows := numberedRows(0, 150_000)
+	eachWriter(t, func(t *testing.T, m *mounttest.Mount, s *sender, newTable func() string) {
 		random := rand.New(rand.NewPCG(5, 6))
-		rows, loadedBytes := 1<<12, 0
-		for done, attempt := 0, 0; done < site.interruptions; attempt++ {
-			table, signal := fmt.Sprint("t", attempt), site.signals[done%len(site.signals)]
-			// Ids of varied lengths move the rows against the writer's blocks.
-			first := random.IntN(1000)
-			content := numberedHeader + numberedRows(first, first+rows)
-			m.Run("mkdir mnt/" + table)
-			spooled := s.interrupt(table, content, signal, 16<<10+random.IntN(240<<10))
-			loaded := m.Run("cat mnt/" + table + "/query/out.csv")
-			loadedBytes += len(loaded)
+		size, results := 400<<10, map[string]int{}
+		for done := 0; done < site.interruptions; {
+			table, signal := newTable(), site.signals[done%len(site.signals)]
+			// A varied first row moves the rows against the writer's blocks.
+			content := numberedHeader + linesAround(rows, random.IntN(100<<10), size)
+			spooled := s.interrupt(table, content, signal, 16<<10+random.IntN(160<<10))
+			result := m.Path(table + "/query/out.csv")
+			loaded := readFile(t, result)
+			results[result] = len(loaded)
 
 			switch {
 			case loaded != content && strings.Count(loaded, "\n") > 1:
@@ -176,17 +211,26 @@ func TestEveryKilledWriterLoadsNothing(t *testing.T) {
 				site.count(nothingLoaded)
 			case signal == s.defers:
 				site.count(signalDeferred)
-			case rows < mostRows: // the writer outran the signal
-				rows += rows / 2
+			case 2*size < len(rows): // the writer outran the signal
+				size += size / 2
 				continue
 			default:
 				t.Fatalf("%v never came in mid-file", signal)
 			}
 			done++
 		}
-		// Nothing loaded late.
-		m.Expect("cat mnt/t*/query/out.csv | wc -c", fmt.Sprintln(loadedBytes))
+		for result, size := range results {
+			if now := readFile(t, result); len(now) != size {
+				t.Errorf("%s grew later, from %d bytes to %d", result, size, len(now))
+			}
+		}
 	})
+}
+
+// linesAround returns the lines of a text that hold its bytes from one offset on, for a length.
+func linesAround(text string, from, length int) string {
+	to := from + length
+	return text[strings.LastIndexByte(text[:from], '\n')+1 : to+strings.IndexByte(text[to:], '\n')+1]
 }
 
 // judgePart fails the test for an interrupted file that loaded, unless its rows are whole and the daemon could not know.

@@ -73,6 +73,13 @@ func Attach(t testing.TB, home string, daemon Daemon) *Mount {
 	return m
 }
 
+// In returns the same mount for a subtest, to which its failures then go.
+func (m *Mount) In(t testing.TB) *Mount {
+	other := *m
+	other.t = t
+	return &other
+}
+
 // Path gives the full path of a name in the mount.
 func (m *Mount) Path(name string) string { return filepath.Join(m.Home, "mnt", name) }
 

@@ -28,8 +28,16 @@ func (m *Mount) As(user User) *Mount {
 	return &other
 }
 
-// AsTester is As for the user who runs the tests, in the present user's pid namespace.
-func (m *Mount) AsTester() *Mount { return m.As(User{Inside: m.user.Inside}) }
+// User is who runs the mount's commands.
+func (m *Mount) User() User { return m.user }
+
+// Namespace is the path of the pid namespace in which they run, or "" for that of the tests.
+func (m *Mount) Namespace() string {
+	if !m.user.Inside {
+		return ""
+	}
+	return fmt.Sprintf("/proc/%d/ns/pid", m.PID())
+}
 
 // Command prepares a program to run in Home. Begin starts it.
 func (m *Mount) Command(ctx context.Context, program string, arguments ...string) *exec.Cmd {
@@ -48,7 +56,7 @@ func (m *Mount) Begin(command *exec.Cmd) error {
 	if !m.user.Inside {
 		return command.Start()
 	}
-	namespace, err := os.Open(fmt.Sprintf("/proc/%d/ns/pid", m.PID()))
+	namespace, err := os.Open(m.Namespace())
 	if err != nil {
 		return err
 	}
