@@ -34,7 +34,7 @@ func TestResultsReadLikeRealFiles(t *testing.T) {
 		"cat out.csv", "head -1 out.csv", "head -n -1 out.csv", "tail -c 2 out.csv", "tail -n 3000 out.csv", "tac out.csv",
 		"wc -c out.csv", "wc < out.csv", "stat -c %s out.csv", "grep -c hi out.csv", "sed -n '$p' out.csv",
 		"awk -F, '{s += $2} END {print s}' out.csv", "sort -r out.csv", "dd if=out.csv bs=999 skip=70 count=50 status=none",
-		"tar c out.csv | tar xO", `cp out.csv "$OLDPWD/copy"; cat "$OLDPWD/copy"`, `rsync -I out.csv "$OLDPWD/copy"; cat "$OLDPWD/copy"`,
+		"tar c out.csv | tar xO", `cp -f out.csv "$OLDPWD/copy"; cat "$OLDPWD/copy"`, `rsync -I out.csv "$OLDPWD/copy"; cat "$OLDPWD/copy"`,
 		`python3 -c "import mmap, os; os.write(1, mmap.mmap(os.open('out.csv', 0), 0, prot=mmap.PROT_READ)[-50000:])"`,
 		`python3 -c "import os; f = os.open('out.csv', 0); [os.sendfile(1, f, None, 1 << 16) for _ in range(2000)]"`,
 		"rg -n Köln out.csv", "rg --mmap -c hi out.csv", `cmp out.csv "$OLDPWD/all/out.csv" || echo differs`,
@@ -68,10 +68,14 @@ func compareReaders(t *testing.T, readers []string) {
 // keepLoading drops file after file into the table t until stop is called.
 func keepLoading(t *testing.T, m *mounttest.Mount, file func(int) string) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
+	pause := 0.02
+	if site.slow {
+		pause = 0.3
+	}
 	var loading sync.WaitGroup
 	loading.Go(func() {
 		for i := 0; ctx.Err() == nil; i++ {
-			if output, err := m.Try(fmt.Sprintf("printf '%s' > mnt/t/incoming/%d.csv; sleep 0.02", file(i), i)); err != nil || output != "" {
+			if output, err := m.Try(fmt.Sprintf("printf '%s' > mnt/t/incoming/%d.csv; sleep %g", file(i), i, pause)); err != nil || output != "" {
 				t.Errorf("load %d: %v: %s", i, err, output)
 			}
 		}
@@ -86,7 +90,7 @@ func TestGrowingResultHoldsWholeLoads(t *testing.T) {
 	file := func(i int) string { return "n\n" + strings.Repeat(fmt.Sprintln(i), rowsPerLoad) }
 	m.Run("mkdir mnt/t; printf '" + file(-1) + "' > mnt/t/incoming/first.csv")
 	defer keepLoading(t, m, file)()
-	for range 5 {
+	for range site.readerRounds {
 		for _, reader := range []string{
 			"cat $f", "tac $f | tac", "tail -n +1 $f", "grep . $f", "cp -f $f copy; cat copy", "rsync -I $f copy; cat copy", "tar c $f | tar xO",
 		} {

@@ -61,10 +61,7 @@ func (s *sender) interrupt(table, content string, signal syscall.Signal, after i
 		ended <- fmt.Sprint(err, ": ", output)
 	}()
 	for ; len(ended) == 0 && spooled < after; spooled = bytesWritten(s.t, s.m.PID()) - before {
-		if spooled == 0 {
-			time.Sleep(3 * time.Millisecond) // the writer is still starting, and needs the processor
-		}
-		time.Sleep(time.Millisecond)
+		time.Sleep(site.pollPause)
 	}
 	_ = syscall.Kill(-sending.leader, signal) // it may have ended
 	spooled = bytesWritten(s.t, s.m.PID()) - before

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"syscall"
+	"time"
 
 	"example.com/tablefs/fs/mounttest"
 )
@@ -19,7 +20,9 @@ type conditions struct {
 	// Each writer sends goodFiles, and gets interruptions of the signals in turn.
 	goodFiles, interruptions int
 	signals                  []syscall.Signal
-	readerRows               int
+	readerRows, readerRounds int
+	// pollPause lies between two looks at a writer's progress, which take the processor from it.
+	pollPause time.Duration
 
 	count func(outcome)
 }
@@ -30,6 +33,8 @@ var site = conditions{
 	interruptions: 3,
 	signals:       []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT},
 	readerRows:    200_000,
+	readerRounds:  5,
+	pollPause:     time.Millisecond,
 	count:         func(outcome) {},
 }
 

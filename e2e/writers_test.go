@@ -194,7 +194,7 @@ func TestEveryKilledWriterLoadsNothing(t *testing.T) {
 	rows := numberedRows(0, 150_000)
 	eachWriter(t, func(t *testing.T, m *mounttest.Mount, s *sender, newTable func() string) {
 		random := rand.New(rand.NewPCG(5, 6))
-		size, results := 400<<10, map[string]int{}
+		size, results := 600<<10, map[string]int{}
 		for done := 0; done < site.interruptions; {
 			table, signal := newTable(), site.signals[done%len(site.signals)]
 			// A varied first row moves the rows against the writer's blocks.

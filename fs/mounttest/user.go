@@ -33,7 +33,7 @@ func (m *Mount) User() User { return m.user }
 
 // Namespace is the path of the pid namespace in which they run, or "" for that of the tests.
 func (m *Mount) Namespace() string {
-	if !m.user.Inside {
+	if !m.user.Inside || !m.daemon.Running() { // the namespace ends with the daemon
 		return ""
 	}
 	return fmt.Sprintf("/proc/%d/ns/pid", m.PID())
@@ -53,10 +53,11 @@ func (m *Mount) Command(ctx context.Context, program string, arguments ...string
 
 // Begin starts a Command in the user's pid namespace.
 func (m *Mount) Begin(command *exec.Cmd) error {
-	if !m.user.Inside {
+	path := m.Namespace()
+	if path == "" {
 		return command.Start()
 	}
-	namespace, err := os.Open(m.Namespace())
+	namespace, err := os.Open(path)
 	if err != nil {
 		return err
 	}
