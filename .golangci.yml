@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [matrix]
 linters:
   default: standard
   enable: [misspell, unconvert, wastedassign]

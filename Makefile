@@ -3,7 +3,7 @@ export CGO_ENABLED = 0
 DIST = dist
 ARCHITECTURES = amd64 arm64
 
-.PHONY: build install uninstall dist test stress interop lint demo bench clean
+.PHONY: build install uninstall dist test stress interop matrix lint demo bench clean
 
 build:
 	packaging/build bin
@@ -43,8 +43,13 @@ interop:
 	$(GO) test -tags interop -count 1 -timeout 30m -run TestInstalled ./e2e
 	cd bench && CGO_ENABLED=1 $(GO) test ./differential -queries 10000
 
+# Takes KERNELS, SETUP, TEST and FILES; see the script.
+matrix:
+	scripts/matrix
+
 lint:
 	$(GO) vet ./...
+	$(GO) vet -tags matrix ./e2e
 	GOARCH=arm64 $(GO) vet ./...
 	golangci-lint run ./...
 	cd bench && CGO_ENABLED=1 $(GO) vet ./... && CGO_ENABLED=1 golangci-lint run ./...
