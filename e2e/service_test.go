@@ -94,6 +94,7 @@ func TestMountHelperKeepsAStoreItsOwners(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("needs root")
 	}
+	mounttest.RequirePrograms(t, "fusermount3") // for the other user
 	m := startWithHelper(t)
 	m.Run("chmod 755 . ..; install -d -o nobody -m 700 theirs dir")
 	if got, err := m.Try("./mount.tablefs theirs dir"); err == nil || !strings.Contains(got, "add the option setuid=65534") {
