@@ -37,12 +37,12 @@ func testBlindnessIsReported(t *testing.T) {
 	m, writing := startWithTable(t)
 	writing.Run(`printf 'n\n1\n' | cat > mnt/t/incoming/a.csv`)
 	m.Expect("cat mnt/t/query/out.csv", "n\n1\n")
-	status, _ := m.Try("tablefs status store") // it fails if it has something to say
-	if strings.Contains(status, warning) != site.blind || !site.blind && status != "" {
-		t.Errorf("blind is %v, and the status: %q", site.blind, status)
+	status, blind := m.Run("tablefs status store"), site.blind || site.warns
+	if strings.Contains(status, warning) != blind || !blind && status != "" {
+		t.Errorf("blind is %v, and the status: %q", blind, status)
 	}
-	if log := m.Log(); strings.Contains(log, warning) != site.blind {
-		t.Errorf("blind is %v, and the log:\n%s", site.blind, log)
+	if log := m.Log(); strings.Contains(log, warning) != blind {
+		t.Errorf("blind is %v, and the log:\n%s", blind, log)
 	}
 }
 

@@ -27,6 +27,8 @@ type setup struct {
 	hidepid               bool
 	// blindOn lists the kernels on which the daemon has no full source of exits.
 	blindOn []string
+	// warns says that the daemon reports that, although it sees the ends that these tests bring about.
+	warns bool
 	// signals are those that interrupt writers, if not all.
 	signals []syscall.Signal
 	// tests run besides commonTests.
@@ -46,7 +48,7 @@ var setups = []setup{
 	{name: "container-outside", launch: inContainer, writer: byPrimaryGroup(aWriter), reader: byPrimaryGroup(aReader),
 		blindOn: []string{"6.1", "6.12"}},
 	{name: "container-inside", launch: inContainer, owner: inside(mounttest.User{}), writer: inside(aWriter), reader: inside(aReader),
-		signals: []syscall.Signal{syscall.SIGKILL}, tests: accessTests},
+		warns: true, signals: []syscall.Signal{syscall.SIGKILL}, tests: accessTests},
 	{name: "plain", launch: byCommand, owner: theOwner, blindOn: []string{"6.1"}, tests: accessTests},
 }
 
@@ -105,7 +107,7 @@ func (s setup) enter(t *testing.T, kernel string, count func(outcome)) {
 	usual := site
 	t.Cleanup(func() { site = usual })
 	site = conditions{
-		writer: s.owner, reader: s.owner, blind: slices.Contains(s.blindOn, kernel), slow: true,
+		writer: s.owner, reader: s.owner, blind: slices.Contains(s.blindOn, kernel), warns: s.warns, slow: true,
 		goodFiles: *filesFlag, interruptions: *filesFlag, signals: usual.signals, readerRows: 10_000, readerRounds: 2,
 		pollPause: 3 * time.Millisecond, count: count,
 	}

@@ -14,6 +14,8 @@ type conditions struct {
 	writer, reader mounttest.User
 	// blind says that the daemon has no full source of exits, so whole rows of an interrupted file may load.
 	blind bool
+	// warns says that it reports so, even if the tests do not suffer from it.
+	warns bool
 	// slow leaves out the files that take long under emulation.
 	slow bool
 

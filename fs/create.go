@@ -22,6 +22,7 @@ func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 			return err
 		}
 		n := f.newFileNode(r.path)
+		n.provisional = in.Mode&0o777 == 0o600 && in.Flags&syscall.O_EXCL == 0
 		d, err := f.createDrop(r, n, creator, f.replacesGhost(r, name))
 		if err != nil {
 			return err

@@ -152,6 +152,13 @@ func (d *drop) judge() error {
 	case !d.judged:
 		d.setVerdict(d.prepare(wait.Unless(d.ctx, d.fs.overstayed)))
 	}
+	// Other processes wait for a prepared file for a few seconds from its last Prepare.
+	remind := func() {
+		if _, loads := d.sink.(views.Loader); loads && d.verdict == nil {
+			d.setVerdict(d.prepare(d.ctx))
+		}
+	}
 	// An interruption explains a torn last row better than the row does.
-	return cmp.Or(d.watch.Await(d.verdict != nil), d.verdict)
+	interrupted := d.watch.Await(d.verdict != nil, remind)
+	return cmp.Or(interrupted, d.verdict)
 }

@@ -48,7 +48,7 @@ type node struct {
 	// was opened, as NFS version 3 does, whose server closes a file at any pause.
 	unopened, unheld bool
 	// faint marks a ghost that does not answer stat. provisional marks a file whose writer
-	// set its mode to 0600, as install does before it comes back to stat it and set the real one.
+	// chose the mode 0600, as install and rsync --inplace do before they stat it and set the real one.
 	faint, provisional bool
 }
 

@@ -16,12 +16,13 @@ type Watch interface {
 type Machine struct {
 	connector   *connector // nil if it is not to be had, or not needed
 	keepsStatus bool
+	slowness    int
 }
 
 // Open finds a source of exits. The connector wakes the daemon at each exit on the machine, so
 // it is taken only if the kernel is old, or if other users' processes will have to be followed.
 func Open(otherUsers bool) *Machine {
-	m := &Machine{keepsStatus: pidfdKeepsStatus()}
+	m := &Machine{keepsStatus: pidfdKeepsStatus(), slowness: slowness()}
 	if otherUsers || !m.keepsStatus {
 		m.connector = subscribe()
 	}
@@ -37,6 +38,9 @@ func (m *Machine) Close() {
 
 // SeesExits reports whether a Watch is sure to learn how its process ended.
 func (m *Machine) SeesExits() bool { return m.connector != nil || m.keepsStatus }
+
+// Slowness is how many times slower than an ordinary one this machine is, and at least 1.
+func (m *Machine) Slowness() int { return max(1, m.slowness) }
 
 // Watch starts to follow a thread that has not ended. It returns nil if it cannot.
 func (m *Machine) Watch(thread ID) Watch {
@@ -56,6 +60,7 @@ func (*Machine) Status(process ID) Status                { return process.Status
 func (*Machine) Worked(process ID) time.Duration         { return process.Worked() }
 func (*Machine) Alive(process ID) bool                   { return process.Alive() }
 func (*Machine) Parent(process ID) ID                    { return process.Parent() }
+func (*Machine) Saturated() bool                         { return saturated() }
 func (*Machine) Newest() ID                              { return Newest() }
 func (*Machine) Writes(process ID, file File) Answer     { return process.Writes(file) }
 func (*Machine) Heir(process ID, file File) ID           { return process.Heir(file) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"syscall"
+	"time"
 
 	"example.com/tablefs/fs/proc"
 	"example.com/tablefs/internal/fault"
@@ -114,7 +115,16 @@ func (f *File) noteEnding(c Caller) bool {
 // killedInMidRow needs no sight of the closer: the signal that kills a process is still pending when it
 // closes its files. A harmless one can arrive at that moment too, so it counts only beside a torn row.
 func (f *File) killedInMidRow(c Caller) bool {
-	return f.shape.torn() && c.Descriptors == f.lastWriter && c.Signalled(signalWait)
+	if !f.shape.torn() || c.Descriptors != f.lastWriter && !f.isOpener(c) {
+		return false
+	}
+	// Each close has a few more waits at least, so that the last is not left with none.
+	for spare := max(spareSignalWaits-f.signalWaits, spareSignalWaits/5); !c.Signalled(signalWait); spare-- {
+		if f.signalWaits++; spare == 0 || !f.policy.probe.Saturated() {
+			return false
+		}
+	}
+	return true
 }
 
 // collect judges the leavers whose status has come.
@@ -153,15 +163,15 @@ func (f *File) Doubted() bool {
 
 // Await returns the reason to reject a released file, if the ends of its writers give one.
 // It takes a moment if the opener lives on. refused says that the file has a fault of its own,
-// which would explain a failure.
-func (f *File) Await(refused bool) error {
-	late := f.lateDeath(f.awaitOpener(), refused)
+// which would explain a failure. remind is called now and then during a long wait.
+func (f *File) Await(refused bool, remind func()) error {
+	late := f.lateDeath(f.awaitOpener(remind), refused)
 	f.collect(true)
 	return cmp.Or(f.failure, late)
 }
 
 // awaitOpener tells how the opener ends, if it does within its grace.
-func (f *File) awaitOpener() proc.State {
+func (f *File) awaitOpener(remind func()) proc.State {
 	if f.watch == nil {
 		return proc.State{}
 	}
@@ -173,16 +183,21 @@ func (f *File) awaitOpener() proc.State {
 	}
 	f.mu.Unlock()
 	probe, began := f.policy.probe, f.policy.now()
-	worked := probe.Worked(f.opener.Process)
+	slowness, reminded := time.Duration(probe.Slowness()), began
+	unwound := probe.Worked(f.opener.Process) + slowness*unwindingWork
 	for wait := exitGrace; ; wait = graceStep {
 		state := f.watch.Wait(ctx, wait)
-		if state.Phase >= proc.Ending || ctx.Err() != nil || f.policy.now().Sub(began) >= longestGrace {
+		now := f.policy.now()
+		if state.Phase >= proc.Ending || ctx.Err() != nil || now.Sub(began) >= min(slowness*longestGrace, slowestGrace) {
 			return state
+		} else if now.Sub(reminded) >= remindEvery {
+			reminded = now
+			remind()
 		}
 		// It may yet be on its way out if it has given up its handler, as Python does before it frees
 		// its modules, if a busy machine has hardly let it run, or if none of that can be seen.
 		status := probe.Status(f.opener.Process)
-		if status.Program != "" && !f.droppedHandler(status) && (!status.Runnable || probe.Worked(f.opener.Process)-worked >= unwindingWork) {
+		if status.Program != "" && !f.droppedHandler(status) && (!status.Runnable || probe.Worked(f.opener.Process) >= unwound) {
 			return f.watch.Wait(ctx, 0)
 		}
 	}

@@ -46,6 +46,7 @@ type machine struct {
 	processes map[proc.ID]*fakeProcess
 	policy    *Policy
 	watches   int
+	slowness  int
 }
 
 func newMachine(s sight) *machine {
@@ -92,6 +93,8 @@ func (m *machine) shown(id proc.ID, visible bool) *fakeProcess {
 }
 
 func (m *machine) SeesExits() bool              { return m.exits }
+func (m *machine) Slowness() int                { return max(1, m.slowness) }
+func (m *machine) Saturated() bool              { return true }
 func (m *machine) Worked(proc.ID) time.Duration { return 0 }
 func (m *machine) Newest() proc.ID              { return proc.ID(100 + len(m.processes)) }
 

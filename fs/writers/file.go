@@ -31,8 +31,8 @@ type File struct {
 	// not hand it to a child that it can wait for, and that nothing has been written since.
 	openerDone, abandoned bool
 	// copied says that a closer was seen to have a file of this size open for reading.
-	copied       bool
-	wrongGuesses int
+	copied                    bool
+	wrongGuesses, signalWaits int
 
 	mu      sync.Mutex
 	writers map[ID]bool

@@ -19,17 +19,22 @@ const (
 	// exitGrace is how long a commit waits to see whether the opener dies of a
 	// signal that it caught in order to close the file.
 	exitGrace = 300 * time.Millisecond
-	// longestGrace bounds that wait for an opener that may be ending. It must stay
-	// below the time for which other processes wait for a prepared load.
+	// longestGrace bounds that wait for an opener that may be ending.
 	longestGrace = 3 * time.Second
 	graceStep    = 20 * time.Millisecond
+	// remindEvery is well within the time for which other processes wait for a prepared load.
+	remindEvery = time.Second
 	// unwindingWork is more processor time than a program needs to report an
 	// interruption and start to shut down.
 	unwindingWork = 150 * time.Millisecond
 
-	// signalWait is how long the kernel gets to report that an unseen closer has a signal
-	// pending. Any longer would catch harmless ones as they arrive.
-	signalWait = 2 * time.Millisecond
+	// slowestGrace bounds it on a slow machine, where that and unwindingWork are multiplied.
+	slowestGrace = commitWait - 5*time.Second
+
+	// signalWait is how long the kernel gets to report that an unseen closer has a signal pending. Any longer
+	// would catch harmless ones as they arrive. While the closer may lack a core, a file has spareSignalWaits more.
+	signalWait       = 2 * time.Millisecond
+	spareSignalWaits = 50
 
 	// burstPause is longer than a copying command rests between two files.
 	burstPause = time.Second
@@ -41,6 +46,8 @@ const (
 // Probe is what can be learned of processes. proc.Machine is the real one.
 type Probe interface {
 	SeesExits() bool
+	Slowness() int
+	Saturated() bool
 	Watch(thread proc.ID) proc.Watch
 	State(thread proc.ID) proc.State
 	Status(process proc.ID) proc.Status

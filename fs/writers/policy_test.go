@@ -35,9 +35,10 @@ type transfer struct {
 	opener proc.ID
 	size   int64
 	// told holds the errors that closes returned.
-	told     []error
-	prepared bool
-	advice   Advice
+	told      []error
+	prepared  bool
+	advice    Advice
+	reminders int
 }
 
 func (m *machine) open(opener proc.ID) *transfer {
@@ -78,7 +79,7 @@ func (x *transfer) die(id proc.ID, end proc.State) { x.exit(id, end, func() { x.
 func (x *transfer) release() error {
 	x.file.Released()
 	defer x.file.Close()
-	return cmp.Or(x.file.Await(x.told != nil), x.file.Whole())
+	return cmp.Or(x.file.Await(x.told != nil, func() { x.reminders++ }), x.file.Whole())
 }
 
 // play runs a story on each kind of machine. The opener starts as the program, with a handler for SIGINT.
@@ -218,7 +219,14 @@ func TestAnInterruptedFileIsRefusedOnEvidence(t *testing.T) {
 		"SFTP's Ctrl-C at the end of a line": {"sshd", func(x *transfer) { x.write(x.opener, rows(11*openSSHBlock), openSSHBlock); x.close(x.opener) }, always},
 		"SMB is cut at the end of a line": {"smbd", func(x *transfer) { x.write(x.opener, rows(11<<16), 1<<16); x.close(x.opener) },
 			func(s sight) bool { return s.proc }},
-		"killed in mid-line":                   {"bash", func(x *transfer) { x.write(x.opener, rows(115), 4096); x.die(x.opener, killed) }, always},
+		"killed in mid-line": {"bash", func(x *transfer) { x.write(x.opener, rows(115), 4096); x.die(x.opener, killed) }, always},
+		"a loop is killed between two commands": {"bash", func(x *transfer) {
+			x.flush(x.opener)
+			cat := x.start("cat", x.opener)
+			x.write(cat, rows(115), 4096)
+			x.die(cat, success)
+			x.die(x.opener, interrupted)
+		}, always},
 		"an exception":                         {"python3", closesThen(0, failure), lateExits},
 		"a failure that may be another file's": {"cp", closesThen(0, failure), func(s sight) bool { return lateExits(s) && !s.proc }},
 		"SFTP's Ctrl-C with odd blocks":        {"sftp-server", func(x *transfer) { x.write(x.opener, rows(60_000), 20_000); x.close(x.opener) }, always},
@@ -320,6 +328,21 @@ func TestTheGraceEndsWhenTheOpenerGoesOn(t *testing.T) {
 		began := m.clock
 		if err := x.release(); err != nil || m.clock.Sub(began) != want {
 			t.Errorf("vouched: %v; waited %v: %v", vouch, m.clock.Sub(began), err)
+		}
+	}
+}
+
+func TestASlowMachineGivesALongerGrace(t *testing.T) {
+	for slowness, refused := range map[int]bool{1: false, 20: true} {
+		m := newMachine(sights["hidepid"])
+		m.slowness = slowness
+		x := m.open(m.start("python3", 0))
+		x.write(x.opener, rows(110), 4096)
+		x.close(x.opener)
+		m.exitAfter(x.opener, 10*time.Second, interrupted)
+		began := m.clock
+		if err := x.release(); (err != nil) != refused || x.reminders < int(m.clock.Sub(began)/remindEvery)-1 {
+			t.Errorf("%d times slower: %v after %v and %d reminders", slowness, err, m.clock.Sub(began), x.reminders)
 		}
 	}
 }
