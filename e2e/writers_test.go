@@ -200,6 +200,10 @@ func TestEveryKilledWriterLoadsNothing(t *testing.T) {
 			// A varied first row moves the rows against the writer's blocks.
 			content := numberedHeader + linesAround(rows, random.IntN(100<<10), size)
 			spooled := s.interrupt(table, content, signal, 16<<10+random.IntN(160<<10))
+			// A killed script's children may still be closing their files.
+			mounttest.Eventually(t, "the file is closed", func() bool {
+				return !strings.Contains(readFile(t, m.Path(table+"/loads.csv")), ",loading,")
+			})
 			result := m.Path(table + "/query/out.csv")
 			loaded := readFile(t, result)
 			results[result] = len(loaded)

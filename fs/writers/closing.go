@@ -110,7 +110,7 @@ func (f *File) SeemsFinished() bool {
 func (f *File) Patience() time.Duration {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	wait := doubtfulWait
+	wait := min(doubtfulWait*time.Duration(f.policy.probe.Slowness()), ReleaseWait)
 	switch {
 	case f.closing.since.IsZero():
 		return 0
