@@ -44,9 +44,10 @@ func (f *fileSystem) Mknod(interrupt <-chan struct{}, in *fuse.MknodIn, name str
 		n := f.newFileNode(r.path)
 		n.unopened = true
 		f.enterNode(n, out)
+		maker := r.writer().ID()
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.linger(n, r.writer().ID())
+		f.linger(n, maker)
 		return nil
 	})
 }
@@ -128,7 +129,7 @@ func (f *fileSystem) reopen(r *request, n *node, state *node, flags uint32) (han
 // continues what waits under the name, or else starts a new file. It cannot leave
 // that to another lookup, because Samba and NFS open a node without its name.
 func (f *fileSystem) openDrop(r *request, n *node, flags uint32) (*drop, error) {
-	if _, _, err := f.anyNodeOf(r, n.id); err != nil {
+	if _, _, err := f.anyNodeOf(r, n.id); err != nil { // sets r.path, which a write lacks
 		return nil, err
 	}
 	opening := &f.opening[n.id%uint64(len(f.opening))]

@@ -127,8 +127,7 @@ func (d *drop) finish() {
 		_ = d.fs.await(d.ctx, slices.DeleteFunc(d.earlier, func(other *drop) bool { return !other.watch.SeemsFinished() }))
 		err = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Commit(d.ctx) }))
 	} else {
-		cause := err
-		_ = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Abort(d.ctx, cause) }))
+		_ = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Abort(d.ctx, err) }))
 	}
 	d.sink, d.earlier, d.failed = nil, nil, err
 

@@ -96,7 +96,7 @@ func (f *fileSystem) fade(id uint64) bool {
 	if n == nil || !n.faint {
 		return false
 	}
-	f.lingering[n.path] = slices.DeleteFunc(f.lingering[n.path], func(g *ghost) bool { return !g.owners[0].Seen() })
+	f.dropGhosts(n.path, func(g *ghost) bool { return !g.owners[0].Seen() })
 	return true
 }
 
@@ -125,9 +125,16 @@ func (f *fileSystem) replacesGhost(r *request, name string) bool {
 func (f *fileSystem) expireGhosts(now time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for path, ghosts := range f.lingering {
-		if f.lingering[path] = slices.DeleteFunc(ghosts, func(g *ghost) bool { return now.After(g.expires) }); len(f.lingering[path]) == 0 {
-			delete(f.lingering, path)
-		}
+	for path := range f.lingering {
+		f.dropGhosts(path, func(g *ghost) bool { return now.After(g.expires) })
+	}
+}
+
+// dropGhosts needs f.mu.
+func (f *fileSystem) dropGhosts(path string, match func(*ghost) bool) {
+	if left := slices.DeleteFunc(f.lingering[path], match); len(left) > 0 {
+		f.lingering[path] = left
+	} else {
+		delete(f.lingering, path)
 	}
 }

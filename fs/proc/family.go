@@ -29,9 +29,10 @@ const (
 // stat is the fields of /proc/ID/stat that follow the name. It is empty if they cannot be seen.
 type stat [][]byte
 
-func (id ID) stat() stat { return parseStat(id.read("stat")) }
-
-func parseStat(text []byte) stat { return bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:]) }
+func (id ID) stat() stat {
+	text := id.read("stat")
+	return bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:])
+}
 
 func (s stat) text(field int) string {
 	if field-stateField < len(s) {

@@ -46,7 +46,7 @@ const (
 func (id ID) State() State {
 	stat := id.stat()
 	if len(stat) == 0 {
-		return State{Phase: map[Answer]Phase{CannotSee: Unseen, Yes: Running, No: Ending}[id.Process().hasMemory()]}
+		return State{Phase: [...]Phase{CannotSee: Unseen, Yes: Running, No: Ending}[id.Process().hasMemory()]}
 	}
 	flags := stat.number(flagsField)
 	if flags&(flagSignaled|flagExiting) == 0 {

@@ -110,14 +110,14 @@ func (f *File) SeemsFinished() bool {
 func (f *File) Patience() time.Duration {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	wait := min(doubtfulWait*time.Duration(f.policy.probe.Slowness()), ReleaseWait)
+	wait := min(doubtfulWait*time.Duration(f.policy.probe.Slowness()), releaseWait)
 	switch {
 	case f.closing.since.IsZero():
 		return 0
 	case f.closing.released:
 		wait = commitWait
 	case f.closing.sure:
-		wait = ReleaseWait
+		wait = releaseWait
 	}
 	return wait - f.policy.now().Sub(f.closing.since)
 }
@@ -126,7 +126,7 @@ func (f *File) Patience() time.Duration {
 func (f *File) Overdue() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return !f.closing.since.IsZero() && !f.closing.released && f.policy.now().Sub(f.closing.since) > ReleaseWait
+	return !f.closing.since.IsZero() && !f.closing.released && f.policy.now().Sub(f.closing.since) > releaseWait
 }
 
 // StillOpen takes back an overdue guess, and names the holder if a search of every process finds one.

@@ -9,8 +9,8 @@ import (
 
 // The policy's timers.
 const (
-	// ReleaseWait is how long after a close its RELEASE may come. If none has, the file is still open.
-	ReleaseWait = 2 * time.Second
+	// releaseWait is how long after a close its RELEASE may come. If none has, the file is still open.
+	releaseWait = 2 * time.Second
 	// doubtfulWait is how long readers wait for that if the holders of the file cannot be seen.
 	doubtfulWait = 500 * time.Millisecond
 	// commitWait bounds their wait for the commit that follows.

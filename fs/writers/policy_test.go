@@ -279,7 +279,7 @@ func TestABackgroundProcessCannotUndoAFinishedJob(t *testing.T) {
 		x.write(x.opener, rows(110), 4096)
 		background := x.start("agent", x.opener)
 		x.die(x.opener, success)
-		x.clock = x.clock.Add(2 * ReleaseWait)
+		x.clock = x.clock.Add(2 * releaseWait)
 		holder := x.advice.Holder
 		if x.file.Overdue() {
 			holder = x.file.StillOpen()
