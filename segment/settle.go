@@ -8,7 +8,7 @@ import (
 	"example.com/tablefs/internal/wait"
 )
 
-// settleWait outlasts the longest that a mount watches a writer before it commits.
+// settleWait is how long an acknowledgement counts unless it is renewed, and the longest that a reader waits for one.
 const settleWait = 4 * time.Second
 
 // Acknowledge says that the transaction's writer is about to be told of success, ahead

@@ -21,11 +21,11 @@ type overwrite struct {
 
 // claim refuses the second file of `cp a.csv b.csv overwrite/`, which would silently replace the first.
 func (all *overwrites) claim(ctx context.Context, t *table.Table, name string) error {
-	caller, _ := CallerOf(ctx)
-	if caller.Command == nil {
+	command := commandOf(ctx)
+	if command == nil {
 		return nil
 	}
-	next := overwrite{caller.Command.Burst(), name}
+	next := overwrite{command.Burst(), name}
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if first := all.last[t.ID()]; first.burst == next.burst && first.name != name {

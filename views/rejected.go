@@ -95,16 +95,16 @@ type orphanedReasons struct {
 }
 
 type orphan struct {
-	table   *table.Table
-	remover [2]uint32 // the user and the process
-	kept    segment.Kept
+	table    *table.Table
+	uid, pid uint32 // of the remover
+	kept     segment.Kept
 }
 
 func (o *orphanedReasons) add(ctx context.Context, t *table.Table, kept segment.Kept) {
 	remover, _ := CallerOf(ctx)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.recent = append(o.recent[max(0, len(o.recent)+1-maxOrphans):], orphan{t, [2]uint32{remover.UID, remover.PID}, kept})
+	o.recent = append(o.recent[max(0, len(o.recent)+1-maxOrphans):], orphan{t, remover.UID, remover.PID, kept})
 }
 
 func (o *orphanedReasons) find(ctx context.Context, t *table.Table, name string) (segment.Kept, bool) {
@@ -112,7 +112,7 @@ func (o *orphanedReasons) find(ctx context.Context, t *table.Table, name string)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, removed := range slices.Backward(o.recent) {
-		if removed.remover == [2]uint32{caller.UID, caller.PID} && removed.kept.Name == name && removed.table.Is(t) {
+		if removed.uid == caller.UID && removed.pid == caller.PID && removed.kept.Name == name && removed.table.Is(t) {
 			return removed.kept, true
 		}
 	}
