@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-
+	"example.com/tablefs/format/charset"
 	"example.com/tablefs/internal/fault"
 )
 
@@ -45,7 +43,7 @@ func (r *Reader) setBareLayout(bare *Bare) error {
 	r.line, r.options.SkipFooter = bare.FirstLine, Given(0)
 	r.Layout = &Layout{
 		Dialect: r.options.bareDialect(), Names: names, Line: r.line,
-		fields: len(names), decoded: r.text.decoded, bare: true,
+		fields: len(names), bare: true,
 	}
 	header := make([][]byte, len(names))
 	for i, name := range names {
@@ -84,16 +82,12 @@ func (o *Options) WholeRows(text []byte) int {
 // TrimMark drops a byte-order mark from the start of bare rows. It refuses text
 // that cannot be cut into rows, or joined to other rows, without being decoded.
 func (o *Options) TrimMark(text []byte) ([]byte, error) {
-	rest, marked := bytes.CutPrefix(text, []byte(string(byteOrderMark)))
-	name := "utf-8"
-	if o.Encoding != nil && o.Encoding != unicode.UTF8 {
-		name, _ = htmlindex.Name(o.Encoding) // the same index gave the encoding
-	}
+	actual, mark := charset.Of(text, o.Encoding)
 	switch {
-	case name == "utf-16le", name == "utf-16be", name == "iso-2022-jp":
-		return nil, fault.Invalid.Errorf("rows in %s cannot be streamed; drop them as a file, or change the table's encoding", name)
-	case bytes.HasPrefix(rest, []byte("\xff\xfe")), bytes.HasPrefix(rest, []byte("\xfe\xff")), marked && name != "utf-8":
-		return nil, fault.BadData.Errorf("the byte-order mark says that the text is not %s; convert it, or drop it as a file", name)
+	case !o.Encoding.HasPlainLines():
+		return nil, fault.Invalid.Errorf("rows in %s cannot be streamed; drop them as a file, or change the table's encoding", o.Encoding)
+	case mark > 0 && (actual.Converts() || o.Encoding.Converts()):
+		return nil, fault.BadData.Errorf("the byte-order mark says that the text is not %s; convert it, or drop it as a file", o.Encoding)
 	}
-	return rest, nil
+	return text[mark:], nil
 }

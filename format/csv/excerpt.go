@@ -5,8 +5,9 @@ import (
 	"errors"
 	"io"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
+
+	"example.com/tablefs/format/charset"
 )
 
 // Span is a part of the decoded text of a file.
@@ -28,16 +29,15 @@ type Excerpt struct {
 }
 
 // OpenExcerpt starts on a file, whose text was decoded or else UTF-8, and copies its byte-order mark.
-func OpenExcerpt(to io.Writer, file io.Reader, declared encoding.Encoding, decoded bool) (*Excerpt, error) {
+func OpenExcerpt(to io.Writer, file io.Reader, declared *charset.Charset, decoded bool) (*Excerpt, error) {
 	e := &Excerpt{file: bufio.NewReaderSize(file, stepBytes), decoder: transform.Nop}
 	head, err := e.file.Peek(len(e.scratch))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	decoder := newDecoder(declared)
-	_, mark, _ := decoder.Transform(nil, head, true) // with no room for text, it takes only the mark
+	actual, mark := charset.Of(head, declared)
 	if decoded {
-		e.decoder = decoder
+		e.decoder = actual.NewDecoder()
 	}
 	_, err = io.CopyN(to, e.file, int64(mark))
 	return e, err

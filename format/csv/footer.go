@@ -41,7 +41,7 @@ func (r *Reader) footerStart(b *Block) (int, error) {
 		return len(b.text), nil
 	}
 	start := r.rowsBefore(b, len(b.text), footerRows)
-	tail := parseSample(&Block{text: slices.Clone(b.text[start:])}, r.Layout.Dialect, r.Layout.decoded, true)
+	tail := parseSample(&Block{text: slices.Clone(b.text[start:])}, r.Layout.Dialect, true)
 	for i, row := range slices.Backward(tail) {
 		if row.err != nil {
 			break

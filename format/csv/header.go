@@ -12,7 +12,7 @@ type noteFunc func(format string, args ...any)
 
 // settle turns the best reading into a layout, and returns where in the sample the rows start.
 func (s *sniffer) settle(r *reading, note noteFunc) (*Layout, int, error) {
-	layout := &Layout{Dialect: r.Dialect, decoded: s.decoded, headers: newRepeatedHeaders()}
+	layout := &Layout{Dialect: r.Dialect, headers: newRepeatedHeaders()}
 	if len(r.rows) == 0 {
 		if s.block.overlong {
 			return nil, 0, badLine(s.block.Line, "the file starts with more blank rows than can be searched for a header; remove them").tooLarge()
@@ -51,7 +51,7 @@ func (s *sniffer) settle(r *reading, note noteFunc) (*Layout, int, error) {
 func (s *sniffer) checkStart(r *reading) error {
 	for _, row := range r.rows[:r.first+1] {
 		if row.err != nil && (row.start == r.top().start || bytes.ContainsAny(s.block.text[row.start:row.next-2], "\r\n") ||
-			firstInvalid(s.block.text[row.start:row.next], s.decoded) < row.next) {
+			FirstInvalid(s.block.text[row.start:row.next]) < row.next) {
 			return row.err
 		}
 	}

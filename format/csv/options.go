@@ -6,9 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-
+	"example.com/tablefs/format/charset"
 	"example.com/tablefs/internal/fault"
 )
 
@@ -30,7 +28,7 @@ type Options struct {
 	SkipRows   Setting[int]  // lines above the header, blank ones included
 	SkipFooter Setting[int]  // rows at the end, blank ones not included
 	// Encoding applies when there is no byte-order mark. Nil means UTF-8.
-	Encoding encoding.Encoding
+	Encoding *charset.Charset
 	// Bare, if set, overrides HeaderRows, SkipRows and SkipFooter.
 	Bare *Bare
 }
@@ -56,7 +54,7 @@ func (o *Options) Set(name, value string) (known bool, err error) {
 	case "skip_footer":
 		err = setCount(&o.SkipFooter, name, value)
 	case "encoding":
-		err = o.setEncoding(value)
+		o.Encoding, err = charset.Find(value)
 	default:
 		return false, nil
 	}
@@ -100,14 +98,5 @@ func (o *Options) setHeader(value string) error {
 			return fault.Invalid.Errorf("header cannot be %q; give true, false or the number of header rows", value)
 		}
 	}
-	return nil
-}
-
-func (o *Options) setEncoding(value string) error {
-	chosen, err := htmlindex.Get(value)
-	if err != nil || chosen == encoding.Replacement {
-		return fault.Invalid.Errorf("encoding cannot be %q; give a name such as utf-8, windows-1252, shift_jis or utf-16le", value)
-	}
-	o.Encoding = chosen
 	return nil
 }

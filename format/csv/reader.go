@@ -46,6 +46,7 @@ func Open(open func() io.Reader, options Options, hints Hints) (*Reader, error) 
 	if err := r.readLayout(); err != nil {
 		return nil, err
 	}
+	r.Layout.decoded = text.decoded
 	r.body = Extent{Offset: text.offset, Line: r.line}
 	r.done = len(r.Layout.Names) == 0
 	return r, nil

@@ -37,7 +37,7 @@ type sampleRow struct {
 
 // parseSample reads the first rows of a block in a dialect. If the block ends
 // the file, an unfinished record is a row with an error and no cells.
-func parseSample(b *Block, dialect Dialect, decoded, final bool) (rows []sampleRow) {
+func parseSample(b *Block, dialect Dialect, final bool) (rows []sampleRow) {
 	overlong := b.overlong
 	tools := spareSampleTools.Get()
 	defer spareSampleTools.Put(tools)
@@ -45,7 +45,7 @@ func parseSample(b *Block, dialect Dialect, decoded, final bool) (rows []sampleR
 	x.start(b, dialect)
 	x.finish()
 	b.overlong = overlong
-	c.reset(b, dialect, decoded)
+	c.reset(b, dialect)
 	afterBlank := false
 	for rec := (record{}); len(rows) < sampleRows; c.forget() {
 		if !c.next(&rec) {
@@ -111,14 +111,13 @@ func (row sampleRow) fits(fields int) bool {
 
 // sample is the text at the start of a file.
 type sample struct {
-	block   *Block
-	final   bool // there is no more to read, or a row is past the limit
-	decoded bool
-	length  int // without a line end that was added
+	block  *Block
+	final  bool // there is no more to read, or a row is past the limit
+	length int  // without a line end that was added
 }
 
 func (s *sample) parse(dialect Dialect) []sampleRow {
-	return parseSample(s.block, dialect, s.decoded, s.final)
+	return parseSample(s.block, dialect, s.final)
 }
 
 // grow reads more of the file, at least doubling the sample.

@@ -45,7 +45,7 @@ type row struct{ start, first uint32 }
 
 // Reset starts on a block.
 func (s *Scanner) Reset(b *Block, layout *Layout) {
-	s.reset(b, layout.Dialect, layout.decoded)
+	s.reset(b, layout.Dialect)
 	s.layout, s.Skipped, s.rows = layout, Skipped{}, s.rows[:0]
 }
 

@@ -3,14 +3,14 @@ package csv
 import (
 	"io"
 
-	"golang.org/x/text/encoding"
+	"example.com/tablefs/format/charset"
 )
 
 // Text is a file decoded to UTF-8, for other formats of lines to read as this one does.
 type Text struct{ stream *stream }
 
 // OpenText starts on a file. The encoding, which may be nil, applies if there is no byte-order mark.
-func OpenText(file io.Reader, declared encoding.Encoding) (Text, error) {
+func OpenText(file io.Reader, declared *charset.Charset) (Text, error) {
 	s, err := newStream(file, declared)
 	return Text{s}, err
 }
@@ -35,8 +35,5 @@ func (t Text) MostFileBytes(textBytes int) int64 {
 	return (&Layout{decoded: t.Decoded()}).MostFileBytes(textBytes)
 }
 
-// FirstInvalid returns the position of the first invalid character in a piece of the text, or MaxInt.
-func (t Text) FirstInvalid(piece []byte) int { return firstInvalid(piece, t.Decoded()) }
-
-// InvalidText is the error for a line that holds such a character.
+// InvalidText is the error for a line in which FirstInvalid finds a character.
 func InvalidText(line int64) *Error { return invalidText(line) }

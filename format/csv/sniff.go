@@ -35,7 +35,7 @@ func (r *Reader) readLayout() error {
 	if err := r.skipFirstLines(&s.options); err != nil {
 		return err
 	}
-	s.block, s.decoded = spareSampleBlocks.Get(), r.text.decoded
+	s.block = spareSampleBlocks.Get()
 	defer spareSampleBlocks.Put(s.block)
 	s.block.Line, s.block.text = r.line, s.block.text[:0]
 	best, err := s.readEnough(r.text)

@@ -15,29 +15,21 @@ import (
 // checker finds the faults that no layout excuses: invalid text, misplaced quotes and passed limits.
 type checker struct {
 	records
-	decoded     bool
 	invalidAt   int // the first byte that is not valid text
 	afterQuotes []uint32
 	nextSuspect int // no record that ends before this needs a closer look
 }
 
-func (c *checker) reset(b *Block, dialect Dialect, decoded bool) {
+func (c *checker) reset(b *Block, dialect Dialect) {
 	c.records.reset(b, dialect)
-	c.decoded = decoded
 	c.invalidAt, c.afterQuotes, c.nextSuspect = math.MaxInt, b.afterQuotes, 0
 	if !b.ascii {
-		c.invalidAt = firstInvalid(b.text, decoded)
+		c.invalidAt = FirstInvalid(b.text)
 	}
 }
 
-// firstInvalid returns the position of the first invalid character, or MaxInt.
-// A decoder has already put U+FFFD in the place of each.
-func firstInvalid(text []byte, decoded bool) int {
-	if decoded {
-		if at := bytes.Index(text, []byte(string(utf8.RuneError))); at >= 0 {
-			return at
-		}
-	}
+// FirstInvalid returns the position of the first invalid character, or MaxInt.
+func FirstInvalid(text []byte) int {
 	if utf8.Valid(text) {
 		return math.MaxInt
 	}
@@ -78,7 +70,7 @@ func (c *checker) check(rec *record) *Error {
 		first = c.confine(first, rec)
 	}
 	if c.invalidAt < rec.end {
-		c.invalidAt = firstInvalid(c.block.text[rec.end:], c.decoded)
+		c.invalidAt = FirstInvalid(c.block.text[rec.end:])
 		c.invalidAt += min(rec.end, math.MaxInt-c.invalidAt)
 	}
 	c.nextSuspect = c.invalidAt

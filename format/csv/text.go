@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"example.com/tablefs/format/charset"
 )
 
 // stream is the text of a file as UTF-8, with a way to put some of it back.
@@ -18,33 +18,22 @@ type stream struct {
 	decoded bool
 }
 
-// newStream leaves UTF-8 alone, since passing it through a decoder would only
-// copy it. The bytes FE and FF occur in no UTF-8 text, and start UTF-16's marks.
-func newStream(file io.Reader, declared encoding.Encoding) (*stream, error) {
-	mark := []byte(string(byteOrderMark))
+// newStream leaves UTF-8 alone, since passing it through a decoder would only copy it.
+func newStream(file io.Reader, declared *charset.Charset) (*stream, error) {
 	s := &stream{rest: file}
-	head := make([]byte, len(mark))
+	head := make([]byte, len(charset.Mark))
 	n, _, err := s.read(head)
 	if err != nil {
 		return nil, err
 	}
-	switch head = head[:n]; {
-	case bytes.Equal(head, mark):
-	case (declared == nil || declared == unicode.UTF8) && (n == 0 || head[0] < 0xFE):
+	actual, mark := charset.Of(head[:n], declared)
+	if head = head[mark:n]; actual.Converts() {
+		s.rest, s.decoded = transform.NewReader(io.MultiReader(bytes.NewReader(head), file), actual.NewDecoder()), true
+	} else {
 		s.pending = head
-	default:
-		whole := io.MultiReader(bytes.NewReader(head), file)
-		s.rest, s.decoded = transform.NewReader(whole, newDecoder(declared)), true
 	}
 	s.offset = 0
 	return s, nil
-}
-
-func newDecoder(declared encoding.Encoding) transform.Transformer {
-	if declared == nil {
-		declared = unicode.UTF8
-	}
-	return unicode.BOMOverride(declared.NewDecoder())
 }
 
 // read fills dst unless the text ends first. Unlike io.ReadFull, it keeps the

@@ -6,8 +6,7 @@ import (
 	"io"
 	"math"
 
-	"golang.org/x/text/encoding"
-
+	"example.com/tablefs/format/charset"
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/limits"
@@ -30,16 +29,15 @@ var ErrNewKey = errors.New("a key first appears late in the file")
 
 // Options steer a Reader.
 type Options struct {
-	Encoding   encoding.Encoding // applies when there is no byte-order mark; nil means UTF-8
-	BlockBytes int               // the usual size of a block
-	AllKeys    bool              // go through the whole file for its keys before reading it
+	Encoding   *charset.Charset // applies when there is no byte-order mark; nil means UTF-8
+	BlockBytes int              // the usual size of a block
+	AllKeys    bool             // go through the whole file for its keys before reading it
 }
 
 // Block is a run of whole lines. Its buffer is reused when it is read into again.
 type Block struct {
 	csv.Extent
 	data     []byte // the text, then padding, then the strings that a scanner has unescaped
-	source   csv.Text
 	keys     *keys
 	lines    int
 	suspect  bool // the text may be invalid
@@ -114,7 +112,7 @@ func (r *Reader) Next(b *Block) error {
 }
 
 func (r *Reader) fill(b *Block, size int) (atEnd bool, err error) {
-	b.data, b.source, b.keys, b.lines, b.suspect = b.data[:0], r.Text, r.keys, 0, false
+	b.data, b.keys, b.lines, b.suspect = b.data[:0], r.keys, 0, false
 	for len(b.data) < size && !atEnd && err == nil {
 		start := len(b.data)
 		room := csv.Room(size, start, r.Most)
@@ -123,8 +121,7 @@ func (r *Reader) fill(b *Block, size int) (atEnd bool, err error) {
 		n, atEnd, err = r.Text.Fill(b.data[start:][:n])
 		b.data = b.data[:start+n]
 		b.lines += bytes.Count(b.data[start:], []byte{'\n'})
-		// A decoder marks invalid text with a character that the end of a step could split.
-		b.suspect = b.suspect || r.Text.Decoded() || r.Text.FirstInvalid(b.data[start:]) != math.MaxInt
+		b.suspect = b.suspect || csv.FirstInvalid(b.data[start:]) != math.MaxInt
 	}
 	return atEnd, err
 }

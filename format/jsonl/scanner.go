@@ -54,7 +54,7 @@ func (s *Scanner) findInvalid() {
 	if s.valid = b.Length; !b.suspect || s.at >= b.Length {
 		return
 	}
-	if at := b.source.FirstInvalid(s.data[s.at:b.Length]); at != math.MaxInt {
+	if at := csv.FirstInvalid(s.data[s.at:b.Length]); at != math.MaxInt {
 		s.valid = bytes.LastIndexByte(s.data[:s.at+at], '\n') + 1
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"example.com/tablefs/format/charset"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
@@ -92,7 +93,7 @@ func (a *alignment) spell(b *spellBuffers, column int, v *vector.Vector) (*vecto
 			}
 		}
 		length := len(text)
-		if (mayBeAnything || v.IsNull(row)) && !isASCII(text) {
+		if (mayBeAnything || v.IsNull(row)) && !charset.IsASCII(text) {
 			length = utf8.RuneCount(text)
 		}
 		if length > width {

@@ -28,12 +28,12 @@ func Delimited(schema types.Schema, o Options, usualDelimiter byte) (Style, erro
 		return Style{}, nil
 	}
 	s := d.style(string(d.delimiter), d.spell)
-	s.MayFail = d.quote == 0 || o.charset.converts()
+	s.MayFail = d.quote == 0 || o.charset.Converts()
 	if len(schema) == 1 && o.null == "" && d.quote != 0 {
 		s.Null = string([]byte{d.quote, d.quote}) // most readers skip an empty line
 	}
 	err := s.setHeader(&d.Options, d.names)
-	if d.delimiter == delimiter && d.quote == quote && o.null == "" && !o.crlf && !o.charset.converts() && o.dates == nil && !o.decimalComma {
+	if d.delimiter == delimiter && d.quote == quote && o.null == "" && !o.crlf && !o.charset.Converts() && o.dates == nil && !o.decimalComma {
 		return Style{Header: s.Header}, err
 	}
 	return s, err

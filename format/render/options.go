@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/tablefs/format/charset"
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
@@ -18,7 +19,7 @@ type Options struct {
 	noHeader     bool
 	crlf         bool
 	null         string
-	charset      *charset
+	charset      *charset.Charset
 	dates        *dateFormat
 	decimalComma bool
 	widths       []int
@@ -52,7 +53,7 @@ func (o *Options) set(name, value string) (err error) {
 			err = fault.Invalid.Errorf("null cannot be %q, which holds a line break", value)
 		}
 	case "encoding":
-		o.charset, err = findCharset(value)
+		o.charset, err = charset.Find(value)
 	case "date_format":
 		o.dates, err = parseDateFormat(value)
 	case "widths":

@@ -80,7 +80,7 @@ func (p *Printer) Append(dst []byte, batch *vector.Batch) []byte {
 	for first := 0; first < batch.Rows; first += stripeRows {
 		dst = p.appendStripe(dst, first, min(stripeRows, batch.Rows-first))
 	}
-	dst, p.err = p.Style.charset.convert(dst, start, &p.spare)
+	dst, p.err = p.Style.charset.Encode(dst, start, &p.spare)
 	return dst
 }
 

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"example.com/tablefs/format/charset"
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -26,7 +27,7 @@ type Style struct {
 	MayFail bool
 
 	spell   spellFunc // instead of either
-	charset *charset
+	charset *charset.Charset
 }
 
 // spellFunc returns the values of a column, as text that is printed as it
@@ -55,7 +56,7 @@ func (s *Style) setHeader(o *Options, names []string) (err error) {
 			line = append(append(line, v.Bytes(0)...), s.after(i)...)
 		}
 	}
-	s.Header, err = s.charset.header(line)
+	s.Header, err = s.charset.EncodeStart(line)
 	return err
 }
 

@@ -31,7 +31,7 @@ func (r *Ruler) Err() (err error) {
 
 // Batch is the length of a batch's rows.
 func (r *Ruler) Batch(batch *vector.Batch) int {
-	if r.Style.charset.converts() {
+	if r.Style.charset.Converts() {
 		return r.printed(batch)
 	}
 	if !r.Style.IsCSV() {
