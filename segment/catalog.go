@@ -138,12 +138,22 @@ func (s *Store) Table(name string) (t *Table, err error) {
 		case s.names[materializedMark+name] != nil:
 			return fault.NotFound.Errorf("there is no table %q: that is a materialized view, which only its query can change", name)
 		case s.names[name] == nil || isMaterialized(name):
-			return fault.NotFound.Errorf("there is no table %q", name)
+			return s.noTable(name)
 		}
 		t = s.names[name]
 		return nil
 	})
 	return t, err
+}
+
+// noTable points to a table whose name differs only in letter case. The catalog is held.
+func (s *Store) noTable(name string) error {
+	for other := range s.names {
+		if strings.EqualFold(other, name) && !isMaterialized(other) {
+			return fault.NotFound.Errorf("there is no table %q; here the letter case counts, and there is %q", name, other)
+		}
+	}
+	return fault.NotFound.Errorf("there is no table %q", name)
 }
 
 // CreateTable makes a table. Its schema may be left to its first load.

@@ -15,7 +15,7 @@ type Clock struct {
 	Zone *time.Location // nil for UTC
 	Now  time.Time      // zero to refuse now() and current_date
 
-	read bool
+	read, zoned bool
 }
 
 // Volatile reports whether anything bound so far depends on Now. The clock is
@@ -23,8 +23,15 @@ type Clock struct {
 // in it, which lets it reach the indexes.
 func (c *Clock) Volatile() bool { return c != nil && c.read }
 
+// Zoned reports whether anything bound so far depends on Zone.
+func (c *Clock) Zoned() bool { return c != nil && c.zoned }
+
+// zone is to be called only where the zone matters.
 func (c *Clock) zone() zone {
-	if c == nil || c.Zone == time.UTC {
+	if c == nil {
+		return zone{}
+	}
+	if c.zoned = true; c.Zone == time.UTC {
 		return zone{}
 	}
 	return zone{c.Zone}
@@ -83,26 +90,27 @@ func (c *Clock) Cast(operand Expr, to types.Type) (Expr, error) { return c.cast(
 
 // cast is newCast that goes between a TIMESTAMPTZ and a time without an offset in the clock's zone.
 func (c *Clock) cast(operand Expr, to types.Type, try bool) (_ Expr, err error) {
-	z := c.zone()
-	if z.location != nil && to.Kind == types.TimestampTZ && operand.Type().IsString() {
-		return z.parsed(operand, try)
-	}
 	from := operand.Type()
-	if z.location == nil || !from.IsTime() || !to.IsTime() || (from.Kind == types.TimestampTZ) == (to.Kind == types.TimestampTZ) {
+	crosses := from.IsTime() && to.IsTime() && (from.Kind == types.TimestampTZ) != (to.Kind == types.TimestampTZ)
+	parses := from.IsString() && to.Kind == types.TimestampTZ && !hasOffset(operand)
+	if !crosses && !parses || alwaysNull(operand) {
 		return newCast(operand, to, try)
 	}
-	result, convert := types.Timestamp, func(x int64) int64 { return z.wall(from, x) }
-	if to.Kind == types.TimestampTZ {
-		result, convert = to.Kind, func(x int64) int64 { return z.instant(micros(from, types.Value{Int: x})) }
-	}
-	o := newCall("timezone", types.Of(result), []Expr{textLiteral(z.location.String()), operand})
-	o.kernel = func(c *call) error {
-		return c.eachTime(func(row int) int64 { return convert(c.args[1].Ints[row]) })
-	}
-	if operand, err = o.build(); err != nil {
-		return nil, err
+	switch z := c.zone(); {
+	case z.location == nil:
+	case parses:
+		return z.parsed(operand, try)
+	default:
+		if operand, err = z.across(operand); err != nil {
+			return nil, err
+		}
 	}
 	return newCast(operand, to, try)
+}
+
+func hasOffset(text Expr) bool {
+	c, ok := text.(*constant)
+	return ok && endsInOffset.MatchString(c.value.Text)
 }
 
 // parsed casts text to TIMESTAMPTZ, in this zone unless the text has an offset.
@@ -129,9 +137,6 @@ var endsInOffset = regexp.MustCompile(`:[\d.]+\s*[-+ZzUu]`)
 
 // compare is newComparison that reads a time without an offset in the clock's zone, if it meets a TIMESTAMPTZ.
 func (c *Clock) compare(op syntax.Op, left, right Expr) (_ Expr, err error) {
-	if c.zone().location == nil {
-		return newComparison(op, left, right)
-	}
 	if left, err = adaptLiteral(left, right.Type()); err != nil {
 		return nil, err
 	}
@@ -140,9 +145,11 @@ func (c *Clock) compare(op syntax.Op, left, right Expr) (_ Expr, err error) {
 	}
 	a, b := left.Type(), right.Type()
 	switch {
-	case a.Kind == types.TimestampTZ && b.IsTime():
+	case a == b || !a.IsTime() || !b.IsTime() || max(a.Kind, b.Kind) != types.TimestampTZ:
+	case c.zone().location == nil: // A cast would only hide the column from the indexes.
+	case a.Kind == types.TimestampTZ:
 		right, err = c.cast(right, a, false)
-	case b.Kind == types.TimestampTZ && a.IsTime():
+	default:
 		left, err = c.cast(left, b, false)
 	}
 	if err != nil {

@@ -29,6 +29,7 @@ var forms = map[string]form{
 	"current_timestamp": {build: currentTimestamp},
 	"current_date":      {build: currentDate},
 	"today":             {build: currentDate},
+	"timezone":          {2, 2, false, atTimeZone},
 	"mod": {2, 2, false, func(_ *Clock, args []Expr) (Expr, error) {
 		return newArithmetic(syntax.Remainder, args[0], args[1])
 	}},

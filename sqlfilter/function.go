@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/spelling"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -54,7 +53,8 @@ func (f function) withOptional(n int) function {
 	return f
 }
 
-var functions = merged(textFunctions, buildingFunctions, regexpFunctions, numberFunctions, dateFunctions, partFunctions())
+var functions = merged(textFunctions, buildingFunctions, regexpFunctions, numberFunctions, logarithmFunctions,
+	dateFunctions, partFunctions())
 
 func merged(groups ...map[string]function) map[string]function {
 	all := map[string]function{}
@@ -68,12 +68,15 @@ func (b *binder) call(n *syntax.Call) (Expr, error) {
 	f, isFunction := functions[n.Name]
 	form, isForm := forms[n.Name]
 	switch {
-	case slices.Contains(aggregates, n.Name):
+	case slices.Contains(Aggregates, n.Name):
 		return nil, fault.Invalid.Errorf("the aggregate function %s is not supported", n.Name)
 	case n.Name == syntax.IntervalCall:
 		return nil, fault.Invalid.Errorf("%s can only be added to or subtracted from a date or a timestamp", b.source(n))
 	case !isFunction && !isForm:
-		return nil, fault.Invalid.Errorf("the function %s is not supported; the nearest is %s", n.Name, nearestFunction(n.Name))
+		return nil, fault.Invalid.Errorf("the function %s is not supported%s", n.Name, suggestFunction(n.Name))
+	case n.BeforeSign != nil:
+		return nil, fault.Invalid.Errorf("cannot compute %s: %s is a keyword; a column of that name needs \"double quotes\"",
+			b.source(n), n.BeforeSign.Text)
 	case n.Star || n.Distinct:
 		return nil, fault.Invalid.Errorf("cannot compute %s: only an aggregate takes * or DISTINCT", b.source(n))
 	case strings.EqualFold(b.source(n), n.Name) && len(b.scope.spelledAs(n.Name)) > 0: // a column named current_date
@@ -92,15 +95,17 @@ func (b *binder) call(n *syntax.Call) (Expr, error) {
 	return expr, nil
 }
 
-var aggregates = []string{"avg", "count", "max", "median", "min", "stddev", "sum"}
+// Aggregates are the names of the functions that a query computes over groups of rows.
+var Aggregates = []string{"avg", "count", "max", "median", "min", "stddev", "stddev_pop", "stddev_samp", "sum", "var_pop", "var_samp", "variance"}
 
-func nearestFunction(name string) string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(functions)), maps.Keys(forms))
+// suggestFunction ends a message with the function that a misspelt name is near to.
+func suggestFunction(name string) string {
+	names := slices.Concat(Aggregates, slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(forms)))
 	names = slices.DeleteFunc(names, func(known string) bool { return known != strings.ToLower(known) })
-	slices.Sort(names)
-	return slices.MinFunc(names, func(a, b string) int {
-		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
-	})
+	if i, found := spelling.Nearest(name, names); found {
+		return "; the nearest is " + names[i]
+	}
+	return "; docs/filters.md lists those that are"
 }
 
 func (f function) apply(name string, args []Expr, clock *Clock) (Expr, error) {

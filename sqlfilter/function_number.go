@@ -23,12 +23,7 @@ var numberFunctions = map[string]function{
 	"floor": rounding{double: math.Floor, away: func(rest, _ types.Int128) bool { return sign(rest) < 0 }}.toWhole(),
 	"ceil":  ceilFunction, "ceiling": ceilFunction,
 	"power": powerFunction, "pow": powerFunction,
-	"exp":   ofDouble(math.Exp),
-	"sqrt":  ofDouble(math.Sqrt),
-	"ln":    ofDouble(math.Log),
-	"log2":  ofDouble(math.Log2),
-	"log10": ofDouble(log10),
-	"log":   simple(types.Double, logarithm, aDouble, aDouble).withOptional(1),
+	"exp": simple(types.Double, exponential, aDouble),
 }
 
 func sign(x types.Int128) int { return x.Cmp(types.Int128{}) }
@@ -52,32 +47,12 @@ func (c *call) eachDouble(compute func(row int) float64) error {
 	return nil
 }
 
-func ofDouble(f func(float64) float64) function {
-	return simple(types.Double, func(c *call) error {
-		return c.eachDouble(func(row int) float64 { return f(c.double(0, row)) })
-	}, aDouble)
+func exponential(c *call) error {
+	return c.eachDouble(func(row int) float64 { return math.Exp(c.double(0, row)) })
 }
 
 func power(c *call) error {
 	return c.eachDouble(func(row int) float64 { return math.Pow(c.double(0, row), c.double(1, row)) })
-}
-
-// log10 is exact for a power of ten, where math.Log10(1000) falls just short of 3.
-func log10(x float64) float64 {
-	approximate := math.Log10(x)
-	if whole := math.Round(approximate); math.Abs(whole) <= 308 && math.Pow10(int(whole)) == x {
-		return whole
-	}
-	return approximate
-}
-
-func logarithm(c *call) error {
-	return c.eachDouble(func(row int) float64 {
-		if len(c.args) == 1 {
-			return log10(c.double(0, row))
-		}
-		return log10(c.double(1, row)) / log10(c.double(0, row))
-	})
 }
 
 // rounding is one way to drop digits.
@@ -124,21 +99,7 @@ func (c *call) places(row int) int {
 }
 
 func (r rounding) doubles(c *call) error {
-	return c.eachDouble(func(row int) float64 {
-		x, places := c.double(0, row), c.places(row)
-		unit := math.Pow10(max(places, -places))
-		rounded := r.double(x*unit) / unit
-		if places < 0 {
-			rounded = r.double(x/unit) * unit
-		}
-		switch {
-		case places < 0 && math.IsInf(unit, 0):
-			return 0
-		case math.IsInf(rounded, 0) || math.IsNaN(rounded):
-			return x
-		}
-		return rounded
-	})
+	return c.eachDouble(func(row int) float64 { return types.RoundFloat(c.double(0, row), c.places(row), r.double) })
 }
 
 func (r rounding) exacts(c *call) error {

@@ -2,11 +2,14 @@ package sqlfilter_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 	"time"
 	_ "time/tzdata"
+
+	"pgregory.net/rapid"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -74,6 +77,7 @@ func TestFunctionsOverRows(t *testing.T) {
 		"coalesce(qty, 7%(id-1))":                                          "0|5|1",
 		"coalesce(blank, city, nullif(state, 'A-'))":                       "Paris|New York|NULL",
 		"qty is not distinct from nullif(id-1, 2)":                         "true|false|true",
+		"if(qty > 0, ln(qty / 5), sqrt(qty))":                              "0.0|0.0|NULL",
 		"greatest(qty, id)":                                                "1|5|3",
 		"concat(city, '/', qty)":                                           "Paris/0|New York/5|/",
 		"city || id":                                                       "Paris1|New York2|NULL",
@@ -98,33 +102,55 @@ func TestFunctionsOverRows(t *testing.T) {
 func TestFunctionsRefuse(t *testing.T) {
 	scope, batch := sample(t)
 	for sql, want := range map[string]string{
-		"case when id=1 then 1%0 end":                        "division by zero",
-		"case when active then city else id end":             "cast one of them",
-		"case when active then 1":                            "expected END",
-		"substr(id, 1)":                                      "substr(text, integer, [integer])",
-		"substrng(city, 1)":                                  "the nearest is substring",
-		"nullif(id)":                                         "too few",
-		"repeat(city, 9223372036854775807)":                  "over 32 MiB",
-		"lpad(city, 2000000000, 'ab')":                       "over 32 MiB",
+		"case when id=1 then 1%0 end":            "division by zero",
+		"case when active then city else id end": "cast one of them",
+		"case when active then 1":                "expected END",
+		"substr(id, 1)":                          "substr(text, integer, [integer])",
+		"substrng(city, 1)":                      "the nearest is substring",
+		"corr(id, qty)":                          "not supported; docs/filters.md lists",
+		"cuont(id)":                              "the nearest is count",
+		`city = "Arsenal"`:                       `there is no column "Arsenal"; text needs single quotes, as in 'Arsenal'`,
+		"ln(qty)":                                "0 has no logarithm",
+		"log10(-id)":                             "-1 has no logarithm",
+		"log2(0)":                                "no logarithm",
+		"log(2, qty)":                            "no logarithm",
+		"log(id, 8)":                             "the base must be",
+		"sqrt(-id)":                              "-1 has no square root",
+		"abs(all - id)":                          "is a keyword",
+		"at at time zone 'Mars/Olympus'":         "not a time zone",
+		"at at time zone city":                   "a zone in single quotes",
+		"nullif(id)":                             "too few",
+		"repeat(city, 9223372036854775807)":      "over 32 MiB",
+		"lpad(city, 2000000000, 'ab')":           "over 32 MiB",
 		"replace(repeat('a', 9999), 'a', repeat(city, 999))": "over 32 MiB",
-		"lpad(city, 99, '')":                                 "padding is empty",
-		"regexp_matches(city, '(')":                          "missing closing )",
-		`regexp_replace(city, 'a', '\1')`:                    "a group that the pattern has",
-		"day + interval 8000 year":                           "overflows",
-		"day - interval 9223372036854775807 day":             "overflows",
-		"day + interval '1.5 months'":                        "cannot read",
-		"interval 1 day":                                     "can only be added",
-		"date_part('fortnight', day)":                        "not a part",
-		"make_date(2023, 2, 29)":                             "there is no day",
-		"make_date(10000, 1, 1)":                             "there is no day",
-		"strptime('31/02/2024', '%d/%m/%Y')":                 "not a time",
-		"strftime(day, '%Q')":                                "%Q is not supported",
-		"current_date":                                       "cannot be used here",
+		"lpad(city, 99, '')":                     "padding is empty",
+		"regexp_matches(city, '(')":              "missing closing )",
+		`regexp_replace(city, 'a', '\1')`:        "a group that the pattern has",
+		"day + interval 8000 year":               "overflows",
+		"day - interval 9223372036854775807 day": "overflows",
+		"day + interval '1.5 months'":            "cannot read",
+		"interval 1 day":                         "can only be added",
+		"date_part('fortnight', day)":            "not a part",
+		"make_date(2023, 2, 29)":                 "there is no day",
+		"make_date(10000, 1, 1)":                 "there is no day",
+		"strptime('31/02/2024', '%d/%m/%Y')":     "not a time",
+		"strftime(day, '%Q')":                    "%Q is not supported",
+		"current_date":                           "cannot be used here",
 	} {
 		if _, _, err := compute(sqlfilter.Binder{Scope: scope}, sql, batch); !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", sql, err, want)
 		}
 	}
+}
+
+func TestCastAndRoundAgree(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		x := fmt.Sprintf("(%d / %d)", rapid.IntRange(-1e7, 1e7).Draw(t, "dividend"), rapid.SampledFrom([]int{7, 200, 1000, 2000, 1e5}).Draw(t, "divisor"))
+		sql := fmt.Sprintf("%s::decimal(18,%d) = round(%[1]s, %[2]d)", x, rapid.IntRange(0, 5).Draw(t, "places"))
+		if _, got, err := compute(sqlfilter.Binder{}, sql, &vector.Batch{Rows: 1}); got != "true" {
+			t.Fatalf("%s is %s, %v", sql, got, err)
+		}
+	})
 }
 
 func TestClockDecidesTheDay(t *testing.T) {

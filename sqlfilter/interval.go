@@ -55,7 +55,10 @@ func (b *binder) shift(start Expr, op syntax.Op, n *syntax.Call) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	z, sign := b.clock.zoneOf(start), 1-2*bit(op == syntax.Subtract)
+	z, sign := zone{}, 1-2*bit(op == syntax.Subtract)
+	if unit.Months != 0 || unit.Days != 0 {
+		z = b.clock.zoneOf(start)
+	}
 	return (&operation{
 		node:  newNode(types.Of(max(start.Type().Kind, types.Timestamp)), start, count),
 		spell: func() string { return enclose(start) + " " + string(op) + " INTERVAL " + spelled },

@@ -12,7 +12,15 @@ type letterCase struct {
 	first   byte // of the ASCII letters that it changes
 }
 
-var lowerCase, upperCase = letterCase{unicode.ToLower, 'A'}, letterCase{unicode.ToUpper, 'a'}
+var lowerCase, upperCase = letterCase{unicode.ToLower, 'A'}, letterCase{toUpper, 'a'}
+
+// toUpper gives ß the capital that Unicode's table of single letters leaves out.
+func toUpper(r rune) rune {
+	if r == 'ß' {
+		return 'ẞ'
+	}
+	return unicode.ToUpper(r)
+}
 
 // append converts ASCII eight bytes at a time.
 func (to letterCase) append(dst, text []byte) []byte {

@@ -10,7 +10,7 @@ import (
 func TestLetterCaseAgreesWithTheLibrary(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := append(rapid.SliceOf(rapid.ByteMax(127)).Draw(t, "ASCII"), "@AZ[`az{\x7f"+rapid.String().Draw(t, "rest")...)
-		if lower, upper := lowerCase.append(nil, text), upperCase.append(nil, text); !bytes.Equal(lower, bytes.ToLower(text)) || !bytes.Equal(upper, bytes.ToUpper(text)) {
+		if lower, upper := lowerCase.append(nil, text), upperCase.append(nil, text); !bytes.Equal(lower, bytes.ToLower(text)) || !bytes.Equal(upper, bytes.Map(toUpper, text)) {
 			t.Fatalf("%q became %q and %q", text, lower, upper)
 		}
 	})

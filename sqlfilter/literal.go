@@ -1,6 +1,7 @@
 package sqlfilter
 
 import (
+	"math/big"
 	"strings"
 
 	"example.com/tablefs/format/types"
@@ -35,6 +36,20 @@ func numberLiteral(text string) (*constant, bool) {
 	return newLiteral(cappedDecimal(digits-scale, scale), value), true
 }
 
+// exactLiteral is numberLiteral that makes no DOUBLE of a number with an exponent, if a DECIMAL holds it.
+func exactLiteral(text string) (*constant, bool) {
+	number, ok := numberLiteral(text)
+	if !ok || number.typ.Kind != types.Double || number.value.Float() == 0 { // The exponent of a zero may be of any size.
+		return number, ok
+	}
+	exact, finite := new(big.Rat).SetString(text)
+	if !finite {
+		return number, true
+	}
+	places, _ := exact.FloatPrec()
+	return numberLiteral(exact.FloatString(places))
+}
+
 // valueFor reads text as a value to compare with the given type. The value keeps
 // its own precision: rounding it to the type's would make n=2.6 find 3.
 func valueFor(t types.Type, text string) (*constant, bool) {
@@ -42,10 +57,12 @@ func valueFor(t types.Type, text string) (*constant, bool) {
 		text = strings.TrimSpace(text)
 	}
 	switch {
+	case t.IsExact():
+		return exactLiteral(text)
 	case t.IsNumber():
 		return numberLiteral(text)
 	case t.IsTime():
-		micros, kind, ok := types.ParseTime(text)
+		micros, kind, ok := types.ParseTime(types.PadTime(text))
 		if kind == types.Date {
 			micros /= types.MicrosPerDay
 		}
@@ -54,6 +71,9 @@ func valueFor(t types.Type, text string) (*constant, bool) {
 		return numberLiteral(text)
 	}
 	value, err := types.Parse(t, text)
+	if t.Kind == types.Boolean {
+		value, err = types.Convert(types.Value{Text: text}, types.Of(types.String), t)
+	}
 	return newConstant(t, value), err == nil
 }
 

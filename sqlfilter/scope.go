@@ -1,14 +1,14 @@
 package sqlfilter
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/agnivade/levenshtein"
-
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/spelling"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -88,8 +88,11 @@ func slug(name string) string {
 
 func (s Scope) resolve(name *syntax.Name) (Entry, error) {
 	found := s.candidates(name)
-	if len(found) == 0 {
-		return Entry{}, fault.Invalid.Errorf("there is no column %s; %s", syntax.QuoteExact(name.Text), s.suggest(name.Text))
+	switch {
+	case len(found) == 0 && (name.Quoted || s.suggest(name.Text) == ""):
+		return Entry{}, fmt.Errorf("%w; text needs single quotes, as in %.200s", s.Missing(name.Text), syntax.QuoteString(name.Text))
+	case len(found) == 0:
+		return Entry{}, s.Missing(name.Text)
 	}
 	return found.only(name.Text)
 }
@@ -110,20 +113,23 @@ func (s Scope) only(name string) (Entry, error) {
 	return s[0], nil
 }
 
-// suggest names the column that is nearest to a misspelt name.
+// Missing is the error for a name that fits no column.
+func (s Scope) Missing(name string) error {
+	return fault.Invalid.Errorf("there is no column %s%s", syntax.QuoteExact(name), s.suggest(name))
+}
+
+// suggest ends a message with the column that a misspelt name is near to, if there is one.
 func (s Scope) suggest(name string) string {
-	wanted, nearest, best := slug(name), -1, 0
+	if len(s.Schema()) == 0 {
+		return "; the table has no columns until a file is loaded"
+	}
+	s = s.where(func(e *Entry) bool { return !e.Hidden || strings.HasPrefix(name, "_") || slug(e.Name) == slug(name) })
+	slugs := make([]string, len(s))
 	for i := range s {
-		distance := levenshtein.ComputeDistance(wanted, slug(s[i].Name))
-		if s[i].Hidden && !strings.HasPrefix(name, "_") && distance > 0 {
-			continue
-		}
-		if nearest < 0 || distance < best {
-			nearest, best = i, distance
-		}
+		slugs[i] = slug(s[i].Name)
 	}
-	if nearest < 0 {
-		return "the table has no columns until a file is loaded"
+	if i, found := spelling.Nearest(slug(name), slugs); found {
+		return "; the nearest is " + syntax.QuoteName(s[i].Name)
 	}
-	return "the nearest is " + syntax.QuoteName(s[nearest].Name)
+	return ""
 }

@@ -91,7 +91,7 @@ func TestFiltersFindRows(t *testing.T) {
 		},
 		"2": {
 			"cost_total>100000", `"Cost Total $">100000`, "Cost Total $.gt.100000", `"Cost Total $".gt.100000`,
-			"city='New York'", "city.eq.New York", "city.eq.'New York'", "day>2024-01-15", "day>2024-01-15T00:00:01",
+			"city='New York'", "city.eq.New York", "city.eq.'New York'", "day>2024-01-15", "day>2024-1-15", "day>2024-01-15T00:00:01",
 			"name=a%2Fb", "state=IN", "not active", "qty>id", "qty.gt.id", "qty > id + 1", "qty=id+3", "qty=2+3",
 			"qty<>0 and 10%qty=0", "qty<>0/10%qty=0", "unit-price>5", "qty<unit-price and id=2", "sepal_length<5",
 			"Sepal.Length.lt.5", "Sepal.Length<5", "select:qty*2 as c/c>5", "select:id+qty/id+qty>5",

@@ -102,10 +102,10 @@ func (b *binder) bareValue(left Expr, bare *syntax.Bare) (Expr, error) {
 	}
 	mismatch := fmt.Sprintf("%s is a %s, but %s is not %s", enclose(left), left.Type(), bare.Text, wantedValue(left.Type()))
 	if _, isName := bare.Expr.(*syntax.Name); isName && len(columns) == 0 {
-		return nil, fault.Invalid.Errorf("%s nor a column; %s", mismatch, b.scope.suggest(bare.Text))
+		return nil, fault.Invalid.Errorf("%s nor a column%s", mismatch, b.scope.suggest(bare.Text))
 	}
 	// 2024-01-15 is never meant as a subtraction.
-	if _, _, isTime := types.ParseTime(bare.Text); isTime || bare.Expr == nil {
+	if _, _, isTime := types.ParseTime(types.PadTime(bare.Text)); isTime || bare.Expr == nil {
 		return nil, fault.Invalid.Errorf("%s", mismatch)
 	}
 	expr, err := b.bind(bare.Expr)

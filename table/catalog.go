@@ -2,6 +2,8 @@ package table
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"example.com/tablefs/internal/fault"
@@ -91,6 +93,19 @@ func (c *catalog) View(name string) (*syntax.Query, bool, error) {
 		c.note(view.Time)
 	}
 	return c.queries[name], true, nil
+}
+
+// Names implements bind.Lister.
+func (c *catalog) Names() ([]string, error) {
+	views, err := c.savedViews()
+	if err != nil {
+		return nil, err
+	}
+	names, err := c.store.Tables()
+	for _, view := range views.List() {
+		names = append(names, view.Name)
+	}
+	return append(names, slices.Sorted(maps.Keys(c.store.stored.KnownMaterialized()))...), err
 }
 
 // Close releases the snapshots.

@@ -12,7 +12,7 @@ import (
 	"example.com/tablefs/sqlfilter"
 )
 
-// exactCaster converts as CAST does, but refuses to round a number or to drop a time of day.
+// exactCaster converts as CAST does, but refuses to round a number or to drop a time of day or an offset.
 type exactCaster struct {
 	clock *sqlfilter.Clock
 	back  vector.Vector
@@ -20,7 +20,7 @@ type exactCaster struct {
 
 // clockOf reads a time without an offset as the table's loads do.
 func clockOf(table *segment.Snapshot) (*sqlfilter.Clock, error) {
-	zone, err := time.LoadLocation(table.Properties()["time_zone"])
+	zone, err := sqlfilter.ZoneNamed(table.Properties()["time_zone"])
 	return &sqlfilter.Clock{Zone: zone, Now: time.Now()}, err
 }
 
@@ -62,9 +62,9 @@ func saysTheSame(given, kept string, from, to types.Type) bool {
 	switch {
 	case given == kept:
 		return true
-	case to.Kind == types.Date && from.IsText():
-		a, errA := types.Convert(types.Value{Text: given}, types.Of(types.String), types.Of(types.Timestamp))
-		b, errB := types.Convert(types.Value{Text: kept}, types.Of(types.String), types.Of(types.Timestamp))
+	case to.IsTime() && to.Kind != types.TimestampTZ && from.IsText():
+		a, errA := types.Convert(types.Value{Text: given}, types.Of(types.String), types.Of(types.TimestampTZ))
+		b, errB := types.Convert(types.Value{Text: kept}, types.Of(types.String), types.Of(types.TimestampTZ))
 		return errA == nil && errB == nil && a == b
 	case to.IsNumber():
 		a, isNumber := new(big.Rat).SetString(strings.TrimSpace(given))

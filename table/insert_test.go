@@ -50,6 +50,7 @@ func TestInsertTakesOnlyExactValues(t *testing.T) {
 		{"DOUBLE", "0.1", "0.1"}, {"DOUBLE", "'0.1'", "0.1"}, {"DOUBLE", "9007199254740993", refused},
 		{"DATE", "'2024-02-29'", "2024-02-29"}, {"DATE", "'2024-02-29 10:00:00'", refused},
 		{"DATE", "TIMESTAMP '2024-02-29 00:00:00'", "2024-02-29"}, {"DATE", "TIMESTAMP '2024-02-29 00:00:01'", refused},
+		{"TIMESTAMP", "'2024-02-29 10:00:00Z'", "2024-02-29 10:00:00"}, {"TIMESTAMP", "'2024-02-29 10:00:00-05'", refused},
 		{"TIMESTAMP", "'2024-02-29'", "2024-02-29 00:00:00"}, {"DATE", "5", refused},
 		{"BOOLEAN", "1", "true"}, {"BOOLEAN", "'yes'", "true"}, {"BOOLEAN", "5", refused},
 		{"VARCHAR(2)", "'ab'", "ab"}, {"VARCHAR(2)", "'abc'", refused}, {"STRING", "1.50", "1.50"},

@@ -5,15 +5,29 @@ import (
 	"fmt"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/query/bind"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
 func (s *Store) runInsert(ctx context.Context, insert *syntax.Insert) error {
+	insert.Table = s.spelled(ctx, insert.Table)
 	if err := untilUncontested(ctx, s.finder(insert.Table), func(ctx context.Context) error { return s.tryInsert(ctx, insert) }); err != nil {
 		return fmt.Errorf("cannot insert into %q: %w", insert.Table, err)
 	}
 	return nil
+}
+
+// spelled returns a table's name in the letter case that the table has. A name that fits none, or several, is left to fail later.
+func (s *Store) spelled(ctx context.Context, name string) string {
+	if _, err := s.Table(name); err != nil {
+		c := s.newCatalog(ctx)
+		defer c.Close()
+		if respelled, err := bind.Respell(c, name, err); err == nil {
+			return respelled
+		}
+	}
+	return name
 }
 
 // writable returns the table that a statement changes.

@@ -11,6 +11,7 @@ import (
 )
 
 func (s *Store) runDelete(ctx context.Context, d *syntax.Delete) error {
+	d.Table = s.spelled(ctx, d.Table)
 	return s.mutate(ctx, "delete from", d.Table, func(ctx context.Context, t *Table, c *catalog, base *segment.Snapshot) error {
 		plan, err := c.bind(mutate.Deleting(d))
 		if err != nil {
@@ -29,6 +30,7 @@ func (s *Store) runDelete(ctx context.Context, d *syntax.Delete) error {
 }
 
 func (s *Store) runUpdate(ctx context.Context, u *syntax.Update) error {
+	u.Table = s.spelled(ctx, u.Table)
 	return s.mutate(ctx, "update", u.Table, func(ctx context.Context, t *Table, c *catalog, base *segment.Snapshot) error {
 		updating, err := mutate.Updating(u, base.Schema())
 		if err != nil {

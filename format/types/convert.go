@@ -69,9 +69,22 @@ func convertText(text string, to Type) (Value, bool) {
 		return convert(unscaled.Value(), DecimalOf(MaxPrecision, scale), to)
 	}
 	if f, ok := parse(Of(Double), text); ok && to.IsExact() {
-		return floatToExact(f.Float(), to)
+		return textToExact(text, f.Float(), to)
 	}
 	return Value{}, false
+}
+
+// textToExact keeps the digits of the text that the float nearest to it has lost.
+func textToExact(text string, nearest float64, to Type) (Value, bool) {
+	if nearest == 0 { // Its exponent may be of any size.
+		return Value{}, true
+	}
+	exact, ok := new(big.Rat).SetString(text)
+	if !ok {
+		return Value{}, false
+	}
+	unscaled, _, ok := ParseDecimal(exact.FloatString(int(to.Scale)))
+	return unscaled.Value(), ok
 }
 
 func textToBoolean(text string) (Value, bool) {
@@ -84,15 +97,16 @@ func textToBoolean(text string) (Value, bool) {
 	return Value{}, false
 }
 
+// textToTime takes the day and the time as written. Only a TIMESTAMPTZ heeds an offset.
 func textToTime(text string, to Kind) (Value, bool) {
-	micros, _, ok := ParseTime(text)
+	micros, kind, ok := ParseTime(text)
 	if !ok {
-		text = padTime(text)
-		micros, _, ok = ParseTime(text)
+		text = PadTime(text)
+		micros, kind, ok = ParseTime(text)
 	}
-	if ok && to == Date {
-		// The day as written, even if its zone puts it on another in UTC.
-		micros, _, ok = ParseTime(text[:len("YYYY-MM-DD")])
+	if ok && kind == TimestampTZ && to != TimestampTZ {
+		const dateLength = len("YYYY-MM-DD ")
+		micros, _, ok = ParseTime(text[:dateLength+strings.IndexAny(text[dateLength:], " +-ZU")])
 	}
 	return convertTime(micros, Timestamp, to), ok
 }
@@ -100,8 +114,8 @@ func textToTime(text string, to Kind) (Value, bool) {
 // looseTime wants all four digits of the year, since 24-1-5 could be in any order.
 var looseTime = regexp.MustCompile(`^(\d{4})([-/])(\d\d?)([-/])(\d\d?)(?:[ T](\d\d?):(\d\d?)(?::(\d\d?))?([-+. ZU].*)?)?$`)
 
-// padTime respells the likes of 2024/1/5 3:04 in ISO 8601, and leaves other text alone.
-func padTime(text string) string {
+// PadTime respells the likes of 2024/1/5 3:04 in ISO 8601, and leaves other text alone.
+func PadTime(text string) string {
 	m := looseTime.FindStringSubmatch(text)
 	if m == nil || m[2] != m[4] {
 		return text
@@ -142,10 +156,26 @@ func floatToExact(f float64, to Type) (Value, bool) {
 		return Value{Int: int64(f)}, f >= -1<<63 && f < 1<<63
 	}
 	// Going through the shortest text keeps 0.1 from turning into 0.1000000000000000055.
-	exact, ok := new(big.Rat).SetString(strconv.FormatFloat(f, 'g', -1, 64))
-	if !ok {
-		return Value{}, false
+	text := strconv.FormatFloat(f, 'f', -1, 64)
+	if _, fraction, _ := strings.Cut(text, "."); len(fraction) > int(to.Scale) {
+		text = strconv.FormatFloat(RoundFloat(f, int(to.Scale), math.Round), 'f', -1, 64)
 	}
-	unscaled, _, ok := ParseDecimal(exact.FloatString(int(to.Scale)))
-	return unscaled.Value(), ok
+	return textToExact(text, f, to)
+}
+
+// RoundFloat keeps some decimal places, which may be negative, given a way to round to a whole number.
+// Casts and SQL's round share it, so that they agree on a value that is all but a tie.
+func RoundFloat(f float64, places int, whole func(float64) float64) float64 {
+	unit := math.Pow10(max(places, -places))
+	rounded := whole(f*unit) / unit
+	if places < 0 {
+		rounded = whole(f/unit) * unit
+	}
+	switch {
+	case places < 0 && math.IsInf(unit, 0):
+		return 0
+	case math.IsInf(rounded, 0) || math.IsNaN(rounded):
+		return f
+	}
+	return rounded
 }

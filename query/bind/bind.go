@@ -28,11 +28,16 @@ type Planner interface {
 type binder struct {
 	catalog Catalog
 	slots   plan.Slots
-	clock   sqlfilter.Clock    // in the zone of the first table
 	scans   map[int]*plan.Scan // by the slots that they fill
 	wholes  map[int]int        // for the slot of a part, that of its nested column
 	origins map[int]*origin    // by the slots that they fill
 	views   []string           // those being expanded, outermost first
+
+	now       time.Time
+	clock     *sqlfilter.Clock          // of the innermost view, or of the statement
+	zones     map[string]*time.Location // of each view that has been bound, and under "" of the statement
+	misplaced bool                      // something was bound in another zone than its own
+	volatile  bool
 
 	// A view or WITH query is bound anew at each use, so a short text can stand for a vast plan.
 	depth, relations int
@@ -61,8 +66,13 @@ type relation struct {
 
 // Select returns the plan of a query.
 func Select(q *syntax.Query, catalog Catalog) (*plan.Query, error) {
-	b := &binder{catalog: catalog, clock: sqlfilter.Clock{Now: time.Now()}, scans: map[int]*plan.Scan{}, wholes: map[int]int{}, origins: map[int]*origin{}}
-	r, err := b.query(q, surroundings{}, asTable)
+	now, zones := time.Now(), map[string]*time.Location{}
+	b := newBinder(catalog, now, zones)
+	r, err := b.inOwnZone("", q)
+	if err == nil && b.misplaced {
+		b = newBinder(catalog, now, zones)
+		r, err = b.inOwnZone("", q)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +86,11 @@ func Select(q *syntax.Query, catalog Catalog) (*plan.Query, error) {
 	for i := range r.scope {
 		r.scope[i].Column = derived(r.scope[i].Name, r.scope[i].Expr)
 	}
-	return newQuery(r.node, r.scope, b.slots, b.clock.Volatile()), nil
+	return newQuery(r.node, r.scope, b.slots, b.volatile), nil
+}
+
+func newBinder(catalog Catalog, now time.Time, zones map[string]*time.Location) *binder {
+	return &binder{catalog: catalog, now: now, zones: zones, scans: map[int]*plan.Scan{}, wholes: map[int]int{}, origins: map[int]*origin{}}
 }
 
 func newQuery(root plan.Node, scope sqlfilter.Scope, slots plan.Slots, volatile bool) *plan.Query {

@@ -104,18 +104,20 @@ func TestAnswers(t *testing.T) {
 
 func TestSteps(t *testing.T) {
 	for path, want := range map[string]string{
-		"order:-s,n/select:s,n":                              "z 40; y 20; y -; x 10; - 30",
-		"order:n desc nulls first/limit:2/select:n":          "-; 40",
-		"limit:3/order:-2/select:n":                          "20; 10; -",
-		"select:distinct s/order:s":                          "x; y; z; -",
-		"select:s,sum(n) as total/total>15/order:-total":     "z 40; - 30; y 20",
-		"select:k,count(*)/count(*)>1":                       "2 2",
-		"select:k,sum(n)/order:-sum(n)/limit:1":              "- 40",
-		"select:k,sum(n)/select:sum(n)*2/limit:1":            "20",
-		"select:k*2 as j,n/select:j,j+count(n) as c/order:c": "2 3; 4 5; 6 7; - -",
-		"select:k,count(*) as c/select:c,count(*)/order:c":   "1 3; 2 1",
-		"k>9/select:count(*),max(n),1":                       "0 - 1",
-		"offset:1/limit:3/offset:1/k>2/select:k":             "3",
+		"order:-s,n/select:s,n":                                               "z 40; y 20; y -; x 10; - 30",
+		"order:n desc nulls first/limit:2/select:n":                           "-; 40",
+		"limit:3/order:-2/select:n":                                           "20; 10; -",
+		"select:distinct -k/order:1":                                          "-3; -2; -1; -",
+		`select:k as "all-time",n as case/select:sum(all-time),max(case - 1)`: "8 39",
+		"select:distinct s/order:s":                                           "x; y; z; -",
+		"select:s,sum(n) as total/total>15/order:-total":                      "z 40; - 30; y 20",
+		"select:k,count(*)/count(*)>1":                                        "2 2",
+		"select:k,sum(n)/order:-sum(n)/limit:1":                               "- 40",
+		"select:k,sum(n)/select:sum(n)*2/limit:1":                             "20",
+		"select:k*2 as j,n/select:j,j+count(n) as c/order:c":                  "2 3; 4 5; 6 7; - -",
+		"select:k,count(*) as c/select:c,count(*)/order:c":                    "1 3; 2 1",
+		"k>9/select:count(*),max(n),1":                                        "0 - 1",
+		"offset:1/limit:3/offset:1/k>2/select:k":                              "3",
 	} {
 		if got, err := answer(t, "select * from a", strings.Split(path, "/")...); got != want || err != nil {
 			t.Errorf("%s: got %s, %v; want %s", path, got, err, want)
@@ -155,8 +157,10 @@ func doubling(body string) string {
 
 func TestRefusals(t *testing.T) {
 	for sql, want := range map[string]string{
-		"select k from a, b":                                      "write a.k or b.k",
-		"select a.m from a":                                       `there is no column "m"`,
+		"select k from a, b":        "write a.k or b.k",
+		"select a.m from a":         `there is no column "m"`,
+		"select k + 1 month from a": "INTERVAL 1 month, or AS month",
+		`select sum(all - k) from (select k, n as "All" from a)`: `write "All" for the column`,
 		"select * from a, a":                                      "names a twice",
 		"select n, count(*) from a group by k":                    "add it to GROUP BY",
 		"select k from a where sum(n) > 1":                        "cannot be used in WHERE",

@@ -143,12 +143,18 @@ func (t *commonTable) find(name string, latest int) *commonTable {
 // named reads a WITH query, a view or a table.
 func (b *binder) named(name string, around surroundings) (relation, error) {
 	if table := around.with.find(name, limits.QueryParts); table != nil {
-		r, err := b.expand(table.Query, table.surroundings)
+		defer b.expand()()
+		r, err := b.query(table.Query, table.surroundings, asTable)
 		if err != nil {
 			return r, err
 		}
 		return r, rename(r.scope, table.Alias)
 	}
+	return b.saved(name)
+}
+
+// saved reads a view or a table.
+func (b *binder) saved(name string) (relation, error) {
 	if planner, ok := b.catalog.(Planner); ok {
 		if root, outputs, found, err := planner.Planned(name, &b.slots); found || err != nil {
 			return relation{node: root, scope: scopeOf(outputs)}, err
@@ -161,13 +167,15 @@ func (b *binder) named(name string, around surroundings) (relation, error) {
 		return b.view(name, view)
 	}
 	snapshot, err := b.catalog.Table(name)
+	if lister, ok := b.catalog.(Lister); ok && err != nil {
+		if name, err = Respell(lister, name, err); err == nil {
+			return b.saved(name)
+		}
+	}
 	if err != nil {
 		return relation{}, err
 	}
 	scan, scope := newScan(name, snapshot, &b.slots)
-	if len(b.scans) == 0 {
-		b.clock.Zone = zoneOf(scan)
-	}
 	for _, column := range scan.Read {
 		b.scans[column.Index] = scan
 	}
@@ -182,15 +190,16 @@ func (b *binder) view(name string, q *syntax.Query) (relation, error) {
 		return relation{}, fault.Invalid.Errorf("the view %s uses itself (%s); break the cycle",
 			syntax.QuoteName(name), strings.Join(b.views[first:], " uses "))
 	}
-	r, err := b.expand(q, surroundings{})
+	defer b.expand()()
+	r, err := b.inOwnZone(name, q)
 	if err != nil {
 		return r, fmt.Errorf("in the view %s: %w", syntax.QuoteName(name), err)
 	}
 	return r, nil
 }
 
-func (b *binder) expand(q *syntax.Query, around surroundings) (relation, error) {
+// expand has terms counted until done is called.
+func (b *binder) expand() (done func()) {
 	b.expanding++
-	defer func() { b.expanding-- }()
-	return b.query(q, around, asTable)
+	return func() { b.expanding-- }
 }

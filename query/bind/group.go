@@ -108,6 +108,9 @@ func (g *grouping) call(n *syntax.Call, arguments sqlfilter.Binder) (sqlfilter.E
 
 // argumentOf returns nil for count(*). FILTER makes the argument null, which every aggregate skips.
 func argumentOf(n *syntax.Call, arguments sqlfilter.Binder) (argument sqlfilter.Expr, err error) {
+	if err := checkKeyword(n.BeforeSign, arguments.Scope); err != nil {
+		return nil, err
+	}
 	switch {
 	case len(n.Args) == 1:
 		if argument, err = arguments.Expr(n.Args[0]); err != nil {

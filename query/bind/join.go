@@ -75,7 +75,7 @@ func (k *block) using(join *plan.Join, names []*syntax.Name, left, right sqlfilt
 		if err != nil {
 			return err
 		}
-		equal, err := formulaAt(&k.clock, "a = b", left[l].Expr, right[r].Expr)
+		equal, err := formulaAt(k.clock, "a = b", left[l].Expr, right[r].Expr)
 		if err != nil {
 			return err
 		}
@@ -83,7 +83,7 @@ func (k *block) using(join *plan.Join, names []*syntax.Name, left, right sqlfilt
 		case plan.Right:
 			left[l].Expr = right[r].Expr
 		case plan.Full:
-			if left[l].Expr, err = formulaAt(&k.clock, "coalesce(a, b)", left[l].Expr, right[r].Expr); err != nil {
+			if left[l].Expr, err = formulaAt(k.clock, "coalesce(a, b)", left[l].Expr, right[r].Expr); err != nil {
 				return err
 			}
 		}

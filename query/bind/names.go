@@ -42,7 +42,7 @@ func (k *block) column(n syntax.Node) (sqlfilter.Entry, error) {
 func (k *block) missing(table string, qualified, name *syntax.Name) (sqlfilter.Entry, error) {
 	for level := k; level != nil; level = level.outer {
 		if scope, found := level.table(table); found && (name != nil || !isSpelled(level.columns, &syntax.Name{Text: table})) {
-			_, err := level.among(scope).Resolve(qualified)
+			err := scope.Missing(qualified.Text)
 			return sqlfilter.Entry{}, fault.Invalid.Errorf("in %s, %w", syntax.QuoteName(table), err)
 		}
 	}
@@ -56,7 +56,7 @@ func (k *block) missing(table string, qualified, name *syntax.Name) (sqlfilter.E
 }
 
 func (k *block) among(scope sqlfilter.Scope) sqlfilter.Binder {
-	return sqlfilter.Binder{Scope: scope, Text: k.text, Hooks: k, Clock: &k.clock}
+	return sqlfilter.Binder{Scope: scope, Text: k.text, Hooks: k, Clock: k.clock}
 }
 
 // splitQualifier reads a name as table.column. The table is empty if it cannot be one.
@@ -104,6 +104,15 @@ func resolve(among sqlfilter.Binder, name *syntax.Name) (sqlfilter.Entry, error)
 		}
 	}
 	return among.Resolve(name)
+}
+
+// checkKeyword refuses the DISTINCT or ALL before a sign, if a column has that name.
+func checkKeyword(word *syntax.Name, scope sqlfilter.Scope) error {
+	if word == nil || !isSpelled(scope, word) {
+		return nil
+	}
+	return fault.Invalid.Errorf("%s could be a keyword or a column; put what follows the keyword in parentheses, or write %s for the column",
+		word.Text, syntax.QuoteExact(scope.Candidates(word)[0].Name))
 }
 
 func fullName(entry sqlfilter.Entry) string {

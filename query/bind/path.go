@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -23,6 +24,7 @@ type Path struct {
 	steps int
 
 	clock    sqlfilter.Clock
+	zones    zoning
 	volatile bool // the view under the steps is
 }
 
@@ -30,14 +32,16 @@ type Path struct {
 func Table(name string, snapshot *segment.Snapshot) *Path {
 	p := &Path{}
 	p.scan, p.scope = newScan(name, snapshot, &p.slots)
-	p.root, p.clock.Zone = p.scan, zoneOf(p.scan)
+	p.root, p.zones = p.scan, zoning{}.with(p.scan)
+	p.clock.Zone = p.zones.location()
 	return p
 }
 
 // Over returns the path that starts from the result of a query.
 func Over(q *plan.Query) *Path {
-	clock := sqlfilter.Clock{Zone: zoneOf(q.Root)}
-	return &Path{root: q.Root, scope: scopeOf(q.Outputs), slots: q.Slots, clock: clock, volatile: q.Volatile}
+	zones := zoning{}.with(q.Root)
+	clock := sqlfilter.Clock{Zone: zones.location()}
+	return &Path{root: q.Root, scope: scopeOf(q.Outputs), slots: q.Slots, clock: clock, zones: zones, volatile: q.Volatile}
 }
 
 func scopeOf(outputs []plan.Assignment) (scope sqlfilter.Scope) {
@@ -85,7 +89,7 @@ func Step(previous *Path, step syntax.Step) (*Path, error) {
 	default:
 		err = fault.Internal.Errorf("cannot bind a %T", step)
 	}
-	if err != nil {
+	if err = cmp.Or(err, s.zones.check(&s.clock)); err != nil {
 		return nil, err
 	}
 	if s.scan != previous.scan {
@@ -203,6 +207,9 @@ func (s *stepper) order(step *syntax.Order) error {
 }
 
 func (s *stepper) selectColumns(step *syntax.Select) error {
+	if err := checkKeyword(step.BeforeSign, s.scope); err != nil {
+		return err
+	}
 	groups := &grouping{slots: &s.slots}
 	s.groups = groups
 	selected, err := s.expressions(step.Text).Select(step.Items)

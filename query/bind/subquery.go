@@ -103,7 +103,7 @@ func (k *block) in(n *syntax.InQuery) (sqlfilter.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	equal, err := formulaAt(&k.clock, "a = b", operand, r.scope[0].Expr)
+	equal, err := formulaAt(k.clock, "a = b", operand, r.scope[0].Expr)
 	if err != nil {
 		return nil, err
 	}

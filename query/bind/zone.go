@@ -1,34 +1,65 @@
 package bind
 
 import (
-	"sync"
+	"slices"
 	"time"
 
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/plan"
+	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// zones spares each lookup of a path the reading of a zone's rules.
-var zones sync.Map
+// zoning is the tables of a query that have a time_zone, one for each zone.
+type zoning []*plan.Scan
 
-// zoneOf returns the time_zone of the first table under a node, or nil if there is no table.
-func zoneOf(node plan.Node) *time.Location {
+func zoneName(scan *plan.Scan) string { return scan.Snapshot.Properties()["time_zone"] }
+
+// with adds the tables under a node.
+func (z zoning) with(node plan.Node) zoning {
 	if scan, ok := node.(*plan.Scan); ok {
-		return zoneNamed(scan.Snapshot.Properties()["time_zone"])
-	}
-	for _, input := range node.Inputs() {
-		if zone := zoneOf(input); zone != nil {
-			return zone
+		if name := zoneName(scan); name != "" && !slices.ContainsFunc(z, func(s *plan.Scan) bool { return zoneName(s) == name }) {
+			return append(slices.Clip(z), scan)
 		}
 	}
-	return nil
+	for _, input := range node.Inputs() {
+		z = z.with(input)
+	}
+	return z
 }
 
-func zoneNamed(name string) *time.Location {
-	cached, _ := zones.Load(name)
-	zone, found := cached.(*time.Location)
-	if !found {
-		zone, _ = time.LoadLocation(name) // The name was checked when it was set, and none means UTC.
-		zones.Store(name, zone)
+// location is the zone that the tables agree on, or nil.
+func (z zoning) location() *time.Location {
+	if len(z) != 1 {
+		return nil
 	}
-	return zone
+	location, _ := sqlfilter.ZoneNamed(zoneName(z[0])) // The name was checked when it was set.
+	return location
+}
+
+// check refuses what a clock has bound, if that needed a zone and the tables offer several.
+func (z zoning) check(clock *sqlfilter.Clock) error {
+	if len(z) < 2 || !clock.Zoned() {
+		return nil
+	}
+	return fault.Invalid.Errorf("the answer depends on the time zone, and %s has %s but %s has %s; "+
+		"name the one that you mean, as in (at AT TIME ZONE %s)::date",
+		syntax.QuoteName(z[0].Table), zoneName(z[0]), syntax.QuoteName(z[1].Table), zoneName(z[1]), syntax.QuoteString(zoneName(z[0])))
+}
+
+// inOwnZone binds a statement, or a view, in the zone of its tables. That is known only afterwards,
+// so if it mattered and the guess was wrong, the statement is to be bound again.
+func (b *binder) inOwnZone(view string, q *syntax.Query) (relation, error) {
+	outer := b.clock
+	defer func() { b.clock = outer }()
+	b.clock = &sqlfilter.Clock{Zone: b.zones[view], Now: b.now}
+	r, err := b.query(q, surroundings{}, asTable)
+	if err != nil {
+		return r, err
+	}
+	tables := zoning{}.with(r.node)
+	b.zones[view] = tables.location()
+	b.misplaced = b.misplaced || b.clock.Zoned() && b.clock.Zone.String() != b.zones[view].String()
+	b.volatile = b.volatile || b.clock.Volatile()
+	return r, tables.check(b.clock)
 }

@@ -4,7 +4,7 @@ import "example.com/tablefs/format/types"
 
 // The rules run from the loosest operator to the tightest:
 //
-//	OR, AND, NOT, IS, comparisons (with IN, BETWEEN and LIKE), ||, + -, * / %, sign, :: [] .
+//	OR, AND, NOT, IS, comparisons (with IN, BETWEEN and LIKE), ||, + -, * / %, AT TIME ZONE, sign, :: [] .
 
 var comparisons = map[string]Op{
 	"=": Equal, "==": Equal, "<>": NotEqual, "!=": NotEqual,
@@ -47,36 +47,59 @@ func negatedIf(negated bool, node Node) Node {
 	return node
 }
 
+// is reads a value and the tests that follow it, each of which applies to all that is before it.
 func (p *parser) is() Node {
 	defer p.restore(p.depth)
 	start := p.token.Start
 	node := p.comparison()
-	for p.accept("IS") {
+	for p.at("IS", "ISNULL", "NOTNULL") || p.atNotNull() {
 		p.deepen()
-		negated, value := p.accept("NOT"), types.NullValue
-		switch {
-		case p.at("TRUE", "FALSE"):
-			value = types.BoolValue(p.next().is("TRUE"))
-		case p.accept("DISTINCT"):
-			p.expect("FROM")
-			other := p.comparison()
-			node = negatedIf(negated, &Call{Span: p.from(start), Name: DistinctCall, Args: []Node{node, other}})
-			continue
-		case !p.accept("NULL"):
-			p.expected("NULL, TRUE, FALSE or DISTINCT FROM")
-		}
-		node = negatedIf(negated, &Is{p.from(start), node, value})
+		node = p.compared(start, p.test(start, node))
 	}
 	return node
 }
 
+func (p *parser) atNotNull() bool { return p.at("NOT") && p.peek().is("NULL") }
+
+func (p *parser) test(start int, operand Node) Node {
+	if !p.accept("IS") {
+		negated := p.acceptAll("NOT NULL") || p.next().is("NOTNULL")
+		return negatedIf(negated, &Is{p.from(start), operand, types.NullValue})
+	}
+	negated, value := p.accept("NOT"), types.NullValue
+	switch {
+	case p.at("TRUE", "FALSE"):
+		value = types.BoolValue(p.next().is("TRUE"))
+	case p.accept("DISTINCT"):
+		p.expect("FROM")
+		other := p.comparison()
+		return negatedIf(negated, &Call{Span: p.from(start), Name: DistinctCall, Args: []Node{operand, other}})
+	case !p.accept("NULL") && !p.accept("UNKNOWN"):
+		p.expected("NULL, TRUE, FALSE or DISTINCT FROM")
+	}
+	return negatedIf(negated, &Is{p.from(start), operand, value})
+}
+
 func (p *parser) comparison() Node {
 	start := p.token.Start
-	left := p.binary(0)
-	if op, ok := comparisons[p.token.text]; ok && p.token.kind == symbolToken {
-		p.next()
-		right := p.comparand()
-		return &Comparison{p.from(start), op, left, right}
+	return p.compared(start, p.predicate(start, p.binary(0)))
+}
+
+// compared reads = or its like and a right side, if they follow.
+func (p *parser) compared(start int, left Node) Node {
+	op, ok := comparisons[p.token.text]
+	if !ok || p.token.kind != symbolToken {
+		return left
+	}
+	p.next()
+	right := p.comparand()
+	return &Comparison{p.from(start), op, left, right}
+}
+
+// predicate reads IN, BETWEEN or LIKE and the rest of it, if one follows.
+func (p *parser) predicate(start int, left Node) Node {
+	if p.atNotNull() {
+		return left
 	}
 	negated := p.accept("NOT")
 	switch {
@@ -120,7 +143,7 @@ func (p *parser) like(start int, operand Node) Node {
 
 func (p *parser) binary(level int) Node {
 	if level == len(binaryLevels) {
-		return p.signed()
+		return p.zoned()
 	}
 	defer p.restore(p.depth)
 	start := p.token.Start
@@ -130,6 +153,19 @@ func (p *parser) binary(level int) Node {
 		op := Op(p.next().text)
 		right := p.binary(level + 1)
 		node = &Binary{p.from(start), op, node, right}
+	}
+	return node
+}
+
+// zoned reads AT TIME ZONE as the function that it stands for.
+func (p *parser) zoned() Node {
+	defer p.restore(p.depth)
+	start := p.token.Start
+	node := p.signed()
+	for p.at("AT") && p.acceptAll("AT TIME ZONE") {
+		p.deepen()
+		zone := p.signed()
+		node = &Call{Span: p.from(start), Name: "timezone", Args: []Node{zone, node}}
 	}
 	return node
 }

@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // SQL's keyword forms are calls too, so that a walk over a tree needs no case
 // for them. Their names are in upper case, which no typed name is.
@@ -21,7 +24,7 @@ var afterColumn = []string{
 func (p *parser) keywordForm(t token) Node {
 	var call *Call
 	switch {
-	case t.is("CASE") && p.atOperand():
+	case t.is("CASE") && p.atCase():
 		call = p.caseForm()
 	case t.is("INTERVAL") && (p.token.kind == stringToken || p.token.kind == numberToken || p.at("(")):
 		call = &Call{Name: IntervalCall, Args: []Node{p.intervalAmount()}}
@@ -40,11 +43,28 @@ func (p *parser) keywordForm(t token) Node {
 	return call
 }
 
-func (p *parser) atOperand() bool {
-	if p.token.kind == symbolToken {
-		return p.at("(")
+// atCase tells what follows the keyword CASE from what follows a column of that name.
+func (p *parser) atCase() bool {
+	if p.at("-", "+", "NOT") {
+		return p.comesFirst("WHEN")
 	}
-	return p.token.kind != endToken && !p.at(operatorWords...) && !p.at(afterColumn...)
+	return startsOperand(p.token) && !p.at(afterColumn...)
+}
+
+// comesFirst reports whether a keyword is met before the current item or bracket ends.
+func (p *parser) comesFirst(keyword string) bool {
+	open := 0
+	for t := p.token; t.kind != endToken && open >= 0; t = scan(p.text, t.End) {
+		switch {
+		case t.is("("):
+			open++
+		case t.is(")"):
+			open--
+		case open == 0 && (t.is(keyword) || t.is(",") || slices.ContainsFunc(afterColumn, t.is)):
+			return t.is(keyword)
+		}
+	}
+	return false
 }
 
 func (p *parser) intervalAmount() Node {
@@ -112,11 +132,11 @@ var trimSides = map[string]string{"BOTH": "trim", "LEADING": "ltrim", "TRAILING"
 func (p *parser) trimArguments() *Call {
 	call := &Call{Name: "trim"}
 	name, isSide := trimSides[strings.ToUpper(p.token.text)]
-	if isSide && p.token.kind == wordToken && p.peek().kind != symbolToken {
+	if isSide && p.token.kind == wordToken && startsOperand(p.peek()) {
 		call.Name = name
 		p.next()
 	}
-	if !p.at("FROM") || p.peek().kind == symbolToken {
+	if !p.at("FROM") || !startsOperand(p.peek()) {
 		call.Args = list(p, p.expr)
 	}
 	if len(call.Args) < 2 && p.accept("FROM") {

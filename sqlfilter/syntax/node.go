@@ -168,4 +168,6 @@ type Call struct {
 	Star     bool // count(*)
 	Distinct bool // count(distinct a)
 	Filter   Node // FILTER (WHERE ...), or nil
+	// BeforeSign is the DISTINCT or ALL of sum(all -a), which could also be a column that a is taken from.
+	BeforeSign *Name
 }

@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // operatorWords are the only words that cannot name a column unquoted in an
 // expression. Real files have columns called from, order, date and end.
@@ -80,9 +83,9 @@ func (p *parser) call(name token) Node {
 		q := p.subquery()
 		return &Exists{p.from(name.Start), q}
 	}
-	call := &Call{Name: strings.ToLower(name.text), Star: p.accept("*")}
-	if !call.Star && !p.at(")") {
-		call.Distinct = p.acceptDistinct()
+	call := &Call{Name: strings.ToLower(name.text)}
+	call.Distinct, call.BeforeSign = p.quantifier("DISTINCT", "ALL")
+	if call.Star = !call.Distinct && p.accept("*"); !call.Star && (call.Distinct || !p.at(")")) {
 		call.Args = list(p, p.expr)
 	}
 	if p.at("ORDER") {
@@ -94,9 +97,33 @@ func (p *parser) call(name token) Node {
 	return call
 }
 
-// acceptDistinct takes the keyword DISTINCT, but not a column of that name.
-func (p *parser) acceptDistinct() bool {
-	following := p.peek()
-	startsItem := following.kind != symbolToken || following.is("(") || following.is("*")
-	return startsItem && following.kind != endToken && !following.is("AS") && p.accept("DISTINCT")
+// quantifier takes the DISTINCT or ALL that begins a list, but not a column of that name.
+// Before a sign it could be either, so it is also returned as a name, for the binder to rule out.
+func (p *parser) quantifier(keywords ...string) (distinct bool, beforeSign *Name) {
+	if !p.at(keywords...) {
+		return false, nil
+	}
+	word, following := p.token, p.peek()
+	switch {
+	case following.is("-") || following.is("+"):
+		if p.inPath && following.Start == word.End { // a name such as all-time
+			return false, nil
+		}
+		beforeSign = &Name{Span: word.Span, Text: word.text}
+	case following.is("*"):
+		if after := scan(p.text, following.End); startsOperand(after) || after.is("-") {
+			return false, nil
+		}
+	case !startsOperand(following):
+		return false, nil
+	}
+	return p.next().is("DISTINCT"), beforeSign
+}
+
+// startsOperand reports whether a token can begin an expression, and cannot continue one.
+func startsOperand(t token) bool {
+	if t.kind == symbolToken {
+		return t.is("(") || t.is("?")
+	}
+	return t.kind != endToken && (t.is("NOT") || !slices.ContainsFunc(operatorWords, t.is))
 }

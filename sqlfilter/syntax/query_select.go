@@ -196,10 +196,23 @@ func (p *parser) blockItem() SelectItem {
 	}
 	p.calls = nil
 	item := SelectItem{Expr: p.expr()}
+	p.refuseBareUnit(item.Expr)
 	if item.Calls = p.calls; p.acceptAlias() {
 		item.Alias = p.aliasName()
 	}
 	return item
+}
+
+// refuseBareUnit keeps the month of "day + 1 month" from naming a column that is one day later.
+func (p *parser) refuseBareUnit(item Node) {
+	sum, ok := item.(*Binary)
+	if !ok || sum.Op != Add && sum.Op != Subtract || p.token.kind != wordToken || len(p.token.text) < len("day") {
+		return
+	}
+	amount, isNumber := sum.Right.(*Number)
+	if _, isUnit := ParseUnit(p.token.text); isUnit && isNumber {
+		p.fail("%s could be a unit or a name; write INTERVAL %s %[1]s, or AS %[1]s", p.token.text, amount.Text)
+	}
 }
 
 // star takes * or table.*, or nothing.

@@ -25,9 +25,10 @@ type Filter struct {
 
 // Select chooses or computes columns.
 type Select struct {
-	Text     string // as in Filter
-	Distinct bool
-	Items    []SelectItem
+	Text       string // as in Filter
+	Distinct   bool
+	BeforeSign *Name // as in a Call
+	Items      []SelectItem
 }
 
 // SelectItem is an expression with an optional alias, or * if Expr is nil.
@@ -122,8 +123,8 @@ func fileLike(text string) bool {
 }
 
 func (p *parser) selectStep() Step {
-	distinct := p.acceptDistinct()
-	return &Select{Text: p.text, Distinct: distinct, Items: list(p, p.selectItem)}
+	distinct, beforeSign := p.quantifier("DISTINCT")
+	return &Select{Text: p.text, Distinct: distinct, BeforeSign: beforeSign, Items: list(p, p.selectItem)}
 }
 
 // selectItem insists on AS, or select:Body Mass would quietly rename a column.

@@ -38,7 +38,7 @@ func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, d
 	}
 	r, tables := record{SQL: query.Source(), Deferred: deferred}, snapshots{}
 	defer tables.close()
-	definition, err := r.define(k.latest(ctx, tables))
+	definition, err := r.defineAmong(catalog{k.latest(ctx, tables), k.store.Tables})
 	if err != nil {
 		return fmt.Errorf("cannot create the materialized view %q: %w", name, err)
 	}
@@ -67,13 +67,13 @@ func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, d
 func (k *Keeper) requireStillDefined(ctx context.Context, name string, r record) error {
 	tables := snapshots{}
 	defer tables.close()
-	if _, err := r.define(k.latest(ctx, tables)); err != nil {
+	if _, err := r.defineAmong(catalog{k.latest(ctx, tables), k.store.Tables}); err != nil {
 		return fmt.Errorf("cannot create the materialized view %q, since a table changed meanwhile: %w", name, err)
 	}
 	return nil
 }
 
-// latest is a catalog of the tables as they are now, which it adds to taken.
+// latest finds the tables as they are now, and adds them to taken.
 func (k *Keeper) latest(ctx context.Context, taken snapshots) sources {
 	return func(name string) (*segment.Snapshot, error) {
 		if snapshot := taken[name]; snapshot != nil {

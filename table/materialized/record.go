@@ -2,6 +2,7 @@ package materialized
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"example.com/tablefs/format/types"
@@ -29,6 +30,18 @@ func (r record) properties() (map[string]string, error) {
 
 // define binds the query to some versions of its tables.
 func (r record) define(tables sources) (*match.Definition, error) {
+	// A table that came later must not take the place of one whose name the query has in another letter case.
+	own := func(name string) (*segment.Snapshot, error) {
+		if _, reads := r.Sources[name]; !reads {
+			return nil, fault.NotFound.Errorf("there is no table %q", name)
+		}
+		return tables(name)
+	}
+	return r.defineAmong(catalog{own, func() ([]string, error) { return slices.Sorted(maps.Keys(r.Sources)), nil }})
+}
+
+// defineAmong is define for a view that has yet to find its tables.
+func (r record) defineAmong(tables catalog) (*match.Definition, error) {
 	parsed, err := syntax.ParseQuery(r.SQL)
 	if err != nil {
 		return nil, err
@@ -68,11 +81,18 @@ func sameType(a, b types.Column) bool {
 	return a.Type == b.Type
 }
 
-// sources is a catalog of nothing but tables.
+// sources finds a table by its exact name.
 type sources func(name string) (*segment.Snapshot, error)
 
-func (s sources) Table(name string) (*segment.Snapshot, error) { return s(name) }
-func (s sources) View(string) (*syntax.Query, bool, error)     { return nil, false, nil }
+// catalog holds nothing but tables.
+type catalog struct {
+	find  sources
+	names func() ([]string, error)
+}
+
+func (c catalog) Table(name string) (*segment.Snapshot, error) { return c.find(name) }
+func (c catalog) View(string) (*syntax.Query, bool, error)     { return nil, false, nil }
+func (c catalog) Names() ([]string, error)                     { return c.names() }
 
 // snapshots holds one version of each of a view's tables.
 type snapshots map[string]*segment.Snapshot
