@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-
-	"github.com/zeebo/xxh3"
+	"sync/atomic"
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
@@ -22,18 +20,20 @@ type archive struct {
 	logEnd      int64
 	lastVersion uint64
 	loads       *Set
-	names       []uint32 // sorted hashes of the loads' file names
+	keys        []uint32 // see keysOf
 	prepared    []uint32 // as in state; tells a backup that it is of this log, once the log is deleted
 
-	frame   journal.Frame
-	entries memory.Slot[[]*entry]
+	generation uint64
+	frame      journal.Frame
+	newKeys    atomic.Pointer[[]uint32] // see mayHold
+	entries    memory.Slot[[]*entry]
 }
 
 func (a *archive) code(c *coder) {
 	number(c, &a.logEnd)
 	number(c, &a.lastVersion)
 	c.set(&a.loads)
-	list(c, &a.names, func(hash *uint32, c *coder) { number(c, hash) })
+	list(c, &a.keys, func(hash *uint32, c *coder) { number(c, hash) })
 	list(c, &a.prepared, func(hash *uint32, c *coder) { number(c, hash) })
 }
 
@@ -41,8 +41,6 @@ func (a *archive) code(c *coder) {
 func (a *archive) encode(entries []*entry) []byte {
 	return journal.EncodeFrame(historyMagic, encode(a.code), encode(func(c *coder) { pointers(c, &entries, (*entry).code) }))
 }
-
-func nameHash(file string) uint32 { return uint32(xxh3.HashString(file)) }
 
 func (t *Table) historyPath(generation uint64) string {
 	return t.path(logDir, fmt.Sprintf("%08d.history", generation))
@@ -65,16 +63,13 @@ func (t *Table) endGeneration(ctx context.Context) error {
 
 // checkpoint ends the log's generation. The caller is the table's writer.
 func (t *Table) checkpoint(ctx context.Context, st *state) error {
-	a := archive{logEnd: t.log.End().Offset, lastVersion: st.version, loads: new(Set), prepared: st.prepared}
+	a := archive{logEnd: t.log.End().Offset, lastVersion: st.version, loads: new(Set), keys: keysOf(st.recent), prepared: st.prepared}
 	for _, e := range st.recent {
 		for _, load := range e.loads {
 			a.loads.Add(load.ID)
-			a.names = append(a.names, nameHash(load.File))
 		}
 	}
 	a.loads.RunOptimize()
-	slices.Sort(a.names)
-	a.names = slices.Compact(a.names)
 	if err := disk.WriteFile(t.store.fsys, t.historyPath(st.generation), a.encode(st.recent)); err != nil {
 		return err
 	}
@@ -85,7 +80,7 @@ func (t *Table) archive(generation uint64) (*archive, error) {
 	if cached, ok := t.archives.Load(generation); ok {
 		return cached.(*archive), nil
 	}
-	path, a := t.historyPath(generation), new(archive)
+	path, a := t.historyPath(generation), &archive{generation: generation}
 	var err error
 	if a.frame, err = journal.ReadFrame(t.store.pool.Reader(path), path, historyMagic, 0); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment/family"
 )
 
 var (
@@ -84,19 +85,19 @@ func (tx *Transaction) definition() (*definition, error) {
 	return indexed.with(tx.Schema, tx.Properties, tx.Settled)
 }
 
-func (tx *Transaction) reservedNames() map[string]bool {
+func (tx *Transaction) reservedNames() map[family.Key]bool {
 	if tx.Judged == nil {
 		return nil
 	}
-	names := make(map[string]bool, len(tx.Loads))
+	names := make(map[family.Key]bool, len(tx.Loads))
 	for _, load := range tx.Loads {
-		names[load.File] = true
+		names[family.Parse(load.File).Key] = true
 	}
 	return names
 }
 
 // blocks reports whether the outcome of a prepared change must be known before ch can be admitted.
-func blocks(prepared, ch *change, wanted *definition, names map[string]bool) bool {
+func blocks(prepared, ch *change, wanted *definition, names map[family.Key]bool) bool {
 	dependsOnTable := wanted != nil || ch.altersTable()
 	switch {
 	case ch.swaps():
@@ -124,11 +125,11 @@ func (t *Table) requireOnlyAppendsSince(st *state, base *Snapshot) error {
 	return err
 }
 
-func loadsAny(loads []Load, names map[string]bool) bool {
-	return slices.ContainsFunc(loads, func(l Load) bool { return l.Status == Loaded && names[l.File] })
+func loadsAny(loads []Load, names map[family.Key]bool) bool {
+	return len(names) > 0 && slices.ContainsFunc(loads, func(l Load) bool { return l.Status == Loaded && names[family.Parse(l.File).Key] })
 }
 
-func (t *Table) requireNotLoadedSince(st *state, judged *Snapshot, names map[string]bool) error {
+func (t *Table) requireNotLoadedSince(st *state, judged *Snapshot, names map[family.Key]bool) error {
 	if judged == nil || judged.loggedVersion() == st.version {
 		return nil
 	}

@@ -2,7 +2,6 @@ package segment
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"time"
 )
@@ -145,29 +144,6 @@ func (t *Table) Loads() ([]Load, error) {
 	})
 	slices.SortFunc(loads, func(a, b Load) int { return cmp.Compare(a.ID, b.ID) })
 	return loads, err
-}
-
-// LoadsNamed yields the past loads of one file name, newest first. It reads only
-// the history files that have the name.
-func (t *Table) LoadsNamed(file string) iter.Seq2[Load, error] {
-	hash := nameHash(file)
-	hasName := func(a *archive) bool {
-		_, found := slices.BinarySearch(a.names, hash)
-		return found
-	}
-	return func(yield func(Load, error) bool) {
-		err := t.walkLatest(hasName, func(e *entry) bool {
-			for i := len(e.loads) - 1; i >= 0; i-- {
-				if e.loads[i].File == file && !yield(e.loads[i], nil) {
-					return false
-				}
-			}
-			return true
-		})
-		if err != nil {
-			yield(Load{}, err)
-		}
-	}
 }
 
 // History lists the table's versions after its creation, oldest first.

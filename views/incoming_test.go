@@ -149,13 +149,13 @@ func TestNameSentAgain(t *testing.T) {
 
 func TestOlderVersionsOfANameAreRemembered(t *testing.T) {
 	f := newFixture(t)
-	for _, content := range []string{"n\n10\n23", "n\n10\n2345\n", "", "n\n7\n", "n\n10\n23", "n\n10\n2345\n6\n", "n\n10\n23"} {
+	for _, content := range []string{"n\n10\n23", "n\n10\n2345\n", "", "n\n10\n23", "n\n10\n2345\n6\n", "n\n10\n23"} {
 		f.must(f.send("a.csv", content))
 	}
-	f.rows("n\n7\n10\n2345\n6\n")
+	f.rows("n\n10\n2345\n6\n")
 	f.must(f.send("with:resend=replace/a.csv", "n\n8\n"))
 	f.fails(f.send("a.csv", "n\n10\n2345\n6\n"), fault.BadData, "resend")
-	f.rows("n\n7\n8\n")
+	f.rows("n\n8\n")
 }
 
 func TestCorrectionOfAnOlderFileIsRefusedOnEveryTry(t *testing.T) {

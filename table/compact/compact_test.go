@@ -186,7 +186,7 @@ func TestResendsAreKnownAfterCompaction(t *testing.T) {
 				t.Errorf("a correction gave %v, want %q", err, want)
 			}
 		}
-		f.must(f.load("day.csv", numbered(4, 25)))
+		f.must(f.load("day.csv", numbered(19, 25)))
 		if got := len(f.rows()); got != 20*20+1+5 {
 			t.Errorf("%d rows", got)
 		}

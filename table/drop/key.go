@@ -55,8 +55,7 @@ func readsAlike(a, b *segment.Snapshot) bool {
 }
 
 func (in *input) keyed(s settings) upsert.File {
-	moved := len(s.reading.Order.SortColumns)+len(s.reading.Order.BucketColumns) > 0
-	return upsert.File{Name: in.name, Files: in.files, InOrder: !moved && in.result.BadRows == 0}
+	return upsert.File{Name: in.name, Files: in.files, InOrder: !s.movesRows() && in.result.BadRows == 0}
 }
 
 // requiringKey returns the table's schema with its primary key NOT NULL, so that

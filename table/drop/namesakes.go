@@ -1,62 +1,83 @@
 package drop
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
 
-	"github.com/zeebo/xxh3"
-
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/internal/access"
-	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/family"
 )
 
 const (
-	// rememberedFrom is how many loads a name needs for its index to be kept between drops.
+	// rememberedFrom is how many records a name needs for its index to be kept between drops.
 	rememberedFrom = 16
 	// suspectedLoads bounds the loads that are read because their sketch resembles a file.
 	suspectedLoads = 16
 )
 
-// namesakes indexes the loads of one name that had rows, so that judging a file
+// namesakes indexes the loads of one family of names that had rows, so that judging a file
 // costs about the same after a million of them as after ten.
 type namesakes struct {
 	mu      sync.Mutex
 	shape   uint32 // of the schema that the index was built for
 	version uint64 // of the last load
 	seen    uint64 // the last version of the table that was judged by it
+	last    uint64 // the id of the last record that was read, of any status
+	records int
 
 	loads    []earlierLoad // oldest first; the fields below hold positions in it
 	standing []int         // those not yet seen to have lost their rows
 	byHash   map[[16]byte]int
-	sizes    []int64 // sorted and distinct
 	shapes   map[uint32]types.Schema
 	sketches postings
+
+	// These count from 1, so that 0 is none.
+	newest    int
+	byName    map[string]int // the latest of each
+	unrotated [2]int         // the latest two whose names have no number
 }
 
 // earlierLoad is a past load of the same name.
 type earlierLoad struct {
 	id          uint64
+	name        string // without the extension of a codec
+	hash        [16]byte
 	bytes, rows int64
+	endedLine   bool
 	grewInto    int // the load that carries on its rows, or 0
 }
 
 type namesakeKey struct {
 	table  *segment.Table
-	name   string
+	family family.Key
 	sender uint32
+	// rotation, unless empty, leaves out the names without that number.
+	rotation string
 }
 
-// namesakes returns the index of a name, locked and up to date.
-func (to Destination) namesakes(name string, now *segment.Snapshot, schema types.Schema) (*namesakes, error) {
-	key := namesakeKey{to.Table, name, to.UID}
-	n := &namesakes{shape: shapeOf(schema), seen: now.Version(), byHash: map[[16]byte]int{}, shapes: map[uint32]types.Schema{}}
+// namesakes returns the index of the loads that a file is judged against, locked and up to date.
+func (to Destination) namesakes(file string, now *segment.Snapshot, schema types.Schema) (*namesakes, error) {
+	name := family.Parse(file)
+	key := namesakeKey{table: to.Table, family: name.Key, sender: to.UID}
+	n, err := to.index(key, file, now, schema)
+	if err != nil || name.Rotation == "" || n.unrotated[0] != 0 {
+		return n, err
+	}
+	n.mu.Unlock()
+	key.rotation = name.Rotation // see family.Name.Resembles
+	return to.index(key, file, now, schema)
+}
+
+func (to Destination) index(key namesakeKey, file string, now *segment.Snapshot, schema types.Schema) (*namesakes, error) {
+	n := &namesakes{
+		shape: shapeOf(schema), seen: now.Version(),
+		byHash: map[[16]byte]int{}, byName: map[string]int{}, shapes: map[uint32]types.Schema{},
+	}
 	if known, found := to.Intake.indexes.Load(key); found && known.(*namesakes).shape == n.shape {
 		if known.(*namesakes).outdated(to.Table, now) {
 			to.Intake.indexes.Delete(key)
@@ -65,29 +86,39 @@ func (to Destination) namesakes(name string, now *segment.Snapshot, schema types
 		}
 	}
 	n.mu.Lock()
-	if err := n.catchUp(key, now, schema); err != nil {
+	if err := n.catchUp(key, file, now, schema); err != nil {
+		if !errors.Is(err, segment.ErrConflict) {
+			to.Intake.indexes.Delete(key) // it may be half built
+		}
 		n.mu.Unlock()
 		return nil, err
 	}
-	if len(n.loads) >= rememberedFrom {
+	if n.records >= rememberedFrom {
 		to.Intake.indexes.Store(key, n)
 	}
 	return n, nil
 }
 
-func (n *namesakes) catchUp(key namesakeKey, now *segment.Snapshot, schema types.Schema) error {
+func (n *namesakes) catchUp(key namesakeKey, file string, now *segment.Snapshot, schema types.Schema) error {
 	if n.version > now.Version() {
 		return segment.ErrConflict
 	}
 	var fresh []segment.Load
-	for load, err := range key.table.LoadsNamed(key.name) {
+	last := n.last
+	for load, err := range key.table.LoadsNamed(file) {
 		if err != nil {
 			return err
 		}
-		if len(n.loads) > 0 && load.ID == n.loads[len(n.loads)-1].id {
+		if load.ID == n.last {
 			break
 		}
-		if load.Status == segment.Loaded && load.Rows > 0 && load.Version <= now.Version() {
+		if load.Version > now.Version() {
+			continue
+		}
+		if n.records++; last == n.last {
+			last = load.ID
+		}
+		if load.Status == segment.Loaded && load.Rows > 0 && (key.rotation == "" || family.Parse(load.File).Rotation == key.rotation) {
 			fresh = append(fresh, load)
 		}
 	}
@@ -96,9 +127,7 @@ func (n *namesakes) catchUp(key namesakeKey, now *segment.Snapshot, schema types
 		return err
 	}
 	for _, load := range slices.Backward(fresh) {
-		// A guest must neither replace other people's rows nor learn of them from a
-		// verdict, but its own rows live on in a load that grew from them.
-		if load.UID != key.sender && !access.IsOwner(key.sender) {
+		if !sees(key.sender, load) { // but a guest's own rows live on in a load that grew from them
 			if n.linkGrowth(load) {
 				n.record(load)
 			}
@@ -106,6 +135,7 @@ func (n *namesakes) catchUp(key namesakeKey, now *segment.Snapshot, schema types
 			return err
 		}
 	}
+	n.last = last
 	return nil
 }
 
@@ -120,8 +150,10 @@ func (n *namesakes) add(load segment.Load, now *segment.Snapshot, schema types.S
 		n.standing = append(n.standing, position)
 	}
 	n.linkGrowth(load)
-	if i, found := slices.BinarySearch(n.sizes, load.Bytes); !found {
-		n.sizes = slices.Insert(n.sizes, i, load.Bytes)
+	name := family.Parse(load.File)
+	n.newest, n.byName[name.Plain] = position+1, position+1
+	if name.Rotation == "" {
+		n.unrotated = [2]int{position + 1, n.unrotated[0]}
 	}
 	n.byHash[load.Hash] = position
 	n.record(load)
@@ -129,12 +161,16 @@ func (n *namesakes) add(load segment.Load, now *segment.Snapshot, schema types.S
 }
 
 func (n *namesakes) record(load segment.Load) {
-	n.loads, n.version = append(n.loads, earlierLoad{id: load.ID, bytes: load.Bytes, rows: load.Rows}), load.Version
+	n.version = load.Version
+	n.loads = append(n.loads, earlierLoad{
+		id: load.ID, name: family.Parse(load.File).Plain, hash: load.Hash, bytes: load.Bytes, rows: load.Rows,
+		endedLine: decodeExtra(load.Extra).endedLine,
+	})
 }
 
 // linkGrowth points the load that this one grew from, if it is in the index, at the next position.
 func (n *namesakes) linkGrowth(load segment.Load) bool {
-	id, grew := load.Replaces, load.Extra == grewMark
+	id, grew := load.Replaces, decodeExtra(load.Extra).grew
 	i, found := slices.BinarySearchFunc(n.loads, id, func(e earlierLoad, id uint64) int { return cmp.Compare(e.id, id) })
 	if grew && found {
 		n.loads[i].grewInto = len(n.loads)
@@ -175,42 +211,28 @@ func (n *namesakes) latest(count int, now *segment.Snapshot, wanted func(earlier
 	return found
 }
 
-// longestStart finds the largest earlier file with which this one begins,
-// reading it once however many there are.
-func (n *namesakes) longestStart(in *input) (longest *earlierLoad, err error) {
-	file, err := loader.Content(in.name, in.source, in.result.Bytes)
-	if err != nil {
-		return nil, err
+// current returns the loads that a file of this name can have grown from: the latest of the family
+// and of the name. A rotated file may also arrive after the one that has taken over its first name.
+func (n *namesakes) current(file string) (loads []earlierLoad) {
+	name := family.Parse(file)
+	positions := []int{n.newest, n.byName[name.Plain]}
+	if name.Rotation != "" {
+		positions = append(positions, n.unrotated[:]...)
 	}
-	defer func() { _ = file.Close() }() // it was only read
-	content := bufio.NewReaderSize(file, 64<<10)
-	hasher := xxh3.New()
-	var hashed int64
-	for _, size := range n.sizes {
-		if size > in.result.ContentBytes {
-			break
-		}
-		for hashed < size {
-			part, err := content.Peek(int(min(size-hashed, int64(content.Size()))))
-			if err != nil {
-				return nil, fmt.Errorf("cannot compare %q with earlier files of its name: %w", in.name, err)
-			}
-			_, _ = hasher.Write(part) // neither call can fail
-			_, _ = content.Discard(len(part))
-			hashed += int64(len(part))
-		}
-		if i, found := n.byHash[hasher.Sum128().Bytes()]; found {
-			longest = &n.loads[i]
+	for _, position := range positions {
+		if position > 0 {
+			loads = append(loads, n.loads[position-1])
 		}
 	}
-	return longest, nil
+	slices.SortFunc(loads, func(a, b earlierLoad) int { return cmp.Compare(b.id, a.id) })
+	return slices.Compact(loads)
 }
 
 // resembling returns the loads whose sketches have rows of the file, likeliest first.
 func (n *namesakes) resembling(ctx context.Context, in *input, wanted func(earlierLoad) bool) ([]earlierLoad, error) {
 	found := map[uint64]bool{}
 	for _, columns := range n.shapes {
-		s := sampler{columns: columnsIn(columns, in.files), oneIn: 1}
+		s := sampler{columns: columnsIn(columns, in.files)}
 		if err := s.each(ctx, in.files, func(row uint64) { n.sketches.find(uint32(row), found) }); err != nil {
 			return nil, err
 		}

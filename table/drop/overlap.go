@@ -2,139 +2,156 @@ package drop
 
 import (
 	"context"
-	"encoding/binary"
-	"slices"
+	"math"
+	"math/bits"
 
-	"github.com/zeebo/xxh3"
-
-	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/format/vector"
-	"example.com/tablefs/segment"
 )
 
-// sampledRows is about how many rows of an earlier load are compared.
-const sampledRows = 1 << 16
+const (
+	// sampledRows is about how many rows of the smaller side are compared.
+	sampledRows = 1 << 16
+	// convincingBits is the evidence that rules out chance: about one in a million.
+	convincingBits = 20
+	// longestRun bounds the rows that are compared in order.
+	longestRun = 63
+)
 
-// overlap counts the sampled rows of two loads, and those that both have.
-type overlap struct{ earlier, later, shared int }
+// pair is the rows of an earlier load and of a file. They are compared by value rather than by
+// bytes, because a corrected file has often been through a spreadsheet, which changes its
+// quotes, line ends and column order.
+type pair struct {
+	earlier, later storedLoad
+	columns        types.Schema // that both have
+}
 
-// measureOverlap compares values rather than bytes, because a corrected file
-// has often been through a spreadsheet, which changes its quotes, line ends and
-// column order. It runs only for a name that is sent again, so other loads pay
-// nothing for it.
-func measureOverlap(ctx context.Context, stored *segment.Segment, load uint64, in *input) (o overlap, err error) {
-	earlier, err := findLoad(stored, load)
-	if err != nil {
-		return o, err
+// side counts the sampled rows of a load or a file.
+type side struct {
+	rows, distinct int
+	twins          int // distinct rows that come more than once
+}
+
+func (s *side) add(count int32) {
+	s.rows += int(count)
+	if count > 0 {
+		s.distinct++
 	}
-	columns, err := earlier.columns(in.result.Schema)
-	if err != nil {
-		return o, err
+	if count > 1 {
+		s.twins++
 	}
-	s := sampler{oneIn: uint64(earlier.rows/sampledRows + 1), columns: columnsIn(columns, in.files)}
-	if len(s.columns) == 0 {
+}
+
+// overlap is what the sides of a pair have in common.
+type overlap struct {
+	earlier, later side
+	shared         int // rows, each matched once
+	// equal counts the distinct rows that come as often on both sides. Whatever the number of possible
+	// rows, in large files of new events that is true of at most 1/e of them.
+	equal int
+	bits  float64 // against so many equal counts being chance
+	once  int     // distinct rows that come once on each side
+
+	odd        uint64           // a row of the file that the load lacks
+	startAlike bool             // the first rows are equal
+	alike      float64          // the chance that a row of the load equals another, or the next, whichever is greater
+	few        map[uint64]int32 // how often the load has each of its rows, if they are few
+}
+
+// measure compares each run of so many rows. It samples by hash, and so picks the same ones from both sides.
+func (p pair) measure(ctx context.Context, run int) (o overlap, err error) {
+	if len(p.columns) == 0 {
 		return o, nil
 	}
-	unmatched := map[uint64]int{}
-	if err := earlier.sample(ctx, &s, func(row uint64) { unmatched[row]++; o.earlier++ }); err != nil {
-		return o, err
+	s := sampler{columns: p.columns}
+	oneIn := uint64(min(p.earlier.rows, p.later.rows)/sampledRows + 1)
+	sides, order := [2]storedLoad{p.earlier, p.later}, []int{0, 1}
+	if p.later.rows < p.earlier.rows {
+		order = []int{1, 0}
 	}
-	err = s.each(ctx, in.files, func(row uint64) {
-		if o.later++; unmatched[row] > 0 {
-			unmatched[row]--
-			o.shared++
-		}
-	})
-	return o, err
-}
-
-// sampler picks rows by their hash, and so picks the same ones from any file.
-type sampler struct {
-	columns types.Schema
-	oneIn   uint64
-
-	hashes       []uint64
-	rows         []uint32
-	stored, cast vector.Vector
-	scratch      format.Scratch
-}
-
-func (s *sampler) each(ctx context.Context, files []*format.File, visit func(hash uint64)) error {
-	for _, file := range files {
-		for blocklet := range file.Blocklets() {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
+	counts, room := map[uint64][2]int32{}, math.MaxInt
+	var first [2]uint64
+	var stays [2]int64
+	for _, i := range order {
+		var last uint64
+		runs := window{length: run}
+		if err := sides[i].each(ctx, &s, func(row uint64) {
+			if runs.rows == 0 {
+				first[i] = row
+			} else if row == last {
+				stays[i]++
 			}
-			s.hashes = vector.Zeroed(s.hashes, file.BlockletRows(blocklet))
-			if err := s.addColumns(file, blocklet, nil); err != nil {
-				return err
-			}
-			for _, hash := range s.hashes {
-				if hash%s.oneIn == 0 {
-					visit(hash)
+			last = row
+			if hash, full := runs.push(row); full && hash%oneIn == 0 {
+				if count, known := counts[hash]; known || len(counts) < room {
+					count[i]++
+					counts[hash] = count
 				}
 			}
+		}); err != nil {
+			return o, err
 		}
+		room = 4*len(counts) + pooledRows // beyond that, the larger side is plainly not repeated
 	}
-	return nil
+	o = summarise(counts)
+	o.startAlike, o.alike = first[0] == first[1], max(o.alike, float64(stays[0])/float64(p.earlier.rows))
+	return o, nil
 }
 
-// addColumns hashes the rows of some pages of a blocklet; nil means all.
-func (s *sampler) addColumns(file *format.File, blocklet int, pages []int) error {
-	for _, column := range s.columns {
-		if err := s.addColumn(file, blocklet, pages, column); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *sampler) addColumn(file *format.File, blocklet int, pages []int, column types.Column) error {
-	chunk, err := file.Chunk(blocklet, column.ID)
-	if err != nil {
-		return err
-	}
-	for i := range file.Pages(blocklet) {
-		if pages != nil && !slices.Contains(pages, i) {
-			continue
-		}
-		page, err := chunk.Page(i, nil, &s.scratch)
-		if err != nil {
-			return err
-		}
-		if err := s.addRows(s.hashes[i*file.PageRows():], page, nil, column); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// addRows mixes some rows of a page, or all if rows is nil, into as many hashes.
-func (s *sampler) addRows(hashes []uint64, page *format.Page, rows []uint32, column types.Column) error {
-	values := &s.stored
-	page.Read(values, rows, &s.scratch)
-	if !values.Type.StoredAs(column.Type) {
-		if err := s.cast.Cast(values, column.Type); err != nil {
-			return err
-		}
-		values = &s.cast
-	}
-	addValues(hashes, values, uint64(column.ID))
-	return nil
-}
-
-// addValues mixes a column into its rows' hashes. A null adds nothing.
-func addValues(hashes []uint64, values *vector.Vector, seed uint64) {
-	var number [8]byte
-	for row := range values.Len() {
+func summarise(counts map[uint64][2]int32) (o overlap) {
+	var squares float64
+	for hash, count := range counts {
+		earlier, later := count[0], count[1]
+		o.earlier.add(earlier)
+		o.later.add(later)
+		o.shared += int(min(earlier, later))
+		squares += float64(earlier) * float64(earlier)
 		switch {
-		case values.IsNull(row):
-		case values.Type.IsText():
-			hashes[row] += xxh3.HashSeed(values.Bytes(row), seed)
-		default:
-			binary.LittleEndian.PutUint64(number[:], uint64(values.Ints[row]))
-			hashes[row] += xxh3.HashSeed(number[:], seed)
+		case earlier < later:
+			o.odd = hash
+		case earlier == later:
+			o.equal++
+			o.bits += math.Log2(4*math.Pi*float64(earlier)) / 2 // two Poisson counts of mean n are equal once in √(4πn)
+			if earlier == 1 {
+				o.once++
+			}
 		}
 	}
+	if o.alike = 0.5; o.earlier.rows > 0 {
+		o.alike = squares / float64(o.earlier.rows) / float64(o.earlier.rows)
+	}
+	if o.earlier.distinct <= pooledRows {
+		o.few = map[uint64]int32{}
+		for hash, count := range counts {
+			if count[0] > 0 {
+				o.few[hash] = count[0]
+			}
+		}
+	}
+	return o
+}
+
+// lacking is how many rows of the file the load does not have.
+func (o overlap) lacking() int { return o.later.rows - o.shared }
+
+// runLength is how many rows in a row are unlikely to recur by chance in a load of so many, or 0 if that is too many.
+func (o overlap) runLength(rows int64) int {
+	length := math.Ceil(math.Log(16*float64(rows)) / -math.Log(o.alike))
+	if o.alike >= 1 || length > longestRun {
+		return 0
+	}
+	return max(2, int(length))
+}
+
+// window hashes the latest rows, in their order.
+type window struct {
+	length, rows int
+	recent       [longestRun]uint64
+	sum          uint64
+}
+
+func (w *window) push(row uint64) (hash uint64, full bool) {
+	oldest := &w.recent[w.rows%w.length]
+	w.sum, *oldest = bits.RotateLeft64(w.sum, 1)^bits.RotateLeft64(*oldest, w.length)^row, row
+	w.rows++
+	return w.sum, w.rows >= w.length
 }

@@ -64,6 +64,11 @@ func settingsOf(table, drop Properties) (settings, error) {
 	return s, nil
 }
 
+// movesRows reports whether rows are stored in another order than the file's.
+func (s settings) movesRows() bool {
+	return len(s.reading.Order.SortColumns)+len(s.reading.Order.BucketColumns) > 0
+}
+
 // set ignores a table's properties that do not concern loads.
 func (s *settings) set(name, value string) error {
 	if name == "resend" {

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
-	"example.com/tablefs/table/upsert"
+	"example.com/tablefs/segment/family"
 )
 
 // resendPolicy is the user's answer, if any, to a name that is sent again.
@@ -16,13 +17,7 @@ type resendPolicy string
 const (
 	resendAppend  resendPolicy = "append"
 	resendReplace resendPolicy = "replace"
-)
-
-// These bound the latest loads that are compared row by row. Only that finds a
-// small part of a load, or a correction that lacks some of its columns.
-const (
-	comparedLoads = 8
-	comparedRows  = 4 << 20
+	resendAlways  resendPolicy = "always"
 )
 
 // verdict says what becomes of a file. The zero verdict appends it.
@@ -33,44 +28,49 @@ type verdict struct {
 	note      string
 }
 
-// grewMark is the extra of a load that carries on the rows of the one it replaced.
-const grewMark = "+"
-
-// extra is what the load's record keeps of a verdict, besides the load replaced.
-func (v verdict) extra() string {
-	if v.grew {
-		return grewMark
-	}
-	return ""
-}
-
-// judge decides, by content, what a file means when its name has loaded before.
+// judge decides, by content, what a file means when its name, or one of its family, has loaded before.
 // Senders repeat themselves, and neither doubling nor dropping rows is safe.
 type judge struct {
 	to     Destination
 	now    *segment.Snapshot
 	policy resendPolicy
+	sorted bool
 
-	accepted []*input // earlier files of the same transaction
+	accepted map[family.Key][]*input // earlier files of the same transaction
 	removed  []uint64
 }
 
-func (j *judge) decide(ctx context.Context, in *input) (verdict, error) {
-	if j.to.Overwrite {
+func (j *judge) decide(ctx context.Context, in *input) (v verdict, err error) {
+	switch {
+	case j.to.Overwrite:
 		return verdict{note: overwriteNote}, nil
+	case j.policy == resendAlways:
+		return verdict{}, nil
 	}
-	if slices.ContainsFunc(j.accepted, func(other *input) bool {
-		return other.name == in.name && other.result.Hash == in.result.Hash
-	}) {
+	name := family.Parse(in.name)
+	siblings := slices.DeleteFunc(slices.Clone(j.accepted[name.Key]), func(other *input) bool { return !name.Resembles(family.Parse(other.name)) })
+	if slices.ContainsFunc(siblings, func(other *input) bool { return other.result.Hash == in.result.Hash }) {
 		return verdict{duplicate: true, note: "the same bytes as another file of this transaction"}, nil
 	}
 	earlier, err := j.to.namesakes(in.name, j.now, in.result.Schema)
 	if err != nil {
-		return verdict{}, err
+		return v, err
 	}
 	defer earlier.mu.Unlock()
-	v, err := j.compare(ctx, in, earlier)
-	j.accepted, j.removed = append(j.accepted, in), append(j.removed, v.replaces)
+	if v, err = j.compare(ctx, in, earlier); err != nil || v.duplicate {
+		return v, err
+	}
+	if j.accepted == nil {
+		j.accepted = map[family.Key][]*input{}
+	}
+	j.accepted[name.Key], j.removed = append(j.accepted[name.Key], in), append(j.removed, v.replaces)
+	if in.result.Rows == 0 {
+		return v, nil
+	}
+	if err := j.refuseSiblings(ctx, in, siblings); err != nil || v.note != "" {
+		return v, err
+	}
+	v.note, err = j.noteOfTwin(in)
 	return v, err
 }
 
@@ -96,78 +96,92 @@ func (j *judge) compare(ctx context.Context, in *input, earlier *namesakes) (ver
 	if i, found := earlier.byHash[in.result.Hash]; found && j.present(earlier.loads[i], earlier) {
 		return verdict{duplicate: true, note: fmt.Sprintf("the same bytes as load %d", earlier.loads[i].id)}, nil
 	}
-	latest := earlier.latest(comparedLoads+1, j.now, j.live)
 	switch {
-	case j.policy == resendReplace && in.result.Rows == 0 && len(latest) > 0:
-		return verdict{}, fault.BadData.Errorf("%q has no rows, so it cannot replace load %d; send the whole file", in.name, latest[0].id)
-	case j.policy == resendReplace && len(latest) > 0:
-		return verdict{replaces: latest[0].id, note: fmt.Sprintf("replaces load %d", latest[0].id)}, nil
-	case j.policy != "" || in.result.Rows == 0 || len(earlier.loads) == 0:
+	case j.policy == resendAppend || len(earlier.loads) == 0:
 		return verdict{}, nil
+	case j.policy == resendReplace:
+		return j.replace(ctx, in, earlier)
 	}
-	start, err := earlier.longestStart(in)
+	found, err := j.examine(ctx, in, earlier)
 	switch {
-	case err != nil:
+	case err != nil || found.likeness == "":
 		return verdict{}, err
-	case start != nil && j.intact(*start):
-		return verdict{replaces: start.id, grew: true, note: fmt.Sprintf("the file grew, and replaces load %d", start.id)}, nil
-	case start != nil:
-		return verdict{}, refuseResend(in, "holds all of load %d, whose rows have since been replaced or changed", start.id)
-	case upsert.Keyed(j.now.Properties()): // a correction replaces its rows by their keys, so it cannot double them
+	case found.likeness == grown && j.intact(found.load):
+		return verdict{replaces: found.load.id, grew: true, note: fmt.Sprintf("the file grew, and replaces load %d", found.load.id)}, nil
+	}
+	return verdict{}, j.refusal(in, earlier, found)
+}
+
+func (j *judge) replace(ctx context.Context, in *input, earlier *namesakes) (_ verdict, err error) {
+	var found finding
+	if _, own := earlier.byName[family.Parse(in.name).Plain]; !own || len(earlier.byName) > 1 {
+		if found, err = j.examine(ctx, in, earlier); err != nil {
+			return verdict{}, err
+		}
+	}
+	switch id := j.replaceable(in, earlier, found); {
+	case id == 0:
 		return verdict{}, nil
+	case in.result.Rows == 0:
+		return verdict{}, fault.BadData.Errorf("%q has no rows, so it cannot replace load %d; send the whole file", in.name, id)
+	default:
+		return verdict{replaces: id, note: fmt.Sprintf("replaces load %d", id)}, nil
 	}
-	return verdict{}, j.refuseAnyRepeats(ctx, in, earlier, latest)
 }
 
-// refuseAnyRepeats compares rows with the latest loads of the name for as long
-// as that is cheap, and with the older ones whose sketches resemble the file.
-func (j *judge) refuseAnyRepeats(ctx context.Context, in *input, earlier *namesakes, latest []earlierLoad) error {
-	var rows int64
-	compared := 0
-	for _, e := range latest {
-		if rows += e.rows + in.result.Rows; compared == comparedLoads || compared > 0 && rows > comparedRows {
-			break
-		}
-		if err := j.refuseRepeats(ctx, in, e.id); err != nil {
-			return err
-		}
-		compared++
+// replaceable returns the load that resend=replace takes out, or 0. That is the latest of
+// the same name. A similar name is not enough to lose rows by, unless the file repeats them.
+func (j *judge) replaceable(in *input, earlier *namesakes, found finding) uint64 {
+	name := family.Parse(in.name).Plain
+	if found.likeness != "" && found.load.name != name && j.live(found.load) && slices.Contains(earlier.current(in.name), found.load) {
+		return found.load.id
 	}
-	if compared == len(latest) {
-		return nil
-	}
-	suspects, err := earlier.resembling(ctx, in, func(e earlierLoad) bool { return e.id <= latest[compared].id && j.live(e) })
-	for _, e := range suspects {
-		if err := j.refuseRepeats(ctx, in, e.id); err != nil {
-			return err
+	if _, known := earlier.byName[name]; known {
+		if own := earlier.latest(1, j.now, func(e earlierLoad) bool { return e.name == name && j.live(e) }); len(own) > 0 {
+			return own[0].id
 		}
 	}
-	return err
+	return 0
 }
 
-// refuseRepeats refuses a correction of an earlier load, or a part of it.
-func (j *judge) refuseRepeats(ctx context.Context, in *input, id uint64) error {
-	o, err := measureOverlap(ctx, j.now.SegmentOf(id), id, in)
+// refusal advises resend=replace only where that would replace the load that the file repeats.
+func (j *judge) refusal(in *input, earlier *namesakes, found finding) error {
+	id, replaceable := found.load.id, j.replaceable(in, earlier, found)
+	var changed, name, advice string
+	if found.likeness == grown && !j.intact(found.load) {
+		changed = ", whose rows have since been replaced or changed"
+	}
+	if name = "the same name"; found.load.name != family.Parse(in.name).Plain {
+		name = fmt.Sprintf("a similar name, %q", found.load.name)
+	}
 	switch {
-	case err != nil:
-		return err
-	case 2*o.shared > o.earlier:
-		return refuseResend(in, "repeats most of the rows of load %d", id)
-	case o.shared > 1 && (o.shared == o.later || o.shared == o.later-1 && endsMidLine(in)):
-		return refuseResend(in, "is a part of load %d", id)
+	case found.likeness == cutOff:
+		advice = "; if it is not whole, send it again"
+	case j.live(found.load) && replaceable != id:
+		advice = fmt.Sprintf("; to replace that load, first run DELETE FROM %q WHERE _load = %d", j.to.Table.Name(), id)
+	case replaceable != 0:
+		advice = fmt.Sprintf("; to replace load %d, drop it into incoming/with:resend=replace/", replaceable)
 	}
-	return nil
+	return fault.BadData.Errorf("%q %s load %d%s; that load had %s, so say what is meant: "+
+		"to take the file as it is, drop it into incoming/with:resend=append/%s", in.name, found.likeness, id, changed, name, advice)
 }
 
-// endsMidLine suggests an upload that was cut off, whose last row matches nothing.
-// A compressed file cannot be cut unnoticed.
-func endsMidLine(in *input) bool {
-	var last [1]byte
-	n, _ := in.source.ReadAt(last[:], in.result.Bytes-1)
-	return n == 1 && in.result.ContentBytes == in.result.Bytes && last[0] != '\n' && last[0] != '\r'
+// noteOfTwin names the latest load of the same bytes under another name.
+func (j *judge) noteOfTwin(in *input) (string, error) {
+	for load, err := range j.to.Table.LoadsOfContent(in.result.Hash) {
+		switch {
+		case err != nil:
+			return "", err
+		case !sees(j.to.UID, load):
+		case j.now.HasLoad(load.ID) && load.File != in.name:
+			return fmt.Sprintf("the same bytes as load %d (%s), loaded again under this name", load.ID, load.File), nil
+		default:
+			return "", nil
+		}
+	}
+	return "", nil
 }
 
-func refuseResend(in *input, finding string, id uint64) error {
-	return fault.BadData.Errorf("%q %s; that load had the same name, so say what is meant by setting resend: "+
-		"drop it into incoming/with:resend=replace/ or incoming/with:resend=append/", in.name, fmt.Sprintf(finding, id))
-}
+// sees reports whether a load may bear on a sender's file. A guest must
+// neither replace other people's rows nor learn of them from a verdict.
+func sees(sender uint32, load segment.Load) bool { return load.UID == sender || access.IsOwner(sender) }

@@ -68,8 +68,12 @@ func sketchOf(schema types.Schema, files []*format.File, rows int64) (sketch, er
 	s := spareSamplers.Get()
 	defer spareSamplers.Put(s)
 	s.columns = columnsIn(schema, files)
-	result := sketch{shape: shapeOf(s.columns)}
-	picks := pickRows(rows)
+	hashes, err := s.pick(files, pickRows(rows))
+	return sketch{shapeOf(s.columns), hashes}, err
+}
+
+// pick hashes the rows at some positions, which are in order.
+func (s *sampler) pick(files []*format.File, picks []int64) (hashes []uint32, err error) {
 	var start int64
 	for _, file := range files {
 		for blocklet := range file.Blocklets() {
@@ -78,16 +82,16 @@ func sketchOf(schema types.Schema, files []*format.File, rows int64) (sketch, er
 			s.hashes = vector.Zeroed(s.hashes, here)
 			for i := 0; i < len(s.columns) && here > 0; i++ {
 				if err := s.addPicks(file, blocklet, s.columns[i], picks[:here], start); err != nil {
-					return result, err
+					return nil, err
 				}
 			}
 			for _, hash := range s.hashes {
-				result.rows = append(result.rows, uint32(hash))
+				hashes = append(hashes, uint32(hash))
 			}
 			picks, start = picks[here:], end
 		}
 	}
-	return result, nil
+	return hashes, nil
 }
 
 // addPicks mixes a column into the hashes of the picked rows of a blocklet that starts at the given row.

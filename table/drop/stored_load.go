@@ -10,7 +10,7 @@ import (
 	"example.com/tablefs/segment"
 )
 
-// storedLoad is the rows of an earlier load, which may share their segment with others.
+// storedLoad is the rows of a load, which may share their segment with others.
 type storedLoad struct {
 	files  []*format.File
 	rows   int64
@@ -90,15 +90,13 @@ func (l storedLoad) columns(schema types.Schema) (columns types.Schema, err erro
 	return columns, nil
 }
 
-func (l storedLoad) sample(ctx context.Context, s *sampler, visit func(hash uint64)) error {
+func (in *input) rows() storedLoad { return storedLoad{files: in.files, rows: in.result.Rows} }
+
+func (l storedLoad) each(ctx context.Context, s *sampler, visit func(hash uint64)) error {
 	if l.pieces == nil {
 		return s.each(ctx, l.files, visit)
 	}
-	return s.eachPiece(ctx, l.pieces, func(hash uint64) {
-		if hash%s.oneIn == 0 {
-			visit(hash)
-		}
-	})
+	return s.eachPiece(ctx, l.pieces, visit)
 }
 
 // sketch takes the columns that l.columns gave.

@@ -174,7 +174,7 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 		}
 		change.Settled = string(text)
 	}
-	judge := judge{to: t.to, now: now, policy: t.settings.resend}
+	judge := judge{to: t.to, now: now, policy: t.settings.resend, sorted: t.settings.movesRows()}
 	for _, in := range t.inputs {
 		var verdict verdict
 		if t.group == nil { // equal rows in a stream are no resend
@@ -205,8 +205,10 @@ func (t *transaction) record(in *input, v verdict) segment.Load {
 	load := segment.Load{
 		File: in.name, UID: t.to.UID, Bytes: in.result.ContentBytes, Hash: in.result.Hash,
 		Started: in.started, Finished: time.Now(),
-		Status: segment.Duplicate, Note: v.note, Extra: v.extra(), Replaces: v.replaces,
+		Status: segment.Duplicate, Note: v.note, Replaces: v.replaces,
 	}
+	_, endedLine := in.ending()
+	load.Extra = extra{grew: v.grew, endedLine: endedLine}.encode()
 	if !v.duplicate {
 		load.Status, load.Rows, load.Sketch = segment.Loaded, in.result.Rows, in.sketch.encode()
 		load.BadRows = in.result.BadRows

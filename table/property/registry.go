@@ -40,7 +40,7 @@ var registry = []Property{
 	{Name: index.LevelProperty, Default: index.BlockletLevel, check: oneOf(index.BlockLevel, index.BlockletLevel)},
 	{Name: PrimaryKey, check: func(string, string) error { return nil }},
 	{Name: "auto_compact", Default: "true", check: oneOf("true", "false")},
-	{Name: "resend", Default: fromFile, PerDrop: true, check: oneOf("append", "replace")},
+	{Name: "resend", Default: fromFile, PerDrop: true, check: oneOf("append", "replace", "always")},
 	{Name: segment.RetentionProperty, Default: "30 days", check: checkRetention},
 }
 
