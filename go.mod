@@ -13,6 +13,7 @@ require (
 	github.com/aws/smithy-go v1.28.11
 	github.com/coreos/go-systemd/v22 v22.7.0
 	github.com/dustin/go-humanize v1.1.0
+	github.com/go-playground/locales v0.14.2
 	github.com/golang/snappy v1.0.0
 	github.com/google/btree v1.1.3
 	github.com/google/uuid v1.6.0

@@ -6,7 +6,6 @@ import (
 
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/loader/infer"
 )
 
 // delimitedReader reads CSV and its relatives.
@@ -36,25 +35,10 @@ func openDelimited(separator byte) opener {
 
 func readDelimited(l *load, separator byte) (reader, error) {
 	r, err := csv.Open(l.text.open, l.Options.Layout, csv.Hints{
-		Look: look, IsUnit: infer.IsUnit, Number: infer.Amount,
 		Columns: l.Schema.Names(), Separator: separator,
 		KeepUnnamed: l.thorough, BlockBytes: l.Options.blockBytes(),
 	})
 	return delimitedReader{r, l.text}, err
-}
-
-func look(cell []byte) csv.Look {
-	switch infer.Classify(cell) {
-	case infer.Empty, infer.NullWord:
-		return csv.Empty
-	case infer.Number, infer.Code:
-		return csv.Number
-	case infer.Boolean:
-		return csv.Boolean
-	case infer.Date:
-		return csv.Date
-	}
-	return csv.Word
 }
 
 func (r delimitedReader) header() header {

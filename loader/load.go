@@ -114,8 +114,8 @@ func (l *load) start(ctx context.Context) (err error) {
 	values := l.Options.Values
 	values.Earlier, values.EmptyTable, values.Delimiter = l.Settled, l.EmptyTable, l.header.delimiter
 	values.Literal = l.header.literal
-	l.evidence, err = infer.NewFile(l.columns, values)
-	return err
+	l.evidence = infer.NewFile(l.columns, values)
+	return nil
 }
 
 // decide settles the type of each column, once.

@@ -50,7 +50,7 @@ func (r *Reader) setBareLayout(bare *Bare) error {
 		header[i] = []byte(name)
 	}
 	r.Layout.headers = newRepeatedHeaders()
-	if !bare.NameIsValue && slices.ContainsFunc(header, func(name []byte) bool { return r.hints.Look(name) <= Word }) {
+	if !bare.NameIsValue && slices.ContainsFunc(header, func(name []byte) bool { return lookOf(name) <= Word }) {
 		r.Layout.headers.add(header)
 	}
 	return r.Layout.check()

@@ -46,7 +46,7 @@ func (r *Reader) footerStart(b *Block) (int, error) {
 		if row.err != nil {
 			break
 		}
-		if row.filled() == 1 && r.hints.Look(row.cells[row.firstFilled()]) == Word {
+		if row.filled() == 1 && lookOf(row.cells[row.firstFilled()]) == Word {
 			continue // a footnote, if there are totals above it
 		}
 		if isTotals, err := r.judgeTotals(b, start+row.start, row, len(tail)-1-i); isTotals || err != nil {
@@ -73,13 +73,13 @@ func (r *Reader) judgeTotals(b *Block, start int, row sampleRow, footnotes int) 
 		return false, nil
 	}
 	label := totalsLabel.FindStringSubmatch(fold(row.cells[labelAt]))
-	if label == nil && (labelAt == 0 || r.hints.Look(row.cells[labelAt]) != Number) {
+	if label == nil && (labelAt == 0 || lookOf(row.cells[labelAt]) != Number) {
 		return false, nil
 	}
 	if label == nil {
 		labelAt = 0
 	}
-	tally := newTally(row.cells[:len(r.Layout.Names)], labelAt, r.hints.Number)
+	tally := newTally(row.cells[:len(r.Layout.Names)], labelAt, amount)
 	if len(tally.columns) == 0 || labelAt >= len(r.Layout.Names) {
 		return false, nil
 	}
@@ -87,7 +87,7 @@ func (r *Reader) judgeTotals(b *Block, start int, row sampleRow, footnotes int) 
 		return false, err
 	}
 	line, exact := b.lineAt(start), label != nil && label[1] == ""
-	mayAddUp := tally.partial && (label != nil || !slices.ContainsFunc(row.cells, func(cell []byte) bool { return r.hints.Look(cell) == Word }))
+	mayAddUp := tally.partial && (label != nil || !slices.ContainsFunc(row.cells, func(cell []byte) bool { return lookOf(cell) == Word }))
 	switch adds := !tally.labelRecurs && tally.addsUp() && (exact || tally.rows > 1); {
 	case label != nil && adds:
 		r.note("skipped the totals on line %d", line)

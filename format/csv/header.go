@@ -172,20 +172,20 @@ const (
 
 // judgeSecondRow looks at what the row under the header has in the columns that hold values further down.
 func (s *sniffer) judgeSecondRow(row sampleRow, below []sampleRow) rowKind {
-	if slices.ContainsFunc(row.cells, func(cell []byte) bool { return s.hints.Look(cell) > Word }) {
+	if slices.ContainsFunc(row.cells, func(cell []byte) bool { return lookOf(cell) > Word }) {
 		return dataRow
 	}
 	var units, words, nulls int
 	bracketed := false
 	for column, cell := range row.cells {
-		if s.hints.Look(cell) == Empty {
+		if lookOf(cell) == Empty {
 			nulls++
 			continue
 		}
 		if p := s.profile(below, column); !p.typed() || p.looks[Word] > 0 && recursIn(below, column, cell) {
 			continue
 		}
-		if cell = trim(cell); s.hints.IsUnit(cell) {
+		if cell = trim(cell); isUnit(cell) {
 			units++
 			bracketed = bracketed || bytes.ContainsAny(cell[:1], "[(")
 		} else {

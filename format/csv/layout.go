@@ -38,25 +38,8 @@ func (l *Layout) MostFileBytes(textBytes int) int64 {
 	return int64(textBytes)
 }
 
-// Look is what a cell appears to hold, judged alone.
-type Look uint8
-
-const (
-	Empty Look = iota // also a word that stands for null
-	Word
-	Number
-	Boolean
-	Date
-)
-
 // Hints is what the caller knows beyond the file and its properties.
 type Hints struct {
-	// Look, IsUnit and Number judge single cells. They tell a header, a row of
-	// units and a row of totals from data.
-	Look   func(cell []byte) Look
-	IsUnit func(cell []byte) bool
-	Number func(cell []byte, decimalMark byte) (float64, bool)
-
 	Columns     []string // of the table that the file is for
 	Separator   byte     // that the file's name suggests, or 0
 	KeepUnnamed bool     // see ErrUnnamedColumn

@@ -170,7 +170,7 @@ func (s *sniffer) groupsColumns(row, header sampleRow, below []sampleRow) bool {
 	}
 	names := map[string]bool{}
 	for _, cell := range header.cells {
-		if s.hints.Look(cell) != Word || s.hints.IsUnit(cell) || names[fold(cell)] {
+		if lookOf(cell) != Word || isUnit(cell) || names[fold(cell)] {
 			return false
 		}
 		names[fold(cell)] = true
@@ -241,7 +241,7 @@ func (s *sniffer) passDetails(rows []sampleRow, first int) (int, *Error) {
 // couldHead reports whether a row has only names, and so could be a header with a blank line under it.
 func (s *sniffer) couldHead(row sampleRow) bool {
 	return !slices.ContainsFunc(row.cells, func(cell []byte) bool {
-		return s.hints.Look(cell) != Word || bytes.ContainsAny(cell, ":#") || len(bytes.Fields(cell)) > 2
+		return lookOf(cell) != Word || bytes.ContainsAny(cell, ":#") || len(bytes.Fields(cell)) > 2
 	})
 }
 
@@ -268,7 +268,7 @@ func (s *sniffer) holdsTable(rows []sampleRow) bool {
 			continue
 		}
 		labelled := row.width() <= 2 && !slices.ContainsFunc(below, func(row sampleRow) bool {
-			return len(row.cells) == 0 || s.hints.Look(row.cells[0]) != Word
+			return len(row.cells) == 0 || lookOf(row.cells[0]) != Word
 		})
 		if len(below) > mostDetails && row.width() > 1 || !labelled && s.vote(row, below).header > 0 {
 			return true

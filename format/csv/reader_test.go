@@ -18,22 +18,6 @@ import (
 	"example.com/tablefs/internal/limits"
 )
 
-func testHints(blockBytes int) Hints {
-	number := func(cell []byte, _ byte) (float64, bool) {
-		n, err := strconv.Atoi(string(cell))
-		return float64(n), err == nil
-	}
-	look := func(cell []byte) Look {
-		if _, ok := number(cell, '.'); ok {
-			return Number
-		} else if isFilled(cell) {
-			return Word
-		}
-		return Empty
-	}
-	return Hints{Look: look, Number: number, IsUnit: func(cell []byte) bool { return string(cell) == "kg" }, BlockBytes: blockBytes}
-}
-
 // outcome is the rows up to the first fault, and that fault's line.
 type outcome struct {
 	rows    [][]string
@@ -46,7 +30,7 @@ func readAll(text string, options Options, blockBytes, pageRows int) (out outcom
 			out.badLine = bad.Line
 		}
 	}()
-	r, err := Open(func() io.Reader { return strings.NewReader(text) }, options, testHints(blockBytes))
+	r, err := Open(func() io.Reader { return strings.NewReader(text) }, options, Hints{BlockBytes: blockBytes})
 	if err != nil {
 		return out, err
 	}
@@ -289,7 +273,7 @@ func BenchmarkScan(b *testing.B) {
 	var cells vector.Vector
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		r, err := Open(func() io.Reader { return strings.NewReader(text) }, Options{}, testHints(8<<20))
+		r, err := Open(func() io.Reader { return strings.NewReader(text) }, Options{}, Hints{BlockBytes: 8<<20})
 		for err == nil && !r.Done() {
 			err = r.Next(&block)
 			scanner.Reset(&block, r.Layout)

@@ -167,7 +167,7 @@ func (s *sniffer) compare(a, b *reading) int {
 func (s *sniffer) leavesSeparators(r *reading, a, b byte) bool {
 	for _, row := range r.rows[r.first+1:] {
 		for _, cell := range row.cells {
-			if bytes.ContainsAny(cell, string([]byte{a, b})) && s.hints.Look(cell) != Number {
+			if bytes.ContainsAny(cell, string([]byte{a, b})) && lookOf(cell) != Number {
 				return true
 			}
 		}

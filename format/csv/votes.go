@@ -27,7 +27,7 @@ func (s *sniffer) profile(rows []sampleRow, column int) (p profile) {
 		if column >= len(row.cells) {
 			continue
 		}
-		look := s.hints.Look(row.cells[column])
+		look := lookOf(row.cells[column])
 		p.looks[look]++
 		if look > Word {
 			p.values++
@@ -55,7 +55,7 @@ func isYear(cell []byte) bool {
 func (s *sniffer) vote(row sampleRow, below []sampleRow) (v votes) {
 	var years, numbers []int
 	for column, cell := range row.cells {
-		look := s.hints.Look(cell)
+		look := lookOf(cell)
 		if look == Empty {
 			continue
 		}

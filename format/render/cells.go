@@ -49,7 +49,7 @@ func (c *Cells) appendTime(dst []byte, t types.Type, x int64) []byte {
 		return append(dst, text...)
 	}
 	start := len(dst)
-	if dst = c.options.dates.append(dst, t, x); t.Kind == types.Date && len(c.days) < mostDays {
+	if dst = appendFormatted(dst, c.options.dates, t, x); t.Kind == types.Date && len(c.days) < mostDays {
 		if c.days == nil {
 			c.days = map[int64][]byte{}
 		}

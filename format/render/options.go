@@ -8,6 +8,7 @@ import (
 
 	"example.com/tablefs/format/charset"
 	"example.com/tablefs/format/csv"
+	"example.com/tablefs/format/timefmt"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 )
@@ -20,7 +21,7 @@ type Options struct {
 	crlf         bool
 	null         string
 	charset      *charset.Charset
-	dates        *dateFormat
+	dates        *timefmt.Format
 	decimalComma bool
 	widths       []int
 }
@@ -55,7 +56,7 @@ func (o *Options) set(name, value string) (err error) {
 	case "encoding":
 		o.charset, err = charset.Find(value)
 	case "date_format":
-		o.dates, err = parseDateFormat(value)
+		o.dates, err = timefmt.DateFormat(value)
 	case "widths":
 		o.widths, err = parseWidths(value)
 	default:

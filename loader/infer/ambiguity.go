@@ -3,14 +3,14 @@ package infer
 import (
 	"bytes"
 	"slices"
+
+	"example.com/tablefs/format/cell"
 )
 
-// Decimal marks and date orders each have two sides, which index these arrays
-// and all that is kept per side.
-var (
-	marks  = [2]byte{'.', ','}
-	orders = [2]DateOrder{DayFirst, MonthFirst}
-)
+// orders has the sides of a date, as cell.Marks has those of a number.
+var orders = [2]DateOrder{cell.DayFirst: DayFirst, cell.MonthFirst: MonthFirst}
+
+const spellings = len(cell.Separators)
 
 // unknown is neither side.
 const unknown = -1
@@ -39,6 +39,9 @@ func (f *fork) merge(other *fork) {
 }
 
 func (f *fork) shown() tally { return tally{f.only[0].seen(), f.only[1].seen()} }
+
+// matters reports whether any cell is not the same on both sides.
+func (f *fork) matters() bool { return f.only[0].seen() || f.only[1].seen() || f.either.seen() }
 
 // misfit returns a cell that cannot be read like the others, or like the side
 // that an option forces.
@@ -97,34 +100,66 @@ func (t *tally) merge(other tally) { t[0], t[1] = t[0] || other[0], t[1] || othe
 // context is what bears on a column from outside it.
 type context struct {
 	*rules
-	marks, orders tally // what the file's columns prove
-	continental   bool  // the file has dotted dates or euros, which tend to come with decimal commas
+	// What the file's columns prove.
+	marks  tally
+	orders [spellings]tally
+
+	continental bool // the file has dotted dates or euros, which tend to come with decimal commas
 }
 
-func (c context) forcedMark() int  { return slices.Index(marks[:], c.DecimalMark) }
+func (c context) forcedMark() int  { return slices.Index(cell.Marks[:], c.DecimalMark) }
 func (c context) forcedOrder() int { return slices.Index(orders[:], c.DateOrder) }
 
-func (c context) chooseMark(e *evidence) (side int, ambiguous witness) {
-	// Writers that use a decimal comma separate with semicolons. Elsewhere 1.250
-	// has a decimal point, and so between commas has the quoted "1,250".
-	usual := unknown
-	if c.Delimiter == ',' || c.Delimiter != ';' && !c.continental && bytes.Contains(e.marks.either.text, []byte(".")) {
-		usual = 0
-	}
-	earlier := slices.Index(marks[:], c.Earlier.DecimalMark)
-	if c.marks.split() || c.Delimiter == ',' && c.Earlier.Delimiter != ',' && c.Earlier.Delimiter != 0 {
-		earlier = unknown // this file is not from the same writer
-	}
-	return e.marks.choose(c.forcedMark(), c.marks.side(), earlier, usual)
+// lean is what decides when a file proves nothing.
+type lean struct {
+	side     int
+	disputed bool // an earlier file went against custom or against another, so there is no side
 }
 
-func (c context) chooseOrder(e *evidence) (side int, ambiguous witness) {
-	usual, earlier := unknown, unknown
-	if !e.has(undottedDays) {
-		usual = 0 // those who write dates with dots put the day first
+// leanOn follows the file's custom, if it has one and no earlier file went against it, or else the table's memory.
+func leanOn(custom, remembered int, earlier tally, file tally) lean {
+	switch {
+	case custom != unknown && !earlier[1-custom]:
+		return lean{side: custom}
+	case custom != unknown:
+		return lean{side: unknown, disputed: true}
+	case file.split():
+		return lean{side: unknown}
 	}
-	if !c.orders.split() {
-		earlier = slices.Index(orders[:], c.Earlier.DateOrder)
+	return lean{side: remembered, disputed: remembered == unknown && earlier.split()}
+}
+
+func (c context) markLean(e *evidence) lean {
+	// Writers that use a decimal comma separate with semicolons. Elsewhere 1.250
+	// has a decimal point, and so between commas has the quoted "1,250".
+	custom := unknown
+	if c.Delimiter == ',' || c.Delimiter != ';' && !c.continental && bytes.Contains(e.marks.either.text, []byte(".")) {
+		custom = 0
 	}
-	return e.orders.choose(c.forcedOrder(), c.orders.side(), earlier, usual)
+	// A sender who changes the separator may well keep the numbers, so any earlier file can raise a doubt.
+	memory := &c.Earlier.Marks
+	return leanOn(custom, memory.proves(c.Delimiter), memory.seen(func(rune) bool { return true }), c.marks)
+}
+
+func (c context) orderLean(spelling int) lean {
+	custom := unknown
+	if spelling == cell.Dotted {
+		custom = cell.DayFirst
+	}
+	memory, scope := &c.Earlier.Orders, cell.Separators[spelling]
+	return leanOn(custom, memory.proves(scope), memory.seen(only(scope)), c.orders[spelling])
+}
+
+// mayHoldLists reports whether all that speaks for a decimal comma is a few cells such as "1,2" in a comma-separated file.
+func (c context) mayHoldLists(e *evidence) bool {
+	const many, leastShare = 20, 10
+	switch {
+	case c.Delimiter != ',' || c.DecimalMark != 0 || e.marks.shown().side() != 1:
+		return false
+	case c.marks.split():
+		return true // beside decimal points
+	case c.marks[1] || c.Earlier.Marks.proves(',') == 1 || e.has(sureCommas) || len(e.units[0].unit) > 0:
+		return false
+	}
+	return 2*e.commas < e.numbers && (e.commas < many || leastShare*e.commas < e.numbers)
 }

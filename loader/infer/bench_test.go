@@ -41,10 +41,7 @@ func BenchmarkPage(b *testing.B) {
 			cells[i] = form.cell()
 		}
 		b.Run(form.name, func(b *testing.B) {
-			file, err := NewFile([]types.Column{{}}, commas)
-			if err != nil {
-				b.Fatal(err)
-			}
+			file := NewFile([]types.Column{{}}, commas)
 			var dst vector.Vector
 			chunk, src, row := file.Chunk(0), page(cells), int64(0)
 			for b.Loop() {

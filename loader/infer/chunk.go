@@ -3,6 +3,7 @@ package infer
 import (
 	"slices"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -69,31 +70,37 @@ func (c *Chunk) observe(dst, cells *vector.Vector, firstRow int64, best *guess) 
 		if best.settled {
 			return false
 		}
-		return c.column.scan(&c.reading, dst, cells, firstRow, best.fidelity, c.strings)
+		return c.column.scan(&c.reading, dst, cells, firstRow, best.known, c.strings)
 	}
 	if !best.settled {
-		c.column.scan(&best.almost, dst, cells, firstRow, best.fidelity, c.strings)
+		c.column.scan(&best.almost, dst, cells, firstRow, best.known, c.strings)
 	}
 	return len(c.reading.Convert(dst, cells, nil)) == 0
 }
 
 // guess is what a column's evidence suggests so far.
 type guess struct {
-	reading  Reading
-	almost   Reading // never text; see verdict
-	settled  bool    // as text, whatever else comes
-	fidelity fidelity
+	reading Reading
+	almost  Reading // never text; see verdict
+	settled bool    // as text, whatever else comes
+	known   known
+}
+
+// known is the evidence that spares the kernels a closer look at some numbers.
+type known struct {
+	fidelity cell.Fidelity
+	measured bool // the column is a DOUBLE or has decimals, so an exponent is no surprise
 }
 
 func (c *column) guess(r *rules) guess {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	v := judge(&c.Column, &c.evidence, context{rules: r})
+	v := judge(c, &c.evidence, context{rules: r})
 	g := guess{
-		reading:  v.reading.roomy(),
-		almost:   v.almost.roomy(),
-		settled:  c.Type.IsText() && !awaitsWords(&c.Column) || c.evidence.has(plainText) && (c.Type.IsText() || c.Type.Kind == types.Null),
-		fidelity: c.evidence.fidelity,
+		reading: v.reading.roomy(),
+		almost:  v.almost.roomy(),
+		settled: c.Type.IsText() && !awaitsWords(&c.Column) || c.evidence.has(plainText) && (c.Type.IsText() || c.Type.Kind == types.Null),
+		known:   known{c.evidence.fidelity, c.Type.Kind == types.Double || c.evidence.sizes[v.reading.mark].scale.most > 0},
 	}
 	if !g.reading.typ.IsText() {
 		g.almost = g.reading
@@ -105,30 +112,31 @@ func (c *column) guess(r *rules) guess {
 // cellsBeforeGuess is how many cells of a column with no type yet go through the general parser.
 const cellsBeforeGuess = 8
 
-func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, known fidelity, strings bool) (fits bool) {
-	page := evidence{fidelity: known}
-	var one cell
+func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, known known, strings bool) (fits bool) {
+	page := evidence{fidelity: known.fidelity}
+	var one cell.Cell
 	fits = true
 	var s scanner
 	s.start(r, dst, cells, &c.sizes[r.mark])
 	s.numbers.mixed.tolerate(known)
 	left, nullWords, empty := 0, 0, 0
 	for i := s.run(0); i < cells.Len(); i = s.run(i + 1) {
-		r.rules.parse(&one, cells.Bytes(i))
-		page.add(&one, firstRow+int64(i), c.Unit)
+		r.rules.Parse(&one, cells.Bytes(i))
+		page.add(&one, firstRow+int64(i), c.Unit, r.rules)
 		fits = r.store(dst, i, &one) && fits
 		left++
-		if one.look == NullWord {
+		if one.Look == cell.NullWord {
 			nullWords++
 		}
 		if left == cellsBeforeGuess && !fits && r.typ.Kind == types.Null {
 			// The vector is lost already, but a kernel still gathers the evidence far sooner.
-			if guess := judge(&c.Column, &page, context{rules: r.rules}).reading.roomy(); guess.typ.IsNumber() || guess.typ.IsTime() {
+			if guess := judge(c, &page, context{rules: r.rules}).reading.roomy(); guess.typ.IsNumber() || guess.typ.IsTime() {
 				r, empty = &guess, s.empty
 				s.start(r, dst, cells, &c.sizes[r.mark])
 			}
 		}
-		s.numbers.mixed.tolerate(page.fidelity)
+		known.fidelity = page.fidelity
+		s.numbers.mixed.tolerate(known)
 	}
 	scanned := int64(cells.Len() - left - max(empty, s.empty))
 	page.values += scanned
@@ -142,6 +150,9 @@ func (c *column) scan(r *Reading, dst, cells *vector.Vector, firstRow int64, kno
 	}
 	if r.rules.Literal || strings {
 		page.judgeLiteral(cells, strings, nullWords)
+	}
+	if r.rules.Delimiter == ',' && page.marks.only[1].seen() {
+		page.countCommas(cells)
 	}
 	page.judgePage()
 

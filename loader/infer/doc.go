@@ -6,12 +6,12 @@
 // [File.Decide] gives one answer whatever the order was. The few chunks that
 // guessed otherwise are then converted again with [Reading.Convert].
 //
-//	cell.go, number.go, moment.go            what one cell could mean
 //	evidence.go                              what a column's cells add up to
 //	verdict.go, widen.go                     the type of a new or an existing column
 //	shape.go, nested.go                      the same for JSON arrays and objects
 //	ambiguity.go, file.go, notes.go          what takes the whole file to decide
+//	settled.go, name.go                      what earlier files and a column's name suggest
 //	reading.go, text.go, chunk.go, scan*.go  conversion, and its fast kernels
 //
-// docs/reading.md states the rules for users.
+// Package cell says what one cell could mean. docs/reading.md states the rules for users.
 package infer

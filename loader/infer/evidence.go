@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"math"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
 )
 
 // witness is the earliest cell with some property.
@@ -40,7 +42,7 @@ func later(a, b witness) witness {
 }
 
 // traits are facts that one cell is enough to establish.
-type traits uint16
+type traits uint32
 
 const (
 	plainText   traits = 1 << iota // a whole page was mostly words or codes
@@ -53,15 +55,17 @@ const (
 	likelyCodes
 	ownUnit // a number in the unit that the column already has
 	pastInt64
-	localClocks  // a time of day without an offset
-	undottedDays // an ambiguous date that is not written with dots
+	localClocks // a time of day without an offset
 	shortYears
 	dottedDays
 	notYearFirst // a date with a two-digit year that cannot well be 24/01/15 for 15 January 2024
-	fractions    // a number that may not be whole
+	lastCentury  // a two-digit year that was read as before 2000
+	sureCommas   // a comma that no list of numbers would have
+	debits
+	fractions // a number that may not be whole
 )
 
-var doubtTraits = [...]traits{surelyNumber: sureNumbers, maybeCode: maybeCodes, likelyCode: likelyCodes}
+var doubtTraits = [...]traits{cell.SurelyNumber: sureNumbers, cell.MaybeCode: maybeCodes, cell.LikelyCode: likelyCodes}
 
 // extent is a range of small counts. The zero value is empty.
 type extent struct {
@@ -100,7 +104,9 @@ type unitWitness struct {
 type evidence struct {
 	values                     int64 // cells that are not null
 	numbers, moments, booleans int64
-	codes, doubts              int64 // of the numbers
+	codes, doubts, credits     int64 // of the numbers
+	exponents                  int64 // of the doubts
+	commas                     int64 // cells that have one; see countCommas
 	traits                     traits
 
 	notNumber, notMoment, notBoolean witness
@@ -108,12 +114,17 @@ type evidence struct {
 	marks             fork
 	sizes             [2]size
 	widths            extent
-	fidelity          fidelity
+	fidelity          cell.Fidelity
 	units             [2]unitWitness // the first two that differ
 	padded, nonFinite witness
+	rounded, credit   witness
+	likelyCode        witness
 
-	orders         fork
+	orders         [spellings]fork
 	zoned, unzoned witness
+	tooFine        witness
+	// Two-digit years that were read as still to come.
+	ahead, farAhead witness
 
 	// Of the dates that could also start with a two-digit year.
 	yearFirst               witness
@@ -131,62 +142,75 @@ func (e *evidence) set(t traits, when bool) {
 }
 
 // add takes in one cell of a column whose unit so far is given.
-func (e *evidence) add(c *cell, row int64, unit string) {
-	if c.look <= NullWord {
-		e.set(nullWords, c.look == NullWord)
-		e.set(sureNulls, c.look == NullWord && string(c.text) != "NA")
+func (e *evidence) add(c *cell.Cell, row int64, unit string, r *rules) {
+	if c.Look <= cell.NullWord {
+		e.set(nullWords, c.Look == cell.NullWord)
+		e.set(sureNulls, c.Look == cell.NullWord && string(c.Text) != "NA")
 		return
 	}
-	at := witness{c.text, row}
+	at := witness{c.Text, row}
 	e.values++
-	if c.isNumber {
-		e.addNumber(&c.number, at, unit)
+	if c.IsNumber {
+		e.addNumber(&c.Number, at, unit)
+		if r.isRounded(&c.Number) {
+			e.rounded.note(at)
+		}
 	} else {
 		e.notNumber.note(at)
 	}
-	if c.isMoment {
-		e.addMoment(&c.moment, at)
+	if c.IsMoment {
+		e.addMoment(&c.Moment, at)
+		e.addShortYear(c.Moment.ShortYear, r.thisYear, at)
 	} else {
 		e.notMoment.note(at)
 	}
-	if c.look == Boolean {
+	if c.Look == cell.Boolean {
 		e.booleans++
 	} else {
 		e.notBoolean.note(at)
 	}
 }
 
-func (e *evidence) addNumber(n *number, at witness, unit string) {
+func (e *evidence) addNumber(n *cell.Number, at witness, unit string) {
 	e.numbers++
-	if !n.isFinite() {
+	if !n.IsFinite() {
 		e.nonFinite.note(at)
-		e.set(notANumber, math.IsNaN(n.nonFinite))
+		e.set(notANumber, math.IsNaN(n.NonFinite))
 		return
 	}
-	if n.padded {
+	if n.Padded {
 		e.codes++
 		e.padded.note(at)
-	} else if n.doubt >= maybeCode {
+	} else if n.Doubt >= cell.MaybeCode {
 		e.doubts++
+		e.exponents += bit(n.Scientific)
 	}
-	e.traits |= doubtTraits[n.doubt]
-	e.set(scientific, n.scientific)
-	e.set(ownUnit, string(n.unit) == unit)
-	e.addUnit(unitWitness{at, n.unit})
+	if n.Doubt == cell.LikelyCode {
+		e.likelyCode.note(at)
+	}
+	if n.Entry == cell.Credit {
+		e.credits++
+		e.credit.note(at)
+	}
+	e.set(debits, n.Entry == cell.Debit)
+	e.traits |= doubtTraits[n.Doubt]
+	e.set(scientific, n.Scientific)
+	e.set(ownUnit, string(n.Unit) == unit)
+	e.addUnit(unitWitness{at, n.Unit})
 	e.widths.add(len(at.text))
-	e.marks.add(n.valid, n.values[0].scale != n.values[1].scale, at)
+	e.marks.add(n.Valid, n.Values[0].Scale != n.Values[1].Scale, at)
 	for side := range e.sizes {
-		if value, size := &n.values[side], &e.sizes[side]; n.valid[side] {
-			scale := max(value.scale, 0)
-			size.whole, size.written = max(size.whole, value.whole()), max(size.written, value.whole()+scale)
+		if value, size := &n.Values[side], &e.sizes[side]; n.Valid[side] {
+			scale := max(value.Scale, 0)
+			size.whole, size.written = max(size.whole, value.Whole()), max(size.written, value.Whole()+scale)
 			size.scale.add(scale)
 			// To the kernels 1,000 and 1,250 are one shape, so three decimals always count.
-			e.set(fractions, scale == 3 || value.count > 0 && value.count-len(value.significant()) < scale)
+			e.set(fractions, scale == 3 || value.HasFraction())
 		}
 	}
-	e.set(pastInt64, !n.value().fitsInt64(n.negative))
-	if e.fidelity != lossy {
-		e.fidelity = max(e.fidelity, n.value().fidelity())
+	e.set(pastInt64, !n.Value().FitsInt64(n.Negative))
+	if e.fidelity != cell.Lossy {
+		e.fidelity = max(e.fidelity, n.Value().Fidelity())
 	}
 }
 
@@ -208,25 +232,69 @@ func (e *evidence) addUnit(u unitWitness) bool {
 	return true
 }
 
-func (e *evidence) addMoment(m *moment, at witness) {
+func (e *evidence) addMoment(m *cell.Moment, at witness) {
 	e.moments++
-	differ := m.micros[0] != m.micros[1]
-	e.orders.add(m.valid, differ, at)
-	e.set(undottedDays, differ && !m.dotted)
-	e.set(localClocks, m.kind == types.Timestamp)
-	e.set(shortYears, m.shortYear)
-	e.set(dottedDays, m.dotted)
-	e.set(notYearFirst, m.shortYear && m.leadingYear == 0)
-	if m.leadingYear != 0 {
-		e.yearFirst.note(at)
-		e.firstFields.add(m.leadingYear)
-		e.lastFields.add(m.trailingDay)
+	e.orders[m.Spelling].add(m.Valid, m.Micros[0] != m.Micros[1], at)
+	e.set(localClocks, m.Kind == types.Timestamp)
+	e.set(dottedDays, m.Spelling == cell.Dotted)
+	if m.Rounded {
+		e.tooFine.note(at)
 	}
-	if m.kind == types.TimestampTZ {
+	e.set(notYearFirst, m.ShortYear != 0 && m.LeadingYear == 0)
+	if m.LeadingYear != 0 {
+		e.yearFirst.note(at)
+		e.firstFields.add(m.LeadingYear)
+		e.lastFields.add(m.TrailingDay)
+	}
+	if m.Kind == types.TimestampTZ {
 		e.zoned.note(at)
 	} else {
 		e.unzoned.note(at)
 	}
+}
+
+func (e *evidence) addShortYear(year, thisYear int, at witness) {
+	const plannedYears = 10
+	e.set(shortYears, year != 0)
+	e.set(lastCentury, year != 0 && year < 2000)
+	if year > thisYear {
+		e.ahead.note(at)
+	}
+	if year > thisYear+plannedYears {
+		e.farAhead.note(at)
+	}
+}
+
+// countCommas goes over a page again, since the kernels count only what they convert.
+func (e *evidence) countCommas(cells *vector.Vector) {
+	for i := range cells.Len() {
+		if whole, fraction, found := bytes.Cut(cells.Bytes(i), []byte(",")); found {
+			e.commas++
+			e.set(sureCommas, len(fraction) > 0 && (fraction[0] == '0' || bytes.ContainsAny(whole, ".- ")))
+		}
+	}
+}
+
+// isCodes reports whether only doubtful spellings set the numbers apart from plain digits.
+func (e *evidence) isCodes(doubtful traits) bool {
+	return e.has(doubtful) && !e.has(sureNumbers) && !e.hasStrayExponents()
+}
+
+// hasStrayExponents reports whether cells such as 12E3 are too rare for the column to hold hexadecimal codes.
+func (e *evidence) hasStrayExponents() bool {
+	const rare = 100
+	return e.doubts > 0 && e.doubts == e.exponents && rare*e.doubts <= e.numbers
+}
+
+// isDoubles reports whether each number is a DOUBLE, and not just by chance.
+func (e *evidence) isDoubles() bool { return e.fidelity == cell.Exact || e.fidelity == cell.Noisy }
+
+// unsignedCredit returns a credit if it may be the opposite of the amounts that have no mark, as on a card's statement.
+func (e *evidence) unsignedCredit() witness {
+	if e.has(debits) || e.credits == e.numbers {
+		return witness{}
+	}
+	return e.credit
 }
 
 // judgePage settles a column as text once a page is mostly words or codes. No
@@ -250,11 +318,22 @@ func (e *evidence) merge(page *evidence) {
 	e.booleans += page.booleans
 	e.codes += page.codes
 	e.doubts += page.doubts
+	e.credits += page.credits
+	e.exponents += page.exponents
+	e.commas += page.commas
 	e.traits |= page.traits
 	e.fidelity = max(e.fidelity, page.fidelity)
 	e.widths.merge(page.widths)
 	e.marks.merge(&page.marks)
-	e.orders.merge(&page.orders)
+	for spelling := range e.orders {
+		e.orders[spelling].merge(&page.orders[spelling])
+	}
+	e.rounded.merge(&page.rounded)
+	e.likelyCode.merge(&page.likelyCode)
+	e.credit.merge(&page.credit)
+	e.tooFine.merge(&page.tooFine)
+	e.ahead.merge(&page.ahead)
+	e.farAhead.merge(&page.farAhead)
 	e.notNumber.merge(&page.notNumber)
 	e.notMoment.merge(&page.notMoment)
 	e.notBoolean.merge(&page.notBoolean)

@@ -36,7 +36,7 @@ func TestDatesThatMayStartWithAShortYear(t *testing.T) {
 		{"15/01/24|16/01/24", "DATE: 2024-01-15|2024-01-16"},
 		{"31/12/15|31/12/16", "DATE: 2015-12-31|2016-12-31"},
 	})
-	check(t, fresh, Options{DateFormat: "yy/MM/dd"}, []example{{"24/01/15|24/01/16", "DATE: 2024-01-15|2024-01-16"}})
+	check(t, fresh, with(t, "date_format", "yy/MM/dd"), []example{{"24/01/15|24/01/16", "DATE: 2024-01-15|2024-01-16"}})
 	check(t, fresh, Options{DateOrder: DayFirst}, []example{{"24/01/15|24/01/16", "DATE: 2015-01-24|2016-01-24"}})
 }
 

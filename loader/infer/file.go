@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 )
@@ -16,6 +17,7 @@ type File struct {
 
 type column struct {
 	types.Column // as the table has it
+	subject      subject
 
 	mu       sync.Mutex
 	evidence evidence
@@ -24,16 +26,12 @@ type column struct {
 
 // NewFile starts on a file whose fields go to the given columns. A column that
 // is new to the table has only its name.
-func NewFile(columns []types.Column, options Options) (*File, error) {
-	rules, err := newRules(options)
-	if err != nil {
-		return nil, err
+func NewFile(columns []types.Column, options Options) *File {
+	f := &File{rules: newRules(options), columns: make([]column, len(columns))}
+	for i, c := range columns {
+		f.columns[i].Column, f.columns[i].subject = c, subjectOf(c.Name)
 	}
-	f := &File{rules: rules, columns: make([]column, len(columns))}
-	for i := range columns {
-		f.columns[i].Column = columns[i]
-	}
-	return f, nil
+	return f
 }
 
 // Decision is the outcome for a whole file.
@@ -68,7 +66,7 @@ func (f *File) Decide() (Decision, error) {
 	var notes notes
 	for i := range f.columns {
 		c := &f.columns[i]
-		v := judge(&c.Column, &c.evidence, ctx)
+		v := judge(c, &c.evidence, ctx)
 		if v.refused.seen() {
 			return Decision{}, &CellError{i, c.Name, v.refused.row, string(v.refused.text), v.reason}
 		}
@@ -76,15 +74,22 @@ func (f *File) Decide() (Decision, error) {
 		after.Type, after.Unit, after.Odd = v.reading.typ, v.reading.unit, v.odd
 		d.Columns, d.Readings = append(d.Columns, after), append(d.Readings, v.reading)
 		notes.describe(c, &v)
-	}
-	if side := ctx.marks.side(); side != unknown && ctx.DecimalMark == 0 {
-		d.Settled.DecimalMark, d.Settled.Delimiter = marks[side], ctx.Delimiter
-	}
-	if side := ctx.orders.side(); side != unknown && ctx.DateOrder == "" {
-		d.Settled.DateOrder = orders[side]
+		ctx.remember(&d.Settled, &c.evidence, v.reading.typ)
 	}
 	d.Notes = notes.lines()
 	return d, nil
+}
+
+// remember adds what a column has shown to a table's memory.
+func (c context) remember(s *Settled, e *evidence, typ types.Type) {
+	switch {
+	case typ.IsNumber() && !c.Literal:
+		s.Marks.learn(c.Delimiter, c.marks, c.forcedMark(), e.marks.matters())
+	case typ.IsTime():
+		for spelling, proved := range c.orders {
+			s.Orders.learn(cell.Separators[spelling], proved, c.forcedOrder(), e.orders[spelling].matters())
+		}
+	}
 }
 
 // survey finds what the columns prove on their own. Text proves nothing.
@@ -93,13 +98,17 @@ func (f *File) survey() context {
 	all := alone
 	for i := range f.columns {
 		c := &f.columns[i]
-		r := judge(&c.Column, &c.evidence, alone).reading
+		r := judge(c, &c.evidence, alone).reading
 		all.continental = all.continental || r.unit == "€" || r.typ.IsTime() && c.evidence.has(dottedDays)
 		switch typ := r.typ; {
-		case typ.IsNumber() && !c.evidence.marks.shown().split():
+		case typ.IsNumber() && !c.evidence.marks.shown().split() && !alone.mayHoldLists(&c.evidence):
 			all.marks.merge(c.evidence.marks.shown())
-		case typ.IsTime() && !c.evidence.orders.shown().split():
-			all.orders.merge(c.evidence.orders.shown())
+		case typ.IsTime():
+			for spelling := range all.orders {
+				if shown := c.evidence.orders[spelling].shown(); !shown.split() {
+					all.orders[spelling].merge(shown)
+				}
+			}
 		}
 	}
 	return all

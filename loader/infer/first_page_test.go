@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"testing"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -15,13 +16,10 @@ func TestFirstPageGivesTheGeneralParsersEvidence(t *testing.T) {
 		"2025-01-02", "2025-01-02 03:04:05", "01/02/2025", "13/02/2025", "true"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
-		f, err := NewFile([]types.Column{{Name: "a"}}, Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		f := NewFile([]types.Column{{Name: "a"}}, Options{})
 		var cells, dst vector.Vector
 		var want evidence
-		var one cell
+		var one cell.Cell
 		cells.Reset(types.Of(types.String), 40)
 		choices := []string{"", texts[random.IntN(len(texts))], texts[random.IntN(len(texts))]}
 		for i := range cells.Len() {
@@ -30,8 +28,8 @@ func TestFirstPageGivesTheGeneralParsersEvidence(t *testing.T) {
 				text = texts[random.IntN(len(texts))]
 			}
 			if cells.SetBytes(i, []byte(text)); text != "" {
-				f.rules.parse(&one, []byte(text))
-				want.add(&one, int64(i), "")
+				f.rules.Parse(&one, []byte(text))
+				want.add(&one, int64(i), "", f.rules)
 			}
 		}
 		want.judgePage()
@@ -41,7 +39,7 @@ func TestFirstPageGivesTheGeneralParsersEvidence(t *testing.T) {
 		chunk.Page(&dst, &cells, 0)
 		got := f.columns[0].evidence
 		if got.values != merged.values || got.numbers != merged.numbers || got.moments != merged.moments ||
-			!reflect.DeepEqual(judge(&f.columns[0].Column, &got, context{rules: f.rules}), judge(&f.columns[0].Column, &merged, context{rules: f.rules})) {
+			!reflect.DeepEqual(judge(&f.columns[0], &got, context{rules: f.rules}), judge(&f.columns[0], &merged, context{rules: f.rules})) {
 			t.Fatalf("%q:\ngot  %+v\nwant %+v", cells.Data, got, merged)
 		}
 	}

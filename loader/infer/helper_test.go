@@ -35,10 +35,7 @@ type plan struct {
 
 // load drives a File as the loader does.
 func load(columns []types.Column, options Options, cells [][]string, p plan) (loaded, error) {
-	file, err := NewFile(columns, options)
-	if err != nil {
-		return loaded{}, err
-	}
+	file := NewFile(columns, options)
 	type job struct {
 		Chunk
 		column, first int
@@ -65,6 +62,7 @@ func load(columns []types.Column, options Options, cells [][]string, p plan) (lo
 		}
 	}
 	result := loaded{values: make([][]string, len(columns))}
+	var err error
 	if result.Decision, err = file.Decide(); err != nil {
 		return loaded{}, err
 	}

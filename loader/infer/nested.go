@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -99,7 +100,7 @@ func (s *shape) widen(old types.Type) types.Type {
 			wider = types.Of(types.String)
 		}
 	case old.IsExact() && s.numbers != nil:
-		wider, _ = widen(old, s.numbers, &s.numbers.sizes[0], func() bool { return old.Digits() <= doubleDigits })
+		wider, _ = widen(old, s.numbers, &s.numbers.sizes[0], func() bool { return old.Digits() <= cell.DoubleDigits })
 	case old.Kind == types.Array:
 		wider = types.ArrayOf(s.element.widen(old.Element()))
 	case old.Kind == types.Map:

@@ -1,10 +1,12 @@
 package infer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"example.com/tablefs/format/timefmt"
 	"example.com/tablefs/format/types"
 )
 
@@ -28,13 +30,20 @@ func (n *notes) describe(c *column, v *verdict) {
 	add(e.shape != nil && r.typ.IsString(), "kept as JSON text, since no one type holds all of the values")
 	add(r.unit != c.Unit, "unit "+r.unit)
 	add(!r.typ.IsText() && e.has(nullWords), "null words read as null")
+	add(r.typ.IsText() && v.almost.typ.IsTime() && e.tooFine.seen() && !r.rules.RoundTimestamps,
+		"kept as text, since the times are finer than a microsecond; for timestamps, set round_timestamps to true before the first load")
 	if r.typ.IsNumber() {
+		add(e.has(debits) || e.credits > 0, "DR read as negative and CR as positive")
 		add(r.mark == 1 && (e.marks.only[1].seen() || e.marks.either.seen()), "decimal comma")
 		add(r.mark == 0 && !e.marks.only[0].seen() && strings.Contains(string(e.marks.either.text), ","), "comma read as a thousands separator")
 	}
 	if r.typ.IsTime() {
-		add(e.orders.only[r.order].seen() || e.orders.either.seen(), "dates read as "+string(orders[r.order]))
-		add(e.has(shortYears), fmt.Sprintf("two-digit years read as %d to %d", firstShortYear, firstShortYear+99))
+		for spelling, side := range r.orders {
+			add(e.orders[spelling].only[side].seen() || e.orders[spelling].either.seen(), "dates read as "+string(orders[side]))
+		}
+		first := cmp.Or(r.rules.CenturyStart, timefmt.FirstShortYear)
+		add(e.has(shortYears), fmt.Sprintf("two-digit years read as %d to %d", first, first+99))
+		add(e.tooFine.seen() && r.rules.RoundTimestamps, "rounded to microseconds")
 	}
 }
 
@@ -43,7 +52,9 @@ func (n *notes) add(remark, column string) {
 	if i < 0 {
 		i, *n = len(*n), append(*n, note{remark: remark})
 	}
-	(*n)[i].columns = append((*n)[i].columns, column)
+	if columns := (*n)[i].columns; len(columns) == 0 || columns[len(columns)-1] != column {
+		(*n)[i].columns = append(columns, column)
+	}
 }
 
 func (n notes) lines() (lines []string) {

@@ -2,9 +2,12 @@ package infer
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"example.com/tablefs/format/cell"
+	"example.com/tablefs/format/timefmt"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 )
@@ -21,15 +24,11 @@ const (
 // Options are the reading properties that concern values, and what is known of
 // the file and its table. The zero value works everything out from the cells.
 type Options struct {
-	NullValues  []string // if not nil, replaces the usual null words and applies to text too
-	DecimalMark byte     // '.' or ','
-	DateOrder   DateOrder
-	DateFormat  string         // as %d.%m.%Y or dd.MM.yyyy
-	TimeZone    *time.Location // of a TIMESTAMPTZ column's cells that have no offset
-
-	// Literal is for a file that marks its nulls and strings and has one way to write a number,
-	// as JSON does. No word is null unless NullValues says so, and empty text is a value.
-	Literal bool
+	cell.Syntax
+	DecimalMark     byte // '.' or ','
+	DateOrder       DateOrder
+	TimeZone        *time.Location // of a TIMESTAMPTZ column's cells that have no offset
+	RoundTimestamps bool           // to the nearest microsecond
 
 	Delimiter  byte    // the file's field separator, which hints at its decimal mark
 	Earlier    Settled // from the table's last Decision
@@ -38,13 +37,6 @@ type Options struct {
 	// FitsDouble reports whether a DOUBLE would keep every value that an exact
 	// column holds so far. If it is nil, the column's type alone decides.
 	FitsDouble func(types.Column) bool
-}
-
-// Settled is what a table's files have proved about their conventions.
-type Settled struct {
-	DecimalMark byte      `json:"decimal_mark,omitempty"`
-	Delimiter   byte      `json:"delimiter,omitempty"` // of the file that proved DecimalMark
-	DateOrder   DateOrder `json:"date_order,omitempty"`
 }
 
 // Set applies a property, and reports whether it is one of this package's.
@@ -71,69 +63,31 @@ func (o *Options) Set(name, value string) (known bool, err error) {
 		o.TimeZone, err = loadZone(value)
 		return true, err
 	case "date_format":
-		if _, err := newLayout(value); err != nil {
-			return true, err
+		return true, o.setDateFormat(value)
+	case "century_start":
+		year, err := strconv.Atoi(value)
+		if err != nil || year < 1000 || year > 9900 {
+			return true, fault.Invalid.Errorf("century_start cannot be %q; give the earliest year that two digits may stand for, such as 1930", value)
 		}
-		o.DateFormat = value
+		o.CenturyStart = year
+	case "round_timestamps":
+		if o.RoundTimestamps = strings.EqualFold(value, "true"); !o.RoundTimestamps && !strings.EqualFold(value, "false") {
+			return true, fault.Invalid.Errorf("round_timestamps cannot be %q; use true or false", value)
+		}
 	default:
 		return false, nil
 	}
 	return true, nil
 }
 
-// layout is a date_format in the notation of package time.
-type layout struct {
-	text string
-	kind types.Kind
-}
-
-var layoutFields = func() *strings.Replacer {
-	pairs := []string{"'", ""}
-	for _, field := range types.DateFields {
-		layout := strings.Replace(field.Layout, "-07", "Z07", 1) // which also takes a Z
-		if strings.HasPrefix(layout, ".0") {
-			layout = "" // seconds take a fraction of any length
-		}
-		pairs = append(pairs, field.Spelling, layout)
+func (o *Options) setDateFormat(value string) error {
+	format, err := timefmt.DateFormat(value)
+	if err != nil {
+		return err
 	}
-	return strings.NewReplacer(pairs...)
-}()
-
-// Next to a separator, a day or a month needs no leading zero.
-var unpadded = strings.NewReplacer("01/", "1/", "02/", "2/", "01.", "1.", "02.", "2.", "01-", "1-", "02-", "2-", "02 ", "2 ")
-
-func newLayout(format string) (layout, error) {
-	l := layout{unpadded.Replace(layoutFields.Replace(format)), types.Date}
-	sample := time.Date(2031, time.November, 23, 19, 47, 58, 0, time.UTC)
-	back, err := time.Parse(l.text, sample.Format(l.text))
-	if err != nil || back.Year() != sample.Year() || back.YearDay() != sample.YearDay() || strings.Contains(l.text, "%") {
-		return layout{}, fault.Invalid.Errorf("date_format cannot be %q; it needs a year, a month and a day, as in %%d.%%m.%%Y", format)
+	if !format.HasDate() {
+		return fault.Invalid.Errorf("date_format cannot be %q; it needs a year, a month and a day, as in %%d.%%m.%%Y", value)
 	}
-	switch {
-	case strings.Contains(l.text, "Z07"):
-		l.kind = types.TimestampTZ
-	case back.Hour() != 0:
-		l.kind = types.Timestamp
-	}
-	return l, nil
-}
-
-// order tells whether the layout has its day or its month first.
-func (l layout) order() DateOrder {
-	sample := time.Date(2031, time.November, 23, 0, 0, 0, 0, time.UTC).Format(l.text)
-	switch {
-	case strings.HasPrefix(sample, "23"):
-		return DayFirst
-	case strings.HasPrefix(sample, "11"):
-		return MonthFirst
-	}
-	return ""
-}
-
-func (l layout) parse(text []byte) (moment, bool) {
-	t, err := time.ParseInLocation(l.text, string(text), time.UTC)
-	if err != nil || t.Nanosecond()%1000 != 0 {
-		return moment{}, false
-	}
-	return certainMoment(t.UnixMicro(), l.kind)
+	o.DateFormat = format
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -53,8 +54,8 @@ var (
 
 func outcome(result loaded, err error) string {
 	var refusal CellError
-	if cell, ok := errors.AsType[*CellError](err); ok {
-		refusal = *cell
+	if found, ok := errors.AsType[*CellError](err); ok {
+		refusal = *found
 	}
 	return fmt.Sprintf("%v %v %q %q %v", result.Columns, result.Settled, result.Notes, result.values, refusal)
 }
@@ -78,24 +79,27 @@ func TestKernelsAgreeWithTheGeneralParser(t *testing.T) {
 		existing, cells := existingColumns.Draw(t, "column"), page(drawCells(t, allForms))
 		fast := &rules{Options: Options{Delimiter: delimiters.Draw(t, "delimiter")}}
 		slow := &rules{Options: fast.Options, specialNumbers: true, specialDates: true, specialBooleans: true}
-		scan := func(r Reading, rules *rules, known fidelity) (*column, []string) {
+		scan := func(r Reading, rules *rules, known known) (*column, []string) {
 			var dst vector.Vector
 			c := &column{Column: existing}
 			r.rules = rules
 			fits := c.scan(&r, &dst, cells, 0, known, false)
 			return c, append(texts(&dst), strconv.FormatBool(fits))
 		}
-		seen, _ := scan(Reading{}, slow, exact)
+		seen, _ := scan(Reading{}, slow, known{})
 		best := seen.guess(fast)
-		known := rapid.SampledFrom([]fidelity{exact, best.fidelity}).Draw(t, "known")
+		known := rapid.SampledFrom([]known{{}, best.known}).Draw(t, "known")
 		got, gotValues := scan(best.almost, fast, known)
 		want, wantValues := scan(best.almost, slow, known)
-		for side := range marks {
+		for side := range cell.Marks {
 			got.evidence.sizes[side].clamp()
 			want.evidence.sizes[side].clamp()
 		}
 		if !best.almost.typ.IsInteger() {
 			got.evidence.traits |= want.evidence.traits & fractions // it only matters while the column is an integer
+		}
+		if known.measured { // then nothing asks about exponents
+			got.evidence.rounded, got.evidence.likelyCode = want.evidence.rounded, want.evidence.likelyCode
 		}
 		if !reflect.DeepEqual(gotValues, wantValues) || !reflect.DeepEqual(got.evidence, want.evidence) {
 			t.Fatalf("as %s:\nkernel  %q %+v\ngeneral %q %+v", best.almost.typ, gotValues, got.evidence, wantValues, want.evidence)
@@ -130,11 +134,11 @@ func TestNoNumberChanges(t *testing.T) {
 }
 
 // sameNumber also accepts a DOUBLE that gives the cell back when printed as long.
-func sameNumber(cell, got string, typ types.Type) bool {
-	want, _ := new(big.Rat).SetString(cell)
+func sameNumber(text, got string, typ types.Type) bool {
+	want, _ := new(big.Rat).SetString(text)
 	spellings := []string{got}
 	if f, err := strconv.ParseFloat(got, 64); err == nil && typ.Kind == types.Double {
-		for digits := doubleDigits; digits <= len(cell); digits++ {
+		for digits := cell.DoubleDigits; digits <= len(text); digits++ {
 			spellings = append(spellings, strconv.FormatFloat(f, 'e', digits, 64))
 		}
 	}

@@ -3,20 +3,22 @@ package infer
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/timefmt"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
 
 // Reading is one way to turn a column's cells into values.
 type Reading struct {
-	typ         types.Type
-	mark, order int // sides
-	unit        string
-	rules       *rules
+	typ    types.Type
+	mark   int // a side
+	orders [spellings]int
+	unit   string
+	rules  *rules
 
 	declared bool // the user vouches for the type, so 007 is 7 and a DOUBLE may round
 	notNull  bool
@@ -38,7 +40,7 @@ func (r Reading) roomy() Reading {
 // Convert fills dst from a page of cells. It appends to bad the index of each
 // cell that does not fit, and makes that row null. Text borrows from cells.
 func (r Reading) Convert(dst, cells *vector.Vector, bad []int) []int {
-	var c cell
+	var c cell.Cell
 	start := len(bad)
 	if r.typ.IsText() {
 		bad = r.convertText(dst, cells, bad)
@@ -46,7 +48,7 @@ func (r Reading) Convert(dst, cells *vector.Vector, bad []int) []int {
 		var s scanner
 		s.start(&r, dst, cells, nil)
 		for i := s.run(0); i < cells.Len(); i = s.run(i + 1) {
-			if r.rules.parse(&c, cells.Bytes(i)); !r.store(dst, i, &c) {
+			if r.rules.Parse(&c, cells.Bytes(i)); !r.store(dst, i, &c) {
 				bad = append(bad, i)
 			}
 		}
@@ -62,8 +64,8 @@ func (r Reading) Convert(dst, cells *vector.Vector, bad []int) []int {
 	return bad
 }
 
-func isCode(c *cell) bool {
-	return c.look <= NullWord || c.isNumber && c.number.isFinite() && len(c.number.unit) == 0
+func isCode(c *cell.Cell) bool {
+	return c.Look <= cell.NullWord || c.IsNumber && c.Number.IsFinite() && len(c.Number.Unit) == 0
 }
 
 // borrow makes dst the cells themselves.
@@ -80,7 +82,7 @@ func (r *Reading) borrow(dst, cells *vector.Vector) {
 		}
 	}
 	for i := 0; len(r.rules.NullValues) > 0 && i < len(dst.Spans); i++ {
-		if r.rules.isNullWord(bytes.TrimSpace(dst.Bytes(i))) {
+		if r.rules.IsNullWord(bytes.TrimSpace(dst.Bytes(i))) {
 			dst.Spans[i].End = dst.Spans[i].Start
 			dst.SetNull(i)
 		}
@@ -88,7 +90,7 @@ func (r *Reading) borrow(dst, cells *vector.Vector) {
 }
 
 // store sets row i of a vector that is not text, to null if the cell does not fit.
-func (r *Reading) store(dst *vector.Vector, i int, c *cell) bool {
+func (r *Reading) store(dst *vector.Vector, i int, c *cell.Cell) bool {
 	value, ok := r.value(c)
 	if !ok {
 		value = types.NullValue
@@ -97,46 +99,47 @@ func (r *Reading) store(dst *vector.Vector, i int, c *cell) bool {
 	return ok
 }
 
-func (r *Reading) value(c *cell) (types.Value, bool) {
+func (r *Reading) value(c *cell.Cell) (types.Value, bool) {
 	switch {
-	case c.look <= NullWord:
+	case c.Look <= cell.NullWord:
 		return types.NullValue, true
-	case r.typ.IsNumber() && c.isNumber:
-		return r.number(&c.number)
-	case r.typ.IsTime() && c.isMoment:
-		return r.time(&c.moment)
+	case r.typ.IsNumber() && c.IsNumber:
+		return r.number(&c.Number)
+	case r.typ.IsTime() && c.IsMoment:
+		return r.time(&c.Moment)
 	case r.typ.IsTime() && r.declared:
-		if m, ok := compactDate.parse(c.text); ok {
+		if m := (cell.Moment{}); m.Read(compactDate, c.Text, 0) {
 			return r.time(&m)
 		}
 	case r.typ.Kind == types.Boolean:
-		isTrue := isAnyOf(c.text, "true", "t", "yes", "y", "1")
-		return types.BoolValue(isTrue), isTrue || isAnyOf(c.text, "false", "f", "no", "n", "0")
+		truth, ok := cell.Truth(c.Text)
+		return types.BoolValue(truth), ok
 	}
 	return types.Value{}, false
 }
 
-var compactDate = layout{"20060102", types.Date}
+var compactDate, _ = timefmt.DateFormat("%Y%m%d")
 
-func (r *Reading) number(n *number) (types.Value, bool) {
-	if !n.isFinite() {
-		return types.FloatValue(n.nonFinite), r.typ.Kind == types.Double
+func (r *Reading) number(n *cell.Number) (types.Value, bool) {
+	if !n.IsFinite() {
+		return types.FloatValue(n.NonFinite), r.typ.Kind == types.Double
 	}
-	if !n.valid[r.mark] || string(n.unit) != r.unit || n.padded && !r.declared {
+	if !n.Valid[r.mark] || string(n.Unit) != r.unit || n.Padded && !r.declared {
 		return types.Value{}, false
 	}
-	digits := &n.values[r.mark]
+	digits := &n.Values[r.mark]
 	if r.typ.Kind != types.Double {
-		value, ok := digits.scaled(int(r.typ.Scale), n.negative)
-		return value, ok && r.typ.Holds(value)
+		value, ok := digits.Scaled(int(r.typ.Scale), n.Negative)
+		return value, ok && r.typ.Holds(value) && !r.rules.isRounded(n)
 	}
-	f, ok := digits.float(n.negative)
-	return types.FloatValue(f), ok && (r.declared || digits.fidelity() != lossy)
+	f, ok := digits.Float(n.Negative)
+	return types.FloatValue(f), ok && (r.declared || digits.Fidelity() != cell.Lossy)
 }
 
-func (r *Reading) time(m *moment) (types.Value, bool) {
-	micros, ok := m.micros[r.order], m.valid[r.order]
-	zoned := m.kind == types.TimestampTZ
+func (r *Reading) time(m *cell.Moment) (types.Value, bool) {
+	side := r.orders[m.Spelling]
+	micros, ok := m.Micros[side], m.Valid[side] && (!m.Rounded || r.rules.RoundTimestamps)
+	zoned := m.Kind == types.TimestampTZ
 	switch r.typ.Kind {
 	case types.Date:
 		return types.Value{Int: micros / types.MicrosPerDay}, ok && !zoned && micros%types.MicrosPerDay == 0
@@ -150,12 +153,10 @@ func (r *Reading) time(m *moment) (types.Value, bool) {
 	return types.Value{Int: micros}, ok && (zoned || r.declared)
 }
 
-var pastMicroseconds = regexp.MustCompile(`:\d\d[.,]\d{6}0*[1-9]`)
-
 // Explain says why Convert found a cell bad.
 func (r Reading) Explain(text []byte) string {
-	var c cell
-	r.rules.parse(&c, text)
+	var c cell.Cell
+	r.rules.Parse(&c, text)
 	if r.notNull && r.isNull(text, &c) {
 		return fmt.Sprintf("%.80q is null, but the column is NOT NULL", text)
 	}
@@ -178,36 +179,38 @@ func (r Reading) Explain(text []byte) string {
 }
 
 // isNull knows that in text a null word is a word, unless null_values names it.
-func (r *Reading) isNull(text []byte, c *cell) bool {
+func (r *Reading) isNull(text []byte, c *cell.Cell) bool {
 	if r.typ.IsText() && !r.typ.IsNested() && !r.codes {
-		return len(text) == 0 || slices.Contains(r.rules.NullValues, string(c.text))
+		return len(text) == 0 || slices.Contains(r.rules.NullValues, string(c.Text))
 	}
-	return c.look <= NullWord || r.typ.IsNested() && types.IsJSONNull(c.text)
+	return c.Look <= cell.NullWord || r.typ.IsNested() && types.IsJSONNull(c.Text)
 }
 
-func (r *Reading) cause(c *cell) string {
-	switch n := &c.number; {
-	case r.typ.IsTime() && pastMicroseconds.Match(c.text):
-		return "is finer than a microsecond"
-	case r.typ.IsTime() && c.isMoment:
-		return r.timeCause(&c.moment)
-	case !r.typ.IsNumber() || !c.isNumber || !n.isFinite():
+func (r *Reading) cause(c *cell.Cell) string {
+	switch n := &c.Number; {
+	case r.typ.IsTime() && c.IsMoment:
+		return r.timeCause(&c.Moment)
+	case !r.typ.IsNumber() || !c.IsNumber || !n.IsFinite():
 		return ""
-	case string(n.unit) != r.unit:
-		return unitChange(string(n.unit), r.unit)
-	case !n.valid[r.mark]:
-		return fmt.Sprintf("does not fit the decimal_mark %q", marks[r.mark])
-	case n.padded && !r.declared:
+	case string(n.Unit) != r.unit:
+		return unitChange(string(n.Unit), r.unit)
+	case !n.Valid[r.mark]:
+		return fmt.Sprintf("does not fit the decimal_mark %q", cell.Marks[r.mark])
+	case r.typ.IsExact() && r.rules.isRounded(n):
+		return "seems to have been rounded by a spreadsheet, where the column should be formatted as text"
+	case n.Padded && !r.declared:
 		return "would lose its leading zeros"
 	}
 	return "has more digits than the type keeps"
 }
 
-func (r *Reading) timeCause(m *moment) string {
+func (r *Reading) timeCause(m *cell.Moment) string {
 	switch {
-	case !m.valid[r.order]:
-		return "does not fit the date_order " + string(orders[r.order])
-	case m.kind == types.TimestampTZ:
+	case !m.Valid[r.orders[m.Spelling]]:
+		return "does not fit the date_order " + string(orders[r.orders[m.Spelling]])
+	case m.Rounded && !r.rules.RoundTimestamps:
+		return "is finer than a microsecond, and round_timestamps is not set to true"
+	case m.Kind == types.TimestampTZ:
 		return "has an offset from UTC"
 	case r.typ.Kind == types.TimestampTZ && r.rules.TimeZone != nil:
 		return fmt.Sprintf("was skipped or came twice when the clocks changed in the time_zone %s, so it needs an offset", r.rules.TimeZone)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -25,7 +26,7 @@ type scanner struct {
 	searched    bool // for an empty cell
 	numbers     numberScanner
 	seenBoolean bool
-	order       int
+	orders      [spellings]int
 	seenTime    bool   // ISO times of the reading's own kind are all one shape
 	seenDates   uint64 // a bit for each shape of localTime
 }
@@ -33,7 +34,7 @@ type scanner struct {
 // start resets dst for a new scanner. Sizes are those of the column, or nil if no evidence is wanted.
 func (s *scanner) start(r *Reading, dst, cells *vector.Vector, sizes *lazySizes) {
 	dst.Reset(r.typ, cells.Len())
-	*s = scanner{dst: dst, data: cells.Data, spans: cells.Spans, order: r.order}
+	*s = scanner{dst: dst, data: cells.Data, spans: cells.Spans, orders: r.orders}
 	switch {
 	case r.typ.IsNumber() && !r.rules.specialNumbers && s.numbers.init(r, sizes):
 		s.kind = r.typ.Kind
@@ -83,7 +84,7 @@ func (s *scanner) run(i int) int {
 		case s.kind >= types.Date:
 			out[i], ok = s.time(text)
 		case s.kind == types.Boolean:
-			s.seenBoolean = s.seenBoolean || isAnyOf(text, "true", "false")
+			s.seenBoolean = s.seenBoolean || cell.IsBoolean(text)
 		case s.kind != types.Null:
 			out[i], ok = s.numbers.one(text)
 			s.numbers.noteDetour(i)

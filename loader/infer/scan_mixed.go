@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -61,8 +62,11 @@ func (m *mixedScanner) init(r *Reading, sizes *lazySizes) {
 }
 
 // tolerate stops asking about long numbers whose fidelity is no worse than one that the evidence has.
-func (m *mixedScanner) tolerate(known fidelity) {
-	m.stops = m.stops&^[...]kernel.Shape{overprint: kernel.MayOverprint, lossy: doubts}[known] | m.unfit
+func (m *mixedScanner) tolerate(k known) {
+	m.stops = m.stops&^[...]kernel.Shape{cell.Noisy: kernel.MayOverprint, cell.Lossy: doubts}[k.fidelity] | m.unfit
+	if !k.measured {
+		m.stops |= kernel.Scientific // each may be a code, or rounded
+	}
 }
 
 // mixed converts cells from i on, and returns the index at which it stopped.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -49,8 +50,8 @@ func pow10(n int) uint64 { return types.Pow10(n).Lo }
 
 // init reports false if the reading has no kernel.
 func (s *numberScanner) init(r *Reading, sizes *lazySizes) bool {
-	s.mark, s.scale, s.double = marks[r.mark], int(r.typ.Scale), r.typ.Kind == types.Double
-	s.thousands = marks[1-r.mark]
+	s.mark, s.scale, s.double = cell.Marks[r.mark], int(r.typ.Scale), r.typ.Kind == types.Double
+	s.thousands = cell.Marks[1-r.mark]
 	s.greatest, s.pattern = math.MaxInt64, zeros
 	s.mixed.init(r, sizes)
 	if _, greatest := r.typ.Bounds(); greatest.High == 0 {
@@ -67,7 +68,7 @@ func (s *numberScanner) init(r *Reading, sizes *lazySizes) bool {
 	if r.unit != "" {
 		s.sign = []byte(r.unit)
 	}
-	return r.unit == "" || r.unit == "%" || isCurrencySign(s.sign)
+	return r.unit == "" || r.unit == "%" || cell.IsCurrencySign(s.sign)
 }
 
 // short converts unsigned cells of up to eight bytes that have the reading's
@@ -142,7 +143,7 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 		return 0, false
 	}
 	var nearest float64
-	if s.double || whole+scale > doubleDigits && s.mixed.stops&doubts != 0 {
+	if s.double || whole+scale > cell.DoubleDigits && s.mixed.stops&doubts != 0 {
 		var found kernel.Shape
 		if nearest, found = nearestDouble(value, scale); found&s.mixed.stops != 0 {
 			return 0, false

@@ -3,6 +3,7 @@ package infer
 import (
 	"encoding/binary"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -96,8 +97,8 @@ func (s *scanner) localTime(text []byte) (micros int64, ok bool) {
 	if text[n] != separator || yearDigits != 4 || year < 1000 || year == 9999 {
 		return 0, false
 	}
-	fields, kind := [2]int{int(first), int(second)}, types.Date
-	date, ok := types.DateOf(int(year), fields[1-s.order], fields[s.order])
+	fields, kind, order := [2]int{int(first), int(second)}, types.Date, s.order(separator)
+	date, ok := types.DateOf(int(year), fields[1-order], fields[order])
 	if clock := text[n+1+yearDigits:]; ok && len(clock) > 0 {
 		micros, kind, ok = types.ParseClock(clock[1:])
 		ok = ok && clock[0] == ' '
@@ -105,10 +106,13 @@ func (s *scanner) localTime(text []byte) (micros int64, ok bool) {
 	if !ok || kind != s.kind {
 		return 0, false
 	}
-	shape := dateShape(separator, uint64(fields[s.order]), uint64(fields[1-s.order]))
+	shape := dateShape(separator, uint64(fields[order]), uint64(fields[1-order]))
 	ok, s.seenDates = s.seenDates&shape != 0, s.seenDates|shape
 	return date*types.MicrosPerDay + micros, ok
 }
+
+// order takes a slash or a dot.
+func (s *scanner) order(separator byte) int { return s.orders[cell.Dotted*bit(separator == '.')] }
 
 // dateShape returns a bit for all that the evidence can tell about a date that does not start with its year.
 func dateShape(separator byte, day, month uint64) uint64 {
@@ -118,7 +122,6 @@ func dateShape(separator byte, day, month uint64) uint64 {
 // localDates converts dates such as 04/06/2021 whose shape has been seen, and
 // returns how many it did before meeting something else.
 func (s *scanner) localDates(out []int64, spans []vector.Span) int {
-	dayShift := 16 * uint(s.order&1)
 	for i, span := range spans {
 		text := s.data[span.Start:span.End]
 		if len(text) != dateLength || text[2] != text[5] || text[2] != '/' && text[2] != '.' {
@@ -126,7 +129,7 @@ func (s *scanner) localDates(out []int64, spans []vector.Span) int {
 		}
 		digits := (uint64(binary.LittleEndian.Uint16(text)) | uint64(binary.LittleEndian.Uint16(text[3:]))<<16 |
 			uint64(binary.LittleEndian.Uint32(text[6:]))<<32) ^ zeros
-		fields := kernel.Pairs(digits)
+		fields, dayShift := kernel.Pairs(digits), 16*uint(s.order(text[2])&1)
 		year, month, day := fields>>32&0xFF*100+fields>>48&0xFF-firstTabledYear, fields>>(16-dayShift)&0xFF, fields>>dayShift&0xFF
 		if !allDigits(digits) || year >= tabledYears || month >= 16 {
 			return i

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -117,13 +118,13 @@ type surveyor struct {
 	at              place
 	objects, places int
 	keys            [][]byte // of the objects that are open
-	cell            cell
+	number          cell.Number
 }
 
 func shapeOf(r *rules, cells *vector.Vector, firstRow int64) *shape {
 	v, root := surveyor{rules: r}, new(shape)
 	for i := range cells.Len() {
-		if text := bytes.TrimSpace(cells.Bytes(i)); len(text) > 0 && !r.isNullWord(text) {
+		if text := bytes.TrimSpace(cells.Bytes(i)); len(text) > 0 && !r.IsNullWord(text) {
 			v.at = place{row: firstRow + int64(i)}
 			v.add(root, text, 0)
 		}
@@ -164,7 +165,7 @@ func (v *surveyor) addNumber(s *shape, text []byte) {
 	if s.hasSeenAlike(text) {
 		return
 	}
-	if n := &v.cell.number; n.parse(text) && n.valid[0] {
+	if n := &v.number; n.Parse(text) && n.Valid[0] {
 		s.numberEvidence().addNumber(n, witness{text, v.at.row}, "")
 	} else {
 		s.forms |= unfitForm
@@ -174,7 +175,7 @@ func (v *surveyor) addNumber(s *shape, text []byte) {
 // hasSeenAlike reports whether a number would show nothing new, and otherwise remembers it.
 func (s *shape) hasSeenAlike(text []byte) bool {
 	const fractional = kernel.Declined << 1
-	key, _, look := kernel.ParseNumber(text, marks[0])
+	key, _, look := kernel.ParseNumber(text, cell.Marks[0])
 	if look&(kernel.Declined|doubts) != 0 {
 		return false
 	}

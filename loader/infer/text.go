@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/nested"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -24,12 +25,12 @@ func (r *Reading) convertText(dst, cells *vector.Vector, bad []int) []int {
 	if r.typ.Kind == types.String && !r.codes {
 		return bad
 	}
-	var c cell
+	var c cell.Cell
 	for i := range cells.Len() {
 		text, fits := cells.Bytes(i), true
 		switch {
 		case r.codes:
-			r.rules.parse(&c, text)
+			r.rules.Parse(&c, text)
 			fits = isCode(&c)
 		case dst.IsNull(i):
 			dst.Spans[i] = vector.Span{}
@@ -66,7 +67,7 @@ func (r *Reading) convertWholePage(dst, cells *vector.Vector) bool {
 	}
 	c.spans = append(c.spans[:0], cells.Spans...)
 	for i := range c.spans {
-		if r.rules.isNullWord(cells.Bytes(i)) {
+		if r.rules.IsNullWord(cells.Bytes(i)) {
 			c.spans[i] = vector.Span{}
 		}
 	}
@@ -108,7 +109,7 @@ var (
 
 // nestedValue appends the canonical JSON of a cell, or nothing if it is null.
 func (r *Reading) nestedValue(dst, text []byte) (_ []byte, err error) {
-	if text = bytes.TrimSpace(text); len(text) == 0 || r.rules.isNullWord(text) {
+	if text = bytes.TrimSpace(text); len(text) == 0 || r.rules.IsNullWord(text) {
 		return dst, nil
 	}
 	switch dst, err = types.AppendCanonical(dst, r.typ, text); {
@@ -128,8 +129,8 @@ func hasDouble(t types.Type) bool {
 // rounds reports whether JSON that fits a type has a number which a DOUBLE in it would change.
 func rounds(t types.Type, text []byte) bool {
 	if t.Kind == types.Double {
-		var n number
-		return n.parse(bytes.Trim(text, `"`)) && n.isFinite() && n.value().fidelity() == lossy
+		var n cell.Number
+		return n.Parse(bytes.Trim(text, `"`)) && n.IsFinite() && n.Value().Fidelity() == cell.Lossy
 	}
 	if !t.IsNested() || types.IsJSONNull(text) {
 		return false

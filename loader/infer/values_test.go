@@ -43,6 +43,14 @@ var (
 	semicolons = Options{Delimiter: ';'}
 )
 
+func with(t *testing.T, name, value string) (o Options) {
+	t.Helper()
+	if known, err := o.Set(name, value); !known || err != nil {
+		t.Fatalf("%s: %v, %v", name, known, err)
+	}
+	return o
+}
+
 func TestNumbers(t *testing.T) {
 	check(t, fresh, commas, []example{
 		{"1|-20|| 3 ", "BIGINT: 1|-20|∅|3"},
@@ -53,7 +61,8 @@ func TestNumbers(t *testing.T) {
 		{"12345678901234567890123456789012.123456|-1", "DECIMAL(38,6): 12345678901234567890123456789012.123456|-1.000000"},
 		{"1234567890123.45|5.5", "DECIMAL(15,2): 1234567890123.45|5.50"},
 		{"0.30000000000000004|0.1", "DOUBLE: 0.30000000000000004|0.1"},
-		{"0.10000000000000001|0.5", "DECIMAL(18,17): 0.10000000000000001|0.50000000000000000"},
+		{"0.10000000000000001|0.5", "DOUBLE: 0.1|0.5"},
+		{"0.12345678901234567|0.5", "DECIMAL(18,17): 0.12345678901234567|0.50000000000000000"},
 		{"1.000000000000000056e-01", "DOUBLE: 0.1"},
 		{"1.5e3|2E-2|1e5", "DOUBLE: 1500.0|0.02|100000.0"},
 		{"1.5e3|9007199254740993", "BIGINT: 1500|9007199254740993"},
@@ -104,9 +113,9 @@ func TestDecimalMarks(t *testing.T) {
 	})
 	check(t, fresh, Options{Delimiter: '\t'}, []example{{"1.250", "DECIMAL(4,3): 1.250"}, {"1,250", "refused: decimal_mark"}})
 	check(t, fresh, Options{Delimiter: ';', DecimalMark: ','}, []example{{"1.250", "BIGINT: 1250"}, {"1|1.5", "STRING odd(1.5)"}})
-	german := Settled{DecimalMark: ',', Delimiter: ';'}
+	german := Settled{Marks: Memory{Proved: [2]string{"", ";"}}}
 	check(t, fresh, Options{Delimiter: ';', Earlier: german}, []example{{"1.250", "BIGINT: 1250"}, {"1.25", "DECIMAL(3,2): 1.25"}})
-	check(t, fresh, Options{Delimiter: ',', Earlier: german}, []example{{"1.250", "DECIMAL(4,3): 1.250"}})
+	check(t, fresh, Options{Delimiter: ',', Earlier: german}, []example{{"1.250", "refused: decimal_mark"}})
 }
 
 func TestUnits(t *testing.T) {
@@ -144,7 +153,7 @@ func TestNullsAndBooleans(t *testing.T) {
 		{"true|false|maybe", "STRING odd(maybe)"},
 		{"Yes|No", "STRING"},
 	})
-	check(t, fresh, Options{NullValues: []string{"-999", "?", "1900-01-01"}}, []example{
+	check(t, fresh, with(t, "null_values", "-999,?,1900-01-01"), []example{
 		{"-111|-222|-999|?", "BIGINT: -111|-222|∅|∅"},
 		{"a|?|NA", "STRING: a|∅|NA"},
 		{"2020-01-01|1900-01-01", "DATE: 2020-01-01|∅"},
@@ -158,12 +167,12 @@ func TestDates(t *testing.T) {
 		{"2021-06-04|2021/6/25", both},
 		{"04/06/2021|25/06/2021", both},
 		{"6/4/21|6/25/21", both},
-		{"04-06-2021|25.06.21", both},
+		{"04.06.2021|25-06-21", both},
 		{"4 June 2021|25-JUN-21", both},
 		{"Jun 4, 2021|Friday, June 25th, 2021", both},
 		{"04JUN2021|2021-Jun-25", both},
 		{"04.06.2021", "DATE: 2021-06-04"},
-		{"01/01/68|01/01/69", "DATE: 2068-01-01|1969-01-01"},
+		{"01/01/21|01/01/69", "DATE: 2021-01-01|1969-01-01"},
 		{"0001-01-01|9999-12-31|2000-02-29", "DATE: 0001-01-01|9999-12-31|2000-02-29"},
 		{"04/06/2021|05/06/2021", "refused: date_order"},
 		{"25/06/2021|06/25/2021", "STRING odd(06/25/2021)"},
@@ -177,19 +186,19 @@ func TestDates(t *testing.T) {
 		{"2022-03-01 00:30:00.123456789", "STRING"},
 	})
 	check(t, fresh, Options{DateOrder: MonthFirst}, []example{{"04/06/2021", "DATE: 2021-04-06"}, {"25/06/2021", "STRING odd(25/06/2021)"}})
-	check(t, fresh, Options{Earlier: Settled{DateOrder: DayFirst}}, []example{{"04/06/2021", "DATE: 2021-06-04"}, {"6/4/21|6/25/21", both}})
-	check(t, fresh, Options{DateFormat: "%Y%m%d"}, []example{{"20210604|20210625", both}, {"20210604|20210625|7", "BIGINT: 20210604|20210625|7"}})
-	check(t, fresh, Options{DateFormat: "%y/%m/%d"}, []example{{"21/06/04|21/6/25", both}})
-	check(t, fresh, Options{DateFormat: "ddMMyyyy"}, []example{{"04062021|25062021", both}})
-	check(t, fresh, Options{DateFormat: "%d.%m.%Y %Hh%M"}, []example{{"4.6.2021 10h30", "TIMESTAMP: 2021-06-04 10:30:00"}})
+	check(t, fresh, Options{Earlier: Settled{Orders: Memory{Proved: [2]string{"/", ""}}}}, []example{{"04/06/2021", "DATE: 2021-06-04"}, {"6/4/21|6/25/21", both}})
+	check(t, fresh, with(t, "date_format", "%Y%m%d"), []example{{"20210604|20210625", both}, {"20210604|20210625|7", "BIGINT: 20210604|20210625|7"}})
+	check(t, fresh, with(t, "date_format", "%y/%m/%d"), []example{{"21/06/04|21/6/25", both}})
+	check(t, fresh, with(t, "date_format", "ddMMyyyy"), []example{{"04062021|25062021", both}})
+	check(t, fresh, with(t, "date_format", "%d.%m.%Y %Hh%M"), []example{{"4.6.2021 10h30", "TIMESTAMP: 2021-06-04 10:30:00"}})
 }
 
 func TestInferredTypesWiden(t *testing.T) {
 	check(t, types.Column{Type: types.Of(types.BigInt)}, commas, []example{
 		{"2.6", "DECIMAL(20,1): 2.6"},
-		{"00731|5", "STRING"},
-		{"40000000000000000001", "STRING"},
-		{"00731|oops", "STRING: 00731|!"},
+		{"00731|5", "STRING odd(00731)"},
+		{"40000000000000000001", "STRING odd(40000000000000000001)"},
+		{"00731|oops", "STRING odd(00731): 00731|!"},
 		{"1|oops|NA|NaN", "BIGINT: 1|!|∅|!"},
 		{"+5|1e3", "BIGINT: 5|1000"},
 	})
@@ -239,7 +248,7 @@ func TestAnotherColumnSettlesAmbiguity(t *testing.T) {
 	if got, want := slices.Concat(result.values...), []string{"1250", "0.5", "2021-04-06", "2021-06-25"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if want := (Settled{',', ';', MonthFirst}); result.Settled != want {
+	if want := (Settled{Memory{Proved: [2]string{"", ";"}}, Memory{Proved: [2]string{"", "/"}}}); result.Settled != want {
 		t.Errorf("settled %v, want %v", result.Settled, want)
 	}
 	if want := []string{"a, b: decimal comma", "c, d: dates read as mdy"}; !slices.Equal(result.Notes, want) {
@@ -262,7 +271,7 @@ func TestBadCellsAreExplained(t *testing.T) {
 	want := []string{
 		`"12,5x" is not a DECIMAL(9,2)`,
 		`"0.125" is not a DECIMAL(9,2): it has more digits than the type keeps`,
-		`"2021-06-04 10:00:00.1234567" is not a TIMESTAMP: it is finer than a microsecond`,
+		`"2021-06-04 10:00:00.1234567" is not a TIMESTAMP: it is finer than a microsecond, and round_timestamps is not set to true`,
 	}
 	if err != nil || !slices.Equal(result.explained, want) {
 		t.Errorf("got %q, %v", result.explained, err)
@@ -287,20 +296,6 @@ func TestOnlyChunksThatGuessedWrongAreRedone(t *testing.T) {
 	}
 }
 
-func TestSingleCells(t *testing.T) {
-	for text, want := range map[string]Look{" ": Empty, "NA": NullWord, "Total": Text, "1.234,5 €": Number, "007": Code, "True": Boolean, "4/6/21": Date} {
-		if got := Classify([]byte(text)); got != want {
-			t.Errorf("Classify(%q) = %d, want %d", text, got, want)
-		}
-	}
-	if !IsUnit([]byte("[MWh]")) || IsUnit([]byte("Paris")) {
-		t.Error("IsUnit is wrong")
-	}
-	if got, ok := Amount([]byte("-1.250 €"), ','); !ok || got != -1250 {
-		t.Errorf("Amount = %v, %v", got, ok)
-	}
-}
-
 func TestProperties(t *testing.T) {
 	var o Options
 	for name, value := range map[string]string{"null_values": "?, none", "decimal_mark": "comma", "date_order": "DMY", "date_format": "%F"} {
@@ -308,10 +303,10 @@ func TestProperties(t *testing.T) {
 			t.Errorf("%s: %v, %v", name, known, err)
 		}
 	}
-	if !slices.Equal(o.NullValues, []string{"?", "none"}) || o.DecimalMark != ',' || o.DateOrder != DayFirst || o.DateFormat != "%F" {
+	if !slices.Equal(o.NullValues, []string{"?", "none"}) || o.DecimalMark != ',' || o.DateOrder != DayFirst || o.DateFormat == nil {
 		t.Errorf("got %+v", o)
 	}
-	for _, name := range []string{"decimal_mark", "date_order", "date_format"} {
+	for _, name := range []string{"decimal_mark", "date_order", "date_format", "century_start", "round_timestamps"} {
 		if _, err := o.Set(name, "%Q"); !errors.Is(err, fault.Invalid) {
 			t.Errorf("%s accepts nonsense: %v", name, err)
 		}

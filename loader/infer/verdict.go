@@ -1,8 +1,10 @@
 package infer
 
 import (
+	"fmt"
 	"strings"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/types"
 )
 
@@ -13,6 +15,7 @@ const (
 
 // verdict is the outcome for one column, on the evidence so far.
 type verdict struct {
+	subject subject
 	reading Reading
 	odd     string
 	// almost is the reading that most cells of a text column would fit. Its
@@ -43,8 +46,9 @@ func (v *verdict) toText(odd []byte) {
 	*v = verdict{reading: text, almost: v.reading, odd: strings.ToValidUTF8(string(odd[:min(len(odd), longestExample)]), "")}
 }
 
-func judge(column *types.Column, e *evidence, c context) verdict {
-	v := verdict{reading: Reading{typ: column.Type, rules: c.rules, declared: column.Declared, notNull: column.NotNull}}
+func judge(of *column, e *evidence, c context) verdict {
+	column := &of.Column
+	v := verdict{subject: of.subject, reading: Reading{typ: column.Type, rules: c.rules, declared: column.Declared, notNull: column.NotNull}}
 	switch {
 	case column.Type.IsNested():
 		v.reading.typ = e.shape.widen(column.Type)
@@ -97,43 +101,57 @@ func (v *verdict) inferTime(e *evidence, c context) {
 	default:
 		v.reading.typ = types.Of(types.Date)
 	}
-	if v.fallBack(e.notMoment) || v.fallBack(e.orders.misfit(c.forcedOrder())) {
+	if v.fallBack(e.notMoment) {
 		return
 	}
-	if e.zoned.seen() && e.unzoned.seen() {
+	for spelling := range e.orders {
+		if v.fallBack(e.orders[spelling].misfit(c.forcedOrder())) {
+			return
+		}
+	}
+	switch {
+	case e.zoned.seen() && e.unzoned.seen():
 		v.fallBack(later(e.zoned, e.unzoned))
+	case e.tooFine.seen() && !c.RoundTimestamps:
+		v.toText(nil)
 	}
 }
 
 func (v *verdict) inferNumber(e *evidence, c context) {
 	v.readMark(e, c)
 	v.reading.unit = string(e.units[0].unit)
-	typ, fits := numberType(e, &e.sizes[v.reading.mark])
+	size := &e.sizes[v.reading.mark]
+	typ, fits := numberType(e, size)
 	v.reading.typ = typ
 	switch {
 	case e.padded.seen() && (!e.widths.varies() || 2*e.codes >= e.numbers) && !e.notNumber.seen():
 		v.toText(nil)
 	case v.fallBack(e.notNumber), v.fallBack(e.padded), v.fallBack(e.units[1].witness), v.fallBack(e.marks.misfit(c.forcedMark())):
-	case e.has(maybeCodes|likelyCodes) && !e.has(sureNumbers):
+	case e.isCodes(maybeCodes | likelyCodes):
 		v.toText(nil)
 	case !e.units[0].seen() && !e.has(notANumber): // only words such as INF
 		v.toText(nil)
-	case c.Delimiter == ',' && c.DecimalMark == 0 && c.marks.split() && v.reading.mark == 1:
-		v.toText(nil) // beside decimal points, "1,2" is a list
+	case c.mayHoldLists(e):
+		v.toText(e.marks.only[1].text)
+	case v.fallBack(e.unsignedCredit()):
 	case !fits:
 		v.toText(e.nonFinite.text)
+	case e.rounded.seen() && (typ.IsExact() || size.scale.most == 0 && (v.subject == codes || e.widths.most > cell.LongestUnrounded)):
+		v.toText(e.rounded.text) // its neighbours, or its name, say that the lost digits mattered
+	case v.subject == codes && size.scale.varies() && !c.Literal:
+		v.toText(nil) // 1.1 and 1.10 are two versions
 	}
 }
 
 // numberType returns the type that keeps every number, or false if none does.
 func numberType(e *evidence, s *size) (types.Type, bool) {
 	precision := s.whole + s.scale.most
-	floatPrinted := s.scale.varies() && s.scale.most > moneyScale && (s.written >= doubleDigits || precision > narrowDigits)
-	// R writes 100000 as 1e+05. From twelve digits on, an exponent is a spreadsheet's rounding.
-	const longestUnrounded = 11
-	needsDouble := e.has(scientific) && (s.scale.most > 0 || s.whole > longestUnrounded) || e.nonFinite.seen() || precision > types.MaxPrecision
+	floatPrinted := s.scale.varies() && s.scale.most > moneyScale && (s.written >= cell.DoubleDigits || precision > narrowDigits)
+	// R writes 100000 as 1e+05. From twelve digits on, an exponent is a sign of rounding.
+	needsDouble := e.has(scientific) && (s.scale.most > 0 || s.whole > cell.LongestUnrounded && !e.hasStrayExponents()) ||
+		e.nonFinite.seen() || precision > types.MaxPrecision
 	switch {
-	case needsDouble && e.fidelity != lossy, floatPrinted && e.fidelity == exact:
+	case needsDouble && e.fidelity != cell.Lossy, floatPrinted && e.isDoubles():
 		return types.Of(types.Double), true
 	case e.nonFinite.seen() || precision > types.MaxPrecision:
 		return types.Of(types.BigInt), false
@@ -144,17 +162,46 @@ func numberType(e *evidence, s *size) (types.Type, bool) {
 }
 
 func (v *verdict) readMark(e *evidence, c context) {
-	side, ambiguous := c.chooseMark(e)
+	lean := c.markLean(e)
+	side, ambiguous := e.marks.choose(c.forcedMark(), c.marks.side(), lean.side)
 	v.reading.mark = side
-	v.refuse(ambiguous, "leaves it unclear whether the decimal mark is a point or a comma; set decimal_mark to point or comma")
+	v.refuseAmbiguous(ambiguous, lean, "the decimal mark is a point or a comma", "decimal_mark to point or comma")
+}
+
+func (v *verdict) refuseAmbiguous(at witness, lean lean, question, remedy string) {
+	if !at.seen() {
+		return
+	}
+	if lean.disputed {
+		question += ", and the table has had files that were written otherwise"
+	}
+	v.refuse(at, "leaves it unclear whether "+question+"; set "+remedy)
 }
 
 func (v *verdict) readOrder(e *evidence, c context) {
-	side, ambiguous := c.chooseOrder(e)
-	v.reading.order = side
-	v.refuse(ambiguous, "leaves it unclear whether the day or the month comes first; set date_order to dmy or mdy")
+	v.readCentury(e, c)
+	remembered := false
+	for spelling := range e.orders {
+		lean := c.orderLean(spelling)
+		side, ambiguous := e.orders[spelling].choose(c.forcedOrder(), c.orders[spelling].side(), lean.side)
+		v.reading.orders[spelling] = side
+		v.refuseAmbiguous(ambiguous, lean, "the day or the month comes first", "date_order to dmy or mdy")
+		remembered = remembered || lean.side != unknown && e.orders[spelling].matters()
+	}
 	// Days vary more than years do.
-	if !e.has(notYearFirst) && e.lastFields.spread() > e.firstFields.spread() && c.DateOrder == "" && c.Earlier.DateOrder == "" {
+	if !e.has(notYearFirst) && e.lastFields.spread() > e.firstFields.spread() && c.DateOrder == "" && !remembered {
 		v.refuse(e.yearFirst, "may start with its year; if so, set date_format (such as yy/MM/dd), or else set date_order to dmy")
+	}
+}
+
+// readCentury refuses a two-digit year that is more likely past than to come, or could as well be.
+func (v *verdict) readCentury(e *evidence, c context) {
+	doubtful := e.farAhead
+	if v.subject == births || e.has(lastCentury) {
+		doubtful = e.ahead
+	}
+	if c.CenturyStart == 0 && doubtful.seen() {
+		v.refuse(doubtful, fmt.Sprintf("leaves its century unclear; set century_start to the earliest year that two digits may stand for, "+
+			"such as %d if no date is in the future, or 2000", c.thisYear-99))
 	}
 }

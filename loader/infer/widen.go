@@ -3,6 +3,7 @@ package infer
 import (
 	"fmt"
 
+	"example.com/tablefs/format/cell"
 	"example.com/tablefs/format/types"
 )
 
@@ -26,17 +27,37 @@ func (v *verdict) keepNumber(column *types.Column, e *evidence, c context) {
 			v.refuse(first.witness, unitChange(r.unit, column.Unit)+"; convert the values or load them into another table")
 		}
 	}
-	if r.declared || !r.typ.IsExact() {
+	if c.mayHoldLists(e) {
+		v.refuse(e.marks.only[1], "may be a list, since few numbers have a comma; if it is a decimal comma, set decimal_mark to comma")
+	}
+	v.refuse(e.unsignedCredit(), "may be positive or negative, since no amount is marked DR; write the amounts with signs")
+	size := &e.sizes[r.mark]
+	if r.declared || !r.typ.IsExact() || e.rounded.seen() && size.scale.most == 0 {
 		return
 	}
-	if r.typ.IsInteger() && r.unit == "" && !e.has(sureNumbers) && (e.padded.seen() || e.has(likelyCodes)) {
-		v.toText(nil)
+	if odd := v.firstCode(e, size); odd.seen() {
+		v.toText(odd.text)
 		v.reading.codes = true
 		return
 	}
-	r.typ, r.capped = widen(r.typ, e, &e.sizes[r.mark], func() bool {
-		return r.typ.Digits() <= doubleDigits || c.FitsDouble != nil && c.FitsDouble(*column)
+	r.typ, r.capped = widen(r.typ, e, size, func() bool {
+		return r.typ.Digits() <= cell.DoubleDigits || c.FitsDouble != nil && c.FitsDouble(*column)
 	})
+}
+
+// firstCode returns a cell of a file whose numbers show that the column holds codes.
+func (v *verdict) firstCode(e *evidence, s *size) witness {
+	switch r := &v.reading; {
+	case r.unit != "" || v.refused.seen():
+	case r.typ.IsInteger() && !e.has(sureNumbers) && e.padded.seen():
+		return e.padded
+	case r.typ.IsInteger() && e.isCodes(likelyCodes):
+		return e.likelyCode
+	case v.subject != codes || r.rules.Literal:
+	case r.typ.IsInteger() && e.has(fractions), !r.typ.IsInteger() && s.scale.used && (s.scale.varies() || s.scale.most != int(r.typ.Scale)):
+		return e.units[0].witness // 1.10 after 1.1
+	}
+	return witness{}
 }
 
 func unitChange(cell, column string) string {
@@ -54,11 +75,12 @@ func widen(old types.Type, e *evidence, s *size, oldFitsDouble func() bool) (wid
 	oldScale := int(old.Scale)
 	oldWhole := old.Digits() - oldScale
 	whole, scale := max(oldWhole, s.whole), max(oldScale, s.scale.most)
-	wantsDouble := e.nonFinite.seen() || whole+scale > narrowDigits && (e.has(scientific) || scale > moneyScale && scale > oldScale)
+	finer := scale > moneyScale && scale > oldScale
+	wantsDouble := e.nonFinite.seen() || finer && e.fidelity == cell.Noisy || whole+scale > narrowDigits && (e.has(scientific) || finer)
 	if old.IsInteger() && !e.nonFinite.seen() && !e.has(pastInt64) && (scale == 0 || !wantsDouble && !e.has(fractions)) {
 		return types.Of(types.BigInt), false // pandas writes 3 as 3.0 once a column has a gap
 	}
-	if wantsDouble && e.fidelity != lossy && (e.fidelity == exact || e.has(scientific) || e.nonFinite.seen()) && oldFitsDouble() {
+	if wantsDouble && e.fidelity != cell.Lossy && (e.isDoubles() || e.has(scientific) || e.nonFinite.seen()) && oldFitsDouble() {
 		return types.Of(types.Double), false
 	}
 	if old.IsInteger() && scale == 0 && !e.has(pastInt64) {

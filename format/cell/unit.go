@@ -1,4 +1,4 @@
-package infer
+package cell
 
 import (
 	"bytes"
@@ -29,11 +29,11 @@ func setOf(words string) map[string]bool {
 // IsUnit reports whether a cell is just a unit or a currency, such as kg, [MWh] or (%).
 func IsUnit(text []byte) bool {
 	text = bytes.Trim(text, " []()")
-	return isCurrencySign(text) || currencyCodes[string(text)] || measures[string(text)]
+	return IsCurrencySign(text) || currencyCodes[string(text)] || measures[string(text)]
 }
 
-// isCurrencySign accepts a sign such as €, or one with a country, such as US$.
-func isCurrencySign(text []byte) bool {
+// IsCurrencySign accepts a sign such as €, or one with a country, such as US$.
+func IsCurrencySign(text []byte) bool {
 	if len(text) == 1 {
 		return text[0] == '$'
 	}
@@ -45,7 +45,7 @@ func isCurrencySign(text []byte) bool {
 // unitBefore returns the currency in the text that precedes a number.
 func unitBefore(text []byte) (unit []byte, ok bool) {
 	unit = bytes.TrimSpace(text)
-	return unit, isCurrencySign(unit) || len(unit) < len(text) && currencyCodes[string(unit)]
+	return unit, IsCurrencySign(unit) || len(unit) < len(text) && currencyCodes[string(unit)]
 }
 
 // unitAfter returns the unit in the text that follows a number. A single letter
@@ -55,5 +55,5 @@ func unitAfter(text []byte) (unit []byte, ok bool) {
 	if len(text) == 1 && isLetter(text[0]) {
 		return nil, false
 	}
-	return unit, isCurrencySign(unit) || measures[string(unit)] || currencyCodes[string(unit)]
+	return unit, IsCurrencySign(unit) || measures[string(unit)] || currencyCodes[string(unit)]
 }
