@@ -23,7 +23,7 @@ func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 		}
 		n := f.newFileNode(r.path)
 		n.provisional = in.Mode&0o777 == 0o600 && in.Flags&syscall.O_EXCL == 0
-		d, err := f.createDrop(r, n, creator, f.replacesGhost(r, name))
+		d, err := f.createDrop(r, n, creator, views.WriteOptions{Hold: f.replacesGhost(r, name), Append: appends(in.Flags)})
 		if err != nil {
 			return err
 		}
@@ -31,6 +31,11 @@ func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 		out.Fh, out.OpenFlags = f.addHandle(d), fuse.FOPEN_DIRECT_IO
 		return nil
 	})
+}
+
+// appends reports whether a file is opened as by >>.
+func appends(flags uint32) bool {
+	return flags&(syscall.O_APPEND|syscall.O_TRUNC|syscall.O_EXCL) == syscall.O_APPEND
 }
 
 // Mknod is how the NFS server makes a file. Nothing is stored until it is opened.
@@ -71,9 +76,9 @@ func (f *fileSystem) enterNode(n *node, out *fuse.EntryOut) {
 
 // createDrop does not let files that are closed, and only await their commit,
 // count against the limit on open ones.
-func (f *fileSystem) createDrop(r *request, n *node, creator views.Creator, hold bool) (*drop, error) {
+func (f *fileSystem) createDrop(r *request, n *node, creator views.Creator, options views.WriteOptions) (*drop, error) {
 	return f.startDrop(r, n, 0, func() (views.Sink, error) {
-		name, options := path.Base(r.path), views.WriteOptions{Hold: hold}
+		name := path.Base(r.path)
 		sink, err := creator.Create(r, name, options)
 		if fault.KindOf(err) != fault.Busy {
 			return sink, err
@@ -112,9 +117,12 @@ func (f *fileSystem) reopen(r *request, n *node, state *node, flags uint32) (han
 	case !wantsToWrite(flags):
 		return dropReader{state.drop}, nil
 	case state.faint, state.unopened && !state.unheld:
-		return f.openDrop(r, n, 0)
+		if !appends(flags) {
+			flags = 0
+		}
+		return f.openDrop(r, n, flags)
 	case flags&syscall.O_TRUNC == 0 && (state.drop == nil || state.drop.watch.IsClosing()):
-		return &deferredDrop{fs: f, node: n}, nil
+		return &deferredDrop{fs: f, node: n, flags: flags}, nil
 	}
 	d, err := f.openDrop(r, n, flags)
 	if err == nil && flags&syscall.O_TRUNC != 0 {
@@ -160,14 +168,15 @@ func (f *fileSystem) openDrop(r *request, n *node, flags uint32) (*drop, error) 
 	if err != nil {
 		return nil, err
 	}
-	return f.createDrop(r, n, creator, hold)
+	return f.createDrop(r, n, creator, views.WriteOptions{Hold: hold, Append: appends(flags)})
 }
 
 // deferredDrop is a loaded file that is open for writing again. It becomes a new file
 // only when it is written, since servers also open a file to set its times.
 type deferredDrop struct {
-	fs   *fileSystem
-	node *node
+	fs    *fileSystem
+	node  *node
+	flags uint32
 
 	mu   sync.Mutex
 	drop *drop
@@ -177,7 +186,7 @@ func (h *deferredDrop) begin(r *request) (_ *drop, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.drop == nil {
-		h.drop, err = h.fs.openDrop(r, h.node, 0)
+		h.drop, err = h.fs.openDrop(r, h.node, h.flags)
 	}
 	return h.drop, err
 }

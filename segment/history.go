@@ -31,7 +31,7 @@ type Load struct {
 	Note     string
 	UID      uint32
 	Replaces uint64 // the one load whose place it took, or 0
-	Extra    string // opaque to the store
+	Extra    string // opaque to the store; a purge keeps only its first line
 	Sketch   string // of its rows; also opaque
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
@@ -113,6 +114,7 @@ func (t *Table) scrubHistory(generation uint64, now *state) error {
 		e.loads = slices.Clone(e.loads)
 		for j := range e.loads {
 			e.loads[j].Note, e.loads[j].Sketch = "", ""
+			e.loads[j].Extra, _, _ = strings.Cut(e.loads[j].Extra, "\n")
 		}
 		if e.definition != nil && e.Version <= now.floor {
 			e.definition = empty

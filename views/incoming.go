@@ -128,6 +128,9 @@ func (d *incomingDir) Create(ctx context.Context, name string, options WriteOpti
 	if err := d.claim(ctx, name); err != nil {
 		return nil, err
 	}
+	if options.Append {
+		return asSink(to.BeginAppending(d.below + name))
+	}
 	return asSink(to.Begin(d.below + name))
 }
 

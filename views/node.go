@@ -102,6 +102,8 @@ type WriteOptions struct {
 	Keep bool
 	// Hold makes the file wait for a rename even if its name would load.
 	Hold bool
+	// Append says that the writer means to add to the last file of the name, though that may have loaded and gone.
+	Append bool
 }
 
 // Sink receives one file, which takes effect whole or not at all. Calls come

@@ -16,7 +16,7 @@ func (d *Drop) startAttempt() *attempt {
 	ctx, cancel := context.WithCancel(context.Background())
 	a := &attempt{source: newArrival(d.spool), cancel: cancel, done: make(chan struct{})}
 	a.to = d.to
-	a.inputs = []*input{{name: d.name, started: d.started, source: a.source, stage: d.stage, blank: d.size.Load() == 0}}
+	a.inputs = []*input{{name: d.name, started: d.started, source: a.source, stage: d.stage, blank: d.size.Load() == 0, appended: d.appended}}
 	go func() {
 		defer close(a.done)
 		a.err = a.convert(ctx)

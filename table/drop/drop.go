@@ -25,8 +25,9 @@ type Drop struct {
 	to   Destination
 	name string
 	// area is where the file is kept, unread, when it is committed, or 0 if it loads.
-	area    segment.Area
-	started time.Time
+	area     segment.Area
+	started  time.Time
+	appended bool
 
 	stage  *segment.Stage
 	spool  *segment.Spool
@@ -43,6 +44,15 @@ type Drop struct {
 
 // Begin starts a file that loads when it is committed.
 func (to Destination) Begin(name string) (*Drop, error) { return to.begin(name, 0) }
+
+// BeginAppending is Begin for a writer that means to add to the last file of the name, if there was one.
+func (to Destination) BeginAppending(name string) (*Drop, error) {
+	d, err := to.Begin(name)
+	if err == nil {
+		d.appended = true
+	}
+	return d, err
+}
 
 // BeginWaiting starts a file that waits for a rename.
 func (to Destination) BeginWaiting(name string) (*Drop, error) {
@@ -265,7 +275,7 @@ func (d *Drop) Abort(ctx context.Context, cause error) (err error) {
 }
 
 func (d *Drop) record() segment.Load {
-	return segment.Load{File: d.name, Bytes: d.size.Load(), Started: d.started, UID: d.to.UID}
+	return segment.Load{File: d.name, Bytes: d.size.Load(), Started: d.started, UID: d.to.UID, Extra: extra{appended: d.appended}.encode()}
 }
 
 func (d *Drop) stopAttempt() {

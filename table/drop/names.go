@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"example.com/tablefs/segment/family"
 )
 
 var (
@@ -26,6 +28,15 @@ func Loads(name string) bool {
 		return slices.Contains(slices.Concat(delimitedExtensions, jsonExtensions), inner)
 	}
 	return slices.Contains(slices.Concat(delimitedExtensions, jsonExtensions, binaryExtensions), extension)
+}
+
+// isDelimited reports whether a file of this name is delimited text that is not compressed.
+func isDelimited(name string) bool {
+	return slices.Contains(delimitedExtensions, strings.ToLower(path.Ext(name)))
+}
+
+func isJSONLines(name string) bool {
+	return slices.Contains(jsonExtensions, family.Parse(name).Extension)
 }
 
 // ignoredNames matches what office programs, file managers and Hadoop leave beside a file.

@@ -49,7 +49,8 @@ type earlierLoad struct {
 	hash        [16]byte
 	bytes, rows int64
 	endedLine   bool
-	grewInto    int // the load that carries on its rows, or 0
+	start       uint64 // as in extra
+	grewInto    int    // the load that carries on its rows, or 0
 }
 
 type namesakeKey struct {
@@ -162,9 +163,10 @@ func (n *namesakes) add(load segment.Load, now *segment.Snapshot, schema types.S
 
 func (n *namesakes) record(load segment.Load) {
 	n.version = load.Version
+	kept := decodeExtra(load.Extra)
 	n.loads = append(n.loads, earlierLoad{
 		id: load.ID, name: family.Parse(load.File).Plain, hash: load.Hash, bytes: load.Bytes, rows: load.Rows,
-		endedLine: decodeExtra(load.Extra).endedLine,
+		endedLine: kept.endedLine, start: kept.start,
 	})
 }
 

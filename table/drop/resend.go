@@ -3,6 +3,7 @@ package drop
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"example.com/tablefs/internal/access"
@@ -23,8 +24,8 @@ const (
 // verdict says what becomes of a file. The zero verdict appends it.
 type verdict struct {
 	duplicate bool
-	replaces  uint64 // the load whose rows go
-	grew      bool   // and the file holds all of them
+	replaces  []uint64 // the loads whose rows go, newest first
+	grew      bool     // and the file holds all of them
 	note      string
 }
 
@@ -63,7 +64,7 @@ func (j *judge) decide(ctx context.Context, in *input) (v verdict, err error) {
 	if j.accepted == nil {
 		j.accepted = map[family.Key][]*input{}
 	}
-	j.accepted[name.Key], j.removed = append(j.accepted[name.Key], in), append(j.removed, v.replaces)
+	j.accepted[name.Key], j.removed = append(j.accepted[name.Key], in), append(j.removed, v.replaces...)
 	if in.result.Rows == 0 {
 		return v, nil
 	}
@@ -107,7 +108,7 @@ func (j *judge) compare(ctx context.Context, in *input, earlier *namesakes) (ver
 	case err != nil || found.likeness == "":
 		return verdict{}, err
 	case found.likeness == grown && j.intact(found.load):
-		return verdict{replaces: found.load.id, grew: true, note: fmt.Sprintf("the file grew, and replaces load %d", found.load.id)}, nil
+		return verdict{replaces: []uint64{found.load.id}, grew: true, note: fmt.Sprintf("the file grew, and replaces load %d", found.load.id)}, nil
 	}
 	return verdict{}, j.refusal(in, earlier, found)
 }
@@ -119,29 +120,42 @@ func (j *judge) replace(ctx context.Context, in *input, earlier *namesakes) (_ v
 			return verdict{}, err
 		}
 	}
-	switch id := j.replaceable(in, earlier, found); {
-	case id == 0:
+	switch ids := j.replaceable(in, earlier, found); {
+	case len(ids) == 0:
 		return verdict{}, nil
 	case in.result.Rows == 0:
-		return verdict{}, fault.BadData.Errorf("%q has no rows, so it cannot replace load %d; send the whole file", in.name, id)
+		return verdict{}, fault.BadData.Errorf("%q has no rows, so it cannot replace load %d; send the whole file", in.name, ids[0])
 	default:
-		return verdict{replaces: id, note: fmt.Sprintf("replaces load %d", id)}, nil
+		return verdict{replaces: ids, note: "replaces " + listLoads(ids)}, nil
 	}
 }
 
-// replaceable returns the load that resend=replace takes out, or 0. That is the latest of
-// the same name. A similar name is not enough to lose rows by, unless the file repeats them.
-func (j *judge) replaceable(in *input, earlier *namesakes, found finding) uint64 {
+// replaceable returns the loads that resend=replace takes out: the latest file of the same name, with
+// all that was appended to it. A similar name is not enough to lose rows by, unless the file repeats them.
+func (j *judge) replaceable(in *input, earlier *namesakes, found finding) (ids []uint64) {
 	name := family.Parse(in.name).Plain
+	var loads []earlierLoad
 	if found.likeness != "" && found.load.name != name && j.live(found.load) && slices.Contains(earlier.current(in.name), found.load) {
-		return found.load.id
+		loads = []earlierLoad{found.load}
+	} else if _, known := earlier.byName[name]; known {
+		loads = earlier.latest(1, j.now, func(e earlierLoad) bool { return e.name == name && j.live(e) })
 	}
-	if _, known := earlier.byName[name]; known {
-		if own := earlier.latest(1, j.now, func(e earlierLoad) bool { return e.name == name && j.live(e) }); len(own) > 0 {
-			return own[0].id
-		}
+	if len(loads) > 0 && loads[0].start != 0 {
+		start := loads[0].start
+		loads = earlier.latest(math.MaxInt, j.now, func(e earlierLoad) bool { return (e.id == start || e.start == start) && j.live(e) })
 	}
-	return 0
+	for _, e := range loads {
+		ids = append(ids, e.id)
+	}
+	return ids
+}
+
+// listLoads takes the loads of one file, newest first.
+func listLoads(ids []uint64) string {
+	if len(ids) > 1 {
+		return fmt.Sprintf("load %d and what was appended to it", ids[len(ids)-1])
+	}
+	return fmt.Sprintf("load %d", ids[0])
 }
 
 // refusal advises resend=replace only where that would replace the load that the file repeats.
@@ -157,10 +171,10 @@ func (j *judge) refusal(in *input, earlier *namesakes, found finding) error {
 	switch {
 	case found.likeness == cutOff:
 		advice = "; if it is not whole, send it again"
-	case j.live(found.load) && replaceable != id:
+	case j.live(found.load) && !slices.Contains(replaceable, id):
 		advice = fmt.Sprintf("; to replace that load, first run DELETE FROM %q WHERE _load = %d", j.to.Table.Name(), id)
-	case replaceable != 0:
-		advice = fmt.Sprintf("; to replace load %d, drop it into incoming/with:resend=replace/", replaceable)
+	case len(replaceable) > 0:
+		advice = fmt.Sprintf("; to replace %s, drop it into incoming/with:resend=replace/", listLoads(replaceable))
 	}
 	return fault.BadData.Errorf("%q %s load %d%s; that load had %s, so say what is meant: "+
 		"to take the file as it is, drop it into incoming/with:resend=append/%s", in.name, found.likeness, id, changed, name, advice)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -30,6 +31,11 @@ type input struct {
 	failed  bool
 	// blank is a drop of no bytes, which has no format: Windows and macOS make one before they write a file.
 	blank bool
+
+	appended bool          // it was opened to be appended to
+	start    uint64        // the load of the file that it continues, or 0
+	sent     loader.Source // what was written, if source has a header put above that
+	columns  columns
 }
 
 // transaction loads its inputs together or not at all.
@@ -77,7 +83,7 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 		request.Progress = func(bytes int64) { t.to.Progress(done + bytes) }
 	}
 	for _, in := range t.inputs {
-		if err := in.convert(ctx, request, loader.Load); err != nil {
+		if err := t.convertFile(ctx, in, request); err != nil {
 			in.failed = true
 			return err
 		}
@@ -161,6 +167,9 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 	if t.group != nil {
 		change.Operation, change.Judged = segment.StreamOperation, nil
 	}
+	if t.inputs[0].start != 0 {
+		change.Judged = nil
+	}
 	if t.to.Overwrite {
 		if !slices.ContainsFunc(t.inputs, func(in *input) bool { return in.result.Rows > 0 }) {
 			return nil, noRowsToOverwrite(t.inputs[0].name)
@@ -177,7 +186,7 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 	judge := judge{to: t.to, now: now, policy: t.settings.resend, sorted: t.settings.movesRows()}
 	for _, in := range t.inputs {
 		var verdict verdict
-		if t.group == nil { // equal rows in a stream are no resend
+		if t.group == nil && in.start == 0 { // equal rows that are streamed or appended are no resend
 			verdict, err = judge.decide(ctx, in)
 		}
 		if in.failed = err != nil; in.failed {
@@ -186,9 +195,7 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 		change.Loads = append(change.Loads, segment.NewLoad{
 			Load: t.record(in, verdict), Stage: in.stage, From: in.from, Redirected: in.redirected(verdict),
 		})
-		if verdict.replaces != 0 {
-			change.Remove = append(change.Remove, verdict.replaces)
-		}
+		change.Remove = append(change.Remove, verdict.replaces...)
 	}
 	if err := t.replaceKeys(ctx, &change, now); err != nil {
 		return nil, err
@@ -205,10 +212,16 @@ func (t *transaction) record(in *input, v verdict) segment.Load {
 	load := segment.Load{
 		File: in.name, UID: t.to.UID, Bytes: in.result.ContentBytes, Hash: in.result.Hash,
 		Started: in.started, Finished: time.Now(),
-		Status: segment.Duplicate, Note: v.note, Replaces: v.replaces,
+		Status: segment.Duplicate, Note: v.note,
 	}
 	_, endedLine := in.ending()
-	load.Extra = extra{grew: v.grew, endedLine: endedLine}.encode()
+	load.Extra = extra{grew: v.grew, endedLine: endedLine, appended: in.appended, start: in.start, columns: in.columns}.encode()
+	if len(v.replaces) > 0 {
+		load.Replaces = v.replaces[0]
+	}
+	if in.start != 0 {
+		v.note = fmt.Sprintf("appended to the file of load %d", in.start)
+	}
 	if !v.duplicate {
 		load.Status, load.Rows, load.Sketch = segment.Loaded, in.result.Rows, in.sketch.encode()
 		load.BadRows = in.result.BadRows

@@ -1,0 +1,27 @@
+package loader
+
+import (
+	"context"
+
+	"example.com/tablefs/internal/fault"
+)
+
+// Head is what the start of a text file says of its columns.
+type Head struct {
+	Names     []string
+	Named     bool // the names come from the file; otherwise only their number counts
+	Separator byte // 0 if there is one column
+}
+
+// ReadHead reads as much of an uncompressed text file as Load needs to know its columns.
+func ReadHead(ctx context.Context, request Request) (_ Head, err error) {
+	defer fault.Recover(&err)
+	l := &load{Request: request, input: input{ctx: ctx, source: request.Source}}
+	l.text = &l.input
+	r, err := openerFor(l.Name)(ctx, l)
+	if err != nil {
+		return Head{}, err
+	}
+	h := r.header()
+	return Head{h.names, h.named, h.delimiter}, nil
+}
