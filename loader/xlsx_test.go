@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/encoding/unicode"
 
 	"example.com/tablefs/fs/mounttest"
 	"example.com/tablefs/internal/fault"
@@ -100,6 +101,15 @@ func TestWorkbooks(t *testing.T) {
 		{"k,n\nz,0\n", "", workbookOf(t, sheetRows{{"k", "n"}, {"a\nb\nc", 1}, {"d", 2}, {"e\nf", "x"}, {"g", 2}}), `line 4, column "n"`},
 		{"k,n\nz,0\n", "bad_records=ignore", withCell(` t="e"><v>#DIV/0!</v>`), "STRING BIGINT: k|n/z|0/a|1"},
 		{"", "", withCell(`><f>1+1</f>`), "cell B3 has a formula that was never calculated"},
+		{"", "", withCell(` t="str"><f>A1</f>`), "cell B3 has a formula that was never calculated"},
+		{"", "", withCell(` t="str"><f>""</f><v></v>`), "STRING BIGINT: k|n/a|1/b|"},
+		{"", "", withCell(`><f>1-1</f><v>0</v>`), "STRING BIGINT: k|n/a|1/b|0"},
+		{"", "", rewritten(t, withCell(`><f>1+1</f><v>0</v>`), `<calcPr `, `<calcPr fullCalcOnLoad="1" `), "cell B3 has a formula that was never calculated"},
+		{"", "", rewritten(t, withCell(`><f>1+1</f><v>0</v>`), `</sheetData>`, `</sheetData><sheetCalcPr fullCalcOnLoad="true"/>`), "cell B3 has a formula"},
+		{"", "", withCell(` t="inlineStr"><v>1.0</v><is><t>x.</t></is>`), "STRING STRING: k|n/a|1/b|x."},
+		{"", "", withCell(`><v>2</v><is><t>two</t></is>`), "STRING BIGINT: k|n/a|1/b|2"},
+		{"", "", withCell(`><is><t>two</t></is>`), "STRING STRING: k|n/a|1/b|two"},
+		{"", "", withCell(` s="" t=""><v>2</v>`), "STRING BIGINT: k|n/a|1/b|2"},
 		{"", "", withCell(`><v>2</x>`), "damaged"},
 		{"", "", workbookOf(t, simple, second), `set sheet to one of "Sheet1", "Other"`},
 		{"", "sheet=other", workbookOf(t, simple, second), "BIGINT: x/5"},
@@ -125,6 +135,76 @@ func TestWorkbooks(t *testing.T) {
 	must(t, errors.Join(one.loadBinary("a.xlsx", both), other.loadBinary("a.xlsx", both)))
 	if one.last.Hash == other.last.Hash {
 		t.Error("another sheet would be taken for a duplicate")
+	}
+}
+
+func TestPartsAreFoundThroughRelationships(t *testing.T) {
+	links := func(targets ...string) (xml string) {
+		for i := 0; i < len(targets); i += 2 {
+			xml += `<Relationship Id="` + targets[i] + `" Type="http://purl.oclc.org/ooxml/officeDocument/relationships/` + targets[i] + `" Target="` + targets[i+1] + `"/>`
+		}
+		return "<Relationships>" + xml + "</Relationships>"
+	}
+	shared, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(
+		`<?xml version="1.0" encoding="UTF-16"?><sst><si><t>é</t></si><si><t>day</t></si></sst>`)
+	must(t, err)
+	parts := map[string]string{
+		"_rels/.rels":              links("officeDocument", "book/Main.xml"),
+		"book/main.xml":            `<x:workbook xmlns:x="x" xmlns:r="r"><x:sheets><x:sheet name="S" sheetId="1" r:id="worksheet"/></x:sheets></x:workbook>`,
+		"book/_rels/main.xml.rels": links("worksheet", "../data/my%20cells.xml", "styles", "/look.xml", "sharedStrings", `.\words.xml`),
+		"book/words.xml":           shared,
+		"look.xml": `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="d/m/yy"/></numFmts>` +
+			`<cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf numFmtId="0"/><xf numFmtId="164"/></cellXfs></styleSheet>`,
+		"xl/styles.xml": `<styleSheet/>`,
+		"data/my cells.xml": `<worksheet><sheetData><row><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>` +
+			`<row><c><v>45352</v></c><c s="1"><v>45352</v></c></row></sheetData></worksheet>`,
+	}
+	load := func() (*table, error) {
+		var file bytes.Buffer
+		archive := zip.NewWriter(&file)
+		for name, content := range parts {
+			w, err := archive.Create(name)
+			must(t, err)
+			_, err = w.Write([]byte(content))
+			must(t, err)
+		}
+		must(t, archive.Close())
+		loaded := new(table)
+		return loaded, loaded.loadBinary("a.xlsx", file.Bytes())
+	}
+	if loaded, err := load(); err != nil || loaded.summary(t) != "BIGINT DATE: é|day/45352|2024-03-01" {
+		t.Errorf("got %s, %v", loaded.summary(t), err)
+	}
+	delete(parts, "look.xml")
+	if _, err := load(); !errors.Is(err, fault.BadData) {
+		t.Errorf("without its styles, which tell dates from numbers: %v", err)
+	}
+}
+
+func TestFormulasFromXlsxWriter(t *testing.T) {
+	const script = `
+import os, sys, xlsxwriter
+os.chdir(sys.argv[1])
+for name, mode, result in [("auto", "auto", []), ("manual", "manual", []), ("given", "auto", [None, 4])]:
+    with xlsxwriter.Workbook(name) as book:
+        book.set_calc_mode(mode)
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["a", "b"])
+        sheet.write(1, 0, 0)
+        sheet.write_formula(1, 1, "=A2+4", *result)
+`
+	dir := t.TempDir()
+	if out, err := exec.Command(mounttest.DataPython(t), "-c", script, dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	for name, want := range map[string]string{"auto": "never calculated", "manual": "never calculated", "given": "BIGINT BIGINT: a|b/0|4"} {
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		must(t, err)
+		loaded := new(table)
+		err = loaded.loadBinary("a.xlsx", content)
+		if got := loaded.summary(t); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %s, %v", name, got, err)
+		}
 	}
 }
 

@@ -3,11 +3,12 @@
 //
 // A [Writer] goes the other way, from rows to a workbook (write*.go).
 //
-// excelize reads the list of sheets and the styles. The cells are streamed from
-// the archive here, because its row reader hides their types and styles, stops
-// silently at damage, and unzips large sheets into temporary files.
+// The parts are read here, because excelize looks for some by their usual names, and its row reader
+// hides the types and styles of cells, stops silently at damage, and unzips large sheets into temporary files.
 //
-//	workbook.go  the archive, and the choice of a sheet
+//	parts.go     the archive, and the relationships between its parts
+//	outline.go   the list of sheets, and the styles
+//	workbook.go  the choice of a sheet
 //	xml.go       cells and shared text
 //	value.go     what a cell holds
 //	sheet.go     the survey of a sheet, and its text

@@ -54,14 +54,14 @@ func (s *SharedText) read(ctx context.Context, part *zip.File) error {
 	data, bounds := bufio.NewWriterSize(&s.data, 64<<10), bufio.NewWriterSize(&s.bounds, 64<<10)
 	_, _ = bounds.Write(make([]byte, boundBytes))
 	t, err := openTokens(ctx, part)
-	var text []byte
+	var item contents
 	for size, count := 0, 0; err == nil; {
 		var element xml.StartElement
 		if element, err = t.nextElement(); err != nil || element.Name.Local != "si" {
 			continue
 		}
-		text, _, err = t.readContent(text[:0])
-		n, _ := data.Write(unescape(text))
+		err = t.readContents(&item)
+		n, _ := data.Write(unescape(item.text))
 		if size, count = size+n, count+1; size+boundBytes*count > limits.WorkbookHeldBytes {
 			return errHeld
 		}

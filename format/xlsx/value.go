@@ -26,8 +26,8 @@ const (
 // value spells what a cell holds.
 func (w *workbook) value(c *cell, decimalMark byte) (spelled []byte, kind cellKind, err error) {
 	switch {
-	case len(c.content) == 0 && c.formula && c.typ != "str":
-		return nil, empty, fault.BadData.Errorf("cell %s has a formula that was never calculated; open the workbook in a spreadsheet and save it", c.name())
+	case c.lacksResult() || w.uncalculated && c.mayBePlaceholder():
+		return nil, empty, neverCalculated(c.name())
 	case len(c.content) == 0:
 	case c.typ == "s":
 		spelled, err = w.shared.at(c.content)
@@ -52,11 +52,29 @@ func (w *workbook) value(c *cell, decimalMark byte) (spelled []byte, kind cellKi
 	return spelled, kind, err
 }
 
+// lacksResult allows for a formula whose result is empty text.
+func (c *cell) lacksResult() bool {
+	return c.formula && len(c.content) == 0 && (c.typ != "str" && c.typ != "inlineStr" || !c.valued)
+}
+
+// mayBePlaceholder reports whether a formula has the result that writers give when they calculate none.
+func (c *cell) mayBePlaceholder() bool {
+	return c.formula && (len(c.content) == 0 || (c.typ == "n" || c.typ == "str") && (string(c.content) == "0" || string(c.content) == "0.0"))
+}
+
+func neverCalculated(cell string) error {
+	return fault.BadData.Errorf("cell %s has a formula that was never calculated; open the workbook in a spreadsheet, "+
+		"recalculate it (Ctrl+Shift+F9 in LibreOffice) and save it, or write values in place of formulas", cell)
+}
+
 func (w *workbook) number(c *cell, decimalMark byte) ([]byte, error) {
 	written := string(bytes.TrimSpace(c.content))
 	f, err := strconv.ParseFloat(written, 64)
 	if err != nil {
 		return nil, fmt.Errorf("cell %s holds no number", c.name())
+	}
+	if c.style != 0 && w.lostStyles != nil {
+		return nil, w.lostStyles
 	}
 	if spelled := w.moment(f, w.formatOf(c.style)); spelled != nil {
 		return spelled, nil
@@ -82,21 +100,10 @@ func withoutNoise(f float64) []byte {
 type numberFormat struct{ date, clock, elapsed bool }
 
 func (w *workbook) formatOf(style int) numberFormat {
-	format, known := w.formats[style]
-	if known {
-		return format
+	if style < 0 || style >= len(w.formats) {
+		return numberFormat{}
 	}
-	found, err := w.outline.GetStyle(style)
-	switch {
-	case err != nil: // a workbook need not have styles
-		return format
-	case found.CustomNumFmt != nil:
-		format = customFormat(*found.CustomNumFmt)
-	default:
-		format = builtInFormat(found.NumFmt)
-	}
-	w.formats[style] = format
-	return format
+	return w.formats[style]
 }
 
 func builtInFormat(id int) numberFormat {

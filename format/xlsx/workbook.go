@@ -2,30 +2,25 @@ package xlsx
 
 import (
 	"archive/zip"
-	"bytes"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 )
 
 type workbook struct {
-	parts   map[string]*zip.File // by lower-case name
-	outline *excelize.File       // all but the cells
-	tabs    []tab
-	epoch   int64 // the date of serial 0
-	shared  *SharedText
-	formats map[int]numberFormat // by style
+	tabs         []tab
+	epoch        int64 // the date of serial 0
+	shared       *SharedText
+	formats      []numberFormat // by style
+	lostStyles   error          // for a number that has a style, and so may be a date
+	uncalculated bool           // see outline.uncalculated
 }
 
 type tab struct {
@@ -36,23 +31,12 @@ type tab struct {
 
 // Open surveys the named sheet, or with no name the only one that holds anything. It fills shared.
 func Open(ctx context.Context, file io.ReaderAt, size int64, name string, shared *SharedText) (*Sheet, error) {
-	archive, err := zip.NewReader(file, size)
+	all, err := readParts(file, size)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	w := &workbook{shared: shared, parts: map[string]*zip.File{}, formats: map[int]numberFormat{}}
-	room := uint64(limits.WorkbookBytes)
-	for _, part := range archive.File {
-		if part.UncompressedSize64 > room {
-			return nil, errTooLarge
-		}
-		room -= part.UncompressedSize64
-		w.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
-	}
-	if err := w.readOutline(); err != nil {
-		return nil, damaged(err)
-	}
-	if err := w.readTabs(ctx); err != nil {
+	w := &workbook{shared: shared}
+	if err := w.readOutline(ctx, all); err != nil {
 		return nil, damaged(err)
 	}
 	chosen, notes, err := w.choose(ctx, name)
@@ -75,93 +59,6 @@ func damaged(err error) error {
 		return err
 	}
 	return fault.BadData.Errorf("the file is damaged or is not an xlsx workbook (%.200v); save it again", err)
-}
-
-// readOutline gives excelize an archive without the cells, since it holds all that it is given in memory.
-func (w *workbook) readOutline() (err error) {
-	var outline bytes.Buffer
-	archive, size := zip.NewWriter(&outline), uint64(0)
-	for name, part := range w.parts {
-		if !slices.Contains([]string{"[content_types].xml", ".rels", "workbook.xml", "workbook.xml.rels", "styles.xml"}, path.Base(name)) {
-			continue
-		}
-		if size += max(part.UncompressedSize64, min(part.CompressedSize64, limits.WorkbookBytes)); size > limits.WorkbookHeldBytes {
-			return errHeld
-		}
-		if err := verify(part); err != nil {
-			return err
-		}
-		if err := archive.Copy(part); err != nil {
-			return err
-		}
-	}
-	if err := archive.Close(); err != nil {
-		return err
-	}
-	if w.outline, err = excelize.OpenReader(&outline); err != nil {
-		return err
-	}
-	properties, err := w.outline.GetWorkbookProps()
-	if w.epoch = epoch1900; properties.Date1904 != nil && *properties.Date1904 {
-		w.epoch = epoch1904
-	}
-	return err
-}
-
-// verify checks a part's size and checksum, which excelize does not.
-func verify(part *zip.File) error {
-	content, err := part.Open()
-	if err == nil {
-		_, err = io.Copy(io.Discard, content)
-	}
-	return err
-}
-
-// readTabs finds the part of each worksheet, and reads the text that they share.
-func (w *workbook) readTabs(ctx context.Context) error {
-	index := w.parts["xl/_rels/workbook.xml.rels"]
-	if index == nil || w.outline.WorkBook == nil {
-		return errors.New("it lists no sheets")
-	}
-	content, err := index.Open()
-	if err != nil {
-		return err
-	}
-	var links struct {
-		Relationship []struct {
-			ID     string `xml:"Id,attr"`
-			Type   string `xml:",attr"`
-			Target string `xml:",attr"`
-		}
-	}
-	if err := xml.NewDecoder(content).Decode(&links); err != nil {
-		return err
-	}
-	parts, charts := map[string]*zip.File{}, map[string]bool{}
-	var shared *zip.File
-	for _, link := range links.Relationship {
-		name, absolute := strings.CutPrefix(strings.ToLower(link.Target), "/")
-		if !absolute {
-			name = path.Join("xl", name)
-		}
-		parts[link.ID], charts[link.ID] = w.parts[name], path.Base(link.Type) != "worksheet"
-		if path.Base(link.Type) == "sharedStrings" {
-			shared = w.parts[name]
-		}
-	}
-	for _, sheet := range w.outline.WorkBook.Sheets.Sheet {
-		switch {
-		case charts[sheet.ID] || sheet.ID == "":
-		case parts[sheet.ID] == nil:
-			return fmt.Errorf("sheet %q is missing", sheet.Name)
-		default:
-			w.tabs = append(w.tabs, tab{sheet.Name, parts[sheet.ID], sheet.State == "hidden" || sheet.State == "veryHidden"})
-		}
-	}
-	if len(w.tabs) == 0 {
-		return errors.New("it lists no sheets")
-	}
-	return w.shared.read(ctx, shared)
 }
 
 func (w *workbook) choose(ctx context.Context, name string) (chosen tab, notes []string, err error) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"unicode/utf16"
 
@@ -24,9 +25,9 @@ type tokens struct {
 }
 
 func openTokens(ctx context.Context, part *zip.File) (*tokens, error) {
-	content, err := part.Open() // closing it would only recycle its buffers
+	content, err := openPart(part)
 	t := &tokens{ctx: ctx, input: io.LimitedReader{R: content}}
-	t.decoder = xml.NewDecoder(&t.input)
+	t.decoder = newDecoder(&t.input)
 	return t, err
 }
 
@@ -42,27 +43,39 @@ func (t *tokens) nextElement() (xml.StartElement, error) {
 	return xml.StartElement{}, context.Cause(t.ctx)
 }
 
-// readContent appends the value or the text of the element that has just begun, without phonetic guides.
-func (t *tokens) readContent(dst []byte) (_ []byte, formula bool, err error) {
-	wanted, guide := false, false
+// contents are those of a cell or a shared text. Some writers give a cell both a value and a text.
+type contents struct {
+	value, text                []byte
+	hasValue, hasText, formula bool
+}
+
+// readContents reads the element that has just begun, without phonetic guides. It reuses the buffers of c.
+func (t *tokens) readContents(c *contents) error {
+	*c = contents{value: c.value[:0], text: c.text[:0]}
+	var wanted *[]byte
+	guide := false
 	for depth := 1; depth > 0; {
 		token, err := t.decoder.Token()
 		switch token := token.(type) {
 		case nil:
-			return nil, false, err
+			return err
 		case xml.StartElement:
 			name := token.Name.Local
-			depth, guide, formula = depth+1, guide || name == "rPh", formula || name == "f"
-			wanted = !guide && (name == "v" || name == "t")
+			depth, wanted, guide, c.formula = depth+1, nil, guide || name == "rPh", c.formula || name == "f"
+			if name == "v" {
+				wanted, c.hasValue = &c.value, true
+			} else if name == "t" && !guide {
+				wanted, c.hasText = &c.text, true
+			}
 		case xml.EndElement:
-			depth, wanted, guide = depth-1, false, guide && token.Name.Local != "rPh"
+			depth, wanted, guide = depth-1, nil, guide && token.Name.Local != "rPh"
 		case xml.CharData:
-			if wanted {
-				dst = append(dst, token...)
+			if wanted != nil {
+				*wanted = append(*wanted, token...)
 			}
 		}
 	}
-	return dst, formula, nil
+	return nil
 }
 
 // escapes are UTF-16 code units, which stand for the characters that XML cannot hold.
@@ -89,6 +102,7 @@ type cell struct {
 	style       int
 	content     []byte
 	formula     bool
+	valued      bool // it has an element for its content, which may be empty
 }
 
 func (c *cell) name() string {
@@ -100,7 +114,9 @@ func (c *cell) name() string {
 type cells struct {
 	*tokens
 	cell
-	started bool // the sheet's data has begun
+	started     bool // the sheet's data has begun
+	held        contents
+	placeholder string // the first cell that may be one
 }
 
 func openCells(ctx context.Context, part *zip.File) (*cells, error) {
@@ -122,6 +138,8 @@ func (c *cells) next() error {
 			}
 		case name == "c" && c.started:
 			return c.readCell(element)
+		case name == "sheetCalcPr" && c.placeholder != "" && slices.ContainsFunc(element.Attr, asksForCalculation):
+			return neverCalculated(c.placeholder)
 		case name == "extLst": // its rows are the anchors of drawings
 			if err := c.decoder.Skip(); err != nil {
 				return err
@@ -132,10 +150,14 @@ func (c *cells) next() error {
 	}
 }
 
+func asksForCalculation(attribute xml.Attr) bool {
+	return attribute.Name.Local == "fullCalcOnLoad" && (attribute.Value == "1" || attribute.Value == "true")
+}
+
 func (c *cells) startRow(element xml.StartElement) (err error) {
 	row := c.row + 1
 	for _, attribute := range element.Attr {
-		if attribute.Name.Local == "r" {
+		if attribute.Name.Local == "r" && attribute.Value != "" {
 			row, err = strconv.Atoi(attribute.Value)
 		}
 	}
@@ -150,6 +172,9 @@ func (c *cells) readCell(element xml.StartElement) (err error) {
 	column, row := c.column+1, c.row
 	c.typ, c.style = "n", 0
 	for _, attribute := range element.Attr {
+		if attribute.Value == "" {
+			continue
+		}
 		switch attribute.Name.Local {
 		case "r":
 			column, row, err = excelize.CellNameToCoordinates(attribute.Value)
@@ -166,6 +191,15 @@ func (c *cells) readCell(element xml.StartElement) (err error) {
 		return fmt.Errorf("a cell of row %d is out of place", c.row)
 	}
 	c.column = column
-	c.content, c.formula, err = c.readContent(c.content[:0])
-	return err
+	if err := c.readContents(&c.held); err != nil {
+		return err
+	}
+	c.content, c.formula, c.valued = c.held.value, c.held.formula, c.held.hasValue || c.held.hasText
+	if c.held.hasText && (c.typ == "inlineStr" || len(c.held.value) == 0) {
+		c.content, c.typ = c.held.text, "inlineStr"
+	}
+	if c.placeholder == "" && c.mayBePlaceholder() {
+		c.placeholder = c.name()
+	}
+	return nil
 }
