@@ -17,7 +17,7 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// Plan is a query over snapshots, from a path or from SQL. It is immutable, and building it reads no rows.
+// Plan is a query over snapshots, from a path or from SQL. It is immutable, and building it reads no rows but a sample of any text that it orders.
 type Plan struct {
 	path    *bind.Path
 	options Options

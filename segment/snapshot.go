@@ -20,7 +20,8 @@ type Snapshot struct {
 	segments func() []*Segment
 	index    func() *index.Table
 	stamp    func() Stamp
-	hold     *hold     // of this handle alone
+	hold     *hold // of this handle alone
+	samples  *samples
 	hidings  *sync.Map // *Segment to *hiding
 }
 
@@ -49,6 +50,7 @@ func (t *Table) snapshotOf(st *state) *Snapshot {
 
 func newSnapshot(budget *memory.Budget, st *state) *Snapshot {
 	s := &Snapshot{budget: budget, state: st, hidings: new(sync.Map)}
+	s.samples = &samples{of: s}
 	s.segments = sync.OnceValue(func() []*Segment {
 		return slices.DeleteFunc(items(st.segments), func(s *Segment) bool { return !s.holdsAny(st.live) })
 	})

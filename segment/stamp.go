@@ -118,7 +118,7 @@ func (s *Snapshot) part(stamp Stamp, rows visible) *Snapshot {
 	st := *s.state // its trees are shared, and only read
 	st.visible, st.rows = rows, stamp.Rows
 	part := newSnapshot(s.budget, &st)
-	part.table, part.stamp = s.table, func() Stamp { return stamp }
+	part.table, part.samples, part.stamp = s.table, s.samples, func() Stamp { return stamp }
 	return part
 }
 

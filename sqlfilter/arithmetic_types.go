@@ -99,7 +99,7 @@ func notArithmetic(sum string, left, right Expr) error {
 	}
 	switch {
 	case left.Type().IsString():
-		return fault.Invalid.Errorf("cannot compute %s: %s; use %s", sum, whyText(left), castAdvice(left, right.Type()))
+		return fault.Invalid.Errorf("cannot compute %s: %s", sum, TextAdvice(left, enclose(left), right.Type()))
 	case left.Type().IsNumber() && right.Type().IsNumber():
 		return fault.Invalid.Errorf("cannot compute %s: it has over %d decimal places; cast an operand to DOUBLE",
 			sum, types.MaxPrecision)

@@ -93,11 +93,11 @@ func (b *binder) dispatch(n syntax.Node) (Expr, error) {
 	case *syntax.Logical:
 		return b.logical(n)
 	case *syntax.Comparison:
-		return b.on(n.Left, func(left Expr) (Expr, error) { return b.compare(left, n.Op, n.Right) })
+		return b.on(n.Left, func(left Expr) (Expr, error) { return b.compare(n.Left, left, n.Op, n.Right) })
 	case *syntax.Is:
 		return b.on(n.Operand, func(operand Expr) (Expr, error) { return newIs(operand, n.Value) })
 	case *syntax.In:
-		return b.on(n.Operand, func(operand Expr) (Expr, error) { return b.in(operand, n.Items) })
+		return b.on(n.Operand, func(operand Expr) (Expr, error) { return b.in(operand, n) })
 	case *syntax.Between:
 		return b.on(n.Operand, func(operand Expr) (Expr, error) { return b.between(operand, n) })
 	case *syntax.Like:
@@ -120,10 +120,13 @@ func (b *binder) dispatch(n syntax.Node) (Expr, error) {
 
 func (b *binder) cast(operand Expr, n *syntax.Cast) (Expr, error) {
 	expr, err := b.clock.cast(timeBeside(operand, n.To), n.To, n.Try)
+	if err != nil {
+		return nil, err
+	}
 	if c, ok := expr.(*constant); ok && n.InUTC {
 		return newLiteral(c.typ, c.value), nil
 	}
-	return expr, err
+	return markChosen(operand, expr), nil
 }
 
 // on binds an operand and builds on it.

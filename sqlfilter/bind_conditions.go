@@ -37,7 +37,8 @@ func (b *binder) logical(n *syntax.Logical) (Expr, error) {
 	return newLogical(n.Op, terms...), nil
 }
 
-func (b *binder) compare(left Expr, op syntax.Op, n syntax.Node) (Expr, error) {
+// compare binds "left op n", where left was written as the first node.
+func (b *binder) compare(written syntax.Node, left Expr, op syntax.Op, n syntax.Node) (Expr, error) {
 	if err := checkNotNested(left); err != nil && isOrdering(op) {
 		return nil, err
 	}
@@ -45,12 +46,17 @@ func (b *binder) compare(left Expr, op syntax.Op, n syntax.Node) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.clock.compare(op, left, right)
+	if left.Type().IsString() && right.Type().IsString() && isOrdering(op) {
+		if err := b.checkCompared([]syntax.Node{written, n}, []Expr{left, right}); err != nil {
+			return nil, err
+		}
+	}
+	return b.clock.compare(op, unmarked(left), unmarked(right))
 }
 
 func newIs(operand Expr, value types.Value) (Expr, error) {
 	if value.Null {
-		return newMembership(operand, Set{Type: operand.Type(), Null: true}, true, "IS NULL"), nil
+		return newMembership(unmarked(operand), Set{Type: operand.Type(), Null: true}, true, "IS NULL"), nil
 	}
 	operand, err := asCondition(operand)
 	if err != nil {
@@ -66,16 +72,16 @@ func pointSet(t types.Type, v types.Value) Set {
 // setFor returns the set of a comparison between the operand and a constant.
 func setFor(operand, comparison Expr) (*membership, bool) {
 	m, ok := comparison.(*membership)
-	return m, ok && m.operands[0] == operand
+	return m, ok && m.operands[0] == unmarked(operand)
 }
 
 // in tests all the constants of a list at once, and the other items in turn.
-func (b *binder) in(operand Expr, items []syntax.Node) (Expr, error) {
-	comparisons, err := bindAll(items, func(item syntax.Node) (Expr, error) {
+func (b *binder) in(operand Expr, n *syntax.In) (Expr, error) {
+	comparisons, err := bindAll(n.Items, func(item syntax.Node) (Expr, error) {
 		if bare, ok := item.(*syntax.Bare); ok && isNull(bare.Expr) {
 			item = bare.Expr
 		}
-		return b.compare(operand, syntax.Equal, item)
+		return b.compare(n.Operand, operand, syntax.Equal, item)
 	})
 	if err != nil {
 		return nil, err
@@ -91,18 +97,18 @@ func (b *binder) in(operand Expr, items []syntax.Node) (Expr, error) {
 		}
 	}
 	if len(sets) > 0 {
-		listed := newMembership(operand, union(sets...), false, "IN ("+strings.Join(values, ", ")+")")
+		listed := newMembership(unmarked(operand), union(sets...), false, "IN ("+strings.Join(values, ", ")+")")
 		others = append([]Expr{listed}, others...)
 	}
 	return newLogical(syntax.Or, others...), nil
 }
 
 func (b *binder) between(operand Expr, n *syntax.Between) (Expr, error) {
-	from, err := b.compare(operand, syntax.GreaterOrEqual, n.Low)
+	from, err := b.compare(n.Operand, operand, syntax.GreaterOrEqual, n.Low)
 	if err != nil {
 		return nil, err
 	}
-	to, err := b.compare(operand, syntax.LessOrEqual, n.High)
+	to, err := b.compare(n.Operand, operand, syntax.LessOrEqual, n.High)
 	if err != nil {
 		return nil, err
 	}
@@ -112,5 +118,5 @@ func (b *binder) between(operand Expr, n *syntax.Between) (Expr, error) {
 		return newLogical(syntax.And, from, to), nil
 	}
 	test := "BETWEEN " + strings.TrimPrefix(low.test, ">= ") + " AND " + strings.TrimPrefix(high.test, "<= ")
-	return newMembership(operand, intersection(low.set, high.set), false, test), nil
+	return newMembership(unmarked(operand), intersection(low.set, high.set), false, test), nil
 }

@@ -45,7 +45,7 @@ func newComparison(op syntax.Op, left, right Expr) (Expr, error) {
 	if right, err = adaptLiteral(right, left.Type()); err != nil {
 		return nil, err
 	}
-	if err := checkComparison(op, left, right); err != nil {
+	if err := checkComparison(left, right); err != nil {
 		return nil, err
 	}
 	if alwaysNull(left) || alwaysNull(right) {
@@ -73,20 +73,16 @@ func infix(left Expr, op syntax.Op, right Expr) func() string {
 	return func() string { return enclose(left) + " " + string(op) + " " + enclose(right) }
 }
 
-func checkComparison(op syntax.Op, left, right Expr) error {
+func checkComparison(left, right Expr) error {
 	if right.Type().IsString() && !left.Type().IsString() {
 		left, right = right, left
 	}
-	_, toConstant := right.(*constant)
 	switch {
 	case canCompare(left.Type(), right.Type()):
-		if _, fromConstant := left.(*constant); isOrdering(op) && !toConstant && !fromConstant {
-			return cmp.Or(CheckOrder(left), CheckOrder(right))
-		}
 		return nil
 	case left.Type().IsString():
-		return fault.Invalid.Errorf("cannot compare %s with %s, a %s: %s; use %s", enclose(left), enclose(right),
-			right.Type(), whyText(left), castAdvice(left, right.Type()))
+		return fault.Invalid.Errorf("cannot compare %s with %s, a %s: %s", enclose(left), enclose(right),
+			right.Type(), TextAdvice(left, enclose(left), right.Type()))
 	}
 	return fault.Invalid.Errorf("cannot compare %s, a %s, with %s, a %s; cast one side, and write a date as '2024-01-15'",
 		enclose(left), left.Type(), enclose(right), right.Type())

@@ -47,6 +47,7 @@ var boolean = types.Of(types.Boolean)
 type ColumnRef struct {
 	Index  int
 	Column types.Column
+	Sample Sampler // nil unless it holds stored text whose order nobody has asked for
 }
 
 // Type is the column's type.
@@ -123,7 +124,7 @@ func alwaysNull(expr Expr) bool {
 // enclose spells an operand, in parentheses unless it reads as one unit.
 func enclose(expr Expr) string {
 	switch expr := expr.(type) {
-	case *ColumnRef, *constant:
+	case *ColumnRef, *constant, *chosenText:
 		return expr.String()
 	case *operation:
 		if expr.selfContained {

@@ -51,6 +51,11 @@ func (b *binder) form(f form, n *syntax.Call) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if n.Name == "greatest" || n.Name == "least" {
+		if err := b.checkCompared(n.Args, args); err != nil {
+			return nil, err
+		}
+	}
 	return f.build(b.clock, args)
 }
 
@@ -101,7 +106,7 @@ func extreme(name string, wanted int) func(*Clock, []Expr) (Expr, error) {
 			return nil, err
 		}
 		o := newCall(name, args[0].Type(), args)
-		o.seesNulls = true
+		o.seesNulls, o.picks = true, true
 		o.kernel = func(c *call) error {
 			for row := range c.out.Len() {
 				best := types.NullValue

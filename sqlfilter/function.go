@@ -54,7 +54,7 @@ func (f function) withOptional(n int) function {
 }
 
 var functions = merged(textFunctions, buildingFunctions, regexpFunctions, numberFunctions, logarithmFunctions,
-	dateFunctions, partFunctions())
+	dateFunctions, parseFunctions, partFunctions())
 
 func merged(groups ...map[string]function) map[string]function {
 	all := map[string]function{}

@@ -15,6 +15,7 @@ type operation struct {
 	seesNulls     bool
 	perEntry      bool                        // it gains from running on a dictionary
 	choose        func(*choice, []Expr) error // in place of a kernel, if not every row needs every operand
+	picks         bool                        // its kernel gives the value of one operand
 	kernel        kernel
 	spell         func() string
 	selfContained bool      // its spelling needs no parentheses, as with f(x)

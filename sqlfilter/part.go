@@ -11,7 +11,7 @@ import (
 // part takes one step into a nested value. The suffix spells the step.
 func (b *binder) part(whole Expr, step types.Step, t types.Type, suffix string) (Expr, error) {
 	if ref, ok := whole.(*ColumnRef); ok && b.hooks != nil {
-		part := types.Column{ID: ref.Column.ID, Name: ref.String() + suffix, Type: t, Path: ref.Column.Path.Then(step)}
+		part := types.Column{ID: ref.Column.ID, Name: ref.String() + suffix, Type: t, Declared: ref.Column.Chosen(), Path: ref.Column.Path.Then(step)}
 		if stored := b.hooks.Part(ref, part); stored != nil {
 			return stored, nil
 		}

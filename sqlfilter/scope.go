@@ -30,7 +30,7 @@ type Entry struct {
 func NewScope(schema types.Schema, hidden ...types.Column) Scope {
 	scope := make(Scope, 0, len(schema)+len(hidden))
 	for i, column := range slices.Concat(schema, hidden) {
-		scope = append(scope, Entry{Column: column, Hidden: i >= len(schema), Expr: &ColumnRef{i, column}})
+		scope = append(scope, Entry{Column: column, Hidden: i >= len(schema), Expr: &ColumnRef{Index: i, Column: column}})
 	}
 	return scope
 }

@@ -75,7 +75,11 @@ func sample(t testing.TB) (sqlfilter.Scope, *vector.Batch) {
 	add("Rate $", integer, "2|2|2")
 	add("blank", types.Of(types.Null), "||")
 	add("_load", integer, "1|1|2")
-	return sqlfilter.NewScope(schema[:len(schema)-1], schema[len(schema)-1]), batch
+	scope := sqlfilter.NewScope(schema[:len(schema)-1], schema[len(schema)-1])
+	scope[0].Expr = &sqlfilter.ColumnRef{Column: schema[0], Sample: sqlfilter.Stored(schema[0], func(types.Column) (*sqlfilter.TextSample, error) {
+		return &sqlfilter.TextSample{Values: []string{"10", "9"}}, nil
+	})}
+	return scope, batch
 }
 
 func TestFiltersFindRows(t *testing.T) {
@@ -177,7 +181,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"zip between 1 and 9":       "zip is text",
 		"5<zip":                     "zip is text",
 		"weight.gt.5":               `weight is text because of values such as "unknown"`,
-		"weight>2024-01-15":         "try_cast(weight as DATE)",
+		"weight>2024-01-15":         "try_cast(weight as DOUBLE) to order the values",
 		`weight>"zip"`:              `such as "unknown"`,
 		"weight*2>5":                "use try_cast(weight as DOUBLE)",
 		"cots_total>5":              `there is no column "cots_total"; the nearest is "Cost Total $"`,

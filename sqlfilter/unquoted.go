@@ -64,12 +64,19 @@ func (b *binder) bareText(left Expr, op syntax.Op, bare *syntax.Bare) (Expr, err
 	case second != nil && len(b.scope.candidates(&syntax.Name{Text: second[1]})) > 0:
 		return nil, fault.Invalid.Errorf("%s could be one value or hold a second condition; "+
 			"write %s for the value, or join conditions with AND or OR", bare.Text, asText)
-	case isOrdering(op) && (looksNumeric.MatchString(bare.Text) || oddValue(left) != ""):
-		_, kind, _ := types.ParseTime(bare.Text)
-		return nil, fault.Invalid.Errorf("%s, and in text '10' comes before '9'; use %s to compare values, or %s to compare text",
-			whyText(left), castAdvice(left, types.Of(kind)), asText)
+	case isOrdering(op) && looksNumeric.MatchString(bare.Text):
+		return nil, fault.Invalid.Errorf("in text '10' comes before '9', and %s to compare values, or %s to compare text",
+			TextAdvice(left, b.nameOf(left), types.Type{}), asText)
 	}
 	return textLiteral(bare.Text), nil
+}
+
+// nameOf spells an expression by the name that an earlier step gave it, if one did.
+func (b *binder) nameOf(expr Expr) string {
+	if named := b.scope.where(func(e *Entry) bool { return e.Expr == expr }); len(named) > 0 {
+		return syntax.QuoteName(named[0].Name)
+	}
+	return enclose(expr)
 }
 
 func isNull(n syntax.Node) bool {

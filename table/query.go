@@ -14,7 +14,8 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// Query is a plan bound to one snapshot of each table that it reads. Making one reads no rows.
+// Query is a plan bound to one snapshot of each table that it reads. Making one reads no rows,
+// but for a sample of any text that it orders.
 // [Rows], [Query.Batches] and [Query.WriteCSV] each run it anew on those snapshots. It must be closed.
 type Query struct {
 	// Plan and Snapshot serve the mount and the command, and may change.

@@ -115,7 +115,8 @@ func (r *retyping) retyped(now *segment.Snapshot) (types.Column, error) {
 		}
 		column.Default = types.Text(r.to, r.wanted.Value(0))
 	}
-	column.Type, column.Odd, column.Declared, column.Amended = r.to, "", true, !now.Schema().Closed()
+	column.Type, column.Odd, column.Inherited = r.to, "", false
+	column.Declared, column.Amended = true, !now.Schema().Closed()
 	return column, nil
 }
 

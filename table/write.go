@@ -108,6 +108,7 @@ func schemaFor(given types.Schema, names []string, nextID types.ColumnID) (types
 	schema := make(types.Schema, len(given))
 	for i, column := range given {
 		schema[i] = types.Column{ID: nextID + types.ColumnID(i), Name: names[i], Type: column.Type, Declared: column.Type.Kind != types.Null}
+		schema[i].Inherited = (column.Type.IsString() || column.Type.IsNested()) && !column.Chosen()
 	}
 	return schema, checkColumnNames(schema)
 }

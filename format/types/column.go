@@ -35,6 +35,9 @@ func (c *Column) Forget(name string) {
 	c.Former = kept
 }
 
+// Chosen reports whether the user named the column's type.
+func (c Column) Chosen() bool { return c.Declared && !c.Inherited }
+
 // Closed reports whether the schema was declared as a whole, so that no file adds to it.
 func (s Schema) Closed() bool {
 	return slices.ContainsFunc(s, func(c Column) bool { return c.Declared && !c.Amended })

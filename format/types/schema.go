@@ -24,6 +24,8 @@ type Column struct {
 	HasDefault bool   `json:"has_default,omitempty"`
 	// Amended says that ALTER TABLE declared the type in a table that still takes new columns from its files.
 	Amended bool `json:"amended,omitempty"`
+	// Inherited says that the declared type is only that of a query's result, and nobody chose that it be text.
+	Inherited bool `json:"inherited,omitempty"`
 	// Former holds the names that the column has had, each followed by a zero byte, so that columns can be compared.
 	Former string `json:"former,omitempty"`
 }

@@ -106,10 +106,17 @@ func newQuery(root plan.Node, scope sqlfilter.Scope, slots plan.Slots, volatile 
 // derived describes a column that holds an expression. A copy of a column keeps
 // what is known of its values, but is no longer the table's, and may gain nulls.
 func derived(name string, expr sqlfilter.Expr) types.Column {
-	column := types.Column{Name: name, Type: expr.Type()}
+	column := types.Column{Name: name, Type: expr.Type(), Declared: sqlfilter.Chosen(expr)}
 	if ref, ok := expr.(plan.Column); ok {
-		column.Unit, column.Odd = ref.Column.Unit, ref.Column.Odd
+		column.Unit = ref.Column.Unit
 	}
+	return column
+}
+
+// slotFor returns a new column that holds an expression.
+func slotFor(slots *plan.Slots, name string, expr sqlfilter.Expr) plan.Column {
+	column := slots.New(derived(name, expr))
+	column.Sample = sqlfilter.SamplerOf(expr)
 	return column
 }
 
@@ -222,7 +229,7 @@ func (b *binder) stored(r relation, start int) relation {
 	project := &plan.Project{Input: r.node}
 	for i, entry := range r.scope {
 		if column, ok := entry.Expr.(plan.Column); !ok || b.slotOf(column) < start {
-			column = b.slots.New(derived(entry.Name, entry.Expr))
+			column = slotFor(&b.slots, entry.Name, entry.Expr)
 			project.Compute = append(project.Compute, plan.Assignment{Column: column, Expr: entry.Expr})
 			r.scope[i].Expr, r.node = column, project
 		}

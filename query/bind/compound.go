@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"cmp"
 	"strconv"
 
 	"example.com/tablefs/format/types"
@@ -74,11 +73,11 @@ func (b *binder) union(op syntax.SetOp, branches []relation, start int) (r relat
 		if err != nil {
 			return r, fault.Invalid.Errorf("in column %d of %s: %w", c+1, op, err)
 		}
-		out := types.Column{Name: first.Name, Type: unified[0].Type()}
+		column := b.slots.New(types.Column{Name: first.Name, Type: unified[0].Type(), Declared: true})
+		column.Sample = sqlfilter.SamplerOf(unified...)
 		for i, side := range unified {
-			branches[i].scope[c].Expr, out.Odd = side, cmp.Or(out.Odd, derived("", sides[i]).Odd)
+			branches[i].scope[c].Expr, column.Column.Declared = side, column.Column.Declared && sqlfilter.Chosen(side)
 		}
-		column := b.slots.New(out)
 		union.Out, r.scope = append(union.Out, column), append(r.scope, entryOf(first.Name, column))
 	}
 	for _, branch := range branches {

@@ -40,6 +40,7 @@ func newScan(name string, snapshot *segment.Snapshot, slots *plan.Slots) (*plan.
 	scan := &plan.Scan{Table: name, Snapshot: snapshot, Read: make([]plan.Column, len(scope))}
 	for i := range scope {
 		scan.Read[i] = slots.New(scope[i].Column)
+		scan.Read[i].Sample = sqlfilter.Stored(scope[i].Column, snapshot.Sample)
 		scope[i].Expr = scan.Read[i]
 	}
 	return scan, scope
@@ -60,6 +61,7 @@ func readPart(scan *plan.Scan, part types.Column, slots *plan.Slots) plan.Column
 		}
 	}
 	column := slots.New(part)
+	column.Sample = sqlfilter.Stored(part, scan.Snapshot.Sample)
 	scan.Read = append(scan.Read, column)
 	return column
 }

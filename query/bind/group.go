@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"errors"
 	"slices"
 
 	"example.com/tablefs/format/types"
@@ -35,7 +36,7 @@ func (g *grouping) key(name string, expr sqlfilter.Expr) plan.Column {
 	if column := g.keyFor(expr); column != nil {
 		return column
 	}
-	column := g.slots.New(derived(name, expr))
+	column := slotFor(g.slots, name, expr)
 	g.Keys = append(g.Keys, plan.Assignment{Column: column, Expr: expr})
 	return column
 }
@@ -98,10 +99,16 @@ func (g *grouping) call(n *syntax.Call, arguments sqlfilter.Binder) (sqlfilter.E
 		given = argument.Type()
 	}
 	result, err := aggregate.ResultType(n.Name, given)
+	if err != nil && given.IsString() {
+		err = errors.New(sqlfilter.TextAdvice(argument, source(arguments.Text, n.Args[0]), types.Type{}))
+	}
 	if err != nil {
 		return nil, fault.Invalid.Errorf("cannot compute %.200s: %w", source(arguments.Text, n), err)
 	}
 	column := g.slots.New(types.Column{Name: title(arguments.Text, n), Type: result})
+	if result.IsString() { // one of the argument's values
+		column.Column.Declared, column.Sample = sqlfilter.Chosen(argument), sqlfilter.SamplerOf(argument)
+	}
 	g.Calls = append(g.Calls, plan.Call{Column: column, Function: n.Name, Argument: argument, Distinct: n.Distinct})
 	return column, nil
 }
@@ -117,7 +124,7 @@ func argumentOf(n *syntax.Call, arguments sqlfilter.Binder) (argument sqlfilter.
 			return nil, err
 		}
 		if n.Name == "min" || n.Name == "max" || n.Name == "median" {
-			err = sqlfilter.CheckOrder(argument)
+			err = sqlfilter.CheckOrder(argument, source(arguments.Text, n.Args[0]))
 		}
 	case n.Name != "count" || len(n.Args) > 1:
 		err = fault.Invalid.Errorf("cannot compute %.200s: %s takes one column or expression", source(arguments.Text, n), n.Name)

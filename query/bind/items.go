@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -112,8 +113,8 @@ func ordinal(clause string, n *syntax.Number, columns int) (int, error) {
 	return position - 1, nil
 }
 
-func sortKey(n syntax.OrderItem, expr sqlfilter.Expr) (plan.SortKey, error) {
-	return plan.SortKey{Expr: expr, Descending: n.Descending, NullsFirst: n.NullsFirst}, sqlfilter.CheckOrder(expr)
+func sortKey(n syntax.OrderItem, expr sqlfilter.Expr, name string) (plan.SortKey, error) {
+	return plan.SortKey{Expr: expr, Descending: n.Descending, NullsFirst: n.NullsFirst}, sqlfilter.CheckOrder(expr, name)
 }
 
 func (k *block) sortKeys(order []syntax.OrderItem) (keys []plan.SortKey, err error) {
@@ -127,10 +128,11 @@ func (k *block) sortKeys(order []syntax.OrderItem) (keys []plan.SortKey, err err
 			return nil, err
 		}
 		for _, expr := range exprs {
+			name := k.sortName(n.Expr, expr)
 			if expr, err = k.grouped(expr); err != nil {
 				return nil, err
 			}
-			key, err := sortKey(n, expr)
+			key, err := sortKey(n, expr, name)
 			if err != nil {
 				return nil, err
 			}
@@ -138,6 +140,21 @@ func (k *block) sortKeys(order []syntax.OrderItem) (keys []plan.SortKey, err err
 		}
 	}
 	return keys, nil
+}
+
+// sortName spells a term of ORDER BY as it could be written inside an expression, which a position or ALL cannot be.
+func (k *block) sortName(n syntax.Node, expr sqlfilter.Expr) string {
+	i := slices.IndexFunc(k.items, func(i *item) bool { return i.entry.Expr == expr })
+	switch {
+	case i < 0:
+		return source(k.text, n)
+	case k.items[i].Expr != nil:
+		return source(k.text, k.items[i].Expr)
+	}
+	if name, ok := n.(*syntax.Name); ok && !strings.EqualFold(name.Text, "ALL") {
+		return source(k.text, n)
+	}
+	return syntax.QuoteName(k.items[i].entry.Name)
 }
 
 // sortTerm reads a bare name as a column of the result before one of the input.

@@ -196,9 +196,9 @@ func (s *stepper) order(step *syntax.Order) error {
 			if err != nil {
 				return err
 			}
-			expr = s.scope[position].Expr
+			expr, text = s.scope[position].Expr, syntax.QuoteName(s.scope[position].Name)
 		}
-		if keys[i], err = sortKey(item, expr); err != nil {
+		if keys[i], err = sortKey(item, expr, text); err != nil {
 			return err
 		}
 	}

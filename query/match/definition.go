@@ -119,6 +119,7 @@ func place(call *plan.Call, slots *plan.Slots) error {
 	}
 	result, err := aggregate.ResultType(call.Function, argument)
 	call.Column = slots.New(types.Column{Name: fmt.Sprintf("%s(%s)", call.Function, spelled), Type: result})
+	call.Column.Column.Declared = call.Argument != nil && sqlfilter.Chosen(call.Argument)
 	return err
 }
 

@@ -55,6 +55,12 @@ func (r *reader) node(node plan.Node) plan.Node {
 func (r *reader) core() plan.Node {
 	a := r.view.attempt(r.query.Slots, func(expr sqlfilter.Expr) (sqlfilter.Expr, bool) { return r.view.computed.apply(expr), true })
 	r.query.Slots = a.slots
+	// A view declares every column that it stores, but only its query can have asked for the order of text.
+	for i, value := range plan.AssignedExprs(r.view.fill.Outputs) {
+		stored := a.stored.Read[i]
+		stored.Column.Inherited = !sqlfilter.Chosen(value)
+		stored.Sample = sqlfilter.Stored(stored.Column, r.view.Rows.Sample)
+	}
 	for i, value := range r.view.values {
 		r.moved[value.Column.Index] = a.stored.Read[i]
 	}
@@ -70,7 +76,9 @@ func (r *reader) core() plan.Node {
 
 func (r *reader) assignments(assignments []plan.Assignment) (moved []plan.Assignment) {
 	for _, a := range assignments {
-		moved = append(moved, plan.Assignment{Expr: r.moved.apply(a.Expr), Column: r.query.Slots.New(a.Column.Column)})
+		expr, column := r.moved.apply(a.Expr), r.query.Slots.New(a.Column.Column)
+		column.Sample = sqlfilter.SamplerOf(expr)
+		moved = append(moved, plan.Assignment{Expr: expr, Column: column})
 	}
 	for i, a := range assignments {
 		r.moved[a.Column.Index] = moved[i].Column

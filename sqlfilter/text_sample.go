@@ -1,0 +1,139 @@
+package sqlfilter
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+)
+
+// LongestSampled is the most bytes that a value of a TextSample has.
+const LongestSampled = 256
+
+// TextSample is some of the distinct values of text. It is immutable.
+type TextSample struct {
+	Values []string // sorted
+	Long   int      // how many more were met that are too long to keep
+	// OnceTyped says that the text was stored as another type, or would be but for a few values.
+	OnceTyped bool
+	Odd       string // one of those few, if the loader noted it
+}
+
+// Sampler takes a sample when it is first needed, since that may read pages.
+type Sampler func() (*TextSample, error)
+
+// Stored returns the sampler of a table's column, given a way to sample what is stored.
+// It is nil if the column holds no text, or if declaring it has asked for the order of text.
+func Stored(column types.Column, sample func(types.Column) (*TextSample, error)) Sampler {
+	if !holdsText(column.Type) || column.Hidden() || column.Chosen() {
+		return nil
+	}
+	return func() (*TextSample, error) {
+		stored, err := sample(column)
+		if err != nil || column.Odd == "" {
+			return stored, err
+		}
+		return mergeSamples(stored, &TextSample{Values: []string{column.Odd}, OnceTyped: true, Odd: column.Odd}), nil
+	}
+}
+
+func holdsText(t types.Type) bool { return t.IsString() || t.IsNested() }
+
+// SamplerOf returns the sampler of a column that takes the values of some expressions, or nil if no stored text reaches it.
+func SamplerOf(exprs ...Expr) Sampler {
+	exprs = slices.DeleteFunc(slices.Clone(exprs), func(expr Expr) bool { return !hasSample(expr) })
+	if len(exprs) == 0 {
+		return nil
+	}
+	return sync.OnceValues(func() (*TextSample, error) { return sampleOf(exprs...) })
+}
+
+// hasSample reports whether an expression is made of stored text, whose order nobody has asked for.
+func hasSample(expr Expr) bool {
+	switch expr := expr.(type) {
+	case *ColumnRef:
+		return expr.Sample != nil
+	case *operation:
+		return holdsText(expr.typ) && slices.ContainsFunc(expr.operands, hasSample)
+	}
+	return false
+}
+
+func sampleOf(exprs ...Expr) (*TextSample, error) {
+	var samples []*TextSample
+	for _, expr := range exprs {
+		if !hasSample(expr) {
+			continue
+		}
+		sample, err := sampleOne(expr)
+		if err != nil {
+			return nil, err
+		}
+		samples = append(samples, sample)
+	}
+	return mergeSamples(samples...), nil
+}
+
+func sampleOne(expr Expr) (*TextSample, error) {
+	o, computed := expr.(*operation)
+	switch columns := Refs(expr); {
+	case !computed:
+		return columns[0].Sample()
+	case len(columns) == 1:
+		return sampleThrough(o, columns[0])
+	case o.choose != nil || o.picks:
+		return sampleOf(o.operands...)
+	}
+	// The samples of several operands are not of the same rows, so nothing can be computed from them.
+	varying := slices.DeleteFunc(slices.Clone(o.operands), func(operand Expr) bool { return len(Columns(operand)) == 0 })
+	if len(varying) > 1 {
+		return &TextSample{}, nil
+	}
+	return sampleThrough(o, varying[0])
+}
+
+// sampleThrough computes an expression over the sample of its only input. It goes
+// a value at a time, so that one which fails or grows vast costs no others.
+func sampleThrough(expr, input Expr) (*TextSample, error) {
+	s, err := sampleOf(input)
+	if err != nil {
+		return nil, err
+	}
+	column := &ColumnRef{Column: types.Column{Type: input.Type()}}
+	expr = Replace(expr, func(part Expr) Expr {
+		if Same(part, input) {
+			return column
+		}
+		return nil
+	})
+	const mostLong = 16
+	var e Evaluator
+	results := &TextSample{OnceTyped: s.OnceTyped}
+	for _, value := range s.Values {
+		out, err := e.Eval(expr, &vector.Batch{Rows: 1, Columns: []*vector.Vector{vector.Of(input.Type(), types.Value{Text: value})}})
+		switch {
+		case err != nil || out.IsNull(0):
+		case len(out.Bytes(0)) <= LongestSampled:
+			results.Values = append(results.Values, string(out.Bytes(0)))
+		case results.Long == mostLong:
+			return &TextSample{}, nil
+		default:
+			results.Long++
+		}
+	}
+	return mergeSamples(results), nil
+}
+
+func mergeSamples(samples ...*TextSample) *TextSample {
+	const mostValues = 4096
+	merged := &TextSample{}
+	for _, s := range samples {
+		merged.Values, merged.Long = append(merged.Values, s.Values[:min(len(s.Values), max(mostValues/len(samples), 1))]...), merged.Long+s.Long
+		merged.OnceTyped, merged.Odd = merged.OnceTyped || s.OnceTyped, cmp.Or(merged.Odd, s.Odd)
+	}
+	slices.Sort(merged.Values)
+	merged.Values = slices.Compact(merged.Values)
+	return merged
+}
