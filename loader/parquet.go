@@ -3,6 +3,7 @@ package loader
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/parquet"
@@ -14,6 +15,7 @@ import (
 // parquetReader makes a block of each slice of a Parquet file. A line is a row's number.
 type parquetReader struct {
 	file     *parquet.File
+	columns  []parquet.Column // the file's, without the types of those that hold nothing
 	options  *Options
 	slices   *parquet.Reader
 	upcoming *parquet.Slice
@@ -28,6 +30,14 @@ func openParquet(_ context.Context, l *load) (reader, error) {
 	if r.file, err = parquet.Open(whole, whole.Size()); err != nil {
 		return nil, err
 	}
+	r.file.RoundTimestamps = l.Options.Values.RoundTimestamps
+	r.columns = slices.Clone(r.file.Columns)
+	// Writers make up a type for a column of nulls, as pandas does DOUBLE, which must not bind later files.
+	for i, valueless := range r.file.Valueless(r.options.blockBytes(), r.options.Format.RowsPerPage()) {
+		if valueless {
+			r.columns[i].Type = types.Of(types.Null)
+		}
+	}
 	r.slices = r.fromStart()
 	l.Options.Values.NullValues = nil // the file marks its own nulls
 	return r, nil
@@ -39,7 +49,7 @@ func (r *parquetReader) fromStart() *parquet.Reader {
 
 func (r *parquetReader) header() header {
 	h := header{named: true, line: 1, literal: true}
-	for _, column := range r.file.Columns {
+	for _, column := range r.columns {
 		h.names, h.types = append(h.names, column.Name), append(h.types, column.Type)
 	}
 	return h
@@ -81,7 +91,7 @@ func (r *parquetReader) notes() []string { return nil }
 
 func (r *parquetReader) block(spare block, s *parquet.Slice) block {
 	b := reuse[parquetBlock](spare)
-	b.slice, b.columns, b.sieved = s, r.file.Columns, r.options.BadRecords != Fail
+	b.slice, b.columns, b.sieved = s, r.columns, r.options.BadRecords != Fail
 	b.flawed = vector.Resize(b.flawed, len(b.columns))
 	b.cursors, b.page = vector.Resize(b.cursors, len(b.columns)), vector.Resize(b.page, len(b.columns))
 	return b
@@ -138,7 +148,7 @@ func (b *parquetBlock) cellError(column int, bad parquet.BadValue) error {
 }
 
 func (b *parquetBlock) column(column int, dst *vector.Vector) {
-	if from := b.page[column]; from.Type.Kind == types.Null {
+	if from := b.page[column]; b.columns[column].Type.Kind == types.Null {
 		dst.Fill(types.Of(types.String), types.NullValue, from.Len())
 	} else {
 		dst.Copy(from)

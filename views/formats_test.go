@@ -41,7 +41,7 @@ func TestWhatAFormatCannotHoldIsAnError(t *testing.T) {
 		"with:colour=red/out.csv":             "not an output setting",
 		"with:header=maybe/out.csv":           "true or false",
 		"with:encoding=klingon/out.csv":       "encoding cannot",
-		"with:date_format=%Q/out.csv":         "unknown field",
+		"with:date_format=%Q/out.csv":         "%Q is not supported",
 		"with:widths=0/out.txt":               "widths cannot",
 		"with:widths=3/out.txt":               "4 columns",
 		"with:widths=2/select:n/out.txt":      "2 wide",

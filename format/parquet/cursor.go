@@ -45,6 +45,7 @@ func (c *leafCursor) next(n int) (*vector.Vector, []BadValue, error) {
 	}
 	b.typ, b.bad = c.column.Type, b.bad[:0]
 	b.ascii = b.stored.Dictionary != nil && c.page.dictionary.ascii
+	b.rounds = c.page.file.RoundTimestamps
 	values := c.column.meaning(b)
 	return values, b.bad, nil
 }

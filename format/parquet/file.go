@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
@@ -24,15 +25,18 @@ const (
 type File struct {
 	Columns []Column
 	Rows    int64
+	// RoundTimestamps, if set before any row is read, rounds those that are finer than a microsecond.
+	RoundTimestamps bool
 
 	leaves []leaf
 	source io.ReaderAt
+	size   int64
 	groups []meta.RowGroup
 }
 
 // Open reads the footer, and refuses a file that has a column of a type that no table holds.
 func Open(source io.ReaderAt, size int64) (*File, error) {
-	f := &File{source: source}
+	f := &File{source: source, size: size}
 	footer, err := f.readFooter(size)
 	if err != nil {
 		return nil, err
@@ -45,7 +49,7 @@ func Open(source io.ReaderAt, size int64) (*File, error) {
 		return nil, err
 	}
 	for _, group := range metadata.RowGroups {
-		if group.NumRows == 0 {
+		if group.NumRows == 0 && !slices.ContainsFunc(group.Columns, hasValues) {
 			continue
 		}
 		if err := f.checkGroup(&group, size); err != nil {
@@ -53,11 +57,13 @@ func Open(source io.ReaderAt, size int64) (*File, error) {
 		}
 		f.groups, f.Rows = append(f.groups, group), f.Rows+group.NumRows
 	}
-	if f.Rows != metadata.NumRows {
+	if f.Rows != metadata.NumRows && metadata.NumRows != 0 { // early versions of parquet-rs left it 0
 		return nil, damaged("its row groups have %d rows, not %d", f.Rows, metadata.NumRows)
 	}
 	return f, nil
 }
+
+func hasValues(chunk meta.ColumnChunk) bool { return chunk.MetaData.NumValues > 0 }
 
 var errEncrypted = fault.BadData.Errorf("the Parquet file is encrypted; write it again without encryption")
 
@@ -86,7 +92,7 @@ func (f *File) readFooter(size int64) ([]byte, error) {
 
 func (f *File) checkGroup(group *meta.RowGroup, size int64) error {
 	const mostRows = 1 << 40 // keeps sums from overflowing
-	if len(group.Columns) != len(f.leaves) || len(f.leaves) == 0 || group.NumRows < 0 || group.NumRows > mostRows {
+	if len(group.Columns) != len(f.leaves) || len(f.leaves) == 0 || group.NumRows <= 0 || group.NumRows > mostRows {
 		return damaged("a row group does not match the schema")
 	}
 	for i := range group.Columns {

@@ -27,6 +27,7 @@ type batch struct {
 	typ          types.Type
 	stored, made vector.Vector
 	ascii        bool       // known without looking
+	rounds       bool       // see File.RoundTimestamps
 	bad          []BadValue // by row
 }
 
@@ -62,7 +63,7 @@ func (b *batch) moment(t time.Time) string {
 	return t.UTC().Format("2006-01-02 15:04:05.000000000")
 }
 
-const tooFine = "the timestamp is finer than a microsecond, which is all that a table keeps; round the column"
+const tooFine = "the timestamp is finer than a microsecond, which is all that a table keeps; set round_timestamps to true to round it"
 
 func (b *batch) outOfRange() string {
 	if b.typ.IsTime() {
@@ -197,10 +198,21 @@ func milliseconds(b *batch) *vector.Vector {
 	return inRange(b)
 }
 
+// nearestMicro rounds a half to the later time, as text is read, also before 1970.
+func nearestMicro(nanos int64) int64 {
+	switch rest := nanos % 1000; {
+	case rest >= 500:
+		return nanos/1000 + 1
+	case rest < -500:
+		return nanos/1000 - 1
+	}
+	return nanos / 1000
+}
+
 func nanoseconds(b *batch) *vector.Vector {
 	v := asStored(b)
 	for row, x := range v.Ints {
-		if v.Ints[row] = x / 1000; x%1000 != 0 {
+		if v.Ints[row] = nearestMicro(x); x%1000 != 0 && !b.rounds {
 			b.refuse(v, row, tooFine, b.moment(time.Unix(0, x)))
 		}
 	}
@@ -213,11 +225,11 @@ func julianTimestamps(b *batch) *vector.Vector {
 	return b.each(func(v *vector.Vector, row int) {
 		data := b.stored.Bytes(row)
 		nanos, date := int64(binary.LittleEndian.Uint64(data)), int64(int32(binary.LittleEndian.Uint32(data[8:])))-julianEpoch
-		v.Ints[row] = date*types.MicrosPerDay + nanos/1000
+		v.Ints[row] = date*types.MicrosPerDay + nearestMicro(nanos)
 		switch {
 		case date < types.MinDate || date > types.MaxDate+1 || v.Ints[row] < types.MinTimestamp || v.Ints[row] > types.MaxTimestamp:
 			b.refuse(v, row, b.outOfRange(), b.raw(row))
-		case nanos%1000 != 0:
+		case nanos%1000 != 0 && !b.rounds:
 			b.refuse(v, row, tooFine, b.moment(time.Unix(date*24*60*60, nanos)))
 		}
 	})

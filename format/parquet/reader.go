@@ -186,9 +186,13 @@ func (w *walker) nextDataPage() error {
 func (w *walker) nextPage() (*page, error) {
 	// A size above this is believed only if the footer agrees.
 	const plausibleBytes = 16 << 20
+	start := w.offset
 	header, err := w.readHeader()
 	if err != nil {
 		return nil, err
+	}
+	if header.Type == meta.DictionaryPage && w.dictionary == nil {
+		w.end = min(w.end+w.offset-start, w.file.size) // parquet-mr before 1.2.9 left this header out of the chunk's size
 	}
 	p := newPage(w, header)
 	w.offset += int64(p.storedBytes)
