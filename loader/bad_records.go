@@ -39,6 +39,7 @@ const maxSieves = 8
 // lessons is what earlier attempts at a file have taught the next.
 type lessons struct {
 	thorough bool // see errMoreColumns
+	review   bool // see csv.ErrNeedsReview
 	// sieves holds the readings under which some cell was bad. Such cells are kept
 	// from the next attempt's evidence, so that their rows bear on no type.
 	sieves [][]infer.Reading
@@ -49,6 +50,10 @@ type lessons struct {
 func (ls *lessons) learn(err error, policy BadRecords) bool {
 	if errors.Is(err, errMoreColumns) && !ls.thorough {
 		ls.thorough = true
+		return true
+	}
+	if errors.Is(err, csv.ErrNeedsReview) && !ls.review {
+		ls.review = true
 		return true
 	}
 	if found, is := errors.AsType[*keyMisfit](err); is {
@@ -67,17 +72,18 @@ func (ls *lessons) learn(err error, policy BadRecords) bool {
 type misfit struct {
 	error
 	readings []infer.Reading
+	remedy   string // how the table could take the cell, if it is right
 }
 
 func (m *misfit) Unwrap() error { return m.error }
 
 // withAdvice names the property that would have let the rest of a file load.
 func withAdvice(err error, policy BadRecords) error {
-	_, isMisfit := errors.AsType[*misfit](err)
+	cell, isMisfit := errors.AsType[*misfit](err)
 	switch {
 	case policy != Fail:
 	case isMisfit:
-		return fmt.Errorf("%w; fix the row or set bad_records", err)
+		return fmt.Errorf("%w; fix the row or set bad_records%s", err, cell.remedy)
 	case csv.BadRecord(err) != nil:
 		return fmt.Errorf("%w; to load the other rows, set bad_records", err)
 	}

@@ -155,7 +155,7 @@ func TestFailNamesTheProperty(t *testing.T) {
 	for _, row := range []string{"b,x", "b", "b,1,2", "\"b\"c,1", "\xff,1"} {
 		got := new(table)
 		must(t, got.load("s,n\nz,0\n"))
-		if err := got.load("s,n\na,1\n" + row + "\nc,3\n"); err == nil || !strings.HasSuffix(err.Error(), "set bad_records") {
+		if err := got.load("s,n\na,1\n" + row + "\nc,3\n"); err == nil || !strings.Contains(err.Error(), "set bad_records") {
 			t.Errorf("%q: %v", row, err)
 		}
 	}

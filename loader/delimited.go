@@ -36,8 +36,9 @@ func openDelimited(separator byte) opener {
 func readDelimited(l *load, separator byte) (reader, error) {
 	r, err := csv.Open(l.text.open, l.Options.Layout, csv.Hints{
 		Columns: l.Schema.Names(), Separator: separator,
-		KeepUnnamed: l.thorough, BlockBytes: l.Options.blockBytes(),
+		KeepUnnamed: l.thorough, Review: l.review, Trailer: l.Settled.Trailer, BlockBytes: l.Options.blockBytes(),
 	})
+	l.delimited = r
 	return delimitedReader{r, l.text}, err
 }
 

@@ -71,7 +71,7 @@ func (t *table) set(tb testing.TB, properties string) *table {
 func (t *table) request(source loader.Source) loader.Request {
 	t.target = new(memoryTarget)
 	return loader.Request{
-		Name: "a.csv", Source: source, Target: t.target, Budget: memory.NewBudget(memory.DefaultLimit),
+		Name: "a.csv", Table: "t", Source: source, Target: t.target, Budget: memory.NewBudget(memory.DefaultLimit),
 		Options: t.options, Schema: t.schema, EmptyTable: len(t.files) == 0, Settled: t.settled,
 	}
 }

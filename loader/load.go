@@ -51,16 +51,17 @@ func convert(ctx context.Context, request Request) (*Result, error) {
 type load struct {
 	Request
 	lessons
-	input    input
-	text     text
-	reader   reader
-	shared   xlsx.SharedText // of a workbook
-	header   header
-	output   output
-	columns  []types.Column // the table's column for each field
-	direct   []bool         // for each column, whether its pages need no conversion
-	evidence *infer.File
-	decision *infer.Decision // nil until every row has been seen
+	input     input
+	text      text
+	reader    reader
+	delimited *csv.Reader     // below reader, if the file is read as delimited text
+	shared    xlsx.SharedText // of a workbook
+	header    header
+	output    output
+	columns   []types.Column // the table's column for each field
+	direct    []bool         // for each column, whether its pages need no conversion
+	evidence  *infer.File
+	decision  *infer.Decision // nil until every row has been seen
 
 	blocklets []blocklet // one for every block, even if it had no rows
 	skipped   csv.Skipped
@@ -148,6 +149,9 @@ func (l *load) finish(ctx context.Context) (*Result, error) {
 		Schema: mergeColumns(l.Schema, l.decision.Columns), Settled: l.decision.Settled,
 		Bytes: l.input.offset,
 		Notes: slices.Concat(l.reader.notes(), l.skipped.Notes(), l.notes, l.decision.Notes),
+	}
+	if l.delimited != nil && l.delimited.Trailer != "" {
+		result.Settled.Trailer = l.delimited.Trailer
 	}
 	result.ContentBytes, result.Hash = l.text.identity()
 	for _, b := range l.blocklets {

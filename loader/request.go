@@ -19,6 +19,7 @@ type Request struct {
 	Budget  *memory.Budget
 	Options Options
 
+	Table string // its name, for advice
 	// Schema is the table's, and empty before its first load.
 	Schema types.Schema
 	// NextID is the least id that a new column may take. Ids in Schema are never reused.

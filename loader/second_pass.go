@@ -2,10 +2,12 @@ package loader
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/csv"
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 )
 
@@ -156,7 +158,16 @@ func (l *load) reconvertPage(j *job, columns []int) error {
 	}
 	l.readCells(j, badColumn)
 	cause := l.decision.Readings[badColumn].Explain(j.cells.Bytes(badRow))
-	return &misfit{l.cellError(j.block.line(badRow, badColumn), badColumn, cause), l.decision.Readings}
+	return &misfit{l.cellError(j.block.line(badRow, badColumn), badColumn, cause), l.decision.Readings, l.remedy(badColumn)}
+}
+
+// remedy is for a type that was only inferred from earlier files.
+func (l *load) remedy(column int) string {
+	c := l.columns[column]
+	if c.Declared || c.NotNull || c.Type.IsText() || l.Table == "" {
+		return ""
+	}
+	return fmt.Sprintf("; to keep such values as text, run ALTER TABLE %s ALTER COLUMN %s TYPE STRING", types.QuoteName(l.Table), types.QuoteName(c.Name))
 }
 
 func (l *load) cellError(line int64, column int, cause string) error {

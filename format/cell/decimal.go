@@ -94,6 +94,9 @@ func (d *Decimal) significant() []byte {
 	return d.digits[:n]
 }
 
+// Significant counts the digits without the zeros at either end.
+func (d *Decimal) Significant() int { return len(d.significant()) }
+
 // HasFraction reports whether any digit after the mark is not zero.
 func (d *Decimal) HasFraction() bool { return d.Count > 0 && d.Count-len(d.significant()) < d.Scale }
 

@@ -26,6 +26,7 @@ func (o *Options) dialect(separator byte) Dialect {
 	if d.Escape == d.Quote {
 		d.Escape = 0
 	}
+	d.Dump = d.Escape == '\\' && (mayBeDump(separator) || d.Quote == 0)
 	return d
 }
 
@@ -67,7 +68,7 @@ func (l *Layout) skips(record []byte) bool {
 // WholeRows returns how many bytes of bare rows are followed by their line end.
 func (o *Options) WholeRows(text []byte) int {
 	dialect := o.bareDialect()
-	if dialect.Quote == 0 || bytes.IndexByte(text, dialect.Quote) < 0 {
+	if !dialect.Dump && (dialect.Quote == 0 || bytes.IndexByte(text, dialect.Quote) < 0) {
 		return bytes.LastIndexAny(text, "\r\n") + 1
 	}
 	b := spareSampleBlocks.Get()

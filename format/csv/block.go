@@ -33,6 +33,9 @@ type Block struct {
 	escaped     bool // some quoted field may hold an escaped character
 	overlong    bool // the text is the start of one record that is past the limit
 
+	reviewed bool
+	omitted  []int64 // the offsets of records that are not rows, from this block on
+
 	// Where lineAt last counted to, so that a block full of bad records is counted through once.
 	countedTo    int
 	countedLines int64

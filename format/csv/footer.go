@@ -1,197 +1,91 @@
 package csv
 
 import (
-	"bytes"
 	"fmt"
-	"math"
 	"regexp"
-	"slices"
+	"strings"
+	"unicode"
+
+	"example.com/tablefs/format/cell"
 )
 
-// footerRows is how many rows at the end are searched for totals: the row itself and any footnotes below it.
-const footerRows = 5
-
-// totalsLabel matches the usual words for a total. Its group holds any text that follows.
-var totalsLabel = regexp.MustCompile(`(?s)^[*\s]*(?:(?:grand|sub|net|overall|report)[ -]?)?` +
-	`(?:totals?|totale|totales|totaal|totalt|totaux|total général|sum|summe|summa|suma|somme|soma|gesamt|gesamtsumme|` +
-	`gesamtergebnis|insgesamt|razem|celkem|yhteensä|toplam|итого|всего|合計|合计|総計|总计|합계)[:*.\s]*(?:$|[\s:(](.*))`)
-
-var (
-	// rowCountLine is how psql, sqlcmd and SQL*Plus end their output.
-	rowCountLine  = regexp.MustCompile(`^(?:\(\d+ rows?(?: affected)?\)|\d+ rows? selected\.)\s*$`)
-	footnoteLabel = regexp.MustCompile(`^(?i:(?:data )?sources?|(?:foot)?notes?|quelle|fuente|fonte|bron|last updated) ?:|^©`)
-)
+// rowCountLine is how psql, sqlcmd, SQL*Plus and pg_dump end their output.
+var rowCountLine = regexp.MustCompile(`^(?:\(\d+ rows?(?: affected)?\)|\d+ rows? selected\.|\\\.)\s*$`)
 
 // footerStart returns where the rows of the last block end.
-func (r *Reader) footerStart(b *Block) (int, error) {
-	if b.startOf(len(b.text)) < len(b.text) {
-		return len(b.text), nil // a quote is open, and what it swallowed is no footer
+func (r *Reader) footerStart(b *Block) (end int, err error) {
+	end = len(b.text)
+	if b.startOf(end) < end || r.Layout.bare {
+		return end, nil // a quote is open, and what it swallowed is no footer
 	}
 	if skip := r.options.SkipFooter; skip.Given {
-		if skip.Value > 0 {
-			r.note("skipped up to %s at the end", count(skip.Value, "row"))
-		}
-		return r.rowsBefore(b, len(b.text), skip.Value), nil
+		end = r.rowsBefore(b, end, skip.Value)
+		err = r.checkTrailer(b, end)
+	} else if last := r.rowsBefore(b, end, 1); rowCountLine.Match(b.text[last:]) {
+		r.note("skipped the count of rows on line %d, %s", b.lineAt(last), quote(trim(b.text[last:])))
+		end = last
 	}
-	if last := r.rowsBefore(b, len(b.text), 1); rowCountLine.Match(b.text[last:]) {
-		r.note("skipped the count of rows on line %d", b.lineAt(last))
-		return last, nil
+	if err == nil && !r.reviewed && len(r.Layout.Names) > 1 {
+		err = r.reviewAtEnd(b, end)
 	}
-	if len(r.Layout.Names) == 1 {
-		return len(b.text), nil
-	}
-	start := r.rowsBefore(b, len(b.text), footerRows)
-	tail := parseSample(&Block{text: slices.Clone(b.text[start:])}, r.Layout.Dialect, true)
-	for i, row := range slices.Backward(tail) {
-		if row.err != nil {
-			break
-		}
-		if row.filled() == 1 && lookOf(row.cells[row.firstFilled()]) == Word {
-			continue // a footnote, if there are totals above it
-		}
-		if isTotals, err := r.judgeTotals(b, start+row.start, row, len(tail)-1-i); isTotals || err != nil {
-			return start + row.start, err
-		}
-		if i+1 < len(tail) && tail[i+1].afterBlank {
-			if notes := tail[i+1]; footnoteLabel.Match(notes.cells[notes.firstFilled()]) {
-				r.note("skipped the footnotes from line %d", b.lineAt(start+notes.start))
-				return start + notes.start, nil
-			}
-			r.note("loaded line %d as data, though it may be a footnote", b.lineAt(start+tail[i+1].start))
-		}
-		break
-	}
-	return len(b.text), nil
+	return end, err
 }
 
-// judgeTotals decides on the closing row, which starts at a position of the last
-// block. It is dropped only if both its label and its arithmetic say that it
-// holds totals. If just one of them does, the user has to say.
-func (r *Reader) judgeTotals(b *Block, start int, row sampleRow, footnotes int) (bool, error) {
-	labelAt := row.firstFilled()
-	if labelAt < 0 || len(row.cells) != r.Layout.fields {
-		return false, nil
+// checkTrailer refuses to skip a row of data where earlier files had something else, as this one may have been cut short.
+func (r *Reader) checkTrailer(b *Block, start int) error {
+	skipped := r.parseRows(b.text[start:])
+	if len(skipped) == 0 {
+		return nil
 	}
-	label := totalsLabel.FindStringSubmatch(fold(row.cells[labelAt]))
-	if label == nil && (labelAt == 0 || lookOf(row.cells[labelAt]) != Number) {
-		return false, nil
+	first := skipped[0]
+	line, text := b.lineAt(start+first.start), quote(trim(b.text[start+first.start:start+first.next]))
+	if len(skipped) == 1 {
+		r.note("skipped 1 row at the end, %s", text)
+	} else {
+		r.note("skipped %s at the end, starting with %s", count(min(len(skipped), r.options.SkipFooter.Value), "row"), text)
 	}
-	if label == nil {
-		labelAt = 0
+	if r.Trailer = outline(first); r.hints.Trailer == "" || r.hints.Trailer == r.Trailer || !r.Layout.looksLikeData(first) {
+		return nil
 	}
-	tally := newTally(row.cells[:len(r.Layout.Names)], labelAt, amount)
-	if len(tally.columns) == 0 || labelAt >= len(r.Layout.Names) {
-		return false, nil
-	}
-	if complete, err := r.addUp(tally, b.Offset+int64(start)); !complete || tally.rows == 0 {
-		return false, err
-	}
-	line, exact := b.lineAt(start), label != nil && label[1] == ""
-	mayAddUp := tally.partial && (label != nil || !slices.ContainsFunc(row.cells, func(cell []byte) bool { return lookOf(cell) == Word }))
-	switch adds := !tally.labelRecurs && tally.addsUp() && (exact || tally.rows > 1); {
-	case label != nil && adds:
-		r.note("skipped the totals on line %d", line)
-		if footnotes > 0 {
-			r.note("skipped %s below the totals", count(footnotes, "row"))
-		}
-		return true, nil
-	case adds, (exact || mayAddUp) && !tally.labelRecurs:
-		return false, badLine(line, "the closing row may hold totals; set skip_footer to %d to leave it out, or to 0 to load it", footnotes+1)
-	case label != nil:
-		r.note("loaded line %d as data, though it is labelled as a total", line)
-	}
-	return false, nil
-}
-
-// addUp reads the rows before an offset again. It reports false at a fault that ends the
-// reading, which the load will come upon by itself.
-func (r *Reader) addUp(t *tally, end int64) (complete bool, err error) {
-	text, err := newStream(r.open(), r.options.Encoding)
+	v := r.newReview()
+	again, err := r.reopen()
 	if err == nil {
-		err = text.skipTo(r.body.Offset)
+		_, err = v.addText(again, r.body.Line, Given(len(skipped)-1))
 	}
-	if err != nil {
-		return false, err
+	if err != nil || v.finder.Finish().MayEndInSummary {
+		return err
 	}
-	again := Reader{Layout: r.Layout, options: Options{SkipFooter: Given(0)}, hints: Hints{BlockBytes: stepBytes}, text: text}
-	var block Block
-	var scanner Scanner
-	for !again.done && text.offset < end && !t.labelRecurs {
-		if err := again.Next(&block); err != nil {
-			return false, err
-		}
-		block.text = block.text[:min(int64(block.Length), end-block.Offset)]
-		scanner.Reset(&block, r.Layout)
-		if !t.addBlock(&scanner) {
-			return false, nil
-		}
+	return badLine(line, "%s looks like data, unlike what skip_footer left out of earlier files, so this file may have been cut short; "+
+		"if it is whole, set skip_footer to %d", text, len(skipped)-r.countData(skipped))
+}
+
+func (r *Reader) countData(rows []sampleRow) (n int) {
+	for n < len(rows) && r.Layout.looksLikeData(rows[n]) && outline(rows[n]) != r.hints.Trailer {
+		n++
 	}
-	return true, nil
+	return n
 }
 
-func (r *Reader) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
-}
-
-// tally compares the numbers of the closing row with the sums of their columns.
-type tally struct {
-	number      func(cell []byte, decimalMark byte) (float64, bool)
-	label       string
-	labelAt     int
-	labelRecurs bool // so it is one of its column's values, as in a table of statistics
-	partial     bool // a bad record is missing from the sums, so they cannot clear the row
-	rows        int
-	columns     []columnSum
-}
-
-// columnSum is kept for each decimal mark, as the file's is not known here.
-type columnSum struct {
-	column       int
-	mark         byte
-	claimed, sum float64
-}
-
-func newTally(cells [][]byte, labelAt int, number func([]byte, byte) (float64, bool)) *tally {
-	t := &tally{number: number, labelAt: labelAt}
-	for column, cell := range cells {
-		if column == labelAt {
-			t.label = fold(cell)
-		}
-		for _, mark := range []byte(".,") {
-			if claimed, ok := number(cell, mark); ok {
-				t.columns = append(t.columns, columnSum{column: column, mark: mark, claimed: claimed})
-			}
-		}
+// outline is what stays the same in a feed's trailer from file to file: its number of fields, and its label without the digits.
+func outline(row sampleRow) string {
+	label := ""
+	if at := row.firstFilled(); at >= 0 {
+		label = strings.Join(strings.FieldsFunc(fold(row.cells[at]), unicode.IsDigit), "")
 	}
-	return t
+	return fmt.Sprintf("%d %d %.20s", len(row.cells), row.firstFilled(), label)
 }
 
-func (t *tally) addBlock(s *Scanner) (wellFormed bool) {
-	for !t.labelRecurs {
-		rows, err := s.NextPage(sampleRows)
-		if BadRecord(err) != nil {
-			t.partial = true
-		} else if rows == 0 || err != nil {
-			return err == nil
-		}
-		t.rows += rows
-		for _, row := range s.rows {
-			rec := row.record()
-			t.labelRecurs = t.labelRecurs || bytes.EqualFold(trim(s.value(&rec, t.labelAt)), []byte(t.label))
-			for i := range t.columns {
-				c := &t.columns[i]
-				if value, ok := t.number(s.value(&rec, c.column), c.mark); ok {
-					c.sum += value
-				}
-			}
+func (l *Layout) looksLikeData(row sampleRow) bool {
+	if row.err != nil || len(row.cells) != l.fields {
+		return false
+	}
+	if _, is := l.asRemark(row.cells); is {
+		return false
+	}
+	for column, usual := range l.looks {
+		if look := lookOf(row.cells[column]); usual > cell.Text && look != Empty && look != looks[usual] {
+			return false
 		}
 	}
 	return true
-}
-
-// addsUp asks for one column only, because others may hold averages. It allows for the rounding of floats.
-func (t *tally) addsUp() bool {
-	return slices.ContainsFunc(t.columns, func(c columnSum) bool {
-		return c.claimed != 0 && math.Abs(c.sum-c.claimed) <= 1e-9*math.Abs(c.claimed)
-	})
 }

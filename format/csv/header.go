@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 
 	"example.com/tablefs/internal/limits"
 )
@@ -13,6 +14,7 @@ type noteFunc func(format string, args ...any)
 // settle turns the best reading into a layout, and returns where in the sample the rows start.
 func (s *sniffer) settle(r *reading, note noteFunc) (*Layout, int, error) {
 	layout := &Layout{Dialect: r.Dialect, headers: newRepeatedHeaders()}
+	layout.mayBeDump = !s.options.Escape.Given && r.Escape == 0 && mayBeDump(r.Separator)
 	if len(r.rows) == 0 {
 		if s.block.overlong {
 			return nil, 0, badLine(s.block.Line, "the file starts with more blank rows than can be searched for a header; remove them").tooLarge()
@@ -31,8 +33,15 @@ func (s *sniffer) settle(r *reading, note noteFunc) (*Layout, int, error) {
 	}
 	layout.HasHeader = headerRows > 0
 	s.setColumns(layout, table[0], table[headerRows:])
+	s.head, s.headerRows = s.describe(layout, table[headerRows:]), headerRows
 	if err := checkNames(layout); err != nil {
 		return nil, 0, err
+	}
+	if headerRows > 0 && !s.options.HeaderRows.Given && layout.fields > table[0].width() {
+		if name := s.shiftedName(table[0], table[headerRows:]); name != nil {
+			return nil, 0, badLine(layout.Line, "the header has fewer names than the rows have fields, and %s seems to belong to the next column; "+
+				"put the missing separator in the header, or set header to true if none is missing", quote(name))
+		}
 	}
 	if layout.fields > len(layout.Names) || len(table[0].cells) > len(layout.Names) {
 		note("ignored a trailing separator")
@@ -68,7 +77,9 @@ func (s *sniffer) noteDialect(r *reading, note noteFunc) {
 	if r.Spaced {
 		note("dropped the space after each separator")
 	}
-	if r.Escape != 0 && !s.options.Escape.Given {
+	if r.Dump && !s.options.Escape.Given {
+		note("decoded the backslashes of a database's dump")
+	} else if r.Escape != 0 && !s.options.Escape.Given {
 		note("a backslash escapes quotes")
 	}
 	if r.first > 0 {
@@ -134,10 +145,13 @@ func (s *sniffer) isHeader(table []sampleRow, note noteFunc) (bool, error) {
 	}
 	v := s.vote(top, below)
 	switch {
-	case v.header == 0 && v.data > 0 && !s.mayBePivot(top):
+	case v.header == 0 && v.data > 0 && !s.mayBePivot(top), v.long > 0 && v.data >= v.header:
 		note("line %d is data, so there is no header", s.lineOf(top))
 		return false, nil
-	case v.header > 0 && v.header >= v.data:
+	case v.header == 0 && isRecordOfFixedWidths(top, below):
+		return false, badLine(s.lineOf(top), "the row looks like those below it, and has no separator; "+
+			"set header to false to load each line as one value, or to true if it is a header")
+	case v.header > 0 && v.header >= v.data+v.fractions:
 		return true, nil
 	case v.data == 0 && v.unsure == 0 && !recursBelow(top, below):
 		return true, nil
@@ -247,11 +261,16 @@ func countWithFields(rows []sampleRow, fields int) (n int) {
 	return n
 }
 
+const recordSeparator = "\x1e"
+
 func checkNames(layout *Layout) error {
 	if len(layout.Names) > limits.Columns {
 		return tooManyColumns(layout.Line)
 	}
 	for i, name := range layout.Names {
+		if strings.Contains(name, recordSeparator) {
+			return badLine(layout.Line, "the rows are parted by the control character 0x1E; replace it with line ends")
+		}
 		if len(name) > limits.NameBytes {
 			err := badLine(layout.Line, "the name is longer than the limit of %d bytes; shorten it, or set header or delimiter", limits.NameBytes)
 			err.Column = i + 1

@@ -58,8 +58,9 @@ func (x *indexer) indexTo(words int) {
 			for i := range batch {
 				batch[i].quote = 0
 			}
-		} else if x.dialect.Escape != 0 {
-			x.dropEscapedQuotes(batch, text)
+		}
+		if x.dialect.Dump || x.dialect.Quote != 0 && x.dialect.Escape != 0 {
+			x.dropEscaped(batch, text)
 		}
 		x.markEnds(batch)
 	}
@@ -127,8 +128,8 @@ func (x *indexer) startsAfterSpaces(position int) bool {
 	return position > 0 && text[position-1] == x.dialect.Separator
 }
 
-// dropEscapedQuotes unmarks each quote that follows an odd number of escape characters.
-func (x *indexer) dropEscapedQuotes(batch []marks, text []byte) {
+// dropEscaped unmarks each quote, and in a dump each separator and line feed, that follows an odd number of escape characters.
+func (x *indexer) dropEscaped(batch []marks, text []byte) {
 	found := x.escapes[:len(batch)]
 	classify(found, text, x.dialect.Escape, x.dialect.Separator)
 	for i := range batch {
@@ -140,6 +141,10 @@ func (x *indexer) dropEscapedQuotes(batch []marks, text []byte) {
 			escapes &^= first | first<<1
 			x.afterEscape, x.block.escaped = first>>63, true
 		}
-		batch[i].quote &^= escaped
+		m := &batch[i]
+		if m.quote &^= escaped; x.dialect.Dump {
+			x.lines += int64(bits.OnesCount64(m.lf & escaped))
+			m.separator, m.lf = m.separator&^escaped, m.lf&^escaped
+		}
 	}
 }

@@ -1,12 +1,17 @@
 package csv
 
-import "bytes"
+import (
+	"bytes"
+
+	"example.com/tablefs/format/cell"
+)
 
 // Dialect is the punctuation of a file.
 type Dialect struct {
 	Separator byte
 	Quote     byte // 0 for none
 	Escape    byte // 0 when a quote is escaped only by doubling it
+	Dump      bool // a backslash also escapes outside quotes, as in the text dumps of PostgreSQL and MySQL
 	Spaced    bool // a space after a separator is not part of the field
 }
 
@@ -24,6 +29,10 @@ type Layout struct {
 	decoded       bool // the text has been converted to UTF-8
 	bare          bool // see Bare
 	headers       repeatedHeaders
+	looks         []cell.Look // what each column mostly holds near the top
+	mayBeDump     bool        // and nothing has said whether it is
+	startsTyped   bool        // the first of several columns holds values, not words
+	named         bool        // most of those rows fill the first column
 }
 
 // Decoded reports whether the file's text is converted to UTF-8 as it is read.
@@ -43,6 +52,8 @@ type Hints struct {
 	Columns     []string // of the table that the file is for
 	Separator   byte     // that the file's name suggests, or 0
 	KeepUnnamed bool     // see ErrUnnamedColumn
+	Review      bool     // see ErrNeedsReview
+	Trailer     string   // Reader.Trailer of an earlier file
 	BlockBytes  int      // the usual size of a block
 }
 

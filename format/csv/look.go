@@ -1,6 +1,10 @@
 package csv
 
-import "example.com/tablefs/format/cell"
+import (
+	"bytes"
+
+	"example.com/tablefs/format/cell"
+)
 
 // Look is what a cell appears to hold, judged alone. It tells a header, units and totals from data.
 type Look uint8
@@ -19,13 +23,40 @@ func lookOf(text []byte) Look { return looks[cell.Classify(text)] }
 
 func isUnit(text []byte) bool { return cell.IsUnit(text) }
 
-func amount(text []byte, decimalMark byte) (float64, bool) {
-	var n cell.Number
-	if !n.Parse(trim(text)) || !n.IsFinite() {
-		return 0, false
+// describe notes what each column of the rows at the top mostly holds, and returns copies of those rows.
+func (s *sniffer) describe(layout *Layout, data []sampleRow) (head [][][]byte) {
+	var rows []sampleRow
+	named := 0
+	for _, row := range data {
+		if len(rows) < headRows && row.err == nil && len(row.cells) == layout.fields && (row.filled() > 1 || lookOf(row.cells[0]) != Word) {
+			rows = append(rows, row)
+			if head = append(head, cloneCells(row.cells)); isFilled(row.cells[0]) {
+				named++
+			}
+		}
 	}
-	if decimalMark == cell.Marks[1] && n.Valid[1] {
-		return n.Values[1].Float(n.Negative)
+	layout.named, layout.looks = 2*named > len(rows), make([]cell.Look, len(layout.Names))
+	for column := range layout.looks {
+		switch p := s.profile(rows, column); {
+		case p.values+p.looks[Word] == 0:
+		case p.values <= p.looks[Word]:
+			layout.looks[column] = cell.Text
+		case 2*p.looks[Number] > p.values:
+			layout.looks[column] = cell.Numeric
+		case 2*p.looks[Date] > p.values:
+			layout.looks[column] = cell.Date
+		default:
+			layout.looks[column] = cell.Boolean
+		}
 	}
-	return n.Value().Float(n.Negative)
+	layout.startsTyped = len(layout.looks) > 1 && layout.looks[0] > cell.Text
+	return head
+}
+
+func cloneCells(cells [][]byte) [][]byte {
+	text, clones := bytes.Join(cells, nil), make([][]byte, len(cells))
+	for i, original := range cells {
+		clones[i], text = text[:len(original)], text[len(original):]
+	}
+	return clones
 }

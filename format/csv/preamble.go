@@ -79,7 +79,7 @@ func (r *reading) isSpaced() bool {
 // locate finds where the table starts. Rows are skipped as titles only on
 // evidence; otherwise the first row is the top, and any misfit below it is a bad record.
 func (s *sniffer) locate(dialect Dialect) *reading {
-	r := &reading{Dialect: dialect, rows: s.parse(dialect)}
+	r := &reading{Dialect: dialect, rows: withoutLegend(s.parse(dialect))}
 	if len(r.rows) == 0 {
 		return r
 	}

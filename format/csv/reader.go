@@ -1,7 +1,9 @@
 package csv
 
 import (
+	"fmt"
 	"io"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -21,6 +23,8 @@ type Reader struct {
 	Layout *Layout
 	// Notes says what was inferred or skipped. It is complete once Next has returned io.EOF.
 	Notes []string
+	// Trailer outlines the rows that skip_footer left out, if any. It too is complete at the end.
+	Trailer string
 	// Most, if not 0, is a bound on the size of the text. It saves memory for a small file.
 	Most int64
 
@@ -33,6 +37,13 @@ type Reader struct {
 	line    int64  // of the next block
 	held    int    // bytes that the last block left for the next
 	done    bool
+
+	head       [][][]byte // the first rows
+	headerRows int
+	reviewed   bool
+	omitted    []int64 // the offsets of the records that the review left out
+	refusal    *Error  // of the row at refusedAt, which the review could not judge
+	refusedAt  int64
 }
 
 // Open reads the start of a file and works out its layout. Each call of open
@@ -49,7 +60,31 @@ func Open(open func() io.Reader, options Options, hints Hints) (*Reader, error) 
 	r.Layout.decoded = text.decoded
 	r.body = Extent{Offset: text.offset, Line: r.line}
 	r.done = len(r.Layout.Names) == 0
-	return r, nil
+	if hints.Review && !r.done {
+		if err = r.reviewAll(r.text); err == nil {
+			r.text, err = r.reopen()
+		}
+	}
+	return r, err
+}
+
+// reopen returns the text from the first row on.
+func (r *Reader) reopen() (*stream, error) {
+	text, err := newStream(r.open(), r.options.Encoding)
+	if err == nil {
+		err = text.skipTo(r.body.Offset)
+	}
+	return text, err
+}
+
+func (r *Reader) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// mark tells a block what the review, if there was one, left out of it.
+func (r *Reader) mark(b *Block) {
+	first, _ := slices.BinarySearch(r.omitted, b.Offset)
+	b.omitted, b.reviewed = r.omitted[first:], r.reviewed || r.Layout.bare || len(r.Layout.Names) == 1
 }
 
 // Done reports whether the last block has been read.
@@ -81,6 +116,10 @@ func (r *Reader) Next(b *Block) error {
 		r.line += r.indexer.lines - countLines(rest)
 		r.held = len(rest)
 	}
+	if err == nil && r.refusal != nil && r.refusedAt < b.Offset+int64(cut) {
+		cut, err = int(max(r.refusedAt-b.Offset, 0)), r.refusal
+	}
+	r.mark(b)
 	r.done = r.done || err != nil
 	b.text, b.Length = b.text[:cut], cut
 	return err
@@ -119,10 +158,7 @@ func Room(size, filled int, most int64) int {
 // cut returns where to end a block that is not the last. It leaves enough rows
 // for the next that the last block is sure to hold the whole footer.
 func (r *Reader) cut(b *Block, largest bool) (int, error) {
-	keep := footerRows
-	if r.options.SkipFooter.Given {
-		keep = r.options.SkipFooter.Value
-	}
+	keep := r.options.SkipFooter.Value + tailRows
 	whole := len(b.text)
 	if b.text[whole-1] == '\r' {
 		whole-- // its LF may be yet to come
@@ -135,11 +171,11 @@ func (r *Reader) cut(b *Block, largest bool) (int, error) {
 	case whole == 0:
 		b.overlong, r.done = true, true
 		return len(b.text), nil
-	case r.options.SkipFooter.Given:
+	case r.rowsBefore(b, whole, r.options.SkipFooter.Value) == 0:
 		return 0, badLine(b.Line, "the rows that skip_footer covers are longer than the limit of %s; remove them from the file",
 			humanize.IBytes(limits.RowBytes)).tooLarge()
 	}
-	if last := r.rowsBefore(b, whole, 1); last > 0 {
+	if last := r.rowsBefore(b, whole, max(r.options.SkipFooter.Value, 1)); last > 0 {
 		return last, nil
 	}
 	return whole, nil
@@ -165,7 +201,7 @@ type Replay struct {
 // Replay opens the file again.
 func (r *Reader) Replay() (*Replay, error) {
 	text, err := newStream(r.open(), r.options.Encoding)
-	return &Replay{Reader{Layout: r.Layout, text: text}}, err
+	return &Replay{Reader{Layout: r.Layout, text: text, reviewed: true, omitted: r.omitted}}, err
 }
 
 // Read fills a block as Next did. Extents must come in the order of the file.
@@ -175,6 +211,7 @@ func (p *Replay) Read(b *Block, extent Extent) error {
 		return err
 	}
 	b.Extent = extent
+	r.mark(b)
 	if _, err := r.fill(b, r.text, extent.Length); err != nil {
 		return err
 	}

@@ -24,16 +24,25 @@ type outcome struct {
 	badLine int64
 }
 
-func readAll(text string, options Options, blockBytes, pageRows int) (out outcome, err error) {
+func readAll(text string, options Options, blockBytes, pageRows int) (outcome, error) {
+	out, err := readOnce(text, options, Hints{BlockBytes: blockBytes}, pageRows)
+	if errors.Is(err, ErrNeedsReview) {
+		return readOnce(text, options, Hints{BlockBytes: blockBytes, Review: true}, pageRows)
+	}
+	return out, err
+}
+
+func readOnce(text string, options Options, hints Hints, pageRows int) (out outcome, err error) {
 	defer func() {
 		if bad, ok := errors.AsType[*Error](err); ok {
 			out.badLine = bad.Line
 		}
 	}()
-	r, err := Open(func() io.Reader { return strings.NewReader(text) }, options, Hints{BlockBytes: blockBytes})
+	r, err := Open(func() io.Reader { return strings.NewReader(text) }, options, hints)
 	if err != nil {
 		return out, err
 	}
+	r.reviewed = r.reviewed || options.SkipFooter == Given(0) // the model knows only the syntax
 	var block Block
 	for !r.Done() {
 		readErr := r.Next(&block)
@@ -210,7 +219,7 @@ func TestReadsWhatTheStandardLibraryWrites(t *testing.T) {
 		if err := w.WriteAll(slices.Insert(slices.Clone(rows), 0, []string{"id", "b", "c", "d", "e"}[:columns])); err != nil {
 			t.Fatal(err)
 		}
-		got, err := readAll(file.String(), Options{}, rapid.IntRange(1, 300).Draw(t, "block"), 4)
+		got, err := readAll(file.String(), Options{Escape: Given[byte](0)}, rapid.IntRange(1, 300).Draw(t, "block"), 4)
 		if err != nil || !reflect.DeepEqual(got.rows, rows) {
 			t.Fatalf("%q gave %q, %v", file.String(), got.rows, err)
 		}
@@ -273,7 +282,7 @@ func BenchmarkScan(b *testing.B) {
 	var cells vector.Vector
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		r, err := Open(func() io.Reader { return strings.NewReader(text) }, Options{}, Hints{BlockBytes: 8<<20})
+		r, err := Open(func() io.Reader { return strings.NewReader(text) }, Options{}, Hints{BlockBytes: 8 << 20})
 		for err == nil && !r.Done() {
 			err = r.Next(&block)
 			scanner.Reset(&block, r.Layout)

@@ -116,6 +116,9 @@ func (r *records) content(rec *record, field int) (start, end int, quoted bool) 
 // appendValue appends the value of a field.
 func (r *records) appendValue(dst []byte, rec *record, field int) []byte {
 	start, end, quoted := r.content(rec, field)
+	if !quoted && r.Dump {
+		return r.appendDecoded(dst, r.block.text[start:end])
+	}
 	if !quoted {
 		return append(dst, r.block.text[start:end]...)
 	}
@@ -126,8 +129,8 @@ func (r *records) appendValue(dst []byte, rec *record, field int) []byte {
 func (r *records) value(rec *record, field int) []byte {
 	start, end, quoted := r.content(rec, field)
 	content := r.block.text[start:end]
-	if quoted && r.block.escaped && r.hasEscape(content) {
-		return r.appendUnescaped(nil, content)
+	if (quoted || r.Dump) && r.block.escaped && r.hasEscape(content) {
+		return r.appendValue(nil, rec, field)
 	}
 	return content
 }

@@ -1,6 +1,10 @@
 package csv
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"example.com/tablefs/format/csv/totals"
+)
 
 // takeRegular adds rows, up to maxRows in all, for as long as their field ends
 // have been found and they need no examining. It assumes that each has the right
@@ -12,7 +16,11 @@ func (s *Scanner) takeRegular(maxRows int) {
 	if fields > len(layout.Names) || fields > maxFields {
 		return
 	}
-	start, first, end, limit := s.start, s.nextEnd, -1, min(s.nextSuspect, len(text)-1)
+	lone := -1
+	if layout.startsTyped {
+		lone = fields - 1
+	}
+	start, first, end, limit := s.start, s.nextEnd, -1, min(s.nextSuspect, s.nextOmitted()-1, len(text)-1)
 	for ; len(rows) < maxRows && first+fields <= len(ends); first += fields {
 		last, from, to := int(ends[first+fields-1]), start, int(ends[first])
 		if last > limit || b.recordEnds[last/wordBytes]>>(uint(last)%wordBytes)&1 == 0 {
@@ -24,7 +32,8 @@ func (s *Scanner) takeRegular(maxRows int) {
 			}
 			from, to = from+1, to-1
 		}
-		if from >= to || layout.headers.mayBeName(text[from:to]) {
+		// This is isOdd, which is too large to be inlined.
+		if from >= to || layout.headers.mayBeName(text[from:to]) || totals.MayBeLabel(text[from:to]) || last-int(ends[first]) == lone {
 			break
 		}
 		rows = append(rows, row{uint32(start), uint32(first)})

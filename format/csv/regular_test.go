@@ -17,7 +17,7 @@ func TestRegularRowsAreThoseFoundOneByOne(t *testing.T) {
 		end := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "line end")
 		body := strings.Join(rapid.SliceOfN(rapid.SampledFrom(lines), 0, 200).Draw(t, "lines"), end)
 		file := "a,b" + end + strings.Repeat("1,2"+end, 300) + body + strings.Repeat(end+"1,2", 30)
-		reader, err := Open(func() io.Reader { return strings.NewReader(file) }, Options{}, Hints{BlockBytes: 1<<20})
+		reader, err := Open(func() io.Reader { return strings.NewReader(file) }, Options{}, Hints{BlockBytes: 1 << 20})
 		var block Block
 		if err == nil {
 			err = reader.Next(&block)

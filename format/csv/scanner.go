@@ -1,11 +1,12 @@
 package csv
 
 import (
-	"slices"
+	"bytes"
+	"math"
 
+	"example.com/tablefs/format/cell"
+	"example.com/tablefs/format/csv/totals"
 	"example.com/tablefs/format/kernel"
-	"example.com/tablefs/format/types"
-	"example.com/tablefs/format/vector"
 )
 
 // Skipped counts the records that were not rows.
@@ -35,6 +36,8 @@ type Scanner struct {
 
 	checker
 	layout    *Layout
+	formulas  bool    // some cell may be one
+	omitted   []int64 // that are still ahead
 	rows      []row
 	unescaped []byte
 	quoting   []kernel.Quoting
@@ -47,6 +50,15 @@ type row struct{ start, first uint32 }
 func (s *Scanner) Reset(b *Block, layout *Layout) {
 	s.reset(b, layout.Dialect)
 	s.layout, s.Skipped, s.rows = layout, Skipped{}, s.rows[:0]
+	s.omitted, s.formulas = b.omitted, b.quoted && bytes.Contains(b.text, []byte(`="`))
+}
+
+// nextOmitted returns where the next record starts that the review left out.
+func (s *Scanner) nextOmitted() int {
+	if len(s.omitted) == 0 {
+		return math.MaxInt
+	}
+	return int(min(s.omitted[0]-s.block.Offset, math.MaxInt32))
 }
 
 // NextPage moves on to the next maxRows rows and returns their number, which is
@@ -56,12 +68,17 @@ func (s *Scanner) NextPage(maxRows int) (int, error) {
 	s.forget()
 	s.rows = s.rows[:0]
 	layout := s.layout
+	if layout.mayBeDump && s.start == 0 {
+		if err := s.checkNotDump(); err != nil {
+			return 0, err
+		}
+	}
 	var rec record
 	for len(s.rows) < maxRows {
 		if !s.next(&rec) {
 			return len(s.rows), s.named(s.checkRest())
 		}
-		if rec.fields != layout.fields || s.isSuspect(&rec) || s.mayNotBeData(&rec) {
+		if rec.fields != layout.fields || s.isSuspect(&rec) || s.mayNotBeData(&rec) || rec.start == s.nextOmitted() {
 			if keep, err := s.examine(&rec); err != nil {
 				return len(s.rows), err
 			} else if !keep {
@@ -78,16 +95,39 @@ func (s *Scanner) NextPage(maxRows int) (int, error) {
 func (s *Scanner) mayNotBeData(rec *record) bool {
 	start, end, _ := s.content(rec, 0)
 	layout := s.layout
-	return start == end || layout.fields > len(layout.Names) || layout.headers.mayBeName(s.block.text[start:end])
+	return start == end || layout.fields > len(layout.Names) || s.isOdd(s.block.text[start:end], rec.end-int(s.ends[rec.first]))
+}
+
+// isOdd is given a row's first cell, and the length of the rest.
+func (s *Scanner) isOdd(first []byte, rest int) bool {
+	return s.layout.headers.mayBeName(first) || totals.MayBeLabel(first) || rest == s.layout.fields-1 && s.layout.startsTyped
+}
+
+// needsReview reports whether a record may be a summary or a remark. Those at the ends of a file are also found by the Reader.
+func (s *Scanner) needsReview(rec *record) bool {
+	if s.block.reviewed {
+		return false
+	}
+	first, layout := s.value(rec, 0), s.layout
+	if rec.fields == layout.fields && (!layout.startsTyped || rec.end-int(s.ends[rec.first]) > rec.fields-1) {
+		return totals.MayBeLabel(first) && totals.IsLabel(first)
+	}
+	return cell.Classify(first) == cell.Text
 }
 
 // examine reports whether a record is a row to keep.
 func (s *Scanner) examine(rec *record) (keep bool, err error) {
 	layout := s.layout
+	var fault *Error
 	if s.isSuspect(rec) {
-		if err := s.check(rec); err != nil {
-			return false, s.named(err)
-		}
+		fault = s.check(rec)
+	}
+	if rec.start == s.nextOmitted() {
+		s.omitted = s.omitted[1:]
+		return false, nil
+	}
+	if fault != nil {
+		return false, s.named(fault)
 	}
 	if layout.skips(s.block.text[rec.start:rec.end]) {
 		s.Skipped.Blank++
@@ -99,6 +139,9 @@ func (s *Scanner) examine(rec *record) (keep bool, err error) {
 		return false, nil
 	case otherOrder:
 		return false, badLine(s.block.lineAt(rec.start), "the header is repeated with its columns in another order; split the file here")
+	}
+	if s.needsReview(rec) {
+		return false, ErrNeedsReview
 	}
 	if rec.fields != layout.fields {
 		return false, s.wrongFieldCount(rec)
@@ -148,103 +191,3 @@ func (s *Scanner) Line(row, column int) int64 {
 }
 
 func (r row) record() record { return record{start: int(r.start), first: int(r.first)} }
-
-// Column makes dst hold one column of the page as text, with empty cells null.
-// The text is valid until the next call, and has padding after it.
-func (s *Scanner) Column(column int, dst *vector.Vector) {
-	dst.Reset(types.Of(types.String), len(s.rows))
-	text := s.block.text
-	dst.Data = text[:len(text)+padding]
-	var anyEmpty, anyQuoted bool
-	if s.Spaced || len(s.block.afterQuotes) > 0 {
-		anyEmpty, anyQuoted = s.paddedSpans(column, dst.Spans)
-	} else {
-		anyEmpty = s.rawSpans(column, dst.Spans)
-		if s.block.quoted {
-			if anyQuoted = startsWithQuote(dst.Spans, text, s.Quote); anyQuoted {
-				anyEmpty = stripQuotes(dst.Spans, text, s.Quote)
-			}
-		}
-	}
-	if anyQuoted && s.block.escaped {
-		s.unescape(column, dst)
-	}
-	if anyEmpty {
-		kernel.NullEmpties(dst)
-	}
-}
-
-func (s *Scanner) rawSpans(column int, spans []vector.Span) (anyEmpty bool) {
-	rows, ends := s.rows[:len(spans)], s.ends
-	var underflow uint32 // gains its top bit from a length of 0
-	if column == 0 {
-		for i, row := range rows {
-			end := ends[row.first]
-			spans[i] = vector.Span{Start: row.start, End: end}
-			underflow |= end - row.start - 1
-		}
-		return underflow>>31 != 0
-	}
-	if n, fields := len(rows), s.layout.fields; n > 0 && int(rows[n-1].first) == (n-1)*fields {
-		return between(spans, ends[column-1:], fields) // no record was skipped
-	}
-	for i, row := range rows {
-		at := int(row.first) + column - 1
-		end, start := ends[at+1], ends[at]+1
-		spans[i] = vector.Span{Start: start, End: end}
-		underflow |= end - start - 1
-	}
-	return underflow>>31 != 0
-}
-
-func startsWithQuote(spans []vector.Span, text []byte, quote byte) bool {
-	for _, span := range spans {
-		if text[span.Start] == quote {
-			return true
-		}
-	}
-	return false
-}
-
-// stripQuotes has no branch on the data, since quoted and bare cells often alternate at random.
-func stripQuotes(spans []vector.Span, text []byte, quote byte) (anyEmpty bool) {
-	var underflow uint32
-	for i, span := range spans {
-		quoted := (uint32(text[span.Start]^quote) - 1) >> 31
-		start, end := span.Start+quoted, span.End-quoted
-		spans[i] = vector.Span{Start: start, End: end}
-		underflow |= end - start - 1
-	}
-	return underflow>>31 != 0
-}
-
-func (s *Scanner) paddedSpans(column int, spans []vector.Span) (anyEmpty, anyQuoted bool) {
-	for i, row := range s.rows {
-		rec := row.record()
-		start, end, quoted := s.content(&rec, column)
-		spans[i] = vector.Span{Start: uint32(start), End: uint32(end)}
-		anyEmpty, anyQuoted = anyEmpty || start == end, anyQuoted || quoted
-	}
-	return anyEmpty, anyQuoted
-}
-
-// unescape moves the column to a buffer of its own if any of its cells holds an escape.
-func (s *Scanner) unescape(column int, dst *vector.Vector) {
-	if !s.holds(dst, s.Quote) && (s.Escape == 0 || !s.holds(dst, s.Escape)) {
-		return
-	}
-	text := s.unescaped[:0]
-	for i, row := range s.rows {
-		rec, start := row.record(), len(text)
-		text = s.appendValue(text, &rec, column)
-		dst.Spans[i] = vector.Span{Start: uint32(start), End: uint32(len(text))}
-	}
-	s.unescaped = append(text, make([]byte, padding)...)
-	dst.Data = s.unescaped
-}
-
-func (s *Scanner) holds(cells *vector.Vector, c byte) bool {
-	s.quoting = vector.Resize(s.quoting, cells.Len())
-	kernel.ClassifyQuoting(s.quoting, cells.Spans, cells.Data, s.Separator, c)
-	return slices.Contains(s.quoting, kernel.Escaped)
-}

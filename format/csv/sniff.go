@@ -8,9 +8,9 @@ import (
 )
 
 // separators are those that are recognised, the least likely to occur in text first.
-const separators = "\t;|,"
+const separators = "\x01\x1f\t;|,"
 
-var separatorNames = map[byte]string{'\t': "tab", ';': "semicolon", '|': "pipe", ',': "comma"}
+var separatorNames = map[byte]string{'\t': "tab", ';': "semicolon", '|': "pipe", ',': "comma", 0x01: "0x01", 0x1f: "0x1F"}
 
 // separatorLine is the first line that tells Excel the separator. Excel may have padded it.
 var separatorLine = regexp.MustCompile(`^(?i:"?sep=([^\r\n])"?)[,;\t| ]*(?:\r\n|\r|\n|$)`)
@@ -21,6 +21,10 @@ type sniffer struct {
 	options Options
 	hints   Hints
 	columns map[string]bool // the folded names of hints.Columns
+
+	// What settle found, besides the layout.
+	head       [][][]byte
+	headerRows int
 }
 
 // readLayout sets the layout, and leaves the text at the first row.
@@ -47,7 +51,7 @@ func (r *Reader) readLayout() error {
 		return err
 	}
 	bodyStart = min(bodyStart, s.length)
-	r.Layout, r.line = layout, s.block.lineAt(bodyStart)
+	r.Layout, r.line, r.head, r.headerRows = layout, s.block.lineAt(bodyStart), s.head, s.headerRows
 	r.text.unread(s.block.text[bodyStart:s.length])
 	return nil
 }
@@ -155,6 +159,7 @@ func (s *sniffer) compare(a, b *reading) int {
 		cmp.Compare(a.top().start, b.top().start),
 		cmp.Compare(b.fitting(), a.fitting()),
 		prefer(func(r *reading) bool { return r.Separator == s.hints.Separator }),
+		prefer(func(r *reading) bool { return r.Separator < '\t' || r.Separator == 0x1f }),
 		prefer(func(r *reading) bool { return r.Separator == '\t' }),
 		prefer(func(r *reading) bool { return !s.leavesSeparators(r, a.Separator, b.Separator) }),
 		prefer(func(r *reading) bool { return !r.Spaced }),
@@ -178,6 +183,11 @@ func (s *sniffer) leavesSeparators(r *reading, a, b byte) bool {
 // read reads the sample with one separator, and works out the rest of the dialect.
 func (s *sniffer) read(separator byte) *reading {
 	dialect := s.options.dialect(separator)
+	if !s.options.Escape.Given && mayBeDump(separator) {
+		if signs := findDumpSigns(s.block.text, separator); signs.null >= 0 && !signs.stray {
+			dialect.Escape, dialect.Dump, dialect.Quote = '\\', true, s.options.Quote.Value
+		}
+	}
 	best := s.locate(dialect)
 	if separator != ' ' && bytes.Contains(s.block.text, []byte{separator, ' '}) && best.mayBeSpaced() {
 		dialect.Spaced = true
@@ -186,7 +196,7 @@ func (s *sniffer) read(separator byte) *reading {
 		}
 	}
 	dialect = best.Dialect
-	if !s.options.Escape.Given && separator != '\\' && best.malformed() && bytes.Contains(s.block.text, []byte{'\\', dialect.Quote}) {
+	if !s.options.Escape.Given && !dialect.Dump && separator != '\\' && best.malformed() && bytes.Contains(s.block.text, []byte{'\\', dialect.Quote}) {
 		dialect.Escape = '\\'
 		if escaped := s.locate(dialect); !escaped.malformed() && escaped.fitting() == 1 {
 			best = escaped

@@ -11,8 +11,9 @@ const votingRows = 30
 
 // votes counts the columns that mark a row as a header, and those that mark it as data.
 type votes struct {
-	header, data int
-	unsure       int // numbers that could be labels: a lone year, or 0, 1, 2
+	header, data    int
+	unsure          int // numbers that could be labels: a lone year, or 0, 1, 2
+	long, fractions int // of the data: numbers that nobody names a column with, and that few do
 }
 
 // profile is what the cells of one column look like.
@@ -73,6 +74,7 @@ func (s *sniffer) vote(row sampleRow, below []sampleRow) (v votes) {
 			years = append(years, year)
 		default:
 			v.data++
+			v.weigh(bytes.TrimSpace(cell), look)
 			if n, err := strconv.Atoi(string(bytes.TrimSpace(cell))); err == nil {
 				numbers = append(numbers, n)
 			}
@@ -88,6 +90,33 @@ func (s *sniffer) vote(row sampleRow, below []sampleRow) (v votes) {
 		v.data, v.unsure = 0, len(numbers)
 	}
 	return v
+}
+
+func (v *votes) weigh(cell []byte, look Look) {
+	const longestName = len("1710498615000") // a time in milliseconds
+	if look == Number && len(cell) > longestName {
+		v.long++
+	} else if look == Number && bytes.ContainsAny(cell, ".,") {
+		v.fractions++
+	}
+}
+
+// isRecordOfFixedWidths reports whether the top of a lone column has digits in the same places as the rows below.
+func isRecordOfFixedWidths(top sampleRow, below []sampleRow) bool {
+	const leastDigits = 3
+	if len(top.cells) != 1 || len(below) == 0 {
+		return false
+	}
+	shared := 0
+	for at, c := range top.cells[0] {
+		hasDigit := func(row sampleRow) bool {
+			return len(row.cells) > 0 && at < len(row.cells[0]) && row.cells[0][at]-'0' <= 9
+		}
+		if c-'0' <= 9 && hasDigit(below[0]) && hasDigit(below[len(below)/2]) {
+			shared++
+		}
+	}
+	return shared >= leastDigits
 }
 
 func isMonotonic(numbers []int) bool {

@@ -12,6 +12,8 @@ import (
 type Settled struct {
 	Marks  Memory `json:"marks,omitzero"`  // whose scopes are the files' separators
 	Orders Memory `json:"orders,omitzero"` // whose scopes are the dates' separators
+	// Trailer outlines what skip_footer last left out. The loader keeps it.
+	Trailer string `json:"trailer,omitempty"`
 }
 
 // Memory lists, for each side of a choice, the scopes in which files have been on that side.

@@ -248,7 +248,7 @@ func TestAnotherColumnSettlesAmbiguity(t *testing.T) {
 	if got, want := slices.Concat(result.values...), []string{"1250", "0.5", "2021-04-06", "2021-06-25"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if want := (Settled{Memory{Proved: [2]string{"", ";"}}, Memory{Proved: [2]string{"", "/"}}}); result.Settled != want {
+	if want := (Settled{Marks: Memory{Proved: [2]string{"", ";"}}, Orders: Memory{Proved: [2]string{"", "/"}}}); result.Settled != want {
 		t.Errorf("settled %v, want %v", result.Settled, want)
 	}
 	if want := []string{"a, b: decimal comma", "c, d: dates read as mdy"}; !slices.Equal(result.Notes, want) {

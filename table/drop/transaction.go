@@ -66,7 +66,7 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 	}
 	request := loader.Request{
 		Budget: t.base.Budget(), Options: t.settings.reading, Settled: t.settled,
-		Schema: requiringKey(t.base), NextID: t.base.NextColumnID(),
+		Table: t.to.Table.Name(), Schema: requiringKey(t.base), NextID: t.base.NextColumnID(),
 		EmptyTable: t.base.Rows() == 0 && len(t.base.Segments()) == 0, // deleted rows keep their types
 	}
 	request.Options.Format.PageRows, request.Options.BlockBytes = t.to.Intake.PageRows, t.to.Intake.BlockBytes

@@ -1,0 +1,70 @@
+package totals
+
+import (
+	"math"
+	"slices"
+
+	"example.com/tablefs/format/cell"
+)
+
+// Edges reports whether the first and the last rows of a longer file give reason to read all of it for
+// summaries. One that has subtotals starts or ends with one, so this spares nearly every clean file.
+func Edges(looks []cell.Look, named bool, head, tail [][][]byte, lines int64) bool {
+	rows := slices.Concat(head, tail)
+	if len(rows) < 2 {
+		return false
+	}
+	f := NewFinder(looks, named)
+	extremes := make([]extreme, len(f.numeric))
+	for i, cells := range rows {
+		if f.Add(cells, nil, 0, 0); i > 0 && i < len(rows)-1 {
+			for column, a := range f.last.amounts {
+				extremes[column].add(a)
+			}
+		}
+	}
+	f.keepLast(true)
+	f.matchAll(func(c *candidate) bool { return !c.marked() })
+	for i := range f.candidates {
+		c := &f.candidates[i]
+		if c.label >= partial || c.label == statistic && f.atEdge(i) || c.match.odds >= besideASign || f.atEdge(i) && (c.stranger || c.nameless && f.sparse(c)) {
+			return true
+		}
+		for column := 0; column < len(extremes) && (i == 0 || i == len(f.candidates)-1); column++ {
+			if extremes[column].mayTotal(c.amounts[column], float64(lines)/float64(len(rows))) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// extreme describes a sample of one column.
+type extreme struct {
+	sum, greatest [2]float64 // of the magnitudes
+	signs         [2]bool
+}
+
+func (x *extreme) add(a amount) {
+	for side, value := range a.value {
+		x.sum[side], x.greatest[side] = x.sum[side]+math.Abs(value), max(x.greatest[side], math.Abs(value))
+	}
+	x.signs[0], x.signs[1] = x.signs[0] || a.value[0] < 0, x.signs[1] || a.value[0] > 0
+}
+
+// mayTotal reports whether a number is large enough to be the sum of a file that is so many times the sample.
+func (x *extreme) mayTotal(a amount, times float64) bool {
+	const shortFile, mostSkew = 12, 20
+	for side, value := range a.value {
+		least := x.sum[side] * max(1, times/mostSkew)
+		if x.signs[0] && x.signs[1] { // the rows cancel out, so the sum may be as small as any of them
+			if least = x.greatest[side] * max(1, math.Sqrt(times)/mostSkew); times < shortFile {
+				return a.digits > 0
+			}
+		}
+		if least > 0 && math.Abs(value) > least {
+			return true
+		}
+	}
+	return false
+}

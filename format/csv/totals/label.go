@@ -1,0 +1,105 @@
+package totals
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// label is what a row's words say of it.
+type label uint8
+
+const (
+	unlabelled label = iota
+	statistic        // Average, Max: as often a grade or a name
+	partial          // North Total, but also Total Recall
+	bare             // Total, Grand total
+)
+
+var (
+	totalWords = setOf(`total totals totale totales totali totais totaal totalt totalen totaux subtotal subtotals subtotaal subtotale
+		grandtotal eindtotaal totalsumma sum summe summen summa suma somme somma soma gesamt gesamtsumme gesamtergebnis gesamtbetrag
+		insgesamt zusammen endsumme zwischensumme delsumma ialt samlet razem ogółem łącznie celkem celkom spolu součet yhteensä kokku
+		kopā viso összesen ukupno skupaj toplam jumlah tổng σύνολο итого итог всего разом всього усього общо укупно المجموع الإجمالي
+		รวม 合計 合计 総計 總計 总计 小計 小计 総合計 計 합계 총계 소계`)
+	qualifiers = setOf(`grand sub net overall report page general général geral generale sous genel общий i iš`)
+	// These start the name of a whole, as in All regions.
+	wholeWords     = setOf(`all overall alle tous toutes todos todas tutti`)
+	meanWords      = setOf(`average avg mean mittelwert durchschnitt moyenne promedio media média gemiddelde среднее 平均`)
+	statisticWords = setOf(`median min max minimum maximum count anzahl`)
+)
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+func labelOf(cell []byte) label {
+	const longest = 80
+	if len(cell) > longest {
+		return unlabelled
+	}
+	var buf [2 * longest]byte
+	lower := buf[:0]
+	for _, r := range string(cell) {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			r = ' '
+		}
+		lower = utf8.AppendRune(lower, unicode.ToLower(r))
+	}
+	var totals, others int
+	var first []byte
+	for word := range bytes.FieldsSeq(lower) {
+		if first == nil {
+			first = word
+		}
+		if totalWords[string(word)] {
+			totals++
+		} else if !qualifiers[string(word)] {
+			others++
+		}
+	}
+	switch {
+	case totals > 0 && others == 0:
+		return bare
+	case totals > 0, wholeWords[string(first)], bytes.ContainsAny(lower, "計计"):
+		return partial
+	case (meanWords[string(first)] || statisticWords[string(first)]) && others == 1:
+		return statistic
+	}
+	return unlabelled
+}
+
+// labelStarts has a bit for the first four bytes of each bare label.
+var labelStarts = func() (set [256]uint64) {
+	for _, words := range []map[string]bool{totalWords, {"grand": true, "sub-": true, "sub ": true}} {
+		for word := range words {
+			if len(word) >= 4 {
+				slot := slotOf([]byte(word))
+				set[slot/64] |= 1 << (slot % 64)
+			}
+		}
+	}
+	return set
+}()
+
+func slotOf(text []byte) uint32 {
+	return (binary.LittleEndian.Uint32(text) | 0x20202020) * 0x9E3779B1 >> 18
+}
+
+// MayBeLabel turns away nearly every cell that IsLabel would, quickly enough to be asked of each row.
+func MayBeLabel(cell []byte) bool {
+	if len(cell) < 4 {
+		return false
+	}
+	slot := slotOf(cell)
+	return labelStarts[slot/64]>>(slot%64)&1 != 0
+}
+
+// IsLabel reports whether a cell says nothing but that its row is a total.
+func IsLabel(cell []byte) bool { return labelOf(cell) == bare }
