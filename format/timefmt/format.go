@@ -126,7 +126,7 @@ func DateFormat(value string) (f *Format, err error) {
 		f, err = Strftime(pattern)
 	}
 	if err != nil {
-		return nil, fault.Invalid.Errorf("date_format cannot be %q: %v", value, err)
+		return nil, fault.Invalid.Errorf("date_format %q has an unknown field: %v", value, err)
 	}
 	if !slices.Contains(f.has[yearField:], true) || f.has[minuteField] && !f.HasClock() {
 		return nil, fault.Invalid.Errorf("date_format cannot be %q; write it as in %%d.%%m.%%Y or dd.MM.yyyy, where %%M and mm are minutes", value)
@@ -153,7 +153,7 @@ func fromLetters(text string) (string, error) {
 		case known:
 			pattern.WriteString(directive)
 		default:
-			return "", fmt.Errorf("%s is an unknown field; write the likes of dd.MM.yyyy HH:mm, with other letters in single quotes", run)
+			return "", fmt.Errorf("%s is not supported; write the likes of dd.MM.yyyy HH:mm, with other letters in single quotes", run)
 		}
 		text = text[len(run):]
 	}

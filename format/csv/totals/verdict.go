@@ -37,7 +37,7 @@ func (f *Finder) Finish() (v Verdict) {
 	f.matchAll(func(c *candidate) bool { return !c.marked() })
 	f.decide()
 	for round, more := 1, true; round < rounds && more; round++ {
-		f.matchAll(func(c *candidate) bool { return !c.summary })
+		f.matchAll(func(c *candidate) bool { return !c.summary && c.label != bare })
 		more = f.decide()
 	}
 	for i := range f.candidates {
