@@ -38,7 +38,7 @@ func (s *Snapshot) Sample(column types.Column) (_ *sqlfilter.TextSample, err err
 	if sample := slot.Get(); sample != nil {
 		return sample, nil
 	}
-	p := sampler{snapshot: s.samples.of, column: column, seen: map[string]bool{}}
+	p := sampler{snapshot: s.samples.of, column: column, sample: new(sqlfilter.TextSample), seen: map[string]bool{}}
 	if err := p.table(); err != nil {
 		return nil, err
 	}
@@ -48,15 +48,14 @@ func (s *Snapshot) Sample(column types.Column) (_ *sqlfilter.TextSample, err err
 	for _, value := range p.sample.Values {
 		size += overhead + len(value)
 	}
-	sample := p.sample
-	return slot.Put(s.budget.Cache(), &sample, int64(size)), nil
+	return slot.Put(s.budget.Cache(), p.sample, int64(size)), nil
 }
 
 // sampler takes one sample.
 type sampler struct {
 	snapshot *Snapshot
 	column   types.Column
-	sample   sqlfilter.TextSample
+	sample   *sqlfilter.TextSample
 	seen     map[string]bool
 	reads    int
 

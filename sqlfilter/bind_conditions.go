@@ -51,12 +51,12 @@ func (b *binder) compare(written syntax.Node, left Expr, op syntax.Op, n syntax.
 			return nil, err
 		}
 	}
-	return b.clock.compare(op, unmarked(left), unmarked(right))
+	return b.clock.compare(op, Unmarked(left), Unmarked(right))
 }
 
 func newIs(operand Expr, value types.Value) (Expr, error) {
 	if value.Null {
-		return newMembership(unmarked(operand), Set{Type: operand.Type(), Null: true}, true, "IS NULL"), nil
+		return newMembership(Unmarked(operand), Set{Type: operand.Type(), Null: true}, true, "IS NULL"), nil
 	}
 	operand, err := asCondition(operand)
 	if err != nil {
@@ -72,7 +72,7 @@ func pointSet(t types.Type, v types.Value) Set {
 // setFor returns the set of a comparison between the operand and a constant.
 func setFor(operand, comparison Expr) (*membership, bool) {
 	m, ok := comparison.(*membership)
-	return m, ok && m.operands[0] == unmarked(operand)
+	return m, ok && m.operands[0] == Unmarked(operand)
 }
 
 // in tests all the constants of a list at once, and the other items in turn.
@@ -97,7 +97,7 @@ func (b *binder) in(operand Expr, n *syntax.In) (Expr, error) {
 		}
 	}
 	if len(sets) > 0 {
-		listed := newMembership(unmarked(operand), union(sets...), false, "IN ("+strings.Join(values, ", ")+")")
+		listed := newMembership(Unmarked(operand), union(sets...), false, "IN ("+strings.Join(values, ", ")+")")
 		others = append([]Expr{listed}, others...)
 	}
 	return newLogical(syntax.Or, others...), nil
@@ -118,5 +118,5 @@ func (b *binder) between(operand Expr, n *syntax.Between) (Expr, error) {
 		return newLogical(syntax.And, from, to), nil
 	}
 	test := "BETWEEN " + strings.TrimPrefix(low.test, ">= ") + " AND " + strings.TrimPrefix(high.test, "<= ")
-	return newMembership(unmarked(operand), intersection(low.set, high.set), false, test), nil
+	return newMembership(Unmarked(operand), intersection(low.set, high.set), false, test), nil
 }

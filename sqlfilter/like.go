@@ -31,7 +31,7 @@ func (b *binder) like(n *syntax.Like) (Expr, error) {
 	case utf8.RuneCountInString(n.Escape) > 1:
 		return nil, fault.Invalid.Errorf("ESCAPE takes one character, not %s", syntax.QuoteString(n.Escape))
 	}
-	return newLike(unmarked(operand), pattern, n.Escape, n.IgnoreCase)
+	return newLike(Unmarked(operand), pattern, n.Escape, n.IgnoreCase)
 }
 
 func newLike(operand, pattern Expr, escape string, ignoreCase bool) (Expr, error) {

@@ -31,8 +31,8 @@ func (c *chosenText) eval(e *Evaluator, out *vector.Vector, skip []bool) (*vecto
 	return c.operands[0].eval(e, out, skip)
 }
 
-// unmarked lets the indexes see the column under a cast that changes nothing.
-func unmarked(expr Expr) Expr {
+// Unmarked strips the mark of a cast to text, for indexes and groups, which care only for values.
+func Unmarked(expr Expr) Expr {
 	if c, ok := expr.(*chosenText); ok {
 		return c.operands[0]
 	}

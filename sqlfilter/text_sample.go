@@ -19,6 +19,15 @@ type TextSample struct {
 	// OnceTyped says that the text was stored as another type, or would be but for a few values.
 	OnceTyped bool
 	Odd       string // one of those few, if the loader noted it
+
+	judged     sync.Once
+	misordered bool
+}
+
+// misleads judges the sample once, since a path is bound anew at each lookup.
+func (s *TextSample) misleads() bool {
+	s.judged.Do(func() { s.misordered = surveyOf(s).misordered() })
+	return s.misordered
 }
 
 // Sampler takes a sample when it is first needed, since that may read pages.
@@ -72,6 +81,9 @@ func sampleOf(exprs ...Expr) (*TextSample, error) {
 			return nil, err
 		}
 		samples = append(samples, sample)
+	}
+	if len(samples) == 1 {
+		return samples[0], nil
 	}
 	return mergeSamples(samples...), nil
 }
@@ -130,7 +142,11 @@ func mergeSamples(samples ...*TextSample) *TextSample {
 	const mostValues = 4096
 	merged := &TextSample{}
 	for _, s := range samples {
-		merged.Values, merged.Long = append(merged.Values, s.Values[:min(len(s.Values), max(mostValues/len(samples), 1))]...), merged.Long+s.Long
+		step := len(s.Values)*len(samples)/mostValues + 1
+		for i := 0; i < len(s.Values); i += step {
+			merged.Values = append(merged.Values, s.Values[i])
+		}
+		merged.Long += s.Long / step
 		merged.OnceTyped, merged.Odd = merged.OnceTyped || s.OnceTyped, cmp.Or(merged.Odd, s.Odd)
 	}
 	slices.Sort(merged.Values)

@@ -37,13 +37,10 @@ func checkTextOrder(name string, exprs ...Expr) error {
 		return nil
 	}
 	sample, err := sampleOf(exprs...)
-	if err != nil {
+	if err != nil || !sample.misleads() {
 		return err
 	}
 	s := surveyOf(sample)
-	if !s.misordered() {
-		return nil
-	}
 	return fault.Invalid.Errorf("cannot order by %s: %s; use %s to order the values, or cast(%[1]s as STRING) to order the text",
 		name, s.whyText("it"), s.conversion(name))
 }

@@ -128,6 +128,16 @@ func TestEveryWayOfOrderingIsJudged(t *testing.T) {
 			t.Errorf("%s gave %q", sql, got)
 		}
 	}
+	if byValue, _ := followAdvice(t, s, "SELECT a.* FROM t a, t b ORDER BY %s DESC LIMIT 1", "1"); byValue != "n 100" {
+		t.Errorf("a position in a join gave %q", byValue)
+	}
+	for _, sql := range []string{
+		"SELECT DISTINCT n::text AS n FROM t ORDER BY 1", "SELECT n::text AS n FROM t GROUP BY 1 ORDER BY 1",
+		"SELECT n FROM t GROUP BY n::text ORDER BY n::text", "SELECT n::text AS n FROM t UNION SELECT m::text FROM v ORDER BY 1",
+		"SELECT * FROM (SELECT DISTINCT n::int::text AS n FROM t) ORDER BY n",
+	} {
+		wantAnswer(t, s, sql, "n 10 100 9")
+	}
 	wantAnswer(t, s, "SELECT max(lpad(n, 3, '0')) AS m FROM t", "m 100")
 	wantAnswer(t, s, "SELECT count(*) AS c FROM t WHERE n < 'A'", "c 3")
 	wantAnswer(t, s, "SELECT sum(n) FROM t", `cannot compute sum(n): n is text that holds numbers, such as "9"; use try_cast(n as DOUBLE)`)

@@ -33,6 +33,7 @@ func aggregateCall(n syntax.Node) (*syntax.Call, error) {
 
 // key groups by an expression, and returns the column that holds it.
 func (g *grouping) key(name string, expr sqlfilter.Expr) plan.Column {
+	expr = sqlfilter.Unmarked(expr)
 	if column := g.keyFor(expr); column != nil {
 		return column
 	}
@@ -147,6 +148,9 @@ func (r *relation) groupByAll(slots *plan.Slots) *grouping {
 	g := &grouping{Aggregate: plan.Aggregate{Input: r.node}, slots: slots}
 	for i, entry := range r.scope {
 		r.scope[i] = entryOf(entry.Name, g.key(entry.Name, entry.Expr))
+		if sqlfilter.Unmarked(entry.Expr) != entry.Expr {
+			r.scope[i] = entryOf(entry.Name, g.rewrite(entry.Expr))
+		}
 	}
 	r.node = &g.Aggregate
 	return g

@@ -154,6 +154,9 @@ func (k *block) sortName(n syntax.Node, expr sqlfilter.Expr) string {
 	if name, ok := n.(*syntax.Name); ok && !strings.EqualFold(name.Text, "ALL") {
 		return source(k.text, n)
 	}
+	if entry := k.items[i].entry; len(k.tables) > 1 && entry.Table != "" {
+		return fullName(entry)
+	}
 	return syntax.QuoteName(k.items[i].entry.Name)
 }
 
