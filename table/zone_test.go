@@ -29,6 +29,7 @@ const zonedTables = `CREATE TABLE t (id INT, at TIMESTAMPTZ) TBLPROPERTIES (time
 	CREATE TABLE shops (id INT, opened DATE); INSERT INTO shops VALUES (1, '2024-01-03');
 	INSERT INTO t VALUES (1, '2024-01-02 23:00:00Z'); INSERT INTO ny SELECT * FROM t;
 	CREATE VIEW days AS SELECT id, at::date AS d FROM t;
+	CREATE MATERIALIZED VIEW kept WITH DEFERRED REFRESH AS SELECT at FROM t;
 	CREATE VIEW both_zones AS SELECT t.at FROM ny JOIN t USING (id);
 	CREATE VIEW shops_first AS SELECT at FROM shops JOIN t USING (id)`
 
@@ -42,6 +43,7 @@ func TestTheOrderOfTablesDoesNotChooseTheZone(t *testing.T) {
 		"SELECT d FROM ny JOIN days USING (id)",
 		"SELECT (t.at AT TIME ZONE 'Asia/Tokyo')::date AS d FROM ny JOIN t USING (id)",
 		"SELECT at::date AS d FROM shops_first",
+		"SELECT at::date AS d FROM kept",
 	} {
 		wantAnswer(t, s, sql, "d 2024-01-03")
 	}

@@ -21,6 +21,9 @@ func (z zoning) with(node plan.Node) zoning {
 		if name := zoneName(scan); name != "" && !slices.ContainsFunc(z, func(s *plan.Scan) bool { return zoneName(s) == name }) {
 			return append(slices.Clip(z), scan)
 		}
+		for _, origin := range scan.Origins {
+			z = z.with(origin)
+		}
 	}
 	for _, input := range node.Inputs() {
 		z = z.with(input)

@@ -54,7 +54,7 @@ func (r *reader) node(node plan.Node) plan.Node {
 // core binds the core's columns to expressions over the stored ones.
 func (r *reader) core() plan.Node {
 	a := r.view.attempt(r.query.Slots, func(expr sqlfilter.Expr) (sqlfilter.Expr, bool) { return r.view.computed.apply(expr), true })
-	r.query.Slots = a.slots
+	r.query.Slots, a.stored.Origins = a.slots, Scans(r.view.query.Root)
 	// A view declares every column that it stores, but only its query can have asked for the order of text.
 	for i, value := range plan.AssignedExprs(r.view.fill.Outputs) {
 		stored := a.stored.Read[i]

@@ -47,6 +47,9 @@ func mixesZones(q *plan.Query) bool {
 	zones := map[string]bool{}
 	for _, scan := range Scans(q.Root) {
 		zones[scan.Snapshot.Properties()["time_zone"]] = true
+		for _, origin := range scan.Origins {
+			zones[origin.Snapshot.Properties()["time_zone"]] = true
+		}
 	}
 	return len(zones) > 1
 }

@@ -55,6 +55,7 @@ type Scan struct {
 	Snapshot *segment.Snapshot
 	Read     []Column         // each holds the table's column, or a hidden one, by id
 	Filters  []sqlfilter.Expr // may also use columns of the table that are not in Read
+	Origins  []*Scan          // if it reads a materialized view by name, the scans of the view's query
 }
 
 // Values is constant rows. SELECT without FROM has one row of no columns.
