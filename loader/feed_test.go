@@ -55,7 +55,7 @@ func (f *feed) run(t *testing.T) error {
 	for range 2 + f.r.IntN(3) {
 		rows := f.drawRows()
 		d, text, clear := f.drawFile(rows)
-		history += fmt.Sprintf("\n%.1500q", text)
+		history += fmt.Sprintf("\n%q", text)
 		advice, err := f.load(&d, text)
 		if err == nil {
 			err = f.check(t, rows)
@@ -130,16 +130,18 @@ func (c convention) judge(earlier []convention) clarity {
 
 var (
 	eitherMark = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
+	dottedDate = regexp.MustCompile(`^\d\d?\.\d\d?\.`)
 	dayOrMonth = regexp.MustCompile(`^(\d\d?)[-./](\d\d?)[-./]`)
 )
 
 func (d *dialect) conventions(columns []feedColumn, rows [][]string) [2]convention {
 	mark, order := convention{scope: "numbers between " + d.separator, side: d.mark}, convention{side: d.dateOrder()}
+	continental := slices.ContainsFunc(slices.Concat(rows...), dottedDate.MatchString)
 	for _, row := range rows {
 		for at, cell := range row {
 			if columns[d.order[at]].kind == amountColumn && strings.ContainsAny(cell, ".,") {
 				mark.matters, mark.proved = true, mark.proved || !eitherMark.MatchString(cell)
-				if d.separator == "," || d.separator != ";" && strings.Contains(cell, ".") {
+				if d.separator == "," || d.separator != ";" && strings.Contains(cell, ".") && !continental {
 					mark.custom = "."
 				}
 			} else if m := dayOrMonth.FindStringSubmatch(cell); m != nil {

@@ -89,7 +89,7 @@ func (v *review) add(records *records, rec *record, wellFormed bool) {
 		v.cells[field] = records.value(rec, field)
 	}
 	text, offset, line := b.text[rec.start:rec.end], b.Offset+int64(rec.start), b.lineAt(rec.start)
-	if r, is := v.layout.asRemark(v.cells); is && len(v.remarks) < mostRemarks && !(r.padded && v.keepsRows) {
+	if r, is := v.layout.asRemark(v.cells); is && len(v.remarks) < mostRemarks {
 		text = bytes.TrimRight(text, string(v.layout.Separator))
 		r.offset, r.line, r.text, r.afterBlank = offset, line, bytes.Clone(text[:min(len(text), 4*totals.QuotedLength)]), v.blank && !v.wasBlank
 		v.remarks = append(v.remarks, r)

@@ -158,7 +158,7 @@ func (c context) mayHoldLists(e *evidence) bool {
 		return false
 	case c.marks.split():
 		return true // beside decimal points
-	case c.marks[1] || c.Earlier.Marks.proves(',') == 1 || e.has(sureCommas) || len(e.units[0].unit) > 0:
+	case c.marks[1] || c.Earlier.Marks.proves(',') == 1 || e.has(sureCommas) || len(e.units[0].unit) > 0 || e.sizes[1].scale.least > 0:
 		return false
 	}
 	return 2*e.commas < e.numbers && (e.commas < many || leastShare*e.commas < e.numbers)

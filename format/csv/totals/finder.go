@@ -100,8 +100,8 @@ func (f *Finder) Add(cells [][]byte, text []byte, offset, line int64) {
 		c.nameless = f.named && len(c.gaps) > 0 && c.gaps[0] == 0
 		c.running = !c.marked() && compare(c, f.since, f.sums).addends > 1
 	}
-	if column := slices.Index(f.looks, cell.Date); column >= 0 {
-		c.dated = cell.Classify(cells[column]) == cell.Date
+	for column := 0; column < len(f.looks) && !c.dated; column++ {
+		c.dated = f.looks[column] == cell.Date && cell.Classify(cells[column]) == cell.Date
 	}
 }
 

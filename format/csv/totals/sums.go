@@ -74,23 +74,30 @@ func (s sums) plus(other sums) sums {
 // match is how well a row's numbers sum up some rows.
 type match struct {
 	columns int
-	addends int // the most in any of those columns
+	addends int  // the most in any of those columns
+	whole   bool // the rows are all of the file's
 	// odds is roughly how many ordinary rows it takes for one to match so well by chance.
 	// They rise with the digits that agree, and with the number of rows that one would have to outweigh.
 	odds float64
 }
 
 // compare asks for no more than one column, because others may hold averages or ids.
+// But a few digits that agree in a minority of columns are chance, unless the row has a plain sign.
 func compare(c *candidate, from, to sums) (m match) {
+	numbers := 0
 	for i := range c.amounts {
 		a := &c.amounts[i]
 		if a.digits == 0 {
 			continue
 		}
+		numbers++
 		rows := to[i].plus(from[i], -1)
 		if addends := rows.positive + rows.negative; addends > 0 && c.agrees(a, &rows, &to[i]) {
-			m = match{m.columns + 1, max(m.addends, addends), max(m.odds, 1) * c.odds(a, &rows)}
+			m.columns, m.addends, m.odds = m.columns+1, max(m.addends, addends), max(m.odds, 1)*c.odds(a, &rows)
 		}
+	}
+	if 2*m.columns <= numbers && m.odds < toLeaveOut && c.label != bare && !c.stranger && (m.odds < besideASign || len(c.gaps) == 0 || c.dated) {
+		return match{}
 	}
 	return m
 }
@@ -116,7 +123,7 @@ func (c *candidate) agrees(a *amount, rows, soFar *sum) bool {
 			return false
 		case c.label == statistic:
 			actual, slack = actual/numbers, 0.501*a.unit[side]
-		case c.label != unlabelled && math.Abs(claimed) >= 500*a.unit[side]:
+		case c.label != unlabelled && !c.dated && math.Abs(claimed) >= 500*a.unit[side]:
 			slack = min(math.Sqrt(numbers)*a.unit[side], math.Abs(claimed)/500) // each row may have been rounded after it was added
 		}
 		if math.Abs(actual-claimed) <= slack+1e-12*math.Abs(soFar.value[side]) {
@@ -133,18 +140,18 @@ func (f *Finder) matchAll(counts func(*candidate) bool) {
 	all := f.candidates
 	counted, start := make(sums, len(f.numeric)), make(sums, len(f.numeric))
 	above, below := make([]sums, len(all)), make([]sums, len(all)) // the sums down to each candidate, and through it
-	try := func(c *candidate, from, to sums) {
+	try := func(c *candidate, from, to sums, whole bool) {
 		if m := compare(c, from, to); m.odds > c.match.odds && !c.summary {
-			c.match = m
+			c.match, c.match.whole = m, whole
 		}
 	}
 	for i := range all {
 		c := &all[i]
 		above[i] = c.before.plus(counted)
-		try(c, start, above[i])
+		try(c, start, above[i], f.closes(i))
 		for j := max(0, i-reach); j < i; j++ {
 			if all[j].marked() {
-				try(c, below[j], above[i])
+				try(c, below[j], above[i], false)
 			}
 		}
 		if counts(c) {
@@ -153,10 +160,10 @@ func (f *Finder) matchAll(counts func(*candidate) bool) {
 		below[i] = c.before.plus(counted)
 	}
 	for i := range all {
-		try(&all[i], below[i], below[len(all)-1])
+		try(&all[i], below[i], below[len(all)-1], f.opens(i))
 		for j := i + 1; j < min(len(all), i+reach); j++ {
 			if all[j].marked() {
-				try(&all[i], below[i], above[j])
+				try(&all[i], below[i], above[j], false)
 			}
 		}
 	}

@@ -90,6 +90,7 @@ func (f *Finder) sparse(c *candidate) bool {
 // family is the candidates that are alike, and so stand or fall together.
 type family struct {
 	members, matched int
+	parts            int // of those that match, the ones that sum only a part of the file
 	odds             float64
 }
 
@@ -119,7 +120,7 @@ func (f *Finder) families() map[string]*family {
 		}
 		kin := families[name]
 		if kin.members++; c.match.columns > 0 {
-			kin.matched, kin.odds = kin.matched+1, kin.odds*c.match.odds
+			kin.matched, kin.parts, kin.odds = kin.matched+1, kin.parts+count(!c.match.whole), kin.odds*c.match.odds
 		}
 	}
 	return families
@@ -155,8 +156,7 @@ func (f *Finder) isSummary(i int, kin *family, tiled bool) bool {
 	case bare:
 		return c.stranger || kin.addsUp() || kin.members == 1 && ordinary > 1 && f.atEdge(i) && f.sparse(c) || kin.members > 1 && m.odds >= toAsk && f.sparse(c)
 	case partial:
-		return c.stranger || m.addends > 1 && !c.dated && (m.odds >= 100*toLeaveOut || m.odds >= toAsk && f.atEdge(i)) ||
-			m.columns > 0 && kin.addsUp() && (kin.matched > 1 || m.addends > 1 && (m.odds >= besideASign || f.sparse(c)))
+		return c.stranger || m.columns > 0 && (kin.addsUp() && kin.parts > 1 || m.addends > 1 && m.odds >= f.oddsForPartial(i, kin))
 	case statistic:
 		return c.stranger || m.addends > 2 && m.odds >= 100 && f.closes(i) && !c.dated
 	case unlabelled:
@@ -166,7 +166,7 @@ func (f *Finder) isSummary(i int, kin *family, tiled bool) bool {
 		return false
 	case c.stranger && m.addends > 1 && m.odds >= besideASign && (kin.addsUp() || f.atEdge(i)):
 		return true
-	case c.marked() && kin.matched > 1 && kin.matched == kin.members && kin.odds >= 10*toLeaveOut && (!c.running || tiled):
+	case c.marked() && kin.parts > 1 && kin.matched == kin.members && kin.odds >= 10*toLeaveOut && (!c.running || tiled):
 		return true
 	case m.addends < 3 || m.odds < toLeaveOut:
 		return false
@@ -174,6 +174,21 @@ func (f *Finder) isSummary(i int, kin *family, tiled bool) bool {
 	atEnd := c.row == 0 || c.row == f.rows-1
 	hasID := len(f.numeric) > m.columns && f.looks[0] == cell.Numeric && !c.nameless
 	return atEnd && (c.nameless || m.columns > 1 && !hasID)
+}
+
+// oddsForPartial asks more of a row the less it looks like a total, and the more rows have such a label by chance.
+func (f *Finder) oddsForPartial(i int, kin *family) float64 {
+	switch c := &f.candidates[i]; {
+	case c.match.whole && f.sparse(c) && !c.dated:
+		return 1
+	case c.match.whole && !c.dated && kin.addsUp():
+		return besideASign
+	case c.match.whole && !c.dated:
+		return toAsk
+	case kin.addsUp() && !c.dated:
+		return toLeaveOut
+	}
+	return 100 * toLeaveOut
 }
 
 // follows reports whether a row comes right after a summary, as a grand total does after the last subtotal.
@@ -195,7 +210,7 @@ func (f *Finder) inDoubt(c *candidate) bool {
 		return false
 	}
 	// Without a bad record's numbers, the sums cannot clear a row.
-	return c.label == bare || m.addends > 1 || f.missed && (c.label == partial || c.nameless && !f.hasWords(c, 0))
+	return c.label == bare || m.addends > 1 && !c.dated || f.missed && (c.label == partial || c.nameless && !f.hasWords(c, 0))
 }
 
 // hasWords reports whether a row fills a column of text, from some column on.
