@@ -1,13 +1,11 @@
 package property
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
-	"github.com/agnivade/levenshtein"
-
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/spelling"
 )
 
 // Property describes one setting of a table.
@@ -26,12 +24,15 @@ func Find(name string) (Property, error) {
 	if i := slices.IndexFunc(registry, func(p Property) bool { return p.Name == name }); i >= 0 {
 		return registry[i], nil
 	}
+	names := make([]string, len(registry))
+	for i, property := range registry {
+		names[i] = property.Name
+	}
 	const compared = 64 // a longer name resembles none
-	start := name[:min(len(name), compared)]
-	nearest := slices.MinFunc(registry, func(a, b Property) int {
-		return cmp.Compare(levenshtein.ComputeDistance(start, a.Name), levenshtein.ComputeDistance(start, b.Name))
-	})
-	return Property{}, fault.Invalid.Errorf("%.80q is not a property; the nearest is %s, and docs/sql.md lists them all", name, nearest.Name)
+	if i, found := spelling.Nearest(name[:min(len(name), compared)], names); found {
+		return Property{}, fault.Invalid.Errorf("%.80q is not a property; the nearest is %s, and docs/sql.md lists them all", name, names[i])
+	}
+	return Property{}, fault.Invalid.Errorf("%.80q is not a property; docs/sql.md lists them all", name)
 }
 
 // CheckTable refuses a name or a value that a table cannot have.
