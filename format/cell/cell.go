@@ -76,7 +76,8 @@ func (s *Syntax) parseValue(c *Cell, text []byte) {
 	if bytes.HasPrefix(text, fullWidth) && len(text) <= 3*longestMoment {
 		text = width.Fold.Bytes(text)
 	}
-	c.IsNumber = c.Number.Parse(text) && (!s.Literal || bytes.IndexByte(text, Marks[1]) < 0)
+	dashed := len(text) > 7 && text[4] == '-' && text[7] == '-' // as no number is
+	c.IsNumber = !dashed && c.Number.Parse(text) && (!s.Literal || bytes.IndexByte(text, Marks[1]) < 0)
 	c.IsMoment = s.DateFormat != nil && c.Moment.Read(s.DateFormat, text, s.CenturyStart) || !c.IsNumber && c.Moment.parse(text, s.CenturyStart)
 	switch {
 	case c.IsMoment:

@@ -134,7 +134,12 @@ func (d *Decimal) Scaled(scale int, negative bool) (types.Value, bool) {
 
 // Float returns the nearest DOUBLE, and false if the number is out of range.
 func (d *Decimal) Float(negative bool) (float64, bool) {
-	if !d.rounded {
+	const exactPowers = 22
+	switch {
+	case d.rounded:
+	case d.Count <= DoubleDigits && d.Scale >= 0 && d.Scale <= exactPowers: // one division of exact numbers rounds correctly
+		d.nearest, d.rounded = float64(atoi(d.digits[:d.Count]))/math.Pow10(d.Scale), true
+	default:
 		var buf [len(d.digits) + 8]byte
 		text := append(append(append(buf[:0], '0'), d.digits[:d.Count]...), 'e')
 		d.nearest, _ = strconv.ParseFloat(string(strconv.AppendInt(text, int64(-d.Scale), 10)), 64)

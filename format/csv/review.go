@@ -17,7 +17,7 @@ var ErrNeedsReview = errors.New("the file may hold totals or titles among its ro
 const (
 	// A file of up to so many lines is always reviewed, and a longer one if these rows at its edges give reason.
 	shortLines         = 100
-	headRows, tailRows = 30, 12
+	headRows, tailRows = 20, 12
 	// mostRemarks bounds a legend.
 	mostRemarks = 1000
 )

@@ -29,9 +29,10 @@ var (
 type sampleRow struct {
 	tight       bool // some unquoted field follows its separator with no space
 	cells       [][]byte
-	start, next int  // where it starts, and where the record after it does
-	afterBlank  bool // a blank record precedes it
-	spaced      bool // a space follows each separator
+	looks       []Look // of the cells, as far as they have been asked for, plus one
+	start, next int    // where it starts, and where the record after it does
+	afterBlank  bool   // a blank record precedes it
+	spaced      bool   // a space follows each separator
 	err         *Error
 }
 
@@ -68,7 +69,7 @@ func parseSample(b *Block, dialect Dialect, final bool) (rows []sampleRow) {
 }
 
 func (row *sampleRow) readCells(r *records, rec *record) {
-	row.cells = make([][]byte, rec.fields)
+	row.cells, row.looks = make([][]byte, rec.fields), make([]Look, rec.fields)
 	for field := range row.cells {
 		row.cells[field] = r.value(rec, field)
 		if start, end := r.bounds(rec, field); field > 0 && start < end {
@@ -78,6 +79,13 @@ func (row *sampleRow) readCells(r *records, rec *record) {
 		}
 	}
 	row.spaced = row.spaced && !row.tight
+}
+
+func (row sampleRow) look(column int) Look {
+	if row.looks[column] == 0 {
+		row.looks[column] = lookOf(row.cells[column]) + 1
+	}
+	return row.looks[column] - 1
 }
 
 func isFilled(cell []byte) bool { return len(bytes.TrimSpace(cell)) > 0 }

@@ -28,7 +28,7 @@ func (s *sniffer) profile(rows []sampleRow, column int) (p profile) {
 		if column >= len(row.cells) {
 			continue
 		}
-		look := lookOf(row.cells[column])
+		look := row.look(column)
 		p.looks[look]++
 		if look > Word {
 			p.values++

@@ -28,6 +28,8 @@ func (n *notes) describe(c *column, v *verdict) {
 	add(c.Type.Kind != types.Null && r.typ != c.Type, fmt.Sprintf("widened from %s to %s", c.Type, r.typ))
 	add(v.odd != "" && c.Odd == "", fmt.Sprintf("kept as text because of %q", v.odd))
 	add(e.shape != nil && r.typ.IsString(), "kept as JSON text, since no one type holds all of the values")
+	add(c.Type.Kind == types.Null && e.has(plainText) && e.has(sureNumbers) && e.numbers == e.values && e.codes == 0,
+		"kept as text, as the file marks it, though it looks like numbers")
 	add(r.unit != c.Unit, "unit "+r.unit)
 	add(!r.typ.IsText() && e.has(nullWords), "null words read as null")
 	add(r.typ.IsText() && v.almost.typ.IsTime() && e.tooFine.seen() && !r.rules.RoundTimestamps,

@@ -30,13 +30,25 @@ func Edges(looks []cell.Look, named bool, head, tail [][][]byte, lines int64) bo
 		if c.label >= partial || c.label == statistic && f.atEdge(i) || c.match.odds >= besideASign || f.atEdge(i) && (c.stranger || c.nameless && f.sparse(c)) {
 			return true
 		}
-		for column := 0; column < len(extremes) && (i == 0 || i == len(f.candidates)-1); column++ {
-			if extremes[column].mayTotal(c.amounts[column], float64(lines)/float64(len(rows))) {
-				return true
-			}
+		if (i == 0 || i == len(f.candidates)-1) && mayTotal(c, extremes, float64(lines)/float64(len(rows))) {
+			return true
 		}
 	}
 	return false
+}
+
+// mayTotal reports whether a row's numbers could be the sums of a file that is so many times the sample.
+func mayTotal(c *candidate, extremes []extreme, times float64) bool {
+	const shortFile = 12
+	numbers, signed := 0, 0
+	for column, a := range c.amounts {
+		if extremes[column].isOutweighed(a, times) {
+			return true
+		}
+		numbers, signed = numbers+count(a.present), signed+count(a.present && extremes[column].cancelsOut())
+	}
+	// Where rows cancel out, their sum may be as small as any of them.
+	return signed > 0 && signed == numbers && !c.dated && times < shortFile
 }
 
 // extreme describes a sample of one column.
@@ -52,15 +64,14 @@ func (x *extreme) add(a amount) {
 	x.signs[0], x.signs[1] = x.signs[0] || a.value[0] < 0, x.signs[1] || a.value[0] > 0
 }
 
-// mayTotal reports whether a number is large enough to be the sum of a file that is so many times the sample.
-func (x *extreme) mayTotal(a amount, times float64) bool {
-	const shortFile, mostSkew = 12, 20
+func (x *extreme) cancelsOut() bool { return x.signs[0] && x.signs[1] }
+
+func (x *extreme) isOutweighed(a amount, times float64) bool {
+	const mostSkew = 20
 	for side, value := range a.value {
 		least := x.sum[side] * max(1, times/mostSkew)
-		if x.signs[0] && x.signs[1] { // the rows cancel out, so the sum may be as small as any of them
-			if least = x.greatest[side] * max(1, math.Sqrt(times)/mostSkew); times < shortFile {
-				return a.digits > 0
-			}
+		if x.cancelsOut() {
+			least = x.greatest[side] * max(1.5, math.Sqrt(times)/mostSkew)
 		}
 		if least > 0 && math.Abs(value) > least {
 			return true

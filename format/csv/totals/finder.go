@@ -116,7 +116,7 @@ func (f *Finder) readLabel(c *candidate, cells [][]byte) {
 		}
 		filled++
 		typed := f.looks[column] > cell.Text
-		if typed && cell.Classify(text) != cell.Text {
+		if i, numeric := slices.BinarySearch(f.numeric, column); numeric && c.amounts[i].present || typed && cell.Classify(text) != cell.Text {
 			continue
 		}
 		c.stranger = c.stranger || typed && filled == 1

@@ -67,7 +67,7 @@ func labelOf(cell []byte) label {
 	switch {
 	case totals > 0 && others == 0:
 		return bare
-	case totals > 0, wholeWords[string(first)], bytes.ContainsAny(lower, "計计"):
+	case totals > 0, wholeWords[string(first)], bytes.Contains(lower, []byte("計")), bytes.Contains(lower, []byte("计")):
 		return partial
 	case (meanWords[string(first)] || statisticWords[string(first)]) && others == 1:
 		return statistic
