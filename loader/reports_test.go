@@ -113,3 +113,44 @@ func TestTrailers(t *testing.T) {
 			want: "d|n/2024-01-01|1/2024-01-02|2"},
 	})
 }
+
+func TestPivotTablesAndStatements(t *testing.T) {
+	const fruit = "Apples,1234.10,12\nPears,2345.15,19\n"
+	const more = "Apples,432.25,7\nPears,678.30,17\n"
+	const paid = "2024-03-01,A,12.31\n2024-03-02,B,44.17\n2024-03-03,C,9.99\n2024-03-04,D,19.49\n"
+	const ads = "Brand,On,1204\nGeneric,On,533\nVideo,Off,12\n"
+	outline := func(label, last string) example {
+		return example{name: label, want: "r|p|n/Nord|a|1234.10/|b|2345.15/Süd|a|432.25/|b|678.30",
+			drops: "r,p,n\nNord,a,1234.10\n,b,2345.15\nNord " + label + ",,3579.25\nSüd,a,432.25\n,b,678.30\nSüd " + label + ",,1110.55\n" + last + ",,4689.80\n"}
+	}
+	runExamples(t, []example{
+		{name: "compact", drops: "k,s,q\nEast,3579.25,31\n" + fruit + "West,1110.55,24\n" + more + "Grand Total,4689.80,55\n", want: "k|s|q" + show(fruit+more)},
+		{name: "compact, with no total", drops: "k,s,q\nEast,3579.25,31\n" + fruit + "West,1110.55,24\n" + more, want: "k|s|q" + show(fruit+more)},
+		{name: "nested", drops: "k,s,q\nEU,4689.80,55\nEast,3579.25,31\n" + fruit + "West,1110.55,24\n" + more + "US,7.05,2\nNY,7.05,2\nFigs,7.05,2\nGrand Total,4696.85,57\n",
+			refusal: "line 12...subtotals"},
+		outline("Ergebnis", "Gesamtergebnis"), outline("Totale", "Totale complessivo"), outline("Cyfanswm", "Cyfanswm mawr"),
+		{name: "averages", drops: "r,p,n\nE,a,1.50\nE,b,1.92\nE Total,,1.71\nW,a,2.00\nW,b,2.24\nW Total,,2.12\n", want: "r|p|n/E|a|1.50/E|b|1.92/W|a|2.00/W|b|2.24"},
+		{name: "parts of the total", drops: "c,s,n\n" + ads + "Total: Campaigns, --,1749\nTotal: Account, --,1800\nTotal: Search, --,1737\n", want: "c|s|n" + show(ads)},
+		{name: "a cent off", drops: "d,p,n\n" + paid + ",,85.97\n", refusal: "line 6...skip_footer to 1"},
+		{name: "a balance", drops: "d,p,n\n" + paid + ",Closing balance,1066.47\n", want: "d|p|n" + show(paid)},
+		{name: "an invoice", drops: "d,p,n\n" + paid + "Total,,85.96\nVAT 20%,,17.19\nAmount due,,103.15\n", want: "d|p|n" + show(paid)},
+	})
+}
+
+func TestRowsThatOnlyResembleTotalsOrLegends(t *testing.T) {
+	var examples []example
+	for _, file := range []string{
+		"d,payee,kind,n\n2024-03-02,Aldi,Food,45.20\n2024-03-14,Shell,Fuel,21.00\n2024-03-18,EDF,Power,80.10\n2024-03-25,Total,,62.35\n",
+		"sku,name,n\n1001,Pen,2\n1002,Ink,7\nALL-200,Allen key,4\n1004,Cap,3\n", "level,n\n1,10\n2,25\n3,70\nMax,500\n",
+		"entry,account,n\nJ1,Cash,1234.56\n,Revenue,1234.56\nJ2,Rent,812.25\n,Cash,812.25\nJ3,Fee,10.00\n",
+		"k,n\na,1234.56\nb,1234.56\nc,812.25\nd,812.25\ne,77.31\nf,77.31\n", "brand,n\nShell,1.79\nTotal,1.79\nEsso,1.82\nBP,1.85\n",
+		"task,owner\nBuy milk,Ann\nCall bank,Bo\n\nBook the summer holiday,\nPay rent,\n",
+	} {
+		examples = append(examples, example{name: file, drops: file, want: show(strings.ReplaceAll(file, "\n\n", "\n"))[1:]})
+	}
+	runExamples(t, append(examples,
+		example{name: "a name", drops: "first,last,age,email\nSuma,Rao,29,\nAnna,Lee,31,a@x.org\nBen,Ray,44,b@x.org\nCy,Fox,22,c@x.org\n", refusal: "header to 2"},
+		example{name: "short rows", drops: "a,b,c\nx,y,z\nu,v,w\np,q,r\n\nDan Smith,Paris\nEve Jones,Lyon\n", refusal: "line 6"},
+		example{name: "a title, kept", drops: "id,s,n\n1,a,2\n2,b,3\nUnknown Customer,,\n4,c,5\n", with: "skip_footer=0", want: "id|s|n/1|a|2/2|b|3/Unknown Customer||/4|c|5"},
+	))
+}

@@ -167,6 +167,9 @@ func (l *load) remedy(column int) string {
 	if c.Declared || c.NotNull || c.Type.IsText() || l.Table == "" {
 		return ""
 	}
+	if c.Unit != "" { // which text would lose
+		return "; if such values stand for null, set null_values"
+	}
 	return fmt.Sprintf("; to keep such values as text, run ALTER TABLE %s ALTER COLUMN %s TYPE STRING", types.QuoteName(l.Table), types.QuoteName(c.Name))
 }
 

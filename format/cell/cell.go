@@ -73,7 +73,7 @@ func (s *Syntax) Parse(c *Cell, text []byte) {
 var fullWidth = []byte("０")[:2]
 
 func (s *Syntax) parseValue(c *Cell, text []byte) {
-	if bytes.HasPrefix(text, fullWidth) && len(text) <= 3*longestMoment {
+	if bytes.Contains(text[:min(len(text), len("￥０"))], fullWidth) && len(text) <= 3*longestMoment {
 		text = width.Fold.Bytes(text)
 	}
 	dashed := len(text) > 7 && text[4] == '-' && text[7] == '-' // as no number is

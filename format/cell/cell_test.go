@@ -10,6 +10,7 @@ func TestLooks(t *testing.T) {
 	for text, want := range map[string]Look{
 		" ": Empty, "NA": NullWord, " --": NullWord, "0000-00-00": NullWord, "Total": Text, "1.234,5 €": Numeric, "007": Code,
 		"True": Boolean, "4/6/21": Date, "１２３": Numeric, "－１，２３４．５": Numeric, "００７": Code, "Ａ１": Text,
+		"-１": Numeric, " $-   ": Numeric, "- €": Numeric, "x-": Text,
 	} {
 		if got := Classify([]byte(text)); got != want {
 			t.Errorf("Classify(%q) = %d, want %d", text, got, want)
@@ -32,7 +33,7 @@ func TestSpellingsOfDates(t *testing.T) {
 		"2024-03-15 22:30:15.25": {"March 15, 2024 at 10:30:15.25 PM", "15.03.2024, 22:30:15,25", "2024.03.15. 22:30:15.25"},
 		"2024-03-15 10:30:00+00": {"15/Mar/2024:10:30:00 +0000", "Mar 15, 2024 3:30:00 AM PDT", "2024-03-15 11:30 CET", "Fri Mar 15 10:30:00 UTC 2024"},
 		"": {
-			"12 Main 2024", "15 jui 2024", "2024.3.15", "Room 15 March 2024", "2024-03-15 10:30 IST", "2024-03-15-05:00", "2024年13月1日",
+			"12 Main 2024", "7 out of 10", "15. listopada 2024.", "15 jui 2024", "2024.3.15", "Room 15 March 2024", "2024-03-15 10:30 IST", "2024-03-15-05:00", "2024年13月1日",
 			"15 March 024", "2024-03-15 10.30", "2024-03-15 10:30:15.2.5", "15.03.2024 x",
 		},
 	} {

@@ -8,8 +8,8 @@ import (
 	"example.com/tablefs/format/types"
 )
 
-// zones has the abbreviations that stand for one offset wherever files come from.
-// BST, CST, IST and their like have several.
+// zones has the abbreviations that exports use for one offset, though PST is also heard in Manila.
+// BST, CST, IST and their like commonly have several.
 var zones = map[string]string{
 	"EST": "-05", "EDT": "-04", "CDT": "-05", "MST": "-07", "MDT": "-06", "PST": "-08", "PDT": "-07",
 	"AKST": "-09", "AKDT": "-08", "HST": "-10", "WET": "+00", "WEST": "+01", "CET": "+01", "CEST": "+02",

@@ -19,7 +19,7 @@ func (f *dateField) isDayOrMonth() bool { return !f.named && len(f.text) <= 2 }
 func (f *dateField) isYear() bool       { return !f.named && (len(f.text) == 2 || len(f.text) == 4) }
 
 func cutDateField(text []byte) (f dateField, rest []byte, ok bool) {
-	if skip(&text, " de ") || skip(&text, " of ") {
+	if skip(&text, " de ") || len(text) > 4 && !isDigit(text[4]) && skip(&text, " of ") { // but 7 out of 10 is no date
 		f.before = []byte(" ")
 	} else {
 		f.before, text = cutRun(text, func(b byte) bool { return b == '/' || b == '-' || b == ' ' || isMark(b) })
@@ -63,6 +63,7 @@ func (d dateReader) read(text []byte) (rest []byte, ok bool) {
 	switch yearFirst := len(a.text) == 4; {
 	case a.named && b.isDayOrMonth() && c.isYear():
 		d.setNamed(c, a, b)
+	case b.named && isCroatian(b, closed):
 	case b.named && a.isDayOrMonth() && c.isYear():
 		d.setNamed(c, b, a)
 	case b.named && !a.named && yearFirst && c.isDayOrMonth():
@@ -71,6 +72,11 @@ func (d dateReader) read(text []byte) (rest []byte, ok bool) {
 		d.setNumeric(a, b, c, closed)
 	}
 	return text, d.Valid[0] || d.Valid[1]
+}
+
+// isCroatian spots, by the dots around it, a name that is another month in Polish or Czech.
+func isCroatian(month *dateField, closed bool) bool {
+	return closed && isAnyOf(month.text[:3], "lip", "lis", "srp") || bytes.HasPrefix(month.before, []byte(".")) && isAnyOf(month.text, "listopada")
 }
 
 func (d dateReader) setNumeric(a, b, c *dateField, closed bool) {

@@ -59,7 +59,7 @@ func (n *Number) Parse(text []byte) bool {
 	}
 	prefix, body, suffix := cutBody(text)
 	if len(body) == 0 {
-		return false
+		return n.parseAccountingZero(text)
 	}
 	exponent, rest := n.cutExponent(body, suffix)
 	if !n.parseAffixes(prefix, n.cutEntry(rest)) || !n.parseBody(body, exponent) {
@@ -74,6 +74,16 @@ func (n *Number) Parse(text []byte) bool {
 	n.Rounded = n.Scientific && n.looksRounded(suffix)
 	n.weigh(prefix, body)
 	return true
+}
+
+// parseAccountingZero reads a currency and a dash, which is how spreadsheets show no money.
+func (n *Number) parseAccountingZero(text []byte) bool {
+	unit := bytes.Trim(text, "- ")
+	if bytes.Count(text, []byte("-")) != 1 || len(unit) == 0 || !IsCurrencySign(unit) {
+		return false
+	}
+	n.Unit, n.Doubt = unit, SurelyNumber
+	return n.parseBody([]byte("0"), 0)
 }
 
 // LongestUnrounded is the most digits that spreadsheets write out in a whole number.

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -18,12 +19,12 @@ func mayBeDump(separator byte) bool { return separator != ',' && separator != ';
 // dumpSigns is what the backslashes of some text suggest. A position is -1 if there is no such backslash.
 type dumpSigns struct {
 	null, escape int
-	stray        bool // one that no dump would have
+	stray        int // one that no dump would have
 }
 
 func findDumpSigns(text []byte, separator byte) dumpSigns {
-	signs, breaks := dumpSigns{null: -1, escape: -1}, string([]byte{separator, '\r', '\n'})
-	for from := 0; !signs.stray; {
+	signs, breaks := dumpSigns{-1, -1, -1}, string([]byte{separator, '\r', '\n'})
+	for from := 0; signs.stray < 0; {
 		at := bytes.IndexByte(text[from:], '\\')
 		if at < 0 {
 			break
@@ -39,9 +40,9 @@ func findDumpSigns(text []byte, separator byte) dumpSigns {
 			signs.null = firstOf(signs.null, at)
 		case bytes.IndexByte(field, '"') >= 0: // quoted, or JSON, so its backslashes may be its own
 		case at == end-1, string(field) == `\.`: // too little to go by, and pg_dump's last line
-		case !hasOnlyEscapes(field):
-			signs.stray = true
-		case !bytes.HasSuffix(text[start:at], []byte(":")) || bytes.HasPrefix(text[at:], []byte(`\\`)): // or else it is C:\temp
+		case !hasOnlyEscapes(field), isPath(field):
+			signs.stray = at
+		default:
 			signs.escape = firstOf(signs.escape, at)
 		}
 	}
@@ -67,14 +68,33 @@ func hasOnlyEscapes(field []byte) bool {
 	return true
 }
 
-// checkNotDump refuses backslashes that could as well be escapes as text.
-func (s *Scanner) checkNotDump() *Error {
+// isPath matches C:\temp, whose backslash a dump would have doubled.
+func isPath(field []byte) bool {
+	return bytes.Contains(field, []byte(`:\`)) && !bytes.Contains(field, []byte(`:\\`))
+}
+
+// isDump judges a sample. A dump quotes no field.
+func isDump(text []byte, separator byte) bool {
+	signs := findDumpSigns(text, separator)
+	return signs.null >= 0 && signs.stray < 0 && !slices.ContainsFunc(
+		bytes.FieldsFunc(text, func(r rune) bool { return r == rune(separator) || r == '\r' || r == '\n' }),
+		func(field []byte) bool { return field[0] == '"' && field[len(field)-1] == '"' })
+}
+
+// checkBackslashes refuses a block that goes against what the sample showed.
+func (s *Scanner) checkBackslashes() *Error {
 	signs := findDumpSigns(s.block.text, s.Separator)
-	if at := max(signs.null, signs.escape); at >= 0 && !signs.stray {
-		return badLine(s.block.lineAt(at), "the backslash may be an escape, as in a database's dump; "+
-			"set escape to backslash to decode such escapes, or to none to keep them")
+	at := signs.stray
+	if !s.Dump {
+		if at = max(signs.null, signs.escape); signs.stray >= 0 {
+			return nil
+		}
 	}
-	return nil
+	if at < 0 {
+		return nil
+	}
+	return badLine(s.block.lineAt(at), "the backslash could be text, or an escape as in a database's dump; "+
+		"set escape to backslash to decode such escapes, or to none to keep them")
 }
 
 // appendDecoded keeps a backslash that escapes nothing.

@@ -2,11 +2,10 @@ package csv
 
 import (
 	"fmt"
+	"hash/crc32"
 	"regexp"
 	"strings"
 	"unicode"
-
-	"example.com/tablefs/format/cell"
 )
 
 // rowCountLine is how psql, sqlcmd, SQL*Plus and pg_dump end their output.
@@ -22,7 +21,11 @@ func (r *Reader) footerStart(b *Block) (end int, err error) {
 		end = r.rowsBefore(b, end, skip.Value)
 		err = r.checkTrailer(b, end)
 	} else if last := r.rowsBefore(b, end, 1); rowCountLine.Match(b.text[last:]) {
-		r.note("skipped the count of rows on line %d, %s", b.lineAt(last), quote(trim(b.text[last:])))
+		what := "count of rows"
+		if b.text[last] == '\\' {
+			what = "end of the dump"
+		}
+		r.note("skipped the %s on line %d, %s", what, b.lineAt(last), quote(trim(b.text[last:])))
 		end = last
 	}
 	if err == nil && !r.reviewed && len(r.Layout.Names) > 1 {
@@ -72,7 +75,7 @@ func outline(row sampleRow) string {
 	if at := row.firstFilled(); at >= 0 {
 		label = strings.Join(strings.FieldsFunc(fold(row.cells[at]), unicode.IsDigit), "")
 	}
-	return fmt.Sprintf("%d %d %.20s", len(row.cells), row.firstFilled(), label)
+	return fmt.Sprintf("%d %d %x", len(row.cells), row.firstFilled(), crc32.ChecksumIEEE([]byte(label))) // so that no text is kept
 }
 
 func (l *Layout) looksLikeData(row sampleRow) bool {
@@ -83,7 +86,7 @@ func (l *Layout) looksLikeData(row sampleRow) bool {
 		return false
 	}
 	for column, usual := range l.looks {
-		if look := lookOf(row.cells[column]); usual > cell.Text && look != Empty && look != looks[usual] {
+		if look := lookOf(row.cells[column]); usual > Word && look != Empty && look != usual {
 			return false
 		}
 	}

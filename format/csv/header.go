@@ -14,7 +14,7 @@ type noteFunc func(format string, args ...any)
 // settle turns the best reading into a layout, and returns where in the sample the rows start.
 func (s *sniffer) settle(r *reading, note noteFunc) (*Layout, int, error) {
 	layout := &Layout{Dialect: r.Dialect, headers: newRepeatedHeaders()}
-	layout.mayBeDump = !s.options.Escape.Given && r.Escape == 0 && mayBeDump(r.Separator)
+	layout.mayBeDump = !s.options.Escape.Given && (r.Escape == 0 || r.Dump) && mayBeDump(r.Separator)
 	if len(r.rows) == 0 {
 		if s.block.overlong {
 			return nil, 0, badLine(s.block.Line, "the file starts with more blank rows than can be searched for a header; remove them").tooLarge()
@@ -100,6 +100,9 @@ func (s *sniffer) countHeaderRows(table []sampleRow, note noteFunc) (int, error)
 				return 0, row.err
 			}
 		}
+		if rows > 1 {
+			note("skipped %s under the header, from %s", count(rows-1, "row"), quote(trim(s.block.text[table[1].start:table[1].next])))
+		}
 		return rows, nil
 	}
 	if !given.Given {
@@ -153,7 +156,7 @@ func (s *sniffer) isHeader(table []sampleRow, note noteFunc) (bool, error) {
 			"set header to false to load each line as one value, or to true if it is a header")
 	case v.header > 0 && v.header >= v.data+v.fractions:
 		return true, nil
-	case v.data == 0 && v.unsure == 0 && !recursBelow(top, below):
+	case v.data == 0 && v.unsure == 0 && !recursBelow(top, below) && !bytes.Contains(s.block.text[top.start:top.next], []byte(dumpNull)):
 		return true, nil
 	}
 	return false, badLine(s.lineOf(top), "the row could be a header or data; set header to true or false")

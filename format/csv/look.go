@@ -7,19 +7,27 @@ import (
 )
 
 // Look is what a cell appears to hold, judged alone. It tells a header, units and totals from data.
-type Look uint8
+type Look = cell.Look
 
+// The looks that a layout tells apart.
 const (
-	Empty Look = iota // also a word that stands for null
-	Word
-	Number
-	Boolean
-	Date
+	Empty   = cell.Empty // also a word that stands for null
+	Word    = cell.Text
+	Number  = cell.Numeric
+	Boolean = cell.Boolean
+	Date    = cell.Date
 )
 
-var looks = [...]Look{cell.Text: Word, cell.Numeric: Number, cell.Code: Number, cell.Boolean: Boolean, cell.Date: Date}
-
-func lookOf(text []byte) Look { return looks[cell.Classify(text)] }
+func lookOf(text []byte) Look {
+	switch look := cell.Classify(text); look {
+	case cell.NullWord:
+		return Empty
+	case cell.Code:
+		return Number
+	default:
+		return look
+	}
+}
 
 func isUnit(text []byte) bool { return cell.IsUnit(text) }
 

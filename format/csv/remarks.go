@@ -28,7 +28,7 @@ func (l *Layout) asRemark(cells [][]byte) (r remark, is bool) {
 	row := sampleRow{cells: cells}
 	first := row.firstFilled()
 	r.padded, r.lone = len(cells) == l.fields, row.filled() == 1
-	if first < 0 || len(l.Names) == 1 || lookOf(cells[first]) != Word || !bytes.ContainsFunc(cells[first], unicode.IsLetter) {
+	if first < 0 || len(l.Names) == 1 || r.padded && !r.lone && cells[first][0]-'0' <= 9 || lookOf(cells[first]) != Word || !bytes.ContainsFunc(cells[first], unicode.IsLetter) {
 		return r, false
 	}
 	misplaced := false
@@ -48,16 +48,36 @@ func (l *Layout) asRemark(cells [][]byte) (r remark, is bool) {
 
 func (r remark) words() [][]byte { return bytes.Fields(r.text) }
 
-// isProse reports whether the line is plainly no row.
-func (r remark) isProse() bool {
-	const sentence = 4
-	words := len(r.words())
-	return footnoteLabel.Match(r.text) || (r.lone || !r.padded) && (bytes.Contains(r.text, []byte(": ")) || words >= sentence || words > 1 && !r.padded)
+// isExplanation matches a footnote, and a line of a legend such as P: power in W.
+func isExplanation(text []byte) bool {
+	return footnoteLabel.Match(text) || bytes.Contains(text, []byte(": "))
 }
 
-// isLegend judges the remarks that end a file.
-func isLegend(remarks []remark) bool {
-	return remarks[0].afterBlank && slices.ContainsFunc(remarks, remark.isProse)
+// isProse reports whether a line is plainly no row, not even one that is short or has only a name.
+func (l *Layout) isProse(r remark) bool {
+	const phrase, sentence = 4, 8
+	words := len(r.words())
+	switch runsOn := bytes.Contains(r.text, []byte{l.Separator, ' '}) && !l.Spaced; {
+	case footnoteLabel.Match(r.text):
+		return true
+	case !r.lone && (r.padded || !runsOn):
+		return false
+	case isExplanation(r.text), words >= sentence:
+		return true
+	}
+	return !r.padded && words > 1 || l.startsTyped && words >= phrase
+}
+
+// isLegend judges the remarks that end a file. Where they could be rows, the first or most of them must plainly not be.
+func (l *Layout) isLegend(remarks []remark) bool {
+	prose := 0
+	for _, r := range remarks {
+		if l.isProse(r) {
+			prose++
+		}
+	}
+	couldBeRows := !l.startsTyped && remarks[0].padded
+	return remarks[0].afterBlank && prose > 0 && (!couldBeRows || l.isProse(remarks[0]) || 2*prose > len(remarks))
 }
 
 // isTitle judges a remark between rows. It could also be a short row, or part of a value whose line break was not quoted.

@@ -2,7 +2,6 @@ package csv
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -89,7 +88,7 @@ func (v *review) add(records *records, rec *record, wellFormed bool) {
 		v.cells[field] = records.value(rec, field)
 	}
 	text, offset, line := b.text[rec.start:rec.end], b.Offset+int64(rec.start), b.lineAt(rec.start)
-	if r, is := v.layout.asRemark(v.cells); is && len(v.remarks) < mostRemarks {
+	if r, is := v.layout.asRemark(v.cells); is && len(v.remarks) < mostRemarks && (!v.keepsRows || !r.padded || len(v.remarks) > 0 || isExplanation(text)) {
 		text = bytes.TrimRight(text, string(v.layout.Separator))
 		r.offset, r.line, r.text, r.afterBlank = offset, line, bytes.Clone(text[:min(len(text), 4*totals.QuotedLength)]), v.blank && !v.wasBlank
 		v.remarks = append(v.remarks, r)
@@ -111,6 +110,9 @@ func (r remark) place() totals.Place {
 func (v *review) takeTitles() {
 	for _, r := range v.remarks {
 		if v.layout.isTitle(r) {
+			if len(v.titles) > 0 {
+				r.text = nil // only the first is quoted
+			}
 			v.titles = append(v.titles, r.place())
 		} else if !r.padded {
 			v.finder.Miss()
@@ -170,7 +172,7 @@ func (r *Reader) conclude(v *review, complete bool) {
 	closing := slices.Clone(v.remarks)
 	if complete {
 		verdict = v.finder.Finish()
-		if len(closing) > 0 && (isLegend(closing) || verdict.EndsInSummary && !slices.ContainsFunc(closing, func(r remark) bool { return r.padded && !r.lone })) {
+		if len(closing) > 0 && (r.Layout.isLegend(closing) || verdict.EndsInSummary && !slices.ContainsFunc(closing, func(r remark) bool { return r.padded && !r.lone })) {
 			for _, remark := range closing {
 				legend = append(legend, remark.place())
 			}
@@ -180,7 +182,7 @@ func (r *Reader) conclude(v *review, complete bool) {
 	v.takeTitles()
 	r.reviewed = true
 	r.omit(v.titles, "the title on", "titles", "")
-	r.omit(verdict.Summaries, "the totals on", "rows of totals", "; set skip_footer to 0 to load such rows")
+	r.omit(verdict.Summaries, "the totals on", "rows of totals", "; skip_footer=0 would keep such rows")
 	r.omit(legend, "the footnotes from", "lines of footnotes", "")
 	slices.Sort(r.omitted)
 	if len(closing) > 0 && closing[0].afterBlank && !slices.Contains(r.omitted, closing[0].offset) {
@@ -208,13 +210,23 @@ func (r *Reader) ask(v totals.Verdict, footnotes int) {
 	switch {
 	case v.TooMany:
 		r.refuse(v.Summaries[0], "the file has more rows of totals than can be told from its data; remove them, or set skip_footer to 0 to load them")
+	case v.Hidden != nil:
+		r.refuse(*v.Hidden, "the rows come to several times this total, so some must be subtotals; export the file without them, "+
+			"or set skip_footer to 0 to load every row")
 	case v.Opening != nil && !r.options.HeaderRows.Given && r.Layout.HasHeader:
 		r.refuse(*v.Opening, "the first row may hold totals; set header to %d to leave it out, or to %d to load it", r.headerRows+1, r.headerRows)
 	case v.Closing != nil && !r.options.SkipFooter.Given:
 		r.refuse(*v.Closing, "the closing row may hold totals; set skip_footer to %d to leave it out, or to 0 to load it", footnotes+1)
 	default:
-		if kept := cmp.Or(v.Opening, v.Closing, v.Kept); kept != nil {
-			r.note("loaded line %d as data, though it may hold totals", kept.Line)
+		for _, doubtful := range []*totals.Place{v.Opening, v.Closing} {
+			if doubtful != nil {
+				v.Kept = append(v.Kept, *doubtful)
+			}
+		}
+		if n := len(v.Kept); n == 1 {
+			r.note("loaded line %d as data, though it may hold totals", v.Kept[0].Line)
+		} else if n > 1 {
+			r.note("loaded %d rows, such as line %d, as data, though they may hold totals", n, v.Kept[n-1].Line)
 		}
 	}
 }

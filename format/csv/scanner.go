@@ -69,7 +69,7 @@ func (s *Scanner) NextPage(maxRows int) (int, error) {
 	s.rows = s.rows[:0]
 	layout := s.layout
 	if layout.mayBeDump && s.start == 0 {
-		if err := s.checkNotDump(); err != nil {
+		if err := s.checkBackslashes(); err != nil {
 			return 0, err
 		}
 	}

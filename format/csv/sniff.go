@@ -183,10 +183,8 @@ func (s *sniffer) leavesSeparators(r *reading, a, b byte) bool {
 // read reads the sample with one separator, and works out the rest of the dialect.
 func (s *sniffer) read(separator byte) *reading {
 	dialect := s.options.dialect(separator)
-	if !s.options.Escape.Given && mayBeDump(separator) {
-		if signs := findDumpSigns(s.block.text, separator); signs.null >= 0 && !signs.stray {
-			dialect.Escape, dialect.Dump, dialect.Quote = '\\', true, s.options.Quote.Value
-		}
+	if !s.options.Escape.Given && mayBeDump(separator) && isDump(s.block.text, separator) {
+		dialect.Escape, dialect.Dump, dialect.Quote = '\\', true, s.options.Quote.Value
 	}
 	best := s.locate(dialect)
 	if separator != ' ' && bytes.Contains(s.block.text, []byte{separator, ' '}) && best.mayBeSpaced() {

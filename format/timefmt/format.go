@@ -4,6 +4,7 @@ package timefmt
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -138,6 +139,22 @@ func DateFormat(value string) (f *Format, err error) {
 	}
 	f.forFiles = true
 	return f, nil
+}
+
+var words = regexp.MustCompile(`'[^']*'|[A-Za-z]+`)
+
+// InputFormat is DateFormat, except that a word which is not made of fields stands for itself, as in HH:mm Uhr.
+// A misspelt field can do no harm there, since no cell will match it.
+func InputFormat(value string) (*Format, error) {
+	if strings.Contains(value, "%") {
+		return DateFormat(value)
+	}
+	return DateFormat(words.ReplaceAllStringFunc(value, func(word string) string {
+		if _, err := fromLetters(word); err != nil {
+			return "'" + word + "'"
+		}
+		return word
+	}))
 }
 
 func fromLetters(text string) (string, error) {

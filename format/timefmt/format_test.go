@@ -22,9 +22,10 @@ func TestReadingFiles(t *testing.T) {
 		{"%Y-%j", "2023-366", ""},
 		{"%F %T", "2024-03-05 10:00:01,25", "2024-03-05 10:00:01.25"},
 		{"yyyy-MM-ddTHH:mm:ss.SSSXXX", "2024-03-05T10:00:01+01:00", "2024-03-05 09:00:01"},
+		{"dd.MM.yyyy HH:mm Uhr", "05.03.2024 10:30 Uhr", "2024-03-05 10:30:00"},
 		{"M/d/yy h:mm a", "3/5/24 1:05 pm", "2024-03-05 13:05:00"},
 	} {
-		format, err := DateFormat(test.format)
+		format, err := InputFormat(test.format)
 		if err != nil {
 			t.Fatal(err)
 		}

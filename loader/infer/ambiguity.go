@@ -163,3 +163,11 @@ func (c context) mayHoldLists(e *evidence) bool {
 	}
 	return 2*e.commas < e.numbers && (e.commas < many || leastShare*e.commas < e.numbers)
 }
+
+// unsignedCredit returns a credit if it may be the opposite of amounts that have no mark, as on a card's statement.
+func (c context) unsignedCredit(e *evidence, hasAmounts bool) witness {
+	if e.has(debits) || c.Earlier.Debits || e.credits == e.numbers && (!hasAmounts || c.Earlier.Credits) {
+		return witness{}
+	}
+	return e.credit
+}

@@ -34,7 +34,7 @@ func TestVersionsDoNotMerge(t *testing.T) {
 	for _, name := range []string{"version", "appVersion", "ICD code", "node_id"} {
 		check(t, types.Column{Name: name}, commas, []example{{"1.1|1.9|1.10", "STRING"}, {"1.1|1.9", "DECIMAL(2,1): 1.1|1.9"}})
 	}
-	for _, name := range []string{"paid", "code_coverage", "conversion"} {
+	for _, name := range []string{"paid", "code_coverage", "conversion", "net_rev"} {
 		check(t, types.Column{Name: name}, commas, []example{{"1.1|1.10", "DECIMAL(3,2): 1.10|1.10"}})
 	}
 	check(t, types.Column{Name: "version", Type: types.DecimalOf(2, 1)}, commas, []example{{"1.10", "STRING odd(1.10)"}, {"1.2", "DECIMAL(2,1): 1.2"}})
@@ -61,7 +61,7 @@ func TestDebitsAndCredits(t *testing.T) {
 		{"12 DR|-5.00 DR", "STRING"},
 		{"5.00 IDR", "DECIMAL(3,2) IDR: 5.00"},
 	})
-	check(t, types.Column{Type: types.DecimalOf(3, 2)}, commas, []example{{"5.00|3.00 CR", "refused: signs"}})
+	check(t, types.Column{Type: types.DecimalOf(3, 2)}, commas, []example{{"5.00|3.00 CR", "refused: signs"}, {"3.00 CR", "refused: signs"}})
 }
 
 func TestCenturies(t *testing.T) {
@@ -114,6 +114,9 @@ func TestMemoryHasAScope(t *testing.T) {
 		"half converted":           {[]file{{commas, "13-04-2024|4/5/2024"}}, "date_order"},
 		"both orders":              {[]file{{commas, "3/25/2024"}, {commas, "25/3/2024"}, {commas, "1/4/2024"}}, "date_order"},
 		"a property is no proof":   {[]file{{Options{DateOrder: DayFirst}, "1/4/2024"}, {commas, "1/4/2024"}}, "date_order"},
+		"a year that came first":   {[]file{{with(t, "date_format", "yy/MM/dd"), "24/03/25"}, {commas, "24/03/27"}}, "date_format"},
+		"another century":          {[]file{{with(t, "century_start", "2000"), "25/03/71"}, {commas, "26/03/72"}}, "century_start"},
+		"credits after debits":     {[]file{{commas, "1.00 DR"}, {commas, "8.00|7.00 CR"}}, "7.00"},
 		"but a property is a sign": {[]file{{commas, "3/25/2024"}, {Options{DateOrder: DayFirst}, "1/4/2024"}, {commas, "1/4/2024"}}, "date_order"},
 	} {
 		var stored []byte
@@ -124,7 +127,7 @@ func TestMemoryHasAScope(t *testing.T) {
 			}
 			result, err := load([]types.Column{{}}, f.options, [][]string{strings.Split(f.cells, "|")}, onePage)
 			if err != nil {
-				_, advice, _ := strings.Cut(err.Error(), "; set ")
+				_, advice, _ := strings.Cut(err.Error(), " set ")
 				got, _, _ = strings.Cut(advice, " ")
 				break
 			}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"example.com/tablefs/format/cell"
+	"example.com/tablefs/format/timefmt"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -59,7 +60,7 @@ const (
 	shortYears
 	dottedDays
 	notYearFirst // a date with a two-digit year that cannot well be 24/01/15 for 15 January 2024
-	lastCentury  // a two-digit year that was read as before 2000
+	otherCentury // a two-digit year that century_start has moved
 	sureCommas   // a comma that no list of numbers would have
 	debits
 	fractions // a number that may not be whole
@@ -123,8 +124,8 @@ type evidence struct {
 	orders         [spellings]fork
 	zoned, unzoned witness
 	tooFine        witness
-	// Two-digit years that were read as still to come.
-	ahead, farAhead witness
+	// Two-digit years that were read as before 2000, and as still to come.
+	past, ahead, farAhead witness
 
 	// Of the dates that could also start with a two-digit year.
 	yearFirst               witness
@@ -256,7 +257,10 @@ func (e *evidence) addMoment(m *cell.Moment, at witness) {
 func (e *evidence) addShortYear(year, thisYear int, at witness) {
 	const plannedYears = 10
 	e.set(shortYears, year != 0)
-	e.set(lastCentury, year != 0 && year < 2000)
+	e.set(otherCentury, year != 0 && year != timefmt.FullYear(year%100, timefmt.FirstShortYear))
+	if year != 0 && year < 2000 {
+		e.past.note(at)
+	}
 	if year > thisYear {
 		e.ahead.note(at)
 	}
@@ -288,14 +292,6 @@ func (e *evidence) hasStrayExponents() bool {
 
 // isDoubles reports whether each number is a DOUBLE, and not just by chance.
 func (e *evidence) isDoubles() bool { return e.fidelity == cell.Exact || e.fidelity == cell.Noisy }
-
-// unsignedCredit returns a credit if it may be the opposite of the amounts that have no mark, as on a card's statement.
-func (e *evidence) unsignedCredit() witness {
-	if e.has(debits) || e.credits == e.numbers {
-		return witness{}
-	}
-	return e.credit
-}
 
 // judgePage settles a column as text once a page is mostly words or codes. No
 // other page can undo that, so the rest need not be looked at.
@@ -332,6 +328,7 @@ func (e *evidence) merge(page *evidence) {
 	e.likelyCode.merge(&page.likelyCode)
 	e.credit.merge(&page.credit)
 	e.tooFine.merge(&page.tooFine)
+	e.past.merge(&page.past)
 	e.ahead.merge(&page.ahead)
 	e.farAhead.merge(&page.farAhead)
 	e.notNumber.merge(&page.notNumber)

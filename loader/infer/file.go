@@ -85,7 +85,12 @@ func (c context) remember(s *Settled, e *evidence, typ types.Type) {
 	switch {
 	case typ.IsNumber() && !c.Literal:
 		s.Marks.learn(c.Delimiter, c.marks, c.forcedMark(), e.marks.matters())
+		s.Debits, s.Credits = s.Debits || e.has(debits), s.Credits || e.credits > 0
 	case typ.IsTime():
+		if e.has(shortYears) {
+			s.YearFirst = s.YearFirst || c.DateFormat != nil && c.DateFormat.HasShortYear() && c.DateOrder == ""
+			s.OtherCentury = s.OtherCentury || e.has(otherCentury)
+		}
 		for spelling, proved := range c.orders {
 			s.Orders.learn(cell.Separators[spelling], proved, c.forcedOrder(), e.orders[spelling].matters())
 		}

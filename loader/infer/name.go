@@ -17,7 +17,7 @@ const (
 var (
 	nameWords = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
 	birthName = regexp.MustCompile(`^(?:born|dob|birth.*|geb|geboren|geburt.*|geboorte.*|naissance|nacimiento|nascita|nascimento)$`)
-	codeName  = regexp.MustCompile(`^(?:.*code|id|version|ver|release|revision|rev|section|sku|ean|upc|gtin|isbn|imei|icd|código|codice)$`)
+	codeName  = regexp.MustCompile(`^(?:.*code|id|version|ver|revision|sku|ean|upc|gtin|isbn|imei|icd|código|codice)$`)
 )
 
 // subjectOf goes by the last word for a code, since code_coverage is an amount.

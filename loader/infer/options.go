@@ -81,7 +81,7 @@ func (o *Options) Set(name, value string) (known bool, err error) {
 }
 
 func (o *Options) setDateFormat(value string) error {
-	format, err := timefmt.DateFormat(value)
+	format, err := timefmt.InputFormat(value)
 	if err != nil {
 		return err
 	}

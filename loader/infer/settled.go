@@ -12,6 +12,12 @@ import (
 type Settled struct {
 	Marks  Memory `json:"marks,omitzero"`  // whose scopes are the files' separators
 	Orders Memory `json:"orders,omitzero"` // whose scopes are the dates' separators
+	// What properties have said of two-digit years, which raises a doubt as Memory.Told does.
+	YearFirst    bool `json:"year_first,omitempty"`
+	OtherCentury bool `json:"other_century,omitempty"`
+	// Amounts have been marked DR, and CR.
+	Debits  bool `json:"debits,omitempty"`
+	Credits bool `json:"credits,omitempty"`
 	// Trailer outlines what skip_footer last left out. The loader keeps it.
 	Trailer string `json:"trailer,omitempty"`
 }

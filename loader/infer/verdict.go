@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -133,7 +134,7 @@ func (v *verdict) inferNumber(e *evidence, c context) {
 		v.toText(nil)
 	case c.mayHoldLists(e):
 		v.toText(e.marks.only[1].text)
-	case v.fallBack(e.unsignedCredit()):
+	case v.fallBack(c.unsignedCredit(e, false)):
 	case !fits:
 		v.toText(e.nonFinite.text)
 	case e.rounded.seen() && (typ.IsExact() || size.scale.most == 0 && (v.subject == codes || e.widths.most > cell.LongestUnrounded)):
@@ -189,16 +190,22 @@ func (v *verdict) readOrder(e *evidence, c context) {
 		remembered = remembered || lean.side != unknown && e.orders[spelling].matters()
 	}
 	// Days vary more than years do.
-	if !e.has(notYearFirst) && e.lastFields.spread() > e.firstFields.spread() && c.DateOrder == "" && !remembered {
-		v.refuse(e.yearFirst, "may start with its year; if so, set date_format (such as yy/MM/dd), or else set date_order to dmy")
+	suggested := e.lastFields.spread() > e.firstFields.spread() && !remembered
+	if at := e.yearFirst; at.seen() && !e.has(notYearFirst) && c.DateOrder == "" && (suggested || c.Earlier.YearFirst) {
+		v.refuse(at, fmt.Sprintf("may start with its year; if so, set date_format to yy%[1]cMM%[1]cdd, with any time of day after it, or else set date_order to dmy",
+			at.text[max(0, bytes.IndexAny(at.text, cell.Separators))]))
 	}
 }
 
 // readCentury refuses a two-digit year that is more likely past than to come, or could as well be.
 func (v *verdict) readCentury(e *evidence, c context) {
 	doubtful := e.farAhead
-	if v.subject == births || e.has(lastCentury) {
+	if v.subject == births || e.past.seen() {
 		doubtful = e.ahead
+	}
+	if c.Earlier.OtherCentury {
+		doubtful.note(e.past)
+		doubtful.note(e.ahead)
 	}
 	if c.CenturyStart == 0 && doubtful.seen() {
 		v.refuse(doubtful, fmt.Sprintf("leaves its century unclear; set century_start to the earliest year that two digits may stand for, "+

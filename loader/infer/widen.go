@@ -30,7 +30,7 @@ func (v *verdict) keepNumber(column *types.Column, e *evidence, c context) {
 	if c.mayHoldLists(e) {
 		v.refuse(e.marks.only[1], "may be a list, since few numbers have a comma; if it is a decimal comma, set decimal_mark to comma")
 	}
-	v.refuse(e.unsignedCredit(), "may be positive or negative, since no amount is marked DR; write the amounts with signs")
+	v.refuse(c.unsignedCredit(e, !c.EmptyTable), "may be positive or negative, since no amount is marked DR; write the amounts with signs")
 	size := &e.sizes[r.mark]
 	if r.declared || !r.typ.IsExact() || e.rounded.seen() && size.scale.most == 0 {
 		return

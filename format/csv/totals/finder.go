@@ -29,10 +29,11 @@ type candidate struct {
 	label    label
 	name     string // the label, in lower case
 	stranger bool   // it starts with a word where other rows have a number or a date
-	nameless bool   // its first cell is empty, unlike most
-	running  bool   // it is the sum of the rows since the last candidate
-	dated    bool   // it has a date of its own, as a transaction would
-	gaps     []int  // the columns that it leaves empty
+	nameless bool   // its first cell is empty, unlike most, and it has no words but a label
+	running  bool   // it is the sum of the group of rows above it, or of the group below
+	// A date, or words besides the label, are what a transaction would have.
+	dated, wordy bool
+	gaps         []int // the columns that it leaves empty
 
 	match   match
 	summary bool
@@ -52,6 +53,8 @@ type Finder struct {
 	rows       int
 	sums       sums
 	since      sums   // as they were at the last marked candidate
+	head       int    // the candidate whose group of rows may have begun, or -1
+	headsNext  bool   // that group is complete
 	hasGaps    []bool // for each column, among the rows that are not candidates
 	candidates []candidate
 	missed     bool
@@ -59,12 +62,13 @@ type Finder struct {
 
 	last     candidate // not yet added, since the closing row is always a candidate
 	lastText []byte
-	cell     cell.Cell
+	number   cell.Number
+	syntax   cell.Syntax
 }
 
 // NewFinder takes what each column mostly holds.
 func NewFinder(looks []cell.Look, named bool) *Finder {
-	f := &Finder{looks: looks, named: named, hasGaps: make([]bool, len(looks))}
+	f := &Finder{looks: looks, named: named, head: -1, hasGaps: make([]bool, len(looks))}
 	for column, look := range looks {
 		if look == cell.Numeric || look == cell.Empty {
 			f.numeric = append(f.numeric, column)
@@ -88,41 +92,44 @@ func (f *Finder) Add(cells [][]byte, text []byte, offset, line int64) {
 	f.rows++
 	hasNumber := false
 	for i, column := range f.numeric {
-		hasNumber = c.amounts[i].parse(&f.cell.Number, cells[column]) || hasNumber
+		hasNumber = c.amounts[i].parse(&f.number, cells[column]) || hasNumber
 	}
-	for column := range f.looks {
-		if len(bytes.TrimSpace(cells[column])) == 0 {
+	for column, look := range f.looks {
+		text := bytes.TrimSpace(cells[column])
+		if len(text) == 0 {
 			c.gaps = append(c.gaps, column)
 		}
+		c.dated = c.dated || look == cell.Date && len(text) > 0 && (text[0]-'0' <= 9 || cell.Classify(text) == cell.Date)
 	}
 	if hasNumber {
-		f.readLabel(c, cells)
-		c.nameless = f.named && len(c.gaps) > 0 && c.gaps[0] == 0
-		c.running = !c.marked() && compare(c, f.since, f.sums).addends > 1
-	}
-	for column := 0; column < len(f.looks) && !c.dated; column++ {
-		c.dated = f.looks[column] == cell.Date && cell.Classify(cells[column]) == cell.Date
+		f.readWords(c, cells)
+		c.nameless = f.named && len(c.gaps) > 0 && c.gaps[0] == 0 && !c.wordy
+		c.running = !c.marked() && (f.headsNext || compare(c, f.since, f.sums).addends > 1)
 	}
 }
 
-// readLabel takes any label from the first cell that has words, but only a bare one from those after it.
-func (f *Finder) readLabel(c *candidate, cells [][]byte) {
-	const searched = 3
-	filled := 0
-	for column := 0; column < len(f.looks) && filled < searched; column++ {
+// readWords takes any label from the first cell that is filled, but only a bare one from those after it.
+func (f *Finder) readWords(c *candidate, cells [][]byte) {
+	first := true
+	for column, look := range f.looks {
 		text := bytes.TrimSpace(cells[column])
-		if len(text) == 0 {
+		if len(text) == 0 || f.syntax.IsNullWord(text) {
 			continue
 		}
-		filled++
-		typed := f.looks[column] > cell.Text
-		if i, numeric := slices.BinarySearch(f.numeric, column); numeric && c.amounts[i].present || typed && cell.Classify(text) != cell.Text {
+		starts, typed := first, look > cell.Text
+		first = false
+		if i, numeric := slices.BinarySearch(f.numeric, column); numeric && c.amounts[i].present || typed && (text[0]-'0' <= 9 && c.dated || cell.Classify(text) != cell.Text) {
 			continue
 		}
-		c.stranger = c.stranger || typed && filled == 1
-		if label := labelOf(text); label == bare || label != unlabelled && filled == 1 {
+		c.stranger = c.stranger || typed && starts
+		label := unlabelled
+		if c.label == unlabelled && (starts || len(text) < 4 || MayBeLabel(text)) {
+			label = labelOf(text)
+		}
+		if label == bare || label != unlabelled && starts {
 			c.label, c.name, c.stranger = label, string(bytes.ToLower(bytes.TrimRight(text, ":.* "))), c.stranger || typed
-			return
+		} else if column > 0 {
+			c.wordy = true
 		}
 	}
 }
@@ -143,13 +150,29 @@ func (f *Finder) keepLast(atEdge bool) {
 		for _, column := range c.gaps {
 			f.hasGaps[column] = true
 		}
+		f.closeGroup()
 		return
 	}
 	c.Text, c.amounts, c.gaps, c.before = string(f.lastText), slices.Clone(c.amounts), slices.Clone(c.gaps), slices.Clone(f.sums)
-	f.candidates = append(f.candidates, c)
+	if f.headsNext && c.running {
+		f.head = len(f.candidates)
+	}
+	f.candidates, f.headsNext = append(f.candidates, c), false
 	if c.marked() {
 		copy(f.since, f.sums)
 	} else {
 		f.since.add(c.amounts, -1) // the first row belongs to the first group
+	}
+}
+
+// closeGroup follows subtotals that have no label and stand above their rows, as in a pivot table. The
+// first row is then one of them, and the next comes when the rows since have reached its numbers.
+func (f *Finder) closeGroup() {
+	if f.head < 0 && len(f.candidates) > 1 {
+		return
+	}
+	head := &f.candidates[max(f.head, 0)]
+	if f.headsNext = !head.dated && head.label == unlabelled && compare(head, head.before, f.sums).columns > 0; f.headsNext {
+		head.running, f.head = true, max(f.head, 0)
 	}
 }

@@ -13,9 +13,9 @@ type label uint8
 
 const (
 	unlabelled label = iota
-	statistic        // Average, Max: as often a grade or a name
+	statistic        // Average, Max, Closing balance: no sum, and as often a grade or a name
 	partial          // North Total, but also Total Recall
-	bare             // Total, Grand total
+	bare             // Total, Grand total, Total: Account
 )
 
 var (
@@ -23,8 +23,11 @@ var (
 		grandtotal eindtotaal totalsumma sum summe summen summa suma somme somma soma gesamt gesamtsumme gesamtergebnis gesamtbetrag
 		insgesamt zusammen endsumme zwischensumme delsumma ialt samlet razem ogółem łącznie celkem celkom spolu součet yhteensä kokku
 		kopā viso összesen ukupno skupaj toplam jumlah tổng σύνολο итого итог всего разом всього усього общо укупно المجموع الإجمالي
-		รวม 合計 合计 総計 總計 总计 小計 小计 総合計 計 합계 총계 소계`)
-	qualifiers = setOf(`grand sub net overall report page general général geral generale sous genel общий i iš`)
+		รวม 合計 合计 総計 總計 总计 小計 小计 総合計 計 합계 총계 소계 총합계 végösszeg`)
+	qualifiers = setOf(`grand sub net overall report page general général geral generale sous genel общий i iš complessivo końcowa celkový kaikki`)
+	// Pivot tables put these after the name of a group.
+	resultWords  = setOf(`result ergebnis teilergebnis résultat resultado risultato resultaat wynik 요약 集計 汇总`)
+	balanceWords = setOf(`balance saldo endsaldo anfangssaldo kontostand solde`)
 	// These start the name of a whole, as in All regions.
 	wholeWords     = setOf(`all overall alle tous toutes todos todas tutti`)
 	meanWords      = setOf(`average avg mean mittelwert durchschnitt moyenne promedio media média gemiddelde среднее 平均`)
@@ -53,9 +56,9 @@ func labelOf(cell []byte) label {
 		lower = utf8.AppendRune(lower, unicode.ToLower(r))
 	}
 	var totals, others int
-	var first []byte
+	var first, last []byte
 	for word := range bytes.FieldsSeq(lower) {
-		if first == nil {
+		if last = word; first == nil {
 			first = word
 		}
 		if totalWords[string(word)] {
@@ -64,12 +67,15 @@ func labelOf(cell []byte) label {
 			others++
 		}
 	}
+	head, detail, _ := bytes.Cut(cell, []byte(":"))
 	switch {
-	case totals > 0 && others == 0:
+	case totals > 0 && (others == 0 || len(detail) > 0 && labelOf(head) == bare):
 		return bare
-	case totals > 0, wholeWords[string(first)], bytes.Contains(lower, []byte("計")), bytes.Contains(lower, []byte("计")):
+	case totals > 0, resultWords[string(last)], bytes.Contains(lower, []byte("計")), bytes.Contains(lower, []byte("计")):
 		return partial
-	case (meanWords[string(first)] || statisticWords[string(first)]) && others == 1:
+	case wholeWords[string(first)] && !bytes.ContainsAny(cell, "-0123456789"):
+		return partial
+	case (meanWords[string(first)] || statisticWords[string(first)]) && others == 1, balanceWords[string(first)], balanceWords[string(last)]:
 		return statistic
 	}
 	return unlabelled

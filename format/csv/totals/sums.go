@@ -113,20 +113,17 @@ func (c *candidate) odds(a *amount, rows *sum) float64 {
 	return odds
 }
 
-// agrees allows for the rounding of floats, which grows with all the rows so far.
 func (c *candidate) agrees(a *amount, rows, soFar *sum) bool {
-	numbers := float64(rows.numbers)
+	const precise = 500 // a number of so many units can be off by a few and still be no chance
+	numbers, looksIt := float64(rows.numbers), !c.dated && (c.label >= partial || c.nameless || c.stranger)
+	mayBeMean := meanWords[c.name] || c.label >= partial && len(c.gaps) > 0 && !c.dated && !c.wordy && rows.numbers > 1
 	for side, claimed := range a.value {
-		actual, slack := rows.value[side], 0.499*a.unit[side]
-		switch {
-		case c.label == statistic && !meanWords[c.name]:
-			return false
-		case c.label == statistic:
-			actual, slack = actual/numbers, 0.501*a.unit[side]
-		case c.label != unlabelled && !c.dated && math.Abs(claimed) >= 500*a.unit[side]:
-			slack = min(math.Sqrt(numbers)*a.unit[side], math.Abs(claimed)/500) // each row may have been rounded after it was added
+		actual, unit := rows.value[side], a.unit[side]
+		slack := 0.499*unit + 1e-12*math.Abs(soFar.value[side])
+		if looksIt && math.Abs(claimed) >= precise*unit {
+			slack += min(math.Sqrt(numbers)*unit, math.Abs(claimed)/precise) // each row may have been rounded after it was added
 		}
-		if math.Abs(actual-claimed) <= slack+1e-12*math.Abs(soFar.value[side]) {
+		if c.label != statistic && math.Abs(actual-claimed) <= slack || mayBeMean && a.written > 2 && math.Abs(actual/numbers-claimed) <= 0.501*unit {
 			return true
 		}
 	}
