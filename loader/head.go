@@ -3,6 +3,7 @@ package loader
 import (
 	"context"
 
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 )
 
@@ -24,4 +25,13 @@ func ReadHead(ctx context.Context, request Request) (_ Head, err error) {
 	}
 	h := r.header()
 	return Head{h.names, h.named, h.delimiter}, nil
+}
+
+// Columns returns the column of each field, given the schema that loading the file gave, or nil if they do not match.
+func (h Head) Columns(loaded types.Schema) types.Schema {
+	columns, _, err := matchColumns(&header{names: h.Names, named: h.Named}, loaded, 0)
+	if err != nil {
+		return nil
+	}
+	return columns
 }

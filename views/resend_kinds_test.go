@@ -161,6 +161,34 @@ func TestHalfAValueDoesNotReplaceByKey(t *testing.T) {
 	f.rows("a,b\n5,600\n1,200\n3,40\n")
 }
 
+func TestOnlyTheLastCellCanHaveBeenCut(t *testing.T) {
+	for _, c := range []struct {
+		properties, again string
+		cut               bool
+	}{
+		{"", "id,qty,city\n1,10,Oslo\n2,50,Rome", false},
+		{"", "id,qty,city\n1,100,Oslo\n2,5,Rome", false},
+		{"", "id,qty,city\n1,100,Os\n2,50,Rome", false},
+		{"", "id,city,qty\n1,Oslo,100\n2,Ro,50", false},
+		{"", "id,city,qty\n1,Oslo,100\n2,Rome,5", true},
+		{"", "id,qty,city\n1,100,Oslo\n2,50,Ro", true},
+		{",'sort_columns'='qty'", "id,qty,city\n1,10,Oslo\n2,50,Rome", false},
+		{",'sort_columns'='qty'", "id,qty,city\n1,100,Oslo\n2,50,Ro", true},
+	} {
+		t.Run(c.again, func(t *testing.T) {
+			f := newFixture(t)
+			f.must(f.send("x.csv", "id,qty,city\n1,100,Oslo\n2,50,Rome\n"))
+			f.must(f.store.Execute(ctx, "ALTER TABLE t SET TBLPROPERTIES ('primary_key'='id'"+c.properties+")"))
+			if err := f.send("x.csv", c.again); c.cut {
+				f.fails(err, fault.BadData, "cut off")
+			} else {
+				f.must(err)
+			}
+			f.count(2)
+		})
+	}
+}
+
 // events are rows with no time or id.
 func events(random *rand.Rand, rows, doors int) []string {
 	lines := make([]string, rows)

@@ -33,8 +33,8 @@ func (t *transaction) convertFile(ctx context.Context, in *input, request loader
 		return err
 	}
 	request.Source = in.source
-	if head, err := loader.ReadHead(ctx, request); err == nil { // the file has been read, and only later appends need this
-		in.columns = columnsOf(head, in.result.Schema)
+	if head, err := loader.ReadHead(ctx, request); err == nil { // the file has been read, and only appends and resends need this
+		in.columns, in.fields = columnsOf(head, in.result.Schema), head.Columns(in.result.Schema)
 	}
 	return nil
 }

@@ -31,37 +31,49 @@ func (c *comparison) isCutOff(ctx context.Context, byChance bool) (bool, error) 
 		return false, nil // a sender who never ends the last line may well send 12 and then 1
 	}
 	s := sampler{columns: c.columns}
-	odd, row := c.later.rows-1, int64(0)
-	if err := c.later.each(ctx, &s, func(hash uint64) { // a sorted table has moved the last row
-		if hash == o.odd {
-			odd = row
-		}
-		row++
-	}); err != nil {
+	last, err := c.lastRow(ctx, &s)
+	if err != nil {
 		return false, err
 	}
 	cells := map[types.ColumnID][]byte{}
 	s.mix = func(_ []uint64, values *vector.Vector, column types.ColumnID) {
 		cells[column] = types.AppendText(nil, values.Type, values.Value(0))
 	}
-	if _, err := s.pick(c.later.files, []int64{odd}); err != nil {
+	if _, err := s.pick(c.later.files, []int64{last}); err != nil {
 		return false, err
 	}
 	var text []byte
 	s.mix = func(distances []uint64, values *vector.Vector, column types.ColumnID) {
 		cell := cells[column]
-		start := withoutPadding(cell, values.Type)
+		start, whole := withoutPadding(cell, values.Type), c.whole.Find(column) >= 0
 		for i := range values.Len() {
-			if text = types.AppendText(text[:0], values.Type, values.Value(i)); !bytes.HasPrefix(text, start) {
-				distances[i] += 2
-			} else if !bytes.Equal(text, cell) {
+			switch text = types.AppendText(text[:0], values.Type, values.Value(i)); {
+			case bytes.Equal(text, cell):
+			case !whole && bytes.HasPrefix(text, start):
 				distances[i]++
+			default:
+				distances[i] += 2
 			}
 		}
 	}
-	var seen [3]bool // an equal row, one with a single cell that goes on, and any other
-	err := c.earlier.each(ctx, &s, func(distance uint64) { seen[min(distance, 2)] = true })
+	var seen [3]bool // an equal row, one whose last cell goes on, and any other
+	err = c.earlier.each(ctx, &s, func(distance uint64) { seen[min(distance, 2)] = true })
 	return seen[1] && !seen[0], err
+}
+
+// lastRow finds the file's last row. A sorted table has moved it, so there it is taken to be the one that the load lacks.
+func (c *comparison) lastRow(ctx context.Context, s *sampler) (last int64, err error) {
+	if last = c.later.rows - 1; !c.sorted {
+		return last, nil
+	}
+	var row int64
+	err = c.later.each(ctx, s, func(hash uint64) {
+		if hash == c.overlap.odd {
+			last = row
+		}
+		row++
+	})
+	return last, err
 }
 
 // withoutPadding drops the zeros that printing may have added to what a file held of a value.

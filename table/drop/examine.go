@@ -54,13 +54,13 @@ func (j *judge) examine(ctx context.Context, in *input, earlier *namesakes) (fin
 	for i, e := range suspects {
 		stored, err := findLoad(j.now.SegmentOf(e.id), e.id)
 		if err == nil {
-			comparisons[i], err = newComparison(ctx, stored, in)
+			comparisons[i], err = newComparison(ctx, stored, in, j.sorted)
 		}
 		if err != nil {
 			return finding{}, err
 		}
 		c := &comparisons[i]
-		c.latest, c.endedLine, c.sorted = slices.Contains(current, e), e.endedLine, j.sorted
+		c.latest, c.endedLine = slices.Contains(current, e), e.endedLine
 	}
 	byChance := repeatsByChance(comparisons)
 	for i, c := range comparisons {
@@ -116,7 +116,7 @@ func (j *judge) refuseSiblings(ctx context.Context, in *input, siblings []*input
 		if other.result.Rows == 0 {
 			continue
 		}
-		c, err := newComparison(ctx, other.rows(), in)
+		c, err := newComparison(ctx, other.rows(), in, j.sorted)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,10 @@
 package drop
 
-import "context"
+import (
+	"context"
+
+	"example.com/tablefs/format/types"
+)
 
 // pooledRows bounds the distinct rows of a load that are pooled with those of others.
 const pooledRows = 256
@@ -46,15 +50,19 @@ type comparison struct {
 	sorted bool // so which row came first is unknown
 	// endsMidLine is about the file, and endedLine about the load's.
 	endsMidLine, endedLine bool
+	// whole is the columns that come before the file's last, and so cannot have been cut.
+	whole types.Schema
 }
 
-func newComparison(ctx context.Context, earlier storedLoad, in *input) (c comparison, err error) {
+func newComparison(ctx context.Context, earlier storedLoad, in *input, sorted bool) (c comparison, err error) {
 	columns, err := earlier.columns(in.result.Schema)
 	if err != nil {
 		return c, err
 	}
 	c.pair = pair{earlier, in.rows(), columnsIn(columns, in.files)}
+	c.sorted = sorted
 	c.endsMidLine, _ = in.ending()
+	c.whole = in.fields[:max(0, len(in.fields)-1)]
 	c.overlap, err = c.measure(ctx, 1)
 	return c, err
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.com/tablefs/format"
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/loader/infer"
@@ -36,6 +37,7 @@ type input struct {
 	start    uint64        // the load of the file that it continues, or 0
 	sent     loader.Source // what was written, if source has a header put above that
 	columns  columns
+	fields   types.Schema // the columns of a delimited file, in its own order
 }
 
 // transaction loads its inputs together or not at all.
