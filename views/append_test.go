@@ -81,3 +81,42 @@ func TestAFileIsReplacedWithItsAppends(t *testing.T) {
 	f.must(f.store.Execute(ctx, "UNDO LOAD 6 ON t"))
 	f.rows("n\n0\n1\n2\n3\n")
 }
+
+func TestAppendsInheritTheirFilesProperties(t *testing.T) {
+	for _, c := range []struct {
+		with, name string
+		pieces     []string
+		rows       string
+	}{
+		{"date_order=dmy", "f.csv", []string{"d,n\n03/04/2024,1\n", "05/04/2024,2\n", "06/04/2024,3\n"}, "d,n\n2024-04-03,1\n2024-04-05,2\n2024-04-06,3\n"},
+		{"null_values=none", "f.csv", []string{"k,n\na,1\n", "b,none\n", "n,k\nnone,c\n", "none,d\n"}, "k,n\na,1\nb,\nc,\nd,\n"},
+		{"encoding=latin1", "f.csv", []string{"\xe9\na\n", "\xe8\n", "\xe9\nb\n"}, "é\na\nè\nb\n"},
+		{"skip_rows=1", "f.csv", []string{"title\nk,n\na,1\n", "b,2\n", "k,n\nc,3\n"}, "k,n\na,1\nb,2\nc,3\n"},
+		{"quote='", "f.csv", []string{"'k,''1',n\na,1\n", "'b,c',2\n"}, "\"k,'1\",n\na,1\n\"b,c\",2\n"},
+		{`escape=\`, "f.csv", []string{`"k\"1",n` + "\na,1\n", `"b\"c",2` + "\n"}, `"k""1",n` + "\na,1\n" + `"b""c",2` + "\n"},
+		{"resend=replace", "f.csv", []string{"k,n\na,1\n", "k,n\nb,2\n"}, "k,n\na,1\nb,2\n"},
+		{"date_order=dmy", "f.jsonl", []string{`{"d":"03/04/2024"}` + "\n", `{"d":"05/04/2024"}` + "\n"}, "d\n2024-04-03\n2024-04-05\n"},
+	} {
+		t.Run(c.with, func(t *testing.T) {
+			f := newFixture(t)
+			f.must(f.send("with:"+c.with+"/"+c.name, c.pieces[0]))
+			for _, piece := range c.pieces[1:] {
+				f.must(f.add("incoming/"+c.name, piece))
+			}
+			f.rows(c.rows)
+		})
+	}
+}
+
+func TestAnAppendsOwnPropertiesHoldForItAlone(t *testing.T) {
+	f := newFixture(t)
+	f.must(f.send("with:null_values=x/f.csv", "k,v\na,b\n"))
+	f.must(f.add("incoming/with:null_values=y/f.csv", "x,y\n"))
+	f.must(f.add("incoming/f.csv", "x,y\n"))
+	f.must(f.send("f.csv", "k,v\nc,d\n"))
+	f.must(f.add("incoming/f.csv", "x,y\n"))
+	f.column("t/query/out.csv", "k", "a", "x", "", "c", "x")
+
+	f.must(f.send("with:skip_footer=1/g.csv", "k,v\ne,f\nend\n"))
+	f.fails(f.add("incoming/g.csv", "g,h\n"), fault.BadData, "skip_footer")
+}

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	stdcsv "encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"strings"
 
 	"example.com/tablefs/format/charset"
 	"example.com/tablefs/format/csv"
@@ -20,6 +21,10 @@ import (
 // convertFile loads a file, or the rows that were appended to one that has loaded and gone.
 func (t *transaction) convertFile(ctx context.Context, in *input, request loader.Request) (err error) {
 	in.source, in.start, in.columns = cmp.Or(in.sent, in.source), 0, columns{}
+	in.with = nil
+	if t.group == nil { // nothing is appended to a stream's load
+		in.with = t.to.With.reading()
+	}
 	request.Name, request.Source = in.name, in.source
 	if in.appended && !in.blank {
 		if err := t.continueFile(ctx, in, &request); err != nil {
@@ -44,39 +49,55 @@ func (t *transaction) continueFile(ctx context.Context, in *input, request *load
 	if !isDelimited(in.name) && !isJSONLines(in.name) {
 		return nil
 	}
-	load, err := t.to.lastWritten(in.name)
+	load, earlier, err := t.to.lastWritten(in.name)
 	if err != nil || load.Bytes == 0 {
 		return err
 	}
-	earlier := decodeExtra(load.Extra)
-	names := earlier.columns.namesIn(request.Schema)
+	names := earlier.Columns.namesIn(request.Schema)
 	if isDelimited(in.name) {
+		// Text with a header is spelled like the earlier file, but need not have its titles or its footer.
+		with := maps.Clone(earlier.With)
+		maps.DeleteFunc(with, func(name, _ string) bool { return name == "header" || name == "skip_rows" || name == "skip_footer" })
+		with = in.with.over(with)
+		if err := with.applyTo(&request.Options); err != nil {
+			return err
+		}
 		// A fault in the text is left for the load to report.
 		if head, err := loader.ReadHead(ctx, *request); err == nil && namesColumns(head, append(request.Schema.Names(), names...)) {
+			in.with = with
 			return nil
 		}
+	}
+	if err := in.with.over(earlier.With).applyTo(&request.Options); err != nil {
+		return err
 	}
 	if t.to.Overwrite {
 		return refuseAppend(in, load, "that would replace every row with these; append in incoming/, or write the whole file with >")
 	}
 	if isDelimited(in.name) {
-		if err := in.putBelow(ctx, names, load, &request.Options.Layout); err != nil {
+		if err := in.putBelow(ctx, names, load, earlier, &request.Options.Layout); err != nil {
 			return err
 		}
 	}
-	in.start = cmp.Or(earlier.start, load.ID)
+	in.start, in.with = cmp.Or(earlier.Start, load.ID), earlier.With
 	return nil
 }
 
 // lastWritten returns the record of what a sender would now be appending to, or a zero one.
-func (to Destination) lastWritten(name string) (segment.Load, error) {
+func (to Destination) lastWritten(name string) (segment.Load, extra, error) {
 	for load, err := range to.Table.LoadsNamed(name) {
-		addedNothing := decodeExtra(load.Extra).appended && (load.Status == segment.Rejected || load.Bytes == 0)
-		if err != nil || load.File == name && sees(to.UID, load) && !addedNothing {
-			return load, err
+		if err != nil {
+			return load, extra{}, err
+		}
+		if load.File != name || !sees(to.UID, load) {
+			continue
+		}
+		kept, err := extraOf(load)
+		if addedNothing := kept.Appended && (load.Status == segment.Rejected || load.Bytes == 0); !addedNothing {
+			return load, kept, err
 		}
 	}
-	return segment.Load{}, nil
+	return segment.Load{}, extra{}, nil
 }
 
 // namesColumns reports whether at least half of a header is known names.
@@ -91,7 +112,7 @@ func namesColumns(head loader.Head, known types.NameList) bool {
 }
 
 // putBelow makes the input's source start with the header of an earlier load, and sets the layout to match.
-func (in *input) putBelow(ctx context.Context, names []string, load segment.Load, layout *csv.Options) error {
+func (in *input) putBelow(ctx context.Context, names []string, load segment.Load, earlier extra, layout *csv.Options) error {
 	const sendWhole = "write the pieces to a name that ends in .part, and rename it when it is whole"
 	var first [len(charset.Mark) + 1]byte
 	size, _, err := in.source.Wait(ctx, int64(len(first)))
@@ -103,31 +124,40 @@ func (in *input) putBelow(ctx context.Context, names []string, load segment.Load
 		return err
 	}
 	actual, mark := charset.Of(first[:n], layout.Encoding)
-	earlier := decodeExtra(load.Extra)
 	switch {
 	case load.Status == segment.Rejected:
 		return refuseAppend(in, load, "that file was refused; mend it, add these rows, and send it whole")
-	case earlier.columns.count == 0: // as from version 0.1.0, so the rows must speak for themselves
+	case earlier.Columns.Count == 0: // as from version 0.1.0, so the rows must speak for themselves
 		return nil
 	case names == nil:
 		return refuseAppend(in, load, "the order of its columns is no longer known; put a header above these rows, or send them with >")
 	case layout.SkipFooter.Value > 0:
 		return refuseAppend(in, load, "skip_footer leaves out the last rows, and more may follow; "+sendWhole)
-	case !earlier.endedLine && actual.HasPlainLines() && bytes.IndexAny(first[mark:n], "\r\n") != 0:
+	case !earlier.EndedLine && actual.HasPlainLines() && bytes.IndexAny(first[mark:n], "\r\n") != 0:
 		return refuseAppend(in, load, "its last line had no line end, so this would continue a row that has loaded; start with a line end, or "+sendWhole)
 	}
-	var header bytes.Buffer
-	w := stdcsv.NewWriter(&header)
-	if separator := earlier.columns.separator; separator != 0 {
-		w.Comma, layout.Delimiter = rune(separator), csv.Given(separator)
+	if separator := earlier.Columns.Separator; separator != 0 {
+		layout.Delimiter = csv.Given(separator)
 	}
-	if err := w.WriteAll([][]string{names}); err != nil {
-		return err
-	}
-	text, err := actual.EncodeStart(header.Bytes())
+	text, err := actual.EncodeStart(headerLine(names, layout))
 	layout.Encoding, layout.HeaderRows, layout.SkipRows = actual, csv.Given(1), csv.Given(0)
 	in.sent, in.source = in.source, headed{text, in.source, int64(len(text) - mark)}
 	return err
+}
+
+// headerLine spells names with the quote and the escape that the rows below are read with.
+func headerLine(names []string, layout *csv.Options) []byte {
+	separator, quote := string([]byte{cmp.Or(layout.Delimiter.Value, ',')}), cmp.Or(layout.Quote.Value, '"')
+	q, escape := string([]byte{quote}), string([]byte{cmp.Or(layout.Escape.Value, quote)})
+	escaper := strings.NewReplacer(q, escape+q, escape, escape+escape)
+	fields := make([]string, len(names))
+	for i, name := range names {
+		if layout.Quote != csv.Given[byte](0) && (strings.ContainsAny(name, separator+q+escape+"\r\n") || strings.TrimSpace(name) != name) {
+			name = q + escaper.Replace(name) + q
+		}
+		fields[i] = name
+	}
+	return []byte(strings.Join(fields, separator) + "\n")
 }
 
 func refuseAppend(in *input, load segment.Load, reason string) error {

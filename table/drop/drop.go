@@ -275,7 +275,7 @@ func (d *Drop) Abort(ctx context.Context, cause error) (err error) {
 }
 
 func (d *Drop) record() segment.Load {
-	return segment.Load{File: d.name, Bytes: d.size.Load(), Started: d.started, UID: d.to.UID, Extra: extra{appended: d.appended}.encode()}
+	return segment.Load{File: d.name, Bytes: d.size.Load(), Started: d.started, UID: d.to.UID, Extra: extra{Appended: d.appended}.encode()}
 }
 
 func (d *Drop) stopAttempt() {

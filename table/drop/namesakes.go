@@ -128,11 +128,15 @@ func (n *namesakes) catchUp(key namesakeKey, file string, now *segment.Snapshot,
 		return err
 	}
 	for _, load := range slices.Backward(fresh) {
+		kept, err := extraOf(load)
+		if err != nil {
+			return err
+		}
 		if !sees(key.sender, load) { // but a guest's own rows live on in a load that grew from them
-			if n.linkGrowth(load) {
-				n.record(load)
+			if n.linkGrowth(load, kept) {
+				n.record(load, kept)
 			}
-		} else if err := n.add(load, now, schema); err != nil {
+		} else if err := n.add(load, kept, now, schema); err != nil {
 			return err
 		}
 	}
@@ -140,7 +144,7 @@ func (n *namesakes) catchUp(key namesakeKey, file string, now *segment.Snapshot,
 	return nil
 }
 
-func (n *namesakes) add(load segment.Load, now *segment.Snapshot, schema types.Schema) error {
+func (n *namesakes) add(load segment.Load, kept extra, now *segment.Snapshot, schema types.Schema) error {
 	position := len(n.loads)
 	if stored := now.SegmentOf(load.ID); stored != nil {
 		s, err := n.sketchUnder(schema, load, stored)
@@ -150,29 +154,28 @@ func (n *namesakes) add(load segment.Load, now *segment.Snapshot, schema types.S
 		n.sketches.add(position, s.rows)
 		n.standing = append(n.standing, position)
 	}
-	n.linkGrowth(load)
+	n.linkGrowth(load, kept)
 	name := family.Parse(load.File)
 	n.newest, n.byName[name.Plain] = position+1, position+1
 	if name.Rotation == "" {
 		n.unrotated = [2]int{position + 1, n.unrotated[0]}
 	}
 	n.byHash[load.Hash] = position
-	n.record(load)
+	n.record(load, kept)
 	return nil
 }
 
-func (n *namesakes) record(load segment.Load) {
+func (n *namesakes) record(load segment.Load, kept extra) {
 	n.version = load.Version
-	kept := decodeExtra(load.Extra)
 	n.loads = append(n.loads, earlierLoad{
 		id: load.ID, name: family.Parse(load.File).Plain, hash: load.Hash, bytes: load.Bytes, rows: load.Rows,
-		endedLine: kept.endedLine, start: kept.start,
+		endedLine: kept.EndedLine, start: kept.Start,
 	})
 }
 
 // linkGrowth points the load that this one grew from, if it is in the index, at the next position.
-func (n *namesakes) linkGrowth(load segment.Load) bool {
-	id, grew := load.Replaces, decodeExtra(load.Extra).grew
+func (n *namesakes) linkGrowth(load segment.Load, kept extra) bool {
+	id, grew := load.Replaces, kept.Grew
 	i, found := slices.BinarySearchFunc(n.loads, id, func(e earlierLoad, id uint64) int { return cmp.Compare(e.id, id) })
 	if grew && found {
 		n.loads[i].grewInto = len(n.loads)

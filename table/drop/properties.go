@@ -1,6 +1,7 @@
 package drop
 
 import (
+	"maps"
 	"strings"
 
 	"example.com/tablefs/internal/fault"
@@ -45,6 +46,33 @@ func SplitProperties(text string) (Properties, error) {
 
 // Check refuses a name or a value that no load understands.
 func (p Properties) Check() error { return property.CheckDrop(p) }
+
+// reading leaves out the properties that do not bear on how a file is read.
+func (p Properties) reading() Properties {
+	reading := maps.Clone(p)
+	maps.DeleteFunc(reading, func(name, _ string) bool {
+		known, err := property.Find(name)
+		return err != nil || !known.PerDrop || name == "resend"
+	})
+	return reading
+}
+
+// over returns the properties of both, and prefers those of p.
+func (p Properties) over(base Properties) Properties {
+	both := Properties{}
+	maps.Copy(both, base)
+	maps.Copy(both, p)
+	return both
+}
+
+func (p Properties) applyTo(options *loader.Options) error {
+	for name, value := range p {
+		if _, err := options.Set(name, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // settings is what the properties mean to a load.
 type settings struct {

@@ -36,6 +36,7 @@ type input struct {
 	appended bool          // it was opened to be appended to
 	start    uint64        // the load of the file that it continues, or 0
 	sent     loader.Source // what was written, if source has a header put above that
+	with     Properties    // the reading properties of its drop, or of the file that it continues
 	columns  columns
 	fields   types.Schema // the columns of a delimited file, in its own order
 }
@@ -217,7 +218,7 @@ func (t *transaction) record(in *input, v verdict) segment.Load {
 		Status: segment.Duplicate, Note: v.note,
 	}
 	_, endedLine := in.ending()
-	load.Extra = extra{grew: v.grew, endedLine: endedLine, appended: in.appended, start: in.start, columns: in.columns}.encode()
+	load.Extra = extra{Grew: v.grew, EndedLine: endedLine, Appended: in.appended, Start: in.start, Columns: in.columns, With: in.with}.encode()
 	if len(v.replaces) > 0 {
 		load.Replaces = v.replaces[0]
 	}
