@@ -27,7 +27,8 @@ func openWorkbook(ctx context.Context, l *load) (reader, error) {
 		return nil, err
 	}
 	l.shared.Use(l.Budget.Spare(), l.Scratch)
-	sheet, err := xlsx.Open(ctx, whole, whole.Size(), l.Options.Sheet, &l.shared)
+	leftOut := xlsx.LeftOut{Lines: l.Options.Layout.SkipRows.Value, Footer: l.Options.Layout.SkipFooter.Value}
+	sheet, err := xlsx.Open(ctx, whole, whole.Size(), l.Options.Sheet, leftOut, &l.shared)
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +43,10 @@ func openWorkbook(ctx context.Context, l *load) (reader, error) {
 	}
 	if h := r.header(); h.named {
 		r.headerRow = h.line
+	}
+	// A header is read even if it is among the last rows.
+	if f := sheet.Uncalculated; f.Row > 0 && int64(f.Row) < r.headerRow+int64(max(1, layout.HeaderRows.Value)) {
+		return nil, f.Refusal()
 	}
 	return r, nil
 }

@@ -71,6 +71,7 @@ func rewritten(tb failer, content []byte, old, replacement string) []byte {
 func TestWorkbooks(t *testing.T) {
 	simple := sheetRows{{"k", "n"}, {"a", 1}, {"b", 777}}
 	withCell := func(xml string) []byte { return rewritten(t, workbookOf(t, simple), `><v>777</v>`, xml) }
+	withFormula := func(rows sheetRows) []byte { return rewritten(t, workbookOf(t, rows), `><v>777</v>`, `><f>1+1</f>`) }
 	second := func(f *excelize.File) error {
 		_, err := f.NewSheet("Other")
 		return errors.Join(err, f.SetSheetCol("Other", "C2", &[]any{"x", 5}))
@@ -102,6 +103,14 @@ func TestWorkbooks(t *testing.T) {
 		{"k,n\nz,0\n", "bad_records=ignore", withCell(` t="e"><v>#DIV/0!</v>`), "STRING BIGINT: k|n/z|0/a|1"},
 		{"", "", withCell(`><f>1+1</f>`), "cell B3 has a formula that was never calculated"},
 		{"", "", withCell(` t="str"><f>A1</f>`), "cell B3 has a formula that was never calculated"},
+		{"", "skip_footer=1", withCell(`><f>1+1</f>`), "STRING BIGINT: k|n/a|1"},
+		{"", "skip_footer=1", rewritten(t, withCell(`><f>1+1</f><v>0</v>`), `<calcPr `, `<calcPr fullCalcOnLoad="1" `), "STRING BIGINT: k|n/a|1"},
+		{"", "skip_footer=1", rewritten(t, withCell(`><f>1+1</f><v>0</v>`), `</sheetData>`, `</sheetData><sheetCalcPr fullCalcOnLoad="1"/>`), "STRING BIGINT: k|n/a|1"},
+		{"", "skip_footer=1", withFormula(sheetRows{{"k", "n"}, {"a", 1}, {"b", 777}, {}, {"end"}}), "cell B3 has a formula"},
+		{"", "skip_footer=2", withFormula(sheetRows{{"k", "n"}, {"a", 1}, {nil, 777}, {}, {"end"}}), "STRING BIGINT: k|n/a|1"},
+		{"", "skip_footer=2", withFormula(sheetRows{{"k", 777}, {"a", 1}}), "cell B1 has a formula"},
+		{"", "skip_rows=1", withFormula(sheetRows{{"As of", 777}, {"k", "n"}, {"a", 1}}), "STRING BIGINT: k|n/a|1"},
+		{"", "skip_rows=1", withFormula(sheetRows{{"As of"}, {"k", 777}, {"a", 1}}), "cell B2 has a formula"},
 		{"", "", withCell(` t="str"><f>""</f><v></v>`), "STRING BIGINT: k|n/a|1/b|"},
 		{"", "", withCell(`><f>1-1</f><v>0</v>`), "STRING BIGINT: k|n/a|1/b|0"},
 		{"", "", rewritten(t, withCell(`><f>1+1</f><v>0</v>`), `<calcPr `, `<calcPr fullCalcOnLoad="1" `), "cell B3 has a formula that was never calculated"},

@@ -18,6 +18,8 @@ type Sheet struct {
 	Name      string
 	Notes     []string
 	TextBytes int64 // an upper bound on the length of Text
+	// Uncalculated is the first formula without a result in the footer.
+	Uncalculated Formula
 
 	*workbook
 	part        *zip.File
@@ -33,15 +35,19 @@ type lineBreaks struct {
 }
 
 // survey finds the width of the rows, and any fault in the sheet.
-func (s *Sheet) survey(ctx context.Context) error {
+func (s *Sheet) survey(ctx context.Context, leftOut LeftOut) error {
 	s.first, s.lastTyped = excelize.MaxColumns, make([]int, excelize.MaxColumns+1)
 	cells, err := openCells(ctx, s.part)
 	var valueBytes, breaks int64
+	var found formulas
 	for err == nil {
 		var value []byte
 		var kind cellKind
-		if value, kind, err = s.nextValue(cells, '.'); err != nil {
+		if value, kind, err = s.nextCell(cells, '.'); err != nil {
 			break
+		}
+		if found.add(&cells.cell, kind, int64(cells.row)+breaks <= int64(leftOut.Lines)); kind == empty {
+			continue
 		}
 		s.first, s.last = min(s.first, cells.column), max(s.last, cells.column)
 		if kind == typed {
@@ -57,7 +63,7 @@ func (s *Sheet) survey(ctx context.Context) error {
 		}
 	}
 	if errors.Is(err, io.EOF) {
-		return nil
+		s.Uncalculated, err = found.inFooter(leftOut.Footer, cells.recalculate)
 	}
 	return damaged(err)
 }
@@ -72,11 +78,16 @@ func (s *Sheet) noteBreaks(row int, total int64) {
 // nextValue moves to the next cell that is not empty.
 func (s *Sheet) nextValue(cells *cells, decimalMark byte) (value []byte, kind cellKind, err error) {
 	for kind == empty && err == nil {
-		if err = cells.next(); err == nil {
-			value, kind, err = s.value(&cells.cell, decimalMark)
-		}
+		value, kind, err = s.nextCell(cells, decimalMark)
 	}
 	return value, kind, err
+}
+
+func (s *Sheet) nextCell(cells *cells, decimalMark byte) ([]byte, cellKind, error) {
+	if err := cells.next(); err != nil {
+		return nil, empty, err
+	}
+	return s.value(&cells.cell, decimalMark)
 }
 
 // OnlyTextBelow reports whether a field of Text, counted from 0, holds no number, boolean or date below a row.

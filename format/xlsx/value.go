@@ -11,7 +11,6 @@ import (
 	"github.com/xuri/nfp"
 
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/internal/fault"
 )
 
 type cellKind uint8
@@ -21,13 +20,14 @@ const (
 	text             // typed or computed as text
 	typed            // a number, a boolean, a date or a time
 	failure          // such as #DIV/0!
+	pending          // a formula that was never calculated
 )
 
 // value spells what a cell holds.
 func (w *workbook) value(c *cell, decimalMark byte) (spelled []byte, kind cellKind, err error) {
 	switch {
 	case c.lacksResult() || w.uncalculated && c.mayBePlaceholder():
-		return nil, empty, neverCalculated(c.name())
+		spelled, kind = []byte(noResult), pending
 	case len(c.content) == 0:
 	case c.typ == "s":
 		spelled, err = w.shared.at(c.content)
@@ -60,11 +60,6 @@ func (c *cell) lacksResult() bool {
 // mayBePlaceholder reports whether a formula has the result that writers give when they calculate none.
 func (c *cell) mayBePlaceholder() bool {
 	return c.formula && (len(c.content) == 0 || (c.typ == "n" || c.typ == "str") && (string(c.content) == "0" || string(c.content) == "0.0"))
-}
-
-func neverCalculated(cell string) error {
-	return fault.BadData.Errorf("cell %s has a formula that was never calculated; open the workbook in a spreadsheet, "+
-		"recalculate it (Ctrl+Shift+F9 in LibreOffice) and save it, or write values in place of formulas", cell)
 }
 
 func (w *workbook) number(c *cell, decimalMark byte) ([]byte, error) {

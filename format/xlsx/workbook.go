@@ -30,7 +30,7 @@ type tab struct {
 }
 
 // Open surveys the named sheet, or with no name the only one that holds anything. It fills shared.
-func Open(ctx context.Context, file io.ReaderAt, size int64, name string, shared *SharedText) (*Sheet, error) {
+func Open(ctx context.Context, file io.ReaderAt, size int64, name string, leftOut LeftOut, shared *SharedText) (*Sheet, error) {
 	all, err := readParts(file, size)
 	if err != nil {
 		return nil, damaged(err)
@@ -44,7 +44,7 @@ func Open(ctx context.Context, file io.ReaderAt, size int64, name string, shared
 		return nil, err
 	}
 	s := &Sheet{Name: chosen.name, Notes: notes, workbook: w, part: chosen.part}
-	return s, s.survey(ctx)
+	return s, s.survey(ctx, leftOut)
 }
 
 var (
@@ -94,15 +94,17 @@ func (w *workbook) choose(ctx context.Context, name string) (chosen tab, notes [
 
 func (w *workbook) holdsValues(ctx context.Context, t tab) (bool, error) {
 	cells, err := openCells(ctx, t.part)
+	doubtful := false
 	for err == nil {
 		if err = cells.next(); err == nil {
 			if _, kind, err := w.value(&cells.cell, '.'); kind != empty || err != nil {
 				return true, nil
 			}
+			doubtful = doubtful || cells.mayBePlaceholder()
 		}
 	}
 	if errors.Is(err, io.EOF) {
-		err = nil
+		return doubtful && cells.recalculate, nil
 	}
 	return false, err
 }

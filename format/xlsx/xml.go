@@ -116,7 +116,7 @@ type cells struct {
 	cell
 	started     bool // the sheet's data has begun
 	held        contents
-	placeholder string // the first cell that may be one
+	recalculate bool // the sheet asks for it, after its data
 }
 
 func openCells(ctx context.Context, part *zip.File) (*cells, error) {
@@ -138,8 +138,8 @@ func (c *cells) next() error {
 			}
 		case name == "c" && c.started:
 			return c.readCell(element)
-		case name == "sheetCalcPr" && c.placeholder != "" && slices.ContainsFunc(element.Attr, asksForCalculation):
-			return neverCalculated(c.placeholder)
+		case name == "sheetCalcPr":
+			c.recalculate = slices.ContainsFunc(element.Attr, asksForCalculation)
 		case name == "extLst": // its rows are the anchors of drawings
 			if err := c.decoder.Skip(); err != nil {
 				return err
@@ -197,9 +197,6 @@ func (c *cells) readCell(element xml.StartElement) (err error) {
 	c.content, c.formula, c.valued = c.held.value, c.held.formula, c.held.hasValue || c.held.hasText
 	if c.held.hasText && (c.typ == "inlineStr" || len(c.held.value) == 0) {
 		c.content, c.typ = c.held.text, "inlineStr"
-	}
-	if c.placeholder == "" && c.mayBePlaceholder() {
-		c.placeholder = c.name()
 	}
 	return nil
 }
