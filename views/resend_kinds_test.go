@@ -249,3 +249,58 @@ func TestHeartbeat(t *testing.T) {
 	f.must(f.send("beat.csv", "state\nok\n"))
 	f.column("t/loads.csv", "status", "loaded", "duplicate", "loaded", "loaded", "duplicate", "loaded")
 }
+
+func TestADuplicateWithOtherPropertiesSaysHowToReadItAnew(t *testing.T) {
+	const start, file = "k,n\na,1\nb,2\n", "k,n\na,1\nb,2\nc,4\n"
+	for name, c := range map[string]struct {
+		before          []string
+		alter, with, is string
+	}{
+		"the drop's":   {[]string{file}, "", "with:null_values=a/", file},
+		"the table's":  {[]string{file}, "ALTER TABLE t SET TBLPROPERTIES ('null_values'='a')", "", file},
+		"it had grown": {[]string{start, file}, "", "with:null_values=a/", file},
+		"it has grown": {[]string{start, file}, "", "with:null_values=a/", start},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			for _, content := range c.before {
+				f.must(f.send("x.csv", content))
+			}
+			undo := regexp.MustCompile(`UNDO LOAD \d+ ON ""t""`)
+			f.must(f.send("with:resend=append/x.csv", c.is))
+			if loads := f.read("t/loads.csv"); undo.MatchString(loads) {
+				t.Errorf("no reading property has changed:\n%s", loads)
+			}
+			if c.alter != "" {
+				f.must(f.store.Execute(ctx, c.alter))
+			}
+			f.must(f.send(c.with+"x.csv", c.is))
+			f.rows(file)
+			f.must(f.store.Execute(ctx, strings.ReplaceAll(undo.FindString(f.read("t/loads.csv")), `""`, `"`)))
+			f.must(f.send(c.with+"x.csv", file))
+			f.rows("k,n\n,1\nb,2\nc,4\n")
+		})
+	}
+}
+
+func TestAnOverlapIsCounted(t *testing.T) {
+	days := func(from, to int) string {
+		var file strings.Builder
+		for day := from; day <= to; day++ {
+			fmt.Fprintf(&file, "d%d\n", day)
+		}
+		return "day\n" + file.String()
+	}
+	f := newFixture(t)
+	for _, content := range []string{days(1, 10), days(8, 20), days(17, 30), days(31, 40)} {
+		f.must(f.send("a.csv", content))
+	}
+	f.column("t/loads.csv", "note", "", "shares 3 of its 13 rows with load 1, and both copies are kept",
+		"shares 4 of its 14 rows with load 2, and both copies are kept", "")
+
+	f.must(f.send("b.csv", days(1, 100_000)))
+	f.must(f.send("b.csv", days(74_501, 200_000)))
+	if loads := f.read("t/loads.csv"); !regexp.MustCompile(`shares about 2[456]\d{3} of its 125500 rows with load 5`).MatchString(loads) {
+		t.Error(loads)
+	}
+}

@@ -25,6 +25,7 @@ const (
 type finding struct {
 	likeness likeness
 	load     earlierLoad
+	note     string // for a file that resembles none
 }
 
 // examine looks for a load that the file has grown from, corrects or is a part of.
@@ -33,7 +34,7 @@ func (j *judge) examine(ctx context.Context, in *input, earlier *namesakes) (fin
 		return finding{}, nil
 	}
 	if i, found := earlier.byHash[in.result.Hash]; found {
-		return finding{grown, earlier.loads[i]}, nil
+		return finding{likeness: grown, load: earlier.loads[i]}, nil
 	}
 	current := earlier.current(in.name)
 	if found, err := longestStart(in, current); err != nil || found.likeness != "" {
@@ -65,10 +66,31 @@ func (j *judge) examine(ctx context.Context, in *input, earlier *namesakes) (fin
 	byChance := repeatsByChance(comparisons)
 	for i, c := range comparisons {
 		if like, err := c.likeness(ctx, byChance); err != nil || like == cutOff || like != "" && !keyed {
-			return finding{like, suspects[i]}, err
+			return finding{likeness: like, load: suspects[i]}, err
 		}
 	}
-	return finding{}, nil
+	if keyed {
+		return finding{}, nil
+	}
+	return finding{note: noteOfOverlap(comparisons, suspects)}, nil
+}
+
+// noteOfOverlap counts the rows that a file has in common with the load that has most of them.
+func noteOfOverlap(comparisons []comparison, loads []earlierLoad) (note string) {
+	var most int64
+	for i, c := range comparisons {
+		o := c.overlap
+		rows := min(int64(o.shared)*c.oneIn(), c.earlier.rows, c.later.rows)
+		if rows <= most || o.earlier.repeats() || o.later.repeats() || o.shared == 1 && !c.latest {
+			continue
+		}
+		about := ""
+		if most = rows; c.oneIn() > 1 {
+			about = "about "
+		}
+		note = fmt.Sprintf("shares %s%d of its %d rows with load %d, and both copies are kept", about, rows, c.later.rows, loads[i].id)
+	}
+	return note
 }
 
 // suspects returns the latest loads for as long as comparing them is cheap, and the older ones whose sketches resemble the file.
@@ -101,7 +123,7 @@ func longestStart(in *input, loads []earlierLoad) (found finding, err error) {
 			return found, fmt.Errorf("cannot compare %q with earlier files of its name: %w", in.name, err)
 		}
 		if hashed = e.bytes; hasher.Sum128().Bytes() == e.hash {
-			found = finding{grown, e}
+			found = finding{likeness: grown, load: e}
 		}
 	}
 	return found, nil

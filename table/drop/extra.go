@@ -20,7 +20,8 @@ type extra struct {
 	Appended  bool       `json:"appended,omitzero"` // its file was opened to be appended to
 	Start     uint64     `json:"start,omitzero"`    // the load of the file that its rows were appended to, or 0
 	Columns   columns    `json:"columns,omitzero"`
-	With      Properties `json:"with,omitempty"` // that its file was dropped with, for appends to inherit
+	With      Properties `json:"with,omitempty"`   // that its file was dropped with, for appends to inherit
+	Reading   uint32     `json:"reading,omitzero"` // settings.digest when it was read
 }
 
 // grewInFirstRelease is the only extra that version 0.1.0 wrote.

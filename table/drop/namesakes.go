@@ -50,6 +50,7 @@ type earlierLoad struct {
 	bytes, rows int64
 	endedLine   bool
 	start       uint64 // as in extra
+	reading     uint32 // as in extra
 	grewInto    int    // the load that carries on its rows, or 0
 }
 
@@ -169,7 +170,7 @@ func (n *namesakes) record(load segment.Load, kept extra) {
 	n.version = load.Version
 	n.loads = append(n.loads, earlierLoad{
 		id: load.ID, name: family.Parse(load.File).Plain, hash: load.Hash, bytes: load.Bytes, rows: load.Rows,
-		endedLine: kept.EndedLine, start: kept.Start,
+		endedLine: kept.EndedLine, start: kept.Start, reading: kept.Reading,
 	})
 }
 
@@ -181,6 +182,14 @@ func (n *namesakes) linkGrowth(load segment.Load, kept extra) bool {
 		n.loads[i].grewInto = len(n.loads)
 	}
 	return grew && found
+}
+
+// holder returns the last load that grew from this one, or else itself.
+func (n *namesakes) holder(e earlierLoad) earlierLoad {
+	for e.grewInto != 0 {
+		e = n.loads[e.grewInto]
+	}
+	return e
 }
 
 // sketchUnder returns the recorded sketch, or a new one if a column has been widened since.

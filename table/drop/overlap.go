@@ -41,6 +41,9 @@ func (s *side) add(count int32) {
 	}
 }
 
+// repeats reports whether equal rows are common.
+func (s *side) repeats() bool { return 5*s.twins > s.distinct }
+
 // overlap is what the sides of a pair have in common.
 type overlap struct {
 	earlier, later side
@@ -57,13 +60,16 @@ type overlap struct {
 	few        map[uint64]int32 // how often the load has each of its rows, if they are few
 }
 
+// oneIn is how many rows each sampled one stands for.
+func (p pair) oneIn() int64 { return min(p.earlier.rows, p.later.rows)/sampledRows + 1 }
+
 // measure compares each run of so many rows. It samples by hash, and so picks the same ones from both sides.
 func (p pair) measure(ctx context.Context, run int) (o overlap, err error) {
 	if len(p.columns) == 0 {
 		return o, nil
 	}
 	s := sampler{columns: p.columns}
-	oneIn := uint64(min(p.earlier.rows, p.later.rows)/sampledRows + 1)
+	oneIn := uint64(p.oneIn())
 	sides, order := [2]storedLoad{p.earlier, p.later}, []int{0, 1}
 	if p.later.rows < p.earlier.rows {
 		order = []int{1, 0}

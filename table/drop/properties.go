@@ -4,6 +4,8 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/table/property"
@@ -65,6 +67,13 @@ func (p Properties) over(base Properties) Properties {
 	return both
 }
 
+func (p Properties) digest() (sum uint32) {
+	for name, value := range p {
+		sum += uint32(xxh3.HashString(name + "=" + value))
+	}
+	return sum
+}
+
 func (p Properties) applyTo(options *loader.Options) error {
 	for name, value := range p {
 		if _, err := options.Set(name, value); err != nil {
@@ -78,10 +87,11 @@ func (p Properties) applyTo(options *loader.Options) error {
 type settings struct {
 	reading loader.Options
 	resend  resendPolicy
+	digest  uint32 // of the reading properties, or 0 if none is set
 }
 
 func settingsOf(table, drop Properties) (settings, error) {
-	var s settings
+	s := settings{digest: drop.over(table).reading().digest()}
 	for _, properties := range []Properties{table, drop} {
 		for name, value := range properties {
 			if err := s.set(name, value); err != nil {

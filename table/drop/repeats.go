@@ -28,7 +28,7 @@ func repeatsByChance(comparisons []comparison) bool {
 	for _, count := range pooled {
 		all.add(count)
 	}
-	return 5*all.twins > all.distinct
+	return all.repeats()
 }
 
 // likeness is how a file resembles an earlier load. The zero value is not at all, or only by chance.

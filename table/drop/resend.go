@@ -1,6 +1,7 @@
 package drop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -32,10 +33,11 @@ type verdict struct {
 // judge decides, by content, what a file means when its name, or one of its family, has loaded before.
 // Senders repeat themselves, and neither doubling nor dropping rows is safe.
 type judge struct {
-	to     Destination
-	now    *segment.Snapshot
-	policy resendPolicy
-	sorted bool
+	to      Destination
+	now     *segment.Snapshot
+	policy  resendPolicy
+	sorted  bool
+	reading uint32 // see settings.digest
 
 	accepted map[family.Key][]*input // earlier files of the same transaction
 	removed  []uint64
@@ -68,10 +70,11 @@ func (j *judge) decide(ctx context.Context, in *input) (v verdict, err error) {
 	if in.result.Rows == 0 {
 		return v, nil
 	}
-	if err := j.refuseSiblings(ctx, in, siblings); err != nil || v.note != "" {
+	if err := j.refuseSiblings(ctx, in, siblings); err != nil || len(v.replaces) > 0 {
 		return v, err
 	}
-	v.note, err = j.noteOfTwin(in)
+	twin, err := j.noteOfTwin(in)
+	v.note = cmp.Or(twin, v.note)
 	return v, err
 }
 
@@ -87,15 +90,13 @@ func (j *judge) live(e earlierLoad) bool {
 
 // present reports whether a load is intact, or one that grew from it is.
 func (j *judge) present(e earlierLoad, earlier *namesakes) bool {
-	for e.grewInto != 0 {
-		e = earlier.loads[e.grewInto]
-	}
+	e = earlier.holder(e)
 	return j.intact(e) || slices.Contains(j.removed, e.id)
 }
 
 func (j *judge) compare(ctx context.Context, in *input, earlier *namesakes) (verdict, error) {
 	if i, found := earlier.byHash[in.result.Hash]; found && j.present(earlier.loads[i], earlier) {
-		return verdict{duplicate: true, note: fmt.Sprintf("the same bytes as load %d", earlier.loads[i].id)}, nil
+		return verdict{duplicate: true, note: j.noteOfDuplicate(earlier.loads[i], earlier)}, nil
 	}
 	switch {
 	case j.policy == resendAppend || len(earlier.loads) == 0:
@@ -106,7 +107,7 @@ func (j *judge) compare(ctx context.Context, in *input, earlier *namesakes) (ver
 	found, err := j.examine(ctx, in, earlier)
 	switch {
 	case err != nil || found.likeness == "":
-		return verdict{}, err
+		return verdict{note: found.note}, err
 	case found.likeness == grown && j.intact(found.load):
 		return verdict{replaces: []uint64{found.load.id}, grew: true, note: fmt.Sprintf("the file grew, and replaces load %d", found.load.id)}, nil
 	}
@@ -178,6 +179,19 @@ func (j *judge) refusal(in *input, earlier *namesakes, found finding) error {
 	}
 	return fault.BadData.Errorf("%q %s load %d%s; that load had %s, so say what is meant: "+
 		"to take the file as it is, drop it into incoming/with:resend=append/%s", in.name, found.likeness, id, changed, name, advice)
+}
+
+// noteOfDuplicate tells a sender who has changed the reading properties that they had no effect.
+func (j *judge) noteOfDuplicate(e earlierLoad, earlier *namesakes) string {
+	note, holder, file := fmt.Sprintf("the same bytes as load %d", e.id), earlier.holder(e), "the file"
+	if holder.reading == j.reading {
+		return note
+	}
+	if holder != e {
+		file = "the longer file of that load"
+	}
+	return fmt.Sprintf("%s, whose rows were read with other properties; to read them anew, first run UNDO LOAD %d ON %q, then send %s again",
+		note, holder.id, j.to.Table.Name(), file)
 }
 
 // noteOfTwin names the latest load of the same bytes under another name.

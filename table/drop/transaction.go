@@ -186,7 +186,7 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 		}
 		change.Settled = string(text)
 	}
-	judge := judge{to: t.to, now: now, policy: t.settings.resend, sorted: t.settings.movesRows()}
+	judge := judge{to: t.to, now: now, policy: t.settings.resend, sorted: t.settings.movesRows(), reading: t.settings.digest}
 	for _, in := range t.inputs {
 		var verdict verdict
 		if t.group == nil && in.start == 0 { // equal rows that are streamed or appended are no resend
@@ -218,7 +218,10 @@ func (t *transaction) record(in *input, v verdict) segment.Load {
 		Status: segment.Duplicate, Note: v.note,
 	}
 	_, endedLine := in.ending()
-	load.Extra = extra{Grew: v.grew, EndedLine: endedLine, Appended: in.appended, Start: in.start, Columns: in.columns, With: in.with}.encode()
+	load.Extra = extra{
+		Grew: v.grew, EndedLine: endedLine, Appended: in.appended, Start: in.start,
+		Columns: in.columns, With: in.with, Reading: t.settings.digest,
+	}.encode()
 	if len(v.replaces) > 0 {
 		load.Replaces = v.replaces[0]
 	}
