@@ -27,7 +27,8 @@ func Edges(looks []cell.Look, named bool, head, tail [][][]byte, lines int64) bo
 	f.matchAll(func(c *candidate) bool { return !c.marked() })
 	for i := range f.candidates {
 		c := &f.candidates[i]
-		if c.label >= partial || c.label == statistic && f.atEdge(i) || c.match.odds >= besideASign || f.atEdge(i) && (c.stranger || c.nameless && f.sparse(c)) {
+		looksIt := f.atEdge(i) && (c.label == statistic || c.stranger || c.nameless && f.sparse(c))
+		if c.label >= partial || c.match.odds >= besideASign || looksIt {
 			return true
 		}
 		if (i == 0 || i == len(f.candidates)-1) && mayTotal(c, extremes, float64(lines)/float64(len(rows))) {

@@ -3,7 +3,7 @@
 // Three kinds of evidence bear on a row: what its label says (label.go), whether its numbers
 // are the sums of the rows above or below it (sums.go), and whether it looks like its neighbours.
 // A [Finder] keeps the few rows that have any, with the sums between them, and weighs them at the
-// end (verdict.go). Edges tells from a few rows whether a file is worth that reading.
+// end (rules.go, verdict.go). Edges tells from a few rows whether a file is worth that reading.
 package totals
 
 import (

@@ -69,9 +69,9 @@ func (f *Finder) labelledAndUnlike(i int, k *kin) bool {
 	case bare:
 		return c.stranger || emptied && k.members == 1 && len(c.name) > len("suma") // a shorter one may be somebody's name
 	case partial:
-		return c.stranger || emptied && c.nameless
+		return c.stranger
 	case statistic: // among numbers, Max may be a level
-		return c.stranger && (f.looks[0] == cell.Date || f.sparse(c)) || emptied && c.nameless
+		return c.stranger && (f.looks[0] == cell.Date || f.sparse(c)) || emptied && c.nameless && !statisticWords[c.name] && !meanWords[c.name]
 	case unlabelled:
 	}
 	return false
@@ -142,7 +142,7 @@ func (f *Finder) inDoubt(c *candidate) bool {
 		return true
 	case !alone || c.dated:
 		return false
-	case c.label == bare:
+	case c.label == bare, c.label == partial && c.nameless && f.looks[0] == cell.Date && f.sparse(c):
 		return true
 	}
 	// Without a bad record's numbers, the sums cannot clear a row.
