@@ -159,7 +159,9 @@ func TestRetypedColumnsFilterAndOrderAsTheirNewType(t *testing.T) {
 		for _, c := range []struct{ to, greatest, below string }{
 			{"STRING", "999", "1112"}, {"INT", "2999", "2"}, {"VARCHAR(4)", "999", "1112"}, {"BIGINT", "2999", "2"},
 		} {
-			a.run("ALTER TABLE t ALTER c TYPE " + c.to)
+			for range 2 { // the second time asks for the order of text
+				a.run("ALTER TABLE t ALTER c TYPE " + c.to)
+			}
 			for range 2 {
 				a.want("SELECT max(c) AS c FROM t", "c "+c.greatest)
 				a.want("SELECT * FROM m", "c "+c.greatest)

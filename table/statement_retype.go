@@ -116,6 +116,7 @@ func (r *retyping) retyped(now *segment.Snapshot) (types.Column, error) {
 		column.Default = types.Text(r.to, r.wanted.Value(0))
 	}
 	column.Type, column.Odd, column.Inherited = r.to, "", false
+	column.WasTyped = r.to.IsString() && (from.IsNumber() || from.IsTime())
 	column.Declared, column.Amended = true, !now.Schema().Closed()
 	return column, nil
 }

@@ -35,8 +35,8 @@ func (c *Column) Forget(name string) {
 	c.Former = kept
 }
 
-// Chosen reports whether the user named the column's type.
-func (c Column) Chosen() bool { return c.Declared && !c.Inherited }
+// Chosen reports whether the user named the column's type for its own sake.
+func (c Column) Chosen() bool { return c.Declared && !c.Inherited && !c.WasTyped }
 
 // Closed reports whether the schema was declared as a whole, so that no file adds to it.
 func (s Schema) Closed() bool {

@@ -26,6 +26,8 @@ type Column struct {
 	Amended bool `json:"amended,omitempty"`
 	// Inherited says that the declared type is only that of a query's result, and nobody chose that it be text.
 	Inherited bool `json:"inherited,omitempty"`
+	// WasTyped says that ALTER TABLE made text of numbers or dates, which admits other values but chooses no order.
+	WasTyped bool `json:"was_typed,omitempty"`
 	// Former holds the names that the column has had, each followed by a zero byte, so that columns can be compared.
 	Former string `json:"former,omitempty"`
 }
