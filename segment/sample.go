@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/tablefs/format"
@@ -21,6 +22,7 @@ const (
 	sampleVisits   = 256             // the most segments looked at, and the most chunks of each
 	sampleReads    = 48              // the most pages and dictionaries read
 	sampleRepeated = 8               // after so many reads, bounds that are both known stand for nothing new
+	sampleCounted  = 16              // the most pages whose rows are counted
 )
 
 // samples keeps the samples of one whole snapshot, which the snapshots of its parts share.
@@ -38,13 +40,16 @@ func (s *Snapshot) Sample(column types.Column) (_ *sqlfilter.TextSample, err err
 	if sample := slot.Get(); sample != nil {
 		return sample, nil
 	}
-	p := sampler{snapshot: s.samples.of, column: column, sample: new(sqlfilter.TextSample), seen: map[string]bool{}}
+	p := sampler{snapshot: s.samples.of, column: column, sample: &sqlfilter.TextSample{Name: column.Name, OnceTyped: column.WasTyped}, seen: map[string]bool{}}
 	if err := p.table(); err != nil {
 		return nil, err
 	}
 	p.sample.Values = slices.Sorted(maps.Keys(p.seen))
+	if err := p.countRows(); err != nil {
+		return nil, err
+	}
 	const overhead = 32
-	size := overhead
+	size := overhead * (1 + len(p.sample.Rows))
 	for _, value := range p.sample.Values {
 		size += overhead + len(value)
 	}
@@ -58,9 +63,16 @@ type sampler struct {
 	sample   *sqlfilter.TextSample
 	seen     map[string]bool
 	reads    int
+	visited  []sampledChunk // the first few that have values
 
 	scratch      format.Scratch
 	stored, text vector.Vector
+}
+
+type sampledChunk struct {
+	file     *format.File
+	blocklet int
+	hidden   *Mask
 }
 
 // spread yields the numbers below n so that those so far always cover the range evenly: the ends, the middle, the quarters...
@@ -117,6 +129,9 @@ func (p *sampler) chunk(file *format.File, blocklet int, hidden *Mask, wanted in
 	if err != nil || !info.HasValues() {
 		return err
 	}
+	if len(p.visited) < sampleCounted {
+		p.visited = append(p.visited, sampledChunk{file, blocklet, hidden})
+	}
 	first := file.FirstRow(blocklet)
 	// Statistics and dictionaries also cover hidden rows, and in a nested column the other parts.
 	plain := info.Type.IsString() && p.column.Path == ""
@@ -139,6 +154,46 @@ func (p *sampler) chunk(file *format.File, blocklet int, hidden *Mask, wanted in
 		}
 		return p.take(p.page(chunk, number, hidden, first+int64(number*file.PageRows())))
 	})
+}
+
+// countRows estimates how many rows have each value, which bounds and dictionaries do not tell.
+func (p *sampler) countRows() error {
+	values := p.sample.Values
+	if !slices.ContainsFunc(values, func(value string) bool { return strings.ContainsAny(value, "0123456789") }) {
+		return nil
+	}
+	p.sample.Rows = make([]int64, len(values))
+	places := make(map[string]int, len(values))
+	for i, value := range values {
+		places[value] = i
+	}
+	for _, c := range p.visited {
+		chunk, err := c.file.ChunkOf(c.blocklet, p.column)
+		if err != nil {
+			return err
+		}
+		pages := c.file.Pages(c.blocklet)
+		read := min(pages, sampleCounted/len(p.visited))
+		weight := int64(pages / read)
+		for i := range read {
+			number := i * pages / read
+			page, err := p.page(chunk, number, c.hidden, c.file.FirstRow(c.blocklet)+int64(number*c.file.PageRows()))
+			if err != nil {
+				return err
+			}
+			for row := range page.Len() {
+				if page.IsNull(row) {
+					continue
+				}
+				if at, sampled := places[string(page.Bytes(row))]; sampled {
+					p.sample.Rows[at] += weight
+				} else {
+					p.sample.OtherRows += weight
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // settledBy takes the bounds, and reports whether what lies between them is not worth reading.

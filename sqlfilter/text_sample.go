@@ -2,6 +2,7 @@ package sqlfilter
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sync"
 
@@ -14,8 +15,12 @@ const LongestSampled = 256
 
 // TextSample is some of the distinct values of text. It is immutable.
 type TextSample struct {
+	Name   string   // of the column
 	Values []string // sorted
 	Long   int      // how many more were met that are too long to keep
+	// Rows estimates how many rows have each of Values, and OtherRows how many have another. Rows is nil if nothing was counted.
+	Rows      []int64
+	OtherRows int64
 	// OnceTyped says that the text was stored as another type, or would be but for a few values.
 	OnceTyped bool
 	Odd       string // one of those few, if the loader noted it
@@ -122,34 +127,51 @@ func sampleThrough(expr, input Expr) (*TextSample, error) {
 	})
 	const mostLong = 16
 	var e Evaluator
-	results := &TextSample{OnceTyped: s.OnceTyped}
-	for _, value := range s.Values {
+	results := &TextSample{Name: s.Name, OnceTyped: s.OnceTyped, OtherRows: s.OtherRows}
+	for i, value := range s.Values {
 		out, err := e.Eval(expr, &vector.Batch{Rows: 1, Columns: []*vector.Vector{vector.Of(input.Type(), types.Value{Text: value})}})
 		switch {
 		case err != nil || out.IsNull(0):
 		case len(out.Bytes(0)) <= LongestSampled:
 			results.Values = append(results.Values, string(out.Bytes(0)))
+			if s.Rows != nil {
+				results.Rows = append(results.Rows, s.Rows[i])
+			}
 		case results.Long == mostLong:
 			return &TextSample{}, nil
 		default:
 			results.Long++
+			results.OtherRows += s.rowsOf(i)
 		}
 	}
 	return mergeSamples(results), nil
 }
 
+func (s *TextSample) rowsOf(value int) int64 {
+	if s.Rows == nil {
+		return 0
+	}
+	return s.Rows[value]
+}
+
 func mergeSamples(samples ...*TextSample) *TextSample {
 	const mostValues = 4096
-	merged := &TextSample{}
+	merged, rows, counted := &TextSample{}, map[string]int64{}, true
 	for _, s := range samples {
 		step := len(s.Values)*len(samples)/mostValues + 1
 		for i := 0; i < len(s.Values); i += step {
-			merged.Values = append(merged.Values, s.Values[i])
+			rows[s.Values[i]] += s.rowsOf(i)
 		}
-		merged.Long += s.Long / step
-		merged.OnceTyped, merged.Odd = merged.OnceTyped || s.OnceTyped, cmp.Or(merged.Odd, s.Odd)
+		counted = counted && step == 1 && len(s.Rows) == len(s.Values)
+		merged.Long, merged.OtherRows = merged.Long+s.Long/step, merged.OtherRows+s.OtherRows
+		merged.Name, merged.Odd = cmp.Or(merged.Name, s.Name), cmp.Or(merged.Odd, s.Odd)
+		merged.OnceTyped = merged.OnceTyped || s.OnceTyped
 	}
-	slices.Sort(merged.Values)
-	merged.Values = slices.Compact(merged.Values)
+	merged.Values = slices.Sorted(maps.Keys(rows))
+	if counted {
+		for _, value := range merged.Values {
+			merged.Rows = append(merged.Rows, rows[value])
+		}
+	}
 	return merged
 }

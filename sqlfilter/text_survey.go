@@ -14,11 +14,14 @@ import (
 
 // survey is what a sample of text turns out to hold.
 type survey struct {
-	kind   types.Kind // DOUBLE or a kind of time, whichever more values are; Null if none is either
-	values []surveyed // those of that kind, in the order of text
-	odd    string     // one of the others, unless they are all blank
+	kind    types.Kind // DOUBLE or a kind of time, whichever more values are; Null if none is either
+	values  []surveyed // those of that kind, in the order of text
+	odd     string     // one of the others, unless they are all blank
+	example string     // one of the values, as it is stored
 	// meant says that the values are what the text is for, and no chance among words or codes.
-	meant bool
+	meant      bool
+	units      []string    // of its numbers, if there are several
+	respelling *respelling // what made values of the text, if anything had to
 }
 
 type surveyed struct {
@@ -26,53 +29,107 @@ type surveyed struct {
 	readings readings
 }
 
-func surveyOf(sample *TextSample) survey {
+// census sorts the values of a sample by what they look like. Each list holds places in the sample.
+type census struct {
+	*TextSample
+	numbers, times, words []int
+	marks                 []int // they stand for a missing value
+	timeKind              types.Kind
+	units                 []string // of numbers, if there are several; such numbers count as words
+}
+
+func censusOf(sample *TextSample) census {
 	var usual cell.Syntax
 	var c cell.Cell
-	var numbers, times, words, marks []string // marks stand for a missing value
-	codes, timeKind := 0, types.Date
-	for _, text := range sample.Values {
+	var measured []int
+	all := census{TextSample: sample, timeKind: types.Date}
+	for i, text := range sample.Values {
 		switch usual.Parse(&c, []byte(text)); {
 		case c.Look == cell.Empty:
 		case c.IsMoment:
-			times, timeKind = append(times, text), max(timeKind, c.Moment.Kind)
+			all.times, all.timeKind = append(all.times, i), max(all.timeKind, c.Moment.Kind)
+		case c.IsNumber && c.Number.IsFinite() && len(c.Number.Unit) > 0:
+			measured, all.units = append(measured, i), append(all.units, string(c.Number.Unit))
 		case c.IsNumber && c.Number.IsFinite():
-			numbers, codes = append(numbers, text), codes+int(bit(isCode(&c.Number)))
+			all.numbers = append(all.numbers, i)
 		case c.IsNumber || c.Look == cell.NullWord || !strings.ContainsFunc(text, isAlphanumeric):
-			marks = append(marks, text)
+			all.marks = append(all.marks, i)
 		default:
-			words = append(words, text)
+			all.words = append(all.words, i)
 		}
 	}
-	s, most, fewer := survey{kind: types.Double}, numbers, times
-	if len(times) > len(numbers) {
-		s.kind, most, fewer, codes = timeKind, times, numbers, 0
+	slices.Sort(all.units)
+	if all.units = slices.Compact(all.units); len(all.units) > 1 {
+		all.words = append(all.words, measured...)
+	} else {
+		all.numbers, all.units = append(all.numbers, measured...), nil
+		slices.Sort(all.numbers)
+	}
+	return all
+}
+
+// mostlyValues reports whether numbers and dates outweigh the words, among distinct values or among rows.
+func (c census) mostlyValues() bool {
+	values, words := slices.Concat(c.numbers, c.times), len(c.words)+c.Long
+	if len(values) > words {
+		return true
+	}
+	valueRows, wordRows, commonest := int64(0), c.OtherRows, int64(0)
+	for _, i := range values {
+		valueRows, commonest = valueRows+c.rowsOf(i), max(commonest, c.rowsOf(i))
+	}
+	for _, i := range c.words {
+		wordRows += c.rowsOf(i)
+	}
+	// Among many words, a number that fills most rows is itself a placeholder, as 0 often is.
+	const mostPlaceholders = 8
+	if words > mostPlaceholders {
+		valueRows -= commonest
+	}
+	return len(values) > 1 && valueRows > wordRows
+}
+
+func surveyOf(sample *TextSample) survey {
+	all := censusOf(sample)
+	if s, found := all.respelled(); found {
+		return s
+	}
+	return all.survey()
+}
+
+func (c census) survey() survey {
+	s, most, fewer := survey{kind: types.Double, units: c.units}, c.numbers, c.times
+	if len(c.times) > len(c.numbers) {
+		s.kind, most, fewer = c.timeKind, c.times, c.numbers
 	}
 	if len(most) == 0 {
-		return survey{}
+		return survey{units: c.units}
 	}
-	s.meant = sample.OnceTyped || len(most)+len(fewer) > len(words)+sample.Long && 2*codes <= len(most)
-	if others := slices.Concat(words, marks, fewer); len(others) > 0 {
-		s.odd = cmp.Or(sample.Odd, others[0])
+	s.meant = c.OnceTyped || c.mostlyValues() && (s.kind != types.Double || !c.mostlyCodes())
+	if others := slices.Concat(c.words, c.marks, fewer); len(others) > 0 {
+		s.odd = cmp.Or(c.Odd, c.Values[others[0]])
 	}
-	for _, text := range most {
-		usual.Parse(&c, []byte(text))
-		s.values = append(s.values, surveyed{text, readCell(&c, s.kind, zone{})})
+	var usual cell.Syntax
+	var parsed cell.Cell
+	for _, i := range most {
+		usual.Parse(&parsed, []byte(c.Values[i]))
+		s.values = append(s.values, surveyed{c.Values[i], readCell(&parsed, s.kind, zone{})})
+	}
+	s.example = s.values[len(s.values)-1].text
+	if len(s.units) > 0 {
+		// A cast leaves out the few that have units, but parse_number would put 1.2 GB below 15 KB.
+		_, casts := s.castType()
+		s.meant = s.meant && casts && c.mostlyValues()
 	}
 	return s
 }
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// isCode spots digits that name something, as 007 and a telephone number do.
-func isCode(n *cell.Number) bool {
-	const shortestPhone, longestPhone = 10, 13
-	digits := n.Value().Count
-	return n.Doubt >= cell.MaybeCode || n.Doubt == cell.PlainDigits && (n.Padded || digits >= shortestPhone && digits <= longestPhone)
-}
-
 // misordered reports whether the order of the text could mislead.
-func (s survey) misordered() bool { return s.meant && (s.odd != "" || !s.ordersAsText()) }
+func (s survey) misordered() bool {
+	return s.meant && (s.respelling != nil || s.odd != "" || !s.ordersAsText())
+}
 
 var (
 	wholePart = regexp.MustCompile(`^\D*\d+`)
@@ -97,6 +154,10 @@ func (s survey) ordersAsText() bool {
 	}) {
 		return false
 	}
+	return s.inOrder()
+}
+
+func (s survey) inOrder() bool {
 	side := s.likelierSide()
 	return slices.IsSortedFunc(s.values, func(a, b surveyed) int { return types.Compare(a.under(side), b.under(side)) })
 }
@@ -126,11 +187,17 @@ func (s survey) likelierSide() int {
 
 // conversion spells what turns the text, which is so named, into its values.
 func (s survey) conversion(name string) string {
+	if s.respelling != nil {
+		name = fmt.Sprintf(s.respelling.sql, name)
+	}
 	if to, ok := s.castType(); ok {
 		return castTo(name, to)
 	}
 	with := func(side int) string {
 		return fmt.Sprintf("%s(%s, '%s')", parserNames[s.kind], name, sideNames(s.kind)[side])
+	}
+	if s.respelling != nil && s.respelling.dayFirst {
+		return with(0)
 	}
 	misfits, ambiguous := s.misfits(), slices.ContainsFunc(s.values, func(v surveyed) bool { return v.readings.ambiguous() })
 	switch {

@@ -72,7 +72,9 @@ func (b *binder) asksForText(expr Expr) bool {
 
 func (s survey) whyText(name string) string {
 	what := "numbers"
-	if s.kind != types.Double {
+	if s.respelling != nil {
+		what = s.respelling.what
+	} else if s.kind != types.Double {
 		what = "dates"
 	}
 	switch {
@@ -81,7 +83,7 @@ func (s survey) whyText(name string) string {
 	case s.odd != "":
 		return fmt.Sprintf("%s is text because of values such as %.80q among its %s", name, s.odd, what)
 	}
-	return fmt.Sprintf("%s is text that holds %s, such as %.80q", name, what, s.values[len(s.values)-1].text)
+	return fmt.Sprintf("%s is text that holds %s, such as %.80q", name, what, s.example)
 }
 
 // TextAdvice says that text is in the place of another type, and how to convert it. The zero Type stands for any.
@@ -93,6 +95,8 @@ func TextAdvice(text Expr, name string, wanted types.Type) string {
 	ownType := wanted.Kind >= types.Binary || wanted.Kind == types.Boolean
 	conversion := castTo(name, types.Of(types.Double))
 	switch {
+	case len(s.units) > 0 && !s.meant && !ownType && !wanted.IsTime():
+		return fmt.Sprintf("%s is text that mixes units such as %s and %s; use a CASE that scales the number for each unit", name, s.units[0], s.units[1])
 	case s.meant && !ownType && (!wanted.IsTime() || s.kind != types.Double):
 		conversion = s.conversion(name)
 	case ownType || wanted.IsTime():

@@ -61,6 +61,22 @@ func TestAdviceOrdersTextByItsValues(t *testing.T) {
 		"1.234,5|999,9|1.200":                    "1234.5",
 		"$1,200|$950.50|$3":                      "1200.0",
 		"1,200|950":                              "1200.0",
+		"9000000000|10000000000|25000000000|:":   "25000000000.0",
+		"9000000000|9100000000|950":              "9100000000.0",
+		":|none|unknown|tbd|9|10|9|10|9|10|9|10": "10.0",
+		"+5|+120|+19":                            "120.0",
+		"9:30|10:15|12:00|closed":                "2000-01-01 12:00:00",
+		"9:30:05|10:15:00":                       "2000-01-01 10:15:00",
+		"09:30 AM|01:15 PM":                      "2000-01-01 13:15:00",
+		"Jan-24|Feb-24|Dec-23|Apr-24":            "2024-04-01",
+		"March 2024|April 2024":                  "2024-04-01",
+		"03/2024|11/2023|01/2025|n/a":            "2025-01-01",
+		"3-2024|11-2024":                         "2024-11-01",
+		"2024-9|2024-10":                         "2024-10-01",
+		"2024/9|2024/10":                         "2024-10-01",
+		"3/25/2024 9:30 CST|12/1/2024 9:30 CST":  "2024-12-01 09:30:00",
+		"1.2K|950|3.4M|12":                       "3400000.0",
+		"$1.2k|$950|$3|$12":                      "1200.0",
 		"5 kg|12 kg":                             "12.0",
 		"25/06/2021|01/07/2021|03/02/2020":       "2021-07-01",
 		"6/25/2021|12/1/2020|10/2/2021":          "2021-10-02",
@@ -87,10 +103,48 @@ func TestOrdinaryTextIsOrdered(t *testing.T) {
 		"+4930123456|+12125551234|+33123456789", "030 1234567|0171 123456|(555) 123-4567", "5551234567|15551234567|555-1234",
 		"0301234567|01711234567", "2024-01-05|2023-12-31", "2024-01-05T10:00:00Z|2023-12-31T09:00:00Z", "2024/01/05|2023/12/31",
 		"10.0.0.1|192.168.100.200|8.8.8.8", "1.2.3|1.10.0", "NA|DE|NO", "A1|A10|B2", "12:30|09:15", "250.01|401.9",
+		"5551234567|2125550100|n/a", "4930123456|12125551234|+33123456789", "12:30|09:15|closed", "3:16|12:10|119:105", "2:1|10:3",
+		"2024-01|2023-12|unknown", "2009-10|2010-11|2023-24", "1/16|3/32|11/16", "5/2024|11/2024|123/2024", "Jan|Feb|Apr", "Room-12|Hall-24",
+		"Windows 2000|Office 2019", "4K|8K|1080", "12B|3K|4M", "+0100|+0530|+1000", "0|0|0|0|0|Ann|Bo", "S|M|L|XL|S|M|38|40",
+		"2024-03-25 09:30 CST|2024-12-01 09:30 CST", strings.Repeat("0|", 50) + "1984|a|b|c|d|e|f|g|h|i",
 	} {
 		if got := answer(t, jsonStrings(t, values), "SELECT n FROM t WHERE n >= '0' ORDER BY n"); !strings.HasPrefix(got, "n") {
 			t.Errorf("%s: %s", values, got)
 		}
+	}
+}
+
+func TestANameSpeaksForCodes(t *testing.T) {
+	for name, values := range map[string]string{"phone": "4930123456|12125551234", "dial_code": "+1|+44|+353", "isbn": "1566199093|9781566199094"} {
+		s := jsonStrings(t, values)
+		must(t, s.Execute(t.Context(), "ALTER TABLE t RENAME COLUMN n TO "+name))
+		wantAnswer(t, s, "SELECT count(*) AS c FROM t WHERE trim("+name+") < '+0'", "c 0")
+	}
+}
+
+func TestRowsAreCountedThroughPagesAndFunctions(t *testing.T) {
+	s := jsonStrings(t, "none|unknown|tbd", strings.Repeat("9|10|", 20000)+"9")
+	for _, text := range []string{"n", "trim(n)"} {
+		if byValue, _ := followAdvice(t, s, "SELECT max(%s) AS m FROM t", text); byValue != "m 10.0" {
+			t.Errorf("the greatest %s is %q", text, byValue)
+		}
+	}
+}
+
+func TestMixedUnitsAreNotAdvisedToBeDropped(t *testing.T) {
+	for _, values := range []string{"900 MB|1.2 GB|15 KB", "$5|€120|$7", "1,200|950|3|5 kg|3 lb"} {
+		s := jsonStrings(t, values)
+		if got := answer(t, s, "SELECT max(n) AS m FROM t"); !strings.HasPrefix(got, "m ") {
+			t.Errorf("%s: %s", values, got)
+		}
+		if got := answer(t, s, "SELECT sum(n) FROM t"); !strings.Contains(got, "mixes units") {
+			t.Errorf("%s: %s", values, got)
+		}
+	}
+	wantAnswer(t, jsonStrings(t, "900 MB|1.2 GB|15 KB"),
+		"SELECT n FROM t ORDER BY parse_number(n) * CASE right(n, 2) WHEN 'GB' THEN 1e9 WHEN 'MB' THEN 1e6 WHEN 'KB' THEN 1e3 END", "n 15 KB 900 MB 1.2 GB")
+	if byValue, _ := followAdvice(t, jsonStrings(t, "9|10|100|500 g|3 lb"), "SELECT max(%s) AS m FROM t", "n"); byValue != "m 100.0" {
+		t.Errorf("a few units among numbers gave %q", byValue)
 	}
 }
 
@@ -215,6 +269,26 @@ func TestDeclaringTextAsksForItsOrder(t *testing.T) {
 		ALTER TABLE t ALTER COLUMN n TYPE STRING`))
 	for _, from := range []string{"declared", "(SELECT s.n AS n FROM declared)", "copied", "cast_copy", "altered", "stored", "t"} {
 		wantAnswer(t, s, "SELECT max(n) AS m FROM "+from, "m 9")
+	}
+}
+
+func TestMakingTextOfValuesAsksForNoOrder(t *testing.T) {
+	for _, c := range []struct{ first, to, byValue, byText string }{
+		{"9\n10\n100\n", "STRING", "100.0", "9"},
+		{"5.50\n1200.00\n", "VARCHAR(20)", "1200.0", "5.50"},
+		{"2024-01-05\n2024-02-01\n", "STRING", "2024-02-01", "2024-02-01"},
+	} {
+		s := storeAfter(t, "")
+		loadText(t, s, "a.csv", "n\n"+c.first)
+		alter := "ALTER TABLE t ALTER COLUMN n TYPE " + c.to
+		must(t, s.Execute(t.Context(), alter))
+		// Compaction stores them as text, and the words outnumber them, so only the column knows what they were.
+		must(t, s.Execute(t.Context(), "INSERT INTO t VALUES ('#a'), ('#b'), ('#c'), ('#d'); ALTER TABLE t COMPACT 'major'"))
+		if byValue, byText := followAdvice(t, s, "SELECT max(%s) AS m FROM t", "n"); byValue != "m "+c.byValue || byText != "m "+c.byText {
+			t.Errorf("%q: by value %q and by text %q", c.first, byValue, byText)
+		}
+		must(t, s.Execute(t.Context(), alter))
+		wantAnswer(t, s, "SELECT max(n) AS m FROM t", "m "+c.byText)
 	}
 }
 
