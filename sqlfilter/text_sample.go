@@ -46,7 +46,8 @@ func Stored(column types.Column, sample func(types.Column) (*TextSample, error))
 	}
 	return func() (*TextSample, error) {
 		stored, err := sample(column)
-		if err != nil || column.Odd == "" {
+		// An outline has no rows, and binding to one must not depend on them.
+		if err != nil || column.Odd == "" || len(stored.Values) == 0 {
 			return stored, err
 		}
 		return mergeSamples(stored, &TextSample{Values: []string{column.Odd}, OnceTyped: true, Odd: column.Odd}), nil

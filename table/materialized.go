@@ -89,6 +89,9 @@ func (c *catalog) Planned(name string, slots *plan.Slots) (plan.Node, []plan.Ass
 	if !found || !view.Deferred {
 		return nil, nil, false, err
 	}
+	if view.Unfit != nil {
+		return nil, nil, false, view.Unfit
+	}
 	read, err := view.Read(*slots)
 	if err != nil {
 		return nil, nil, false, err
@@ -107,6 +110,14 @@ func (c *catalog) immediateView(name string) (*syntax.Query, bool, error) {
 	c.note(view.Created)
 	parsed, err := syntax.ParseQuery(view.SQL)
 	return parsed, err == nil, err
+}
+
+// Advise implements bind.Adviser.
+func (c *catalog) Advise(name string, err error) error {
+	if view, found := c.materialized[name]; found {
+		return view.Advise(err)
+	}
+	return err
 }
 
 func (s *Store) runCreateMaterialized(ctx context.Context, create *syntax.CreateMaterialized) error {

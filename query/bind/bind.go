@@ -24,6 +24,11 @@ type Planner interface {
 	Planned(name string, slots *plan.Slots) (root plan.Node, outputs []plan.Assignment, found bool, err error)
 }
 
+// Adviser is a Catalog that can add, to the error of a view's query, how to mend that view.
+type Adviser interface {
+	Advise(view string, err error) error
+}
+
 // binder holds what the parts of one statement share.
 type binder struct {
 	catalog Catalog

@@ -195,6 +195,9 @@ func (b *binder) view(name string, q *syntax.Query) (relation, error) {
 	defer b.expand()()
 	r, err := b.inOwnZone(name, q)
 	if err != nil {
+		if adviser, ok := b.catalog.(Adviser); ok {
+			err = adviser.Advise(name, err)
+		}
 		return r, fmt.Errorf("in the view %s: %w", syntax.QuoteName(name), err)
 	}
 	return r, nil

@@ -101,8 +101,11 @@ func (f *follower) refreshDue(ctx context.Context) (tried bool) {
 	return tried
 }
 
-// Problems describes each immediate view that cannot be read, or bound to its tables as they are now.
+// Problems describes each view that cannot be read, and each immediate one that cannot be bound to its tables as they are now.
 func (k *Keeper) Problems(ctx context.Context) (problems []string, err error) {
+	report := func(name string, err error) {
+		problems = append(problems, fmt.Sprintf("broken: materialized view %q: %v", name, err))
+	}
 	err = k.eachLagging(ctx, func(l lag) {
 		tables := snapshots{}
 		defer tables.close()
@@ -111,9 +114,15 @@ func (k *Keeper) Problems(ctx context.Context) (problems []string, err error) {
 			_, err = st.define(k.latest(ctx, tables))
 		}
 		if err != nil {
-			problems = append(problems, fmt.Sprintf("broken: materialized view %q: %v", l.name, err))
+			report(l.name, err)
 		}
 	})
+	views := k.store.KnownMaterialized()
+	for _, name := range views.Names() {
+		if st, err := k.state(name, views[name]); err == nil && st.Deferred && st.unfit != nil {
+			report(name, st.unfit)
+		}
+	}
 	return problems, err
 }
 
@@ -140,7 +149,7 @@ func (k *Keeper) eachLagging(ctx context.Context, visit func(lag)) error {
 		if tables.close(); err != nil {
 			stamps = nil
 		}
-		if !maps.Equal(stamps, st.Sources) {
+		if !st.current(stamps) {
 			visit(lag{name, views[name], stamps})
 		}
 	}

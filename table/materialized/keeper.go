@@ -2,6 +2,7 @@ package materialized
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -145,15 +146,27 @@ type View struct {
 	SQL      string
 	Deferred bool
 	Created  time.Time
+	Unfit    error // why the stored rows cannot be read, if they cannot
+}
+
+// Advise adds what to do to an error from binding the view's query, which a load or an upgrade can cause.
+func (v View) Advise(err error) error {
+	if !errors.Is(err, fault.Invalid) {
+		return err
+	}
+	return fmt.Errorf("%w. To mend the view, run DROP MATERIALIZED VIEW %s, and then this with its query corrected: %s",
+		err, syntax.QuoteName(v.Name), v.statement(" "))
 }
 
 // Statement is the SQL that creates the view.
-func (v View) Statement() string {
+func (v View) Statement() string { return v.statement("\n") + ";\n" }
+
+func (v View) statement(gap string) string {
 	refresh := ""
 	if v.Deferred {
 		refresh = " WITH DEFERRED REFRESH"
 	}
-	return fmt.Sprintf("CREATE MATERIALIZED VIEW %s%s AS\n%s;\n", syntax.QuoteName(v.Name), refresh, v.SQL)
+	return fmt.Sprintf("CREATE MATERIALIZED VIEW %s%s AS%s%s", syntax.QuoteName(v.Name), refresh, gap, v.SQL)
 }
 
 // Find returns a view by name, or a fault.NotFound. The caller closes its Rows.
@@ -166,11 +179,11 @@ func (k *Keeper) Find(name string) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	return View{st.View, st.SQL, st.Deferred, table.Created()}, nil
+	return View{st.View, st.SQL, st.Deferred, table.Created(), st.unfit}, nil
 }
 
 // Rewrite lets the views answer what they can of a query, and names those that do.
-// A view that cannot be read is passed over, since the tables have the answer too.
+// A view that cannot be read or is outdated is passed over, since the tables have the answer too.
 // The snapshots of those that do go to keep, which closes them.
 func (k *Keeper) Rewrite(q *plan.Query, keep func(*segment.Snapshot)) (*plan.Query, []string, error) {
 	if len(k.store.KnownMaterialized()) == 0 {
@@ -182,7 +195,11 @@ func (k *Keeper) Rewrite(q *plan.Query, keep func(*segment.Snapshot)) (*plan.Que
 	}
 	var views []match.View
 	for _, name := range tables.Names() {
-		if st, err := k.open(name, tables[name]); err == nil {
+		switch st, err := k.open(name, tables[name]); {
+		case err != nil:
+		case st.outdated():
+			st.Rows.Close()
+		default:
 			views = append(views, st.View)
 		}
 	}

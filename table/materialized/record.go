@@ -2,6 +2,7 @@ package materialized
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -16,11 +17,27 @@ import (
 // recordProperty is the property of a view's table that holds its record.
 const recordProperty = "materialized"
 
+// meanings numbers what functions and casts compute. Raise it when any gives another
+// result, so that rows made before are never merged with new ones or taken for an answer.
+const meanings = 1
+
 // record says what a view's rows are the result of.
 type record struct {
 	SQL      string                   `json:"sql"`
 	Deferred bool                     `json:"deferred,omitempty"`
 	Sources  map[string]segment.Stamp `json:"sources"` // by the names that the query uses
+	Meanings int                      `json:"meanings,omitempty"`
+}
+
+func (r record) outdated() bool { return r.Meanings != meanings }
+
+// current reports whether the rows are what the query would give now, over tables with these stamps.
+func (r record) current(tables map[string]segment.Stamp) bool {
+	return !r.outdated() && maps.Equal(tables, r.Sources)
+}
+
+func (r record) view(name string) View {
+	return View{View: match.View{Name: name}, SQL: r.SQL, Deferred: r.Deferred}
 }
 
 func (r record) properties() (map[string]string, error) {
@@ -62,6 +79,13 @@ type state struct {
 	record
 	match.View
 	table *segment.Table
+	// unfit says why the rows of an outdated view cannot be read. It can still be rebuilt.
+	unfit error
+}
+
+func (st *state) define(tables sources) (*match.Definition, error) {
+	definition, err := st.record.define(tables)
+	return definition, st.view(st.Name).Advise(err)
 }
 
 func readState(name string, table *segment.Table, rows *segment.Snapshot) (*state, error) {
@@ -71,7 +95,14 @@ func readState(name string, table *segment.Table, rows *segment.Snapshot) (*stat
 	}
 	var err error
 	st.Definition, err = st.define(func(name string) (*segment.Snapshot, error) { return st.Sources[name].Outline(rows.Budget()) })
-	if err == nil && !slices.EqualFunc(st.Schema(), rows.Schema(), sameType) {
+	fits := err == nil && slices.EqualFunc(st.Schema(), rows.Schema(), sameType)
+	switch {
+	case fits:
+	case st.outdated() && err != nil:
+		st.unfit, err = fmt.Errorf("cannot read the materialized view %q, which another release made: %w", name, err), nil
+	case st.outdated():
+		st.unfit = fault.Invalid.Errorf("another release made the materialized view %q, with other types; run REFRESH MATERIALIZED VIEW %s", name, syntax.QuoteName(name))
+	case err == nil:
 		err = fault.Damaged.Errorf("the materialized view %q does not have the columns that its query needs; drop it and create it again", name)
 	}
 	return st, err

@@ -54,7 +54,7 @@ func (k *Keeper) tryRefresh(ctx context.Context, name string, table *segment.Tab
 	defer st.Rows.Close()
 	tables, err := k.sourcesOf(ctx, st)
 	defer tables.close()
-	if err != nil || maps.Equal(tables.stamps(), st.Sources) {
+	if err != nil || st.current(tables.stamps()) {
 		return err
 	}
 	next, err := k.increment(ctx, st, tables)
@@ -92,6 +92,9 @@ type change struct {
 // increment plans to read only the new rows, if a single table has changed and was
 // only appended to. The change has no rows if that will not do.
 func (k *Keeper) increment(ctx context.Context, st *state, tables snapshots) (change, error) {
+	if st.outdated() {
+		return change{}, nil
+	}
 	var added *segment.Snapshot
 	delta := maps.Clone(tables)
 	for name, now := range tables {
@@ -118,7 +121,7 @@ func (k *Keeper) increment(ctx context.Context, st *state, tables snapshots) (ch
 // commit writes the rows and the stamps of their sources as one transaction.
 func (k *Keeper) commit(ctx context.Context, st *state, tables snapshots, c change) error {
 	next := st.record
-	next.Sources = tables.stamps()
+	next.Sources, next.Meanings = tables.stamps(), meanings
 	properties, err := next.properties()
 	if err != nil {
 		return err
