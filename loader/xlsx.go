@@ -33,6 +33,7 @@ func openWorkbook(ctx context.Context, l *load) (reader, error) {
 		return nil, err
 	}
 	// Numbers are spelled to agree with any that were typed as text, and never have to be guessed.
+	l.Options.Values.MarkAssumed = l.Options.Values.DecimalMark == 0
 	l.Options.Values.DecimalMark = cmp.Or(l.Options.Values.DecimalMark, l.Settled.DecimalMark(), '.')
 	l.text = sheetText{ctx, &l.input, sheet, l.Options.Values.DecimalMark}
 	layout := &l.Options.Layout

@@ -104,6 +104,7 @@ type context struct {
 	marks  tally
 	orders [spellings]tally
 
+	contrary    bool // some column's numbers go against an assumed mark
 	continental bool // the file has dotted dates or euros, which tend to come with decimal commas
 }
 

@@ -153,3 +153,14 @@ func must(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+func TestTextInAWorkbookThatGoesAgainstTheAssumedMark(t *testing.T) {
+	cells := [][]string{{"3", "1.200"}, {"1.250,5", "4"}}
+	if _, err := load(make([]types.Column, 2), Options{DecimalMark: '.', MarkAssumed: true}, cells, onePage); err == nil || !strings.Contains(err.Error(), "decimal_mark") {
+		t.Errorf("got %v", err)
+	}
+	result, err := load(make([]types.Column, 2), Options{DecimalMark: ','}, cells, onePage)
+	if must(t, err); result.values[0][1] != "1200" {
+		t.Errorf("got %v", result.values)
+	}
+}

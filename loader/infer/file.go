@@ -105,6 +105,9 @@ func (f *File) survey() context {
 		c := &f.columns[i]
 		r := judge(c, &c.evidence, alone).reading
 		all.continental = all.continental || r.unit == "€" || r.typ.IsTime() && c.evidence.has(dottedDays)
+		if e := &c.evidence; all.MarkAssumed && 2*e.numbers > e.values {
+			all.contrary = all.contrary || e.marks.only[1-all.forcedMark()].seen()
+		}
 		switch typ := r.typ; {
 		case typ.IsNumber() && !c.evidence.marks.shown().split() && !alone.mayHoldLists(&c.evidence):
 			all.marks.merge(c.evidence.marks.shown())

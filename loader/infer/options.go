@@ -30,6 +30,9 @@ type Options struct {
 	TimeZone        *time.Location // of a TIMESTAMPTZ column's cells that have no offset
 	RoundTimestamps bool           // to the nearest microsecond
 
+	// MarkAssumed says that DecimalMark is how the reader spells a workbook's numbers, and only a guess for its text.
+	MarkAssumed bool
+
 	Delimiter  byte    // the file's field separator, which hints at its decimal mark
 	Earlier    Settled // from the table's last Decision
 	EmptyTable bool    // with no rows to contradict it, a declared column may take a unit

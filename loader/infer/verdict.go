@@ -165,7 +165,9 @@ func numberType(e *evidence, s *size) (types.Type, bool) {
 func (v *verdict) readMark(e *evidence, c context) {
 	lean := c.markLean(e)
 	side, ambiguous := e.marks.choose(c.forcedMark(), c.marks.side(), lean.side)
-	v.reading.mark = side
+	if v.reading.mark = side; c.contrary {
+		ambiguous = e.marks.either
+	}
 	v.refuseAmbiguous(ambiguous, lean, "the decimal mark is a point or a comma", "decimal_mark to point or comma")
 }
 
