@@ -144,7 +144,7 @@ func TestRowsThatOnlyResembleTotalsOrLegends(t *testing.T) {
 		"sku,name,n\n1001,Pen,2\n1002,Ink,7\nALL-200,Allen key,4\n1004,Cap,3\n", "level,n\n1,10\n2,25\n3,70\nMax,500\n",
 		"entry,account,n\nJ1,Cash,1234.56\n,Revenue,1234.56\nJ2,Rent,812.25\n,Cash,812.25\nJ3,Fee,10.00\n",
 		"k,n\na,1234.56\nb,1234.56\nc,812.25\nd,812.25\ne,77.31\nf,77.31\n", "brand,n\nShell,1.79\nTotal,1.79\nEsso,1.82\nBP,1.85\n",
-		"task,owner\nBuy milk,Ann\nCall bank,Bo\n\nBook the summer holiday,\nPay rent,\n",
+		"id,n,s\n1,5,a\n2,5,b\n3,5,c\nx4,15,d\n", "task,owner\nBuy milk,Ann\nCall bank,Bo\n\nBook the summer holiday,\nPay rent,\n",
 	} {
 		examples = append(examples, example{name: file, drops: file, want: show(strings.ReplaceAll(file, "\n\n", "\n"))[1:]})
 	}

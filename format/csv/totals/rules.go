@@ -115,7 +115,7 @@ func (f *Finder) justAddsUp(i int, k *kin) bool {
 		return false
 	}
 	subtotal := c.marked() && k.divideFile() && k.matched == k.members && 2*k.several >= k.members && k.odds >= 10*toLeaveOut && (!c.running || k.tiled)
-	amongValues := c.stranger && m.addends > 1 && m.odds >= besideASign && (k.addsUp() || f.atEdge(i))
+	amongValues := c.stranger && m.addends > 1 && m.odds >= besideASign && (!c.wordy || m.odds >= toLeaveOut) && (k.addsUp() || f.atEdge(i))
 	hasID := len(f.numeric) > m.columns && f.looks[0] == cell.Numeric
 	ofAll := m.whole && m.addends > 2 && m.odds >= toLeaveOut && (c.nameless || m.columns > 1 && !hasID)
 	return subtotal || amongValues || ofAll
@@ -146,5 +146,5 @@ func (f *Finder) inDoubt(c *candidate) bool {
 		return true
 	}
 	// Without a bad record's numbers, the sums cannot clear a row.
-	return (c.label == partial || c.nameless || c.stranger) && m.addends > 1 || f.missed && (c.label == partial || c.nameless)
+	return (c.label == partial || c.nameless || c.stranger && !c.wordy) && m.addends > 1 || f.missed && (c.label == partial || c.nameless)
 }
