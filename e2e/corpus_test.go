@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -114,13 +115,18 @@ func TestRealFilesComeBackIntact(t *testing.T) {
 }
 
 // intact compares text exactly and numbers by value. NA is null except in text,
-// and a leading zero marks a code, which must keep it.
+// and a leading zero marks a code, which must keep it. A DOUBLE may have been written with needless digits.
 func intact(columnType, got, want string) bool {
 	if got == want || columnType == "STRING" {
 		return got == want
 	}
 	if want == "NA" {
 		return got == ""
+	}
+	if f, err := strconv.ParseFloat(got, 64); err == nil && columnType == "DOUBLE" {
+		if _, fraction, _ := strings.Cut(want, "."); len(want) > 16 && strconv.FormatFloat(f, 'f', len(fraction), 64) == want {
+			return true
+		}
 	}
 	a, isNumber := new(big.Rat).SetString(got)
 	b, wasNumber := new(big.Rat).SetString(want)
