@@ -307,6 +307,13 @@ func (e *evidence) judgePage() {
 	e.set(plainText, texts >= enough && 2*texts > e.values)
 }
 
+func (e *evidence) witnesses() [15]*witness {
+	return [...]*witness{
+		&e.rounded, &e.likelyCode, &e.credit, &e.tooFine, &e.past, &e.ahead, &e.farAhead,
+		&e.notNumber, &e.notMoment, &e.notBoolean, &e.padded, &e.nonFinite, &e.yearFirst, &e.zoned, &e.unzoned,
+	}
+}
+
 func (e *evidence) merge(page *evidence) {
 	e.values += page.values
 	e.numbers += page.numbers
@@ -321,26 +328,15 @@ func (e *evidence) merge(page *evidence) {
 	e.fidelity = max(e.fidelity, page.fidelity)
 	e.widths.merge(page.widths)
 	e.marks.merge(&page.marks)
+	theirs := page.witnesses()
+	for i, w := range e.witnesses() {
+		w.merge(theirs[i])
+	}
 	for spelling := range e.orders {
 		e.orders[spelling].merge(&page.orders[spelling])
 	}
-	e.rounded.merge(&page.rounded)
-	e.likelyCode.merge(&page.likelyCode)
-	e.credit.merge(&page.credit)
-	e.tooFine.merge(&page.tooFine)
-	e.past.merge(&page.past)
-	e.ahead.merge(&page.ahead)
-	e.farAhead.merge(&page.farAhead)
-	e.notNumber.merge(&page.notNumber)
-	e.notMoment.merge(&page.notMoment)
-	e.notBoolean.merge(&page.notBoolean)
-	e.padded.merge(&page.padded)
-	e.nonFinite.merge(&page.nonFinite)
-	e.yearFirst.merge(&page.yearFirst)
 	e.firstFields.merge(page.firstFields)
 	e.lastFields.merge(page.lastFields)
-	e.zoned.merge(&page.zoned)
-	e.unzoned.merge(&page.unzoned)
 	for side, other := range page.sizes {
 		size := &e.sizes[side]
 		size.whole, size.written = max(size.whole, other.whole), max(size.written, other.written)
