@@ -21,6 +21,7 @@ type survey struct {
 	// meant says that the values are what the text is for, and no chance among words or codes.
 	meant      bool
 	units      []string    // of its numbers, if there are several
+	mixed      bool        // most of it is numbers in those units, which no one conversion reads
 	respelling *respelling // what made values of the text, if anything had to
 }
 
@@ -36,6 +37,7 @@ type census struct {
 	marks                 []int // they stand for a missing value
 	timeKind              types.Kind
 	units                 []string // of numbers, if there are several; such numbers count as words
+	measured              int      // how many those are
 }
 
 func censusOf(sample *TextSample) census {
@@ -60,7 +62,7 @@ func censusOf(sample *TextSample) census {
 	}
 	slices.Sort(all.units)
 	if all.units = slices.Compact(all.units); len(all.units) > 1 {
-		all.words = append(all.words, measured...)
+		all.words, all.measured = append(all.words, measured...), len(measured)
 	} else {
 		all.numbers, all.units = append(all.numbers, measured...), nil
 		slices.Sort(all.numbers)
@@ -102,8 +104,9 @@ func (c census) survey() survey {
 	if len(c.times) > len(c.numbers) {
 		s.kind, most, fewer = c.timeKind, c.times, c.numbers
 	}
+	s.mixed = c.measured > 0 && 2*c.measured+len(c.numbers) > len(c.words)+len(c.times)+c.Long
 	if len(most) == 0 {
-		return survey{units: c.units}
+		return survey{units: c.units, mixed: s.mixed}
 	}
 	s.meant = c.OnceTyped || c.mostlyValues() && (s.kind != types.Double || !c.mostlyCodes())
 	if others := slices.Concat(c.words, c.marks, fewer); len(others) > 0 {
@@ -120,6 +123,7 @@ func (c census) survey() survey {
 		// A cast leaves out the few that have units, but parse_number would put 1.2 GB below 15 KB.
 		_, casts := s.castType()
 		s.meant = s.meant && casts && c.mostlyValues()
+		s.mixed = s.mixed && !s.meant
 	}
 	return s
 }
@@ -128,7 +132,7 @@ func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit
 
 // misordered reports whether the order of the text could mislead.
 func (s survey) misordered() bool {
-	return s.meant && (s.respelling != nil || s.odd != "" || !s.ordersAsText())
+	return s.mixed || s.meant && (s.respelling != nil || s.odd != "" || !s.ordersAsText())
 }
 
 var (
@@ -187,6 +191,9 @@ func (s survey) likelierSide() int {
 
 // conversion spells what turns the text, which is so named, into its values.
 func (s survey) conversion(name string) string {
+	if s.mixed {
+		return "a CASE that scales parse_number(" + name + ") for each unit"
+	}
 	if s.respelling != nil {
 		name = fmt.Sprintf(s.respelling.sql, name)
 	}

@@ -78,6 +78,8 @@ func (s survey) whyText(name string) string {
 		what = "dates"
 	}
 	switch {
+	case s.mixed:
+		return fmt.Sprintf("%s is text that mixes units such as %s and %s", name, s.units[0], s.units[1])
 	case !s.meant:
 		return name + " is text"
 	case s.odd != "":
@@ -95,9 +97,7 @@ func TextAdvice(text Expr, name string, wanted types.Type) string {
 	ownType := wanted.Kind >= types.Binary || wanted.Kind == types.Boolean
 	conversion := castTo(name, types.Of(types.Double))
 	switch {
-	case len(s.units) > 0 && !s.meant && !ownType && !wanted.IsTime():
-		return fmt.Sprintf("%s is text that mixes units such as %s and %s; use a CASE that scales the number for each unit", name, s.units[0], s.units[1])
-	case s.meant && !ownType && (!wanted.IsTime() || s.kind != types.Double):
+	case !ownType && (s.mixed && !wanted.IsTime() || s.meant && (!wanted.IsTime() || s.kind != types.Double)):
 		conversion = s.conversion(name)
 	case ownType || wanted.IsTime():
 		conversion = castTo(name, wanted)

@@ -134,7 +134,7 @@ func TestRowsAreCountedThroughPagesAndFunctions(t *testing.T) {
 func TestMixedUnitsAreNotAdvisedToBeDropped(t *testing.T) {
 	for _, values := range []string{"900 MB|1.2 GB|15 KB", "$5|€120|$7", "1,200|950|3|5 kg|3 lb"} {
 		s := jsonStrings(t, values)
-		if got := answer(t, s, "SELECT max(n) AS m FROM t"); !strings.HasPrefix(got, "m ") {
+		if got := answer(t, s, "SELECT max(n) AS m FROM t"); !strings.Contains(got, "mixes units") {
 			t.Errorf("%s: %s", values, got)
 		}
 		if got := answer(t, s, "SELECT sum(n) FROM t"); !strings.Contains(got, "mixes units") {
