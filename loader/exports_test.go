@@ -70,6 +70,7 @@ func TestLaterFilesOfOtherCustoms(t *testing.T) {
 		{name: "lists", drops: "cc,units,codes\nAA,2,EUR\nBB,\"2,2\",\"INR,BTN\"\nCC,0,JPY\nDD,2,USD", want: "cc|units|codes/AA|2|EUR/BB|2,2|INR,BTN/CC|0|JPY/DD|2|USD"},
 		{name: "digits in a format", drops: "d\n20240305_1\n", with: "date_format=%Y%m%d_1", want: "d/2024-03-05"},
 		{name: "births", drops: "born\n16/07/57\n23/11/85", refusal: "line 2...century_start"},
+		{name: "maturities", drops: "maturity\n25/03/70\n26/03/72", refusal: "line 2...century_start"},
 		{name: "births, settled", drops: "born\n16/07/57\n23/11/85", with: "century_start=1928", want: "born/1957-07-16/1985-11-23"},
 		{name: "a rounded code", drops: "ean\n4006381333931" + then + "ean\n4.00638E+12", refusal: "line 2...spreadsheet"},
 		{name: "versions", drops: "version\n1.1\n1.9" + then + "version\n1.10", want: "version/1.1/1.9/1.10"},

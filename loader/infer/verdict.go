@@ -205,8 +205,10 @@ func (v *verdict) readCentury(e *evidence, c context) {
 	if v.subject == births || e.past.seen() {
 		doubtful = e.ahead
 	}
-	if c.Earlier.OtherCentury {
+	if v.subject == deadlines || c.Earlier.OtherCentury {
 		doubtful.note(e.past)
+	}
+	if c.Earlier.OtherCentury {
 		doubtful.note(e.ahead)
 	}
 	if c.CenturyStart == 0 && doubtful.seen() {
