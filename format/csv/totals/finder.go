@@ -30,6 +30,7 @@ type candidate struct {
 	name     string // the label, in lower case
 	stranger bool   // it starts with a word where other rows have a number or a date
 	nameless bool   // its first cell is empty, unlike most, and it has no words but a label
+	echoes   bool   // its label repeats the name of the group above it, as in East Total
 	running  bool   // it is the sum of the group of rows above it, or of the group below
 	// A date, or words besides the label, are what a transaction would have.
 	dated, wordy bool
@@ -62,6 +63,7 @@ type Finder struct {
 
 	last     candidate // not yet added, since the closing row is always a candidate
 	lastText []byte
+	group    []byte // the last first cell that was filled
 	number   cell.Number
 	syntax   cell.Syntax
 }
@@ -105,6 +107,10 @@ func (f *Finder) Add(cells [][]byte, text []byte, offset, line int64) {
 		f.readWords(c, cells)
 		c.nameless = f.named && len(c.gaps) > 0 && c.gaps[0] == 0 && !c.wordy
 		c.running = !c.marked() && (f.headsNext || compare(c, f.since, f.sums).addends > 1)
+	}
+	if name := bytes.TrimSpace(cells[0]); len(name) > 0 {
+		c.echoes = c.label == partial && f.looks[0] == cell.Text && len(f.group) > 0 && labelOf(bytes.Replace(name, f.group, nil, 1)) == bare
+		f.group = append(f.group[:0], name...)
 	}
 }
 

@@ -69,7 +69,7 @@ func (f *Finder) labelledAndUnlike(i int, k *kin) bool {
 	case bare:
 		return c.stranger || emptied && k.members == 1 && len(c.name) > len("suma") // a shorter one may be somebody's name
 	case partial:
-		return c.stranger
+		return c.stranger || c.echoes && f.sparse(c) && !c.dated && !c.wordy
 	case statistic: // among numbers, Max may be a level
 		return c.stranger && (f.looks[0] == cell.Date || f.sparse(c)) || emptied && c.nameless && !statisticWords[c.name] && !meanWords[c.name]
 	case unlabelled:

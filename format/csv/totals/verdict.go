@@ -28,7 +28,7 @@ type Verdict struct {
 
 // Finish weighs the evidence.
 func (f *Finder) Finish() (v Verdict) {
-	if f.rows < 2 {
+	if f.rows == 0 || f.rows == 1 && f.last.label != bare {
 		return v
 	}
 	f.keepLast(true)
