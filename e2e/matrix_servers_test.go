@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -17,10 +16,8 @@ const served = "/srv/tablefs/tables"
 // recipes returns the shell blocks under a heading of docs/servers.md, which scripts/matrix puts beside the test.
 func recipes(t *testing.T, heading string, count int) (blocks []string) {
 	t.Helper()
-	_, section, _ := strings.Cut(readFile(t, "servers.md"), "\n## "+heading+"\n")
-	section, _, _ = strings.Cut(section, "\n## ")
-	for _, match := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
-		blocks = append(blocks, match[1])
+	for _, block := range under(heading, codeBlocks(t, "servers.md", "sh")) {
+		blocks = append(blocks, block.text)
 	}
 	if len(blocks) != count {
 		t.Fatalf("%q has %d recipes, and the test runs %d", heading, len(blocks), count)
