@@ -31,7 +31,7 @@ func (r *Request) arrange(ctx context.Context, schema types.Schema, unsorted []W
 	if err != nil {
 		return nil, err
 	}
-	s := sorter.New(sorter.Options{Types: a.columnTypes(), Keys: a.keys(), Budget: r.Budget, Scratch: r.Scratch, RunBytes: r.Options.RunBytes})
+	s := sorter.New(sorter.Options{Types: a.columnTypes(), Keys: a.keys(), Memory: r.Budget.Work, Scratch: r.Scratch, RunBytes: r.Options.RunBytes})
 	defer s.Close()
 	sort := s.Sort
 	if r.Options.Order.Scope == BatchSort {

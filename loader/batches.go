@@ -126,7 +126,7 @@ func (w *batchWriter) copyRows(batch *vector.Batch, start, end int) {
 func (w *batchWriter) endBlocklet() error {
 	g, inFlight := w.filling, work.Cores()-1
 	w.filling, w.encoding = nil, append(w.encoding, g)
-	if g.reserved = 2 * int64(g.bytes); !w.Budget.TryReserve(g.reserved) {
+	if g.reserved = 2 * int64(g.bytes); !w.Budget.Work.TryReserve(g.reserved) {
 		g.reserved, inFlight = 0, 0
 	}
 	go func() { g.done <- g.encode(w.Request) }()
@@ -165,7 +165,7 @@ func (w *batchWriter) writeUntil(left int) error {
 func (w *batchWriter) awaitOldest() (*gathered, error) {
 	g := w.encoding[0]
 	w.encoding = w.encoding[1:]
-	defer w.Budget.Release(g.reserved)
+	defer w.Budget.Work.Release(g.reserved)
 	return g, <-g.done
 }
 

@@ -33,7 +33,7 @@ func convert(ctx context.Context, request Request) (*Result, error) {
 	files := &ledger{Target: request.Target}
 	request.Target = files
 	if _, extension := splitExtensions(request.Name); extension != "" {
-		room := memory.Allowance{Budget: request.Budget.Spare()}
+		room := memory.Allowance{Share: request.Budget.Spare}
 		defer room.Release()
 		request.Options.BlockBytes = coverExpansion(&room, request.Options.blockBytes())
 	}

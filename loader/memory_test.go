@@ -29,7 +29,7 @@ func loadWithin(t *testing.T, limit int64, name, content string) (loaded *table,
 	if err == nil {
 		loaded.accept(result)
 	}
-	if spare := request.Budget.Spare(); !spare.TryReserve(spare.WorkLimit()) {
+	if spare := request.Budget.Spare; !spare.TryReserve(spare.Limit()) {
 		t.Error("the load kept some spare memory")
 	}
 	return loaded, scratches, err

@@ -65,7 +65,7 @@ func (l *assemblyLine) feed(ctx context.Context) error {
 			return err
 		}
 		l.slots <- struct{}{}
-		if err := l.budget.Reserve(ctx, bytes); err != nil {
+		if err := l.budget.Work.Reserve(ctx, bytes); err != nil {
 			return context.Cause(ctx)
 		}
 		j := l.takeJob()
@@ -79,7 +79,7 @@ func (l *assemblyLine) feed(ctx context.Context) error {
 			}
 			j.forget()
 			l.idle <- j
-			l.budget.Release(bytes)
+			l.budget.Work.Release(bytes)
 			<-l.slots
 			written <- err
 		}()

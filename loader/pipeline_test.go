@@ -101,9 +101,9 @@ func TestWorksWhileTheSourceGrowsAndHoldsNothingWhileItWaits(t *testing.T) {
 	request := tab.request(source)
 	request.Budget = memory.NewBudget(1 << 10) // less than one block needs
 	source.stall = func(ctx context.Context) error {
-		whole := request.Budget.WorkLimit()
-		err := request.Budget.Reserve(ctx, whole)
-		request.Budget.Release(whole)
+		whole := request.Budget.Work.Limit()
+		err := request.Budget.Work.Reserve(ctx, whole)
+		request.Budget.Work.Release(whole)
 		if tab.target.created == 0 {
 			t.Error("nothing was written before the source was complete")
 		}
@@ -131,7 +131,7 @@ func TestStopsWithoutTheRestOfTheSource(t *testing.T) {
 		if cancel(nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
-		if !request.Budget.TryReserve(request.Budget.WorkLimit()) {
+		if !request.Budget.Work.TryReserve(request.Budget.Work.Limit()) {
 			t.Errorf("memory is still reserved after %v", err)
 		}
 	}

@@ -26,7 +26,7 @@ func openWorkbook(ctx context.Context, l *load) (reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.shared.Use(l.Budget.Spare(), l.Scratch)
+	l.shared.Use(l.Budget.Spare, l.Scratch)
 	leftOut := xlsx.LeftOut{Lines: l.Options.Layout.SkipRows.Value, Footer: l.Options.Layout.SkipFooter.Value}
 	sheet, err := xlsx.Open(ctx, whole, whole.Size(), l.Options.Sheet, leftOut, &l.shared)
 	if err != nil {

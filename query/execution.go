@@ -20,13 +20,14 @@ type execution struct {
 	query    *plan.Query
 	views    []string // the materialized views that it reads
 	env      *exec.Env
+	budget   *memory.Budget
 	unpruned bool
 	trace    *trace // nil unless the query is being explained
 }
 
 func newExecution(p *Plan, q *plan.Query, views []string) *execution {
-	env := &exec.Env{Slots: int(q.Slots), Budget: p.options.Budget, Scratch: p.options.Scratch}
-	return &execution{query: q, views: views, env: env, unpruned: p.unpruned}
+	env := &exec.Env{Slots: int(q.Slots), Memory: p.options.Budget.Work, Scratch: p.options.Scratch}
+	return &execution{query: q, views: views, env: env, budget: p.options.Budget, unpruned: p.unpruned}
 }
 
 // direct returns the whole query as a pipeline, or nil.
@@ -52,7 +53,7 @@ const smallResult = 1 << 20
 func (e *execution) batches(ctx context.Context, emit func(*vector.Batch) error) error {
 	stream, columns := e.result()
 	apart := *e.env
-	apart.Budget = memory.NewWorkBudget(2 * smallResult)
+	apart.Memory = memory.NewShare(2 * smallResult)
 	rows := exec.NewBuffer(&apart, columns)
 	defer rows.Close()
 	if err := e.consume(ctx, stream, rows.AppendPart); err != nil {
@@ -66,7 +67,7 @@ func (e *execution) batches(ctx context.Context, emit func(*vector.Batch) error)
 // consume runs the whole query, once there is memory for another. Take must not wait for other queries.
 func (e *execution) consume(ctx context.Context, stream exec.Stream, take func(worker, part int, batch *vector.Batch) error) error {
 	defer stream.Close()
-	return e.env.Budget.Reports().Pass(ctx, func() error { return exec.Drain(ctx, stream, take) })
+	return e.budget.Reports.Pass(ctx, func() error { return exec.Drain(ctx, stream, take) })
 }
 
 // stream returns a node's rows. It may leave out those that fail a hint: a

@@ -119,10 +119,10 @@ func (g *planner) plan(m modelled) *query.Plan {
 
 func requireNothingReserved(t *testing.T, p *query.Plan) {
 	budget := p.Budget()
-	if !budget.TryReserve(budget.WorkLimit()) {
+	if !budget.Work.TryReserve(budget.Work.Limit()) {
 		t.Fatal("the query holds a reservation")
 	}
-	budget.Release(budget.WorkLimit())
+	budget.Work.Release(budget.Work.Limit())
 }
 
 func TestSortsLimitsAndUnionsMatchThePlainModel(t *testing.T) {
@@ -168,11 +168,11 @@ func TestSortSpillsWhileAnotherQueryHoldsAllTheMemory(t *testing.T) {
 	}})
 	want := slices.Clone(tt.rows[:len(tt.rows)-7])
 	slices.Reverse(want)
-	must(t, p.Budget().Reserve(t.Context(), p.Budget().WorkLimit()))
+	must(t, p.Budget().Work.Reserve(t.Context(), p.Budget().Work.Limit()))
 	if got := collect(t, p); !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %d rows, want %d, or they differ", len(got), len(want))
 	}
-	p.Budget().Release(p.Budget().WorkLimit())
+	p.Budget().Work.Release(p.Budget().Work.Limit())
 	checkFile(t, rand.New(rand.NewPCG(1, 0)), p, modelCSV(schema, want))
 	if made.Load() == 0 || open.Load() != 0 {
 		t.Errorf("%d scratch files were made, and %d are still open", made.Load(), open.Load())

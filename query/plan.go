@@ -128,7 +128,7 @@ func (p *Plan) Batches(ctx context.Context, emit func(*vector.Batch) error) erro
 	}
 	if direct := e.direct(); direct != nil {
 		if direct.copiedBytes = mostCopiedBytes; p.options.Budget != nil {
-			direct.copiedBytes = min(mostCopiedBytes, p.options.Budget.WorkLimit()/8)
+			direct.copiedBytes = min(mostCopiedBytes, p.options.Budget.Work.Limit()/8)
 		}
 		return direct.batches(ctx, emit)
 	}

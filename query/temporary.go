@@ -26,7 +26,7 @@ const temporaryBlockletRows, temporaryBlockletBytes = 1 << 16, 2 << 20
 func (e *execution) store(ctx context.Context) (run *Run, err error) {
 	stream, columns := e.result()
 	t := &temporary{columns: columns, workers: make([]blockletBuilder, work.Cores())}
-	t.file = newTemporaryFile(e.env.Budget, func() (spill.Scratch, error) { return e.env.Scratch() })
+	t.file = newTemporaryFile(e.budget, func() (spill.Scratch, error) { return e.env.Scratch() })
 	t.writer = format.NewWriter(t.file, temporaryOptions)
 	defer func() {
 		if run == nil {
@@ -45,7 +45,7 @@ func (e *execution) store(ctx context.Context) (run *Run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	cache := e.env.Budget.Cache()
+	cache := e.budget.Cache()
 	if t.file.Size() <= smallResult {
 		cache = nil
 	}

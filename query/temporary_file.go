@@ -12,7 +12,7 @@ type temporaryFile struct {
 }
 
 func newTemporaryFile(budget *memory.Budget, scratch func() (spill.Scratch, error)) *temporaryFile {
-	f := &temporaryFile{room: memory.Allowance{Budget: budget.Spare(), Free: smallResult}}
+	f := &temporaryFile{room: memory.Allowance{Share: budget.Spare, Free: smallResult}}
 	f.Create, f.Fits = scratch, f.fits
 	return f
 }
@@ -22,8 +22,8 @@ func (f *temporaryFile) fits(bytes int64) bool {
 	if bytes <= f.room.Covered() {
 		return true
 	}
-	spare := f.room.Budget
-	if half := spare.WorkLimit() / 2; bytes <= half && spare.TryReserve(half) {
+	spare := f.room.Share
+	if half := spare.Limit() / 2; bytes <= half && spare.TryReserve(half) {
 		defer spare.Release(half)
 		if f.room.Cover(bytes) {
 			return true

@@ -10,7 +10,7 @@ import (
 
 func TestResultsLeaveHalfOfTheSpareMemory(t *testing.T) {
 	budget := memory.NewBudget(100 << 20)
-	spare := budget.Spare()
+	spare := budget.Spare
 	isFree := func(n int64) bool {
 		free := spare.TryReserve(n)
 		if free {
@@ -33,7 +33,7 @@ func TestResultsLeaveHalfOfTheSpareMemory(t *testing.T) {
 	for _, f := range files {
 		f.Close()
 	}
-	if !isFree(spare.WorkLimit()) {
+	if !isFree(spare.Limit()) {
 		t.Error("closed results still hold memory")
 	}
 }

@@ -39,11 +39,11 @@ func (w wantedIndex) builder(ctx context.Context, store *Store) BuildPart {
 	return func(out io.Writer, file *format.File) error {
 		job, budget := w.job(file), store.budget
 		job.Scratch = func() (spill.Scratch, error) { return store.Scratch() }
-		job.Memory = min(budget.WorkLimit()/2, mostMemory)
-		if err := budget.Reserve(ctx, job.Memory); err != nil {
+		job.Memory = min(budget.Work.Limit()/2, mostMemory)
+		if err := budget.Work.Reserve(ctx, job.Memory); err != nil {
 			return err
 		}
-		defer budget.Release(job.Memory)
+		defer budget.Work.Release(job.Memory)
 		return secondary.Build(ctx, out, job)
 	}
 }

@@ -17,7 +17,7 @@ type Published = publish.Result
 // s3://BUCKET/PREFIX, which must be empty the first time. It writes only what has
 // changed, readers see all of it or none, and it is safe to interrupt and call again.
 func (t *Table) Publish(ctx context.Context, url string, options PublishOptions) (Published, error) {
-	place, err := destination.Open(ctx, url, t.store.stored.Budget().Spare())
+	place, err := destination.Open(ctx, url, t.store.stored.Budget().Spare)
 	if err != nil {
 		return Published{}, err
 	}
@@ -28,7 +28,7 @@ func (t *Table) Publish(ctx context.Context, url string, options PublishOptions)
 // every publish, and of every failure that it will retry. It returns a failure of the first
 // publish, and any that waiting cannot cure.
 func (t *Table) KeepPublished(ctx context.Context, url string, options PublishOptions, report func(Published, error)) error {
-	place, err := destination.Open(ctx, url, t.store.stored.Budget().Spare())
+	place, err := destination.Open(ctx, url, t.store.stored.Budget().Spare)
 	if err != nil {
 		return err
 	}

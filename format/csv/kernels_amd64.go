@@ -1,13 +1,12 @@
 package csv
 
 import (
-	"golang.org/x/sys/cpu"
-
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 func init() {
-	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT {
+	if simd.AVX2 {
 		classify, flatten, between = classifyAVX2, flattenBMI, betweenAVX2
 	}
 }

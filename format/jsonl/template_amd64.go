@@ -1,9 +1,9 @@
 package jsonl
 
-import "golang.org/x/sys/cpu"
+import "example.com/tablefs/internal/simd"
 
 func init() {
-	if cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 {
+	if simd.AVX2 {
 		match = matchAVX2
 	}
 }

@@ -1,6 +1,10 @@
 package kernel
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"example.com/tablefs/internal/simd"
+)
 
 // Add sets out[i] to xs[i]+ys[i], and reports whether every sum fits. As with
 // Subtract and Multiply, out must not overlap the operands.
@@ -57,7 +61,7 @@ func productFits(xBits, yBits int) bool { return xBits+yBits <= 63 }
 // whileSmall runs a SIMD loop that checks no row, and returns how many rows it
 // computed: none, unless the sizes of the operands rule out an overflow.
 func whileSmall(wide, loop func(out, xs, ys []int64) (int64, int64), out, xs, ys []int64, fits func(xBits, yBits int) bool) int {
-	if hasWide {
+	if simd.AVX512 {
 		loop = wide
 	}
 	done := vectorised(len(xs), 8)

@@ -1,13 +1,16 @@
 package kernel
 
-import "example.com/tablefs/format/vector"
+import (
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
+)
 
 // Concat copies the first lengths[i] bytes of each span of data to dst, end to end, and says in
 // laid where each went. It may write to all of dst's spare capacity, and is faster with 64 bytes of it.
 func Concat(dst []byte, laid, spans []vector.Span, lengths []int64, data []byte) {
 	laid, lengths = laid[:len(spans)], lengths[:len(spans)]
 	for i, at := 0, 0; i < len(spans); i++ {
-		if useSIMD {
+		if simd.AVX2 {
 			if i += concatSIMD(dst, laid[i:], spans[i:], lengths[i:], data, at); i == len(spans) {
 				return
 			} else if i > 0 {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/simd"
 )
 
 const (
@@ -52,7 +53,7 @@ func MeasureDoubles(keys []int64) (width int, left uint64) {
 }
 
 func wideDoubles(n int) int {
-	if !hasWide {
+	if !simd.AVX512 {
 		return 0
 	}
 	return vectorised(min(n, DoubleGroup), 8)

@@ -1,12 +1,6 @@
 package kernel
 
-import (
-	"golang.org/x/sys/cpu"
-
-	"example.com/tablefs/format/vector"
-)
-
-var canParseWide = hasWide && cpu.X86.HasAVX512VBMI2 && cpu.X86.HasAVX512VPOPCNTDQ
+import "example.com/tablefs/format/vector"
 
 //go:noescape
 func parseNumbersWide(n *Numbers, spans []vector.Span, data []byte, mark byte)

@@ -4,9 +4,7 @@ package kernel
 
 import "example.com/tablefs/format/vector"
 
-const canParseWide = false
-
-// With hasWide and canParseWide false, these are never called.
+// These are never called.
 var (
 	parseNumbersWide   func(n *Numbers, spans []vector.Span, data []byte, mark byte)
 	printExactWide     func(lanes []byte, ends []int, values []int64, all *exactPatterns)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/simd"
 )
 
 func TestPowersAreAsCloseAsStated(t *testing.T) {
@@ -48,8 +49,8 @@ func someDoubles(r *rand.Rand) map[string]doubleKind {
 
 func TestDoublesPrintAsStrconvDoes(t *testing.T) {
 	const groups = 5000
-	defer func(was bool) { useSIMD = was }(useSIMD)
-	ways := []bool{useSIMD, false}
+	defer func(was bool) { simd.AVX512 = was }(simd.AVX512)
+	ways := []bool{simd.AVX512, false}
 	r := rand.New(rand.NewPCG(1, 2))
 	for name, kind := range someDoubles(r) {
 		*r = *rand.New(rand.NewPCG(uint64(len(name)), 2))
@@ -61,7 +62,7 @@ func TestDoublesPrintAsStrconvDoes(t *testing.T) {
 				keys[i] = types.FloatKey(math.Copysign(kind.next(), r.Float64()-0.5))
 				want[i] = append(types.AppendInt(want[i][:0], types.Of(types.Double), keys[i]), ',')
 			}
-			for _, useSIMD = range ways {
+			for _, simd.AVX512 = range ways {
 				leftOut += checkDoubles(t, keys[:DoubleGroup-group%9], want[:])
 			}
 		}
@@ -84,18 +85,18 @@ func checkDoubles(t *testing.T, keys []int64, want [][]byte) (leftOut int) {
 			text = nil
 		}
 		if got := lanes[i*DoubleRoom : ends[i]]; string(got) != string(text) {
-			t.Fatalf("SIMD %v: printed %q, want %q", useSIMD, got, text)
+			t.Fatalf("SIMD %v: printed %q, want %q", simd.AVX512, got, text)
 		}
 		wantWidth += max(len(text)-1, 0)
 	}
 	if width, unmeasured := MeasureDoubles(keys); width != wantWidth || unmeasured != left {
-		t.Fatalf("SIMD %v: measured %d without %b, want %d without %b", useSIMD, width, unmeasured, wantWidth, left)
+		t.Fatalf("SIMD %v: measured %d without %b, want %d without %b", simd.AVX512, width, unmeasured, wantWidth, left)
 	}
 	return bits.OnesCount64(left)
 }
 
 func BenchmarkDoubles(b *testing.B) {
-	defer func(was bool) { useSIMD = was }(useSIMD)
+	defer func(was bool) { simd.AVX512 = was }(simd.AVX512)
 	r := rand.New(rand.NewPCG(1, 2))
 	keys, lanes := make([]int64, 1<<14), make([]byte, DoubleGroup*DoubleRoom)
 	for i := range keys {
@@ -105,13 +106,13 @@ func BenchmarkDoubles(b *testing.B) {
 	for i := range starts {
 		starts[i] = i * DoubleRoom
 	}
-	for way, simd := range map[string]bool{"simd": useSIMD, "plain": false} {
+	for way, wide := range map[string]bool{"simd": simd.AVX512, "plain": false} {
 		for name, run := range map[string]func([]int64){
 			"print":   func(group []int64) { ends := starts; PrintDoubles(lanes, ends[:], group) },
 			"measure": func(group []int64) { MeasureDoubles(group) },
 		} {
 			b.Run(name+"/"+way, func(b *testing.B) {
-				useSIMD = simd
+				simd.AVX512 = wide
 				for i := 0; i < b.N; i += DoubleGroup {
 					run(keys[i%len(keys):][:DoubleGroup])
 				}

@@ -4,11 +4,12 @@ import (
 	"math/bits"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 // widely is how many of n elements an AVX-512 loop of the given stride takes.
 func widely(n, stride int) int {
-	if !hasWide {
+	if !simd.AVX512 {
 		return 0
 	}
 	return vectorised(n, stride)
@@ -31,7 +32,7 @@ func (s *GroupSums) Exact(values int) bool {
 func SumGroups(values []int64, ids []uint32, wanted *[3]int64) (s GroupSums) {
 	ids = ids[:len(values)]
 	done := vectorised(len(values), 16)
-	if done > 0 && hasWide {
+	if done > 0 && simd.AVX512 {
 		sumGroupsWide(values[:done], ids, wanted, &s)
 	} else if done > 0 {
 		sumGroupsSIMD(values[:done], ids, wanted, &s)
@@ -64,7 +65,7 @@ func ListRows(dst []uint32, mask vector.Mask) []uint32 {
 func AppendDigit(numbers []uint32, digits []int64, base int64, radix uint32) {
 	numbers = numbers[:len(digits)]
 	done := vectorised(len(digits), 8)
-	if done > 0 && hasWide {
+	if done > 0 && simd.AVX512 {
 		appendDigitWide(numbers, digits[:done], base, radix)
 	} else if done > 0 {
 		appendDigitSIMD(numbers, digits[:done], base, radix)

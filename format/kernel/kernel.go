@@ -2,13 +2,17 @@
 // twin, which takes the tail of a slice and the whole of it on other processors.
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"example.com/tablefs/internal/simd"
+)
 
 // MinMax returns the least and the greatest of values, which must not be empty.
 func MinMax(values []int64) (least, greatest int64) {
 	least, greatest = math.MaxInt64, math.MinInt64
 	done := vectorised(len(values), 8)
-	if done > 0 && hasWide {
+	if done > 0 && simd.AVX512 {
 		least, greatest = minMaxWide(values[:done])
 	} else if done > 0 {
 		least, greatest = minMaxSIMD(values[:done])
@@ -60,7 +64,7 @@ func Narrow(dst []uint32, src []int64, base int64, shift uint64, factor uint32) 
 // MarkBetween32 sets bit i of mask where lo <= values[i] <= hi, given lo <= hi.
 func MarkBetween32(mask []uint64, values []uint32, lo, hi uint32) {
 	done := vectorised(len(values), 64)
-	if done > 0 && hasWide {
+	if done > 0 && simd.AVX512 {
 		markBetween32Wide(mask[:done/64], values, lo, hi-lo)
 	} else if done > 0 {
 		markBetween32SIMD(mask[:done/64], values, lo, hi-lo)
@@ -89,7 +93,7 @@ func markBetween[T uint32 | int64](mask []uint64, values []T, lo, hi T) {
 
 // vectorised is how many of n elements a SIMD loop of the given stride takes.
 func vectorised(n, stride int) int {
-	if !useSIMD {
+	if !simd.AVX2 {
 		return 0
 	}
 	return n - n%stride

@@ -8,16 +8,17 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 // agree runs a kernel with AVX-512 and with AVX2, where the processor has them, and with neither.
 func agree[T any](t *rapid.T, name string, run func() T) {
-	hadWide, hadSIMD := hasWide, useSIMD
-	defer func() { hasWide, useSIMD = hadWide, hadSIMD }()
+	hadWide, hadSIMD := simd.AVX512, simd.AVX2
+	defer func() { simd.AVX512, simd.AVX2 = hadWide, hadSIMD }()
 	wide := run()
-	hasWide = false
+	simd.AVX512 = false
 	narrow := run()
-	useSIMD = false
+	simd.AVX2 = false
 	if plain := run(); !reflect.DeepEqual(wide, plain) || !reflect.DeepEqual(narrow, plain) {
 		t.Fatalf("%s: AVX-512 gave %v, AVX2 %v, plain Go %v", name, wide, narrow, plain)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 // Shape describes how a number is written: its size in the low bits, and the flags below. That of an empty cell is 0.
@@ -56,7 +57,7 @@ type Numbers struct {
 func (n *Numbers) Parse(spans []vector.Span, data []byte, mark byte) {
 	spans = spans[:min(len(spans), NumberGroup)]
 	done := 0
-	if canParseWide && len(data) >= 8 {
+	if simd.AVX512 && len(data) >= 8 {
 		if done = vectorised(len(spans), 8); done > 0 {
 			parseNumbersWide(n, spans[:done], data, mark)
 		}

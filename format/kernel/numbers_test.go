@@ -9,6 +9,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 // someText spells a double in one of the ways that programs do, and now and then spoils it.
@@ -34,8 +35,8 @@ func someText(r *rand.Rand, f float64) []byte {
 }
 
 func TestNumbersParseAsStrconvDoes(t *testing.T) {
-	defer func(was bool) { useSIMD = was }(useSIMD)
-	simd, r := useSIMD, rand.New(rand.NewPCG(3, 4))
+	defer func(was bool) { simd.AVX512 = was }(simd.AVX512)
+	wide, r := simd.AVX512, rand.New(rand.NewPCG(3, 4))
 	for name, kind := range someDoubles(r) {
 		*r = *rand.New(rand.NewPCG(uint64(len(name)), 4))
 		for range 3000 {
@@ -47,9 +48,9 @@ func TestNumbersParseAsStrconvDoes(t *testing.T) {
 				spans[i].End = uint32(len(data))
 			}
 			var fast, plain Numbers
-			useSIMD = simd
+			simd.AVX512 = wide
 			fast.Parse(spans, data, '.')
-			useSIMD = false
+			simd.AVX512 = false
 			plain.Parse(spans, data, '.')
 			for i, span := range spans {
 				text, shape := string(data[span.Start:span.End]), plain.Shapes[i]
@@ -106,12 +107,12 @@ func TestShortestSpellingsRaiseNoDoubt(t *testing.T) {
 }
 
 func BenchmarkNumbers(b *testing.B) {
-	defer func(was bool) { useSIMD = was }(useSIMD)
+	defer func(was bool) { simd.AVX512 = was }(simd.AVX512)
 	spans, data := randomNumbers()
-	for way, simd := range map[string]bool{"simd": useSIMD, "plain": false} {
+	for way, wide := range map[string]bool{"simd": simd.AVX512, "plain": false} {
 		b.Run(way, func(b *testing.B) {
 			var n Numbers
-			useSIMD = simd
+			simd.AVX512 = wide
 			for i := 0; i < b.N; i += NumberGroup {
 				n.Parse(spans[i%len(spans):], data, '.')
 			}

@@ -1,5 +1,7 @@
 package kernel
 
+import "example.com/tablefs/internal/simd"
+
 // EightDigits spreads a number below 10^8 over eight bytes, first digit lowest,
 // by halving all its groups of digits at once.
 func EightDigits(x uint64) uint64 {
@@ -30,7 +32,7 @@ const JoinPadding = 256
 // into a line feed, and returns their total length. The lines are in order and not empty.
 func JoinLines(dst, src []byte, starts, ends []int) (n int) {
 	ends = ends[:len(starts)]
-	if reach := ends[len(ends)-1] + JoinPadding; useSIMD && reach <= cap(src) && reach <= len(dst) {
+	if reach := ends[len(ends)-1] + JoinPadding; simd.AVX2 && reach <= cap(src) && reach <= len(dst) {
 		return joinLinesSIMD(dst, src, starts, ends)
 	}
 	for i, start := range starts {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 // Quoting says what a value needs to stand as a field of delimited text.
@@ -21,7 +22,7 @@ const (
 func specialsTable(delimiter byte) ([64]byte, bool) {
 	table := [64]byte{0: 1, '\n': '\n', '\r': '\r'}
 	table[delimiter%64] = delimiter
-	return table, useSIMD && hasCompress && table['\n'] == '\n' && table['\r'] == '\r'
+	return table, simd.AVX512 && table['\n'] == '\n' && table['\r'] == '\r'
 }
 
 // ClassifyQuoting sets dst[i] for each span of data.
@@ -33,7 +34,7 @@ func ClassifyQuoting(dst []Quoting, spans []vector.Span, data []byte, delimiter,
 	}
 	for ; i < len(spans); i++ {
 		// The SIMD loop reads past a value, so it stops at one too near the end of the array.
-		if useSIMD {
+		if simd.AVX2 {
 			if i += classifyQuotingSIMD(dst[i:], spans[i:], data, delimiter, quote); i == len(spans) {
 				return
 			}
@@ -64,7 +65,7 @@ const quotesPadding = 64
 
 // DoubleQuotes appends text with each quote written twice. It may write 64 bytes past the result, if dst has room for them.
 func DoubleQuotes(dst, text []byte, quote byte) []byte {
-	if useSIMD && hasCompress && cap(dst)-len(dst) >= 2*len(text)+quotesPadding {
+	if simd.AVX512 && cap(dst)-len(dst) >= 2*len(text)+quotesPadding {
 		return dst[:len(dst)+doubleQuotesWide(dst[len(dst):], text, quote)]
 	}
 	for {
@@ -78,7 +79,7 @@ func DoubleQuotes(dst, text []byte, quote byte) []byte {
 
 // HalveQuotes appends text with each pair of quotes written once. A lone quote is kept.
 func HalveQuotes(dst, text []byte, quote byte) []byte {
-	if useSIMD && hasCompress {
+	if simd.AVX512 {
 		dst = slices.Grow(dst, len(text)+quotesPadding)
 		if n := halveQuotesWide(dst[len(dst):], text, quote); n >= 0 {
 			return dst[:len(dst)+n]

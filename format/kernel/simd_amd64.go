@@ -1,12 +1,6 @@
 package kernel
 
-import (
-	"golang.org/x/sys/cpu"
-
-	"example.com/tablefs/format/vector"
-)
-
-var useSIMD = cpu.X86.HasAVX2 && cpu.X86.HasBMI2
+import "example.com/tablefs/format/vector"
 
 //go:noescape
 func minMaxSIMD(values []int64) (least, greatest int64)

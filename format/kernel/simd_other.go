@@ -4,9 +4,7 @@ package kernel
 
 import "example.com/tablefs/format/vector"
 
-// With useSIMD false, the declarations below are never called.
-var useSIMD = false
-
+// These are never called.
 var (
 	minMaxSIMD          func(values []int64) (least, greatest int64)
 	countBelowSIMD      func(values []int64, limit int64) int

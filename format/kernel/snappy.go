@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 
 	"github.com/golang/snappy"
+
+	"example.com/tablefs/internal/simd"
 )
 
 // Unsnappy fills dst from a Snappy block, and reports whether that was sound and of just that size.
@@ -14,7 +16,7 @@ func Unsnappy(dst, src []byte) bool {
 	if read <= 0 || size != uint64(len(dst)) {
 		return false
 	}
-	if !useSIMD {
+	if !simd.AVX2 {
 		_, err := snappy.Decode(dst, src)
 		return err == nil
 	}

@@ -1,12 +1,6 @@
 package kernel
 
-import (
-	"golang.org/x/sys/cpu"
-
-	"example.com/tablefs/format/vector"
-)
-
-var hasCompress = hasWide && cpu.X86.HasAVX512VBMI2
+import "example.com/tablefs/format/vector"
 
 //go:noescape
 func unsnappySIMD(dst, src []byte, written, read int, tags *[256]snappyTag) (nowWritten, nowRead int)

@@ -4,9 +4,7 @@ package kernel
 
 import "example.com/tablefs/format/vector"
 
-const hasCompress = false
-
-// With useSIMD false, these are never called.
+// These are never called.
 var (
 	unsnappySIMD        func(dst, src []byte, written, read int, tags *[256]snappyTag) (nowWritten, nowRead int)
 	doubleQuotesWide    func(dst, text []byte, quote byte) int

@@ -3,6 +3,8 @@ package kernel
 import (
 	"encoding/binary"
 	"math"
+
+	"example.com/tablefs/internal/simd"
 )
 
 // Packing is values stored as Base + Step*offset, with offsets of Width bits, low bit
@@ -16,11 +18,11 @@ type Packing struct {
 
 // Fast reports whether Unpack and Pick have SIMD for this packing on this processor.
 func (p *Packing) Fast() bool {
-	return hasWide && useSIMD && p.Width > 0 && p.Width <= 32 && p.Step <= math.MaxUint32
+	return simd.AVX512 && p.Width > 0 && p.Width <= 32 && p.Step <= math.MaxUint32
 }
 
 // LongFast is Fast for Unpack alone, and for offsets of over 32 bits, as those of doubles are.
-func (p *Packing) LongFast() bool { return hasWide && useSIMD && p.Width > 32 && p.Step == 1 }
+func (p *Packing) LongFast() bool { return simd.AVX512 && p.Width > 32 && p.Step == 1 }
 
 // Unpack fills dst with the first values.
 func (p *Packing) Unpack(dst []int64) {

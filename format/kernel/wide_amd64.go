@@ -1,14 +1,6 @@
 package kernel
 
-import (
-	"golang.org/x/sys/cpu"
-
-	"example.com/tablefs/format/vector"
-)
-
-// hasWide names every extension that the wide kernels use, since a hypervisor may hide any one of them.
-var hasWide = useSIMD && cpu.X86.HasPOPCNT && cpu.X86.HasAVX512F && cpu.X86.HasAVX512CD && cpu.X86.HasAVX512DQ &&
-	cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI
+import "example.com/tablefs/format/vector"
 
 //go:noescape
 func runningSumWide(values []int64)

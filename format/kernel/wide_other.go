@@ -4,9 +4,7 @@ package kernel
 
 import "example.com/tablefs/format/vector"
 
-// With hasWide and useSIMD false, the declarations below are never called.
-var hasWide = false
-
+// These are never called.
 var (
 	sumGroupsWide, sumGroupsSIMD     func(values []int64, ids []uint32, wanted *[3]int64, s *GroupSums)
 	appendDigitWide, appendDigitSIMD func(numbers []uint32, digits []int64, base int64, radix uint32)

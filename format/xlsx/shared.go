@@ -30,9 +30,9 @@ const (
 )
 
 // Use keeps the texts in memory as far as the budget allows, and in scratch files beyond that.
-func (s *SharedText) Use(budget *memory.Budget, scratch func() (spill.Scratch, error)) {
+func (s *SharedText) Use(budget *memory.Share, scratch func() (spill.Scratch, error)) {
 	for i, file := range []*spill.File{&s.data, &s.bounds} {
-		s.rooms[i] = memory.Allowance{Budget: budget, Free: freeBytes}
+		s.rooms[i] = memory.Allowance{Share: budget, Free: freeBytes}
 		file.Create, file.Fits = scratch, s.rooms[i].Cover
 	}
 }

@@ -1,14 +1,7 @@
 // Package memory divides one process-wide limit between running work and a cache.
 package memory
 
-import (
-	"context"
-
-	"golang.org/x/sync/semaphore"
-
-	"example.com/tablefs/internal/idle"
-	"example.com/tablefs/internal/work"
-)
+import "example.com/tablefs/internal/work"
 
 // DefaultLimit is the limit when the user sets none.
 const DefaultLimit = 1 << 30
@@ -34,14 +27,18 @@ const (
 
 // Budget is shared by every load and query of a process.
 type Budget struct {
-	limit, workLimit int64
+	// Work is for the buffers that running work needs.
+	Work *Share
+	// Spare is for buffers that only make work faster, such as those for reading ahead. Nobody
+	// waits for it, so it may be held while waiting for anything.
+	Spare *Share
 
-	work     *semaphore.Weighted
-	cache    Cache
-	spare    *Budget
-	reports  Gate
-	exports  Gate
-	printers Gate
+	Reports  Gate // queries that sort, group or join
+	Exports  Gate // Parquet files and workbooks that are being written; each may run a report
+	Printers Gate // goroutines that print results without a part of Spare
+
+	limit int64
+	cache Cache
 }
 
 // NewBudget returns a budget of limit bytes in all.
@@ -54,54 +51,17 @@ func NewProcessBudget(limit int64) *Budget {
 }
 
 func divide(limit, shared, unreserved int64) *Budget {
-	b := NewWorkBudget(shared * workPercent / 100)
-	b.limit, b.cache.limit = limit, shared*cachePercent/100-unreserved
-	b.spare = NewWorkBudget(shared * sparePercent / 100)
-	b.reports = make(Gate, max(1, shared/reportBytes))
-	b.exports = make(Gate, cap(b.reports))
-	b.printers = make(Gate, max(1, min(shared/printerBytes, int64(work.Cores()))))
-	return b
-}
-
-// NewWorkBudget returns a budget apart from the process's, in which n bytes can be reserved. It has no other shares.
-func NewWorkBudget(n int64) *Budget {
-	return &Budget{limit: n, workLimit: n, work: semaphore.NewWeighted(n)}
+	reports := max(1, shared/reportBytes)
+	return &Budget{
+		Work: NewShare(shared * workPercent / 100), Spare: NewShare(shared * sparePercent / 100),
+		Reports: make(Gate, reports), Exports: make(Gate, reports),
+		Printers: make(Gate, max(1, min(shared/printerBytes, int64(work.Cores())))),
+		limit:    limit, cache: Cache{limit: shared*cachePercent/100 - unreserved},
+	}
 }
 
 // Limit is the size of the whole budget.
 func (b *Budget) Limit() int64 { return b.limit }
 
-// WorkLimit is the most that can be reserved at one time.
-func (b *Budget) WorkLimit() int64 { return b.workLimit }
-
-// Spare is the share for buffers that only make work faster, such as those for reading ahead. Nobody
-// waits for it, so unlike a reservation it may be held while waiting for anything.
-func (b *Budget) Spare() *Budget { return b.spare }
-
-// Reports bounds the queries that sort, group or join at one time.
-func (b *Budget) Reports() Gate { return b.reports }
-
-// Exports bounds the Parquet files and workbooks that are written at one time. Each may run a report.
-func (b *Budget) Exports() Gate { return b.exports }
-
-// Printers bounds the goroutines that print results without a part of the spare memory.
-func (b *Budget) Printers() Gate { return b.printers }
-
 // Cache returns the budget's cache.
 func (b *Budget) Cache() *Cache { return &b.cache }
-
-// Reserve waits, first come first served, until n bytes are free. A request
-// above WorkLimit waits for all of it and so runs alone. To rule out deadlock, a
-// caller that holds a reservation asks for more only with TryReserve.
-func (b *Budget) Reserve(ctx context.Context, n int64) error {
-	return b.work.Acquire(ctx, min(n, b.WorkLimit()))
-}
-
-// TryReserve reserves n bytes if they are free now.
-func (b *Budget) TryReserve(n int64) bool { return b.work.TryAcquire(min(n, b.WorkLimit())) }
-
-// Release returns a reservation of n bytes.
-func (b *Budget) Release(n int64) {
-	idle.Postpone()
-	b.work.Release(min(n, b.WorkLimit()))
-}

@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 // scanner converts the cells of a page that are in a common form, and stops at
@@ -64,7 +65,7 @@ func (s *scanner) run(i int) int {
 		case s.numbers.anyFloor:
 			i += s.numbers.short(out[i:], s.spans[i:], s.data)
 		case s.kind == types.Date && s.seenTime:
-			if useSIMD {
+			if simd.AVX2 {
 				i += datesByFours(out[i:], s.spans[i:], s.data)
 			}
 			i += scanISO(out[i:], s.spans[i:], s.data, dateLength)

@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 func TestDatesByFoursAgreesWithScanISO(t *testing.T) {
-	if !useSIMD {
+	if !simd.AVX2 {
 		t.Skip("no kernel for this processor")
 	}
 	random := rand.New(rand.NewPCG(1, 2))

@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 const (
@@ -74,7 +75,7 @@ func (s *numberScanner) init(r *Reading, sizes *lazySizes) bool {
 // short converts unsigned cells of up to eight bytes that have the reading's
 // own scale, and returns how many it did before meeting another.
 func (s *numberScanner) short(out []int64, spans []vector.Span, data []byte) (done int) {
-	if useSIMD && len(spans) > 0 && spans[0].Len() <= 8 {
+	if simd.AVX2 && len(spans) > 0 && spans[0].Len() <= 8 {
 		done = shortByFours(s, out[:len(spans)], spans, data)
 	}
 	return done + s.shortPlain(out[done:], spans[done:], data)

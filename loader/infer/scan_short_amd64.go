@@ -1,12 +1,6 @@
 package infer
 
-import (
-	"golang.org/x/sys/cpu"
-
-	"example.com/tablefs/format/vector"
-)
-
-var useSIMD = cpu.X86.HasAVX2
+import "example.com/tablefs/format/vector"
 
 // shortByFours is shortPlain for whole groups of four cells. It stops before a group that it cannot finish.
 //

@@ -7,6 +7,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 func TestShortAgreesWithItsPlainTwin(t *testing.T) {
@@ -31,7 +32,7 @@ func TestShortAgreesWithItsPlainTwin(t *testing.T) {
 		if m := s.short(got, spans, data); m != n || !slices.Equal(got, want) {
 			t.Fatalf("%q gave %d values %v, want %d values %v", data, m, got, n, want)
 		}
-		if useSIMD && shortByFours(&s, got, spans, data) != n&^3 {
+		if simd.AVX2 && shortByFours(&s, got, spans, data) != n&^3 {
 			t.Fatalf("%q: the groups of four did not reach cell %d", data, n&^3)
 		}
 		converted += n

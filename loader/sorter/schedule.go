@@ -17,7 +17,7 @@ func (s *Sorter) inOrder(ctx context.Context, groups [][]Part, task func(group i
 	for i, parts := range groups {
 		slots <- struct{}{}
 		bytes := workingCopies * sizeOf(parts...).bytes
-		if s.Budget.Reserve(ctx, bytes) != nil {
+		if s.Memory.Reserve(ctx, bytes) != nil {
 			break
 		}
 		earlier, done := last, make(chan struct{})
@@ -38,7 +38,7 @@ func (s *Sorter) inOrder(ctx context.Context, groups [][]Part, task func(group i
 			if err != nil {
 				stop(err)
 			}
-			s.Budget.Release(bytes)
+			s.Memory.Release(bytes)
 			<-slots
 			close(done)
 		}()

@@ -25,7 +25,7 @@ type File = space.Scratch
 type Options struct {
 	Types   []types.Type // of the columns
 	Keys    []Key
-	Budget  *memory.Budget
+	Memory  *memory.Share
 	Scratch func() (File, error)
 	// RunBytes is about how much one worker sorts at a time; 0 derives it from the budget.
 	RunBytes int64
@@ -65,7 +65,7 @@ const (
 func New(options Options) *Sorter {
 	s := &Sorter{Options: options, dictionaries: make([]dictionary, len(options.Types)), kept: spill{create: options.Scratch}}
 	const mostShares, mostBytes = 8, 16 << 20
-	share := s.Budget.WorkLimit() / int64(workingCopies*min(work.Cores()+1, mostShares))
+	share := s.Memory.Limit() / int64(workingCopies*min(work.Cores()+1, mostShares))
 	s.RunBytes = cmp.Or(s.RunBytes, max(1, min(share, mostBytes)))
 	s.spare.Store(s.RunBytes)
 	return s

@@ -98,7 +98,7 @@ func TestSortsAsAStableSortInMemoryDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		options := sorter.Options{
-			Types: columnTypes, Budget: memory.NewBudget(1 << 20), RunBytes: []int64{3000, 30000, 100000, 1 << 24}[random.IntN(4)],
+			Types: columnTypes, Memory: memory.NewBudget(1 << 20).Work, RunBytes: []int64{3000, 30000, 100000, 1 << 24}[random.IntN(4)],
 			Scratch: func() (sorter.File, error) { return os.CreateTemp(dir, "") },
 		}
 		for _, column := range random.Perm(len(columnTypes))[:random.IntN(4)] {
@@ -125,7 +125,7 @@ func TestSortsAsAStableSortInMemoryDoes(t *testing.T) {
 
 func TestAFailedConsumerEndsTheSortAndFreesItsMemory(t *testing.T) {
 	budget, failure := memory.NewBudget(1<<20), errors.New("disk full")
-	s := sorter.New(sorter.Options{Types: columnTypes, Keys: []sorter.Key{{}}, Budget: budget,
+	s := sorter.New(sorter.Options{Types: columnTypes, Keys: []sorter.Key{{}}, Memory: budget.Work,
 		Scratch: func() (sorter.File, error) { return os.CreateTemp(t.TempDir(), "") }})
 	defer s.Close()
 	batch, _ := randomBatch(rand.New(rand.NewPCG(1, 0)), 5000)
@@ -136,7 +136,7 @@ func TestAFailedConsumerEndsTheSortAndFreesItsMemory(t *testing.T) {
 	err = s.Sort(context.Background(), []sorter.Part{part}, func(*sorter.Run) (func() error, error) {
 		return func() error { return failure }, nil
 	})
-	if !errors.Is(err, failure) || !budget.TryReserve(budget.WorkLimit()) {
+	if !errors.Is(err, failure) || !budget.Work.TryReserve(budget.Work.Limit()) {
 		t.Fatalf("got %v, or memory is still reserved", err)
 	}
 }

@@ -100,7 +100,7 @@ func (f *fixture) run(t *testing.T, random *rand.Rand, limit int64) ([][]types.V
 		input.batches = append(input.batches, batch)
 		start += n
 	}
-	env := &exec.Env{Slots: int(f.slots), Budget: memory.NewBudget(limit), Scratch: func() (disk.File, error) {
+	env := &exec.Env{Slots: int(f.slots), Memory: memory.NewBudget(limit).Work, Scratch: func() (disk.File, error) {
 		f.files.Add(1)
 		return disk.Unnamed(dir)
 	}}
@@ -115,7 +115,7 @@ func (f *fixture) run(t *testing.T, random *rand.Rand, limit int64) ([][]types.V
 		}
 		return nil
 	})
-	if stream.Close(); !env.Budget.TryReserve(env.Budget.WorkLimit()) {
+	if stream.Close(); !env.Memory.TryReserve(env.Memory.Limit()) {
 		t.Error("memory is still reserved after Close")
 	}
 	return slices.Concat(parts...), err

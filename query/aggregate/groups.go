@@ -49,7 +49,7 @@ type span struct {
 func newGroups(env *exec.Env, l *layout, level int) *groups {
 	g := &groups{env: env, layout: l, level: level, workers: make([]groupWorker, work.Cores())}
 	for i := range g.workers {
-		g.workers[i] = groupWorker{table: newTable(l), allowance: memory.Allowance{Budget: env.Budget, Free: unreservedBytes}}
+		g.workers[i] = groupWorker{table: newTable(l), allowance: memory.Allowance{Share: env.Memory, Free: unreservedBytes}}
 	}
 	g.spill = sync.OnceValue(func() *partitions {
 		g.spilled.Store(true)

@@ -52,7 +52,7 @@ func (m *medians) Close() { m.partitions.close() }
 
 func (m *medians) reduce(ctx context.Context, buffer *exec.Buffer, level int, emit exec.Emit) error {
 	defer buffer.Close()
-	room := memory.Allowance{Budget: m.env.Budget, Free: unreservedBytes}
+	room := memory.Allowance{Share: m.env.Memory, Free: unreservedBytes}
 	defer room.Release()
 	const mostTextBytes = 1 << 31 // that one vector holds
 	if size := buffer.Bytes(); level == deepestLevel || size < mostTextBytes && covers(&room, m.bytesInMemory(buffer), len(m.keys) == 0) {

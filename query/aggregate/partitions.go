@@ -81,7 +81,7 @@ func (p *partitions) close() {
 
 // covers reports whether a worker may hold n bytes, and reserves them if so. One that is alone leaves no share to the others.
 func covers(a *memory.Allowance, n int64, alone bool) bool {
-	share := a.Budget.WorkLimit() * 3 / 4
+	share := a.Share.Limit() * 3 / 4
 	if !alone {
 		share /= int64(work.Cores())
 	}

@@ -7,6 +7,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 var (
@@ -138,7 +139,7 @@ func (s *floatSum) add(g *grouping, v *vector.Vector) {
 		switch {
 		case s.squares:
 			i += addUsualSquares(s.groups, g.ids[i:], keys[i:])
-		case hasBMI:
+		case simd.AVX2:
 			i += addUsualBMI(s.groups, g.ids[i:len(keys)], keys[i:])
 		default:
 			i += addUsual(s.groups, g.ids[i:], keys[i:])

@@ -1,9 +1,5 @@
 package aggregate
 
-import "golang.org/x/sys/cpu"
-
-var hasBMI = cpu.X86.HasBMI2
-
 // addUsualBMI is addUsual, which the compiler makes twice as long.
 //
 //go:noescape

@@ -2,8 +2,7 @@
 
 package aggregate
 
-// With hasBMI false, addUsualBMI is never called.
+// These are never called.
 var (
-	hasBMI      = false
 	addUsualBMI func(groups []bins, ids []uint32, keys []int64) int
 )

@@ -8,11 +8,12 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/simd"
 )
 
 func TestUsualTermsAddAsAnyDo(t *testing.T) {
-	defer func(was bool) { hasBMI = was }(hasBMI)
-	ways, random := []bool{hasBMI, false}, rand.New(rand.NewPCG(1, 2))
+	defer func(was bool) { simd.AVX2 = was }(simd.AVX2)
+	ways, random := []bool{simd.AVX2, false}, rand.New(rand.NewPCG(1, 2))
 	odd := []float64{0, math.Copysign(0, -1), 5e-324, -math.MaxFloat64, math.Inf(-1), math.NaN()}
 	for round := range 4000 {
 		const groups = 3
@@ -31,10 +32,10 @@ func TestUsualTermsAddAsAnyDo(t *testing.T) {
 			v.Append(value)
 			g.ids = append(g.ids, id)
 		}
-		for _, hasBMI = range ways {
+		for _, simd.AVX2 = range ways {
 			got := floatSum{squares: want.squares, groups: make([]bins, groups)}
 			if got.add(g, v); !slices.Equal(got.groups, want.groups) {
-				t.Fatalf("round %d, BMI %v: got %v, want %v", round, hasBMI, got.groups, want.groups)
+				t.Fatalf("round %d, BMI %v: got %v, want %v", round, simd.AVX2, got.groups, want.groups)
 			}
 		}
 	}

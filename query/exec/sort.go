@@ -76,10 +76,10 @@ func (s *sortStream) Next(ctx context.Context) (int, error) {
 	if s.input == nil {
 		return 0, nil
 	}
-	options := sorter.Options{Keys: s.keys, Budget: s.env.Budget, Scratch: func() (sorter.File, error) {
+	options := sorter.Options{Keys: s.keys, Memory: s.env.Memory, Scratch: func() (sorter.File, error) {
 		return newSpoolFile(s.env), nil
 	}}
-	options.RunBytes = min(max(s.env.Budget.WorkLimit()/2/runsAtOnce(), leastRunBytes), mostRunBytes)
+	options.RunBytes = min(max(s.env.Memory.Limit()/2/runsAtOnce(), leastRunBytes), mostRunBytes)
 	for _, f := range s.fields {
 		if options.Types = append(options.Types, f.expr.Type()); f.isNull {
 			options.Types[len(options.Types)-1] = boolean
@@ -91,7 +91,7 @@ func (s *sortStream) Next(ctx context.Context) (int, error) {
 	if s.closeInput(); err != nil || len(parts) == 0 {
 		return 0, err
 	}
-	defer s.env.Budget.Release(s.setAside(sorting))
+	defer s.env.Memory.Release(s.setAside(sorting))
 	s.readers = make([]sortReader, work.Cores())
 	if err = sorting.Sort(ctx, parts, s.storeRun); errors.Is(err, errEnough) {
 		err = nil
@@ -109,11 +109,11 @@ func runsAtOnce() int64 { return 3 * int64(work.Cores()+1) }
 func (s *sortStream) setAside(sorting *sorter.Sorter) (reserved int64) {
 	for ; ; sorting.RunBytes /= 2 {
 		wanted := sorting.RunBytes * runsAtOnce()
-		if s.env.Budget.TryReserve(wanted) {
+		if s.env.Memory.TryReserve(wanted) {
 			reserved = wanted
 		}
 		if reserved > 0 || sorting.RunBytes/2 < leastRunBytes {
-			sorting.Budget = memory.NewWorkBudget(wanted)
+			sorting.Memory = memory.NewShare(wanted)
 			return reserved
 		}
 	}

@@ -51,7 +51,7 @@ func (s *Spool) allot(n int64) (offset int64, inMemory bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Half of the budget is left to operators that have no cheap way to spill.
-	if n == 0 || !s.spilling && s.held+n <= s.Env.Budget.WorkLimit()/2 && s.Env.Budget.TryReserve(n) {
+	if n == 0 || !s.spilling && s.held+n <= s.Env.Memory.Limit()/2 && s.Env.Memory.TryReserve(n) {
 		s.held += n
 		return 0, true, nil
 	}
@@ -91,7 +91,7 @@ func (s *Spool) Size() int64 {
 
 // Close frees the runs. It may be called twice.
 func (s *Spool) Close() {
-	if s.Env.Budget.Release(s.held); s.file != nil {
+	if s.Env.Memory.Release(s.held); s.file != nil {
 		disk.Release(s.file)
 	}
 	s.held, s.file = 0, nil

@@ -12,7 +12,7 @@ import (
 // Env is what the operators of one query share.
 type Env struct {
 	Slots  int // the length of every batch's Columns
-	Budget *memory.Budget
+	Memory *memory.Share
 	// Scratch returns a temporary file that has no name.
 	Scratch func() (disk.File, error)
 }

@@ -31,7 +31,7 @@ func BenchmarkJoin(b *testing.B) {
 				f.rows[0][i][firstKey].Int, f.rows[0][i][secondKey].Int = key, key%5
 			}
 			probe, build := f.source(0), f.source(1)
-			env := &exec.Env{Slots: slots, Budget: memory.NewBudget(memory.DefaultLimit)}
+			env := &exec.Env{Slots: slots, Memory: memory.NewBudget(memory.DefaultLimit).Work}
 			f.rows = [2][]row{}
 			for b.Loop() {
 				probe.next, build.next = 0, 0

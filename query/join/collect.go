@@ -17,7 +17,7 @@ const leastShare = 64 << 10
 const chunkOverhead = 256
 
 // share is the most memory that one table may take. The cap keeps its text within reach of a Span.
-func (s *spec) share() int64 { return max(leastShare, min(s.env.Budget.WorkLimit()/2, 1<<31)) }
+func (s *spec) share() int64 { return max(leastShare, min(s.env.Memory.Limit()/2, 1<<31)) }
 
 // collect reads the build side. It returns its chunks in order or, if they do not fit, leaves them in s.spill.
 func (s *stream) collect(ctx context.Context) ([]chunk, error) {

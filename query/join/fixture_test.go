@@ -137,7 +137,7 @@ func (s *source) give(batch *vector.Batch, emit exec.Emit) error {
 // drain runs the join, and checks that it leaves nothing open or reserved.
 func (f *fixture) drain(ctx context.Context, t testing.TB, limit int64, take func(worker, part int, batch *vector.Batch) error) error {
 	dir := t.TempDir()
-	env := &exec.Env{Slots: slots, Budget: memory.NewBudget(limit), Scratch: func() (disk.File, error) {
+	env := &exec.Env{Slots: slots, Memory: memory.NewBudget(limit).Work, Scratch: func() (disk.File, error) {
 		f.files.Add(1)
 		return disk.Unnamed(dir)
 	}}
@@ -153,7 +153,7 @@ func (f *fixture) drain(ctx context.Context, t testing.TB, limit int64, take fun
 	})
 	err := exec.Drain(ctx, stream, take)
 	stream.Close()
-	if build.closed != 1 || probe.closed != opened || !env.Budget.TryReserve(env.Budget.WorkLimit()) {
+	if build.closed != 1 || probe.closed != opened || !env.Memory.TryReserve(env.Memory.Limit()) {
 		t.Fatalf("build closed %d times, probe %d of %d, or memory is still reserved", build.closed, probe.closed, opened)
 	}
 	return err

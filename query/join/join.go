@@ -16,7 +16,7 @@ import (
 // result. It may drop the rows for which a condition in extra is not true, but need not.
 func New(env *exec.Env, node *plan.Join, build exec.Stream, openProbe func(extra []sqlfilter.Expr) (exec.Stream, error)) exec.Stream {
 	s := newSpec(env, node)
-	return &stream{spec: s, input: build, openProbe: openProbe, memory: memory.Allowance{Budget: env.Budget, Free: leastShare}, workers: make([]worker, work.Cores())}
+	return &stream{spec: s, input: build, openProbe: openProbe, memory: memory.Allowance{Share: env.Memory, Free: leastShare}, workers: make([]worker, work.Cores())}
 }
 
 // stream runs rounds, in each of which the probe side passes one table. There is one unless the join spills.

@@ -32,7 +32,7 @@ func Spooled[E Encoder, W Writer[E]](start func(io.Writer, types.Schema) (W, err
 		return newSpooledFile(func(ctx context.Context, out io.Writer) error {
 			w, err := start(out, plan.Schema())
 			if err == nil {
-				err = plan.Budget().Exports().Pass(ctx, func() error {
+				err = plan.Budget().Exports.Pass(ctx, func() error {
 					return encode(ctx, plan, func() Encoder { return w.NewEncoder() })
 				})
 			}
@@ -81,7 +81,7 @@ func encode(ctx context.Context, plan *query.Plan, newEncoder func() Encoder) er
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	for first := 0; first < run.Parts(); {
-		g, err := groupFrom(run, first, min(groupBytes, plan.Budget().WorkLimit()/2))
+		g, err := groupFrom(run, first, min(groupBytes, plan.Budget().Work.Limit()/2))
 		if err == nil {
 			err = e.makeRoom(ctx, g.bytes)
 		}
@@ -112,18 +112,18 @@ func groupFrom(run *query.Run, first int, enough int64) (*group, error) {
 // makeRoom reserves memory for a group. It waits for memory only when it holds none.
 func (e *encoding) makeRoom(ctx context.Context, bytes int64) error {
 	for len(e.queue) > 0 {
-		if len(e.queue) <= work.Cores() && e.plan.Budget().TryReserve(bytes) {
+		if len(e.queue) <= work.Cores() && e.plan.Budget().Work.TryReserve(bytes) {
 			return nil
 		}
 		if err := e.flushOldest(); err != nil {
 			return err
 		}
 	}
-	if e.plan.Budget().TryReserve(bytes) {
+	if e.plan.Budget().Work.TryReserve(bytes) {
 		return nil
 	}
 	e.spare = nil // nothing accounts for its buffers during the wait
-	return e.plan.Budget().Reserve(ctx, bytes)
+	return e.plan.Budget().Work.Reserve(ctx, bytes)
 }
 
 func (e *encoding) start(ctx context.Context, g *group) {
@@ -161,7 +161,7 @@ func (g *group) fill(ctx context.Context) error {
 func (e *encoding) flushOldest() error {
 	g := e.queue[0]
 	e.queue, e.spare = slices.Delete(e.queue, 0, 1), g
-	defer e.plan.Budget().Release(g.bytes)
+	defer e.plan.Budget().Work.Release(g.bytes)
 	if <-g.done; g.err != nil {
 		return g.err
 	}
@@ -171,6 +171,6 @@ func (e *encoding) flushOldest() error {
 func (e *encoding) abandon() {
 	for _, g := range e.queue {
 		<-g.done
-		e.plan.Budget().Release(g.bytes)
+		e.plan.Budget().Work.Release(g.bytes)
 	}
 }

@@ -126,7 +126,7 @@ func (f *printedFile) layOut(i int) (*layout, error) {
 
 func (f *printedFile) divide(l *layout, w *worker, i int, selection query.Selection) error {
 	widths, err := f.pageWidths(w, i, selection)
-	first, start, enough := 0, int64(0), min(pieceBytes, f.budget.WorkLimit()/piecesInBudget)
+	first, start, enough := 0, int64(0), min(pieceBytes, f.budget.Work.Limit()/piecesInBudget)
 	for page, width := range widths {
 		if l.size += width; l.size-start >= enough || page+1 == len(widths) {
 			l.pieces = append(l.pieces, piece{start, l.size, selection[first : page+1]})

@@ -97,7 +97,7 @@ func (f *printedFile) moveTo(ctx context.Context, at place, l *layout) {
 			return
 		}
 		j := &job{place: next, layout: l, done: make(chan struct{})}
-		if j.reserved = j.size(); !f.budget.TryReserve(j.reserved) {
+		if j.reserved = j.size(); !f.budget.Work.TryReserve(j.reserved) {
 			return
 		}
 		a.jobs = append(a.jobs, j)
@@ -197,7 +197,7 @@ func (a *readAhead) drop(n int, budget *memory.Budget) {
 				buffers.Put(j.text)
 			}
 		}
-		budget.Release(j.reserved)
+		budget.Work.Release(j.reserved)
 	}
 	a.jobs = slices.Delete(a.jobs, 0, n)
 }

@@ -46,13 +46,13 @@ func (p *workerPool) get(run *query.Run, style render.Style) *worker {
 		return w
 	}
 	w := &worker{cursor: run.Cursor(), ruler: render.Ruler{Style: style}, printer: render.Printer{Style: style}}
-	if bytes := workerBytes(run); p.budget.Spare().TryReserve(bytes) {
+	if bytes := workerBytes(run); p.budget.Spare.TryReserve(bytes) {
 		w.reserved = bytes
 		return w
 	}
-	p.budget.Printers() <- struct{}{}
+	p.budget.Printers <- struct{}{}
 	if freed := p.takeIdle(); freed != nil {
-		<-p.budget.Printers()
+		<-p.budget.Printers
 		return freed
 	}
 	return w
@@ -69,7 +69,7 @@ func (p *workerPool) takeIdle() (w *worker) {
 
 func (p *workerPool) put(w *worker) {
 	if w.reserved == 0 {
-		<-p.budget.Printers()
+		<-p.budget.Printers
 		return
 	}
 	w.cursor.Rest()
@@ -80,6 +80,6 @@ func (p *workerPool) put(w *worker) {
 
 func (p *workerPool) clear() {
 	for w := p.takeIdle(); w != nil; w = p.takeIdle() {
-		p.budget.Spare().Release(w.reserved)
+		p.budget.Spare.Release(w.reserved)
 	}
 }

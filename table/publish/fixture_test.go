@@ -73,7 +73,7 @@ func (f *fixture) open(name string) {
 }
 
 func (f *fixture) publishTo(url string) {
-	place, err := destination.Open(ctx, url, memory.NewWorkBudget(16<<20))
+	place, err := destination.Open(ctx, url, memory.NewShare(16<<20))
 	f.check(err)
 	f.place = place
 }

@@ -30,12 +30,12 @@ func (p *publisher) writeFiles(ctx context.Context, s *source, schema *delta.Sch
 		return nil, 0, nil
 	}
 	budget := s.Budget()
-	workers := int(max(1, min(int64(min(len(spans), work.Cores())), budget.WorkLimit()/leastWorkerBytes)))
-	share := min(s.workerBytes(spans), budget.WorkLimit()/int64(workers))
-	if err := budget.Reserve(ctx, share*int64(workers)); err != nil {
+	workers := int(max(1, min(int64(min(len(spans), work.Cores())), budget.Work.Limit()/leastWorkerBytes)))
+	share := min(s.workerBytes(spans), budget.Work.Limit()/int64(workers))
+	if err := budget.Work.Reserve(ctx, share*int64(workers)); err != nil {
 		return nil, 0, err
 	}
-	defer budget.Release(share * int64(workers))
+	defer budget.Work.Release(share * int64(workers))
 
 	added = make([]*delta.Add, len(spans))
 	group, ctx := errgroup.WithContext(ctx)

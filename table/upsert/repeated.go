@@ -21,7 +21,7 @@ var errLeftToReplace = errors.New("the rows cannot be sifted by key")
 // FindRepeated returns nil if no key comes twice. It also does if a key is null, or if those
 // that repeat would take over half of the budget for work; Replace then refuses the rows.
 func FindRepeated(ctx context.Context, budget *memory.Budget, columns types.Schema, files []*format.File) (*Repeated, error) {
-	r, room := &Repeated{key: key(columns), encoded: map[string]struct{}{}}, budget.WorkLimit()/2
+	r, room := &Repeated{key: key(columns), encoded: map[string]struct{}{}}, budget.Work.Limit()/2
 	rows := arriving(ctx, r.key, []File{{Files: files}})
 	rows.missing = func(int64, string) error { return errLeftToReplace }
 	rows.twice = func(_, _ int64, batch *vector.Batch, row int) error {

@@ -39,11 +39,11 @@ func (k keyed) eachShare(ctx context.Context, budget *memory.Budget, visit func(
 	if err != nil || bytes == 0 {
 		return err
 	}
-	held := max(min(bytes, budget.WorkLimit()/2), 1)
-	if err := budget.Reserve(ctx, held); err != nil {
+	held := max(min(bytes, budget.Work.Limit()/2), 1)
+	if err := budget.Work.Reserve(ctx, held); err != nil {
 		return err
 	}
-	defer budget.Release(held)
+	defer budget.Work.Release(held)
 	shares := uint64((bytes + held - 1) / held)
 	for number := range shares {
 		s, err := k.gather(ctx, number, shares)

@@ -27,7 +27,7 @@ const attemptKey = "tablefs-attempt"
 type bucket struct {
 	client       *s3.Client
 	name, prefix string
-	spare        *memory.Budget
+	spare        *memory.Share
 }
 
 func (b *bucket) key(name string) *string { return aws.String(b.prefix + name) }

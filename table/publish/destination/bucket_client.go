@@ -25,7 +25,7 @@ import (
 const keysAdvice = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
 
 // openBucket takes what follows "s3:/". The prefix is literal, as for the AWS command.
-func openBucket(ctx context.Context, address string, spare *memory.Budget) (Destination, error) {
+func openBucket(ctx context.Context, address string, spare *memory.Share) (Destination, error) {
 	address, slashed := strings.CutPrefix(address, "/")
 	name, prefix, _ := strings.Cut(strings.TrimRight(address, "/"), "/")
 	switch {

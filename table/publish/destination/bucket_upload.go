@@ -98,7 +98,7 @@ func (u *upload) sendPart() error {
 		}
 		return u.explain("write", u.object, err)
 	}
-	if u.spare.WorkLimit() < partBytes || !u.spare.TryReserve(partBytes) {
+	if u.spare.Limit() < partBytes || !u.spare.TryReserve(partBytes) {
 		u.filling = data[:0]
 		return send()
 	}

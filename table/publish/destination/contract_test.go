@@ -35,7 +35,7 @@ type subject struct {
 
 func open(t *testing.T, address string) subject {
 	t.Helper()
-	d, err := destination.Open(t.Context(), address, memory.NewWorkBudget(16<<20))
+	d, err := destination.Open(t.Context(), address, memory.NewShare(16<<20))
 	s := subject{t, d}
 	s.is(err, nil)
 	return s

@@ -11,7 +11,7 @@ import (
 
 func TestARemovedDirectoryIsMadeAgain(t *testing.T) {
 	root := filepath.Join(t.TempDir(), "above", "root")
-	d, err := destination.Open(t.Context(), root, memory.NewWorkBudget(16<<20))
+	d, err := destination.Open(t.Context(), root, memory.NewShare(16<<20))
 	if err != nil {
 		t.Fatal(err)
 	}

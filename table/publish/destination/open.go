@@ -16,7 +16,7 @@ const addressForms = "give a directory, file:///directory or s3://bucket/prefix"
 // Open returns the destination at a path, file:///path or s3://bucket/prefix.
 // It writes nothing. Its errors never repeat a URL, which may hold a password.
 // An upload sends parts in the background as far as spare has room for them.
-func Open(ctx context.Context, address string, spare *memory.Budget) (Destination, error) {
+func Open(ctx context.Context, address string, spare *memory.Share) (Destination, error) {
 	switch scheme, rest, found := strings.Cut(address, ":/"); {
 	case found && strings.EqualFold(scheme, "file"):
 		return openFileURL(address)

@@ -35,7 +35,7 @@ func TestAddresses(t *testing.T) {
 		"file://tmp/a": "three slashes", "file:///a#b": "%23", "s3://": "s3://bucket/prefix", "s3:/lake": "s3://bucket/prefix",
 		"s3://me:hunter2/x@lake/a": "no keys", "s3://lake/a?secret=hunter2": "no ?", "s3://lake/a/../b": "in full",
 	} {
-		_, err := destination.Open(t.Context(), address, memory.NewWorkBudget(16<<20))
+		_, err := destination.Open(t.Context(), address, memory.NewShare(16<<20))
 		if !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q gives %v, want %q and no password", address, err, want)
 		}
