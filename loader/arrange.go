@@ -4,10 +4,11 @@ import (
 	"context"
 
 	"example.com/tablefs/format"
+	"example.com/tablefs/format/sorter"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/loader/sorter"
+	"example.com/tablefs/internal/scratch"
 )
 
 // arranger writes rows as data files, bucket by bucket and sorted within each.
@@ -31,7 +32,8 @@ func (r *Request) arrange(ctx context.Context, schema types.Schema, unsorted []W
 	if err != nil {
 		return nil, err
 	}
-	s := sorter.New(sorter.Options{Types: a.columnTypes(), Keys: a.keys(), Memory: r.Budget.Work, Scratch: r.Scratch, RunBytes: r.Options.RunBytes})
+	onDisk := func() *scratch.File { return &scratch.File{Create: r.Scratch} }
+	s := sorter.New(sorter.Options{Types: a.columnTypes(), Keys: a.keys(), Memory: r.Budget.Work, Scratch: onDisk, RunBytes: r.Options.RunBytes})
 	defer s.Close()
 	sort := s.Sort
 	if r.Options.Order.Scope == BatchSort {

@@ -2,10 +2,10 @@ package loader
 
 import (
 	"example.com/tablefs/format"
+	"example.com/tablefs/format/sorter"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/loader/sorter"
 )
 
 var bucketType = types.Of(types.Int)

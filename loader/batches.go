@@ -1,12 +1,14 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/ordered"
 	"example.com/tablefs/internal/work"
 )
 
@@ -20,19 +22,22 @@ func WriteBatches(ctx context.Context, request Request, batches iter.Seq2[*vecto
 	}
 	result, err := request.inTwoSteps(ctx, func(r Request) (*Result, error) {
 		w := &batchWriter{Request: &r, out: output{target: r.Target, options: &r.Options}}
-		defer w.abandon()
-		for batch, err := range batches {
-			if err == nil {
-				err = context.Cause(ctx)
+		err := ordered.Run(ctx, r.Budget.Work, nil, func(ctx context.Context, line *ordered.Line[gathered]) error {
+			w.line = line
+			for batch, err := range batches {
+				if err = cmp.Or(err, context.Cause(ctx)); err == nil {
+					err = w.add(batch)
+				}
+				if err != nil {
+					return err
+				}
 			}
-			if err == nil {
-				err = w.add(batch)
-			}
-			if err != nil {
-				return nil, err
-			}
+			return w.endBlocklet()
+		})
+		if err == nil {
+			err = w.out.close(w.Schema)
 		}
-		return w.finish()
+		return &Result{Schema: w.Schema, Files: w.out.written(), Rows: w.total}, err
 	})
 	if err != nil {
 		return nil, err
@@ -43,11 +48,10 @@ func WriteBatches(ctx context.Context, request Request, batches iter.Seq2[*vecto
 // batchWriter regroups batches of any length into blocklets, which are encoded side by side and written in order.
 type batchWriter struct {
 	*Request
-	out      output
-	filling  *gathered
-	encoding []*gathered
-	spare    *gathered
-	total    int64
+	out     output
+	line    *ordered.Line[gathered]
+	filling *gathered
+	total   int64
 }
 
 // gathered is the rows of one blocklet.
@@ -56,15 +60,14 @@ type gathered struct {
 	rows, bytes int
 	encoders    []format.ChunkEncoder
 	chunks      []format.Chunk
-	reserved    int64
-	done        chan error
 }
 
 func (w *batchWriter) add(batch *vector.Batch) error {
 	pageRows, limit := w.Options.Format.RowsPerPage(), w.Options.blockBytes()
 	for start := 0; start < batch.Rows; {
 		if w.filling == nil {
-			w.filling = w.emptyBlocklet()
+			w.filling = w.line.Buffers()
+			w.filling.rows, w.filling.bytes = 0, 0
 		}
 		g := w.filling
 		end := min(batch.Rows, start+pageRows-g.rows%pageRows)
@@ -97,15 +100,6 @@ func sizeOf(batch *vector.Batch, start, end int) int {
 	return bytes
 }
 
-func (w *batchWriter) emptyBlocklet() *gathered {
-	g := w.spare
-	if w.spare = nil; g == nil {
-		return &gathered{encoders: make([]format.ChunkEncoder, len(w.Schema)), done: make(chan error, 1)}
-	}
-	g.rows, g.bytes = 0, 0
-	return g
-}
-
 // copyRows adds rows that fit the present page.
 func (w *batchWriter) copyRows(batch *vector.Batch, start, end int) {
 	g, pageRows := w.filling, w.Options.Format.RowsPerPage()
@@ -124,18 +118,25 @@ func (w *batchWriter) copyRows(batch *vector.Batch, start, end int) {
 // endBlocklet encodes in the background if there is memory for that. It waits for neither
 // memory nor a core, since the query that gives the rows may be holding both.
 func (w *batchWriter) endBlocklet() error {
-	g, inFlight := w.filling, work.Cores()-1
-	w.filling, w.encoding = nil, append(w.encoding, g)
-	if g.reserved = 2 * int64(g.bytes); !w.Budget.Work.TryReserve(g.reserved) {
-		g.reserved, inFlight = 0, 0
+	g := w.filling
+	if w.filling = nil; g == nil {
+		return nil
 	}
-	go func() { g.done <- g.encode(w.Request) }()
-	return w.writeUntil(inFlight)
+	reserved, inFlight := 2*int64(g.bytes), work.Cores()-1
+	if !w.Budget.Work.TryReserve(reserved) {
+		reserved, inFlight = 0, 0
+	}
+	w.total += int64(g.rows)
+	w.line.Start(ordered.Task[gathered]{
+		Buffers: g, Reserved: reserved,
+		Compute: func() error { return g.encode(w.Request) },
+		Finish:  func() error { return w.out.write(blocklet{rows: g.rows}, g.chunks) },
+	})
+	return w.line.Await(inFlight)
 }
 
-func (g *gathered) encode(r *Request) (err error) {
-	defer fault.Recover(&err)
-	g.chunks = g.chunks[:0]
+func (g *gathered) encode(r *Request) error {
+	g.chunks, g.encoders = g.chunks[:0], vector.Resize(g.encoders, len(r.Schema))
 	for i, column := range r.Schema {
 		e := &g.encoders[i]
 		e.Reset(column.ID, column.Type, r.Options.Format.For(column.Name))
@@ -145,45 +146,4 @@ func (g *gathered) encode(r *Request) (err error) {
 		g.chunks = append(g.chunks, e.Finish())
 	}
 	return nil
-}
-
-// writeUntil writes the oldest blocklets until only so many are being encoded.
-func (w *batchWriter) writeUntil(left int) error {
-	for len(w.encoding) > left {
-		g, err := w.awaitOldest()
-		if err == nil {
-			err = w.out.write(blocklet{rows: g.rows}, g.chunks)
-		}
-		if err != nil {
-			return err
-		}
-		w.total, w.spare = w.total+int64(g.rows), g
-	}
-	return nil
-}
-
-func (w *batchWriter) awaitOldest() (*gathered, error) {
-	g := w.encoding[0]
-	w.encoding = w.encoding[1:]
-	defer w.Budget.Work.Release(g.reserved)
-	return g, <-g.done
-}
-
-func (w *batchWriter) abandon() {
-	for len(w.encoding) > 0 {
-		_, _ = w.awaitOldest() // the write has failed already
-	}
-}
-
-func (w *batchWriter) finish() (*Result, error) {
-	if w.filling != nil {
-		if err := w.endBlocklet(); err != nil {
-			return nil, err
-		}
-	}
-	if err := w.writeUntil(0); err != nil {
-		return nil, err
-	}
-	err := w.out.close(w.Schema)
-	return &Result{Schema: w.Schema, Files: w.out.written(), Rows: w.total}, err
 }

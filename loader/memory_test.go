@@ -3,17 +3,16 @@ package loader_test
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
 
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/loader"
-	"example.com/tablefs/loader/sorter"
 )
 
 // loadWithin loads a file under a limit, checks that all of that is free afterwards, and counts scratch files.
@@ -21,9 +20,9 @@ func loadWithin(t *testing.T, limit int64, name, content string) (loaded *table,
 	loaded = new(table)
 	request := loaded.request(sourceOf(content))
 	request.Name, request.Budget = name, memory.NewBudget(limit)
-	request.Scratch = func() (sorter.File, error) {
+	request.Scratch = func() (disk.File, error) {
 		scratches++
-		return os.CreateTemp(t.TempDir(), "")
+		return disk.Unnamed(t.TempDir())
 	}
 	result, err := loader.Load(t.Context(), request)
 	if err == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"strconv"
@@ -14,14 +13,14 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/loader"
-	"example.com/tablefs/loader/sorter"
 )
 
 func (t *table) sortedRequest(tb testing.TB, text string) loader.Request {
 	request := t.request(sourceOf(text))
 	request.Options.RunBytes = 400
-	request.Scratch = func() (sorter.File, error) { return os.CreateTemp(tb.TempDir(), "") }
+	request.Scratch = func() (disk.File, error) { return disk.Unnamed(tb.TempDir()) }
 	return request
 }
 

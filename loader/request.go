@@ -7,8 +7,8 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/loader/infer"
-	"example.com/tablefs/loader/sorter"
 )
 
 // Request describes the load of one file into one table.
@@ -30,7 +30,7 @@ type Request struct {
 	Settled infer.Settled
 
 	// Scratch creates a temporary file. A load with an Order needs it, and a workbook with much text.
-	Scratch func() (sorter.File, error)
+	Scratch scratch.Create
 
 	// CreateBadRows starts the file for the rows that Redirect and Force set aside. It is called at most once.
 	CreateBadRows func() (io.Writer, error)

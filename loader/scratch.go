@@ -6,16 +6,18 @@ import (
 	"io"
 
 	"example.com/tablefs/format"
-	"example.com/tablefs/loader/sorter"
+	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/scratch"
 )
 
-// scratchTarget holds the files that a sorted load first writes in the order of arrival. They are never synced.
+// scratchTarget holds the files that a sorted load first writes in the order of arrival. They are never synced,
+// and as data files they have checksums of their own.
 type scratchTarget struct {
-	create func() (sorter.File, error)
+	create scratch.Create
 }
 
 type scratchFile struct {
-	sorter.File
+	disk.File
 	io.Writer
 }
 

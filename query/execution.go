@@ -56,7 +56,7 @@ func (e *execution) batches(ctx context.Context, emit func(*vector.Batch) error)
 	apart.Memory = memory.NewShare(2 * smallResult)
 	rows := exec.NewBuffer(&apart, columns)
 	defer rows.Close()
-	if err := e.consume(ctx, stream, rows.AppendPart); err != nil {
+	if err := e.consume(ctx, stream, rows.Append); err != nil {
 		return err
 	}
 	return rows.Each(ctx, func(batch *vector.Batch) error {

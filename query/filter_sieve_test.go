@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/formattest"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
@@ -45,7 +46,7 @@ func TestSievesDropRowsInAScan(t *testing.T) {
 				return r[i].Null || at < 0 || at >= 64*len(mask) || !mask.Has(at)
 			})
 		}
-		if got := collect(t, query.New(q, query.Options{})); len(want) == 0 || fmt.Sprint(got) != fmt.Sprint(want) {
+		if got := collect(t, query.New(q, query.Options{Budget: memory.NewBudget(memory.DefaultLimit)})); len(want) == 0 || fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Fatalf("seed %d: %d rows, want %d", seed, len(got), len(want))
 		}
 	}

@@ -3,13 +3,13 @@ package query
 import (
 	"cmp"
 	"context"
-	"os"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/metrics"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/query/bind"
 	"example.com/tablefs/query/optimise"
 	"example.com/tablefs/query/plan"
@@ -28,9 +28,8 @@ type Plan struct {
 
 // Options are what a plan runs with.
 type Options struct {
-	Budget *memory.Budget
-	// Scratch returns a temporary file that has no name. By default it lies in the system's folder for such files.
-	Scratch func() (disk.File, error)
+	Budget  *memory.Budget
+	Scratch scratch.Create // by default, in the system's folder of temporary files
 	// Rewrite may replace the query, before it is optimised, by one that reads the
 	// materialized views that it names. It must not modify its argument.
 	Rewrite func(*plan.Query) (rewritten *plan.Query, views []string, err error)
@@ -42,8 +41,7 @@ func New(q *plan.Query, options Options) *Plan { return Over(bind.Over(q), optio
 
 // Over is New for a query that is still a path.
 func Over(path *bind.Path, options Options) *Plan {
-	inSystemFolder := func() (disk.File, error) { return disk.Unnamed(os.TempDir()) }
-	return (&Plan{path: path, options: Options{Scratch: inSystemFolder}}).With(options)
+	return (&Plan{path: path, options: Options{Scratch: scratch.InTempDir}}).With(options)
 }
 
 // Scan returns the plan that reads a whole table.
@@ -75,6 +73,9 @@ func (p *Plan) Schema() types.Schema { return p.path.Schema() }
 
 // Budget is the memory that the query shares.
 func (p *Plan) Budget() *memory.Budget { return p.options.Budget }
+
+// Scratch makes a temporary file where the query makes its own.
+func (p *Plan) Scratch() (disk.File, error) { return p.options.Scratch() }
 
 // Step returns the plan for a subdirectory of this one. The error is a
 // fault.NotFound if the name is plainly no step, and otherwise a fault.Invalid.

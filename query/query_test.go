@@ -170,7 +170,7 @@ func modelCSV(schema types.Schema, rows []row) string {
 
 // checkFile reads a result at random offsets before asking its size, then whole.
 func checkFile(t *testing.T, random *rand.Rand, plan *query.Plan, want string) {
-	file := result.Printed(render.CSV)(plan, nil)
+	file := result.Printed(render.CSV)(plan)
 	defer file.Close()
 	for range 5 {
 		buffer, offset := make([]byte, 1+random.IntN(len(want))), random.IntN(len(want)+1)

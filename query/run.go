@@ -6,6 +6,7 @@ import (
 
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/sqlfilter"
@@ -26,7 +27,7 @@ type Run struct {
 
 	dictionaries []*index.Dictionary // by column, if vectors are to have the table's
 	countPages   bool
-	temporary    *temporaryFile // behind the parts, if they are a large stored result
+	temporary    *scratch.Stream // behind the parts, if they are a large stored result
 }
 
 // part is the rows of a blocklet from start up to end.

@@ -11,7 +11,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/internal/spill"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
@@ -26,7 +26,7 @@ const temporaryBlockletRows, temporaryBlockletBytes = 1 << 16, 2 << 20
 func (e *execution) store(ctx context.Context) (run *Run, err error) {
 	stream, columns := e.result()
 	t := &temporary{columns: columns, workers: make([]blockletBuilder, work.Cores())}
-	t.file = newTemporaryFile(e.budget, func() (spill.Scratch, error) { return e.env.Scratch() })
+	t.file = scratch.NewStream(e.env.Scratch, &resultRoom{memory.Allowance{Share: e.budget.Spare, Free: smallResult}}, scratch.ForScans)
 	t.writer = format.NewWriter(t.file, temporaryOptions)
 	defer func() {
 		if run == nil {
@@ -63,7 +63,7 @@ type temporary struct {
 	workers []blockletBuilder
 
 	mu     sync.Mutex
-	file   *temporaryFile
+	file   *scratch.Stream
 	writer *format.Writer
 	parts  []int // of each blocklet
 }
@@ -162,4 +162,17 @@ func (t *temporary) open(file *format.File) *Run {
 	}
 	slices.SortStableFunc(r.parts, func(a, b part) int { return cmp.Compare(t.parts[a.Number], t.parts[b.Number]) })
 	return r
+}
+
+// resultRoom leaves half of the spare memory free, since a slow reader may keep a result for long.
+type resultRoom struct{ memory.Allowance }
+
+func (r *resultRoom) Cover(bytes int64) bool {
+	if half := r.Share.Limit() / 2; bytes > r.Covered() {
+		if !r.Share.TryReserve(half) {
+			return false
+		}
+		defer r.Share.Release(half)
+	}
+	return r.Allowance.Cover(bytes)
 }

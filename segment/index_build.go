@@ -8,7 +8,6 @@ import (
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/index/secondary"
-	"example.com/tablefs/internal/spill"
 )
 
 // buildIndexes gives a load's data files the side files that a definition asks
@@ -38,7 +37,7 @@ func (w wantedIndex) builder(ctx context.Context, store *Store) BuildPart {
 	const mostMemory = 64 << 20
 	return func(out io.Writer, file *format.File) error {
 		job, budget := w.job(file), store.budget
-		job.Scratch = func() (spill.Scratch, error) { return store.Scratch() }
+		job.Scratch = store.Scratch
 		job.Memory = min(budget.Work.Limit()/2, mostMemory)
 		if err := budget.Work.Reserve(ctx, job.Memory); err != nil {
 			return err

@@ -72,24 +72,23 @@ func (t *Table) leaveOldBytesBehind(ctx context.Context) error {
 
 // forgetQuotedValues takes out of the schema the values that made columns text.
 func (t *Table) forgetQuotedValues(ctx context.Context) error {
-	for {
+	return Retry{}.Do(ctx, func(ctx context.Context) error {
 		now, err := t.Snapshot()
 		if err != nil {
 			return err
 		}
+		defer now.Close()
 		schema, changed := slices.Clone(now.Schema()), false
 		for i, column := range schema {
 			if column.Odd != "" && column.Odd != "NA" && column.Odd != purgedValue { // NA decides how later files are read
 				schema[i].Odd, changed = purgedValue, true
 			}
 		}
-		if changed {
-			err = t.Apply(ctx, Transaction{Operation: "purge", Base: now, Schema: schema})
+		if !changed {
+			return nil
 		}
-		if now.Close(); !errors.Is(err, ErrSchemaChanged) {
-			return err
-		}
-	}
+		return t.Apply(ctx, Transaction{Operation: "purge", Base: now, Schema: schema})
+	})
 }
 
 // scrubHistory replaces a history file by one without notes and sketches, and

@@ -37,9 +37,9 @@ var holdings = map[string]func(context.Context, *Table) (release func(), err err
 	"compaction": func(ctx context.Context, t *Table) (func(), error) { return t.AwaitCompactionTurn(ctx) },
 	"definition": func(ctx context.Context, t *Table) (func(), error) { return t.store.AwaitDefinitionTurn(ctx) },
 	"priority": func(ctx context.Context, t *Table) (func(), error) {
-		contest := &Contest{attempts: fairAttempts}
-		_, err := contest.Attempt(ctx, t)
-		return contest.End, err
+		first := new(priority)
+		_, err := first.take(ctx, t)
+		return first.release, err
 	},
 	"overwrite": func(ctx context.Context, t *Table) (func(), error) {
 		tx := must(staged(t, "o", 1))

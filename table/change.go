@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"errors"
 
 	"example.com/tablefs/segment"
 )
@@ -30,36 +29,11 @@ type planner func(now *segment.Snapshot) (*segment.Transaction, error)
 
 // prepareChange plans again whenever another transaction has come first.
 func (t *Table) prepareChange(ctx context.Context, plan planner) (change Change, err error) {
-	err = untilUncontested(ctx, t.itself, func(ctx context.Context) (err error) {
+	err = t.stored.RetryWithPriority(ctx, func(ctx context.Context) (err error) {
 		change.prepared, err = t.tryChange(ctx, plan)
 		return err
 	})
 	return change, err
-}
-
-// untilUncontested starts a change again whenever another transaction has changed what it
-// relied on. If that keeps happening, the other changes to its target are made to wait.
-func untilUncontested(ctx context.Context, target func() (*Table, error), try func(context.Context) error) error {
-	var contest segment.Contest
-	defer contest.End()
-	for ctx.Err() == nil {
-		attempt := ctx
-		if t, err := target(); err == nil { // try has a better message for a missing table
-			if attempt, err = contest.Attempt(ctx, t.stored); err != nil {
-				return err
-			}
-		}
-		if err := try(attempt); !errors.Is(err, segment.ErrSchemaChanged) && !errors.Is(err, segment.ErrConflict) {
-			return err
-		}
-	}
-	return context.Cause(ctx)
-}
-
-func (t *Table) itself() (*Table, error) { return t, nil }
-
-func (s *Store) finder(name string) func() (*Table, error) {
-	return func() (*Table, error) { return s.Table(name) }
 }
 
 func (t *Table) tryChange(ctx context.Context, plan planner) (*segment.Prepared, error) {
@@ -74,4 +48,9 @@ func (t *Table) tryChange(ctx context.Context, plan planner) (*segment.Prepared,
 	}
 	tx.Base = now
 	return t.stored.Prepare(ctx, *tx)
+}
+
+// retry is segment.Table.RetryWithPriority for a name, which may go to another table meanwhile.
+func (s *Store) retry(ctx context.Context, name string, try func(context.Context) error) error {
+	return segment.Retry{Priority: func() (*segment.Table, error) { return s.stored.Table(name) }}.Do(ctx, try)
 }

@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/result"
@@ -26,6 +27,7 @@ type Feed struct {
 	version  uint64
 	position segment.Position
 	due      []uint64 // loads before position that have not been written yet
+	written  int64
 }
 
 // Follow returns the matching rows so far, and the feed of those that come later.
@@ -77,17 +79,20 @@ func (f *Feed) Await(ctx context.Context, version uint64) error {
 	return f.table.stored.AwaitVersion(ctx, version)
 }
 
-// Write prints the rows that have arrived, without a header, at an offset of dst. It
-// returns how many bytes are final, also with an error; the next call goes on from there.
-func (f *Feed) Write(ctx context.Context, dst io.WriterAt, offset int64, style func(types.Schema) (render.Style, error)) (written int64, err error) {
+// Write prints the rows that have arrived, without a header, to dst. It returns how many
+// bytes of dst are final, also with an error; the next call goes on from there.
+func (f *Feed) Write(ctx context.Context, dst *scratch.Stream, style func(types.Schema) (render.Style, error)) (final int64, err error) {
+	if err := dst.Truncate(f.written); err != nil {
+		return f.written, err
+	}
 	now, err := f.table.Snapshot(ctx)
 	if err != nil {
-		return 0, err
+		return f.written, err
 	}
 	defer now.Close()
 	loads, position, err := f.table.stored.LoadsAfter(f.position, now)
 	if err != nil {
-		return 0, err
+		return f.written, err
 	}
 	f.due, f.position, f.version = append(f.due, loads...), position, now.Version()
 	format := result.Styled(func(schema types.Schema) (render.Style, error) {
@@ -97,13 +102,13 @@ func (f *Feed) Write(ctx context.Context, dst io.WriterAt, offset int64, style f
 	})
 	for len(f.due) > 0 {
 		run := f.due[:rising(f.due)]
-		n, err := f.writeLoads(ctx, io.NewOffsetWriter(dst, offset+written), now, run, format)
+		n, err := f.writeLoads(ctx, dst, now, run, format)
 		if err != nil {
-			return written, err
+			return f.written, err
 		}
-		written, f.due = written+n, f.due[len(run):]
+		f.written, f.due = f.written+n, f.due[len(run):]
 	}
-	return written, nil
+	return f.written, nil
 }
 
 // rising counts the first loads that committed in the order of their ids, which is that of a scan.
@@ -157,6 +162,3 @@ func selectStep(columns []string) string {
 func columnsChanged(cause error) error {
 	return fault.Invalid.Errorf("the table's columns changed while it was being followed; open the file again: %s", cause.Error())
 }
-
-// Scratch makes a temporary file in the store, which has no name and goes when it is closed.
-func (f *Feed) Scratch() (result.Scratch, error) { return f.table.store.stored.Scratch() }

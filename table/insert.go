@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 
@@ -19,7 +18,7 @@ import (
 // only column. Columns that have no field get their defaults. A table with no columns yet takes those
 // of the struct. Each call is one load, so pass many rows at a time.
 func Insert[T any](ctx context.Context, t *Table, rows []T) error {
-	return t.aboutInsert(untilUncontested(ctx, t.itself, func(ctx context.Context) error { return insertRows(ctx, t, record.All(rows)) }))
+	return t.aboutInsert(t.stored.RetryWithPriority(ctx, func(ctx context.Context) error { return insertRows(ctx, t, record.All(rows)) }))
 }
 
 // InsertFrom is Insert for any number of rows, which it reads once and does not keep. An error
@@ -27,7 +26,7 @@ func Insert[T any](ctx context.Context, t *Table, rows []T) error {
 // table's columns meanwhile.
 func InsertFrom[T any](ctx context.Context, t *Table, rows iter.Seq2[T, error]) error {
 	err := insertRows(ctx, t, rows)
-	if errors.Is(err, segment.ErrSchemaChanged) || errors.Is(err, segment.ErrConflict) {
+	if segment.IsConflict(err) {
 		err = fault.Busy.Wrap(err)
 	}
 	return t.aboutInsert(err)

@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table/drop"
@@ -46,7 +48,7 @@ func (s *Store) LoadFiles(ctx context.Context, name string, paths []string, opti
 
 // LoadFiles appends files of the host, all or none, and returns a record of each.
 func (t *Table) LoadFiles(ctx context.Context, paths []string, options LoadOptions) ([]segment.Load, error) {
-	inputs := hostFiles{table: t.stored}
+	inputs := hostFiles{store: t.store.stored}
 	defer inputs.close()
 	for _, path := range paths {
 		if err := inputs.open(path); err != nil {
@@ -58,7 +60,7 @@ func (t *Table) LoadFiles(ctx context.Context, paths []string, options LoadOptio
 
 // Load appends what a reader yields, as a file of the given name.
 func (t *Table) Load(ctx context.Context, name string, content io.Reader, options LoadOptions) (segment.Load, error) {
-	inputs := hostFiles{table: t.stored}
+	inputs := hostFiles{store: t.store.stored}
 	defer inputs.close()
 	if err := inputs.copy(name, content); err != nil {
 		return segment.Load{}, err
@@ -96,9 +98,9 @@ func (t *Table) Destination(uid uint32, with drop.Properties) (drop.Destination,
 
 // hostFiles holds the inputs of one load open.
 type hostFiles struct {
-	table   *segment.Table
+	store   *segment.Store
 	files   []drop.File
-	closers []io.Closer
+	closers []func()
 }
 
 func (h *hostFiles) open(path string) error {
@@ -106,7 +108,7 @@ func (h *hostFiles) open(path string) error {
 	if err != nil {
 		return err
 	}
-	h.closers = append(h.closers, file)
+	h.closers = append(h.closers, func() { disk.Release(file) })
 	info, err := file.Stat()
 	if err != nil {
 		return err
@@ -120,23 +122,18 @@ func (h *hostFiles) open(path string) error {
 
 // copy saves a stream in a scratch file, because a load may read its input twice.
 func (h *hostFiles) copy(name string, content io.Reader) error {
-	stage := h.table.NewStage(name, uint32(os.Getuid()))
-	defer stage.Close()
-	scratch, err := stage.Scratch()
-	if err != nil {
-		return err
-	}
-	h.closers = append(h.closers, scratch)
-	size, err := io.Copy(io.NewOffsetWriter(scratch, 0), content)
+	copied := scratch.NewStream(h.store.Scratch, nil, scratch.ForScans)
+	h.closers = append(h.closers, copied.Close)
+	size, err := io.Copy(copied, content)
 	if err != nil {
 		return fmt.Errorf("cannot read %q: %w", name, err)
 	}
-	h.files = append(h.files, drop.File{Name: name, Content: scratch, Size: size})
+	h.files = append(h.files, drop.File{Name: name, Content: copied, Size: size})
 	return nil
 }
 
 func (h *hostFiles) close() {
-	for _, file := range h.closers {
-		_ = file.Close() // nothing is lost if this fails
+	for _, closer := range h.closers {
+		closer()
 	}
 }

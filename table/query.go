@@ -101,9 +101,7 @@ func (c *catalog) options() query.Options {
 func (q *Query) Time() time.Time { return q.catalog.modified }
 
 // Result returns the rows as a file, which is closed before the query is.
-func (q *Query) Result(format result.Format) result.File {
-	return format(q.Plan, func() (result.Scratch, error) { return q.catalog.store.stored.Scratch() })
-}
+func (q *Query) Result(format result.Format) result.File { return format(q.Plan) }
 
 // Close releases the query's snapshots.
 func (q *Query) Close() {

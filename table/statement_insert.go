@@ -12,7 +12,7 @@ import (
 
 func (s *Store) runInsert(ctx context.Context, insert *syntax.Insert) error {
 	insert.Table = s.spelled(ctx, insert.Table)
-	if err := untilUncontested(ctx, s.finder(insert.Table), func(ctx context.Context) error { return s.tryInsert(ctx, insert) }); err != nil {
+	if err := s.retry(ctx, insert.Table, func(ctx context.Context) error { return s.tryInsert(ctx, insert) }); err != nil {
 		return fmt.Errorf("cannot insert into %q: %w", insert.Table, err)
 	}
 	return nil

@@ -49,7 +49,7 @@ func (s *Store) runUpdate(ctx context.Context, u *syntax.Update) error {
 
 // mutate starts again on a new snapshot whenever another transaction has changed the rows that it chose.
 func (s *Store) mutate(ctx context.Context, verb, name string, change func(context.Context, *Table, *catalog, *segment.Snapshot) error) error {
-	err := untilUncontested(ctx, s.finder(name), func(ctx context.Context) error {
+	err := s.retry(ctx, name, func(ctx context.Context) error {
 		c := s.newCatalog(ctx)
 		defer c.Close()
 		t, err := c.writable(name)

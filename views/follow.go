@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/table"
 )
@@ -23,10 +24,10 @@ type followFile struct {
 	first result.File
 	style func(types.Schema) (render.Style, error)
 
-	// turn is a lock that a caller can give up on. It guards feed, and the setting of later.
+	// turn is a lock that a caller can give up on. It guards feed.
 	turn       chan struct{}
 	feed       *table.Feed
-	later      result.Scratch
+	later      *scratch.Stream
 	laterBytes atomic.Int64
 }
 
@@ -39,7 +40,8 @@ func (d *queryDir) followCSV(ctx context.Context) (Node, error) {
 		return nil, err
 	}
 	style := func(schema types.Schema) (render.Style, error) { return render.Delimited(schema, d.with, ',') }
-	return &followFile{query: q, first: q.Result(result.Styled(style)), style: style, turn: make(chan struct{}, 1), feed: feed}, nil
+	later := scratch.NewStream(q.Plan.Scratch, nil, scratch.ForScans)
+	return &followFile{query: q, later: later, first: q.Result(result.Styled(style)), style: style, turn: make(chan struct{}, 1), feed: feed}, nil
 }
 
 func (f *followFile) Follows() {}
@@ -94,28 +96,14 @@ func (f *followFile) catchUp(ctx context.Context) (uint64, error) {
 	case <-ctx.Done():
 		return 0, context.Cause(ctx)
 	}
-	n, err := f.feed.Write(ctx, f, f.laterBytes.Load(), f.style)
-	f.laterBytes.Add(n)
+	final, err := f.feed.Write(ctx, f.later, f.style)
+	f.laterBytes.Store(final)
 	return f.feed.Version(), err
-}
-
-// WriteAt makes the scratch file only when there is a row for it.
-func (f *followFile) WriteAt(p []byte, off int64) (int, error) {
-	if f.later == nil {
-		scratch, err := f.feed.Scratch()
-		if err != nil {
-			return 0, err
-		}
-		f.later = scratch
-	}
-	return f.later.WriteAt(p, off)
 }
 
 func (f *followFile) Close() error {
 	f.first.Close()
 	f.query.Close()
-	if f.later == nil {
-		return nil
-	}
-	return f.later.Close()
+	f.later.Close()
+	return nil
 }

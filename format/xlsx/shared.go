@@ -13,14 +13,13 @@ import (
 
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/internal/spill"
+	"example.com/tablefs/internal/scratch"
 )
 
 // SharedText is the list of texts that cells refer to by number. It must be closed once its sheet is read.
 type SharedText struct {
-	data   spill.File
-	bounds spill.File // 0, then where each text ends in data
-	rooms  [2]memory.Allowance
+	data   *scratch.Stream
+	bounds *scratch.Stream // 0, then where each text ends in data
 }
 
 const (
@@ -30,19 +29,16 @@ const (
 )
 
 // Use keeps the texts in memory as far as the budget allows, and in scratch files beyond that.
-func (s *SharedText) Use(budget *memory.Share, scratch func() (spill.Scratch, error)) {
-	for i, file := range []*spill.File{&s.data, &s.bounds} {
-		s.rooms[i] = memory.Allowance{Share: budget, Free: freeBytes}
-		file.Create, file.Fits = scratch, s.rooms[i].Cover
-	}
+func (s *SharedText) Use(share *memory.Share, create scratch.Create) {
+	s.data = scratch.NewStream(create, &memory.Allowance{Share: share, Free: freeBytes}, scratch.ForLookups)
+	s.bounds = scratch.NewStream(create, &memory.Allowance{Share: share, Free: freeBytes}, scratch.ForLookups)
 }
 
 // Close frees the texts.
 func (s *SharedText) Close() {
-	s.data.Close()
-	s.bounds.Close()
-	for i := range s.rooms {
-		s.rooms[i].Release()
+	if s.data != nil {
+		s.data.Close()
+		s.bounds.Close()
 	}
 }
 
@@ -51,7 +47,7 @@ func (s *SharedText) read(ctx context.Context, part *zip.File) error {
 		return nil
 	}
 	// The writers keep their first error for Flush.
-	data, bounds := bufio.NewWriterSize(&s.data, 64<<10), bufio.NewWriterSize(&s.bounds, 64<<10)
+	data, bounds := bufio.NewWriterSize(s.data, 64<<10), bufio.NewWriterSize(s.bounds, 64<<10)
 	_, _ = bounds.Write(make([]byte, boundBytes))
 	t, err := openTokens(ctx, part)
 	var item contents
@@ -78,13 +74,12 @@ func (s *SharedText) at(number []byte) ([]byte, error) {
 	if err != nil || i < 0 || i >= s.bounds.Size()/boundBytes-1 {
 		return nil, errors.New("a cell refers to text that is missing")
 	}
-	bounds, err := s.bounds.Bytes(i*boundBytes, (i+2)*boundBytes)
-	if err != nil {
+	var bounds [2 * boundBytes]byte
+	if _, err := s.bounds.ReadAt(bounds[:], i*boundBytes); err != nil {
 		return nil, err
 	}
-	start, end := int64(binary.LittleEndian.Uint32(bounds)), int64(binary.LittleEndian.Uint32(bounds[boundBytes:]))
-	if start > end || end > s.data.Size() {
-		return nil, errors.New("a temporary file is damaged; check the disk and try again")
-	}
-	return s.data.Bytes(start, end)
+	start, end := binary.LittleEndian.Uint32(bounds[:]), binary.LittleEndian.Uint32(bounds[boundBytes:])
+	text := make([]byte, end-start)
+	_, err = s.data.ReadAt(text, int64(start))
+	return text, err
 }

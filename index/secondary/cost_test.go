@@ -2,7 +2,6 @@ package secondary
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -37,20 +36,6 @@ func TestTreeIsTheSameInAnyMemory(t *testing.T) {
 		f := newFixture(t, text, generate(200_000, value), 50_000, format.Options{})
 		if !bytes.Equal(f.build(BTree, memory), f.build(BTree, 1<<30)) {
 			t.Error("spilling changed the tree")
-		}
-		sorter := newEntrySorter(newSource(f.job(BTree, memory)))
-		defer sorter.spilled.Close()
-		if err := sorter.collect(t.Context()); err != nil || len(sorter.runs) == 0 {
-			t.Fatalf("%d runs were spilled: %v", len(sorter.runs), err)
-		}
-		for _, g := range sorter.gathered {
-			if held := (cap(g.heads)*gatheredEntryBytes + cap(g.tails.Data)) * len(sorter.gathered); held > memory {
-				t.Errorf("a worker holds %d entries", cap(g.heads))
-			}
-		}
-		sorter.runs[0].sum++
-		if err := sorter.inOrder(t.Context(), func(entry) error { return nil }); !errors.Is(err, errScratchDamaged) {
-			t.Errorf("a damaged run gave %v", err)
 		}
 	}
 }

@@ -4,15 +4,13 @@ import (
 	"bytes"
 	"io"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/formattest"
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/internal/disk"
-	"example.com/tablefs/internal/spill"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/sqlfilter"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -56,7 +54,7 @@ func generate(n int, value func(*rand.Rand) types.Value) []types.Value {
 func phone(random *rand.Rand) types.Value { return types.Value{Int: random.Int64N(1e10)} }
 
 func (f *fixture) job(kind Kind, memory int64) Job {
-	return Job{Kind: kind, File: f.file, Column: f.column, Memory: memory, Scratch: func() (spill.Scratch, error) { return disk.Unnamed(os.TempDir()) }}
+	return Job{Kind: kind, File: f.file, Column: f.column, Memory: memory, Scratch: scratch.InTempDir}
 }
 
 func (f *fixture) build(kind Kind, memory int64) []byte {

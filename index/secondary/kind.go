@@ -7,7 +7,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/internal/spill"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/wire"
 	"example.com/tablefs/sqlfilter"
 )
@@ -64,7 +64,7 @@ type Job struct {
 	// Memory is how many bytes the caller has reserved for the build; 0 for 64 MiB.
 	Memory int64
 	// Scratch creates a temporary file, for a B-tree whose entries do not fit in that memory.
-	Scratch func() (spill.Scratch, error)
+	Scratch scratch.Create
 	// BitsPerValue sizes a bloom index. The default of 16 lets about one page in
 	// a thousand through in vain, and 10 about one in a hundred.
 	BitsPerValue int

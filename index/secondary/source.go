@@ -51,7 +51,6 @@ type worker struct {
 	upcoming     vector.Mask
 	filter       filter
 	lower        []byte
-	entries      []entry
 }
 
 func newSource(job Job) *source {

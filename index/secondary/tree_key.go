@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/format/vector"
 )
 
 // key stands for a value in a tree. Keys never order against their values, but
@@ -63,36 +62,4 @@ func keyOf(t types.Type, v types.Value) key {
 
 func (k key) appendTo(dst []byte) []byte {
 	return append(binary.BigEndian.AppendUint64(dst, k.head), k.tail...)
-}
-
-// entry is a row of the file and its key.
-type entry struct {
-	key
-	row int64
-}
-
-func (e *entry) before(other *entry) bool {
-	if e.head != other.head {
-		return e.head < other.head
-	}
-	if e.tail != other.tail {
-		return e.tail < other.tail
-	}
-	return e.row < other.row
-}
-
-// entriesOf lists the rows of a page that are not null. Their tails are borrowed.
-func (w *worker) entriesOf(v *vector.Vector, firstRow int64) []entry {
-	entries, text := w.entries[:0], v.Type.IsText()
-	for i := range v.Len() {
-		switch {
-		case v.IsNull(i):
-		case text:
-			entries = append(entries, entry{textKey(v.Bytes(i)), firstRow + int64(i)})
-		default:
-			entries = append(entries, entry{numberKey(v.Ints[i], highOf(v, i)), firstRow + int64(i)})
-		}
-	}
-	w.entries = entries
-	return entries
 }

@@ -2,138 +2,111 @@ package secondary
 
 import (
 	"context"
-	"errors"
-	"maps"
-	"slices"
-	"sync"
 
+	"example.com/tablefs/format/sorter"
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/internal/spill"
-	"example.com/tablefs/internal/work"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/scratch"
 )
 
-// entrySorter sorts the entries of a column. Each worker gathers them until its share
-// of the memory is full, and spills that as a sorted run. The runs are then merged.
-type entrySorter struct {
-	source   *source
-	share    int
-	gathered map[*worker]*gathered
-
-	mu      sync.Mutex
-	spilled spill.File
-	runs    []*spilledRun
+// entries is some of a tree's keys, as bytes and in order, with their rows.
+type entries struct {
+	keys []byte
+	ends []uint32 // 0, then where each key ends
+	rows []int64
 }
 
-func newEntrySorter(s *source) *entrySorter {
-	const mostShare = 1 << 30 // keeps a run's places and spans within 32 bits
-	// The rest of the memory is for the slack of growing arrays, and for reading runs back.
-	share := int(min(s.Memory/3*2/int64(len(s.workers)), mostShare))
-	sorter := &entrySorter{source: s, share: share, gathered: map[*worker]*gathered{}, spilled: spill.File{Create: s.Scratch}}
-	for i := range s.workers {
-		sorter.gathered[&s.workers[i]] = new(gathered)
+// The columns that the sorter sees.
+const (
+	valueColumn = iota
+	rowColumn
+)
+
+var rowType = types.Of(types.BigInt)
+
+// sortEntries passes on the column's entries in order. Nulls have none.
+func (s *source) sortEntries(ctx context.Context, take func(*entries) error) error {
+	valueType, held := s.Column.Type, memory.NewShare(s.Memory/2)
+	if valueType.Kind == types.Double { // its two zeros have different keys
+		valueType = rowType
 	}
-	return sorter
-}
-
-func (t *entrySorter) collect(ctx context.Context) error {
-	s := t.source
-	err := s.scan(ctx, 0, s.pages(), func(w *worker, page int, v *vector.Vector) {
-		g := t.gathered[w]
-		if g.heads == nil && !v.Type.IsText() { // how many texts fit depends on their length
-			g.reserve(int(min(int64(t.share/gatheredEntryBytes+1), s.File.Rows())))
-		}
-		for _, e := range w.entriesOf(v, s.span(page).Start) {
-			if g.err != nil {
-				return
-			}
-			if g.add(e); g.size() >= t.share {
-				g.err = t.spill(g.sorted())
-				g.reset()
-			}
-		}
-	}, nil)
-	for _, g := range t.gathered {
-		err = errors.Join(err, g.err)
-	}
-	return err
-}
-
-func (t *entrySorter) spill(sorted run) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	written, err := writeRun(&t.spilled, sorted)
-	t.runs = append(t.runs, written)
-	return err
-}
-
-// inOrder sorts what is still in memory on every core, and passes on all the entries.
-// An entry's tail is valid only during that call.
-func (t *entrySorter) inOrder(ctx context.Context, emit func(entry) error) error {
-	held := slices.Collect(maps.Values(t.gathered))
-	runs := make([]run, len(held))
-	err := work.Each(ctx, len(held), func(_, i int) error {
-		runs[i] = held[i].sorted()
-		return nil
+	sorting := sorter.New(sorter.Options{
+		Types: []types.Type{valueType, rowType}, Keys: []sorter.Key{{Column: valueColumn}}, Memory: memory.NewShare(s.Memory / 2),
+		Scratch: func() *scratch.File {
+			return &scratch.File{Create: s.Scratch, Room: &memory.Allowance{Share: held, Most: held.Limit()}}
+		},
 	})
-	if err != nil {
-		return err
-	}
-	for _, r := range t.runs {
-		runs = append(runs, r.open(&t.spilled, int(t.source.Memory/4)/len(t.runs)))
-	}
-	return merge(ctx, runs, emit)
-}
-
-func merge(ctx context.Context, runs []run, emit func(entry) error) error {
-	var heads runHeap
-	for _, r := range runs {
-		if batch, err := r.next(); err != nil {
-			return err
-		} else if len(batch) > 0 {
-			heads = append(heads, &runHead{batch[0], batch[1:], r})
-		}
-	}
-	for i := len(heads)/2 - 1; i >= 0; i-- {
-		heads.sink(i)
-	}
-	for len(heads) > 0 {
-		top := heads[0]
-		err := emit(top.entry)
-		if err == nil && len(top.batch) == 0 {
-			if top.batch, err = top.rest.next(); ctx.Err() != nil {
-				err = context.Cause(ctx)
-			}
-		}
+	defer sorting.Close()
+	var parts []sorter.Part
+	for page := range s.pages() {
+		blocklet, within := s.locate(page)
+		chunk, err := s.File.ChunkOf(blocklet, s.Column)
 		if err != nil {
 			return err
 		}
-		if len(top.batch) > 0 {
-			top.entry, top.batch = top.batch[0], top.batch[1:]
+		if stats := chunk.PageStats(within); stats.HasValues() {
+			parts = append(parts, &pagePart{s, page, stats.Rows, min(stats.Width, maxKeyBytes*stats.Rows) + 8*stats.Rows})
+		}
+	}
+	return sorting.Sort(ctx, parts, func(run *sorter.Run) (func() error, error) {
+		sorted, err := entriesOf(run)
+		return func() error { return take(sorted) }, err
+	})
+}
+
+func entriesOf(run *sorter.Run) (*entries, error) {
+	var values, rows vector.Vector
+	for column, v := range []*vector.Vector{valueColumn: &values, rowColumn: &rows} {
+		if err := run.Select(column); err != nil {
+			return nil, err
+		}
+		run.Take(v, 0, run.Rows())
+	}
+	n, text := run.Rows()-values.CountNulls(), values.Type.IsText() // nulls come last
+	e := &entries{keys: make([]byte, 0, n*headBytes+len(values.Data)), ends: make([]uint32, n+1), rows: rows.Ints[:n]}
+	for i := range n {
+		if text {
+			e.keys = textKey(values.Bytes(i)).appendTo(e.keys)
 		} else {
-			heads[0], heads = heads[len(heads)-1], heads[:len(heads)-1]
+			e.keys = numberKey(values.Ints[i], highOf(&values, i)).appendTo(e.keys)
 		}
-		heads.sink(0)
+		e.ends[i+1] = uint32(len(e.keys))
 	}
+	return e, nil
+}
+
+// pagePart is a page as the sorter reads it.
+type pagePart struct {
+	source      *source
+	page        int
+	rows, bytes int64
+}
+
+var spareWorkers memory.Pool[worker]
+
+func (p *pagePart) Rows() int    { return int(p.rows) }
+func (p *pagePart) Bytes() int64 { return p.bytes }
+
+func (p *pagePart) Read(column int, to *sorter.Column) error {
+	w := spareWorkers.Get()
+	defer spareWorkers.Put(w)
+	if column == rowColumn {
+		w.stored.Reset(rowType, p.Rows())
+		for i, first := 0, p.source.span(p.page).Start; i < p.Rows(); i++ {
+			w.stored.Ints[i] = first + int64(i)
+		}
+		to.Append(&w.stored)
+		return nil
+	}
+	v, err := p.source.read(w, p.page, p.source.pages())
+	if err != nil {
+		return err
+	}
+	for i, span := range v.Spans {
+		v.Spans[i].End = min(span.End, span.Start+maxKeyBytes)
+	}
+	v.Dictionary = nil // its entries are not cut to the length of a key
+	to.Append(v)
 	return nil
-}
-
-type runHead struct {
-	entry
-	batch []entry
-	rest  run
-}
-
-// runHeap orders sorted runs by their first entries. Unlike container/heap, it compares them without a call.
-type runHeap []*runHead
-
-func (h runHeap) sink(at int) {
-	for child := 2*at + 1; child < len(h); at, child = child, 2*child+1 {
-		if child+1 < len(h) && h[child+1].before(&h[child].entry) {
-			child++
-		}
-		if !h[child].before(&h[at].entry) {
-			return
-		}
-		h[at], h[child] = h[child], h[at]
-	}
 }

@@ -23,7 +23,6 @@ func (c child) appendTo(dst []byte) []byte {
 type treeWriter struct {
 	out    *blockWriter
 	levels []*openNode // from the leaves up
-	key    []byte
 }
 
 type openNode struct {
@@ -34,27 +33,19 @@ type openNode struct {
 }
 
 func buildTree(ctx context.Context, out *blockWriter, s *source) ([]byte, error) {
-	sorter := newEntrySorter(s)
-	defer sorter.spilled.Close()
-	if err := sorter.collect(ctx); err != nil {
-		return nil, err
-	}
 	w := &treeWriter{out: out, levels: []*openNode{{}}}
-	err := sorter.inOrder(ctx, func(e entry) error {
-		w.add(e)
+	err := s.sortEntries(ctx, func(sorted *entries) error {
+		for i, row := range sorted.rows {
+			leaf := w.addKey(0, sorted.keys[sorted.ends[i]:sorted.ends[i+1]])
+			leaf.data = binary.AppendVarint(leaf.data, row-leaf.lastRow)
+			leaf.rows, leaf.lastRow = leaf.rows+1, row
+		}
 		return out.err
 	})
 	if err != nil {
 		return nil, err
 	}
 	return w.finish(), nil
-}
-
-func (w *treeWriter) add(e entry) {
-	w.key = e.appendTo(w.key[:0])
-	leaf := w.addKey(0, w.key)
-	leaf.data = binary.AppendVarint(leaf.data, e.row-leaf.lastRow)
-	leaf.rows, leaf.lastRow = leaf.rows+1, e.row
 }
 
 // addKey starts an entry at a level, with what its key does not share with the one before.

@@ -26,7 +26,7 @@ type groups struct {
 	workers []groupWorker
 
 	spilled   atomic.Bool
-	spill     func() *partitions
+	spill     func() *exec.Partitions
 	partition int     // the next to be read
 	current   *groups // of the partition being read
 
@@ -51,9 +51,9 @@ func newGroups(env *exec.Env, l *layout, level int) *groups {
 	for i := range g.workers {
 		g.workers[i] = groupWorker{table: newTable(l), allowance: memory.Allowance{Share: env.Memory, Free: unreservedBytes}}
 	}
-	g.spill = sync.OnceValue(func() *partitions {
+	g.spill = sync.OnceValue(func() *exec.Partitions {
 		g.spilled.Store(true)
-		return newPartitions(env, l.columns, len(l.keys), level).onDisk()
+		return exec.NewPartitions(withSlots(env, l.columns), l.columns, level).OnDisk()
 	})
 	return g
 }
@@ -71,7 +71,7 @@ func (g *groups) load(worker, _ int, saved *vector.Batch) error {
 // keepWithinBudget reserves a quarter more than a table holds, since its arrays grow by doubling.
 func (g *groups) keepWithinBudget(worker int) error {
 	w := &g.workers[worker]
-	if w.table.len() <= fanOut || covers(&w.allowance, w.table.bytes()*5/4, false) || g.level == deepestLevel {
+	if w.table.len() <= exec.FanOut || covers(&w.allowance, w.table.bytes()*5/4, false) || g.level == exec.DeepestLevel {
 		return nil
 	}
 	return g.flush(worker, worker)
@@ -81,7 +81,8 @@ func (g *groups) keepWithinBudget(worker int) error {
 func (g *groups) flush(worker, table int) error {
 	w := &g.workers[table]
 	for start := 0; start < w.table.len(); start += exec.BatchRows {
-		if err := g.spill().append(worker, w.saver.groups(w.table, start, min(start+exec.BatchRows, w.table.len()))); err != nil {
+		groups := w.saver.groups(w.table, start, min(start+exec.BatchRows, w.table.len()))
+		if err := g.spill().Append(worker, 0, groups, groups.Columns[:len(g.layout.keys)]); err != nil {
 			return err
 		}
 	}
@@ -144,12 +145,12 @@ func (g *groups) nextSpilled(ctx context.Context) (int, error) {
 	}
 	for {
 		if g.current != nil {
-			if parts, err := g.current.Next(ctx); parts > 0 || err != nil || g.partition == fanOut {
+			if parts, err := g.current.Next(ctx); parts > 0 || err != nil || g.partition == exec.FanOut {
 				return parts, err
 			}
 			g.current.Close()
 		}
-		buffer := g.spill().buffers[g.partition]
+		buffer := g.spill().Buffers[g.partition]
 		g.current, g.partition = newGroups(g.env, g.layout, g.level+1), g.partition+1
 		err := exec.Drain(ctx, buffer.Stream(), g.current.load)
 		if buffer.Close(); err != nil {
@@ -177,7 +178,7 @@ func (g *groups) Close() {
 		g.workers[i].allowance.Release()
 	}
 	if g.spilled.Load() {
-		g.spill().close()
+		g.spill().Close()
 	}
 	if g.current != nil {
 		g.current.Close()

@@ -19,13 +19,13 @@ type medians struct {
 	columns    []plan.Column
 	keys       []types.Type
 	value      types.Type
-	partitions *partitions
+	partitions *exec.Partitions
 	started    bool
 }
 
 func newMedians(env *exec.Env, columns []plan.Column) *medians {
 	n := len(columns) - 1
-	m := &medians{env: env, columns: columns, value: columns[n].Type(), partitions: newPartitions(env, columns, n, 0)}
+	m := &medians{env: env, columns: columns, value: columns[n].Type(), partitions: exec.NewPartitions(withSlots(env, columns), columns, 0)}
 	for _, column := range columns[:n] {
 		m.keys = append(m.keys, column.Type())
 	}
@@ -33,7 +33,7 @@ func newMedians(env *exec.Env, columns []plan.Column) *medians {
 }
 
 func (m *medians) take(worker, _ int, batch *vector.Batch) error {
-	return m.partitions.append(worker, batch)
+	return m.partitions.Append(worker, 0, batch, batch.Columns[:len(m.keys)])
 }
 
 func (m *medians) Next(context.Context) (int, error) {
@@ -41,21 +41,21 @@ func (m *medians) Next(context.Context) (int, error) {
 		return 0, nil
 	}
 	m.started = true
-	return fanOut, nil
+	return exec.FanOut, nil
 }
 
 func (m *medians) Read(ctx context.Context, _, part int, emit exec.Emit) error {
-	return m.reduce(ctx, m.partitions.buffers[part], 1, emit)
+	return m.reduce(ctx, m.partitions.Buffers[part], 1, emit)
 }
 
-func (m *medians) Close() { m.partitions.close() }
+func (m *medians) Close() { m.partitions.Close() }
 
 func (m *medians) reduce(ctx context.Context, buffer *exec.Buffer, level int, emit exec.Emit) error {
 	defer buffer.Close()
 	room := memory.Allowance{Share: m.env.Memory, Free: unreservedBytes}
 	defer room.Release()
 	const mostTextBytes = 1 << 31 // that one vector holds
-	if size := buffer.Bytes(); level == deepestLevel || size < mostTextBytes && covers(&room, m.bytesInMemory(buffer), len(m.keys) == 0) {
+	if size := buffer.Bytes(); level == exec.DeepestLevel || size < mostTextBytes && covers(&room, m.bytesInMemory(buffer), len(m.keys) == 0) {
 		return m.inMemory(ctx, buffer, emit)
 	}
 	table, errSeveral := keys.New(m.keys), errors.New("several groups")
@@ -88,12 +88,12 @@ func (m *medians) bytesInMemory(buffer *exec.Buffer) int64 {
 }
 
 func (m *medians) divide(ctx context.Context, buffer *exec.Buffer, level int, emit exec.Emit) error {
-	smaller := newPartitions(m.env, m.columns, len(m.keys), level).onDisk()
-	defer smaller.close()
-	err := buffer.Each(ctx, func(batch *vector.Batch) error { return smaller.append(0, batch) })
+	smaller := exec.NewPartitions(withSlots(m.env, m.columns), m.columns, level).OnDisk()
+	defer smaller.Close()
+	err := buffer.Each(ctx, func(batch *vector.Batch) error { return smaller.Append(0, 0, batch, batch.Columns[:len(m.keys)]) })
 	buffer.Close()
-	for i := 0; i < fanOut && err == nil; i++ {
-		err = m.reduce(ctx, smaller.buffers[i], level+1, emit)
+	for i := 0; i < exec.FanOut && err == nil; i++ {
+		err = m.reduce(ctx, smaller.Buffers[i], level+1, emit)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/plan"
 )
@@ -25,7 +26,7 @@ type Buffer struct {
 	env     *Env
 	columns []plan.Column
 	workers []gatherer
-	store   Spool
+	store   *scratch.File
 
 	mu     sync.Mutex
 	blocks []block
@@ -43,46 +44,32 @@ type gatherer struct {
 
 // NewBuffer returns an empty buffer for some columns. It must be closed.
 func NewBuffer(env *Env, columns []plan.Column) *Buffer {
-	return &Buffer{env: env, columns: columns, workers: make([]gatherer, work.Cores()), store: Spool{Env: env}}
+	return &Buffer{env: env, columns: columns, workers: make([]gatherer, work.Cores()), store: env.NewFile()}
 }
 
 // OnDisk makes the buffer spill from its first row, and returns it.
 func (b *Buffer) OnDisk() *Buffer {
-	b.store.spilling = true
+	b.store.Room = nil
 	return b
 }
 
 // Append copies the buffer's columns of a batch. Different workers may call it at once.
-func (b *Buffer) Append(worker int, batch *vector.Batch) error {
-	return b.add(&b.workers[worker], batch, nil, batch.Rows)
+// Rows are read back in the order of their parts.
+func (b *Buffer) Append(worker, part int, batch *vector.Batch) error {
+	return b.add(worker, part, batch, nil, batch.Rows)
 }
 
-// AppendPart is Append for rows that are to be read back in the order of their parts.
-func (b *Buffer) AppendPart(worker, part int, batch *vector.Batch) error {
-	if g := &b.workers[worker]; g.part != part {
-		if err := b.seal(g); err != nil {
-			return err
-		}
-		g.part = part
-	}
-	return b.Append(worker, batch)
-}
-
-// AppendRows is Append for the listed rows.
-func (b *Buffer) AppendRows(worker int, batch *vector.Batch, rows []uint32) error {
-	return b.add(&b.workers[worker], batch, rows, len(rows))
-}
-
-func (b *Buffer) add(g *gatherer, batch *vector.Batch, rows []uint32, n int) error {
+func (b *Buffer) add(worker, part int, batch *vector.Batch, rows []uint32, n int) error {
 	if n == 0 {
 		return nil
 	}
-	if g.rows+n > BatchRows {
+	g := &b.workers[worker]
+	if g.part != part || g.rows+n > BatchRows {
 		if err := b.seal(g); err != nil {
 			return err
 		}
 	}
-	if g.vectors == nil {
+	if g.part = part; g.vectors == nil {
 		g.vectors = make([]vector.Vector, len(b.columns))
 	}
 	size := 0
@@ -115,7 +102,7 @@ func (b *Buffer) seal(g *gatherer) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.blocks, b.rows, g.rows = append(b.blocks, block{Stored: stored, part: g.part, rows: g.rows}), b.rows+int64(g.rows), 0
+	b.blocks, b.rows, g.rows = append(b.blocks, block{Block: stored, part: g.part, rows: g.rows}), b.rows+int64(g.rows), 0
 	return nil
 }
 

@@ -4,12 +4,13 @@ import (
 	"context"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
 )
 
 // block is some packed rows. A limit narrows it to those from skip up to skip+rows.
 type block struct {
-	Stored
+	scratch.Block
 	part       int
 	skip, rows int
 	narrowed   bool
@@ -54,7 +55,7 @@ func (s *bufferStream) Read(_ context.Context, worker, part int, emit Emit) erro
 func (s *bufferStream) Close() {}
 
 func (r *blockReader) read(b *Buffer, block block) (*vector.Batch, error) {
-	data, err := b.store.Get(block.Stored, &r.fetched)
+	data, err := b.store.Get(block.Block, &r.fetched)
 	if err != nil {
 		return nil, err
 	}

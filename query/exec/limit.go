@@ -59,7 +59,7 @@ func (l *limit) readWave(ctx context.Context) error {
 	failure := work.Each(ctx, n, func(worker, i int) error {
 		var rows int64
 		err := l.input.Read(ctx, worker, l.next+i, func(batch *vector.Batch) error {
-			err := l.wave.AppendPart(worker, i, batch)
+			err := l.wave.Append(worker, i, batch)
 			if rows += int64(batch.Rows); err == nil && rows >= needed {
 				return errEnough
 			}

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"slices"
 
+	"example.com/tablefs/format/sorter"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/loader/sorter"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
 )
@@ -20,7 +21,7 @@ func Sort(env *Env, node *plan.Sort, input Stream) Stream {
 	if Ranks(node) {
 		return newTop(env, node, input)
 	}
-	s := &sortStream{env: env, columns: node.Columns(), input: input, top: node.Top, store: Spool{Env: env}}
+	s := &sortStream{env: env, columns: node.Columns(), input: input, top: node.Top, store: env.NewFile()}
 	for _, column := range s.columns {
 		s.fields = append(s.fields, sortField{expr: column})
 	}
@@ -41,7 +42,7 @@ type sortStream struct {
 	keys    []sorter.Key
 	top     int64 // as plan.Sort's
 
-	store   Spool
+	store   *scratch.File
 	pages   []sortedPage
 	rows    int64 // of the pages
 	readers []sortReader
@@ -55,7 +56,7 @@ type sortField struct {
 
 type sortedPage struct {
 	rows    int
-	columns []Stored
+	columns []scratch.Block
 }
 
 type sortReader struct {
@@ -76,9 +77,7 @@ func (s *sortStream) Next(ctx context.Context) (int, error) {
 	if s.input == nil {
 		return 0, nil
 	}
-	options := sorter.Options{Keys: s.keys, Memory: s.env.Memory, Scratch: func() (sorter.File, error) {
-		return newSpoolFile(s.env), nil
-	}}
+	options := sorter.Options{Keys: s.keys, Memory: s.env.Memory, Scratch: s.env.NewFile}
 	options.RunBytes = min(max(s.env.Memory.Limit()/2/runsAtOnce(), leastRunBytes), mostRunBytes)
 	for _, f := range s.fields {
 		if options.Types = append(options.Types, f.expr.Type()); f.isNull {
@@ -176,7 +175,7 @@ func (w *sortWorker) evaluate(fields []sortField, batch *vector.Batch) error {
 func (s *sortStream) storeRun(run *sorter.Run) (finish func() error, err error) {
 	pages := make([]sortedPage, (run.Rows()+BatchRows-1)/BatchRows)
 	for p := range pages {
-		pages[p] = sortedPage{min(BatchRows, run.Rows()-p*BatchRows), make([]Stored, len(s.columns))}
+		pages[p] = sortedPage{min(BatchRows, run.Rows()-p*BatchRows), make([]scratch.Block, len(s.columns))}
 	}
 	rows := int64(run.Rows())
 	var taken vector.Vector

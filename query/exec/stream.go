@@ -6,15 +6,25 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/metrics"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
 )
 
 // Env is what the operators of one query share.
 type Env struct {
-	Slots  int // the length of every batch's Columns
-	Memory *memory.Share
-	// Scratch returns a temporary file that has no name.
-	Scratch func() (disk.File, error)
+	Slots   int // the length of every batch's Columns
+	Memory  *memory.Share
+	Scratch scratch.Create
+}
+
+// NewFile starts a place for bytes that stay in memory while there is room. Half
+// of the memory is left to operators that have no cheap way to spill.
+func (e *Env) NewFile() *scratch.File {
+	return &scratch.File{Room: &memory.Allowance{Share: e.Memory, Most: max(e.Memory.Limit()/2, 1)}, Create: func() (disk.File, error) {
+		metrics.Spills.Add(1)
+		return e.Scratch()
+	}}
 }
 
 // Stream is an operator's rows. They come in phases, and the parts of a phase can

@@ -6,13 +6,6 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
-	"example.com/tablefs/query/keys"
-)
-
-const (
-	fanBits  = 4
-	fanOut   = 1 << fanBits
-	maxDepth = 64 / fanBits
 )
 
 const (
@@ -20,7 +13,7 @@ const (
 	probeSide
 )
 
-// partition is the rows of both sides whose hashes agree in depth*fanBits bits.
+// partition is the rows of both sides whose hashes agree on as many levels as its depth.
 type partition struct {
 	sides [2]*exec.Buffer
 	depth int
@@ -35,23 +28,16 @@ func (p *partition) close() {
 // splitter deals rows into partitions, and keeps their order within each.
 type splitter struct {
 	*spec
-	depth      int
+	sides      [2]*exec.Partitions
 	partitions []*partition
-	workers    []dealer
-}
-
-type dealer struct {
-	keys   keyReader
-	hashes []uint64
-	rows   [fanOut][]uint32
-	dealt  [2]exec.Output
+	keys       []keyReader // by worker
 }
 
 func newSplitter(s *spec, depth int) *splitter {
-	sp := &splitter{spec: s, depth: depth, workers: make([]dealer, work.Cores())}
-	for range fanOut {
-		sides := [2]*exec.Buffer{exec.NewBuffer(s.env, s.build.needed).OnDisk(), exec.NewBuffer(s.env, s.probe.needed).OnDisk()}
-		sp.partitions = append(sp.partitions, &partition{sides: sides, depth: depth + 1})
+	build, probe := exec.NewPartitions(s.env, s.build.needed, depth).OnDisk(), exec.NewPartitions(s.env, s.probe.needed, depth).OnDisk()
+	sp := &splitter{spec: s, sides: [2]*exec.Partitions{build, probe}, keys: make([]keyReader, work.Cores())}
+	for i := range exec.FanOut {
+		sp.partitions = append(sp.partitions, &partition{sides: [2]*exec.Buffer{build.Buffers[i], probe.Buffers[i]}, depth: depth + 1})
 	}
 	return sp
 }
@@ -61,26 +47,11 @@ func (sp *splitter) drain(ctx context.Context, input exec.Stream, which int) err
 }
 
 func (sp *splitter) add(worker, part int, batch *vector.Batch, which int) error {
-	d := &sp.workers[worker]
-	from := [...]*side{&sp.build, &sp.probe}[which]
-	values, err := d.keys.read(sp.spec, from, batch)
+	values, err := sp.keys[worker].read(sp.spec, [...]*side{&sp.build, &sp.probe}[which], batch)
 	if err != nil {
 		return err
 	}
-	for i := range d.rows {
-		d.rows[i] = d.rows[i][:0]
-	}
-	d.hashes = keys.Hash(d.hashes, values[sp.strict:], batch.Rows)
-	for row, hash := range d.hashes {
-		i := hash >> (sp.depth * fanBits) % fanOut
-		d.rows[i] = append(d.rows[i], uint32(row))
-	}
-	for i, p := range sp.partitions {
-		if err := p.sides[which].AppendPart(worker, part, d.dealt[which].Take(sp.env, from.needed, batch, d.rows[i])); err != nil {
-			return err
-		}
-	}
-	return nil
+	return sp.sides[which].Append(worker, part, batch, values[sp.strict:])
 }
 
 // finish writes out what the partitions have gathered, so that those that wait hold no memory.
@@ -90,7 +61,7 @@ func (sp *splitter) finish(ctx context.Context) error {
 		total += p.sides[buildSide].Rows()
 	}
 	for _, p := range sp.partitions {
-		p.stuck = p.depth == maxDepth || 4*p.sides[buildSide].Rows() > 3*total
+		p.stuck = p.depth == exec.DeepestLevel || 4*p.sides[buildSide].Rows() > 3*total
 		for _, buffer := range p.sides {
 			if _, err := buffer.Stream().Next(ctx); err != nil {
 				return err

@@ -6,6 +6,7 @@ import (
 
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/query/exec"
 )
 
@@ -25,8 +26,8 @@ type spill struct {
 }
 
 type memo struct {
-	spool exec.Spool
-	parts []exec.Stored
+	file  *scratch.File
+	parts []scratch.Block
 }
 
 func newSpill(s *spec, room *memory.Allowance) *spill {
@@ -47,7 +48,7 @@ func (s *spill) nextRound(ctx context.Context) (*table, exec.Stream, error) {
 		return nil, nil, err
 	}
 	if !s.lastPiece {
-		s.after = &memo{spool: exec.Spool{Env: s.env}}
+		s.after = &memo{file: s.env.NewFile()}
 	}
 	t, err := newTable(ctx, s.spec, chunks)
 	if err != nil {
@@ -132,14 +133,14 @@ func (s *spill) readPiece(ctx context.Context, room int64) (chunks []chunk, err 
 // expect is told how many parts the probe side has. s may be nil.
 func (s *spill) expect(parts int) {
 	if s != nil && s.after != nil {
-		s.after.parts = make([]exec.Stored, parts)
+		s.after.parts = make([]scratch.Block, parts)
 	}
 }
 
 // readRemembering matches a part of the probe side, whose rows can be given alone only after the last piece.
 func (s *spill) readRemembering(w *worker, probe exec.Stream, worker, part int) error {
 	if w.known = w.known[:0]; s.before != nil {
-		known, err := s.before.spool.Get(s.before.parts[part], new([]byte))
+		known, err := s.before.file.Get(s.before.parts[part], new([]byte))
 		if err != nil {
 			return err
 		}
@@ -158,14 +159,14 @@ func (s *spill) readRemembering(w *worker, probe exec.Stream, worker, part int) 
 		return giveAlone(&w.prober, &s.probe, &s.build, batch, known, 0, batch.Rows)
 	})
 	if err == nil && !s.lastPiece {
-		s.after.parts[part], err = s.after.spool.Put(w.known)
+		s.after.parts[part], err = s.after.file.Put(w.known)
 	}
 	return err
 }
 
 func (m *memo) close() {
 	if m != nil {
-		m.spool.Close()
+		m.file.Close()
 	}
 }
 

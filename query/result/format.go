@@ -25,14 +25,4 @@ type File interface {
 }
 
 // Format returns the result of a plan. Nothing runs until it is asked for.
-type Format func(*query.Plan, NewScratch) File
-
-// Scratch is a temporary file that has no name.
-type Scratch interface {
-	io.ReaderAt
-	io.WriterAt
-	io.Closer
-}
-
-// NewScratch makes room for a result that must be produced whole.
-type NewScratch func() (Scratch, error)
+type Format func(*query.Plan) File

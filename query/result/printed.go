@@ -54,7 +54,7 @@ func Styled(style func(types.Schema) (render.Style, error)) Format {
 type styleFunc func(context.Context, *query.Run, types.Schema) (render.Style, error)
 
 func printed(style styleFunc) Format {
-	return func(plan *query.Plan, _ NewScratch) File {
+	return func(plan *query.Plan) File {
 		f := &printedFile{styleOf: style, plan: plan, budget: plan.Budget(), turn: make(chan struct{}, 1)}
 		f.closed, f.close = context.WithCancel(context.Background())
 		f.size.Store(-1)

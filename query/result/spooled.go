@@ -2,31 +2,28 @@ package result
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"sync"
 
-	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/scratch"
 )
 
 // spooledFile is a result whose size is known only once it has been produced.
 type spooledFile struct {
-	produce    func(context.Context, io.Writer) error
-	newScratch NewScratch
+	produce func(context.Context, io.Writer) error
 
 	closed context.Context
 	close  context.CancelFunc
 	start  sync.Once
 
 	done    chan struct{} // closed when what follows is final
-	scratch Scratch
-	size    int64
+	content *scratch.Stream
 	err     error
 }
 
-func newSpooledFile(produce func(context.Context, io.Writer) error, newScratch NewScratch) *spooledFile {
-	f := &spooledFile{produce: produce, newScratch: newScratch, done: make(chan struct{})}
+func newSpooledFile(produce func(context.Context, io.Writer) error, create scratch.Create) *spooledFile {
+	f := &spooledFile{produce: produce, content: scratch.NewStream(create, nil, scratch.ForScans), done: make(chan struct{})}
 	f.closed, f.close = context.WithCancel(context.Background())
 	return f
 }
@@ -43,7 +40,7 @@ func (*spooledFile) Spooled() {}
 func (f *spooledFile) KnownSize() (int64, bool) {
 	select {
 	case <-f.done:
-		return f.size, f.err == nil
+		return f.content.Size(), f.err == nil
 	default:
 		return 0, false
 	}
@@ -54,7 +51,7 @@ func (f *spooledFile) Size(ctx context.Context) (int64, error) {
 	f.start.Do(func() { go f.spool() })
 	select {
 	case <-f.done:
-		return f.size, f.err
+		return f.content.Size(), f.err
 	case <-ctx.Done():
 		return 0, context.Cause(ctx)
 	}
@@ -68,24 +65,16 @@ func (f *spooledFile) Check(ctx context.Context) error {
 func (f *spooledFile) spool() {
 	defer close(f.done)
 	defer fault.Recover(&f.err)
-	scratch, err := f.newScratch()
-	if err != nil {
-		f.err = fmt.Errorf("cannot make a temporary file for the result: %w", err)
-		return
+	if f.err = f.produce(f.closed, f.content); f.err != nil {
+		f.content.Close() // at once, since the cause may be a full disk
 	}
-	out := &countingWriter{to: io.NewOffsetWriter(scratch, 0)}
-	if f.err = f.produce(f.closed, out); f.err != nil {
-		disk.Release(scratch) // at once, since the cause may be a full disk
-		return
-	}
-	f.scratch, f.size = scratch, out.written
 }
 
 func (f *spooledFile) ReadAt(ctx context.Context, dst []byte, offset int64) (int, error) {
 	if _, err := f.Size(ctx); err != nil {
 		return 0, err
 	}
-	return f.scratch.ReadAt(dst, offset)
+	return f.content.ReadAt(dst, offset)
 }
 
 // WriteTo needs no scratch file.
@@ -104,9 +93,8 @@ func (f *spooledFile) Close() {
 		f.err = f.closed.Err()
 		close(f.done)
 	})
-	if <-f.done; f.scratch != nil {
-		disk.Release(f.scratch)
-	}
+	<-f.done
+	f.content.Close()
 }
 
 type countingWriter struct {

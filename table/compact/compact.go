@@ -2,7 +2,6 @@ package compact
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -98,19 +97,16 @@ func sizesOf(segments []*segment.Segment) []size {
 
 // round makes the merges that a policy picks, and picks again if a clean-up took one of their inputs.
 func (c Compactor) round(ctx context.Context, t *segment.Table, p policy) (merged bool, err error) {
-	for {
+	err = segment.Retry{}.Do(ctx, func(ctx context.Context) error {
 		// Otherwise a longer retention would bring versions back without the rows that a merge leaves out.
 		if err := t.ExpireVersions(ctx); err != nil {
-			return merged, err
+			return err
 		}
 		some, err := c.tryRound(ctx, t, p)
-		if merged = merged || some; !errors.Is(err, segment.ErrConflict) {
-			return merged, err
-		}
-		if ctx.Err() != nil {
-			return merged, context.Cause(ctx)
-		}
-	}
+		merged = merged || some
+		return err
+	})
+	return merged, err
 }
 
 func (c Compactor) tryRound(ctx context.Context, t *segment.Table, p policy) (merged bool, err error) {

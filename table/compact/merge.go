@@ -2,7 +2,6 @@ package compact
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"os"
 	"time"
@@ -47,24 +46,17 @@ func (m *merge) run(ctx context.Context) error {
 	if rows > 0 {
 		swap.Stage = stage
 	}
-	for {
-		err := m.commit(ctx, swap)
-		if err == nil {
-			metrics.Compactions.Add(1)
-			event.Log(slog.LevelInfo, "compaction", slog.String("table", m.table.Name()),
-				slog.Int("segments", len(m.inputs)), slog.Int64("rows", rows), event.Seconds(time.Since(began)))
-		}
-		if !errors.Is(err, segment.ErrSchemaChanged) {
-			return err
-		}
+	err = segment.Retry{Only: segment.ErrSchemaChanged}.Do(ctx, func(ctx context.Context) error { return m.commit(ctx, swap) })
+	if err == nil {
+		metrics.Compactions.Add(1)
+		event.Log(slog.LevelInfo, "compaction", slog.String("table", m.table.Name()),
+			slog.Int("segments", len(m.inputs)), slog.Int64("rows", rows), event.Seconds(time.Since(began)))
 	}
+	return err
 }
 
 // commit indexes the new segment as the table is now. The rows are good for any later schema, as a load's are.
 func (m *merge) commit(ctx context.Context, swap *segment.Swap) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
 	now, err := m.table.Snapshot()
 	if err != nil {
 		return err

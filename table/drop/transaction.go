@@ -15,7 +15,6 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/loader/infer"
-	"example.com/tablefs/loader/sorter"
 	"example.com/tablefs/segment"
 )
 
@@ -109,7 +108,7 @@ func (in *input) convert(ctx context.Context, request loader.Request, write func
 		request.Name = ""
 	}
 	request.CreateBadRows = in.stage.CreateBadRows
-	request.Scratch = func() (sorter.File, error) { return in.stage.Scratch() }
+	request.Scratch = in.stage.Scratch
 	if in.result, err = write(ctx, request); err != nil {
 		return err
 	}
@@ -134,27 +133,20 @@ func (in *input) convert(ctx context.Context, request loader.Request, write func
 }
 
 // prepare makes converted inputs durable. Loads meet only here, and the one
-// that comes second redoes whatever the first has made stale. The contest sees
-// to it that quick loads do not keep a slow one doing so.
-func (t *transaction) prepare(ctx context.Context) (*segment.Prepared, error) {
-	var contest segment.Contest
-	defer contest.End()
-	for ctx.Err() == nil {
-		ctx, err := contest.Attempt(ctx, t.to.Table)
-		if err != nil {
-			return nil, err
-		}
-		prepared, err := t.tryPrepare(ctx)
-		switch {
-		case errors.Is(err, segment.ErrSchemaChanged), errors.Is(err, segment.ErrConflict) && t.bounds.reliedOn.Load():
+// that comes second redoes whatever the first has made stale.
+func (t *transaction) prepare(ctx context.Context) (prepared *segment.Prepared, err error) {
+	stale := false
+	err = t.to.Table.RetryWithPriority(ctx, func(ctx context.Context) (err error) {
+		if stale {
 			if err := t.convert(ctx); err != nil {
-				return nil, err
+				return err
 			}
-		case !errors.Is(err, segment.ErrConflict):
-			return prepared, err
 		}
-	}
-	return nil, context.Cause(ctx)
+		prepared, err = t.tryPrepare(ctx)
+		stale = errors.Is(err, segment.ErrSchemaChanged) || t.bounds.reliedOn.Load()
+		return err
+	})
+	return prepared, err
 }
 
 func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err error) {

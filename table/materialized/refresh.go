@@ -2,7 +2,6 @@ package materialized
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 
@@ -32,15 +31,11 @@ func (k *Keeper) refresh(ctx context.Context, name string, table *segment.Table)
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	for {
-		err := k.tryRefresh(ctx, name, table)
-		if err == nil {
-			return nil
-		}
-		if !errors.Is(err, segment.ErrConflict) && !errors.Is(err, segment.ErrSchemaChanged) {
-			return fmt.Errorf("cannot refresh the materialized view %q: %w", name, err)
-		}
+	err = segment.Retry{}.Do(ctx, func(ctx context.Context) error { return k.tryRefresh(ctx, name, table) })
+	if err != nil {
+		return fmt.Errorf("cannot refresh the materialized view %q: %w", name, err)
 	}
+	return nil
 }
 
 func (k *Keeper) tryRefresh(ctx context.Context, name string, table *segment.Table) error {

@@ -8,7 +8,8 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
-	space "example.com/tablefs/internal/spill"
+	"example.com/tablefs/internal/ordered"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
 )
 
@@ -18,15 +19,13 @@ type Key struct {
 	Descending bool
 }
 
-// File is scratch space, which vanishes when it is closed.
-type File = space.Scratch
-
 // Options describe a sort.
 type Options struct {
-	Types   []types.Type // of the columns
-	Keys    []Key
-	Memory  *memory.Share
-	Scratch func() (File, error)
+	Types  []types.Type // of the columns
+	Keys   []Key
+	Memory *memory.Share
+	// Scratch starts a place for rows that are set aside.
+	Scratch func() *scratch.File
 	// RunBytes is about how much one worker sorts at a time; 0 derives it from the budget.
 	RunBytes int64
 }
@@ -48,8 +47,8 @@ type Consumer func(*Run) (finish func() error, err error)
 type Sorter struct {
 	Options
 	dictionaries []dictionary
-	spare        atomic.Int64 // bytes left for dictionaries and kept batches
-	kept         spill
+	spare        atomic.Int64 // bytes left for dictionaries
+	kept         *scratch.File
 }
 
 const (
@@ -63,7 +62,7 @@ const (
 
 // New prepares a sort.
 func New(options Options) *Sorter {
-	s := &Sorter{Options: options, dictionaries: make([]dictionary, len(options.Types)), kept: spill{create: options.Scratch}}
+	s := &Sorter{Options: options, dictionaries: make([]dictionary, len(options.Types)), kept: options.Scratch()}
 	const mostShares, mostBytes = 8, 16 << 20
 	share := s.Memory.Limit() / int64(workingCopies*min(work.Cores()+1, mostShares))
 	s.RunBytes = cmp.Or(s.RunBytes, max(1, min(share, mostBytes)))
@@ -72,14 +71,14 @@ func New(options Options) *Sorter {
 }
 
 // Close frees the scratch space of kept batches.
-func (s *Sorter) Close() { s.kept.close() }
+func (s *Sorter) Close() { s.kept.Close() }
 
 // Keep copies a batch to memory or to scratch space, for input that cannot be read twice. It is safe for concurrent use.
 func (s *Sorter) Keep(batch *vector.Batch) (Part, error) {
 	r := s.newRun()
 	defer r.release()
-	r.parts, r.order = append(r.parts, batchPart{batch}), identity(r.order, batch.Rows)
-	pieces, err := r.cut([]int{0, batch.Rows}, &s.kept, true)
+	r.keys, r.parts, r.order = nil, append(r.parts, batchPart{batch}), identity(r.order, batch.Rows)
+	pieces, err := r.cut([]int{0, batch.Rows}, s.kept)
 	if err != nil {
 		return nil, err
 	}
@@ -91,9 +90,9 @@ func (s *Sorter) Sort(ctx context.Context, parts []Part, consume Consumer) error
 	if s.fits(parts) {
 		return s.sortEach(ctx, [][]Part{parts}, consume)
 	}
-	scratch := &spill{create: s.Scratch}
-	defer scratch.close()
-	ranges, err := s.divide(ctx, parts, scratch)
+	pieces := s.Scratch()
+	defer pieces.Close()
+	ranges, err := s.divide(ctx, parts, pieces)
 	for len(ranges) > 0 && err == nil {
 		n := 0
 		for n < len(ranges) && s.fits(ranges[n]) {
@@ -120,6 +119,35 @@ func (s *Sorter) sortEach(ctx context.Context, groups [][]Part, consume Consumer
 			return nil, err
 		}
 		return consume(r)
+	})
+}
+
+// inOrder runs a task on each group side by side, and what the tasks return in order.
+func (s *Sorter) inOrder(ctx context.Context, groups [][]Part, task func(group int, r *Run) (finish func() error, err error)) error {
+	return ordered.Run(ctx, s.Memory, nil, func(ctx context.Context, line *ordered.Line[struct{}]) error {
+		for i, parts := range groups {
+			bytes := workingCopies * sizeOf(parts...).bytes
+			if err := line.Reserve(bytes, work.Cores()); err != nil {
+				return err
+			}
+			var finish func() error
+			line.Start(ordered.Task[struct{}]{Reserved: bytes, Compute: func() error {
+				return work.Run(ctx, func() (err error) {
+					r := s.newRun()
+					defer r.release()
+					if err = r.open(parts); err == nil {
+						finish, err = task(i, r)
+					}
+					return err
+				})
+			}, Finish: func() error {
+				if finish == nil {
+					return nil
+				}
+				return finish()
+			}})
+		}
+		return nil
 	})
 }
 

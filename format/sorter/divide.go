@@ -9,6 +9,7 @@ import (
 	"sort"
 
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/scratch"
 )
 
 const (
@@ -26,7 +27,7 @@ type sample struct {
 }
 
 // divide spills the rows as pieces, and returns the pieces of each key range.
-func (s *Sorter) divide(ctx context.Context, parts []Part, to *spill) ([][]Part, error) {
+func (s *Sorter) divide(ctx context.Context, parts []Part, to *scratch.File) ([][]Part, error) {
 	groups := s.group(parts)
 	starts := make([]int64, len(groups)+1)
 	for i, group := range groups {
@@ -53,7 +54,7 @@ func (s *Sorter) divide(ctx context.Context, parts []Part, to *spill) ([][]Part,
 			cuts[i] = r.rowsBelow(picked, order[i*samples/count], starts[group])
 		}
 		cuts[count] = r.Rows()
-		pieces, err := r.cut(cuts, to, false)
+		pieces, err := r.cut(cuts, to)
 		return func() error {
 			for i := range pieces {
 				if pieces[i].rows > 0 {

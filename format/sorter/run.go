@@ -38,19 +38,21 @@ func (r *Run) release() {
 func (r *Run) open(parts []Part) error {
 	var total int64
 	for _, part := range parts {
-		if p, ok := part.(*piece); ok && p.data == nil {
+		if p, ok := part.(*piece); ok && p.block.OnDisk() {
 			total += p.Bytes()
 		}
 	}
 	r.fetched = vector.Resize(r.fetched, int(total))
 	free := r.fetched
 	for _, part := range parts {
-		if p, ok := part.(*piece); ok && p.data == nil {
-			held, err := p.fetch(free[:p.size])
+		if p, ok := part.(*piece); ok {
+			held, err := p.fetch(free)
 			if err != nil {
 				return err
 			}
-			part, free = held, free[p.size:]
+			if part = held; p.block.OnDisk() {
+				free = free[p.Bytes():]
+			}
 		}
 		r.parts = append(r.parts, part)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,10 +12,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.com/tablefs/format/sorter"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/loader/sorter"
+	"example.com/tablefs/internal/scratch"
 )
 
 var columnTypes = []types.Type{types.Of(types.BigInt), types.Of(types.Double), types.DecimalOf(38, 2), types.Of(types.String), types.Of(types.String)}
@@ -94,12 +94,11 @@ func collect(into *[][]types.Value) sorter.Consumer {
 }
 
 func TestSortsAsAStableSortInMemoryDoes(t *testing.T) {
-	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		options := sorter.Options{
 			Types: columnTypes, Memory: memory.NewBudget(1 << 20).Work, RunBytes: []int64{3000, 30000, 100000, 1 << 24}[random.IntN(4)],
-			Scratch: func() (sorter.File, error) { return os.CreateTemp(dir, "") },
+			Scratch: onDisk,
 		}
 		for _, column := range random.Perm(len(columnTypes))[:random.IntN(4)] {
 			options.Keys = append(options.Keys, sorter.Key{Column: column, Descending: random.IntN(2) == 0})
@@ -126,7 +125,7 @@ func TestSortsAsAStableSortInMemoryDoes(t *testing.T) {
 func TestAFailedConsumerEndsTheSortAndFreesItsMemory(t *testing.T) {
 	budget, failure := memory.NewBudget(1<<20), errors.New("disk full")
 	s := sorter.New(sorter.Options{Types: columnTypes, Keys: []sorter.Key{{}}, Memory: budget.Work,
-		Scratch: func() (sorter.File, error) { return os.CreateTemp(t.TempDir(), "") }})
+		Scratch: onDisk})
 	defer s.Close()
 	batch, _ := randomBatch(rand.New(rand.NewPCG(1, 0)), 5000)
 	part, err := s.Keep(batch)
@@ -140,3 +139,5 @@ func TestAFailedConsumerEndsTheSortAndFreesItsMemory(t *testing.T) {
 		t.Fatalf("got %v, or memory is still reserved", err)
 	}
 }
+
+func onDisk() *scratch.File { return &scratch.File{Create: scratch.InTempDir} }

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"example.com/tablefs/internal/wait"
@@ -15,30 +16,67 @@ const (
 	priorityPoint = everyPoint + 1
 )
 
-// Contest follows a change that starts again after each conflict. Without it, a
-// steady flow of short transactions would keep a long one from ever committing.
-type Contest struct {
-	attempts int
-	priority *hold
-	table    *Table
+// Retry starts a change again whenever another transaction has changed what it relied on.
+type Retry struct {
+	// Only, if set, is the one of ErrConflict and ErrSchemaChanged that starts it again.
+	Only error
+	// Priority, if set, finds the table whose other changes, in any process, must wait after a few
+	// attempts. Without that, a steady flow of short transactions keeps a long one from ever committing.
+	Priority func() (*Table, error)
+}
+
+// Do calls try until it ends in something other than a conflict.
+func (r Retry) Do(ctx context.Context, try func(context.Context) error) error {
+	var p priority
+	defer p.release()
+	for attempts := 1; ctx.Err() == nil; attempts++ {
+		attempt := ctx
+		if attempts > fairAttempts && r.Priority != nil {
+			if t, err := r.Priority(); err == nil { // try has a better message for a missing table
+				if attempt, err = p.take(ctx, t); err != nil {
+					return err
+				}
+			}
+		}
+		err := try(attempt)
+		if !IsConflict(err) || r.Only != nil && !errors.Is(err, r.Only) {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// RetryWithPriority is Retry.Do for a change to this table that others must not keep from committing.
+func (t *Table) RetryWithPriority(ctx context.Context, try func(context.Context) error) error {
+	return Retry{Priority: func() (*Table, error) { return t, nil }}.Do(ctx, try)
+}
+
+// IsConflict reports whether another transaction came first.
+func IsConflict(err error) bool {
+	return errors.Is(err, ErrConflict) || errors.Is(err, ErrSchemaChanged)
+}
+
+// priority makes the other changes to a table wait.
+type priority struct {
+	hold  *hold
+	table *Table
 }
 
 // priorityOn marks the context of the change that has priority on a table.
 type priorityOn struct{ table *Table }
 
-// Attempt is called before each attempt, which must use the context that it returns.
-// After a few, other changes to the table, in any process, wait until End.
-func (c *Contest) Attempt(ctx context.Context, t *Table) (context.Context, error) {
-	if c.attempts++; c.attempts <= fairAttempts || t.hasPriority(ctx) {
+// take returns the context of the change that has priority.
+func (p *priority) take(ctx context.Context, t *Table) (context.Context, error) {
+	if t.hasPriority(ctx) {
 		return ctx, nil
 	}
-	if c.table != t { // its name may have gone to another table
-		c.End()
+	if p.table != t { // its name may have gone to another table
+		p.release()
 	}
-	if c.priority == nil {
+	if p.hold == nil {
 		if err := t.whenNoPriority(ctx, func() (bool, error) {
-			err := t.write(ctx, func(*state) error { return c.tryPriority(t) })
-			return c.priority != nil, err
+			err := t.write(ctx, func(*state) error { return p.tryPriority(t) })
+			return p.hold != nil, err
 		}); err != nil {
 			return nil, fmt.Errorf("cannot commit to table %q: %w", t.Name(), err)
 		}
@@ -47,25 +85,25 @@ func (c *Contest) Attempt(ctx context.Context, t *Table) (context.Context, error
 }
 
 // tryPriority runs as the table's only writer, so that of two who try at once, one succeeds.
-func (c *Contest) tryPriority(t *Table) error {
+func (p *priority) tryPriority(t *Table) error {
 	taken, err := t.priorityTaken()
 	if taken || err != nil {
 		return err
 	}
-	if c.priority, err = newHold(t.log, priorityPoint); err == nil {
-		c.table = t
+	if p.hold, err = newHold(t.log, priorityPoint); err == nil {
+		p.table = t
 		t.store.waiter.Holding(t.priority(), t.log.Head())
 	}
 	return err
 }
 
-// End lets the other changes go on.
-func (c *Contest) End() {
-	if c.priority != nil {
-		c.table.store.waiter.Released(c.table.priority())
+// release lets the other changes go on.
+func (p *priority) release() {
+	if p.hold != nil {
+		p.table.store.waiter.Released(p.table.priority())
 	}
-	c.priority.release()
-	c.priority = nil
+	p.hold.release()
+	p.hold = nil
 }
 
 func (t *Table) hasPriority(ctx context.Context) bool { return ctx.Value(priorityOn{t}) != nil }

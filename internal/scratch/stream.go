@@ -1,0 +1,115 @@
+package scratch
+
+import (
+	"io"
+	"sync"
+
+	"example.com/tablefs/internal/memory"
+)
+
+// Stream is a File that one goroutine writes from front to back while any read it. It must be closed.
+type Stream struct {
+	file       File
+	blockBytes int64
+
+	mu     sync.RWMutex
+	blocks []Block
+	tail   []byte // what does not fill a block yet
+}
+
+// The sizes of a Stream's blocks. Any read of a block that is on disk reads all of it.
+const (
+	ForScans   = 64 << 10
+	ForLookups = 4 << 10
+)
+
+// NewStream returns an empty stream. A nil room leaves only its last, partial block in memory.
+func NewStream(create Create, room Room, blockBytes int64) *Stream {
+	return &Stream{file: File{Create: create, Room: room}, blockBytes: blockBytes}
+}
+
+// Write appends data.
+func (s *Stream) Write(data []byte) (n int, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for n < len(data) {
+		next := data[n:min(len(data), n+int(s.blockBytes)-len(s.tail))]
+		whole := next
+		if int64(len(next)) < s.blockBytes {
+			whole = append(s.tail, next...)
+			if int64(len(whole)) < s.blockBytes {
+				s.tail = whole
+				break
+			}
+		}
+		block, err := s.file.Put(whole)
+		if err != nil {
+			return n, err
+		}
+		s.blocks, s.tail, n = append(s.blocks, block), s.tail[:0], n+len(next)
+	}
+	return len(data), nil
+}
+
+// Size is how many bytes the stream holds.
+func (s *Stream) Size() int64 {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return int64(len(s.blocks))*s.blockBytes + int64(len(s.tail))
+}
+
+// Truncate takes back all but the first size bytes.
+func (s *Stream) Truncate(size int64) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	last := size / s.blockBytes
+	data, err := s.block(last, new([]byte))
+	if err == nil {
+		s.blocks, s.tail = s.blocks[:last], append(s.tail[:0], data[:size%s.blockBytes]...)
+	}
+	return err
+}
+
+func (s *Stream) block(i int64, buffer *[]byte) ([]byte, error) {
+	switch {
+	case i < int64(len(s.blocks)):
+		return s.file.Get(s.blocks[i], buffer)
+	case i == int64(len(s.blocks)):
+		return s.tail, nil
+	}
+	return nil, nil
+}
+
+var spareBuffers memory.Pool[[]byte]
+
+// ReadAt implements io.ReaderAt.
+func (s *Stream) ReadAt(dst []byte, offset int64) (n int, err error) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	spare := spareBuffers.Get()
+	defer spareBuffers.Put(spare)
+	for n < len(dst) {
+		at, rest, buffer := offset+int64(n), dst[n:], spare
+		within := at % s.blockBytes
+		if within == 0 && int64(len(rest)) >= s.blockBytes {
+			buffer = &rest
+		}
+		data, err := s.block(at/s.blockBytes, buffer)
+		if err != nil {
+			return n, err
+		}
+		if within >= int64(len(data)) {
+			return n, io.EOF
+		}
+		n += copy(dst[n:], data[within:])
+	}
+	return n, nil
+}
+
+// Close frees the memory and the disk space, even if something still refers to the stream.
+func (s *Stream) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.file.Close()
+	s.blocks, s.tail = nil, nil
+}
