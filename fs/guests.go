@@ -69,7 +69,7 @@ func (r *request) permitNode(state *node) error {
 	}
 	user := r.caller.UID
 	if state.drop != nil {
-		opener, _ := views.CallerOf(state.drop.ctx)
+		opener, _ := access.CallerOf(state.drop.ctx)
 		user = opener.UID
 	} else if state.kind == readable {
 		user = state.user

@@ -14,7 +14,6 @@ import (
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/idle"
-	"example.com/tablefs/views"
 )
 
 const (
@@ -31,7 +30,7 @@ const (
 type request struct {
 	context.Context
 	fs     *fileSystem
-	caller views.Caller
+	caller access.Caller
 	thread proc.ID
 	// path names the file in the error log.
 	path string
@@ -64,7 +63,7 @@ func (f *fileSystem) serve(interrupt <-chan struct{}, header *fuse.InHeader, han
 		return statusOf(errStopped)
 	}
 	r := &request{fs: f, thread: proc.ID(header.Pid), interrupt: interrupt}
-	r.actFor(views.Caller{PID: header.Pid, UID: header.Uid, GID: header.Gid})
+	r.actFor(access.Caller{PID: header.Pid, UID: header.Uid, GID: header.Gid})
 	defer r.finish()
 	defer f.sweepSoon()
 	defer idle.Stir()
@@ -93,9 +92,9 @@ func guard(call func() error) (err error) {
 	return call()
 }
 
-func (r *request) actFor(caller views.Caller) {
+func (r *request) actFor(caller access.Caller) {
 	r.caller = caller
-	r.Context = views.WithCaller(context.Background(), caller)
+	r.Context = access.WithCaller(context.Background(), caller)
 }
 
 // writer identifies the caller. A thread of the kernel acts for a client that cannot be seen.

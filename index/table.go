@@ -120,3 +120,9 @@ func fileTree(file *format.File, column types.Column) (*rangeTree, error) {
 		return tree, tree.size(), nil
 	})
 }
+
+// Segments is how many there are.
+func (t *Table) Segments() int { return t.segments }
+
+// Files returns the data files of a segment, in row order.
+func (t *Table) Files(segment int) ([]*format.File, error) { return t.files(segment) }

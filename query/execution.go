@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"example.com/tablefs/format/types"
@@ -12,27 +11,27 @@ import (
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/join"
 	"example.com/tablefs/query/plan"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/sqlfilter"
 )
 
 // execution is one run of an optimised query.
 type execution struct {
-	query    *plan.Query
-	views    []string // the materialized views that it reads
-	env      *exec.Env
-	budget   *memory.Budget
-	unpruned bool
-	trace    *trace // nil unless the query is being explained
+	query  *plan.Query
+	views  []string // the materialized views that it reads
+	env    *exec.Env
+	budget *memory.Budget
+	scans  scan.Scanner
 }
 
 func newExecution(p *Plan, q *plan.Query, views []string) *execution {
 	env := &exec.Env{Slots: int(q.Slots), Memory: p.options.Budget.Work, Scratch: p.options.Scratch}
-	return &execution{query: q, views: views, env: env, budget: p.options.Budget, unpruned: p.unpruned}
+	return &execution{query: q, views: views, env: env, budget: p.options.Budget, scans: scan.Scanner{Env: env, Unpruned: p.unpruned}}
 }
 
 // direct returns the whole query as a pipeline, or nil.
-func (e *execution) direct() *pipeline {
-	return e.pipeline(e.query.Root, plan.AssignedExprs(e.query.Outputs))
+func (e *execution) direct() *scan.Pipeline {
+	return e.scans.Pipeline(e.query.Root, plan.AssignedExprs(e.query.Outputs))
 }
 
 // result returns the query's stream, and the columns of that which are its outputs.
@@ -73,37 +72,33 @@ func (e *execution) consume(ctx context.Context, stream exec.Stream, take func(w
 // stream returns a node's rows. It may leave out those that fail a hint: a
 // condition that a join above has learned from its other side.
 func (e *execution) stream(node plan.Node, hints []sqlfilter.Expr) exec.Stream {
+	var below []sqlfilter.Expr
 	switch n := node.(type) {
 	case *plan.Scan:
-		return e.scan(n, hints)
-	case *plan.Values:
-		return exec.Values(e.env, n)
-	case *plan.Filter:
-		return exec.Filter(e.env, n, e.stream(n.Input, hints))
-	case *plan.Project:
-		return exec.Project(n.Compute, e.stream(n.Input, hintsThrough(hints, n.Keep, n.Compute)))
+		hinted := *n
+		hinted.Filters = slices.Concat(n.Filters, hintsThrough(hints, n.Read, nil))
+		return e.scans.Stream(&hinted)
+	case *plan.Join:
+		return e.join(n, hints)
 	case *plan.Aggregate:
-		if stream := e.fromStatistics(n); stream != nil {
+		if stream := e.scans.FromStatistics(n); stream != nil {
 			return stream
 		}
 		return aggregate.New(e.env, n, e.stream(n.Input, hintsThrough(hints, nil, n.Keys)))
-	case *plan.Join:
-		return e.join(n, hints)
 	case *plan.Sort:
-		if stream := e.topOfTable(n); stream != nil {
+		if stream := e.scans.Top(n); stream != nil {
 			return stream
 		}
-		return exec.Sort(e.env, n, e.stream(n.Input, nil))
-	case *plan.Limit:
-		return exec.Limit(e.env, n, e.stream(n.Input, nil))
-	case *plan.Union:
-		branches := make([]exec.Stream, len(n.Branches))
-		for i, branch := range n.Branches {
-			branches[i] = e.stream(branch, nil)
-		}
-		return exec.Union(n, branches)
+	case *plan.Filter:
+		below = hints
+	case *plan.Project:
+		below = hintsThrough(hints, n.Keep, n.Compute)
 	}
-	return exec.Rows(e.env, nil, func(context.Context) ([]exec.Row, error) { return nil, fmt.Errorf("cannot run a %T", node) })
+	var inputs []exec.Stream
+	for _, input := range node.Inputs() {
+		inputs = append(inputs, e.stream(input, below))
+	}
+	return node.(plan.Operator).Stream(e.env, inputs)
 }
 
 // join passes hints only to a side that is never padded with nulls, where fewer rows in cannot mean other rows out.

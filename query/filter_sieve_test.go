@@ -12,6 +12,7 @@ import (
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/sqlfilter"
 )
 
@@ -30,8 +31,8 @@ func TestSievesDropRowsInAScan(t *testing.T) {
 			columns[i%2] = append(columns[i%2], value)
 		}
 		tt.load(schema, columns, 700, formattest.Options(random))
-		scan := &plan.Scan{Table: "t", Snapshot: tt.snapshot()}
-		q, want := &plan.Query{Root: scan}, slices.Clone(tt.rows)
+		node := &plan.Scan{Table: "t", Relation: scan.Table(tt.snapshot())}
+		q, want := &plan.Query{Root: node}, slices.Clone(tt.rows)
 		for i, column := range schema {
 			ref := q.Slots.New(column)
 			mask := vector.Mask{random.Uint64(), random.Uint64(), random.Uint64()}[:1+random.IntN(3)]
@@ -39,7 +40,7 @@ func TestSievesDropRowsInAScan(t *testing.T) {
 			if seed%2 == 0 {
 				mask = append(mask, ^uint64(0), ^uint64(0))
 			}
-			scan.Read, scan.Filters = append(scan.Read, ref), append(scan.Filters, sqlfilter.Sifted(ref, sqlfilter.BitmapSieve(-70, mask)))
+			node.Read, node.Filters = append(node.Read, ref), append(node.Filters, sqlfilter.Sifted(ref, sqlfilter.BitmapSieve(-70, mask)))
 			q.Outputs = append(q.Outputs, plan.Assignment{Column: q.Slots.New(column), Expr: ref})
 			want = slices.DeleteFunc(want, func(r row) bool {
 				at := int(r[i].Int + 70)

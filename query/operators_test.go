@@ -16,6 +16,8 @@ import (
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/querytest"
+	"example.com/tablefs/query/relation"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter"
 	"example.com/tablefs/sqlfilter/syntax"
@@ -43,10 +45,19 @@ func (g *planner) columns() (columns []plan.Column) {
 	return columns
 }
 
+// relation returns the table, sometimes with its pages out of reach.
+func (g *planner) relation() relation.Relation {
+	table := scan.Table(g.table.snapshot())
+	if g.IntN(4) == 0 {
+		return struct{ relation.Relation }{table}
+	}
+	return table
+}
+
 func (g *planner) any(depth int) modelled {
 	if depth == 0 {
 		columns := g.columns()
-		return modelled{&plan.Scan{Table: "t", Snapshot: g.table.snapshot(), Read: columns}, columns, g.table.rows}
+		return modelled{&plan.Scan{Table: "t", Relation: g.relation(), Read: columns}, columns, g.table.rows}
 	}
 	m := g.any(depth - 1)
 	switch g.IntN(6) {

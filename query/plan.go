@@ -13,11 +13,12 @@ import (
 	"example.com/tablefs/query/bind"
 	"example.com/tablefs/query/optimise"
 	"example.com/tablefs/query/plan"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/query/relation"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// Plan is a query over snapshots, from a path or from SQL. It is immutable, and building it reads no rows but a sample of any text that it orders.
+// Plan is a query over relations, from a path or from SQL. It is immutable, and building it reads no rows but a sample of any text that it orders.
 type Plan struct {
 	path    *bind.Path
 	options Options
@@ -44,9 +45,9 @@ func Over(path *bind.Path, options Options) *Plan {
 	return (&Plan{path: path, options: Options{Scratch: scratch.InTempDir}}).With(options)
 }
 
-// Scan returns the plan that reads a whole table.
-func Scan(table string, snapshot *segment.Snapshot) *Plan {
-	return Over(bind.Table(table, snapshot), Options{Budget: snapshot.Budget()})
+// Scan returns the plan that reads a whole relation.
+func Scan(name string, r relation.Relation, options Options) *Plan {
+	return Over(bind.Table(name, r), options)
 }
 
 // With returns the plan with those of the options that are set.
@@ -109,13 +110,13 @@ func (p *Plan) prepare() (e *execution, err error) {
 // Open prepares to read the result. A query that only picks rows and columns of
 // one table is then run as it is read. Any other is run now, into a temporary
 // file. The run must be closed.
-func (p *Plan) Open(ctx context.Context) (*Run, error) {
+func (p *Plan) Open(ctx context.Context) (*scan.Run, error) {
 	e, err := p.prepare()
 	if err != nil {
 		return nil, err
 	}
 	if direct := e.direct(); direct != nil {
-		return direct.open(ctx)
+		return direct.Open(ctx)
 	}
 	return e.store(ctx)
 }
@@ -128,10 +129,7 @@ func (p *Plan) Batches(ctx context.Context, emit func(*vector.Batch) error) erro
 		return err
 	}
 	if direct := e.direct(); direct != nil {
-		if direct.copiedBytes = mostCopiedBytes; p.options.Budget != nil {
-			direct.copiedBytes = min(mostCopiedBytes, p.options.Budget.Work.Limit()/8)
-		}
-		return direct.batches(ctx, emit)
+		return direct.Batches(ctx, e.env.Memory, emit)
 	}
 	return e.batches(ctx, emit)
 }

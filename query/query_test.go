@@ -21,6 +21,7 @@ import (
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/querytest"
 	"example.com/tablefs/query/result"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 )
 
@@ -81,7 +82,8 @@ func (tt *testTable) load(stored types.Schema, columns [][]types.Value, blocklet
 }
 
 func (tt *testTable) plan(steps ...string) *query.Plan {
-	plan := query.Scan("t", tt.snapshot())
+	snapshot := tt.snapshot()
+	plan := query.Scan("t", scan.Table(snapshot), query.Options{Budget: snapshot.Budget()})
 	for _, step := range steps {
 		var err error
 		if plan, err = plan.Step(step); err != nil {
@@ -204,7 +206,7 @@ func TestRandomQueriesMatchThePlainModel(t *testing.T) {
 				}
 				checkFile(t, random, plan, modelCSV(columns, want))
 			}
-			summaries, err := query.Summarize(t.Context(), tt.snapshot())
+			summaries, err := scan.Summarize(t.Context(), scan.Table(tt.snapshot()))
 			must(t, err)
 			for i, got := range summaries {
 				v := vector.Of(schema[i].Type)

@@ -1,20 +1,17 @@
 package query
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"sync"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/index"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/plan"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/query/scan"
 )
 
 // A temporary file is read once or twice, so it is not worth compressing.
@@ -23,7 +20,7 @@ var temporaryOptions = format.Options{Codec: format.Uncompressed, NoDictionary: 
 const temporaryBlockletRows, temporaryBlockletBytes = 1 << 16, 2 << 20
 
 // store runs the query into a temporary data file, and opens that.
-func (e *execution) store(ctx context.Context) (run *Run, err error) {
+func (e *execution) store(ctx context.Context) (run *scan.Run, err error) {
 	stream, columns := e.result()
 	t := &temporary{columns: columns, workers: make([]blockletBuilder, work.Cores())}
 	t.file = scratch.NewStream(e.env.Scratch, &resultRoom{memory.Allowance{Share: e.budget.Spare, Free: smallResult}}, scratch.ForScans)
@@ -53,7 +50,11 @@ func (e *execution) store(ctx context.Context) (run *Run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.open(file), nil
+	schema := make(types.Schema, len(columns))
+	for i, column := range columns {
+		schema[i] = column.Column
+	}
+	return scan.Stored(schema, file, t.parts, t.file.Close), nil
 }
 
 // temporary writes blocklets as workers finish them. Each holds rows of one part
@@ -146,22 +147,6 @@ func (t *temporary) flush(b *blockletBuilder) error {
 	defer t.mu.Unlock()
 	t.parts = append(t.parts, b.part)
 	return t.writer.WriteBlocklet(rows, chunks)
-}
-
-func (t *temporary) open(file *format.File) *Run {
-	schema, columns := make(types.Schema, len(t.columns)), make([]plan.Column, len(t.columns))
-	var slots plan.Slots
-	for i, column := range t.columns {
-		schema[i], columns[i] = column.Column, slots.New(column.Column)
-	}
-	table := index.NewTable(func(int) ([]*format.File, error) { return []*format.File{file}, nil }, 1)
-	r := (&Run{plan: &pipeline{source: &source{columns: schema, index: table}}, visit: memory.NewVisit(), temporary: t.file}).giving(asExprs(columns))
-	r.setFilter(sqlfilter.Always{})
-	for number := range t.parts {
-		r.parts = append(r.parts, part{index.Blocklet{File: file, Number: number}, 0, file.BlockletRows(number)})
-	}
-	slices.SortStableFunc(r.parts, func(a, b part) int { return cmp.Compare(t.parts[a.Number], t.parts[b.Number]) })
-	return r
 }
 
 // resultRoom leaves half of the spare memory free, since a slow reader may keep a result for long.

@@ -1,46 +1,21 @@
 package segment
 
 import (
-	"math/bits"
-
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/index"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/segment/journal"
 )
-
-// Mask marks the rows of a data file that a snapshot does not show. A nil Mask marks none.
-type Mask struct {
-	Words []uint64 // bit row%64 of word row/64
-	Count int64
-}
-
-// Has reports whether the row at a position of the file is hidden.
-func (m *Mask) Has(row int64) bool { return m != nil && m.Words[row/64]>>(row%64)&1 != 0 }
-
-// CountIn counts the hidden rows from one position up to another.
-func (m *Mask) CountIn(from, to int64) (hidden int64) {
-	for m != nil && from < to {
-		width := min(64-from%64, to-from)
-		hidden += int64(bits.OnesCount64(m.Words[from/64] >> (from % 64) << (64 - width)))
-		from += width
-	}
-	return hidden
-}
-
-func (m *Mask) hide(row int64) {
-	m.Words[row/64] |= 1 << (row % 64)
-	m.Count++
-}
 
 // hiding is the part of a logical state that bears on one segment, with the masks that follow from it.
 type hiding struct {
 	dead    *Set // loads
 	deleted rowSets
-	masks   []memory.Slot[Mask] // by file
+	masks   []memory.Slot[index.Hidden] // by file
 }
 
 // MayHide is false if the snapshot shows every row of a segment. It reads nothing.
@@ -66,7 +41,7 @@ func (s *Snapshot) hidingOf(segment *Segment) (*hiding, error) {
 			return nil, err
 		}
 		loads := segment.Loads()
-		h = &hiding{roaring64.AndNot(loads, s.state.live), s.state.deleted.within(loads), make([]memory.Slot[Mask], len(files))}
+		h = &hiding{roaring64.AndNot(loads, s.state.live), s.state.deleted.within(loads), make([]memory.Slot[index.Hidden], len(files))}
 		if last := segment.hiding.Load(); last != nil && last.dead.Equals(h.dead) && last.deleted.equal(h.deleted) {
 			h = last
 		}
@@ -78,7 +53,7 @@ func (s *Snapshot) hidingOf(segment *Segment) (*hiding, error) {
 
 // Hidden returns the rows of a data file, numbered as in Files, that the snapshot
 // does not show, or nil if it shows all. Masks are cached within the memory budget.
-func (s *Snapshot) Hidden(segment *Segment, file int) (*Mask, error) {
+func (s *Snapshot) Hidden(segment *Segment, file int) (*index.Hidden, error) {
 	h, err := s.hidingOf(segment)
 	if h == nil {
 		return nil, err
@@ -97,17 +72,17 @@ func (s *Snapshot) Hidden(segment *Segment, file int) (*Mask, error) {
 	return mask, nil
 }
 
-func (h *hiding) build(segment *Segment, file int) (*Mask, error) {
+func (h *hiding) build(segment *Segment, file int) (*index.Hidden, error) {
 	files, err := segment.Files()
 	if err != nil {
 		return nil, err
 	}
-	mask := &Mask{Words: make([]uint64, (files[file].Rows()+63)/64)}
+	mask := &index.Hidden{Words: make([]uint64, (files[file].Rows()+63)/64)}
 	if !segment.Compacted() && h.dead.IsEmpty() {
 		first := storedRows(files[:file])
 		deleted := h.deleted.of(segment.Load).Iterator()
 		for deleted.AdvanceIfNeeded(uint64(first)); deleted.HasNext() && deleted.PeekNext() < uint64(first+files[file].Rows()); {
-			mask.hide(int64(deleted.Next()) - first)
+			mask.Add(int64(deleted.Next()) - first)
 		}
 	} else if err := h.hideByOrigin(mask, segment, files[file], file); err != nil {
 		return nil, err
@@ -118,7 +93,7 @@ func (h *hiding) build(segment *Segment, file int) (*Mask, error) {
 	return mask, nil
 }
 
-func (h *hiding) hideByOrigin(mask *Mask, segment *Segment, file *format.File, position int) error {
+func (h *hiding) hideByOrigin(mask *index.Hidden, segment *Segment, file *format.File, position int) error {
 	var load int64 // no load has id 0
 	var dead bool
 	var deleted *Set
@@ -133,7 +108,7 @@ func (h *hiding) hideByOrigin(mask *Mask, segment *Segment, file *format.File, p
 				dead, deleted = h.dead.Contains(uint64(load)), h.deleted.of(uint64(load))
 			}
 			if dead || deleted != nil && deleted.Contains(uint64(ordinals[row])) {
-				mask.hide(file.FirstRow(blocklet) + int64(row))
+				mask.Add(file.FirstRow(blocklet) + int64(row))
 			}
 		}
 	}

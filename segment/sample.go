@@ -11,6 +11,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/index"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/sqlfilter"
@@ -72,7 +73,7 @@ type sampler struct {
 type sampledChunk struct {
 	file     *format.File
 	blocklet int
-	hidden   *Mask
+	hidden   *index.Hidden
 }
 
 // spread yields the numbers below n so that those so far always cover the range evenly: the ends, the middle, the quarters...
@@ -124,7 +125,7 @@ func (p *sampler) table() error {
 	})
 }
 
-func (p *sampler) chunk(file *format.File, blocklet int, hidden *Mask, wanted int) error {
+func (p *sampler) chunk(file *format.File, blocklet int, hidden *index.Hidden, wanted int) error {
 	info, err := file.InfoOf(blocklet, p.column)
 	if err != nil || !info.HasValues() {
 		return err
@@ -207,7 +208,7 @@ func (p *sampler) settledBy(stats *format.Stats) bool {
 }
 
 // page returns a page's values in the column's type, with nulls for the hidden rows.
-func (p *sampler) page(chunk *format.ChunkReader, number int, hidden *Mask, first int64) (*vector.Vector, error) {
+func (p *sampler) page(chunk *format.ChunkReader, number int, hidden *index.Hidden, first int64) (*vector.Vector, error) {
 	page, err := chunk.Page(number, nil, &p.scratch)
 	if err != nil {
 		return nil, err

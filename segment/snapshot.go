@@ -15,7 +15,7 @@ import (
 // must not modify what its methods return.
 type Snapshot struct {
 	budget   *memory.Budget
-	table    *Table // nil for an outline
+	table    *Table
 	state    *state
 	segments func() []*Segment
 	index    func() *index.Table
@@ -74,10 +74,8 @@ func (s *Snapshot) Time() time.Time { return s.state.time }
 
 // Changed is when the table's name came to stand for this version: its commit, or a later rename.
 func (s *Snapshot) Changed() time.Time {
-	if s.table != nil {
-		if named := s.table.named.Load(); named != nil && named.After(s.Time()) {
-			return *named
-		}
+	if named := s.table.named.Load(); named != nil && named.After(s.Time()) {
+		return *named
 	}
 	return s.Time()
 }

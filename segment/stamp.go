@@ -8,10 +8,9 @@ import (
 	"fmt"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
-	"github.com/google/btree"
 
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/internal/memory"
 )
 
 // Stamp identifies a snapshot across processes and crashes. The version alone
@@ -122,18 +121,13 @@ func (s *Snapshot) part(stamp Stamp, rows visible) *Snapshot {
 	return part
 }
 
-// Outline returns a snapshot with this stamp and its definition, but no rows. It serves to bind a query, not to run it.
-func (s Stamp) Outline(budget *memory.Budget) (*Snapshot, error) {
-	d := &definition{encoded: s.Definition}
-	if err := json.Unmarshal([]byte(s.Definition), d); err != nil {
-		return nil, fault.Damaged.Errorf("cannot read the recorded definition of table %s: %w", s.Table, err)
+// Describe returns the schema and the properties that the snapshot had.
+func (s Stamp) Describe() (types.Schema, map[string]string, error) {
+	var d definition
+	if err := json.Unmarshal([]byte(s.Definition), &d); err != nil {
+		return nil, nil, fault.Damaged.Errorf("cannot read the recorded definition of table %s: %w", s.Table, err)
 	}
-	outline := newSnapshot(budget, &state{
-		summary: summary{version: s.Version, definition: d}, visible: visible{live: new(Set)},
-		segments: btree.NewG(treeDegree, (*Segment).before),
-	})
-	outline.stamp = func() Stamp { return s }
-	return outline, nil
+	return d.Schema, d.Properties, nil
 }
 
 func (s *Segment) before(other *Segment) bool { return s.ID < other.ID }

@@ -14,6 +14,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/index"
 	"example.com/tablefs/internal/disk/simdisk"
 )
 
@@ -24,7 +25,7 @@ type rowID struct{ load, ordinal uint64 }
 func storedIn(segments []*Segment, snapshot *Snapshot) (rows []rowID) {
 	for _, s := range segments {
 		for file := range must(s.Files()) {
-			var mask *Mask
+			var mask *index.Hidden
 			if snapshot != nil {
 				mask = must(snapshot.Hidden(s, file))
 			}
@@ -285,9 +286,9 @@ func TestCheckpointDoesNotGrowWithCompactedLoads(t *testing.T) {
 
 func TestMaskCountsAnyRange(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		mask, plain := &Mask{Words: make([]uint64, 4)}, make([]byte, 256)
+		mask, plain := &index.Hidden{Words: make([]uint64, 4)}, make([]byte, 256)
 		for _, row := range rapid.SliceOf(rapid.Int64Range(0, 255)).Draw(t, "rows") {
-			mask.hide(row)
+			mask.Add(row)
 			plain[row] = 1
 		}
 		from := rapid.Int64Range(0, 256).Draw(t, "from")

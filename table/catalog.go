@@ -6,7 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/query/relation"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/materialized"
@@ -16,6 +19,7 @@ import (
 // snapshot of each table however often it is named. One goroutine uses it at a time.
 type catalog struct {
 	ctx       context.Context
+	user      uint32 // who is asking
 	store     *Store
 	views     *segment.Views           // nil until they are first needed
 	queries   map[string]*syntax.Query // of the views that have been used
@@ -23,14 +27,15 @@ type catalog struct {
 	modified  time.Time // the last change to anything that has been used
 	// materialized holds the materialized views that have been named.
 	materialized map[string]materialized.View
-	held         heldSnapshots // of materialized views
+	held         heldSnapshots              // of materialized views
+	outlines     map[string]*relation.Empty // stand in for tables, while a change to those is checked
 	// defining is a view that must not be used, since it is the one being checked.
 	defining string
 }
 
 // newCatalog starts a query's catalog, which the caller closes.
 func (s *Store) newCatalog(ctx context.Context) *catalog {
-	return &catalog{ctx: ctx, store: s, queries: map[string]*syntax.Query{}, snapshots: map[string]*segment.Snapshot{}}
+	return &catalog{ctx: ctx, user: access.UserOf(ctx), store: s, queries: map[string]*syntax.Query{}, snapshots: map[string]*segment.Snapshot{}}
 }
 
 // Pin makes a name stand for a snapshot, which the catalog will close.
@@ -45,8 +50,17 @@ func (c *catalog) note(change time.Time) {
 	}
 }
 
-// Table returns the snapshot of a table, taken as Table.Snapshot does when it is first asked for.
-func (c *catalog) Table(name string) (*segment.Snapshot, error) {
+// Table implements bind.Catalog.
+func (c *catalog) Table(name string) (relation.Relation, error) {
+	if outline := c.outlines[name]; outline != nil {
+		return outline, nil
+	}
+	snapshot, err := c.snapshot(name)
+	return scan.Table(snapshot), err
+}
+
+// snapshot returns that of a table, taken as Table.Snapshot does when it is first asked for.
+func (c *catalog) snapshot(name string) (*segment.Snapshot, error) {
 	if snapshot := c.snapshots[name]; snapshot != nil {
 		return snapshot, nil
 	}

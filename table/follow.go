@@ -13,6 +13,7 @@ import (
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/result"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -135,7 +136,7 @@ func (f *Feed) writeLoads(ctx context.Context, dst io.Writer, now *segment.Snaps
 	q, err := f.table.store.newCatalog(ctx).query(steps, func(c *catalog) (*query.Plan, error) {
 		options := c.options()
 		options.Rewrite = nil // a materialized view holds the rows of every load
-		return query.Scan(f.table.Name(), only).With(options), nil
+		return query.Scan(f.table.Name(), scan.Table(only), options), nil
 	})
 	if err != nil {
 		return 0, columnsChanged(err)

@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/record"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
 )
@@ -55,7 +56,7 @@ func insertRows[T any](ctx context.Context, t *Table, rows iter.Seq2[T, error]) 
 	if err != nil {
 		return err
 	}
-	return t.write(ctx, rowWrite{Base: base, Columns: encoder.Schema().Names(), File: "(INSERT)"}, goRows[T]{encoder, rows})
+	return t.write(ctx, rowWrite{User: access.UserOf(ctx), Base: base, Columns: encoder.Schema().Names(), File: "(INSERT)"}, goRows[T]{encoder, rows})
 }
 
 // goRows is the rowSource of a program's values.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/scratch"
@@ -73,7 +74,7 @@ func (t *Table) Load(ctx context.Context, name string, content io.Reader, option
 }
 
 func (t *Table) load(ctx context.Context, files []drop.File, options LoadOptions) ([]segment.Load, error) {
-	to, err := t.Destination(uint32(os.Getuid()), options.With)
+	to, err := t.Destination(access.UserOf(ctx), options.With)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
@@ -55,6 +56,7 @@ func (c *catalog) rewrite(q *plan.Query) (*plan.Query, []string, error) {
 
 func (s *Store) writeView(ctx context.Context, to *segment.Table, rows *plan.Query, tx segment.Transaction) error {
 	return (&Table{store: s, stored: to}).writePlan(ctx, rowWrite{
+		User: access.UserOf(ctx),
 		Base: tx.Base, Schema: tx.Schema, File: tx.Operation, Overwrite: tx.Overwrite,
 		Plan: query.New(rows, query.Options{Budget: tx.Base.Budget(), Scratch: s.stored.Scratch}),
 		Amend: func(load *segment.Transaction) {

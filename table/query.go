@@ -10,6 +10,7 @@ import (
 	"example.com/tablefs/query/bind"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/result"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -35,7 +36,7 @@ func (t *Table) Query(ctx context.Context, steps ...string) (*Query, error) {
 	}
 	c, name := t.store.newCatalog(ctx), t.Name()
 	c.Pin(name, snapshot)
-	q, err := c.query(steps, func(c *catalog) (*query.Plan, error) { return query.Scan(name, snapshot).With(c.options()), nil })
+	q, err := c.query(steps, func(c *catalog) (*query.Plan, error) { return query.Scan(name, scan.Table(snapshot), c.options()), nil })
 	if err == nil {
 		q.Snapshot = snapshot
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query"
 	"example.com/tablefs/segment"
@@ -45,7 +46,7 @@ func (s *Store) createFrom(ctx context.Context, name string, schema types.Schema
 		empty, err := stored.Snapshot()
 		if err == nil {
 			defer empty.Close()
-			err = (&Table{store: s, stored: stored}).writePlan(ctx, rowWrite{Base: empty, Plan: rows, File: "(CREATE TABLE AS)", Amend: amend})
+			err = (&Table{store: s, stored: stored}).writePlan(ctx, rowWrite{User: access.UserOf(ctx), Base: empty, Plan: rows, File: "(CREATE TABLE AS)", Amend: amend})
 		}
 		if err != nil {
 			return fmt.Errorf("cannot create table %q: %w", name, err)

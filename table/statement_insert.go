@@ -45,7 +45,7 @@ func (s *Store) tryInsert(ctx context.Context, insert *syntax.Insert) (err error
 	if err != nil {
 		return err
 	}
-	w := rowWrite{Columns: insert.Columns, File: "(INSERT)", Overwrite: insert.Overwrite}
+	w := rowWrite{User: c.user, Columns: insert.Columns, File: "(INSERT)", Overwrite: insert.Overwrite}
 	var source rowSource
 	if insert.Rows() == nil {
 		source, err = c.bind(insert.Query)
@@ -57,7 +57,7 @@ func (s *Store) tryInsert(ctx context.Context, insert *syntax.Insert) (err error
 		// The new rows are made of the old, so a load that came in between would be lost.
 		w.Amend = func(tx *segment.Transaction) { tx.Exclusive = true }
 	}
-	if w.Base, err = c.Table(insert.Table); err != nil {
+	if w.Base, err = c.snapshot(insert.Table); err != nil {
 		return err
 	}
 	if insert.Rows() != nil && insert.Columns == nil && len(w.Base.Schema()) == 0 {

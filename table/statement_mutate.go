@@ -41,7 +41,7 @@ func (s *Store) runUpdate(ctx context.Context, u *syntax.Update) error {
 			return err
 		}
 		rows := mutate.Of(plan)
-		return t.write(ctx, rowWrite{Base: base, File: "(UPDATE)", Updates: true, Amend: func(tx *segment.Transaction) {
+		return t.write(ctx, rowWrite{User: c.user, Base: base, File: "(UPDATE)", Updates: true, Amend: func(tx *segment.Transaction) {
 			tx.Delete, tx.Serial, tx.Exclusive = rows.Old(), true, mutate.Rereads(plan, base)
 		}}, rows)
 	})
@@ -56,7 +56,7 @@ func (s *Store) mutate(ctx context.Context, verb, name string, change func(conte
 		if err != nil {
 			return err
 		}
-		base, err := c.Table(name)
+		base, err := c.snapshot(name)
 		if err != nil {
 			return err
 		}

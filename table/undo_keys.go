@@ -12,6 +12,8 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/bind"
+	"example.com/tablefs/query/relation"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/property"
@@ -187,5 +189,5 @@ func readOrdinals(block *syntax.Block) {
 // pinned is a catalog of nothing but some snapshots.
 type pinned map[string]*segment.Snapshot
 
-func (p pinned) Table(name string) (*segment.Snapshot, error) { return p[name], nil }
+func (p pinned) Table(name string) (relation.Relation, error) { return scan.Table(p[name]), nil }
 func (p pinned) View(string) (*syntax.Query, bool, error)     { return nil, false, nil }

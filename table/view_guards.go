@@ -6,6 +6,8 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/query/relation"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -84,13 +86,13 @@ func (s *Store) bindWith(ctx context.Context, text, table string, now *segment.S
 	if err != nil {
 		return err
 	}
-	outline, err := now.OutlineWith(schema)
+	outline, err := scan.Outline(now.Stamp())
 	if err != nil {
 		return err
 	}
 	c := s.newCatalog(ctx)
 	defer c.Close()
-	c.Pin(table, outline)
+	outline.Shown, c.outlines = schema, map[string]*relation.Empty{table: outline}
 	_, err = c.bind(parsed)
 	return err
 }

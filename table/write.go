@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 
@@ -21,6 +20,7 @@ import (
 type rowWrite struct {
 	// Base is the version of the table that the write was decided on.
 	Base *segment.Snapshot
+	User uint32
 	Plan *query.Plan
 	// Schema, if set, replaces the table's. It must suit the rows that stay.
 	Schema types.Schema
@@ -46,7 +46,7 @@ type rowSource interface {
 func (t *Table) writePlan(ctx context.Context, w rowWrite) error { return t.write(ctx, w, w.Plan) }
 
 func (t *Table) write(ctx context.Context, w rowWrite, source rowSource) error {
-	to, err := t.Destination(uint32(os.Getuid()), nil)
+	to, err := t.Destination(w.User, nil)
 	if err != nil {
 		return err
 	}

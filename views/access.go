@@ -94,7 +94,7 @@ func (r *rootDir) requireOwnFiles(ctx context.Context, tableName string, area se
 	} else if fault.KindOf(findErr) != fault.NotFound {
 		err = findErr
 	}
-	caller, _ := CallerOf(ctx)
+	caller, _ := access.CallerOf(ctx)
 	for _, kept := range files {
 		if kept.UID != caller.UID {
 			return fault.Denied.Errorf("%q is in use by another user; choose another name", name)

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/query"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 )
 
@@ -13,7 +13,7 @@ func (d *tableDir) columnsCSV(ctx context.Context) (Node, error) {
 }
 
 func listColumns(ctx context.Context, snapshot *segment.Snapshot) ([]byte, error) {
-	summaries, err := query.Summarize(ctx, snapshot)
+	summaries, err := scan.Summarize(ctx, scan.Table(snapshot))
 	if err != nil {
 		return nil, err
 	}

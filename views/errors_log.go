@@ -62,6 +62,6 @@ func (l *errorLog) file(user uint32) *textFile {
 }
 
 func (r *rootDir) errorsLog(ctx context.Context) (Node, error) {
-	caller, _ := CallerOf(ctx)
+	caller, _ := access.CallerOf(ctx)
 	return r.errors.file(caller.UID), nil
 }

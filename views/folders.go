@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/table"
@@ -18,7 +19,7 @@ import (
 // One that its creator filled goes when the creator exits. If it stayed, a second
 // `cp -r d incoming/d` would land in d/d and load again under other names.
 type folder struct {
-	creator Command // nil without a mount
+	creator access.Command // nil without a mount
 	filled  bool
 	burst   uint64 // in which it was last filled
 }
@@ -31,12 +32,12 @@ type folders struct {
 	byTable map[table.ID]map[string]*folder
 }
 
-func commandOf(ctx context.Context) Command {
-	caller, _ := CallerOf(ctx)
+func commandOf(ctx context.Context) access.Command {
+	caller, _ := access.CallerOf(ctx)
 	return caller.Command
 }
 
-func burstOf(c Command) uint64 {
+func burstOf(c access.Command) uint64 {
 	if c == nil {
 		return 0
 	}

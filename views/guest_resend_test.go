@@ -4,12 +4,13 @@ import (
 	"os"
 	"testing"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/views"
 )
 
 func TestGuestResendsAFileThatTheOwnerGrew(t *testing.T) {
 	f := newFixture(t)
-	guest := views.WithCaller(ctx, views.Caller{UID: uint32(os.Getuid()) + 1})
+	guest := access.WithCaller(ctx, access.Caller{UID: uint32(os.Getuid()) + 1})
 	sendAsGuest := func(dir string) {
 		sink, err := f.lookup(dir).(views.Creator).Create(guest, "x.csv", views.WriteOptions{})
 		f.must(err)

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
 	"path"
 	"strconv"
 	"strings"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/segment"
@@ -85,14 +85,7 @@ func (d *incomingDir) find(ctx context.Context, name string) (segment.Kept, erro
 // ignoredName is the name under which a lock file or the like is kept among the removed files.
 // There it is in nobody's way and expires, but its maker can still find it. Each user has their own.
 func (d *incomingDir) ignoredName(ctx context.Context, name string) string {
-	return strconv.FormatUint(uint64(senderOf(ctx)), 10) + "/" + d.prefix + name
-}
-
-func senderOf(ctx context.Context) uint32 {
-	if caller, found := CallerOf(ctx); found {
-		return caller.UID
-	}
-	return uint32(os.Getuid())
+	return strconv.FormatUint(uint64(access.UserOf(ctx)), 10) + "/" + d.prefix + name
 }
 
 func (d *incomingDir) List(context.Context) ([]Entry, error) {
@@ -153,7 +146,7 @@ func (d *incomingDir) destination(ctx context.Context, name string) (drop.Destin
 	if len(name) > limits.FileNameBytes {
 		return drop.Destination{}, fault.TooLarge.Errorf("a file's name has %d bytes; the limit is %d", len(name), limits.FileNameBytes)
 	}
-	to, err := d.table.Destination(senderOf(ctx), d.with)
+	to, err := d.table.Destination(access.UserOf(ctx), d.with)
 	to.Overwrite = d.overwrites
 	return to, err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table"
@@ -101,14 +102,14 @@ type orphan struct {
 }
 
 func (o *orphanedReasons) add(ctx context.Context, t *table.Table, kept segment.Kept) {
-	remover, _ := CallerOf(ctx)
+	remover, _ := access.CallerOf(ctx)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.recent = append(o.recent[max(0, len(o.recent)+1-maxOrphans):], orphan{t, remover.UID, remover.PID, kept})
 }
 
 func (o *orphanedReasons) find(ctx context.Context, t *table.Table, name string) (segment.Kept, bool) {
-	caller, _ := CallerOf(ctx)
+	caller, _ := access.CallerOf(ctx)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, removed := range slices.Backward(o.recent) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/table"
 )
@@ -33,7 +34,7 @@ func New(store *table.Store) Tree { return &rootDir{store: store} }
 func (r *rootDir) Root() Dir { return r }
 
 func (r *rootDir) Report(ctx context.Context, path string, err error) {
-	caller, _ := CallerOf(ctx)
+	caller, _ := access.CallerOf(ctx)
 	if r.errors.add(time.Now(), caller.UID, path, err) {
 		reportFailure(caller.UID, path, err)
 	}

@@ -59,7 +59,7 @@ func (a *aggregation) Next(ctx context.Context) (int, error) {
 		}
 		if a.output = a.groups; a.groups.spilled.Load() {
 			columns := a.layout.columns
-			byOrigin := &plan.Sort{Input: &plan.Values{Out: columns}, Keys: []plan.SortKey{{Expr: columns[a.layout.origin()]}}}
+			byOrigin := exec.Order{Columns: columns, Keys: []plan.SortKey{{Expr: columns[a.layout.origin()]}}}
 			a.output = exec.Sort(withSlots(a.env, columns), byOrigin, a.groups)
 		}
 	}

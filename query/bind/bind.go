@@ -7,14 +7,14 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/query/plan"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// Catalog finds what FROM names. It gives the same snapshot each time it is asked for a table.
+// Catalog finds what FROM names. It gives the same relation each time it is asked for a table.
 type Catalog interface {
-	Table(name string) (*segment.Snapshot, error)
+	Table(name string) (relation.Relation, error)
 	// View reports false if the name is not a view's.
 	View(name string) (*syntax.Query, bool, error)
 }
@@ -62,8 +62,8 @@ type commonTable struct {
 	surroundings
 }
 
-// relation is a node, and the columns of a result as expressions over the node's.
-type relation struct {
+// result is a node, and the columns of a result as expressions over the node's.
+type result struct {
 	node  plan.Node
 	scope sqlfilter.Scope
 	correlation
@@ -125,18 +125,18 @@ func slotFor(slots *plan.Slots, name string, expr sqlfilter.Expr) plan.Column {
 	return column
 }
 
-func (b *binder) query(q *syntax.Query, around surroundings, use use) (relation, error) {
+func (b *binder) query(q *syntax.Query, around surroundings, use use) (result, error) {
 	defer func() { b.depth-- }()
 	if b.depth++; b.depth > limits.QueryDepth {
-		return relation{}, fault.Invalid.Errorf("queries and views are nested more than %d deep; simplify the query", limits.QueryDepth)
+		return result{}, fault.Invalid.Errorf("queries and views are nested more than %d deep; simplify the query", limits.QueryDepth)
 	}
 	around.text = q.Text
 	for i, table := range q.With {
 		if earlier := around.with.find(table.Name, i); earlier != nil {
-			return relation{}, fault.Invalid.Errorf("WITH defines %s twice; rename one", syntax.QuoteName(table.Name))
+			return result{}, fault.Invalid.Errorf("WITH defines %s twice; rename one", syntax.QuoteName(table.Name))
 		}
 		if err := b.count(); err != nil {
-			return relation{}, err
+			return result{}, err
 		}
 		around.with = &commonTable{table, around}
 	}
@@ -151,7 +151,7 @@ func (b *binder) query(q *syntax.Query, around surroundings, use use) (relation,
 	return r, err
 }
 
-func (b *binder) body(body syntax.Body, order []syntax.OrderItem, around surroundings, use use) (r relation, err error) {
+func (b *binder) body(body syntax.Body, order []syntax.OrderItem, around surroundings, use use) (r result, err error) {
 	if err := b.count(); err != nil {
 		return r, err
 	}
@@ -228,9 +228,9 @@ func filtered(node plan.Node, conditions ...sqlfilter.Expr) plan.Node {
 	return &plan.Filter{Input: node, Conditions: conditions}
 }
 
-// stored gives each of a relation's columns a slot, so that an outer join can make
+// stored gives each of a result's columns a slot, so that an outer join can make
 // it null. Columns that have one from start on keep it.
-func (b *binder) stored(r relation, start int) relation {
+func (b *binder) stored(r result, start int) result {
 	project := &plan.Project{Input: r.node}
 	for i, entry := range r.scope {
 		if column, ok := entry.Expr.(plan.Column); !ok || b.slotOf(column) < start {

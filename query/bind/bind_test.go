@@ -15,7 +15,7 @@ import (
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/bind"
 	"example.com/tablefs/query/plan"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -30,7 +30,7 @@ var catalog = views{
 	"pong":  "select * from ping",
 }
 
-func (views) Table(name string) (*segment.Snapshot, error) {
+func (views) Table(name string) (relation.Relation, error) {
 	return nil, fault.Invalid.Errorf("there is no table %s", name)
 }
 

@@ -81,7 +81,7 @@ func (k *block) attach(node plan.Node) plan.Node {
 	return node
 }
 
-func (k *block) selectBlock(n *syntax.Block, order []syntax.OrderItem, use use) (r relation, err error) {
+func (k *block) selectBlock(n *syntax.Block, order []syntax.OrderItem, use use) (r result, err error) {
 	k.use, k.node = use, oneRow()
 	if n.From != nil {
 		if k.input, err = k.source(n.From, k.surroundings); err != nil {

@@ -140,7 +140,7 @@ func (k *block) closeGroups(n syntax.Node) (err error) {
 }
 
 // distinct removes repeated rows, and rewrites the sort keys to read what is left.
-func (k *block) distinct(r relation, keys []plan.SortKey) (_ relation, err error) {
+func (k *block) distinct(r result, keys []plan.SortKey) (_ result, err error) {
 	g := r.groupByAll(&k.slots)
 	for i := range keys {
 		if keys[i].Expr = g.rewrite(keys[i].Expr); reads(keys[i].Expr, func(c plan.Column) bool { return !g.gives(c) }) {

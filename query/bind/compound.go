@@ -12,7 +12,7 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-func (k *block) values(n *syntax.Values) (r relation, err error) {
+func (k *block) values(n *syntax.Values) (r result, err error) {
 	if len(n.Rows[0]) > limits.Columns {
 		return r, sqlfilter.ErrTooManyColumns
 	}
@@ -42,9 +42,9 @@ func (k *block) values(n *syntax.Values) (r relation, err error) {
 	return r, nil
 }
 
-func (b *binder) compound(n *syntax.Compound, around surroundings) (r relation, err error) {
+func (b *binder) compound(n *syntax.Compound, around surroundings) (r result, err error) {
 	start := int(b.slots)
-	branches := make([]relation, len(n.Branches))
+	branches := make([]result, len(n.Branches))
 	for i, body := range n.Branches {
 		if branches[i], err = b.body(body, nil, around, asTable); err != nil {
 			return r, err
@@ -62,7 +62,7 @@ func (b *binder) compound(n *syntax.Compound, around surroundings) (r relation, 
 	return r, err
 }
 
-func (b *binder) union(op syntax.SetOp, branches []relation, start int) (r relation, err error) {
+func (b *binder) union(op syntax.SetOp, branches []result, start int) (r result, err error) {
 	union := &plan.Union{}
 	sides := make([]sqlfilter.Expr, len(branches))
 	for c, first := range branches[0].scope {
@@ -93,11 +93,11 @@ func (b *binder) union(op syntax.SetOp, branches []relation, start int) (r relat
 }
 
 // compare does INTERSECT or EXCEPT by numbering the branches, and seeing which of them each distinct row is in.
-func (b *binder) compare(op syntax.SetOp, branches []relation, start int) (relation, error) {
+func (b *binder) compare(op syntax.SetOp, branches []result, start int) (result, error) {
 	for i := range branches {
 		number, err := formula(strconv.Itoa(i))
 		if err != nil {
-			return relation{}, err
+			return result{}, err
 		}
 		branches[i].scope = append(branches[i].scope, entryOf("branch", number))
 	}

@@ -81,22 +81,22 @@ func (k *block) groupByDomain(c *correlation, g *grouping, condition sqlfilter.E
 }
 
 // domain returns the distinct values of some columns of one origin, and the nulls that an outer join may put in them.
-func (b *binder) domain(from *origin, columns []plan.Column) (relation, error) {
+func (b *binder) domain(from *origin, columns []plan.Column) (result, error) {
 	start := int(b.slots)
 	again, err := b.source(from.source, from.around)
 	if err != nil {
-		return relation{}, err
+		return result{}, err
 	}
 	null, err := formula("NULL")
 	if err != nil {
-		return relation{}, err
+		return result{}, err
 	}
-	values, nulls := relation{node: again.node}, relation{node: oneRow()}
+	values, nulls := result{node: again.node}, result{node: oneRow()}
 	for _, column := range columns {
 		i := slices.IndexFunc(from.columns, func(e sqlfilter.Entry) bool { return e.Expr == column })
 		values.scope, nulls.scope = append(values.scope, again.columns[i]), append(nulls.scope, entryOf("", null))
 	}
-	r, err := b.union(syntax.Union, []relation{values, nulls}, start)
+	r, err := b.union(syntax.Union, []result{values, nulls}, start)
 	if err == nil {
 		r.groupByAll(&b.slots)
 	}

@@ -40,7 +40,7 @@ func (f *finisher) finish(node plan.Node) ([]plan.Column, error) {
 			}
 		}
 	}
-	return node.Columns(), requireColumns(all, expressionsOf(node)...)
+	return node.Columns(), requireColumns(all, node.Exprs()...)
 }
 
 func requireColumns(available []plan.Column, exprs ...sqlfilter.Expr) error {
@@ -58,35 +58,4 @@ func requireColumns(available []plan.Column, exprs ...sqlfilter.Expr) error {
 		}
 	}
 	return nil
-}
-
-// expressionsOf lists what a node computes from its inputs.
-func expressionsOf(node plan.Node) (exprs []sqlfilter.Expr) {
-	var assignments []plan.Assignment
-	switch n := node.(type) {
-	case *plan.Values:
-		return slices.Concat(n.Rows...)
-	case *plan.Filter:
-		return n.Conditions
-	case *plan.Project:
-		assignments = n.Compute
-	case *plan.Aggregate:
-		assignments = n.Keys
-		for _, call := range n.Calls {
-			exprs = append(exprs, call.Argument)
-		}
-	case *plan.Join:
-		exprs = append(exprs, n.Condition)
-		for _, key := range n.Keys {
-			exprs = append(exprs, key.Left, key.Right)
-		}
-	case *plan.Sort:
-		for _, key := range n.Keys {
-			exprs = append(exprs, key.Expr)
-		}
-	}
-	for _, a := range assignments {
-		exprs = append(exprs, a.Expr)
-	}
-	return slices.DeleteFunc(exprs, func(expr sqlfilter.Expr) bool { return expr == nil })
 }

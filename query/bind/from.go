@@ -9,7 +9,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/query/plan"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -35,12 +35,13 @@ func (in *input) table(name string) (sqlfilter.Scope, bool) {
 	return nil, false
 }
 
-func newScan(name string, snapshot *segment.Snapshot, slots *plan.Slots) (*plan.Scan, sqlfilter.Scope) {
-	scope := sqlfilter.NewScope(snapshot.Schema(), types.LoadColumn, types.FileColumn)
-	scan := &plan.Scan{Table: name, Snapshot: snapshot, Read: make([]plan.Column, len(scope))}
+func newScan(name string, table relation.Relation, slots *plan.Slots) (*plan.Scan, sqlfilter.Scope) {
+	shown, hidden := table.Schema()
+	scope := sqlfilter.NewScope(shown, hidden...)
+	scan := &plan.Scan{Table: name, Relation: table, Read: make([]plan.Column, len(scope))}
 	for i := range scope {
 		scan.Read[i] = slots.New(scope[i].Column)
-		scan.Read[i].Sample = sqlfilter.Stored(scope[i].Column, snapshot.Sample)
+		scan.Read[i].Sample = sqlfilter.Stored(scope[i].Column, relation.Sampler(table))
 		scope[i].Expr = scan.Read[i]
 	}
 	return scan, scope
@@ -61,7 +62,7 @@ func readPart(scan *plan.Scan, part types.Column, slots *plan.Slots) plan.Column
 		}
 	}
 	column := slots.New(part)
-	column.Sample = sqlfilter.Stored(part, scan.Snapshot.Sample)
+	column.Sample = sqlfilter.Stored(part, relation.Sampler(scan.Relation))
 	scan.Read = append(scan.Read, column)
 	return column
 }
@@ -71,7 +72,7 @@ func (b *binder) source(s syntax.Source, around surroundings) (input, error) {
 		return input{}, err
 	}
 	start := int(b.slots)
-	var r relation
+	var r result
 	var alias syntax.Alias
 	var err error
 	switch s := s.(type) {
@@ -103,7 +104,7 @@ func (b *binder) source(s syntax.Source, around surroundings) (input, error) {
 	return in, nil
 }
 
-func newInput(r relation, name string) input {
+func newInput(r result, name string) input {
 	for i, distinct := range r.scope.Schema().DistinctNames() {
 		r.scope[i].Name = distinct
 	}
@@ -143,7 +144,7 @@ func (t *commonTable) find(name string, latest int) *commonTable {
 }
 
 // named reads a WITH query, a view or a table.
-func (b *binder) named(name string, around surroundings) (relation, error) {
+func (b *binder) named(name string, around surroundings) (result, error) {
 	if table := around.with.find(name, limits.QueryParts); table != nil {
 		defer b.expand()()
 		r, err := b.query(table.Query, table.surroundings, asTable)
@@ -156,40 +157,40 @@ func (b *binder) named(name string, around surroundings) (relation, error) {
 }
 
 // saved reads a view or a table.
-func (b *binder) saved(name string) (relation, error) {
+func (b *binder) saved(name string) (result, error) {
 	if planner, ok := b.catalog.(Planner); ok {
 		if root, outputs, found, err := planner.Planned(name, &b.slots); found || err != nil {
-			return relation{node: root, scope: scopeOf(outputs)}, err
+			return result{node: root, scope: scopeOf(outputs)}, err
 		}
 	}
 	switch view, isView, err := b.catalog.View(name); {
 	case err != nil:
-		return relation{}, err
+		return result{}, err
 	case isView:
 		return b.view(name, view)
 	}
-	snapshot, err := b.catalog.Table(name)
+	table, err := b.catalog.Table(name)
 	if lister, ok := b.catalog.(Lister); ok && err != nil {
 		if name, err = Respell(lister, name, err); err == nil {
 			return b.saved(name)
 		}
 	}
 	if err != nil {
-		return relation{}, err
+		return result{}, err
 	}
-	scan, scope := newScan(name, snapshot, &b.slots)
+	scan, scope := newScan(name, table, &b.slots)
 	for _, column := range scan.Read {
 		b.scans[column.Index] = scan
 	}
-	return relation{node: scan, scope: scope}, nil
+	return result{node: scan, scope: scope}, nil
 }
 
-func (b *binder) view(name string, q *syntax.Query) (relation, error) {
+func (b *binder) view(name string, q *syntax.Query) (result, error) {
 	outer := b.views
 	defer func() { b.views = outer }()
 	b.views = append(b.views, name)
 	if first := slices.Index(outer, name); first >= 0 {
-		return relation{}, fault.Invalid.Errorf("the view %s uses itself (%s); break the cycle",
+		return result{}, fault.Invalid.Errorf("the view %s uses itself (%s); break the cycle",
 			syntax.QuoteName(name), strings.Join(b.views[first:], " uses "))
 	}
 	defer b.expand()()

@@ -144,7 +144,7 @@ func argumentOf(n *syntax.Call, arguments sqlfilter.Binder) (argument sqlfilter.
 }
 
 // groupByAll keeps one of each set of equal rows.
-func (r *relation) groupByAll(slots *plan.Slots) *grouping {
+func (r *result) groupByAll(slots *plan.Slots) *grouping {
 	g := &grouping{Aggregate: plan.Aggregate{Input: r.node}, slots: slots}
 	for i, entry := range r.scope {
 		r.scope[i] = entryOf(entry.Name, g.key(entry.Name, entry.Expr))

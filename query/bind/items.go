@@ -197,7 +197,7 @@ func expressionsIn(scope sqlfilter.Scope) []sqlfilter.Expr {
 }
 
 // orderResult sorts the rows of a UNION, of VALUES or of a query in parentheses.
-func (k *block) orderResult(r relation, order []syntax.OrderItem) (relation, error) {
+func (k *block) orderResult(r result, order []syntax.OrderItem) (result, error) {
 	k.columns = r.scope
 	if err := k.listStar(""); err != nil {
 		return r, err

@@ -54,7 +54,7 @@ func (k *block) on(join *plan.Join, n syntax.Node, middle int) (err error) {
 	// An outer join cannot be filtered afterwards, so each subquery goes to the side that it reads.
 	for _, subquery := range k.subqueries {
 		side := &join.Right
-		if slices.ContainsFunc(sqlfilter.Refs(expressionsOf(subquery)...), func(c plan.Column) bool { return k.slotOf(c) < middle }) {
+		if slices.ContainsFunc(sqlfilter.Refs(subquery.Exprs()...), func(c plan.Column) bool { return k.slotOf(c) < middle }) {
 			side = &join.Left
 		}
 		subquery.Left, *side = *side, subquery

@@ -9,7 +9,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/query/plan"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -29,9 +29,9 @@ type Path struct {
 }
 
 // Table returns the path that reads a whole table.
-func Table(name string, snapshot *segment.Snapshot) *Path {
+func Table(name string, table relation.Relation) *Path {
 	p := &Path{}
-	p.scan, p.scope = newScan(name, snapshot, &p.slots)
+	p.scan, p.scope = newScan(name, table, &p.slots)
 	p.root, p.zones = p.scan, zoning{}.with(p.scan)
 	p.clock.Zone = p.zones.location()
 	return p
@@ -138,21 +138,6 @@ func (h *stepHooks) Part(whole plan.Column, part types.Column) plan.Column {
 	return readPart(h.scan, part, &h.slots)
 }
 
-// withScan copies a path's nodes, with another scan at the bottom.
-func withScan(node plan.Node, scan *plan.Scan) plan.Node {
-	switch n := node.(type) {
-	case *plan.Filter:
-		return &plan.Filter{Input: withScan(n.Input, scan), Conditions: n.Conditions}
-	case *plan.Limit:
-		return &plan.Limit{Input: withScan(n.Input, scan), Offset: n.Offset, Rows: n.Rows}
-	case *plan.Sort:
-		return &plan.Sort{Input: withScan(n.Input, scan), Keys: n.Keys}
-	case *plan.Aggregate:
-		return &plan.Aggregate{Input: withScan(n.Input, scan), Keys: n.Keys, Calls: n.Calls}
-	}
-	return scan
-}
-
 func (s *stepper) filter(step *syntax.Filter) error {
 	condition, err := s.expressions(step.Text).Filter(step)
 	if err != nil {
@@ -220,7 +205,7 @@ func (s *stepper) selectColumns(step *syntax.Select) error {
 		// Each group differs in a selected column, so DISTINCT has nothing left to do.
 		return s.group(groups, selected)
 	case step.Distinct:
-		r := relation{node: s.root, scope: selected}
+		r := result{node: s.root, scope: selected}
 		r.groupByAll(&s.slots)
 		s.root, s.scope = r.node, r.scope
 		return nil
@@ -251,4 +236,12 @@ func (s *stepper) group(groups *grouping, selected sqlfilter.Scope) error {
 	groups.Input = s.root
 	s.root, s.scope = &groups.Aggregate, selected
 	return nil
+}
+
+// withScan copies a path's nodes, with another scan at the bottom.
+func withScan(node plan.Node, scan *plan.Scan) plan.Node {
+	if len(node.Inputs()) == 0 {
+		return scan
+	}
+	return plan.MapInputs(node, func(input plan.Node) plan.Node { return withScan(input, scan) })
 }

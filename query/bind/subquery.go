@@ -30,7 +30,7 @@ type correlation struct {
 	later  []*plan.Join
 }
 
-func (k *block) subquery(q *syntax.Query, use use) (relation, error) {
+func (k *block) subquery(q *syntax.Query, use use) (result, error) {
 	r, err := k.query(q, surroundings{with: k.with, outer: k}, use)
 	if err == nil && use != asExistence && len(r.scope) != 1 {
 		err = fault.Invalid.Errorf("the subquery %.80q has %d columns; select one", q.Source(), len(r.scope))
@@ -39,7 +39,7 @@ func (k *block) subquery(q *syntax.Query, use use) (relation, error) {
 }
 
 // joinSubquery has a subquery joined to this block's rows.
-func (k *block) joinSubquery(kind plan.JoinKind, r relation) *plan.Join {
+func (k *block) joinSubquery(kind plan.JoinKind, r result) *plan.Join {
 	join := &plan.Join{Kind: kind, Right: r.node, Keys: r.keys}
 	if len(r.ties) > 0 {
 		join.Condition = sqlfilter.AllOf(r.ties...)

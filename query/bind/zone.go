@@ -13,20 +13,15 @@ import (
 // zoning is the tables of a query that have a time_zone, one for each zone.
 type zoning []*plan.Scan
 
-func zoneName(scan *plan.Scan) string { return scan.Snapshot.Properties()["time_zone"] }
-
 // with adds the tables under a node.
 func (z zoning) with(node plan.Node) zoning {
-	if scan, ok := node.(*plan.Scan); ok {
-		if name := zoneName(scan); name != "" && !slices.ContainsFunc(z, func(s *plan.Scan) bool { return zoneName(s) == name }) {
-			return append(slices.Clip(z), scan)
+	for _, scan := range plan.Scans(node) {
+		if name := scan.Relation.TimeZone(); name != "" && !slices.ContainsFunc(z, func(s *plan.Scan) bool { return s.Relation.TimeZone() == name }) {
+			z = append(slices.Clip(z), scan)
 		}
 		for _, origin := range scan.Origins {
 			z = z.with(origin)
 		}
-	}
-	for _, input := range node.Inputs() {
-		z = z.with(input)
 	}
 	return z
 }
@@ -36,7 +31,7 @@ func (z zoning) location() *time.Location {
 	if len(z) != 1 {
 		return nil
 	}
-	location, _ := sqlfilter.ZoneNamed(zoneName(z[0])) // The name was checked when it was set.
+	location, _ := sqlfilter.ZoneNamed(z[0].Relation.TimeZone()) // The name was checked when it was set.
 	return location
 }
 
@@ -47,12 +42,12 @@ func (z zoning) check(clock *sqlfilter.Clock) error {
 	}
 	return fault.Invalid.Errorf("the answer depends on the time zone, and %s has %s but %s has %s; "+
 		"name the one that you mean, as in (at AT TIME ZONE %s)::date",
-		syntax.QuoteName(z[0].Table), zoneName(z[0]), syntax.QuoteName(z[1].Table), zoneName(z[1]), syntax.QuoteString(zoneName(z[0])))
+		syntax.QuoteName(z[0].Table), z[0].Relation.TimeZone(), syntax.QuoteName(z[1].Table), z[1].Relation.TimeZone(), syntax.QuoteString(z[0].Relation.TimeZone()))
 }
 
 // inOwnZone binds a statement, or a view, in the zone of its tables. That is known only afterwards,
 // so if it mattered and the guess was wrong, the statement is to be bound again.
-func (b *binder) inOwnZone(view string, q *syntax.Query) (relation, error) {
+func (b *binder) inOwnZone(view string, q *syntax.Query) (result, error) {
 	outer := b.clock
 	defer func() { b.clock = outer }()
 	b.clock = &sqlfilter.Clock{Zone: b.zones[view], Now: b.now}

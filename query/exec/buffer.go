@@ -8,7 +8,6 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/query/plan"
 )
 
 // BatchRows is the usual most rows of a batch.
@@ -24,7 +23,7 @@ const (
 // file after that. It never waits for memory. Rows keep their order only within one worker.
 type Buffer struct {
 	env     *Env
-	columns []plan.Column
+	columns []Column
 	workers []gatherer
 	store   *scratch.File
 
@@ -43,7 +42,7 @@ type gatherer struct {
 }
 
 // NewBuffer returns an empty buffer for some columns. It must be closed.
-func NewBuffer(env *Env, columns []plan.Column) *Buffer {
+func NewBuffer(env *Env, columns []Column) *Buffer {
 	return &Buffer{env: env, columns: columns, workers: make([]gatherer, work.Cores()), store: env.NewFile()}
 }
 

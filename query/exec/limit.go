@@ -8,7 +8,6 @@ import (
 
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/query/plan"
 )
 
 // NextWave is how many parts to work on at once after a number of them are
@@ -17,13 +16,13 @@ func NextWave(done int) int { return min(max(done, 1), 16*work.Cores()) }
 
 // Limit returns a window of its input's rows. It reads a wave of parts at a
 // time, and no more of them than it needs. A row past the window cannot fail it.
-func Limit(env *Env, node *plan.Limit, input Stream) Stream {
-	return &limit{env: env, columns: node.Columns(), input: input, offset: node.Offset, left: node.Rows}
+func Limit(env *Env, columns []Column, offset, rows int64, input Stream) Stream {
+	return &limit{env: env, columns: columns, input: input, offset: offset, left: rows}
 }
 
 type limit struct {
 	env          *Env
-	columns      []plan.Column
+	columns      []Column
 	input        Stream
 	offset, left int64
 

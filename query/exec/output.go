@@ -1,9 +1,6 @@
 package exec
 
-import (
-	"example.com/tablefs/format/vector"
-	"example.com/tablefs/query/plan"
-)
+import "example.com/tablefs/format/vector"
 
 // Output is the batch that one worker of an operator fills and emits. The zero value is ready for use.
 type Output struct {
@@ -12,7 +9,7 @@ type Output struct {
 }
 
 // Batch returns a batch with a vector of its own, to be filled, in the slot of each column.
-func (o *Output) Batch(env *Env, columns []plan.Column, rows int) *vector.Batch {
+func (o *Output) Batch(env *Env, columns []Column, rows int) *vector.Batch {
 	if o.batch.Columns == nil {
 		o.batch.Columns, o.vectors = make([]*vector.Vector, env.Slots), make([]vector.Vector, len(columns))
 	}
@@ -24,7 +21,7 @@ func (o *Output) Batch(env *Env, columns []plan.Column, rows int) *vector.Batch 
 }
 
 // Take returns the listed rows of some columns of a batch, whose text it borrows.
-func (o *Output) Take(env *Env, columns []plan.Column, src *vector.Batch, rows []uint32) *vector.Batch {
+func (o *Output) Take(env *Env, columns []Column, src *vector.Batch, rows []uint32) *vector.Batch {
 	batch := o.Batch(env, columns, len(rows))
 	for _, column := range columns {
 		batch.Columns[column.Index].TakeCoded(src.Columns[column.Index], rows)

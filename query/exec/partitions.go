@@ -4,7 +4,6 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/keys"
-	"example.com/tablefs/query/plan"
 )
 
 const (
@@ -29,7 +28,7 @@ type router struct {
 }
 
 // NewPartitions returns empty partitions for some columns.
-func NewPartitions(env *Env, columns []plan.Column, level int) *Partitions {
+func NewPartitions(env *Env, columns []Column, level int) *Partitions {
 	p := &Partitions{level: level, workers: make([]router, work.Cores())}
 	for i := range p.Buffers {
 		p.Buffers[i] = NewBuffer(env, columns)

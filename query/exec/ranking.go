@@ -10,13 +10,12 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/query/plan"
 )
 
 // Ranking finds the first few rows in some order. Each worker has a heap, and all
 // share the best cutoff that any has reached. Rows may be offered in any order.
 type Ranking struct {
-	keys   []plan.SortKey
+	keys   []SortKey
 	size   int
 	heaps  []rankHeap
 	cutoff atomic.Pointer[Ranked]
@@ -38,8 +37,8 @@ type Ranked struct {
 }
 
 // NewRanking prepares to find the rows of a sort for which Ranks holds.
-func NewRanking(node *plan.Sort) *Ranking {
-	r := &Ranking{keys: node.Keys, size: int(node.Top), heaps: make([]rankHeap, work.Cores())}
+func NewRanking(order Order) *Ranking {
+	r := &Ranking{keys: order.Keys, size: int(order.Top), heaps: make([]rankHeap, work.Cores())}
 	for i := range r.heaps {
 		r.heaps[i].ranking = r
 	}
@@ -50,7 +49,7 @@ func NewRanking(node *plan.Sort) *Ranking {
 func (r *Ranking) Cutoff() *Ranked { return r.cutoff.Load() }
 
 // CompareKey orders two values of one key.
-func CompareKey(key plan.SortKey, a, b types.Value) int {
+func CompareKey(key SortKey, a, b types.Value) int {
 	order := types.Compare(a, b)
 	switch {
 	case order == 0:
@@ -132,7 +131,7 @@ func (r *Ranking) barOf(cutoff *Ranked) bar {
 }
 
 // ZeroRange returns the least and the greatest integer that tie with x: both zeros of a DOUBLE do.
-func ZeroRange(key plan.SortKey, x int64) (least, greatest int64) {
+func ZeroRange(key SortKey, x int64) (least, greatest int64) {
 	if (x == 0 || x == types.NegativeZeroKey) && key.Expr.Type().Kind == types.Double {
 		return types.NegativeZeroKey, 0
 	}

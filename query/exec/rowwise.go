@@ -5,19 +5,18 @@ import (
 
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
 )
 
 // Filter keeps the rows for which every condition is true.
-func Filter(env *Env, node *plan.Filter, input Stream) Stream {
-	return &filter{input, env, node.Columns(), sqlfilter.Normalize(node.Conditions...).Expr(), make([]filterWorker, work.Cores())}
+func Filter(env *Env, columns []Column, conditions []sqlfilter.Expr, input Stream) Stream {
+	return &filter{input, env, columns, sqlfilter.Normalize(conditions...).Expr(), make([]filterWorker, work.Cores())}
 }
 
 type filter struct {
 	Stream
 	env       *Env
-	columns   []plan.Column
+	columns   []Column
 	condition sqlfilter.Expr
 	workers   []filterWorker
 }
@@ -42,7 +41,7 @@ func (f *filter) Read(ctx context.Context, worker, part int, emit Emit) error {
 }
 
 // Project adds computed columns to each batch.
-func Project(compute []plan.Assignment, input Stream) Stream {
+func Project(compute []Assignment, input Stream) Stream {
 	if len(compute) == 0 {
 		return input
 	}
@@ -51,7 +50,7 @@ func Project(compute []plan.Assignment, input Stream) Stream {
 
 type project struct {
 	Stream
-	compute    []plan.Assignment
+	compute    []Assignment
 	evaluators []sqlfilter.Evaluator
 }
 

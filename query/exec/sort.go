@@ -12,20 +12,19 @@ import (
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
 )
 
 // Sort orders its input, and spills what does not fit in memory.
-func Sort(env *Env, node *plan.Sort, input Stream) Stream {
-	if Ranks(node) {
-		return newTop(env, node, input)
+func Sort(env *Env, order Order, input Stream) Stream {
+	if Ranks(order) {
+		return newTop(env, order, input)
 	}
-	s := &sortStream{env: env, columns: node.Columns(), input: input, top: node.Top, store: env.NewFile()}
+	s := &sortStream{env: env, columns: order.Columns, input: input, top: order.Top, store: env.NewFile()}
 	for _, column := range s.columns {
 		s.fields = append(s.fields, sortField{expr: column})
 	}
-	for _, key := range node.Keys {
+	for _, key := range order.Keys {
 		if key.NullsFirst {
 			s.keys = append(s.keys, sorter.Key{Column: s.field(sortField{key.Expr, true}), Descending: true})
 		}
@@ -36,11 +35,11 @@ func Sort(env *Env, node *plan.Sort, input Stream) Stream {
 
 type sortStream struct {
 	env     *Env
-	columns []plan.Column
+	columns []Column
 	input   Stream      // nil once it is read
 	fields  []sortField // the columns, then the other keys
 	keys    []sorter.Key
-	top     int64 // as plan.Sort's
+	top     int64 // as Order's
 
 	store   *scratch.File
 	pages   []sortedPage

@@ -5,7 +5,6 @@ import (
 
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
 )
 
@@ -13,9 +12,9 @@ import (
 const mostRanked = 10_000
 
 // Ranks reports whether so few rows of a sort are needed that a Ranking finds them.
-func Ranks(node *plan.Sort) bool {
+func Ranks(order Order) bool {
 	const mostValues = 1 << 18
-	return len(node.Keys) > 0 && node.Top > 0 && node.Top <= mostRanked && node.Top*int64(len(node.Keys)+len(node.Columns())) <= mostValues
+	return len(order.Keys) > 0 && order.Top > 0 && order.Top <= mostRanked && order.Top*int64(len(order.Keys)+len(order.Columns)) <= mostValues
 }
 
 type top struct {
@@ -25,17 +24,14 @@ type top struct {
 
 func (t top) Close() { t.input.Close() }
 
-func newTop(env *Env, node *plan.Sort, input Stream) Stream {
-	columns := node.Columns()
-	var exprs []sqlfilter.Expr
-	for _, key := range node.Keys {
-		exprs = append(exprs, key.Expr)
-	}
+func newTop(env *Env, order Order, input Stream) Stream {
+	columns := order.Columns
+	exprs := KeyExprs(order.Keys)
 	for _, column := range columns {
 		exprs = append(exprs, column)
 	}
 	return top{input: input, Stream: Rows(env, columns, func(ctx context.Context) (rows []Row, err error) {
-		ranking, workers := NewRanking(node), make([]topWorker, work.Cores())
+		ranking, workers := NewRanking(order), make([]topWorker, work.Cores())
 		err = Drain(ctx, input, func(worker, part int, batch *vector.Batch) error {
 			w := &workers[worker]
 			if err := w.evaluate(exprs, batch); err != nil {
@@ -46,7 +42,7 @@ func newTop(env *Env, node *plan.Sort, input Stream) Stream {
 			return nil
 		})
 		for _, winner := range ranking.Winners() {
-			rows = append(rows, winner.Values[len(node.Keys):])
+			rows = append(rows, winner.Values[len(order.Keys):])
 		}
 		return rows, err
 	})}

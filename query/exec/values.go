@@ -4,40 +4,19 @@ import (
 	"context"
 
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/format/vector"
-	"example.com/tablefs/query/plan"
-	"example.com/tablefs/sqlfilter"
 )
 
 // Row is a value for each of some columns.
 type Row = []types.Value
 
 // Rows returns a stream of the few rows that produce works out, when they are first needed.
-func Rows(env *Env, columns []plan.Column, produce func(context.Context) ([]Row, error)) Stream {
+func Rows(env *Env, columns []Column, produce func(context.Context) ([]Row, error)) Stream {
 	return &rowStream{env: env, columns: columns, produce: produce}
-}
-
-// Values evaluates constant rows.
-func Values(env *Env, node *plan.Values) Stream {
-	return Rows(env, node.Out, func(context.Context) ([]Row, error) {
-		rows := make([]Row, len(node.Rows))
-		for i, exprs := range node.Rows {
-			var evaluator sqlfilter.Evaluator
-			for _, expr := range exprs {
-				v, err := evaluator.Eval(expr, &vector.Batch{Rows: 1})
-				if err != nil {
-					return nil, err
-				}
-				rows[i] = append(rows[i], v.Value(0))
-			}
-		}
-		return rows, nil
-	})
 }
 
 type rowStream struct {
 	env     *Env
-	columns []plan.Column
+	columns []Column
 	produce func(context.Context) ([]Row, error)
 	rows    []Row
 }

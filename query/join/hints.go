@@ -78,11 +78,10 @@ func (s *spec) integerHints(t *table, k int, column plan.Column) []sqlfilter.Exp
 
 // sourceRows is the size of the table that a key is a column of, or 0.
 func sourceRows(node plan.Node, key sqlfilter.Expr) (rows int64) {
-	if scan, ok := node.(*plan.Scan); ok && slices.ContainsFunc(scan.Read, func(c plan.Column) bool { return sqlfilter.Same(c, key) }) {
-		return scan.Snapshot.Rows()
-	}
-	for _, input := range node.Inputs() {
-		rows = max(rows, sourceRows(input, key))
+	for _, scan := range plan.Scans(node) {
+		if slices.ContainsFunc(scan.Read, func(c plan.Column) bool { return sqlfilter.Same(c, key) }) {
+			rows = max(rows, scan.Relation.Rows())
+		}
 	}
 	return rows
 }

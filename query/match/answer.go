@@ -94,7 +94,7 @@ func (a *attempt) rows(columns []plan.Column) plan.Node {
 }
 
 // groups returns a node with the columns of a grouping, or nil.
-func (a *attempt) groups(wanted *plan.Aggregate, needed needs) plan.Node {
+func (a *attempt) groups(wanted *plan.Aggregate, needed plan.Needs) plan.Node {
 	if len(a.view.values) == 0 && len(wanted.Keys) > 0 {
 		return nil // the view has a row even if its input has none
 	}

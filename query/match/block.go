@@ -100,14 +100,3 @@ func (b *block) equated() bindings {
 	}
 	return leaders
 }
-
-// Scans lists the scans under a node.
-func Scans(node plan.Node) (scans []*plan.Scan) {
-	if scan, ok := node.(*plan.Scan); ok {
-		return []*plan.Scan{scan}
-	}
-	for _, input := range node.Inputs() {
-		scans = append(scans, Scans(input)...)
-	}
-	return scans
-}

@@ -8,7 +8,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/query/aggregate"
 	"example.com/tablefs/query/plan"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
 )
 
@@ -41,7 +41,7 @@ func Define(q *plan.Query) (*Definition, error) {
 			return nil, err
 		}
 	} else {
-		d.storeRows(needed.among(d.core.Columns()))
+		d.storeRows(needed.Among(d.core.Columns()))
 	}
 	d.equal = d.equated()
 	d.describe()
@@ -65,11 +65,11 @@ func findCore(root plan.Node) plan.Node {
 }
 
 // around copies the steps above the core, without what the outputs do not need.
-func (d *Definition) around(needed needs, node plan.Node) plan.Node {
+func (d *Definition) around(needed plan.Needs, node plan.Node) plan.Node {
 	if node == d.core {
 		return node
 	}
-	return needed.descend(node, func(input plan.Node) plan.Node { return d.around(needed, input) })
+	return needed.Descend(node, func(input plan.Node) plan.Node { return d.around(needed, input) })
 }
 
 func (d *Definition) storeRows(columns []plan.Column) {
@@ -164,12 +164,12 @@ func (d *Definition) Fill() *plan.Query { return d.fill }
 func (d *Definition) Grouped() bool { return d.grouped }
 
 // Additive reports whether the view over two parts of a table can be made from the views over each.
-func (d *Definition) Additive(table *segment.Snapshot) bool {
+func (d *Definition) Additive(table relation.Relation) bool {
 	reads := func(node plan.Node) bool {
 		scan, ok := node.(*plan.Scan)
-		return ok && scan.Snapshot.Stamp() == table.Stamp()
+		return ok && relation.Same(scan.Relation, table)
 	}
-	uses := slices.DeleteFunc(Scans(d.core), func(scan *plan.Scan) bool { return !reads(scan) })
+	uses := slices.DeleteFunc(plan.Scans(d.core), func(scan *plan.Scan) bool { return !reads(scan) })
 	return len(uses) == 1 && len(d.values)+len(d.calls) > 0 && slices.ContainsFunc(d.inputs, reads) &&
 		!slices.ContainsFunc(d.calls, func(call plan.Call) bool { return merger(call) == "" })
 }
@@ -220,4 +220,17 @@ func rollUp(group *plan.Aggregate, call plan.Call, partial sqlfilter.Expr, slots
 		return sqlfilter.AsCount(merge.Column)
 	}
 	return merge.Column, nil
+}
+
+// projected returns the same query with its outputs computed by its root, and the needs of that root.
+func projected(q *plan.Query) (*plan.Query, plan.Needs) {
+	root := &plan.Project{Input: q.Root}
+	result, needed := &plan.Query{Root: root, Slots: q.Slots, Volatile: q.Volatile}, plan.Needs{}
+	for _, output := range q.Outputs {
+		column := result.Slots.New(output.Column.Column)
+		root.Compute = append(root.Compute, plan.Assignment{Column: column, Expr: output.Expr})
+		result.Outputs = append(result.Outputs, plan.Assignment{Column: output.Column, Expr: column})
+		needed.Add(column)
+	}
+	return result, needed
 }

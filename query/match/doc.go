@@ -5,5 +5,5 @@
 // is flattened into a block: some inputs, the conditions that join and filter
 // them, and perhaps a grouping. An input is a table, or an operator such as an
 // outer join that must be the same on both sides. Tables are the same only if
-// their stamps are, so a stale view matches nothing.
+// their identities are, so a stale view matches nothing.
 package match

@@ -3,6 +3,7 @@ package match
 import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/plan"
+	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
 )
 
@@ -54,12 +55,12 @@ func (r *reader) node(node plan.Node) plan.Node {
 // core binds the core's columns to expressions over the stored ones.
 func (r *reader) core() plan.Node {
 	a := r.view.attempt(r.query.Slots, func(expr sqlfilter.Expr) (sqlfilter.Expr, bool) { return r.view.computed.apply(expr), true })
-	r.query.Slots, a.stored.Origins = a.slots, Scans(r.view.query.Root)
+	r.query.Slots, a.stored.Origins = a.slots, plan.Scans(r.view.query.Root)
 	// A view declares every column that it stores, but only its query can have asked for the order of text.
 	for i, value := range plan.AssignedExprs(r.view.fill.Outputs) {
 		stored := a.stored.Read[i]
 		stored.Column.Inherited = !sqlfilter.Chosen(value)
-		stored.Sample = sqlfilter.Stored(stored.Column, r.view.Rows.Sample)
+		stored.Sample = sqlfilter.Stored(stored.Column, relation.Sampler(r.view.Stored))
 	}
 	for i, value := range r.view.values {
 		r.moved[value.Column.Index] = a.stored.Read[i]

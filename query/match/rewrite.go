@@ -5,19 +5,19 @@ import (
 	"slices"
 
 	"example.com/tablefs/query/plan"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
 )
 
 // View is a definition with the rows that were stored for it.
 type View struct {
 	*Definition
-	Name string
-	Rows *segment.Snapshot
+	Name   string
+	Stored relation.Relation
 }
 
 func (v View) scan(slots *plan.Slots) *plan.Scan {
-	scan := &plan.Scan{Table: v.Name, Snapshot: v.Rows}
+	scan := &plan.Scan{Table: v.Name, Relation: v.Stored}
 	for _, column := range v.schema {
 		scan.Read = append(scan.Read, slots.New(column))
 	}
@@ -33,7 +33,7 @@ func Rewrite(q *plan.Query, views []View) (*plan.Query, []string) {
 	result, needed := projected(q)
 	r := &rewriter{slots: &result.Slots, needed: needed, views: slices.Clone(views)}
 	slices.SortStableFunc(r.views, func(a, b View) int {
-		return cmp.Or(cmp.Compare(a.Rows.Rows(), b.Rows.Rows()), cmp.Compare(len(a.schema), len(b.schema)))
+		return cmp.Or(cmp.Compare(a.Stored.Rows(), b.Stored.Rows()), cmp.Compare(len(a.schema), len(b.schema)))
 	})
 	if result.Root = r.visit(result.Root); len(r.used) == 0 {
 		return q, nil
@@ -45,10 +45,10 @@ func Rewrite(q *plan.Query, views []View) (*plan.Query, []string) {
 // show which zone it was bound in, so two that look the same might then not be.
 func mixesZones(q *plan.Query) bool {
 	zones := map[string]bool{}
-	for _, scan := range Scans(q.Root) {
-		zones[scan.Snapshot.Properties()["time_zone"]] = true
+	for _, scan := range plan.Scans(q.Root) {
+		zones[scan.Relation.TimeZone()] = true
 		for _, origin := range scan.Origins {
-			zones[origin.Snapshot.Properties()["time_zone"]] = true
+			zones[origin.Relation.TimeZone()] = true
 		}
 	}
 	return len(zones) > 1
@@ -57,7 +57,7 @@ func mixesZones(q *plan.Query) bool {
 type rewriter struct {
 	views  []View
 	slots  *plan.Slots
-	needed needs
+	needed plan.Needs
 	used   []string
 }
 
@@ -72,7 +72,7 @@ func (r *rewriter) visit(node plan.Node) plan.Node {
 	for _, v := range r.views {
 		var answer plan.Node
 		if !v.grouped {
-			answer = r.answer(v, rows, func(a *attempt) plan.Node { return a.rows(r.needed.among(node.Columns())) })
+			answer = r.answer(v, rows, func(a *attempt) plan.Node { return a.rows(r.needed.Among(node.Columns())) })
 		} else if group != nil {
 			answer = r.answer(v, groups, func(a *attempt) plan.Node { return a.groups(group, r.needed) })
 		}
@@ -80,7 +80,7 @@ func (r *rewriter) visit(node plan.Node) plan.Node {
 			return answer
 		}
 	}
-	return r.needed.descend(node, r.visit)
+	return r.needed.Descend(node, r.visit)
 }
 
 func (r *rewriter) answer(v View, b *block, build func(*attempt) plan.Node) (answer plan.Node) {
@@ -109,10 +109,9 @@ const scanRows = 1 << 16
 // losesIndex reports whether a lookup that one of the table's indexes serves would become a long scan of the view.
 func (a *attempt) losesIndex(b *block) bool {
 	scan, ok := b.inputs[0].(*plan.Scan)
-	if !ok || len(b.inputs) > 1 || len(a.filters) == 0 || a.view.Rows.Rows() <= scanRows {
+	if !ok || len(b.inputs) > 1 || len(a.filters) == 0 || a.view.Stored.Rows() <= scanRows {
 		return false
 	}
-	return slices.ContainsFunc(sqlfilter.Refs(b.conditions...), func(column plan.Column) bool {
-		return slices.ContainsFunc(scan.Snapshot.Indexes(), func(index segment.Index) bool { return index.Column == column.Column.ID })
-	})
+	paged, ok := scan.Relation.(relation.Paged)
+	return ok && slices.ContainsFunc(sqlfilter.Refs(b.conditions...), func(column plan.Column) bool { return paged.Indexed(column.Column.ID) })
 }

@@ -6,6 +6,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/query/plan"
+	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
 )
 
@@ -76,7 +77,7 @@ func (p pairing) sameNode(query, view plan.Node) bool {
 }
 
 func (p pairing) sameScan(q, v *plan.Scan) bool {
-	if len(q.Filters)+len(v.Filters) > 0 || q.Snapshot.Stamp() != v.Snapshot.Stamp() {
+	if len(q.Filters)+len(v.Filters) > 0 || !relation.Same(q.Relation, v.Relation) {
 		return false
 	}
 	type part struct {

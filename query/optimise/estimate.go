@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/query/plan"
+	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
 )
 
@@ -43,7 +44,7 @@ func (o *optimiser) estimate(node plan.Node) *estimate {
 	}
 	switch n := node.(type) {
 	case *plan.Scan:
-		e.rows = float64(n.Snapshot.Rows()) * o.sampleShare(n)
+		e.rows = float64(n.Relation.Rows()) * o.sampleShare(n)
 		for _, column := range n.Read {
 			e.origins[column.Index] = origin{n, column}
 		}
@@ -95,7 +96,7 @@ func (o *optimiser) distinct(e *estimate, expr sqlfilter.Expr) float64 {
 	if !ok {
 		return e.rows
 	}
-	most := float64(source.scan.Snapshot.Rows())
+	most := float64(source.scan.Relation.Rows())
 	if stats, known := o.statistics(source.scan, source.column); known && !expr.Type().IsText() && stats.Min.High == stats.Max.High {
 		most = min(most, float64(stats.Max.Int)-float64(stats.Min.Int)+1)
 	}
@@ -114,7 +115,7 @@ func (o *optimiser) joinRows(j *plan.Join) float64 {
 		before := cmp.Or(domains[between], 1)
 		domain := before * min(o.distinct(left, key.Left), o.distinct(right, key.Right))
 		if a.scan != nil && b.scan != nil {
-			domain = min(domain, float64(max(min(a.scan.Snapshot.Rows(), b.scan.Snapshot.Rows()), 1)))
+			domain = min(domain, float64(max(min(a.scan.Relation.Rows(), b.scan.Relation.Rows()), 1)))
 		}
 		domains[between], pairs = domain, pairs*before/domain
 	}
@@ -133,29 +134,34 @@ func (o *optimiser) joinRows(j *plan.Join) float64 {
 }
 
 func (o *optimiser) statistics(scan *plan.Scan, column plan.Column) (format.Stats, bool) {
-	if column.Column.Hidden() || column.Column.Path != "" {
+	paged, ok := scan.Relation.(relation.Paged)
+	if !ok || column.Column.Hidden() || column.Column.Path != "" {
 		return format.Stats{}, false
 	}
-	stats, err := scan.Snapshot.Index().Stats(column.Column)
+	stats, err := paged.Index().Stats(column.Column)
 	o.err = cmp.Or(o.err, err)
 	return stats, err == nil
 }
 
 // sampleShare runs a scan's filters on a few pages spread over its table.
 func (o *optimiser) sampleShare(scan *plan.Scan) float64 {
-	if len(scan.Filters) == 0 || scan.Snapshot.Rows() == 0 {
+	if len(scan.Filters) == 0 || scan.Relation.Rows() == 0 {
 		return 1
+	}
+	paged, ok := scan.Relation.(relation.Paged)
+	if !ok {
+		return conditionShare
 	}
 	const samples = 3
 	condition := sqlfilter.Normalize(scan.Filters...).Expr()
 	var evaluator sqlfilter.Evaluator
 	var stored int64 // hidden rows take up places too, and do as a sample
-	for _, segment := range scan.Snapshot.Segments() {
-		stored += segment.Rows
+	for i := range paged.Index().Segments() {
+		stored += paged.Segment(i).Rows
 	}
 	seen, passed := 0, 0
 	for i := range int64(samples) {
-		batch, err := samplePage(scan, sqlfilter.Refs(condition), stored*(2*i+1)/(2*samples))
+		batch, err := samplePage(paged, sqlfilter.Refs(condition), stored*(2*i+1)/(2*samples))
 		if batch == nil {
 			o.err = cmp.Or(o.err, err)
 			return conditionShare
@@ -170,13 +176,13 @@ func (o *optimiser) sampleShare(scan *plan.Scan) float64 {
 }
 
 // samplePage reads some columns of the page that holds a row. It returns nil if they are not plainly stored.
-func samplePage(scan *plan.Scan, columns []plan.Column, row int64) (*vector.Batch, error) {
-	for _, segment := range scan.Snapshot.Segments() {
-		if row >= segment.Rows {
-			row -= segment.Rows
+func samplePage(paged relation.Paged, columns []plan.Column, row int64) (*vector.Batch, error) {
+	for i := range paged.Index().Segments() {
+		if rows := paged.Segment(i).Rows; row >= rows {
+			row -= rows
 			continue
 		}
-		files, err := segment.Files()
+		files, err := paged.Index().Files(i)
 		if err != nil {
 			return nil, err
 		}

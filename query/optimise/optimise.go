@@ -12,9 +12,19 @@ func Query(q *plan.Query) (*plan.Query, error) {
 	if o.err != nil {
 		return nil, o.err
 	}
-	better := *q
-	better.Root = prune(root, slots(nil).with(plan.AssignedExprs(q.Outputs)...))
+	better, needed := *q, plan.Needs{}
+	needed.Add(plan.AssignedExprs(q.Outputs)...)
+	better.Root = prune(root, needed)
 	return &better, nil
+}
+
+// prune drops the columns, and the work for them, that are not needed above a node.
+func prune(node plan.Node, needed plan.Needs) plan.Node {
+	node = needed.Descend(node, func(input plan.Node) plan.Node { return prune(input, needed) })
+	if project, ok := node.(*plan.Project); ok && len(project.Compute) == 0 {
+		return project.Input
+	}
+	return node
 }
 
 type optimiser struct {
@@ -36,19 +46,6 @@ func (s slots) add(slot int) slots {
 	s = append(s, make(slots, max(slot/64+1-len(s), 0))...)
 	s[slot/64] |= 1 << (slot % 64)
 	return s
-}
-
-// with adds the columns that some expressions read. A nil expression reads none.
-func (s slots) with(exprs ...sqlfilter.Expr) slots {
-	more := append(slots(nil), s...)
-	for _, expr := range exprs {
-		if expr != nil {
-			for _, slot := range sqlfilter.Columns(expr) {
-				more = more.add(slot)
-			}
-		}
-	}
-	return more
 }
 
 func (s slots) has(slot int) bool { return slot/64 < len(s) && s[slot/64]>>(slot%64)&1 != 0 }

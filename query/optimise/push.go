@@ -31,10 +31,9 @@ func (o *optimiser) push(node plan.Node, above conditions) plan.Node {
 		below, stay := inline(above, n.Keys, func(c sqlfilter.Expr) bool { return len(n.Keys) > 0 && keys.covers(c) })
 		return filtered(&plan.Aggregate{Input: o.push(n.Input, below), Keys: n.Keys, Calls: n.Calls}, stay)
 	case *plan.Sort:
-		if n.Top > 0 {
-			return filtered(&plan.Sort{Input: o.push(n.Input, nil), Keys: n.Keys, Top: n.Top}, above)
+		if n.Top == 0 {
+			return &plan.Sort{Input: o.push(n.Input, above), Keys: n.Keys}
 		}
-		return &plan.Sort{Input: o.push(n.Input, above), Keys: n.Keys}
 	case *plan.Limit:
 		return filtered(&plan.Limit{Input: topOf(o.push(n.Input, nil), sum(n.Offset, n.Rows)), Offset: n.Offset, Rows: n.Rows}, above)
 	case finished:
@@ -44,7 +43,7 @@ func (o *optimiser) push(node plan.Node, above conditions) plan.Node {
 	case *plan.Join:
 		return o.pushJoin(n, above)
 	}
-	return filtered(node, above)
+	return filtered(plan.MapInputs(node, func(input plan.Node) plan.Node { return o.push(input, nil) }), above)
 }
 
 func filtered(node plan.Node, by conditions) plan.Node {

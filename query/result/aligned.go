@@ -8,17 +8,17 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/query"
+	"example.com/tablefs/query/scan"
 )
 
 // Aligned returns a format of fixed-width text. Unless the options give the widths, it first reads every row for them.
 func Aligned(o render.Options) Format {
-	return printed(func(ctx context.Context, run *query.Run, schema types.Schema) (render.Style, error) {
+	return printed(func(ctx context.Context, run *scan.Run, schema types.Schema) (render.Style, error) {
 		return render.Aligned(schema, o, func() ([]int, error) { return widest(ctx, run, schema, o) })
 	})
 }
 
-func widest(ctx context.Context, run *query.Run, schema types.Schema, o render.Options) ([]int, error) {
+func widest(ctx context.Context, run *scan.Run, schema types.Schema, o render.Options) ([]int, error) {
 	var mu sync.Mutex
 	widths := render.NewSurvey(schema, o).Widths
 	err := work.Each(ctx, run.Parts(), func(_, part int) error {

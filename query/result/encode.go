@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/internal/ordered"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query"
+	"example.com/tablefs/query/scan"
 )
 
 // Writer writes one file of a spooled format, as groups of rows.
@@ -60,7 +61,7 @@ type group struct {
 // groupEncoder is the buffers that one group after another uses.
 type groupEncoder struct {
 	Encoder
-	cursor *query.Cursor
+	cursor *scan.Cursor
 }
 
 func encode(ctx context.Context, plan *query.Plan, newEncoder func() Encoder) error {
@@ -91,7 +92,7 @@ func encode(ctx context.Context, plan *query.Plan, newEncoder func() Encoder) er
 	})
 }
 
-func groupFrom(run *query.Run, first int, enough int64) (group, error) {
+func groupFrom(run *scan.Run, first int, enough int64) (group, error) {
 	g := group{first: first, end: first}
 	for rows := 0; g.end < run.Parts() && rows < groupRows && g.bytes < enough; g.end++ {
 		moreRows, moreBytes, err := run.Extent(g.end)

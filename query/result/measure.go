@@ -9,8 +9,8 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/query"
 	"example.com/tablefs/query/exec"
+	"example.com/tablefs/query/scan"
 )
 
 const (
@@ -37,7 +37,7 @@ type layout struct {
 
 type piece struct {
 	start, end int64 // in the section
-	rows       query.Selection
+	rows       scan.Selection
 }
 
 // measure finds the ends of the next wave of sections, a full one if the caller wants them all.
@@ -77,7 +77,7 @@ func (f *printedFile) measureSection(i int) (int64, error) {
 	return l.size, nil
 }
 
-func (f *printedFile) width(m query.Measure) int64 {
+func (f *printedFile) width(m scan.Measure) int64 {
 	return m.Width + int64(render.FrameWidth(m.Rows, f.run.Outputs(), m.FirstNulls))
 }
 
@@ -124,7 +124,7 @@ func (f *printedFile) layOut(i int) (*layout, error) {
 	return f.sections[i].layout.Put(f.budget.Cache(), l, int64(len(l.text)+selection.Bytes())), nil
 }
 
-func (f *printedFile) divide(l *layout, w *worker, i int, selection query.Selection) error {
+func (f *printedFile) divide(l *layout, w *worker, i int, selection scan.Selection) error {
 	widths, err := f.pageWidths(w, i, selection)
 	first, start, enough := 0, int64(0), min(pieceBytes, f.budget.Work.Limit()/piecesInBudget)
 	for page, width := range widths {
@@ -137,9 +137,9 @@ func (f *printedFile) divide(l *layout, w *worker, i int, selection query.Select
 }
 
 // pageWidths takes what widths it can from the data file, and reads the other pages.
-func (f *printedFile) pageWidths(w *worker, i int, selection query.Selection) ([]int64, error) {
+func (f *printedFile) pageWidths(w *worker, i int, selection scan.Selection) ([]int64, error) {
 	widths := make([]int64, len(selection))
-	var unknown query.Selection
+	var unknown scan.Selection
 	var places []int
 	for page, rows := range selection {
 		if f.style.IsCSV() {

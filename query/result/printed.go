@@ -12,6 +12,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query"
+	"example.com/tablefs/query/scan"
 )
 
 // printedFile is a result that is measured, and printed only where it is read.
@@ -26,7 +27,7 @@ type printedFile struct {
 
 	// turn is a lock that a cancelled caller can stop waiting for. It guards what follows.
 	turn     chan struct{}
-	run      *query.Run
+	run      *scan.Run
 	style    render.Style
 	sections []section // one to each part
 	measured int       // how many of them have their end
@@ -47,11 +48,11 @@ func Printed(style func(types.Schema) render.Style) Format {
 
 // Styled is like Printed, for a style that may not suit the columns.
 func Styled(style func(types.Schema) (render.Style, error)) Format {
-	return printed(func(_ context.Context, _ *query.Run, schema types.Schema) (render.Style, error) { return style(schema) })
+	return printed(func(_ context.Context, _ *scan.Run, schema types.Schema) (render.Style, error) { return style(schema) })
 }
 
 // styleFunc chooses the style of a result, whose rows it may read.
-type styleFunc func(context.Context, *query.Run, types.Schema) (render.Style, error)
+type styleFunc func(context.Context, *scan.Run, types.Schema) (render.Style, error)
 
 func printed(style styleFunc) Format {
 	return func(plan *query.Plan) File {

@@ -7,12 +7,12 @@ import (
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/query"
+	"example.com/tablefs/query/scan"
 )
 
 // worker holds the buffers of one goroutine's measuring and printing.
 type worker struct {
-	cursor  *query.Cursor
+	cursor  *scan.Cursor
 	ruler   render.Ruler
 	printer render.Printer
 	text    []byte
@@ -20,7 +20,7 @@ type worker struct {
 	reserved int64
 }
 
-func (w *worker) print(dst []byte, part int, rows query.Selection) ([]byte, error) {
+func (w *worker) print(dst []byte, part int, rows scan.Selection) ([]byte, error) {
 	err := w.cursor.Read(part, rows, func(batch *vector.Batch) error {
 		dst = w.printer.Append(dst, batch)
 		return w.printer.Err()
@@ -38,10 +38,10 @@ type workerPool struct {
 }
 
 // workerBytes estimates a page of each column as values and as text.
-func workerBytes(run *query.Run) int64 { return int64(run.Outputs()+1) * format.PageRows * 20 }
+func workerBytes(run *scan.Run) int64 { return int64(run.Outputs()+1) * format.PageRows * 20 }
 
 // get may wait for the workers of other files, so the caller must wait for nothing until it calls put.
-func (p *workerPool) get(run *query.Run, style render.Style) *worker {
+func (p *workerPool) get(run *scan.Run, style render.Style) *worker {
 	if w := p.takeIdle(); w != nil {
 		return w
 	}

@@ -11,6 +11,8 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/match"
 	"example.com/tablefs/query/plan"
+	"example.com/tablefs/query/relation"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -51,7 +53,7 @@ func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, d
 			return err
 		}
 		defer empty.Close()
-		st := &state{record: r, View: match.View{Name: name, Rows: empty}, table: table}
+		st := &state{record: r, View: match.View{Name: name}, Rows: empty, table: table}
 		if err := k.commit(ctx, st, tables, change{"create", definition.Schema(), definition.Fill(), true}); err != nil {
 			return err
 		}
@@ -76,9 +78,9 @@ func (k *Keeper) requireStillDefined(ctx context.Context, name string, r record)
 
 // latest finds the tables as they are now, and adds them to taken.
 func (k *Keeper) latest(ctx context.Context, taken snapshots) sources {
-	return func(name string) (*segment.Snapshot, error) {
+	return func(name string) (relation.Relation, error) {
 		if snapshot := taken[name]; snapshot != nil {
-			return snapshot, nil
+			return scan.Table(snapshot), nil
 		}
 		table, err := k.store.Table(name)
 		if err != nil {
@@ -91,7 +93,7 @@ func (k *Keeper) latest(ctx context.Context, taken snapshots) sources {
 		if err == nil {
 			taken[name] = snapshot
 		}
-		return snapshot, err
+		return scan.Table(snapshot), err
 	}
 }
 
@@ -120,7 +122,7 @@ func (k *Keeper) open(name string, table *segment.Table) (*state, error) {
 	}
 	if known, ok := k.states.Load(table); ok && known.(*state).Rows.Is(rows) {
 		st := *known.(*state)
-		st.Rows = rows
+		st.Rows, st.Stored = rows, scan.Table(rows)
 		return &st, nil
 	}
 	st, err := readState(name, table, rows)
@@ -143,6 +145,7 @@ func (k *Keeper) table(name string) (*segment.Table, error) {
 // View is a materialized view at one moment.
 type View struct {
 	match.View
+	Rows     *segment.Snapshot
 	SQL      string
 	Deferred bool
 	Created  time.Time
@@ -179,7 +182,7 @@ func (k *Keeper) Find(name string) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	return View{st.View, st.SQL, st.Deferred, table.Created(), st.unfit}, nil
+	return View{st.View, st.Rows, st.SQL, st.Deferred, table.Created(), st.unfit}, nil
 }
 
 // Rewrite lets the views answer what they can of a query, and names those that do.
@@ -194,21 +197,22 @@ func (k *Keeper) Rewrite(q *plan.Query, keep func(*segment.Snapshot)) (*plan.Que
 		return nil, nil, err
 	}
 	var views []match.View
+	opened := map[string]*segment.Snapshot{}
 	for _, name := range tables.Names() {
 		switch st, err := k.open(name, tables[name]); {
 		case err != nil:
 		case st.outdated():
 			st.Rows.Close()
 		default:
-			views = append(views, st.View)
+			views, opened[name] = append(views, st.View), st.Rows
 		}
 	}
 	rewritten, used := match.Rewrite(q, views)
-	for _, view := range views {
-		if slices.Contains(used, view.Name) {
-			keep(view.Rows)
+	for name, rows := range opened {
+		if slices.Contains(used, name) {
+			keep(rows)
 		} else {
-			view.Rows.Close()
+			rows.Close()
 		}
 	}
 	return rewritten, used, nil

@@ -10,6 +10,8 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/bind"
 	"example.com/tablefs/query/match"
+	"example.com/tablefs/query/relation"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
 )
@@ -48,7 +50,7 @@ func (r record) properties() (map[string]string, error) {
 // define binds the query to some versions of its tables.
 func (r record) define(tables sources) (*match.Definition, error) {
 	// A table that came later must not take the place of one whose name the query has in another letter case.
-	own := func(name string) (*segment.Snapshot, error) {
+	own := func(name string) (relation.Relation, error) {
 		if _, reads := r.Sources[name]; !reads {
 			return nil, fault.NotFound.Errorf("there is no table %q", name)
 		}
@@ -78,6 +80,7 @@ func (r record) defineAmong(tables catalog) (*match.Definition, error) {
 type state struct {
 	record
 	match.View
+	Rows  *segment.Snapshot
 	table *segment.Table
 	// unfit says why the rows of an outdated view cannot be read. It can still be rebuilt.
 	unfit error
@@ -89,12 +92,12 @@ func (st *state) define(tables sources) (*match.Definition, error) {
 }
 
 func readState(name string, table *segment.Table, rows *segment.Snapshot) (*state, error) {
-	st := &state{View: match.View{Name: name, Rows: rows}, table: table}
+	st := &state{View: match.View{Name: name, Stored: scan.Table(rows)}, Rows: rows, table: table}
 	if err := json.Unmarshal([]byte(rows.Properties()[recordProperty]), &st.record); err != nil {
 		return nil, fault.Damaged.Errorf("cannot read the definition of the materialized view %q; drop it and create it again: %w", name, err)
 	}
 	var err error
-	st.Definition, err = st.define(func(name string) (*segment.Snapshot, error) { return st.Sources[name].Outline(rows.Budget()) })
+	st.Definition, err = st.define(func(name string) (relation.Relation, error) { return scan.Outline(st.Sources[name]) })
 	fits := err == nil && slices.EqualFunc(st.Schema(), rows.Schema(), sameType)
 	switch {
 	case fits:
@@ -113,7 +116,7 @@ func sameType(a, b types.Column) bool {
 }
 
 // sources finds a table by its exact name.
-type sources func(name string) (*segment.Snapshot, error)
+type sources func(name string) (relation.Relation, error)
 
 // catalog holds nothing but tables.
 type catalog struct {
@@ -121,7 +124,7 @@ type catalog struct {
 	names func() ([]string, error)
 }
 
-func (c catalog) Table(name string) (*segment.Snapshot, error) { return c.find(name) }
+func (c catalog) Table(name string) (relation.Relation, error) { return c.find(name) }
 func (c catalog) View(string) (*syntax.Query, bool, error)     { return nil, false, nil }
 func (c catalog) Names() ([]string, error)                     { return c.names() }
 

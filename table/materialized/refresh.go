@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/plan"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 )
 
@@ -103,7 +104,7 @@ func (k *Keeper) increment(ctx context.Context, st *state, tables snapshots) (ch
 		added, delta[name] = appended, appended
 	}
 	definition, err := st.define(k.latest(ctx, delta))
-	if err != nil || !definition.Additive(added) {
+	if err != nil || !definition.Additive(scan.Table(added)) {
 		return change{}, err
 	}
 	if !definition.Grouped() {

@@ -10,9 +10,9 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/parquet"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/index"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/segment"
 	"example.com/tablefs/table/publish/delta"
 )
 
@@ -128,7 +128,7 @@ func (w *fileWriter) copyPiece(ctx context.Context, p piece) error {
 	return err
 }
 
-func (w *fileWriter) copyPage(page int, first int64, rows int, mask *segment.Mask) error {
+func (w *fileWriter) copyPage(page int, first int64, rows int, mask *index.Hidden) error {
 	var only []uint32
 	if w.batch.Rows = rows - int(mask.CountIn(first, first+int64(rows))); w.batch.Rows == 0 {
 		return nil

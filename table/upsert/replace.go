@@ -11,6 +11,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/table/property"
 )
@@ -73,7 +74,7 @@ func eachClash(ctx context.Context, tx *segment.Transaction, files []File, visit
 		}
 		var encoded []byte
 		read := slices.Concat(columns, types.Schema{types.LoadColumn, types.RowColumn})
-		return scan(ctx, tx.Base, read, s, func(batch *vector.Batch) error {
+		return readKeys(ctx, tx.Base, read, s, func(batch *vector.Batch) error {
 			loads, ordinals := batch.Columns[len(k)].Ints, batch.Columns[len(k)+1].Ints
 			for row := range batch.Rows {
 				encoded = k.encode(encoded[:0], batch, row)
@@ -89,9 +90,9 @@ func eachClash(ctx context.Context, tx *segment.Transaction, files []File, visit
 	})
 }
 
-// scan reads some columns of a table, only where it may have a key of the share if there is one.
-func scan(ctx context.Context, table *segment.Snapshot, columns types.Schema, wanted *share, emit func(*vector.Batch) error) error {
-	node := &plan.Scan{Snapshot: table}
+// readKeys reads some columns of a table, only where it may have a key of the share if there is one.
+func readKeys(ctx context.Context, table *segment.Snapshot, columns types.Schema, wanted *share, emit func(*vector.Batch) error) error {
+	node := &plan.Scan{Relation: scan.Table(table)}
 	q := &plan.Query{Root: node}
 	for _, column := range columns {
 		read := q.Slots.New(column)
@@ -127,8 +128,10 @@ func arriving(ctx context.Context, k key, files []File) keyed {
 		all = append(all, f.Files...)
 	}
 	return keyed{
-		key:     k,
-		batches: func(emit func(*vector.Batch) error) error { return query.ReadFiles(ctx, all, types.Schema(k), emit) },
+		key: k,
+		batches: func(emit func(*vector.Batch) error) error {
+			return scan.Files(types.Schema(k), all...).Scan(ctx, types.Schema(k), emit)
+		},
 		missing: func(row int64, column string) error {
 			return fault.BadData.Errorf("%s has no value for %q, which is in the primary key; give it one", place(row), column)
 		},

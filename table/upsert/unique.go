@@ -22,7 +22,7 @@ func CheckUnique(ctx context.Context, table *segment.Snapshot, schema types.Sche
 	}
 	return keyed{
 		key:     key(columns),
-		batches: func(emit func(*vector.Batch) error) error { return scan(ctx, table, columns, nil, emit) },
+		batches: func(emit func(*vector.Batch) error) error { return readKeys(ctx, table, columns, nil, emit) },
 		missing: func(_ int64, column string) error {
 			return fault.Invalid.Errorf("%q cannot be in the primary key, since a row has no value for it; update or delete such rows first", column)
 		},

@@ -1,0 +1,57 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"example.com/tablefs/format"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/index"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/query/relation"
+	"example.com/tablefs/sqlfilter"
+)
+
+// Files returns some data files that belong to no table as a relation of one segment.
+func Files(schema types.Schema, all ...*format.File) relation.Paged {
+	f := &files{schema: schema, index: index.NewTable(func(int) ([]*format.File, error) { return all, nil }, 1)}
+	for _, file := range all {
+		f.rows += file.Rows()
+	}
+	return f
+}
+
+type files struct {
+	schema types.Schema
+	index  *index.Table
+	rows   int64
+}
+
+func (f *files) Schema() (shown, hidden types.Schema)                 { return f.schema, nil }
+func (f *files) TimeZone() string                                     { return "" }
+func (f *files) Rows() int64                                          { return f.rows }
+func (f *files) Identity() relation.Identity                          { return relation.Identity{} }
+func (f *files) Index() *index.Table                                  { return f.index }
+func (f *files) Indexed(types.ColumnID) bool                          { return false }
+func (f *files) Segment(int) relation.Segment                         { return relation.Segment{Rows: f.rows} }
+func (f *files) MayHide() bool                                        { return false }
+func (f *files) Hidden(index.File) (*index.Hidden, error)             { return nil, nil }
+func (f *files) Sample(c types.Column) (*sqlfilter.TextSample, error) { return relation.NoSample(c) }
+
+func (f *files) Scan(ctx context.Context, columns types.Schema, emit func(*vector.Batch) error) error {
+	return whole(f, columns).Batches(ctx, nil, emit)
+}
+
+// Stored opens a query's result, whose blocklets are read in the order of their ranks. Closing the run calls release.
+func Stored(schema types.Schema, file *format.File, ranks []int, release func()) *Run {
+	p := whole(Files(schema, file), schema)
+	r := (&Run{plan: p, visit: memory.NewVisit(), release: release}).giving(p.outputs)
+	r.setFilter(sqlfilter.Always{})
+	for number := range ranks {
+		r.parts = append(r.parts, part{index.Blocklet{File: file, Number: number}, 0, file.BlockletRows(number)})
+	}
+	slices.SortStableFunc(r.parts, func(a, b part) int { return cmp.Compare(ranks[a.Number], ranks[b.Number]) })
+	return r
+}
