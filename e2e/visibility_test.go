@@ -1,11 +1,15 @@
 package e2e
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"slices"
 	"syscall"
 	"testing"
+	"time"
 
 	"example.com/tablefs/fs/mounttest"
 	"example.com/tablefs/internal/limits"
@@ -19,6 +23,37 @@ func TestTheNextCommandSeesTheRows(t *testing.T) {
 			mapfile -t rows < got
 			[[ ${#rows[@]} = $((i + 1)) && ${rows[i]} = $i ]] || echo "missed $i"
 		done`, "")
+}
+
+// A child closes its copies of the files one by one as it starts its program.
+func TestAWriterThatStartsProgramsSeesItsRows(t *testing.T) {
+	m := start(t)
+	m.Run("mkdir mnt/t")
+	const together = 16
+	for round := range 20 {
+		var files []*os.File
+		for i := range together {
+			file, err := os.Create(m.Path(fmt.Sprintf("t/incoming/%d-%d.csv", round, i)))
+			if err == nil {
+				_, err = fmt.Fprintf(file, "n\n%d\n", round*together+i)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			files = append(files, file)
+		}
+		child := make(chan error)
+		go func() { child <- exec.Command("true").Run() }()
+		time.Sleep(time.Duration(round) * 100 * time.Microsecond)
+		var err error
+		for _, file := range slices.Backward(files) {
+			err = errors.Join(err, file.Close())
+		}
+		rows, readErr := os.ReadFile(m.Path("t/query/out.csv"))
+		if err = errors.Join(err, readErr, <-child); err != nil || bytes.Count(rows, []byte("\n"))-1 != (round+1)*together {
+			t.Fatalf("round %d: %d lines, %v", round, bytes.Count(rows, []byte("\n")), err)
+		}
+	}
 }
 
 func TestCommitsOfOtherProcessesShowAtOnce(t *testing.T) {

@@ -28,9 +28,20 @@ type File struct {
 	Inode uint64
 }
 
+// descriptor is an open file of a process.
+type descriptor struct {
+	number string
+	file   unix.Statx_t
+	flags  uint64
+}
+
+func (d descriptor) writes(file File) bool {
+	return d.file.Ino == file.Inode && d.flags&unix.O_ACCMODE != unix.O_RDONLY
+}
+
 // findDescriptor tells whether the process has a descriptor that matches, among those whose
 // path holds name. It asks nothing of any file system, since that may be the one asking.
-func (id ID) findDescriptor(name string, match func(file *unix.Statx_t, flags uint64) bool) Answer {
+func (id ID) findDescriptor(name string, match func(descriptor) bool) Answer {
 	dir, err := unix.Open(id.path("fd"), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return CannotSee
@@ -52,7 +63,7 @@ func (id ID) findDescriptor(name string, match func(file *unix.Statx_t, flags ui
 			}
 			var file unix.Statx_t
 			err := unix.Statx(dir, fd, unix.AT_STATX_DONT_SYNC, unix.STATX_INO|unix.STATX_TYPE|unix.STATX_SIZE, &file)
-			if info := id.read("fdinfo/" + fd); err == nil && info != nil && match(&file, number(info, "flags", 8)) {
+			if info := id.read("fdinfo/" + fd); err == nil && info != nil && match(descriptor{fd, file, number(info, "flags", 8)}) {
 				return Yes
 			}
 		}
@@ -61,35 +72,32 @@ func (id ID) findDescriptor(name string, match func(file *unix.Statx_t, flags ui
 
 // Writes tells whether the process has the file open for writing.
 func (id ID) Writes(file File) Answer {
-	writes := id.writes(file, 0)
+	writes := id.writes(file)
 	if writes == CannotSee && id != 0 && (!id.Alive() || id.State().Phase >= Ending) {
 		return No
 	}
 	return writes
 }
 
-func (id ID) writes(file File, withoutFlags uint64) Answer {
+func (id ID) writes(file File) Answer {
 	if id == ID(os.Getpid()) {
 		return No // the daemon holds many files, and none of its own mount
 	}
-	return id.findDescriptor(file.Name, func(found *unix.Statx_t, flags uint64) bool {
-		return found.Ino == file.Inode && flags&unix.O_ACCMODE != unix.O_RDONLY && flags&withoutFlags == 0
-	})
+	return id.findDescriptor(file.Name, func(d descriptor) bool { return d.writes(file) })
 }
 
 // ReadsFileOf reports whether the process is seen to have a regular file of a size open for reading.
 func (id ID) ReadsFileOf(size int64) bool {
-	return id.findDescriptor("", func(found *unix.Statx_t, flags uint64) bool {
-		return found.Mode&unix.S_IFMT == unix.S_IFREG && int64(found.Size) == size && flags&unix.O_ACCMODE == unix.O_RDONLY
+	return id.findDescriptor("", func(d descriptor) bool {
+		return d.file.Mode&unix.S_IFMT == unix.S_IFREG && int64(d.file.Size) == size && d.flags&unix.O_ACCMODE == unix.O_RDONLY
 	}) == Yes
 }
 
 // Heir returns a descendant of the process that was handed the file for writing, or 0.
-// A copy marked close-on-exec does not count: any child holds one for a moment after fork.
 func (id ID) Heir(file File) ID {
 	queue := id.children()
 	for i := 0; i < min(len(queue), maxDescendants); i++ {
-		if queue[i].writes(file, unix.O_CLOEXEC) == Yes {
+		if queue[i].findDescriptor(file.Name, func(d descriptor) bool { return d.writes(file) && queue[i].keeps(d) }) == Yes {
 			return queue[i]
 		}
 		queue = append(queue, queue[i].children()...)
@@ -97,10 +105,17 @@ func (id ID) Heir(file File) ID {
 	return 0
 }
 
+// keeps is false for a copy marked close-on-exec, which any child holds for a moment after fork.
+// Exec clears those marks before it closes the files one by one, and has no command line until
+// later. In between, only the standard streams are taken to stay.
+func (id ID) keeps(d descriptor) bool {
+	return d.flags&unix.O_CLOEXEC == 0 && (len(d.number) == 1 && d.number <= "2" || len(id.read("cmdline")) > 0)
+}
+
 // Holder searches every process, which takes tens of milliseconds, for one that writes the file.
 func Holder(file File) ID {
 	for _, name := range list("/proc") {
-		if id, err := strconv.ParseUint(name, 10, 32); err == nil && ID(id).writes(file, 0) == Yes {
+		if id, err := strconv.ParseUint(name, 10, 32); err == nil && ID(id).writes(file) == Yes {
 			return ID(id)
 		}
 	}
