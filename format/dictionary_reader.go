@@ -15,7 +15,7 @@ type storedDictionary struct {
 	length int
 
 	kept *vector.Vector // nil until the cache is charged for it
-	// lent lets the loans that are on one chunk share its entries, without keeping them alive.
+	// lent lets the read buffers that are on one chunk share its entries, without keeping them alive.
 	lent    weak.Pointer[vector.Vector]
 	ordered bool // the order was checked, and the checksum vouches for it from then on
 }

@@ -47,15 +47,15 @@ func open(data []byte, cache *memory.Cache) (*format.File, error) {
 func readColumn(f *format.File, id types.ColumnID, stride int) (values []types.Value, ordinals []int, err error) {
 	var scratch format.Scratch
 	var v vector.Vector
-	var loan format.Loan
-	visit := memory.NewVisit()
+	var buffer format.ReadBuffer
+	reader := memory.NewReader()
 	for b := range f.Blocklets() {
 		chunk, err := f.Chunk(b, id)
 		if err != nil {
 			return nil, nil, err
 		}
 		for p := range f.Pages(b) {
-			page, err := chunk.Borrow(p, nil, visit, &loan, &scratch)
+			page, err := chunk.Borrow(p, nil, reader, &buffer, &scratch)
 			if err != nil {
 				return nil, nil, err
 			}

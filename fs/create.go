@@ -23,7 +23,7 @@ func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 		}
 		n := f.newFileNode(r.path)
 		n.provisional = in.Mode&0o777 == 0o600 && in.Flags&syscall.O_EXCL == 0
-		d, err := f.createDrop(r, n, creator, views.WriteOptions{Hold: f.replacesGhost(r, name), Append: appends(in.Flags)})
+		d, err := f.createDrop(r, n, creator, views.WriteOptions{Wait: f.replacesGhost(r, name), Append: appends(in.Flags)})
 		if err != nil {
 			return err
 		}
@@ -168,7 +168,7 @@ func (f *fileSystem) openDrop(r *request, n *node, flags uint32) (*drop, error) 
 	if err != nil {
 		return nil, err
 	}
-	return f.createDrop(r, n, creator, views.WriteOptions{Hold: hold, Append: appends(flags)})
+	return f.createDrop(r, n, creator, views.WriteOptions{Wait: hold, Append: appends(flags)})
 }
 
 // deferredDrop is a loaded file that is open for writing again. It becomes a new file

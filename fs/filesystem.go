@@ -71,7 +71,7 @@ func newFileSystem(tree views.Tree, options Options) *fileSystem {
 		owner:         fuse.Owner{Uid: uint32(os.Geteuid()), Gid: uint32(os.Getegid())},
 		started:       time.Now(),
 		readers:       newReaderHabits(),
-		repeats:       repeats{first: map[visit]firstSight{}},
+		repeats:       repeats{first: map[readerOfPath]firstSight{}},
 		mtimes:        newMtimes(),
 		unswept:       make(chan struct{}, 1),
 		nodes:         map[uint64]*node{},

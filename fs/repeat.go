@@ -25,10 +25,10 @@ type repeats struct {
 	changes atomic.Uint64
 
 	mu    sync.Mutex
-	first map[visit]firstSight
+	first map[readerOfPath]firstSight
 }
 
-type visit struct {
+type readerOfPath struct {
 	process writers.ID
 	path    string
 }
@@ -47,7 +47,7 @@ func (s firstSight) unread(now time.Time) bool  { return s.file.UnreadSince(now.
 // steady takes a file that has just been found, and returns it or the version
 // that the caller saw a moment ago. changes is the count from before the search.
 func (p *repeats) steady(r *request, found views.Repeater, changes uint64) views.File {
-	key, process := visit{r.writer().ID(), r.path}, r.writer().Process
+	key, process := readerOfPath{r.writer().ID(), r.path}, r.writer().Process
 	reaped, now := process.ReapedWork(), time.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -93,7 +93,7 @@ func (p *repeats) expire(now time.Time) bool {
 }
 
 // remove needs p.mu.
-func (p *repeats) remove(key visit) {
+func (p *repeats) remove(key readerOfPath) {
 	if seen, ok := p.first[key]; ok {
 		delete(p.first, key)
 		discard(seen.file)

@@ -261,7 +261,7 @@ func (d dropDir) List(context.Context) (entries []views.Entry, _ error) {
 }
 
 func (d dropDir) Create(_ context.Context, name string, options views.WriteOptions) (views.Sink, error) {
-	return &testSink{tree: d.tree, name: name, hold: options.Hold}, nil
+	return &testSink{tree: d.tree, name: name, hold: options.Wait}, nil
 }
 
 func (d dropDir) Rename(ctx context.Context, name string, _ views.Dir, newName string) error {

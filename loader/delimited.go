@@ -93,8 +93,8 @@ func (b *delimitedBlock) column(column int, dst *vector.Vector) { b.scanner.Colu
 func (b *delimitedBlock) line(row, column int) int64            { return b.scanner.Line(row, column) }
 func (b *delimitedBlock) skipped() csv.Skipped                  { return b.scanner.Skipped }
 
-func (b *delimitedBlock) view(spare block) block {
-	view := reuse[delimitedBlock](spare)
-	view.scanner.View(&b.scanner)
-	return view
+func (b *delimitedBlock) fork(spare block) block {
+	fork := reuse[delimitedBlock](spare)
+	fork.scanner.Fork(&b.scanner)
+	return fork
 }

@@ -65,7 +65,7 @@ func (b *jsonBlock) extent() csv.Extent                    { return b.Extent }
 func (b *jsonBlock) rewind()                               { b.scanner.Reset(&b.Block) }
 func (b *jsonBlock) column(column int, dst *vector.Vector) { b.scanner.Column(column, dst) }
 func (b *jsonBlock) hasStrings(column int) bool            { return b.scanner.HasStrings(column) }
-func (b *jsonBlock) view(block) block                      { return b }
+func (b *jsonBlock) fork(block) block                      { return b }
 func (b *jsonBlock) line(row, _ int) int64                 { return b.scanner.Line(row) }
 func (b *jsonBlock) skipped() csv.Skipped                  { return b.scanner.Skipped }
 

@@ -17,10 +17,10 @@ const (
 	mostLanes        = 4
 )
 
-// viewer is a block whose page can be read by several goroutines.
-type viewer interface {
-	// view returns a block, in place of spare, that serves only to read columns of the current page.
-	view(spare block) block
+// forker is a block whose page can be read by several goroutines.
+type forker interface {
+	// fork returns a block, in place of spare, that serves only to read columns of the current page.
+	fork(spare block) block
 }
 
 // lanes shares out the columns of a job. A file of one block has no other way to use more than one core.
@@ -33,7 +33,7 @@ type lanes struct {
 
 func newLanes(j *job) lanes {
 	l, columns := lanes{job: j}, len(j.chunks)
-	if _, can := j.block.(viewer); can && j.alone && j.Length >= leastSharedBytes {
+	if _, can := j.block.(forker); can && j.alone && j.Length >= leastSharedBytes {
 		l.helpers = make([]job, max(min(work.Cores(), mostLanes, columns)-1, 0))
 		l.order, l.took = make([]int, columns), make([]time.Duration, columns)
 		for i := range l.order {
@@ -65,7 +65,7 @@ func (l *lanes) eachColumn(do func(j *job, column int)) error {
 	for i := range l.helpers {
 		h := &l.helpers[i]
 		h.blocklet, h.number, h.encoders = j.blocklet, j.number, j.encoders
-		h.block = j.block.(viewer).view(h.block)
+		h.block = j.block.(forker).fork(h.block)
 		others.Go(func() error { return guard(run, h) })
 	}
 	err := cmp.Or(guard(run, j), others.Wait())

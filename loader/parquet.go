@@ -108,7 +108,7 @@ type parquetBlock struct {
 }
 
 func (b *parquetBlock) extent() csv.Extent         { return extentOf(b.slice) }
-func (b *parquetBlock) view(block) block           { return b }
+func (b *parquetBlock) fork(block) block           { return b }
 func (b *parquetBlock) line(row, _ int) int64      { return b.slice.First + int64(b.start+row) + 1 }
 func (b *parquetBlock) skipped() csv.Skipped       { return csv.Skipped{} }
 func (b *parquetBlock) hasStrings(column int) bool { return b.columns[column].Type.IsString() }

@@ -1,6 +1,8 @@
 package loader
 
-import "slices"
+import (
+	"slices"
+)
 
 // cellMarker is a stringMarker that can answer for one cell of the page.
 type cellMarker interface{ isString(row, column int) bool }

@@ -14,6 +14,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/query/querytest"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 // loadArranged stores rows sorted by their first two columns and hashed by the
@@ -44,8 +45,8 @@ func (tt *testTable) loadArranged(schema types.Schema, rows []row, buckets, bloc
 	footer, err := w.Close(schema)
 	must(tt.t, err)
 	must(tt.t, file.Finish(footer, int64(len(rows))))
-	loads := []segment.NewLoad{{Load: segment.Load{File: "arranged", Rows: int64(len(rows))}, Stage: stage}}
-	must(tt.t, tt.table.Apply(tt.t.Context(), segment.Transaction{Operation: "load", Base: tt.snapshot(), Loads: loads}))
+	loads := []segment.NewLoad{{Load: manifest.Load{File: "arranged", Rows: int64(len(rows))}, Stage: stage}}
+	must(tt.t, tt.table.Apply(tt.t.Context(), segment.Write{Operation: "load", Base: tt.snapshot(), Loads: loads}))
 	tt.rows = append(tt.rows, rows...)
 }
 
@@ -95,7 +96,7 @@ func TestKeysAndBucketsKeepThePlainModelsRows(t *testing.T) {
 				explained.WriteString(text)
 			}
 		}
-		files, err := tt.snapshot().Segments()[0].Files()
+		files, err := tt.snapshot().Index().Files(0)
 		must(t, err)
 		must(t, files[0].Verify())
 	}

@@ -224,7 +224,7 @@ func TestRowsPastALimitCannotFail(t *testing.T) {
 func TestTableWideDictionaryKeepsTheText(t *testing.T) {
 	schema := types.Schema{{ID: 1, Name: "k", Type: types.Of(types.String)}}
 	tt := newTable(t, schema, 64<<20)
-	must(t, tt.table.Apply(t.Context(), segment.Transaction{Operation: "alter", Base: tt.snapshot(), Properties: map[string]string{format.DictionaryProperty: "k"}}))
+	must(t, tt.table.Apply(t.Context(), segment.Write{Operation: "alter", Base: tt.snapshot(), Properties: map[string]string{format.DictionaryProperty: "k"}}))
 	for _, texts := range [][]string{{"d", "b", "d"}, {"a", "", "d", "c"}} {
 		var values []types.Value
 		for _, text := range texts {

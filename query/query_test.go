@@ -23,6 +23,7 @@ import (
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 type row = []types.Value
@@ -35,7 +36,7 @@ type testTable struct {
 }
 
 func newTable(t *testing.T, schema types.Schema, budget int64) *testTable {
-	store, err := segment.Open(t.TempDir(), segment.Options{Create: true, Budget: memory.NewBudget(budget)})
+	store, err := segment.Open(t.Context(), t.TempDir(), segment.Options{Create: true, Budget: memory.NewBudget(budget)})
 	must(t, err)
 	t.Cleanup(func() { must(t, store.Close()) })
 	table, err := store.CreateTable(t.Context(), "t", schema, nil)
@@ -68,8 +69,8 @@ func (tt *testTable) load(stored types.Schema, columns [][]types.Value, blocklet
 	must(tt.t, err)
 	rows := int64(len(columns[0]))
 	must(tt.t, file.Finish(footer, rows))
-	loads := []segment.NewLoad{{Load: segment.Load{File: name, Rows: rows}, Stage: stage}}
-	must(tt.t, tt.table.Apply(tt.t.Context(), segment.Transaction{Operation: "load", Base: base, Loads: loads}))
+	loads := []segment.NewLoad{{Load: manifest.Load{File: name, Rows: rows}, Stage: stage}}
+	must(tt.t, tt.table.Apply(tt.t.Context(), segment.Write{Operation: "load", Base: base, Loads: loads}))
 	for r := range rows {
 		values := slices.Repeat(row{types.NullValue}, len(base.Schema()))
 		for i, column := range stored {

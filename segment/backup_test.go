@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"errors"
@@ -16,21 +16,26 @@ import (
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/stress"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/backup"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/reclaim"
+	"example.com/tablefs/segment/verify"
 )
 
 const backupDir = "/safe/backup"
 
-func backUp(fsys disk.FS, from, to string) (BackedUp, error) {
-	s, err := Open(from, Options{ReadOnly: true, FS: fsys})
+func backUp(fsys disk.FS, from, to string) (backup.Result, error) {
+	s, err := segment.Open(ctx, from, dirs.Options{ReadOnly: true, FS: fsys})
 	if err != nil {
-		return BackedUp{}, err
+		return backup.Result{}, err
 	}
 	defer disk.Release(s)
-	return s.Backup(ctx, to)
+	return backup.Update(ctx, s, to)
 }
 
-func openAt(d *simdisk.Disk, dir string, readOnly bool) *Store {
-	return must(Open(dir, Options{ReadOnly: readOnly, FS: d.Start(nil)}))
+func openAt(d *simdisk.Disk, dir string, readOnly bool) *segment.Store {
+	return must(segment.Open(ctx, dir, dirs.Options{ReadOnly: readOnly, FS: d.Start(nil)}))
 }
 
 // inBackup checks the backup and describes it.
@@ -38,14 +43,14 @@ func inBackup(t *testing.T, where string, d *simdisk.Disk) string {
 	t.Helper()
 	process := d.Start(forbidWrites(t))
 	defer process.Kill()
-	s, err := Open(backupDir, Options{ReadOnly: true, FS: process})
+	s, err := segment.Open(ctx, backupDir, dirs.Options{ReadOnly: true, FS: process})
 	if errors.Is(err, fault.NotFound) || err != nil && strings.Contains(err.Error(), "never finished") {
 		return "no store"
 	} else if err != nil {
 		t.Fatalf("%s: %v", where, err)
 	}
 	got, err := describe(s)
-	if err = errors.Join(append(s.Check(ctx), err)...); err != nil {
+	if err = errors.Join(append(verify.Store(ctx, s), err)...); err != nil {
 		t.Fatalf("%s: %v", where, err)
 	}
 	return got
@@ -59,7 +64,7 @@ func filesUnder(d *simdisk.Disk, dir string) map[string][]byte {
 
 // advance runs some steps of the scenario in a process of their own.
 func advance(d *simdisk.Disk, from, to int) {
-	s := must(openSmall(d.Start(nil), Options{Create: true}))
+	s := must(openSmall(d.Start(nil), dirs.Options{Create: true}))
 	for _, op := range scenario[from:to] {
 		check(op.run(s))
 	}
@@ -198,8 +203,8 @@ func TestBackupWhileFilesGo(t *testing.T) {
 				meddled = true
 				advance(d, first, len(scenario))
 				table := openTable(d.Start(nil))
-				check(table.expire(ctx, must(table.read()).version))
-				wantEqual(t, where+"; files held", must(table.Clean(ctx, 0)).HeldFiles, 0)
+				check(reclaim.Expire(ctx, table, must(table.Read()).Version))
+				wantEqual(t, where+"; files held", must(reclaim.CleanTable(ctx, table, 0)).PinnedFiles, 0)
 			}}, storeDir, backupDir)
 			wantError(t, err, nil)
 			if got := inBackup(t, where, d); got != scenario[first-1].after && got != scenario[len(scenario)-1].after {
@@ -281,16 +286,16 @@ func TestBackupRefusals(t *testing.T) {
 	must(backUp(start.Start(nil), storeDir, "/older"))
 	advance(start, 3, 5)
 	must(backUp(start.Start(nil), storeDir, backupDir))
-	check(must(Open("/other", Options{Create: true, FS: start.Start(nil)})).Close())
+	check(must(segment.Open(ctx, "/other", dirs.Options{Create: true, FS: start.Start(nil)})).Close())
 
 	wantRefusal(t, start, storeDir, "/data", "is not empty")
 	wantRefusal(t, start, backupDir, storeDir, "is a store and not a backup")
 	wantRefusal(t, start, "/other", backupDir, "another store")
 	wantRefusal(t, start, "/older", backupDir, "is older than the backup")
 
-	change := func(d *simdisk.Disk, dir string, do func(*Store) error) {
+	change := func(d *simdisk.Disk, dir string, do func(*segment.Store) error) {
 		s := openAt(d, dir, false)
-		s.tuning.checkpointRecords = 6
+		s.Dir.Tuning.CheckpointRecords = 6
 		check(errors.Join(do(s), s.Close()))
 	}
 	d := start.Clone()
@@ -300,15 +305,15 @@ func TestBackupRefusals(t *testing.T) {
 		wantRefusal(t, d, "/older", backupDir, "has diverged")
 	}
 
-	for _, write := range []func(*Store) error{loading("z", []int64{1}, nil), func(s *Store) error { return s.RenameTable(ctx, "t", "u") }} {
+	for _, write := range []func(*segment.Store) error{loading("z", []int64{1}, nil), func(s *segment.Store) error { return s.Catalog.Rename(ctx, "t", "u") }} {
 		d = start.Clone()
 		change(d, backupDir, write)
 		wantRefusal(t, d, storeDir, backupDir, "has been written to")
 		advance(d, 5, len(scenario))
 		wantRefusal(t, d, storeDir, backupDir, "has been written to")
-		change(d, storeDir, func(s *Store) error {
+		change(d, storeDir, func(s *segment.Store) error {
 			table := must(s.Table("t"))
-			return errors.Join(s.DropTable(ctx, "t"), disk.RemoveTree(s.fsys, table.dir))
+			return errors.Join(s.Catalog.Drop(ctx, "t"), disk.RemoveTree(s.Dir.FS, table.Dir.Home))
 		})
 		wantRefusal(t, d, storeDir, backupDir, "has been written to")
 	}

@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"errors"
@@ -11,17 +11,24 @@ import (
 
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/reclaim"
+	"example.com/tablefs/segment/staging"
+	"example.com/tablefs/segment/verify"
 )
 
 // operation is a step of the scenario that the sweeps interrupt.
 type operation struct {
-	run   func(*Store) error
+	run   func(*segment.Store) error
 	after string // the table once run has succeeded
 	cut   string // what else a crash in run may leave, besides the table before and after
 }
 
-func onTable(run func(*Table) error) func(*Store) error {
-	return func(s *Store) error {
+func onTable(run func(*segment.Table) error) func(*segment.Store) error {
+	return func(s *segment.Store) error {
 		t, err := s.Table("t")
 		if err != nil {
 			return err
@@ -31,8 +38,8 @@ func onTable(run func(*Table) error) func(*Store) error {
 }
 
 // loading stages a load, lets adjust change its transaction, and commits it.
-func loading(name string, rows []int64, adjust func(*Table, *Transaction) error) func(*Store) error {
-	return onTable(func(t *Table) error {
+func loading(name string, rows []int64, adjust func(*segment.Table, *segment.Write) error) func(*segment.Store) error {
+	return onTable(func(t *segment.Table) error {
 		tx, err := staged(t, name, rows...)
 		if err == nil && adjust != nil {
 			err = adjust(t, &tx)
@@ -45,32 +52,32 @@ func loading(name string, rows []int64, adjust func(*Table, *Transaction) error)
 	})
 }
 
-func keeping(name, content string, keep func(*Stage) (Kept, error)) func(*Store) error {
-	return onTable(func(t *Table) error {
+func keeping(name, content string, keep func(inbox.Inbox, *staging.Stage) (manifest.Kept, error)) func(*segment.Store) error {
+	return onTable(func(t *segment.Table) error {
 		stage := t.NewStage(name, 7)
 		defer stage.Close()
 		err := spoolText(stage, content)
 		if err == nil {
-			_, err = keep(stage)
+			_, err = keep(inbox.Of(t), stage)
 		}
 		return err
 	})
 }
 
 var scenario = []operation{
-	{after: "v0 [] [] ", run: func(s *Store) error {
+	{after: "v0 [] [] ", run: func(s *segment.Store) error {
 		_, err := s.CreateTable(ctx, "t", nil, nil)
 		if errors.Is(err, fault.Exists) { // the attempt that failed had got far enough
-			return s.catalog.Sync(ctx)
+			return s.Catalog.Journal.Sync(ctx)
 		}
 		return err
 	}},
-	{after: "v1 [n] [1] a", run: loading("a", []int64{1}, func(_ *Table, tx *Transaction) error {
+	{after: "v1 [n] [1] a", run: loading("a", []int64{1}, func(_ *segment.Table, tx *segment.Write) error {
 		tx.Schema = oneColumn
 		return nil
 	})},
 	{after: "v2 [n] [1 2 3] ab", run: loading("b", []int64{2, 3}, nil)},
-	{after: "v2 [n] [1 2 3] ab", cut: "v3 [n] [1 2 3 8 9] abx", run: onTable(func(t *Table) error {
+	{after: "v2 [n] [1 2 3] ab", cut: "v3 [n] [1 2 3 8 9] abx", run: onTable(func(t *segment.Table) error {
 		tx, err := staged(t, "x", 8, 9)
 		defer closeStages(tx)
 		if err != nil {
@@ -82,29 +89,35 @@ var scenario = []operation{
 		}
 		return p.Abort()
 	})},
-	{after: "v2 [n] [1 2 3] ab waiting:w=four", run: keeping("w", "four", func(s *Stage) (Kept, error) { return s.Hold(ctx, AreaWaiting, "w") })},
-	{after: "v3 [n] [1 2 3 4] abc", run: loading("c", []int64{4}, func(t *Table, tx *Transaction) error {
-		kept, err := t.FindKept(AreaWaiting, "w")
+	{after: "v2 [n] [1 2 3] ab waiting:w=four", run: keeping("w", "four", func(in inbox.Inbox, s *staging.Stage) (manifest.Kept, error) {
+		return in.Keep(ctx, s, manifest.AreaWaiting, "w")
+	})},
+	{after: "v3 [n] [1 2 3 4] abc", run: loading("c", []int64{4}, func(t *segment.Table, tx *segment.Write) error {
+		kept, err := inbox.Of(t).Find(manifest.AreaWaiting, "w")
 		tx.Loads[0].From = &kept
 		return err
 	})},
-	{after: "v3 [n] [1 2 3 4] abcr rejected:r=bad", run: keeping("r", "bad", func(s *Stage) (Kept, error) { return s.Reject(ctx, Load{}, "why") })},
-	{after: "v4 [n extra] [5 6 7] abcrde rejected:r=bad", run: loading("d", []int64{5, 6}, func(t *Table, tx *Transaction) error {
+	{after: "v3 [n] [1 2 3 4] abcr rejected:r=bad", run: keeping("r", "bad", func(in inbox.Inbox, s *staging.Stage) (manifest.Kept, error) {
+		return in.Reject(ctx, s, manifest.Load{}, "why")
+	})},
+	{after: "v4 [n extra] [5 6 7] abcrde rejected:r=bad", run: loading("d", []int64{5, 6}, func(t *segment.Table, tx *segment.Write) error {
 		second, err := staged(t, "e", 7)
 		tx.Loads, tx.Schema, tx.Overwrite = append(tx.Loads, second.Loads...), twoColumns, true
 		return err
 	})},
-	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad", run: loading("f", []int64{10}, func(_ *Table, tx *Transaction) error {
+	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad", run: loading("f", []int64{10}, func(_ *segment.Table, tx *segment.Write) error {
 		tx.Remove = []uint64{tx.Base.Segments()[0].ID}
 		return nil
 	})},
-	{after: "v5 [n extra] [7 10] abcrdef waiting:z=gone rejected:r=bad", run: keeping("z", "gone", func(s *Stage) (Kept, error) { return s.Hold(ctx, AreaWaiting, "z") })},
-	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad removed:z=gone", run: onTable(func(t *Table) error {
-		kept, err := t.FindKept(AreaWaiting, "z")
+	{after: "v5 [n extra] [7 10] abcrdef waiting:z=gone rejected:r=bad", run: keeping("z", "gone", func(in inbox.Inbox, s *staging.Stage) (manifest.Kept, error) {
+		return in.Keep(ctx, s, manifest.AreaWaiting, "z")
+	})},
+	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad removed:z=gone", run: onTable(func(t *segment.Table) error {
+		kept, err := inbox.Of(t).Find(manifest.AreaWaiting, "z")
 		if err != nil {
 			return err
 		}
-		return t.RemoveKept(ctx, kept)
+		return inbox.Of(t).Remove(ctx, kept)
 	})},
 	{after: "v5 [n extra] [7 10] abcrdef rejected:r=bad", run: cleaning},
 	{after: "v6 [n extra] [7 10 11 12] abcrdefg rejected:r=bad", run: loading("g", []int64{11, 12}, nil)},
@@ -114,22 +127,22 @@ var scenario = []operation{
 	{after: "v9 [n extra] [7 10 11 12 13 14] abcrdefgh rejected:r=bad indexes:1 sides:2", run: cleaning},
 }
 
-func cleaning(s *Store) error {
-	_, err := s.Clean(ctx, 0)
+func cleaning(s *segment.Store) error {
+	_, err := reclaim.Clean(ctx, s, 0)
 	return err
 }
 
 // run is the scenario in progress.
 type run struct {
 	process *simdisk.Process
-	store   *Store
+	store   *segment.Store
 	done    int
 }
 
 // resume runs operations until one fails.
 func (r *run) resume() (err error) {
 	if r.store == nil {
-		if r.store, err = openSmall(r.process, Options{Create: true}); err != nil {
+		if r.store, err = openSmall(r.process, dirs.Options{Create: true}); err != nil {
 			return err
 		}
 	}
@@ -177,7 +190,7 @@ func forbidWrites(t *testing.T) simdisk.Fault {
 func verifyRecovery(t *testing.T, where string, d *simdisk.Disk, allowed []string) string {
 	t.Helper()
 	readOnly := "no table"
-	if s, err := openSmall(d.Start(forbidWrites(t)), Options{ReadOnly: true}); !errors.Is(err, fault.NotFound) {
+	if s, err := openSmall(d.Start(forbidWrites(t)), dirs.Options{ReadOnly: true}); !errors.Is(err, fault.NotFound) {
 		if err == nil {
 			readOnly, err = describe(s)
 		}
@@ -186,9 +199,9 @@ func verifyRecovery(t *testing.T, where string, d *simdisk.Disk, allowed []strin
 		}
 		check(s.Close())
 	}
-	s := must(openSmall(d.Start(nil), Options{Create: true}))
+	s := must(openSmall(d.Start(nil), dirs.Options{Create: true}))
 	got, err := describe(s)
-	if err = errors.Join(append(s.Check(ctx), err)...); err != nil || !slices.Contains(allowed, got) || got != readOnly {
+	if err = errors.Join(append(verify.Store(ctx, s), err)...); err != nil || !slices.Contains(allowed, got) || got != readOnly {
 		t.Fatalf("%s: got %q, read-only %q, error %v; want one of %q", where, got, readOnly, err, allowed)
 	}
 	if got != "no table" {
@@ -198,21 +211,21 @@ func verifyRecovery(t *testing.T, where string, d *simdisk.Disk, allowed []strin
 	return got
 }
 
-func verifyNoLeaks(t *testing.T, where string, d *simdisk.Disk, table *Table) {
+func verifyNoLeaks(t *testing.T, where string, d *simdisk.Disk, table *segment.Table) {
 	t.Helper()
-	st, used := must(table.read()), map[key]bool{}
-	for _, kept := range items(st.kept) {
-		used[kept.key] = true
+	st, used := must(table.Read()), map[manifest.Key]bool{}
+	for _, kept := range manifest.Items(st.Kept) {
+		used[kept.Key] = true
 	}
-	check(table.walk(st, nil, func(e *entry) bool {
-		for _, k := range e.added {
+	check(table.Log.History(st).Walk(nil, func(e *manifest.Entry) bool {
+		for _, k := range e.Added {
 			used[k] = true
 		}
 		return true
 	}))
 	for path := range d.Files() {
-		k, _, isKeyed := parseKey(filepath.Base(path))
-		if strings.Contains(path, stagingDir) || isKeyed && !used[k] {
+		k, _, isKeyed := manifest.ParseKey(filepath.Base(path))
+		if strings.Contains(path, dirs.StagingDir) || isKeyed && !used[k] {
 			t.Fatalf("%s: recovery left %s", where, path)
 		}
 	}
@@ -296,7 +309,7 @@ func TestFaultAtEveryStepOfRecovery(t *testing.T) {
 	recoverOn := func(d *simdisk.Disk, failing simdisk.Fault) (steps int) {
 		process := d.Start(failing)
 		defer process.Kill()
-		if s, err := openSmall(process, Options{}); err == nil {
+		if s, err := openSmall(process, dirs.Options{}); err == nil {
 			if got, err := describe(s); err == nil {
 				wantEqual(t, "during recovery", got, want)
 			}
@@ -312,7 +325,7 @@ func TestFaultAtEveryStepOfRecovery(t *testing.T) {
 				verifyRecovery(t, where, survivor, []string{want})
 				table := openTable(survivor.Start(nil))
 				var rejected []string
-				for _, k := range must(table.Kept(AreaRejected)) {
+				for _, k := range must(inbox.Of(table).List(manifest.AreaRejected)) {
 					rejected = append(rejected, k.Name+"="+must(readKept(table, k)))
 				}
 				wantEqual(t, where, rejected, []string{"x=[8 9]", "y=[6 7]"})
@@ -326,7 +339,7 @@ func TestFullDiskCannotFailACommitOrARead(t *testing.T) {
 	process := d.Start(nil)
 	_, table := newTable(process)
 	other := openTable(d.Start(nil))
-	var prepared []*Prepared
+	var prepared []*segment.Prepared
 	var want []int64
 	for row := range int64(40) {
 		prepared = append(prepared, must(table.Prepare(ctx, must(staged(table, "a", row)))))

@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"errors"
@@ -11,6 +11,11 @@ import (
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/stress"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/reclaim"
+	"example.com/tablefs/segment/verify"
 )
 
 // TestEveryDamage flips each byte, cuts at each length and deletes each file of a
@@ -23,17 +28,17 @@ func TestEveryDamage(t *testing.T) {
 	r.process.Kill()
 	d, want := d.Clone(), r.allowed()[0]
 	vandal, unused := d.Start(nil), map[string]bool{}
-	files, _, err := openTable(d.Clone().Start(nil)).unusedFiles(ctx)
+	files, _, err := reclaim.UnusedFiles(ctx, openTable(d.Clone().Start(nil)))
 	check(err)
 	for _, f := range files {
-		unused[f.path] = true
+		unused[f.Path] = true
 	}
 	for path, original := range d.Files() {
 		try := func(what string, content []byte, mustBeFound bool) {
 			check(disk.WriteFile(vandal, path, content))
 			verifyDamage(t, d, path, what, want, mustBeFound)
 		}
-		sealed := !strings.HasSuffix(path, ".log") && !strings.Contains(path, keptDir) // these have slack that is never read
+		sealed := !strings.HasSuffix(path, ".log") && !strings.Contains(path, dirs.KeptDir) // these have slack that is never read
 		for i := range original {
 			if isPadding(original, i) && i%stress.Pick(61, 1) != 0 {
 				continue
@@ -59,10 +64,10 @@ func verifyDamage(t *testing.T, d *simdisk.Disk, path, what, want string, mustBe
 	defer process.Kill()
 	var got string
 	var found error
-	s, err := openSmall(process, Options{ReadOnly: true})
+	s, err := openSmall(process, dirs.Options{ReadOnly: true})
 	if found = err; err == nil {
 		got, err = describe(s)
-		found = errors.Join(s.Check(ctx)...)
+		found = errors.Join(verify.Store(ctx, s)...)
 	}
 	if err == nil && got != want {
 		t.Fatalf("%s, %s: got %q, want %q", path, what, got, want)
@@ -83,27 +88,27 @@ func TestDamageStaysInItsTableAndIsNotWrittenOver(t *testing.T) {
 	s, table := newTable(process)
 	check(load(table, "a", 1, 2))
 	must(s.CreateTable(ctx, "sound", oneColumn, nil))
-	log := must(process.Open(table.path(logDir, "00000001.log"), disk.Update))
-	check(log.Truncate(table.log.End().Offset - decisionBytes))
+	log := must(process.Open(table.Dir.Path(dirs.LogDir, "00000001.log"), disk.Update))
+	check(log.Truncate(table.Log.Journal.End().Offset - manifest.DecisionBytes))
 	process.Kill()
 
 	before := d.Files()
 	damaged := openTable(d.Start(nil))
-	wantError(t, damaged.Apply(ctx, Transaction{}), fault.Damaged)
+	wantError(t, damaged.Apply(ctx, segment.Write{}), fault.Damaged)
 	wantEqual(t, "files", d.Files(), before)
 
-	sound := must(damaged.store.Table("sound"))
+	sound := must(damaged.Store.Table("sound"))
 	check(load(sound, "b", 3))
 	wantEqual(t, "rows", rowsOf(sound), []int64{3})
-	wantEqual(t, "problems", len(damaged.store.Check(ctx)), 1)
-	check(damaged.store.DropTable(ctx, "t"))
-	wantEqual(t, "problems after the drop", len(damaged.store.Check(ctx)), 1)
+	wantEqual(t, "problems", len(verify.Store(ctx, damaged.Store)), 1)
+	check(damaged.Store.Catalog.Drop(ctx, "t"))
+	wantEqual(t, "problems after the drop", len(verify.Store(ctx, damaged.Store)), 1)
 }
 
 func TestLostCatalogIsNotReplaced(t *testing.T) {
 	process := simdisk.New().Start(nil)
 	newTable(process)
 	check(process.Rename(storeDir+"/catalog", "/data/elsewhere"))
-	_, err := openSmall(process, Options{Create: true})
+	_, err := openSmall(process, dirs.Options{Create: true})
 	wantError(t, err, fault.Damaged)
 }

@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"context"
@@ -16,6 +16,12 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/staging"
 )
 
 const storeDir = "/data/store"
@@ -45,25 +51,27 @@ func check(err error) {
 
 // openSmall opens a store that checkpoints every few commits, and keeps a load
 // inline only if it has a single data file.
-func openSmall(fsys disk.FS, options Options) (*Store, error) {
+func openSmall(fsys disk.FS, options dirs.Options) (*segment.Store, error) {
 	options.FS = fsys
-	s, err := Open(storeDir, options)
+	s, err := segment.Open(ctx, storeDir, options)
 	if err == nil {
 		data, _ := encodeFile([]int64{1})
-		s.tuning = tuning{
-			inlineBytes: len(data) * 3 / 2, checkpointRecords: 6, checkpointBytes: 1 << 20, headroom: 512,
-			idleLogBytes: 1, readerWait: 10 * time.Millisecond,
+		s.Dir.Tuning = dirs.Tuning{
+			InlineBytes: len(data) * 3 / 2, CheckpointRecords: 6, CheckpointBytes: 1 << 20, Headroom: 512,
+			IdleLogBytes: 1, ReaderWait: 10 * time.Millisecond,
 		}
 	}
 	return s, err
 }
 
-func newTable(fsys disk.FS) (*Store, *Table) {
-	s := must(openSmall(fsys, Options{Create: true}))
+func newTable(fsys disk.FS) (*segment.Store, *segment.Table) {
+	s := must(openSmall(fsys, dirs.Options{Create: true}))
 	return s, must(s.CreateTable(ctx, "t", oneColumn, nil))
 }
 
-func openTable(fsys disk.FS) *Table { return must(must(openSmall(fsys, Options{})).Table("t")) }
+func openTable(fsys disk.FS) *segment.Table {
+	return must(must(openSmall(fsys, dirs.Options{})).Table("t"))
+}
 
 func encodeFile(rows []int64) (data, footer []byte) {
 	var out strings.Builder
@@ -76,7 +84,7 @@ func encodeFile(rows []int64) (data, footer []byte) {
 	return []byte(out.String()), footer
 }
 
-func spoolText(stage *Stage, content string) error {
+func spoolText(stage *staging.Stage, content string) error {
 	spool, err := stage.Spool()
 	if err == nil {
 		_, err = spool.WriteAt([]byte(content), 0)
@@ -85,7 +93,7 @@ func spoolText(stage *Stage, content string) error {
 }
 
 // fill writes one data file for each row.
-func fill(stage *Stage, rows ...int64) error {
+func fill(stage *staging.Stage, rows ...int64) error {
 	for _, row := range rows {
 		file, err := stage.CreateFile()
 		if err != nil {
@@ -103,7 +111,7 @@ func fill(stage *Stage, rows ...int64) error {
 }
 
 // staged returns a transaction that loads rows under a name.
-func staged(t *Table, name string, rows ...int64) (Transaction, error) {
+func staged(t *segment.Table, name string, rows ...int64) (segment.Write, error) {
 	stage := t.NewStage(name, 7)
 	base, err := t.Snapshot()
 	if err == nil {
@@ -112,16 +120,16 @@ func staged(t *Table, name string, rows ...int64) (Transaction, error) {
 	if err == nil {
 		err = fill(stage, rows...)
 	}
-	return Transaction{Base: base, Loads: []NewLoad{{Load: Load{File: name, Rows: int64(len(rows))}, Stage: stage}}}, err
+	return segment.Write{Base: base, Loads: []segment.NewLoad{{Load: manifest.Load{File: name, Rows: int64(len(rows))}, Stage: stage}}}, err
 }
 
-func closeStages(tx Transaction) {
+func closeStages(tx segment.Write) {
 	for _, load := range tx.Loads {
 		load.Stage.Close()
 	}
 }
 
-func load(t *Table, name string, rows ...int64) error {
+func load(t *segment.Table, name string, rows ...int64) error {
 	tx, err := staged(t, name, rows...)
 	defer closeStages(tx)
 	if err != nil {
@@ -130,9 +138,9 @@ func load(t *Table, name string, rows ...int64) error {
 	return t.Apply(ctx, tx)
 }
 
-func readRows(snapshot *Snapshot) (rows []int64, err error) {
+func readRows(snapshot *segment.Snapshot) (rows []int64, err error) {
 	for _, segment := range snapshot.Segments() {
-		files, err := segment.Files()
+		files, err := snapshot.Files(segment)
 		if err != nil {
 			return nil, err
 		}
@@ -154,10 +162,10 @@ func readRows(snapshot *Snapshot) (rows []int64, err error) {
 	return rows, nil
 }
 
-func rowsOf(t *Table) []int64 { return must(readRows(must(t.Snapshot()))) }
+func rowsOf(t *segment.Table) []int64 { return must(readRows(must(t.Snapshot()))) }
 
-func readKept(t *Table, k Kept) (string, error) {
-	file, err := t.OpenKept(k)
+func readKept(t *segment.Table, k manifest.Kept) (string, error) {
+	file, err := inbox.Of(t).Open(k)
 	if err != nil {
 		return "", err
 	}
@@ -167,7 +175,7 @@ func readKept(t *Table, k Kept) (string, error) {
 }
 
 // describe reads all that table "t" holds, other than the spools that recovery rejected.
-func describe(s *Store) (string, error) {
+func describe(s *segment.Store) (string, error) {
 	t, err := s.Table("t")
 	if errors.Is(err, fault.NotFound) {
 		return "no table", nil
@@ -179,21 +187,21 @@ func describe(s *Store) (string, error) {
 		return "", err
 	}
 	rows, rowsErr := readRows(snapshot)
-	loads, loadsErr := t.Loads()
+	loads, loadsErr := history.Loads(t)
 	kept, keptErr := describeKept(t)
 	kept += describeIndexes(snapshot)
 	var names string
 	for _, load := range loads {
-		if load.Note != interruptedCause {
+		if load.Note != segment.InterruptedCause {
 			names += load.File
 		}
 	}
 	return fmt.Sprintf("v%d %v %v %s%s", snapshot.Version(), snapshot.Schema().Names(), rows, names, kept), errors.Join(rowsErr, loadsErr, keptErr)
 }
 
-func describeKept(t *Table) (text string, err error) {
-	for area, label := range []string{AreaWaiting: "waiting", AreaRejected: "rejected", AreaRemoved: "removed"} {
-		all, err := t.Kept(Area(area))
+func describeKept(t *segment.Table) (text string, err error) {
+	for area, label := range []string{manifest.AreaWaiting: "waiting", manifest.AreaRejected: "rejected", manifest.AreaRemoved: "removed"} {
+		all, err := inbox.Of(t).List(manifest.Area(area))
 		if err != nil {
 			return "", err
 		}
@@ -202,7 +210,7 @@ func describeKept(t *Table) (text string, err error) {
 			if err != nil {
 				return "", err
 			}
-			if k.Cause != interruptedCause {
+			if k.Cause != segment.InterruptedCause {
 				text += fmt.Sprintf(" %s:%s=%s", label, k.File, content)
 			}
 		}

@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"fmt"
@@ -8,6 +8,8 @@ import (
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/disk/simdisk"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/internal/commitlog"
 )
 
 func TestLoadsAreFoundInHistoryFilesOfEitherVersion(t *testing.T) {
@@ -16,24 +18,24 @@ func TestLoadsAreFoundInHistoryFilesOfEitherVersion(t *testing.T) {
 		process := simdisk.New().Start(nil)
 		_, table := newTable(process)
 		check(load(table, name, 1))
-		generation := must(table.read()).generation
-		check(table.endGeneration(ctx))
-		if a := must(table.archive(generation)); old {
-			entries := must(table.archivedEntries(generation, a))
-			a.keys = []uint32{uint32(xxh3.HashString(name))}
-			check(disk.WriteFile(table.store.fsys, table.historyPath(generation)+".new", a.encode(entries)))
-			check(table.store.fsys.Rename(table.historyPath(generation)+".new", table.historyPath(generation)))
+		generation := must(table.Read()).Generation
+		check(table.Log.EndGeneration(ctx))
+		if a := must(table.Log.Archives.Archive(generation)); old {
+			entries := must(table.Log.Archives.Entries(a))
+			a.Keys = []uint32{uint32(xxh3.HashString(name))}
+			check(disk.WriteFile(table.Dir.FS, table.Dir.HistoryPath(generation)+".new", commitlog.EncodeArchive(a, entries)))
+			check(table.Dir.FS.Rename(table.Dir.HistoryPath(generation)+".new", table.Dir.HistoryPath(generation)))
 		}
 		reopened := openTable(process)
 		var found []string
-		for named, err := range reopened.LoadsNamed("export.csv.gz") {
-			for twin, err := range reopened.LoadsOfContent(must(named, err).Hash) {
+		for named, err := range history.LoadsNamed(reopened, "export.csv.gz") {
+			for twin, err := range history.LoadsOfContent(reopened, must(named, err).Hash) {
 				found = append(found, must(twin, err).File)
 			}
 		}
 		wantEqual(t, fmt.Sprint("old keys: ", old), found, []string{name})
 		steps := recordSteps(process, func() {
-			for found, err := range reopened.LoadsNamed("new.csv") {
+			for found, err := range history.LoadsNamed(reopened, "new.csv") {
 				t.Errorf("a new name gave %v, %v", found, err)
 			}
 		})

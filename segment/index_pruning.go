@@ -2,19 +2,23 @@ package segment
 
 import (
 	"errors"
+	"io"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
 	"example.com/tablefs/index/secondary"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment/internal/segfile"
+	"example.com/tablefs/segment/manifest"
 )
 
 // secondaryKinds prunes by the side files of some segments.
-func secondaryKinds(segments []*Segment) (kinds []index.Kind) {
+func secondaryKinds(t *Table, segments []*manifest.Segment) (kinds []index.Kind) {
 	for _, kind := range []secondary.Kind{secondary.Bloom, secondary.BTree, secondary.NGram} {
 		pruning := kind.Pruning(func(f index.File, column types.Column) (*secondary.Index, error) {
-			return segments[f.Segment].secondaryIndex(f, column, kind)
+			return openIndex(t, segments[f.Segment], f, column, kind)
 		})
 		kinds = append(kinds, outlastingDrops(pruning))
 	}
@@ -24,7 +28,7 @@ func secondaryKinds(segments []*Segment) (kinds []index.Kind) {
 // outlastingDrops makes an index whose file is cleaned up under a query rule out nothing.
 func outlastingDrops(kind index.Kind) index.Kind {
 	unlessDetached := func(err error) error {
-		if errors.Is(err, errDetached) {
+		if errors.Is(err, ErrDetached) {
 			return nil
 		}
 		return err
@@ -45,28 +49,60 @@ func outlastingDrops(kind index.Kind) index.Kind {
 	return lasting
 }
 
-// secondaryIndex returns nil if a data file has no such index.
-func (s *Segment) secondaryIndex(f index.File, column types.Column, kind secondary.Kind) (*secondary.Index, error) {
-	if len(s.sides) == 0 {
-		return nil, nil
-	}
-	stored := findSide(s.sides, sideName(kind.String(), column))
-	if stored == nil && kind == secondary.Bloom {
-		stored = findSide(s.sides, automaticName(column))
-	}
+// openIndex returns nil if a data file has no such index.
+func openIndex(t *Table, s *manifest.Segment, f index.File, column types.Column, kind secondary.Kind) (*secondary.Index, error) {
+	stored := s.IndexSide(kind, column)
 	if stored == nil {
 		return nil, nil
 	}
-	side, err := s.Side(stored.name)
-	if err != nil {
-		return nil, err
-	}
-	part := side.Part(f.Position)
-	if part == nil {
+	opened, err := format.Derived(f.File, stored, func() (*secondary.Index, int64, error) {
+		const overhead = 1 << 10 // its blocks are charged as they are read
+		side, err := segfile.OpenSide(t.Dir, s, stored)
+		if err != nil {
+			return nil, 0, ExcuseLoss(t, s, stored, err)
+		}
+		part := side.Part(f.Position)
+		if part == nil {
+			return nil, 0, errNoPart
+		}
+		return secondary.Open(side.Path, sideReader{part, t, s, stored}, part.Size(), f.File, t.Dir.Budget.Cache()), overhead, nil
+	})
+	if err == errNoPart {
 		return nil, nil
 	}
-	return format.Derived(f.File, stored, func() (*secondary.Index, int64, error) {
-		const overhead = 1 << 10 // its blocks are charged as they are read
-		return secondary.Open(side.path, part, part.Size(), f.File, s.table.store.budget.Cache()), overhead, nil
-	})
+	return opened, err
+}
+
+var errNoPart = errors.New("the side file has nothing for the data file")
+
+// ErrDetached means that a side file was dropped and cleaned up after the reader took its snapshot.
+var ErrDetached = fault.Busy.Errorf("an index was dropped while the query ran; try again")
+
+// ExcuseLoss turns the damage of a side file into ErrDetached if a clean-up was right to delete it.
+func ExcuseLoss(t *Table, s *manifest.Segment, f *manifest.SideFile, err error) error {
+	if !errors.Is(err, fault.Damaged) {
+		return err
+	}
+	st, failure := t.Log.Refresh()
+	if failure != nil {
+		return err
+	}
+	if live := st.Segment(s.ID); live != nil {
+		if now := manifest.FindSide(live.Sides, f.Name); now != nil && now.Key == f.Key {
+			return err
+		}
+	}
+	return ErrDetached
+}
+
+type sideReader struct {
+	part    io.ReaderAt
+	table   *Table
+	segment *manifest.Segment
+	file    *manifest.SideFile
+}
+
+func (r sideReader) ReadAt(buf []byte, offset int64) (int, error) {
+	n, err := r.part.ReadAt(buf, offset)
+	return n, ExcuseLoss(r.table, r.segment, r.file, err)
 }

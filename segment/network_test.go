@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"fmt"
@@ -12,6 +12,9 @@ import (
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/backup"
+	"example.com/tablefs/segment/internal/dirs"
 )
 
 // client is a machine that has mounted /safe from a server.
@@ -37,7 +40,7 @@ func (c client) Open(path string, mode disk.Mode) (disk.File, error) {
 	if err != nil || !disk.Contains("/safe", path) {
 		return file, err
 	}
-	if strings.Contains(path, backupPrefix) {
+	if strings.Contains(path, dirs.BackupPrefix) {
 		return sharedMark{file}, nil
 	} else if c.network == disk.Local { // the server itself
 		return file, nil
@@ -53,7 +56,7 @@ func (c client) Open(path string, mode disk.Mode) (disk.File, error) {
 }
 
 func tableOf(head string) string {
-	return strings.TrimSuffix(filepath.Base(filepath.Dir(filepath.Dir(head))), draftSuffix)
+	return strings.TrimSuffix(filepath.Base(filepath.Dir(filepath.Dir(head))), backup.DraftSuffix)
 }
 
 func (c client) Remove(path string) error {
@@ -67,7 +70,8 @@ func (c client) Remove(path string) error {
 type clientDir struct{ disk.File }
 
 func (clientDir) TryLock() (bool, error) { return true, nil }
-func (clientDir) Claim(int64) error      { return nil }
+
+func (clientDir) Claim(int64) error { return nil }
 
 // sharedMark has a lock that collides with claims.
 type sharedMark struct{ disk.File }
@@ -109,17 +113,17 @@ func wantCause(t *testing.T, err error, kind fault.Kind, cause string) {
 func TestNetworkFileSystemsAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 	d := simdisk.New()
 	advance(d, 0, 3)
-	_, err := Open("/safe/new", Options{Create: true, FS: newClient(d, disk.NFS)})
+	_, err := segment.Open(ctx, "/safe/new", dirs.Options{Create: true, FS: newClient(d, disk.NFS)})
 	wantCause(t, err, fault.Invalid, "keep the store on a local disk")
 	_, err = backUp(newClient(d, "SMB"), storeDir, backupDir)
 	wantCause(t, err, fault.Invalid, "(SMB)")
 	wantEqual(t, "directories", must(d.Start(nil).List("/")), []string{"data"})
 
-	must(Open("/safe/live", Options{Create: true, FS: d.Start(nil)}))
-	_, err = Open("/safe/live", Options{ReadOnly: true, FS: newClient(d, disk.NFS)})
+	must(segment.Open(ctx, "/safe/live", dirs.Options{Create: true, FS: d.Start(nil)}))
+	_, err = segment.Open(ctx, "/safe/live", dirs.Options{ReadOnly: true, FS: newClient(d, disk.NFS)})
 	wantCause(t, err, fault.Invalid, "keep the store on a local disk")
 	must(backUp(d.Start(nil), storeDir, backupDir))
-	_, err = Open(backupDir, Options{FS: newClient(d, disk.NFS)})
+	_, err = segment.Open(ctx, backupDir, dirs.Options{FS: newClient(d, disk.NFS)})
 	wantCause(t, err, fault.Invalid, "--read-only")
 	must(backUp(newClient(d, "SMB"), backupDir, "/restored"))
 }
@@ -129,7 +133,7 @@ func TestBackupOnNFSBesideAReader(t *testing.T) {
 	nfs := newClient(d, disk.NFS)
 	advance(d, 0, 3)
 	must(backUp(nfs, storeDir, backupDir))
-	reader := must(Open(backupDir, Options{ReadOnly: true, FS: nfs}))
+	reader := must(segment.Open(ctx, backupDir, dirs.Options{ReadOnly: true, FS: nfs}))
 	old := must(must(reader.Table("t")).Snapshot())
 	advance(d, 3, len(scenario))
 	must(backUp(nfs, storeDir, backupDir))
@@ -139,9 +143,9 @@ func TestBackupOnNFSBesideAReader(t *testing.T) {
 	old.Close()
 	s := openAt(d, storeDir, false)
 	table := must(s.Table("t"))
-	check(s.drop(ctx, table))
-	check(disk.RemoveTree(s.fsys, table.dir))
-	wantEqual(t, "an open table stays", must(backUp(nfs, storeDir, backupDir)).HeldFiles > 0, true)
+	check(s.Catalog.Remove(ctx, table.Listing))
+	check(disk.RemoveTree(s.Dir.FS, table.Dir.Home))
+	wantEqual(t, "an open table stays", must(backUp(nfs, storeDir, backupDir)).PinnedFiles > 0, true)
 	check(reader.Close())
 	must(backUp(nfs, storeDir, backupDir))
 	wantEqual(t, "tables", must(nfs.List(backupDir+"/tables")), []string{})
@@ -160,11 +164,11 @@ func TestBackupOnNFSKeepsOutOtherMachines(t *testing.T) {
 	var second, writer error
 	first.FS = interposed{first.FS, func() {
 		_, second = backUp(newClient(d, disk.NFS), storeDir, backupDir)
-		_, writer = Open(backupDir, Options{FS: newClient(d, disk.Local)})
+		_, writer = segment.Open(ctx, backupDir, dirs.Options{FS: newClient(d, disk.Local)})
 	}}
 	must(backUp(first, storeDir, backupDir))
 	wantCause(t, second, fault.Busy, "another machine")
-	wantCause(t, writer, fault.Busy, fmt.Sprintf(refusedForBackup, backupDir))
+	wantCause(t, writer, fault.Busy, fmt.Sprintf(dirs.RefusedForBackup, backupDir))
 }
 
 // interposed lets others act once a backup is under way.

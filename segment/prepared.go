@@ -6,28 +6,33 @@ import (
 	"log/slog"
 
 	"example.com/tablefs/internal/wait"
+	"example.com/tablefs/segment/internal/commitlog"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/staging"
 )
 
 // Prepared is a durable transaction that is not yet visible. It must end in
 // Commit or Abort; if the process ends first, it commits.
 type Prepared struct {
-	table     *Table
-	id        key
-	change    *change
-	requested *edit // before it was fitted to the table
-	stages    []*Stage
-	drafts    []*draft // of each stage; nil where it adds no segment
-	badRows   []keptBadRows
-	used      []key // kept files to delete after the commit
-	logged    bool  // the log may have the prepare record
-	done      bool
+	table         *Table
+	id            manifest.Key
+	change        *manifest.Change
+	request       manifest.Request
+	blob          []byte // the inline segments
+	evenIfDropped bool   // a dropped table keeps the files that it refuses, and can be cleaned
+	stages        []*staging.Stage
+	drafts        []*staging.Draft            // of each stage
+	badRows       map[int]staging.KeptBadRows // by the position of their load
+	used          []manifest.Key              // kept files to delete after the commit
+	logged        bool                        // the log may have the prepare record
+	done          bool
 
 	resource     wait.Resource
-	acknowledged wait.Stamp
+	acknowledged wait.Heartbeat
 }
 
 // Loads returns the transaction's loads with their IDs.
-func (p *Prepared) Loads() []Load { return p.change.loads }
+func (p *Prepared) Loads() []manifest.Load { return p.change.Loads }
 
 // Commit makes the transaction visible. It needs no sync and no disk space. If
 // the log cannot be written or locked even so, the transaction shows as
@@ -39,23 +44,23 @@ func (p *Prepared) Commit() {
 	t := p.table
 	p.done = true
 	defer p.end()
-	if err := t.write(briefly, func(*state) error {
-		return t.append(briefly, &record{kind: kindCommit, id: p.id, time: t.store.Now()}, nil, 0)
+	if err := t.Log.Write(commitlog.Briefly, func(*manifest.State) error {
+		return t.Log.Append(commitlog.Briefly, &manifest.Record{Kind: manifest.KindCommit, ID: p.id, Time: t.Dir.Now()}, nil, 0)
 	}); err != nil {
-		p.decide(kindCommit)
-		if asideErr := t.commitAside(p.id); asideErr != nil || !wait.GaveUp(err) {
+		t.Log.Decide(p.id, manifest.KindCommit)
+		if asideErr := t.Log.CommitAside(p.id); asideErr != nil || !wait.GaveUp(err) {
 			slog.Warn("a commit is durable but not yet in the log", "table", t.Name(), "error", errors.Join(err, asideErr))
 		}
-	} else if p.change.swaps() { // so that opening the table no longer reads the segments that went
+	} else if p.change.Swaps() { // so that opening the table no longer reads the segments that went
 		// The next commit tries again, and reports a failure.
-		_ = t.write(briefly, func(st *state) error { return t.checkpointIfDue(briefly, st) })
+		_ = t.Log.Write(commitlog.Briefly, func(st *manifest.State) error { return t.Log.CheckpointIfDue(commitlog.Briefly, st) })
 	}
-	t.announce()
-	t.store.commits.note(t)
-	t.report(p.change)
-	p.returnDrafts(draftCommitted)
+	t.Log.Announce()
+	t.Store.commits.note(t)
+	reportLoads(t, p.change)
+	p.returnDrafts(staging.DraftCommitted)
 	for _, k := range p.used {
-		_ = t.remove(t.keptPath(k)) // recovery deletes what this leaves
+		_ = t.Dir.Remove(t.Dir.KeptPath(k)) // recovery deletes what this leaves
 	}
 }
 
@@ -68,21 +73,22 @@ func (p *Prepared) Abort() error {
 	}
 	defer p.end()
 	if p.logged {
-		p.decide(kindAbort)
-		err := p.table.flush(briefly)
+		p.done = true
+		p.table.Log.Decide(p.id, manifest.KindAbort)
+		err := p.table.Log.Flush(commitlog.Briefly)
 		if wait.GaveUp(err) {
-			err = p.table.abortAside(p.id)
+			err = p.table.Log.AbortAside(p.id)
 		}
-		p.table.announce()
+		p.table.Log.Announce()
 		if err != nil {
-			p.returnDrafts(draftInDoubt)
+			p.returnDrafts(staging.DraftInDoubt)
 			return fmt.Errorf("cannot cancel a transaction of table %q: %w", p.table.Name(), err)
 		}
 	}
 	p.done, p.logged = true, false
-	p.returnDrafts(draftOpen)
+	p.returnDrafts(staging.DraftOpen)
 	for _, bad := range p.badRows {
-		bad.giveBack()
+		bad.Spool.Unkeep()
 	}
 	return nil
 }
@@ -90,35 +96,11 @@ func (p *Prepared) Abort() error {
 // end tells other processes that there is nothing more to wait for.
 func (p *Prepared) end() {
 	p.acknowledged.Erase()
-	p.table.store.waiter.Released(p.resource)
+	p.table.Dir.Waiter.Released(p.resource)
 }
 
-// transaction is a prepared transaction, as something that its owner holds.
-func (s *Store) transaction(id key) wait.Resource {
-	return wait.Resource{Name: "an open load or statement that conflicts with this one", Path: s.path(catalogDir), Claim: id.owner, Slot: id.pulseSlot()}
-}
-
-func (p *Prepared) decide(kind recordKind) {
-	p.done = true
-	p.table.mu.Lock()
-	defer p.table.mu.Unlock()
-	p.table.owed[p.id] = kind
-}
-
-func (p *Prepared) returnDrafts(outcome draftState) {
+func (p *Prepared) returnDrafts(outcome staging.DraftState) {
 	for i, d := range p.drafts {
-		if d != nil {
-			p.stages[i].giveBack(d, outcome)
-		}
-	}
-}
-
-// announce wakes the transactions of this process that wait for a decision.
-func (t *Table) announce() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.changed != nil {
-		close(t.changed)
-		t.changed = nil
+		p.stages[i].GiveBack(d, outcome)
 	}
 }

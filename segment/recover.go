@@ -7,22 +7,22 @@ import (
 	"slices"
 	"time"
 
-	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/event"
-	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/wait"
-	"example.com/tablefs/segment/journal"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/spool"
 )
 
-const interruptedCause = "tablefs stopped while this file was arriving or loading, so it may be incomplete. " +
+const InterruptedCause = "tablefs stopped while this file was arriving or loading, so it may be incomplete. " +
 	"None of its rows were loaded; send it again."
 
-// readerRecoveryWait bounds what the first use of a table waits in order to recover it.
-const readerRecoveryWait = 100 * time.Millisecond
+// ReaderRecoveryWait bounds what the first use of a table waits in order to recover it.
+const ReaderRecoveryWait = 100 * time.Millisecond
 
 // leftover is a file in staging or kept whose owner has gone.
 type leftover struct {
-	key    key
+	key    manifest.Key
 	suffix string
 	kept   bool
 }
@@ -31,13 +31,13 @@ type leftover struct {
 // so a failure, such as a full disk, is only logged. It returns an error only if
 // another process was in the way. Each step can be repeated.
 func (t *Table) recover(ctx context.Context) error {
-	err := t.store.waiter.WithLock(ctx, wait.LockOn(t.path(stagingDir), "the turn to recover the table"), func() error {
+	err := t.Dir.Waiter.WithLock(ctx, wait.LockOn(t.Dir.Path(dirs.StagingDir), "the lock for recovery"), func() error {
 		// Owners are seen dead before the log is read, so the log has all they wrote.
-		leftovers, err := t.leftovers()
-		if err = errors.Join(err, t.flush(ctx)); err != nil || len(leftovers) == 0 {
+		leftovers, err := findLeftovers(t)
+		if err = errors.Join(err, t.Log.Flush(ctx)); err != nil || len(leftovers) == 0 {
 			return err
 		}
-		known, err := t.knownKeys(leftovers)
+		known, err := knownKeys(t, leftovers)
 		if err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func (t *Table) recover(ctx context.Context) error {
 			if !l.kept {
 				cleared++
 			}
-			if err = errors.Join(err, t.clear(ctx, l, known[l.key])); wait.GaveUp(err) {
+			if err = errors.Join(err, clearLeftover(ctx, t, l, known[l.key])); wait.GaveUp(err) {
 				return err
 			}
 			if l.kept { // a crash may have left it under its old name as well
@@ -66,21 +66,21 @@ func (t *Table) recover(ctx context.Context) error {
 	return nil
 }
 
-func (t *Table) leftovers() ([]leftover, error) {
+func findLeftovers(t *Table) ([]leftover, error) {
 	var leftovers []leftover
 	alive := map[int64]bool{}
-	for _, dir := range []string{keptDir, stagingDir} {
-		names, err := t.store.fsys.List(t.path(dir))
+	for _, dir := range []string{dirs.KeptDir, dirs.StagingDir} {
+		names, err := t.Dir.List(dir)
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range names {
-			k, suffix, ok := parseKey(name)
-			if _, asked := alive[k.owner]; ok && !asked {
-				alive[k.owner] = t.store.alive(k)
+			k, suffix, ok := manifest.ParseKey(name)
+			if _, asked := alive[k.Owner]; ok && !asked {
+				alive[k.Owner] = t.Dir.Alive(k)
 			}
-			if ok && !alive[k.owner] {
-				leftovers = append(leftovers, leftover{k, suffix, dir == keptDir})
+			if ok && !alive[k.Owner] {
+				leftovers = append(leftovers, leftover{k, suffix, dir == dirs.KeptDir})
 			}
 		}
 	}
@@ -98,14 +98,14 @@ const (
 
 // knownKeys looks the leftovers up. It reads history only for those that are not
 // kept files, and only as far back as it must.
-func (t *Table) knownKeys(leftovers []leftover) (map[key]fate, error) {
-	st, err := t.refresh()
+func knownKeys(t *Table, leftovers []leftover) (map[manifest.Key]fate, error) {
+	st, err := t.Log.Refresh()
 	if err != nil {
 		return nil, err
 	}
-	fates, missing := map[key]fate{}, map[key]bool{}
-	for _, kept := range items(st.kept) {
-		fates[kept.key] = fateKept
+	fates, missing := map[manifest.Key]fate{}, map[manifest.Key]bool{}
+	for _, kept := range manifest.Items(st.Kept) {
+		fates[kept.Key] = fateKept
 	}
 	for _, l := range leftovers {
 		if fates[l.key] == fateUnknown {
@@ -115,8 +115,8 @@ func (t *Table) knownKeys(leftovers []leftover) (map[key]fate, error) {
 	if len(missing) == 0 {
 		return fates, nil
 	}
-	err = t.walk(st, nil, func(e *entry) bool {
-		for _, k := range slices.Concat(e.added, e.spools) {
+	err = t.Log.History(st).Walk(nil, func(e *manifest.Entry) bool {
+		for _, k := range slices.Concat(e.Added, e.Spools) {
 			if missing[k] {
 				fates[k] = fateCommitted
 				delete(missing, k)
@@ -127,71 +127,35 @@ func (t *Table) knownKeys(leftovers []leftover) (map[key]fate, error) {
 	return fates, err
 }
 
-func (t *Table) clear(ctx context.Context, l leftover, f fate) error {
-	path := t.stagingPath(l.key, l.suffix)
+func clearLeftover(ctx context.Context, t *Table, l leftover, f fate) error {
+	path := t.Dir.StagingPath(l.key, l.suffix)
 	if l.kept {
-		path = t.path(keptDir, l.key.String()+l.suffix)
+		path = t.Dir.Path(dirs.KeptDir, l.key.String()+l.suffix)
 	}
-	isSpool := l.kept && l.suffix == "" || !l.kept && l.suffix == spoolSuffix
+	isSpool := l.kept && l.suffix == "" || !l.kept && l.suffix == dirs.SpoolSuffix
 	switch {
 	case l.kept && (f == fateKept || !isSpool):
 		return nil
 	case isSpool && f == fateUnknown:
-		return t.rejectOrphan(ctx, l, path)
-	case l.suffix == markSuffix && f == fateUnknown:
-		if err := t.removeSegmentFiles(l.key); err != nil {
+		return spool.Rescue(t.Dir, l.key, l.kept, func(k *manifest.Kept) (bool, error) {
+			p, err := prepare(ctx, t, Rejection(nil, k, manifest.Load{}, InterruptedCause))
+			if err == nil {
+				p.Commit()
+			}
+			return false, err
+		})
+	case l.suffix == dirs.MarkerSuffix && f == fateUnknown:
+		if err := t.Dir.RemoveSegmentFiles(l.key); err != nil {
 			return err
 		}
 	}
-	return t.remove(path)
+	return t.Dir.Remove(path)
 }
 
-func (t *Table) removeSegmentFiles(segment key) error {
-	names, err := t.store.fsys.List(t.path(segmentsDir))
-	if err != nil {
+// RecoverAgain clears up after the processes that have died since this one first used the table.
+func (t *Table) RecoverAgain(ctx context.Context) error {
+	if err := t.ready(ctx); err != nil {
 		return err
 	}
-	for _, name := range names {
-		if k, _, ok := parseKey(name); ok && k == segment {
-			if err := t.remove(t.path(segmentsDir, name)); err != nil {
-				return err
-			}
-		}
-	}
-	return t.store.fsys.SyncDir(t.path(segmentsDir))
-}
-
-// rejectOrphan moves the spool of a dead process to the rejected files.
-func (t *Table) rejectOrphan(ctx context.Context, l leftover, path string) error {
-	file, err := t.store.fsys.Open(path, disk.Update)
-	if err != nil {
-		return err
-	}
-	defer disk.Release(file)
-	if size, err := contentSize(file); err != nil {
-		return err
-	} else if size == 0 {
-		return t.remove(path)
-	}
-	spool := &Spool{table: t, key: l.key, file: file, moved: l.kept}
-	frame, err := journal.ReadFrame(file, path, spoolMagic, 0)
-	if err == nil {
-		err = decode(path, frame.Meta, spool.header.code)
-	}
-	if errors.Is(err, fault.Damaged) { // the header was never synced
-		spool.header = spoolHeader{file: "interrupted-" + l.key.String()}
-	} else if err != nil {
-		return err
-	}
-	if spool.header.badRows {
-		return t.remove(path)
-	}
-	_, err = spool.keep(func(k *Kept) (bool, error) {
-		p, err := t.prepare(ctx, rejection(nil, k, Load{}, interruptedCause))
-		if err == nil {
-			p.Commit()
-		}
-		return false, err
-	})
-	return err
+	return t.recover(ctx)
 }

@@ -6,14 +6,17 @@ import (
 	"fmt"
 
 	"example.com/tablefs/internal/wait"
+	"example.com/tablefs/segment/internal/commitlog"
+	"example.com/tablefs/segment/internal/dirs"
 	"example.com/tablefs/segment/journal"
+	"example.com/tablefs/segment/manifest"
 )
 
 const (
 	// fairAttempts is how often a change may lose to others before they must wait for it.
 	fairAttempts = 2
-	// priorityPoint is held by the change that others wait for. It is below every state's point.
-	priorityPoint = everyPoint + 1
+	// priorityPoint is pinned by the change that others wait for. It is below every state's point.
+	priorityPoint = commitlog.EveryPoint + 1
 )
 
 // Retry starts a change again whenever another transaction has changed what it relied on.
@@ -27,13 +30,13 @@ type Retry struct {
 
 // Do calls try until it ends in something other than a conflict.
 func (r Retry) Do(ctx context.Context, try func(context.Context) error) error {
-	var p priority
-	defer p.release()
+	var p Priority
+	defer p.Release()
 	for attempts := 1; ctx.Err() == nil; attempts++ {
 		attempt := ctx
 		if attempts > fairAttempts && r.Priority != nil {
 			if t, err := r.Priority(); err == nil { // try has a better message for a missing table
-				if attempt, err = p.take(ctx, t); err != nil {
+				if attempt, err = p.Take(ctx, t); err != nil {
 					return err
 				}
 			}
@@ -53,30 +56,30 @@ func (t *Table) RetryWithPriority(ctx context.Context, try func(context.Context)
 
 // IsConflict reports whether another transaction came first.
 func IsConflict(err error) bool {
-	return errors.Is(err, ErrConflict) || errors.Is(err, ErrSchemaChanged)
+	return errors.Is(err, manifest.ErrConflict) || errors.Is(err, manifest.ErrSchemaChanged)
 }
 
-// priority makes the other changes to a table wait.
-type priority struct {
-	hold  *hold
+// Priority makes the other changes to a table wait.
+type Priority struct {
+	pin   *commitlog.Pin
 	table *Table
 }
 
 // priorityOn marks the context of the change that has priority on a table.
 type priorityOn struct{ table *Table }
 
-// take returns the context of the change that has priority.
-func (p *priority) take(ctx context.Context, t *Table) (context.Context, error) {
-	if t.hasPriority(ctx) {
+// Take returns the context of the change that has priority.
+func (p *Priority) Take(ctx context.Context, t *Table) (context.Context, error) {
+	if hasPriority(ctx, t) {
 		return ctx, nil
 	}
 	if p.table != t { // its name may have gone to another table
-		p.release()
+		p.Release()
 	}
-	if p.hold == nil {
-		if err := t.whenNoPriority(ctx, func() (bool, error) {
-			err := t.write(ctx, func(*state) error { return p.tryPriority(t) })
-			return p.hold != nil, err
+	if p.pin == nil {
+		if err := whenNoPriority(ctx, t, func() (bool, error) {
+			err := t.Log.Write(ctx, func(*manifest.State) error { return p.tryPriority(t) })
+			return p.pin != nil, err
 		}); err != nil {
 			return nil, fmt.Errorf("cannot commit to table %q: %w", t.Name(), err)
 		}
@@ -85,61 +88,58 @@ func (p *priority) take(ctx context.Context, t *Table) (context.Context, error) 
 }
 
 // tryPriority runs as the table's only writer, so that of two who try at once, one succeeds.
-func (p *priority) tryPriority(t *Table) error {
-	taken, err := t.priorityTaken()
+func (p *Priority) tryPriority(t *Table) error {
+	taken, err := priorityTaken(t)
 	if taken || err != nil {
 		return err
 	}
-	if p.hold, err = newHold(t.log, priorityPoint); err == nil {
+	if p.pin, err = commitlog.NewPin(t.Log.Journal, priorityPoint); err == nil {
 		p.table = t
-		t.store.waiter.Holding(t.priority(), t.log.Head())
+		t.Dir.Waiter.Holding(priorityOf(t), t.Log.Journal.Head())
 	}
 	return err
 }
 
-// release lets the other changes go on.
-func (p *priority) release() {
-	if p.hold != nil {
-		p.table.store.waiter.Released(p.table.priority())
+// Release lets the other changes go on.
+func (p *Priority) Release() {
+	if p.pin != nil {
+		p.table.Dir.Waiter.Released(priorityOf(p.table))
 	}
-	p.hold.release()
-	p.hold = nil
+	p.pin.Release()
+	p.pin = nil
 }
 
-func (t *Table) hasPriority(ctx context.Context) bool { return ctx.Value(priorityOn{t}) != nil }
+func hasPriority(ctx context.Context, t *Table) bool { return ctx.Value(priorityOn{t}) != nil }
 
-func (t *Table) priorityTaken() (bool, error) { return t.log.HeldIn(priorityPoint, priorityPoint+1) }
+func priorityTaken(t *Table) (bool, error) {
+	return t.Log.Journal.PinnedIn(priorityPoint, priorityPoint+1)
+}
 
-func (t *Table) priority() wait.Resource {
-	return wait.Resource{Name: "the turn to change rows", Path: t.path(logDir, journal.HeadName), Claim: priorityPoint, Slot: priorityPoint}
+func priorityOf(t *Table) wait.Resource {
+	return wait.Resource{Name: "priority to change rows", Path: t.Dir.Path(dirs.LogDir, journal.HeadName), Claim: priorityPoint, Slot: priorityPoint}
 }
 
 // awaitPriority waits while another change has priority.
-func (t *Table) awaitPriority(ctx context.Context) error {
-	if t.hasPriority(ctx) {
+func awaitPriority(ctx context.Context, t *Table) error {
+	if hasPriority(ctx, t) {
 		return nil
 	}
-	return t.whenNoPriority(ctx, func() (bool, error) { return true, nil })
+	return whenNoPriority(ctx, t, func() (bool, error) { return true, nil })
 }
 
 // whenNoPriority calls try whenever no change has priority, until it is done.
-func (t *Table) whenNoPriority(ctx context.Context, try func() (done bool, err error)) error {
+func whenNoPriority(ctx context.Context, t *Table, try func() (done bool, err error)) error {
 	if err := t.ready(ctx); err != nil {
 		return err
 	}
-	return t.store.waiter.Await(ctx, func() (*wait.Obstacle, error) {
-		if taken, err := t.priorityTaken(); err != nil {
+	return t.Dir.Waiter.Await(ctx, func() (*wait.Obstacle, error) {
+		if taken, err := priorityTaken(t); err != nil {
 			return nil, err
 		} else if !taken {
 			if done, err := try(); done || err != nil {
 				return nil, err
 			}
 		}
-		return &wait.Obstacle{Resource: t.priority()}, nil
+		return &wait.Obstacle{Resource: priorityOf(t)}, nil
 	})
-}
-
-// makesVersion reports whether the transaction could void one that has priority.
-func (tx *Transaction) makesVersion() bool {
-	return tx.Base != nil && tx.Swap == nil || len(tx.Remove)+len(tx.Revive)+len(tx.Delete)+len(tx.Undelete) > 0 || tx.Overwrite
 }

@@ -6,28 +6,30 @@ import (
 	"time"
 
 	"example.com/tablefs/internal/wait"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/manifest"
 )
 
-// settleWait is how long an acknowledgement counts unless it is renewed, and the longest that a reader waits for one.
-const settleWait = 4 * time.Second
+// SettleWait is how long an acknowledgement counts unless it is renewed, and the longest that a reader waits for one.
+const SettleWait = 4 * time.Second
 
 // Acknowledge says that the transaction's writer is about to be told of success, ahead
 // of Commit. For the next few seconds, readers in other processes wait for the outcome.
 // Call it again whenever the writer is told again.
 func (p *Prepared) Acknowledge() {
 	if !p.done {
-		p.acknowledged.Renew(p.table.store.owners, p.id.acknowledgedSlot())
+		p.acknowledged.Renew(p.table.Dir.Owners, dirs.AcknowledgedSlot(p.id))
 	}
 }
 
 // Settle waits for the transactions that other processes have just acknowledged,
 // since their writers expect to see the rows.
 func (t *Table) Settle(ctx context.Context) error {
-	return t.await(ctx, func(id key) bool {
-		if id.owner == t.store.owner {
+	return t.await(ctx, func(id manifest.Key) bool {
+		if id.Owner == t.Dir.Owner {
 			return false
 		}
-		recent, err := wait.Stamped(t.store.owners, id.acknowledgedSlot(), settleWait)
+		recent, err := wait.HasHeartbeat(t.Dir.Owners, dirs.AcknowledgedSlot(id), SettleWait)
 		return recent || err != nil
 	})
 }
@@ -35,17 +37,17 @@ func (t *Table) Settle(ctx context.Context) error {
 // AwaitPrepared waits until the transactions that are prepared now, in any
 // process, have ended. It gives up quietly on one that stays open for long.
 func (t *Table) AwaitPrepared(ctx context.Context) error {
-	return t.await(ctx, func(key) bool { return true })
+	return t.await(ctx, func(manifest.Key) bool { return true })
 }
 
-func (t *Table) await(ctx context.Context, awaited func(key) bool) error {
-	first, err := t.read()
-	if err != nil || len(first.pending) == 0 {
+func (t *Table) await(ctx context.Context, awaited func(manifest.Key) bool) error {
+	first, err := t.Read()
+	if err != nil || len(first.Pending) == 0 {
 		return err
 	}
-	err = t.store.waiter.Await(wait.AtMost(ctx, settleWait), func() (*wait.Obstacle, error) {
-		st, err := t.read()
-		if err != nil || !slices.ContainsFunc(first.pending, func(r *record) bool { return st.findPending(r.id) >= 0 && awaited(r.id) }) {
+	err = t.Dir.Waiter.Await(wait.AtMost(ctx, SettleWait), func() (*wait.Obstacle, error) {
+		st, err := t.Read()
+		if err != nil || !slices.ContainsFunc(first.Pending, func(r *manifest.Record) bool { return st.FindPending(r.ID) >= 0 && awaited(r.ID) }) {
 			return nil, err
 		}
 		return new(wait.Obstacle), nil
@@ -55,3 +57,6 @@ func (t *Table) await(ctx context.Context, awaited func(key) bool) error {
 	}
 	return err
 }
+
+// ConflictWait bounds the wait for a prepared transaction that is in the way.
+const ConflictWait = 30 * time.Second

@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"math/rand/v2"
@@ -6,10 +6,14 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/manifest"
 )
 
 func TestSpoolThatBypassesTheCacheIsKeptWhole(t *testing.T) {
-	store := must(Open(t.TempDir(), Options{Create: true}))
+	store := must(segment.Open(ctx, t.TempDir(), dirs.Options{Create: true}))
 	defer func() { check(store.Close()) }()
 	table := must(store.CreateTable(ctx, "t", nil, nil))
 	stage := table.NewStage("big.csv", 0)
@@ -21,7 +25,7 @@ func TestSpoolThatBypassesTheCacheIsKeptWhole(t *testing.T) {
 	for piece := range slices.Chunk(content, 300_000) {
 		offset += int64(must(spool.WriteAt(piece, offset)))
 	}
-	if kept := must(stage.Reject(ctx, Load{}, "why")); must(readKept(table, kept)) != string(content) {
+	if kept := must(inbox.Of(table).Reject(ctx, stage, manifest.Load{}, "why")); must(readKept(table, kept)) != string(content) {
 		t.Errorf("the %d bytes kept are not the %d written", kept.Size, len(content))
 	}
 }

@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"context"
@@ -14,6 +14,14 @@ import (
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/stress"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/backup"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/internal/commitlog"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/reclaim"
+	"example.com/tablefs/segment/verify"
 )
 
 // These tests run on a simulated clock, so their times are exact and cost nothing.
@@ -33,15 +41,15 @@ func within(t *testing.T, limit time.Duration, what string, action func() error,
 }
 
 // holdings are the things that a process can keep for long. Each returns how to let go.
-var holdings = map[string]func(context.Context, *Table) (release func(), err error){
-	"compaction": func(ctx context.Context, t *Table) (func(), error) { return t.AwaitCompactionTurn(ctx) },
-	"definition": func(ctx context.Context, t *Table) (func(), error) { return t.store.AwaitDefinitionTurn(ctx) },
-	"priority": func(ctx context.Context, t *Table) (func(), error) {
-		first := new(priority)
-		_, err := first.take(ctx, t)
-		return first.release, err
+var holdings = map[string]func(context.Context, *segment.Table) (release func(), err error){
+	"compaction": func(ctx context.Context, t *segment.Table) (func(), error) { return t.LockCompaction(ctx) },
+	"definition": func(ctx context.Context, t *segment.Table) (func(), error) { return t.Store.LockDefinitions(ctx) },
+	"priority": func(ctx context.Context, t *segment.Table) (func(), error) {
+		first := new(segment.Priority)
+		_, err := first.Take(ctx, t)
+		return first.Release, err
 	},
-	"overwrite": func(ctx context.Context, t *Table) (func(), error) {
+	"overwrite": func(ctx context.Context, t *segment.Table) (func(), error) {
 		tx := must(staged(t, "o", 1))
 		tx.Overwrite = true
 		p, err := t.Prepare(ctx, tx)
@@ -54,10 +62,10 @@ var holdings = map[string]func(context.Context, *Table) (release func(), err err
 	"log": lockLog,
 }
 
-func lockLog(ctx context.Context, t *Table) (func(), error) {
+func lockLog(ctx context.Context, t *segment.Table) (func(), error) {
 	outcome, release := make(chan error, 2), make(chan struct{})
 	go func() {
-		outcome <- t.write(ctx, func(*state) error {
+		outcome <- t.Log.Write(ctx, func(*manifest.State) error {
 			outcome <- nil
 			<-release
 			return nil
@@ -66,7 +74,7 @@ func lockLog(ctx context.Context, t *Table) (func(), error) {
 	return func() { close(release); check(<-outcome) }, <-outcome
 }
 
-func holdOnce(ctx context.Context, t *Table, name string) error {
+func holdOnce(ctx context.Context, t *segment.Table, name string) error {
 	release, err := holdings[name](ctx, t)
 	if err == nil {
 		release()
@@ -75,17 +83,17 @@ func holdOnce(ctx context.Context, t *Table, name string) error {
 }
 
 // simulate gives a test a disk with the table "t", and ends the processes that it starts.
-func simulate(t *testing.T, test func(t *testing.T, start func() (*simdisk.Process, *Table))) {
+func simulate(t *testing.T, test func(t *testing.T, start func() (*simdisk.Process, *segment.Table))) {
 	synctest.Test(t, func(t *testing.T) {
 		d := simdisk.New()
 		created, _ := newTable(d.Start(nil))
 		check(created.Close())
 		var ends []func()
-		test(t, func() (*simdisk.Process, *Table) {
+		test(t, func() (*simdisk.Process, *segment.Table) {
 			process := d.Start(nil)
 			table := openTable(process)
-			must(table.read())
-			ends = append(ends, func() { process.Kill(); _ = table.store.Close() })
+			must(table.Read())
+			ends = append(ends, func() { process.Kill(); _ = table.Store.Close() })
 			return process, table
 		})
 		for _, end := range ends {
@@ -111,9 +119,9 @@ func TestStopAtEveryStep(t *testing.T) {
 			if r.store != nil {
 				check(r.store.Close())
 			}
-			s := must(openSmall(d.Start(nil), Options{Create: true}))
+			s := must(openSmall(d.Start(nil), dirs.Options{Create: true}))
 			got, err := describe(s)
-			if err := errors.Join(append(s.Check(ctx), err, s.Close())...); err != nil || strings.Contains(got, "@") != loaded {
+			if err := errors.Join(append(verify.Store(ctx, s), err, s.Close())...); err != nil || strings.Contains(got, "@") != loaded {
 				t.Errorf("%sthe load succeeded: %v; the table is %q: %v", where, loaded, got, err)
 			}
 		})
@@ -121,17 +129,17 @@ func TestStopAtEveryStep(t *testing.T) {
 }
 
 func useBesideAStoppedProcess(t *testing.T, where string, d *simdisk.Disk, allowed []string) (loaded bool) {
-	const atOnce, bound = 2 * readerRecoveryWait, 10 * time.Second
-	var s *Store
+	const atOnce, bound = 2 * segment.ReaderRecoveryWait, 10 * time.Second
+	var s *segment.Store
 	if within(t, bound, where+"open", func() (err error) {
-		s, err = openSmall(d.Start(nil), Options{Create: true})
+		s, err = openSmall(d.Start(nil), dirs.Options{Create: true})
 		return err
 	}, fault.Busy) != nil {
 		return false
 	}
 	defer func() { _ = within(t, time.Second, where+"close", s.Close) }()
 	_ = within(t, atOnce, where+"read", func() error {
-		if err := onTable(func(t *Table) error { return t.Settle(ctx) })(s); err != nil {
+		if err := onTable(func(t *segment.Table) error { return t.Settle(ctx) })(s); err != nil {
 			return err
 		}
 		got, err := describe(s)
@@ -145,12 +153,12 @@ func useBesideAStoppedProcess(t *testing.T, where string, d *simdisk.Disk, allow
 		return err
 	}
 	clean := func(ctx context.Context) error {
-		_, err := s.Clean(ctx, Retention)
+		_, err := reclaim.Clean(ctx, s, manifest.Retention)
 		return err
 	}
 	for _, action := range []func(context.Context) error{create, clean} {
 		leaving, cancel := context.WithTimeout(ctx, time.Second)
-		_ = within(t, time.Second+briefWait, where+"a cancelled write", func() error { return action(leaving) }, context.DeadlineExceeded, fault.Exists)
+		_ = within(t, time.Second+commitlog.BriefWait, where+"a cancelled write", func() error { return action(leaving) }, context.DeadlineExceeded, fault.Exists)
 		cancel()
 		_ = within(t, bound, where+"a write", func() error { return action(ctx) }, fault.Busy, fault.Exists)
 	}
@@ -160,7 +168,7 @@ func useBesideAStoppedProcess(t *testing.T, where string, d *simdisk.Disk, allow
 func TestAHolderIsAwaitedWhileItRuns(t *testing.T) {
 	for name, hold := range holdings {
 		t.Run(name, func(t *testing.T) {
-			simulate(t, func(t *testing.T, start func() (*simdisk.Process, *Table)) {
+			simulate(t, func(t *testing.T, start func() (*simdisk.Process, *segment.Table)) {
 				process, holder := start()
 				_, other := start()
 				try := func() error { return holdOnce(ctx, other, name) }
@@ -197,7 +205,7 @@ func TestAHolderIsAwaitedWhileItRuns(t *testing.T) {
 }
 
 func TestReadersWaitOnlyForWhatWasJustAcknowledged(t *testing.T) {
-	simulate(t, func(t *testing.T, start func() (*simdisk.Process, *Table)) {
+	simulate(t, func(t *testing.T, start func() (*simdisk.Process, *segment.Table)) {
 		process, writer := start()
 		_, reader := start()
 		settle := func() error { return reader.Settle(ctx) }
@@ -211,8 +219,8 @@ func TestReadersWaitOnlyForWhatWasJustAcknowledged(t *testing.T) {
 
 		must(writer.Prepare(ctx, must(staged(writer, "b", 2)))).Acknowledge()
 		process.Stop()
-		check(within(t, settleWait+briefWait, "the first read", settle))
-		time.Sleep(briefWait)
+		check(within(t, segment.SettleWait+commitlog.BriefWait, "the first read", settle))
+		time.Sleep(commitlog.BriefWait)
 		_, reader = start()
 		check(within(t, 0, "the next, in a new process", settle))
 	})
@@ -220,7 +228,7 @@ func TestReadersWaitOnlyForWhatWasJustAcknowledged(t *testing.T) {
 
 func TestOutcomesHoldWhileAStoppedProcessHasTheLog(t *testing.T) {
 	for _, daemonEnds := range []bool{false, true} {
-		simulate(t, func(t *testing.T, start func() (*simdisk.Process, *Table)) {
+		simulate(t, func(t *testing.T, start func() (*simdisk.Process, *segment.Table)) {
 			_, daemon := start()
 			process, holder := start()
 			_, reader := start()
@@ -231,27 +239,27 @@ func TestOutcomesHoldWhileAStoppedProcessHasTheLog(t *testing.T) {
 			check(within(t, 2*time.Second, "deciding", func() error {
 				commit.Commit()
 				err := abort.Abort()
-				_, rejectErr := cut.Loads[0].Stage.Reject(ctx, Load{}, "why")
+				_, rejectErr := inbox.Of(daemon).Reject(ctx, cut.Loads[0].Stage, manifest.Load{}, "why")
 				return errors.Join(err, rejectErr)
 			}))
 			closeStages(good)
 			closeStages(cut)
 			wantEqual(t, "rows in another process", rowsOf(reader), []int64{1})
 			if daemonEnds {
-				check(within(t, time.Second, "closing", daemon.store.Close))
+				check(within(t, time.Second, "closing", daemon.Store.Close))
 				_, reader = start()
 				wantEqual(t, "rows after that", rowsOf(reader), []int64{1})
-				_, err := reader.store.Backup(ctx, "/backup")
-				wantError(t, err, errAbortUnrecorded)
+				_, err := backup.Update(ctx, reader.Store, "/backup")
+				wantError(t, err, backup.ErrAbortUnrecorded)
 			}
 			process.Resume()
 			release()
 			time.Sleep(time.Second)
 			wantEqual(t, "rows in the end", rowsOf(reader), []int64{1})
-			wantEqual(t, "transactions left", len(must(reader.read()).pending), 0)
-			wantEqual(t, "the rejected file", must(readKept(reader, must(reader.FindKept(AreaRejected, "cut")))), "[2 3]")
-			wantEqual(t, "staging", must(reader.store.fsys.List(reader.path(stagingDir))), []string{})
-			check(errors.Join(reader.store.Check(ctx)...))
+			wantEqual(t, "transactions left", len(must(reader.Read()).Pending), 0)
+			wantEqual(t, "the rejected file", must(readKept(reader, must(inbox.Of(reader).Find(manifest.AreaRejected, "cut")))), "[2 3]")
+			wantEqual(t, "staging", must(reader.Store.Dir.FS.List(reader.Dir.Path(dirs.StagingDir))), []string{})
+			check(errors.Join(verify.Store(ctx, reader.Store)...))
 		})
 	}
 }

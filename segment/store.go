@@ -1,257 +1,161 @@
 package segment
 
 import (
-	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io/fs"
-	"math/rand/v2"
-	"path/filepath"
+	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/internal/wait"
-	"example.com/tablefs/segment/journal"
-)
-
-const (
-	catalogDir    = "catalog"
-	newCatalogDir = "catalog.new"
-	tablesDir     = "tables"
-
-	// openDataFiles bounds the descriptors that a store keeps for reading segments.
-	openDataFiles = 256
+	"example.com/tablefs/segment/catalog"
+	"example.com/tablefs/segment/internal/commitlog"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/manifest"
 )
 
 // Options says how to open a store.
-type Options struct {
-	ReadOnly bool             // write nothing at all, not even to recover
-	Create   bool             // create the store if the directory is missing or empty
-	Budget   *memory.Budget   // nil means a budget of the default size
-	FS       disk.FS          // nil means the real file system
-	Clock    func() time.Time // nil means the real time
-}
+type Options = dirs.Options
 
 // Store is an open store. Any number of processes may have one store open.
 type Store struct {
-	fsys     disk.FS
-	dir      string
-	readOnly bool
-	isBackup bool // or began as one
-	budget   *memory.Budget
-	pool     *disk.Pool
-	waiter   *wait.Waiter
-	tuning   tuning
-	clock    func() time.Time
-
-	owners   disk.File // the catalog directory, on which each process claims its number
-	mark     disk.File // of a backup that is open for writing
-	owner    int64
-	serial   atomic.Uint64
-	buffered atomic.Int64 // bytes of data files that stages hold in memory
+	Dir     *dirs.Store
+	Catalog *catalog.Catalog
 
 	commits Commits
 	logs    logWatcher
-
-	catalog  *journal.Journal
-	mu       sync.Mutex
-	identity string // random, and shared by the store's backups
-	names    map[string]*Table
-	tables   map[key]*Table // dropped ones too
-	erased   []*Table       // whose directories are deleted, or are to be
-
-	dropped     map[*Table]time.Time
-	undroppable []*Table // in the order they were dropped
-
-	materialized atomic.Pointer[Materialized]
-	views        Views
-}
-
-// tuning holds the sizes that tests shrink to reach every path with little data.
-type tuning struct {
-	inlineBytes       int   // the most that one load keeps in its log record
-	checkpointRecords int   // the fewest records in a generation of a log
-	checkpointBytes   int64 // a generation of this size ends, however few its records
-	headroom          int64 // each tier of the space that a log reserves for a full disk
-
-	idleLogBytes int64         // a clean-up ends a generation of this size that no segment lies in
-	readerWait   time.Duration // how long a purge waits for readers; a mount lets go of a file a second after its last use
-}
-
-var defaultTuning = tuning{
-	inlineBytes: 128 << 10, checkpointRecords: 1024, checkpointBytes: 64 << 20, headroom: 16 << 10,
-	idleLogBytes: 64 << 10, readerWait: 4 * time.Second,
+	tables  sync.Map // of the catalog, each to its *Table
 }
 
 // Open opens the store in dir. Each table is read, and recovered, on first use.
-func Open(dir string, options Options) (*Store, error) {
-	return OpenContext(context.Background(), dir, options)
+// The context ends the wait for another process that is creating the store.
+func Open(ctx context.Context, dir string, options Options) (s *Store, err error) {
+	s = new(Store)
+	if s.Dir, err = dirs.Open(ctx, dir, options); err == nil {
+		if s.Catalog, err = catalog.Open(s.Dir); err == nil {
+			return s, nil
+		}
+		s.Dir.Close()
+	}
+	return nil, fmt.Errorf("cannot open the store: %w", err)
 }
 
-// OpenContext is Open with a context, which ends the wait for another process that is creating the store.
-func OpenContext(ctx context.Context, dir string, options Options) (*Store, error) {
-	dir, err := disk.AbsPath(dir)
-	if err != nil {
-		return nil, err
-	}
-	s := &Store{
-		fsys: options.FS, dir: dir, readOnly: options.ReadOnly, budget: options.Budget, clock: options.Clock,
-		tuning: defaultTuning, owner: newOwner(), names: map[string]*Table{}, tables: map[key]*Table{}, dropped: map[*Table]time.Time{},
-	}
-	if s.fsys == nil {
-		s.fsys = disk.OS{}
-	}
-	if s.budget == nil {
-		s.budget = memory.NewBudget(memory.DefaultLimit)
-	}
-	s.pool, s.waiter = disk.NewPool(s.fsys, openDataFiles), wait.New(s.fsys)
-	if err := s.open(ctx, options.Create && !options.ReadOnly); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the store: %w", err), s.Close())
-	}
-	return s, nil
-}
-
-func (s *Store) open(ctx context.Context, create bool) error {
-	names, err := s.fsys.List(s.dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	mark := findBackupMark(names)
-	s.isBackup = mark != nil
-	if err := s.requireUsableDisk(); err != nil {
-		return err
-	}
-	switch {
-	case slices.Contains(names, catalogDir):
-	case s.isBackup && mark.unfinished:
-		return fault.Invalid.Errorf("%s is a backup that was never finished; run `tablefs backup` again", s.dir)
-	case create:
-		if err := s.create(ctx); err != nil {
-			return err
-		}
-	default:
-		return cmp.Or(s.requireNoTables(),
-			fault.NotFound.Errorf("%s holds no tablefs store; `tablefs mount` and `tablefs load` create one", s.dir))
-	}
-	if s.catalog, err = journal.Open(s.fsys, s.waiter, s.path(catalogDir), s.mode()); err != nil {
-		return err
-	}
-	if s.owners, err = s.fsys.Open(s.path(catalogDir), disk.Read); err != nil {
-		return err
-	}
-	if err := s.owners.Claim(s.owner); err != nil {
-		return err
-	}
-	if err := s.claimForWriting(mark); err != nil {
-		return err
-	}
-	return s.refreshCatalog()
-}
-
-// create builds the store under a lock on its directory. The catalog gets its
-// name last, so a store exists whole or not at all.
-func (s *Store) create(ctx context.Context) error {
-	if err := disk.MakeDirs(s.fsys, s.dir); err != nil {
-		return err
-	}
-	return s.waiter.WithLock(ctx, wait.LockOn(s.dir, "the lock on the new store"), func() error {
-		names, err := s.fsys.List(s.dir)
-		if err != nil || slices.Contains(names, catalogDir) {
-			return err
-		}
-		if err := s.requireUnused(names); err != nil {
-			return err
-		}
-		for _, dir := range []string{tablesDir, newCatalogDir} {
-			if err := s.fsys.Mkdir(s.path(dir)); err != nil && !errors.Is(err, fs.ErrExist) {
-				return err
-			}
-		}
-		if err := s.fsys.SyncDir(s.dir); err != nil {
-			return err
-		}
-		if err := journal.Create(s.fsys, s.path(newCatalogDir), binary.LittleEndian.AppendUint64(nil, rand.Uint64())); err != nil {
-			return err
-		}
-		if err := s.fsys.Rename(s.path(newCatalogDir), s.path(catalogDir)); err != nil {
-			return err
-		}
-		return s.fsys.SyncDir(s.dir)
-	})
-}
-
-// requireUnused refuses to build a store among someone's files, or over the
-// tables of a store that has lost its catalog.
-func (s *Store) requireUnused(names []string) error {
-	if err := s.requireNoTables(); err != nil {
-		return err
-	}
-	for _, name := range names {
-		if name[0] != '.' && !slices.Contains([]string{tablesDir, newCatalogDir, "mount.log", "mount.log.1", "lost+found"}, name) {
-			return fault.Invalid.Errorf("%s is not a tablefs store and is not empty (it holds %q); name a new or empty directory", s.dir, name)
-		}
-	}
-	return nil
-}
-
-func (s *Store) requireNoTables() error {
-	tables, _ := s.fsys.List(s.path(tablesDir)) // a new store has no such directory
-	for _, name := range tables {
-		if _, _, ok := parseKey(name); ok {
-			return journal.Damaged(s.path(catalogDir), "the directory is missing")
-		}
-	}
-	return nil
+// OpenToRead opens a store afresh and read-only, with the disk and the memory of this one.
+func (s *Store) OpenToRead(ctx context.Context, dir string) (*Store, error) {
+	return Open(ctx, dir, Options{ReadOnly: true, FS: s.Dir.FS, Budget: s.Dir.Budget})
 }
 
 // Close releases the store. Transactions that are still prepared will commit.
-func (s *Store) Close() error {
-	var errs []error
-	for _, t := range s.allTables() {
-		errs = append(errs, t.close())
+func (s *Store) Close() (err error) {
+	for _, t := range s.tables.Range {
+		err = errors.Join(err, t.(*Table).Log.Close())
 	}
-	s.pool.Close()
 	s.logs.close()
-	s.waiter.Close()
-	if s.catalog != nil {
-		s.catalog.Close()
-	}
-	for _, file := range []disk.File{s.owners, s.mark} {
-		if file != nil {
-			disk.Release(file)
-		}
-	}
-	return errors.Join(errs...)
+	s.Catalog.Journal.Close()
+	s.Dir.Close()
+	return err
 }
+
+// Path is the absolute path of the store.
+func (s *Store) Path() string { return s.Dir.Root }
 
 // Budget is the memory that all work on the store draws from.
-func (s *Store) Budget() *memory.Budget { return s.budget }
-
-// Dir is the absolute path of the store.
-func (s *Store) Dir() string { return s.dir }
+func (s *Store) Budget() *memory.Budget { return s.Dir.Budget }
 
 // Space measures the file system that holds the store.
-func (s *Store) Space() (disk.Space, error) { return s.fsys.Space(s.dir) }
+func (s *Store) Space() (disk.Space, error) { return s.Dir.FS.Space(s.Dir.Root) }
 
-func (s *Store) path(name string) string { return filepath.Join(s.dir, name) }
+// Scratch returns a temporary file that has no name, for a query. The caller closes it.
+func (s *Store) Scratch() (disk.File, error) { return s.Dir.Scratch() }
 
-func (s *Store) mode() disk.Mode {
-	if s.readOnly {
-		return disk.Read
+// Now is the time by the store's clock, which dates versions and ends their retention.
+func (s *Store) Now() time.Time { return s.Dir.Now() }
+
+// TableOf returns the one Table that goes with a table of the catalog. It reads nothing.
+func (s *Store) TableOf(listed *catalog.Table) *Table {
+	t, known := s.tables.Load(listed)
+	if !known {
+		t, _ = s.tables.LoadOrStore(listed, &Table{Store: s, Listing: listed, Dir: listed.Dir, Log: commitlog.New(listed.Dir, listed.Created)})
 	}
-	return disk.Update
+	return t.(*Table)
 }
 
-func (s *Store) requireWritable() error {
-	if s.readOnly {
-		return fault.ReadOnly.Errorf("the store %s is open read-only", s.dir)
+func (s *Store) found(listed *catalog.Table, err error) (*Table, error) {
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	return s.TableOf(listed), nil
+}
+
+// Table finds a table by name. It reads nothing of the table itself, so a
+// damaged one can still be listed and dropped.
+func (s *Store) Table(name string) (*Table, error) { return s.found(s.Catalog.Find(name)) }
+
+// CreateTable makes a table. Its schema may be left to its first load.
+func (s *Store) CreateTable(ctx context.Context, name string, schema types.Schema, properties map[string]string) (*Table, error) {
+	return s.found(s.Catalog.Create(ctx, name, schema, properties))
+}
+
+// BuildTable makes a table that gets its name only once fill has succeeded.
+func (s *Store) BuildTable(ctx context.Context, name string, schema types.Schema, properties map[string]string, fill func(*Table) error) error {
+	return s.Catalog.Build(ctx, name, false, schema, properties, func(t *catalog.Table) error { return fill(s.TableOf(t)) })
+}
+
+// BuildMaterialized is BuildTable for the table of a materialized view.
+func (s *Store) BuildMaterialized(ctx context.Context, name string, fill func(*Table) error) error {
+	return s.Catalog.Build(ctx, name, true, nil, nil, func(t *catalog.Table) error { return fill(s.TableOf(t)) })
+}
+
+// Materialized is the tables of the materialized views, by the views' names.
+type Materialized map[string]*Table
+
+// Names lists the views, sorted.
+func (m Materialized) Names() []string { return slices.Sorted(maps.Keys(m)) }
+
+// Materialized returns the latest materialized views, whichever process created them.
+func (s *Store) Materialized() (Materialized, error) {
+	views, err := Materialized{}, s.Catalog.Refresh()
+	for name, t := range s.Catalog.Materialized() {
+		views[name] = s.TableOf(t)
+	}
+	return views, err
+}
+
+// DropEmptyTable drops a table that has never had rows and keeps no waiting or
+// rejected file. Any other is refused with fault.NotEmpty.
+func (s *Store) DropEmptyTable(ctx context.Context, name string) error {
+	t, err := s.Table(name)
+	if err != nil {
+		return err
+	}
+	return t.Log.Write(ctx, func(st *manifest.State) error {
+		if st.HadRows || len(st.Pending) > 0 || len(st.KeptIn(manifest.AreaWaiting))+len(st.KeptIn(manifest.AreaRejected)) > 0 {
+			return fault.NotEmpty.Errorf("table %q has had rows or keeps files, so it cannot be removed like an empty directory", name)
+		}
+		return s.Catalog.Remove(ctx, t.Listing)
+	})
+}
+
+// UndropTable brings back the last table that was dropped under a name, within its retention.
+func (s *Store) UndropTable(ctx context.Context, name string) error {
+	return s.Catalog.Undrop(ctx, name, func(t *catalog.Table) error {
+		at, _ := t.Dropped()
+		if !t.Dir.Missing() {
+			if st, err := s.TableOf(t).Read(); err != nil || s.Now().Sub(at) < st.Definition.Retention() {
+				return err
+			}
+		}
+		return fault.NotFound.Errorf("cannot undrop %q: it was dropped at %s, and its retention has run out", name, at.UTC().Format(time.RFC3339))
+	})
+}
+
+// LockDefinitions makes the caller the only one, in any process, who checks views
+// against tables and acts on the outcome. No single log could order those changes.
+func (s *Store) LockDefinitions(ctx context.Context) (release func(), err error) {
+	return s.Dir.Lock(ctx, dirs.LongLock(s.Dir.Path(dirs.TablesDir), "the lock on tables and views"))
 }

@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"errors"
@@ -16,41 +16,47 @@ import (
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/verify"
 )
 
 func TestCatalog(t *testing.T) {
 	d := simdisk.New()
-	_, err := openSmall(d.Start(nil), Options{})
+	_, err := openSmall(d.Start(nil), dirs.Options{})
 	wantError(t, err, fault.NotFound)
 	s, table := newTable(d.Start(nil))
-	other := must(openSmall(d.Start(nil), Options{}))
+	other := must(openSmall(d.Start(nil), dirs.Options{}))
 
 	for name, want := range map[string]error{"t": fault.Exists, "": fault.Invalid, "_x": fault.Invalid, ".x": fault.Invalid, "a/b": fault.Invalid} {
 		_, err := other.CreateTable(ctx, name, nil, nil)
 		wantError(t, err, want)
 	}
 	must(other.CreateTable(ctx, "caf\xe9", nil, map[string]string{"k": "v"}))
-	wantEqual(t, "tables", must(s.Tables()), []string{"caf\xe9", "t"})
+	wantEqual(t, "tables", must(s.Catalog.Names()), []string{"caf\xe9", "t"})
 	wantEqual(t, "properties", must(must(s.Table("caf\xe9")).Snapshot()).Properties(), map[string]string{"k": "v"})
-	wantError(t, s.RenameTable(ctx, "t", "caf\xe9"), fault.Exists)
+	wantError(t, s.Catalog.Rename(ctx, "t", "caf\xe9"), fault.Exists)
 	check(s.DropEmptyTable(ctx, "caf\xe9"))
 
 	check(load(table, "a", 1))
 	wantError(t, other.DropEmptyTable(ctx, "t"), fault.NotEmpty)
-	check(other.RenameTable(ctx, "t", "u"))
+	check(other.Catalog.Rename(ctx, "t", "u"))
 	wantEqual(t, "rows", rowsOf(must(s.Table("u"))), []int64{1})
-	check(other.DropTable(ctx, "u"))
+	check(other.Catalog.Drop(ctx, "u"))
 	wantError(t, load(table, "b", 2), fault.NotFound)
-	wantEqual(t, "tables", must(s.Tables()), nil)
+	wantEqual(t, "tables", must(s.Catalog.Names()), nil)
 
-	_, err = must(openSmall(d.Start(nil), Options{ReadOnly: true})).CreateTable(ctx, "t", nil, nil)
+	_, err = must(openSmall(d.Start(nil), dirs.Options{ReadOnly: true})).CreateTable(ctx, "t", nil, nil)
 	wantError(t, err, fault.ReadOnly)
 }
 
 func TestRefusesADirectoryInUse(t *testing.T) {
 	dir := t.TempDir()
 	check(os.WriteFile(filepath.Join(dir, "thesis.txt"), nil, 0o600))
-	_, err := Open(dir, Options{Create: true})
+	_, err := segment.Open(ctx, dir, dirs.Options{Create: true})
 	wantError(t, err, fault.Invalid)
 	wantEqual(t, "entries", len(must(os.ReadDir(dir))), 1)
 }
@@ -62,9 +68,9 @@ func TestRealDisk(t *testing.T) {
 	var group sync.WaitGroup
 	for pair := range int64(writers / 2) {
 		group.Go(func() {
-			s := must(Open(dir, Options{Create: true}))
+			s := must(segment.Open(ctx, dir, dirs.Options{Create: true}))
 			defer disk.Release(s)
-			s.tuning.checkpointRecords, s.tuning.inlineBytes = 20, 200
+			s.Dir.Tuning.CheckpointRecords, s.Dir.Tuning.InlineBytes = 20, 200
 			if _, err := s.CreateTable(ctx, "t", oneColumn, nil); !errors.Is(err, fault.Exists) {
 				check(err)
 			}
@@ -77,12 +83,12 @@ func TestRealDisk(t *testing.T) {
 	}
 	group.Wait()
 
-	s := must(Open(dir, Options{}))
+	s := must(segment.Open(ctx, dir, dirs.Options{}))
 	defer disk.Release(s)
 	rows := rowsOf(must(s.Table("t")))
 	wantEqual(t, "distinct rows", len(slices.Compact(slices.Sorted(slices.Values(rows)))), writers*loadsEach)
-	wantEqual(t, "loads", len(must(must(s.Table("t")).Loads())), writers*loadsEach)
-	wantEqual(t, "problems", s.Check(ctx), nil)
+	wantEqual(t, "loads", len(must(history.Loads(must(s.Table("t"))))), writers*loadsEach)
+	wantEqual(t, "problems", verify.Store(ctx, s), nil)
 	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && must(entry.Info()).Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s is not private", path)
@@ -91,7 +97,7 @@ func TestRealDisk(t *testing.T) {
 	}))
 }
 
-func loadAndReadBack(t *testing.T, table *Table, first, count int64) {
+func loadAndReadBack(t *testing.T, table *segment.Table, first, count int64) {
 	for row := first; row < first+count; row++ {
 		check(load(table, fmt.Sprint(row), slices.Repeat([]int64{row}, int(1+row%3))...))
 		if !slices.Contains(rowsOf(table), row) {
@@ -102,16 +108,16 @@ func loadAndReadBack(t *testing.T, table *Table, first, count int64) {
 
 func TestOwnerLivenessOnRealDisk(t *testing.T) {
 	dir := t.TempDir()
-	owner := must(Open(dir, Options{Create: true}))
+	owner := must(segment.Open(ctx, dir, dirs.Options{Create: true}))
 	table := must(owner.CreateTable(ctx, "t", oneColumn, nil))
 	must(table.Prepare(ctx, must(staged(table, "prepared", 1))))
 	must(staged(table, "arriving", 2))
 
-	other := must(Open(dir, Options{}))
+	other := must(segment.Open(ctx, dir, dirs.Options{}))
 	defer disk.Release(other)
 	seen := must(other.Table("t"))
 	wantEqual(t, "rows while the owner lives", rowsOf(seen), nil)
-	wantEqual(t, "rejected while the owner lives", must(seen.Kept(AreaRejected)), nil)
+	wantEqual(t, "rejected while the owner lives", must(inbox.Of(seen).List(manifest.AreaRejected)), nil)
 	check(owner.Close())
 	wantEqual(t, "rows once it has gone", rowsOf(seen), []int64{1})
 }
@@ -120,14 +126,14 @@ func TestOwnerLivenessOnRealDisk(t *testing.T) {
 func TestAgainstModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		type open struct {
-			prepared *Prepared
-			tx       Transaction
+			prepared *segment.Prepared
+			tx       segment.Write
 			row      int64
 		}
 		d := simdisk.New()
 		processes := [2]*simdisk.Process{d.Start(nil), d.Start(nil)}
 		newTable(processes[0])
-		tables := [2]*Table{openTable(processes[0]), openTable(processes[1])}
+		tables := [2]*segment.Table{openTable(processes[0]), openTable(processes[1])}
 		var pending [2][]open
 		var next int64
 		committed := map[int64]int{} // a row to its copies
@@ -179,8 +185,8 @@ func TestAgainstModel(t *testing.T) {
 					}
 				}
 				table := tables[pick(t)]
-				for load, err := range table.LoadsNamed("0") {
-					if check(err); load.Status == Loaded {
+				for load, err := range history.LoadsNamed(table, "0") {
+					if check(err); load.Status == manifest.Loaded {
 						named--
 					}
 				}
@@ -189,7 +195,7 @@ func TestAgainstModel(t *testing.T) {
 				}
 			},
 		})
-		if problems := tables[0].store.Check(ctx); len(problems) > 0 {
+		if problems := verify.Store(ctx, tables[0].Store); len(problems) > 0 {
 			t.Fatal(problems)
 		}
 	})
@@ -218,8 +224,8 @@ func countSteps(steps []simdisk.Step, op, inPath string) (n int) {
 func TestCosts(t *testing.T) {
 	process := simdisk.New().Start(nil)
 	s, table := newTable(process)
-	s.tuning.checkpointRecords = 100
-	for row := range int64(2*openDataFiles + 25) {
+	s.Dir.Tuning.CheckpointRecords = 100
+	for row := range int64(2*dirs.OpenDataFiles + 25) {
 		check(load(table, fmt.Sprint(row), row, row))
 	}
 	steps := recordSteps(process, func() { check(load(table, "small", 1)) })
@@ -229,13 +235,13 @@ func TestCosts(t *testing.T) {
 	steps = recordSteps(process, func() { wantEqual(t, "snapshot is reused", must(table.Snapshot()).Is(snapshot), true) })
 	wantEqual(t, "operations for a snapshot", len(steps), 2)
 
-	var reopened *Table
+	var reopened *segment.Table
 	steps = recordSteps(process, func() { reopened = openTable(process); must(reopened.Snapshot()) })
 	wantEqual(t, "reads of past loads at open", countSteps(steps, "", ".history"), 0)
-	wantEqual(t, "reads of segments at open", countSteps(steps, "", segmentsDir), 0)
+	wantEqual(t, "reads of segments at open", countSteps(steps, "", dirs.SegmentsDir), 0)
 
 	lookUp := func(name string) (found []uint64) {
-		for load, err := range reopened.LoadsNamed(name) {
+		for load, err := range history.LoadsNamed(reopened, name) {
 			found = append(found, must(load, err).ID)
 		}
 		return found
@@ -244,22 +250,22 @@ func TestCosts(t *testing.T) {
 	steps = recordSteps(process, func() { wantEqual(t, "a new name", lookUp("new"), nil) })
 	wantEqual(t, "reads of past loads for a new name", countSteps(steps, "", ".history"), 0)
 
-	check(reopened.store.Close())
-	if rowsOf(table); process.OpenFiles() > openDataFiles+7 {
+	check(reopened.Store.Close())
+	if rowsOf(table); process.OpenFiles() > dirs.OpenDataFiles+7 {
 		t.Errorf("%d files are open", process.OpenFiles())
 	}
-	files := must(snapshot.Segments()[0].Files())
+	files := must(snapshot.Index().Files(0))
 	for range 60 {
 		check(load(table, "more", 1))
 	}
-	wantEqual(t, "files outlive a checkpoint", must(must(table.Snapshot()).Segments()[0].Files())[0] == files[0], true)
+	wantEqual(t, "files outlive a checkpoint", must(must(table.Snapshot()).Index().Files(0))[0] == files[0], true)
 	wantEqual(t, "rows of the old snapshot", int64(len(must(readRows(snapshot)))), snapshot.Rows())
 }
 
 func BenchmarkSmallLoad(b *testing.B) {
 	for _, writers := range []int{1, 8} {
 		b.Run(fmt.Sprint("writers=", writers), func(b *testing.B) {
-			s := must(Open(b.TempDir(), Options{Create: true}))
+			s := must(segment.Open(ctx, b.TempDir(), dirs.Options{Create: true}))
 			defer disk.Release(s)
 			table := must(s.CreateTable(ctx, "t", oneColumn, nil))
 			var group sync.WaitGroup
@@ -276,7 +282,7 @@ func BenchmarkSmallLoad(b *testing.B) {
 }
 
 func BenchmarkSnapshot(b *testing.B) {
-	s := must(Open(b.TempDir(), Options{Create: true}))
+	s := must(segment.Open(ctx, b.TempDir(), dirs.Options{Create: true}))
 	defer disk.Release(s)
 	must(s.CreateTable(ctx, "t", oneColumn, nil))
 	for b.Loop() {

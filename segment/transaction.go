@@ -3,276 +3,232 @@ package segment
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"log/slog"
 	"slices"
 	"time"
 
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/internal/wait"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/staging"
 )
 
-// conflictWait bounds the wait for a prepared transaction that is in the way.
-const conflictWait = 30 * time.Second
+// Transaction is an atomic change to one table: a Write, Alter, Undo, Restore, Swap, Expire, Move or Discard.
+//
+// A Base is the snapshot whose schema and properties the work relied on. One that is Exclusive
+// fails with ErrConflict unless the table is still at that version.
+type Transaction interface {
+	// gather builds the change and writes the files that it names, without a lock.
+	gather(context.Context, *Prepared) error
+}
 
-// Transaction is an atomic change to one table.
-type Transaction struct {
-	Operation string // for the table's history
+// Write adds and removes rows.
+type Write struct {
+	Operation string    // for the table's history; "load" if empty
+	Base      *Snapshot // may be nil if it adds no rows and changes no definition
 
-	// Base is the snapshot whose schema and properties the work relied on. It may
-	// be nil if the transaction adds no rows and changes neither.
-	Base       *Snapshot
 	Schema     types.Schema      // nil keeps Base's
 	Properties map[string]string // nil keeps Base's
 	Settled    string            // "" keeps Base's
-	Indexes    []Index           // nil keeps Base's
-	Backfill   *Backfill         // index data for earlier segments
 
 	Loads     []NewLoad
-	Remove    []uint64   // loads; ErrConflict unless they are live
-	Revive    []uint64   // loads, which keep their deleted rows; ErrConflict if they are live
-	Delete    []LoadRows // ErrConflict unless all of them show, or their load is revived
-	Undelete  []LoadRows // those that are not deleted are ignored
-	Withheld  []Withheld // recorded for a later undo
-	Overwrite bool       // remove every earlier load
-	Restore   *Snapshot  // take its rows and definition; implies Exclusive
-	Exclusive bool       // fail with ErrConflict unless the table is still at Base
-	Serial    bool       // like Exclusive, but loads that only add rows may come between
+	Remove    []uint64            // loads; ErrConflict unless they are live
+	Delete    []manifest.LoadRows // ErrConflict unless all of them show
+	Overwrite bool                // remove every earlier load
 
-	// Neither of these makes a version.
-	Floor uint64 // give up the versions before this one
-	Swap  *Swap
-
+	Exclusive bool
+	Serial    bool // like Exclusive, but loads that only add rows may come between
 	// Judged is a snapshot taken before looking up earlier loads of the same
-	// names. If set, Prepare fails with ErrConflict when one has loaded since.
+	// names. If set, the write fails with ErrConflict when one has loaded since.
 	Judged *Snapshot
-
-	move    *move
-	discard []Kept // removed files to delete
 }
-
-// needsBase reports whether the table must still be at Base.
-func (tx *Transaction) needsBase() bool { return tx.Exclusive || tx.Restore != nil }
 
 // NewLoad is one file of a transaction.
 type NewLoad struct {
-	Load
-	Stage *Stage // its finished data files become the segment if Status is Loaded or empty
-	From  *Kept  // the waiting or rejected file that this load uses up
+	manifest.Load
+	Stage *staging.Stage // its finished data files become the segment if Status is Loaded or empty
+	From  *manifest.Kept // the waiting or rejected file that this load uses up
 	// Redirected, if set, makes the stage's bad rows a rejected file.
-	Redirected *BadRows
+	Redirected *staging.BadRows
 }
 
-func (tx *Transaction) rejects() bool {
-	return tx.move != nil && tx.move.to != nil && tx.move.to.Area == AreaRejected
-}
-
-// Apply prepares and commits a transaction.
-func (t *Table) Apply(ctx context.Context, tx Transaction) error {
-	p, err := t.Prepare(ctx, tx)
-	if err == nil {
-		p.Commit()
+func (w Write) gather(ctx context.Context, p *Prepared) (err error) {
+	p.change.Operation = cmp.Or(w.Operation, "load")
+	r := &p.request
+	r.Exclusive, r.Serial, r.Overwrite = w.Exclusive, w.Serial, w.Overwrite
+	if len(w.Remove)+len(w.Delete) > 0 || w.Overwrite {
+		r.Edit = manifest.NewEdit(w.Remove, nil, w.Delete, nil, nil)
+	}
+	if w.Judged != nil {
+		r.Judged = w.Judged.state
+	}
+	if w.Base != nil {
+		r.Base = w.Base.state
+		r.Definition, err = r.Base.Definition.With(w.Schema, w.Properties, w.Settled)
+	}
+	for i := 0; i < len(w.Loads) && err == nil; i++ {
+		err = w.Loads[i].gather(ctx, p)
 	}
 	return err
 }
 
-// Prepare makes a transaction durable, and reserves its schema, its file names
-// and the loads it edits. It waits for a prepared transaction that is in its
-// way. After ErrConflict or ErrSchemaChanged the stages can be used again.
-func (t *Table) Prepare(ctx context.Context, tx Transaction) (*Prepared, error) {
-	if err := t.ready(ctx); err != nil {
-		return nil, err
+func (load NewLoad) gather(ctx context.Context, p *Prepared) error {
+	ch := p.change
+	load.Status = cmp.Or(load.Status, manifest.Loaded)
+	if load.Finished.IsZero() {
+		load.Finished = time.Now()
 	}
-	p, err := t.prepare(ctx, tx)
-	if err != nil {
-		return nil, err
+	ch.Loads = append(ch.Loads, load.Load)
+	if load.From != nil {
+		p.useUp(load.From)
 	}
-	return p, nil
-}
-
-// prepare returns the transaction even when it has failed and been aborted.
-func (t *Table) prepare(ctx context.Context, tx Transaction) (*Prepared, error) {
-	p := &Prepared{table: t, id: t.store.newKey()}
-	blob, err := p.gather(ctx, tx)
-	if err == nil && tx.makesVersion() {
-		err = t.awaitPriority(ctx)
-	}
-	if err == nil {
-		err = t.whenUnblocked(ctx, func() error { return p.log(ctx, tx, blob) })
-	}
-	if err == nil {
-		err = t.log.Sync(ctx)
-	}
-	if err != nil {
-		if abortErr := p.Abort(); abortErr != nil {
-			slog.Warn("a failed transaction is not yet cancelled on disk", "table", t.Name(), "error", abortErr)
+	if load.Stage != nil {
+		segment, err := p.seal(ctx, load.Stage, load.Status == manifest.Loaded)
+		if err != nil {
+			return err
+		} else if segment != nil {
+			segment.File, segment.Load = load.File, uint64(len(ch.Loads)-1)
 		}
-		return p, fmt.Errorf("cannot commit to table %q: %w", t.Name(), err)
 	}
-	return p, nil
-}
-
-// ready recovers the table, and makes sure that a crash cannot lose the catalog
-// record without which nothing committed to it would be found.
-func (t *Table) ready(ctx context.Context) error {
-	if t.listed.Load() {
+	if load.Redirected == nil {
 		return nil
 	}
-	if err := t.store.requireWritable(); err != nil {
-		return err
+	bad, err := load.Stage.KeepBadRows(load.Redirected)
+	if err == nil {
+		p.badRows[len(ch.Loads)-1], ch.Moves = bad, append(ch.Moves, manifest.Move{To: bad.Kept})
 	}
-	if _, err := t.read(); err != nil {
-		return err
-	}
-	err := t.store.catalog.Sync(ctx)
-	t.listed.Store(err == nil)
 	return err
 }
 
-// gather builds the change and syncs the files that it names, all without a
-// lock. It returns the bytes of the inline segments.
-func (p *Prepared) gather(ctx context.Context, tx Transaction) (blob []byte, err error) {
-	ch := &change{operation: cmp.Or(tx.Operation, "load"), edit: tx.requestedEdit(), exclusive: tx.Overwrite || tx.needsBase()}
-	p.change = ch
-	wanted, err := tx.definition()
-	if err == nil {
-		err = p.gatherBackfill(tx.Backfill)
-	}
+// Alter changes the definition. What is nil stays as in Base.
+type Alter struct {
+	Operation  string
+	Base       *Snapshot
+	Schema     types.Schema
+	Properties map[string]string
+	Indexes    []manifest.Index
+	Backfill   *staging.Backfill // index data for earlier segments
+	Exclusive  bool
+}
+
+func (a Alter) gather(_ context.Context, p *Prepared) error {
+	p.change.Operation = a.Operation
+	indexed, err := a.Base.state.Definition.WithIndexes(a.Indexes)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, load := range tx.Loads {
-		load.Status = cmp.Or(load.Status, Loaded)
-		if load.Finished.IsZero() {
-			load.Finished = time.Now()
-		}
-		ch.loads = append(ch.loads, load.Load)
-		if load.From != nil {
-			ch.moves = append(ch.moves, move{from: load.From})
-			p.used = append(p.used, load.From.key)
-		}
-		if load.Stage != nil {
-			if blob, err = p.gatherStage(ctx, load, wanted, blob); err != nil {
-				return nil, err
-			}
-		}
-		if load.Redirected != nil {
-			if err := p.gatherBadRows(load); err != nil {
-				return nil, err
-			}
-		}
+	p.request = manifest.Request{Base: a.Base.state, Exclusive: a.Exclusive}
+	if p.request.Definition, err = indexed.With(a.Schema, a.Properties, ""); err != nil || a.Backfill.Empty() {
+		return err
 	}
-	if p.requested = ch.edit; tx.Swap != nil {
-		if blob, err = p.gatherSwap(ctx, tx.Swap, wanted); err != nil {
-			return nil, err
-		}
-	}
-	for _, k := range tx.discard {
-		ch.moves = append(ch.moves, move{from: &Kept{Area: k.Area, Name: k.Name, key: k.key}})
-		p.used = append(p.used, k.key)
-	}
-	ch.spools = append(ch.spools, p.used...)
-	if tx.Base == nil && (len(ch.add) > 0 || tx.needsBase() || tx.Schema != nil || tx.Indexes != nil || tx.Properties != nil || tx.Settled != "") {
-		return nil, fault.Internal.Errorf("the transaction has no base snapshot")
-	}
-	if tx.move != nil {
-		ch.moves = append(ch.moves, *tx.move)
-	}
-	if len(ch.attach) > 0 || slices.ContainsFunc(ch.add, func(s *Segment) bool { return !s.Inline() }) {
-		err = p.table.store.fsys.SyncDir(p.table.path(segmentsDir))
-	}
-	return blob, err
+	p.change.Attach = slices.Clone(a.Backfill.Built)
+	_, err = p.borrow(a.Backfill.Stage, true)
+	return err
 }
 
-func (p *Prepared) gatherStage(ctx context.Context, load NewLoad, wanted *definition, blob []byte) ([]byte, error) {
-	if load.Stage.table != p.table {
-		return nil, fault.Internal.Errorf("%s was staged for another table", load.File)
+// Undo removes loads, and brings back what they displaced.
+type Undo struct {
+	Base      *Snapshot
+	Remove    []uint64            // loads; ErrConflict unless they are live
+	Revive    []uint64            // loads, which keep their deleted rows; ErrConflict if they are live
+	Delete    []manifest.LoadRows // of revived loads
+	Undelete  []manifest.LoadRows // those that are not deleted are ignored
+	Withheld  []manifest.Withheld // recorded for a later undo
+	Exclusive bool
+}
+
+func (u Undo) gather(_ context.Context, p *Prepared) error {
+	p.change.Operation = manifest.UndoOperation
+	p.request = manifest.Request{
+		Base: u.Base.state, Definition: u.Base.state.Definition, Exclusive: u.Exclusive,
+		Edit: manifest.NewEdit(u.Remove, u.Revive, u.Delete, u.Undelete, u.Withheld),
 	}
-	d, spool, err := load.Stage.lend(load.Status == Loaded)
+	return nil
+}
+
+// Restore takes the rows and the definition of an earlier version. It is exclusive.
+type Restore struct {
+	Base, To   *Snapshot
+	Properties map[string]string // nil takes To's
+}
+
+func (r Restore) gather(_ context.Context, p *Prepared) (err error) {
+	p.change.Operation = manifest.RestoreOperation
+	p.request = manifest.Request{Base: r.Base.state, Exclusive: true, Restore: r.To.state, Edit: manifest.NewEdit(nil, nil, nil, nil, nil)}
+	p.request.Definition, err = r.To.state.Definition.After(r.Base.state.Definition).With(nil, r.Properties, "")
+	return err
+}
+
+// Swap changes where rows are stored, and not which rows any retained version shows. It makes no version.
+type Swap struct {
+	// Inputs are in order. With a Stage they must be adjacent among all segments.
+	Inputs []*manifest.Segment
+	// Stage holds the rows of the inputs, with their _load, _file and _row, and is indexed as
+	// Base says. Without one the inputs are forgotten, and Kept must need none of them.
+	Stage *staging.Stage
+	Base  *Snapshot // nil for a clean-up
+	// Kept says which rows the stage has. It must reach back to the table's floor, and be no older than the inputs.
+	Kept *manifest.Shown
+}
+
+func (swap Swap) gather(ctx context.Context, p *Prepared) error {
+	p.change.Operation, p.request = manifest.CleanOperation, manifest.Request{Inputs: swap.Inputs, Kept: swap.Kept}
+	if swap.Base != nil {
+		p.change.Operation, p.request.Base, p.request.Definition = "compact", swap.Base.state, swap.Base.state.Definition
+	}
+	if swap.Stage != nil {
+		if _, err := p.seal(ctx, swap.Stage, true); err != nil {
+			return err
+		}
+	}
+	h, err := p.table.History()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	p.stages, p.drafts = append(p.stages, load.Stage), append(p.drafts, d)
-	if spool != nil {
-		p.change.spools = append(p.change.spools, *spool)
-	}
-	if d == nil {
-		return blob, nil
-	}
-	if wanted != nil {
-		if err := d.buildIndexes(ctx, wanted); err != nil {
-			return nil, err
-		}
-	}
-	segment, blob, err := d.seal(blob)
-	if segment != nil {
-		segment.File, segment.Load = load.File, uint64(len(p.change.loads)-1)
-		p.change.add = append(p.change.add, segment)
-	}
-	return blob, err
+	return p.request.DescribeSwap(h, p.change)
 }
 
-// log appends the prepare record, or fails with a blockedError.
-func (p *Prepared) log(ctx context.Context, tx Transaction, blob []byte) error {
-	t := p.table
-	return t.write(ctx, func(st *state) error {
-		if err := t.store.requireListed(t); err != nil && !tx.rejects() && tx.discard == nil { // a dropped table keeps the files it refuses, and can be cleaned
-			return err
-		}
-		p.change.edit = p.requested
-		if err := t.admit(st, tx, p.change); err != nil {
-			return err
-		}
-		if err := t.checkpointIfDue(wait.AtMost(ctx, briefWait), st); err != nil {
-			slog.Warn("cannot write a checkpoint; the next commit will try again", "table", t.Name(), "error", err)
-		}
-		if _, err := t.takeStock(); err != nil {
-			return err
-		}
-		p.number(st)
-		p.logged, p.resource = true, t.store.transaction(p.id)
-		t.store.waiter.Holding(p.resource, t.store.owners)
-		return t.append(ctx, &record{kindPrepare, p.id, t.store.Now(), p.change}, blob, t.spareAfter(st, p.change))
-	})
+// Expire gives up the versions before Floor. It makes no version.
+type Expire struct{ Floor uint64 }
+
+func (e Expire) gather(_ context.Context, p *Prepared) error {
+	p.change.Operation, p.request.Floor = manifest.CleanOperation, e.Floor
+	return nil
 }
 
-// number gives the loads their IDs, and rejected files their names. Until then a
-// segment's Load is the position of its load in the transaction.
-func (p *Prepared) number(st *state) {
-	ch := p.change
-	ch.firstID, ch.nextID = st.nextID, st.nextID+uint64(len(ch.loads))
-	for i := range ch.loads {
-		ch.loads[i].ID = ch.firstID + uint64(i)
-	}
-	for _, segment := range ch.add {
-		if !segment.Compacted() {
-			segment.Load += ch.firstID
-			segment.ID = segment.Load
-		}
-	}
-	for _, bad := range p.badRows {
-		bad.name(ch.firstID)
-	}
-	for _, m := range ch.moves {
-		switch {
-		case m.to == nil || m.to.Area != AreaRejected:
-		case m.from != nil && m.from.Area == AreaRejected && m.from.File == m.to.File: // refused again, so it stays where it was
-			m.to.Name = m.from.Name
-		default:
-			m.to.Name = st.rejectedName(m.to.File, ch.firstID)
-		}
-	}
+// Move adds a kept file, if From is nil, or gives one another area or name.
+type Move struct {
+	Operation string
+	From, To  *manifest.Kept
+	Refusal   *manifest.Load // of a file that is rejected
 }
 
-// whenUnblocked repeats try while it fails with a blockedError.
-func (t *Table) whenUnblocked(ctx context.Context, try func() error) error {
-	return t.store.waiter.Await(wait.AtMost(ctx, conflictWait), func() (*wait.Obstacle, error) {
-		changed, err := t.nextDecision(), try()
-		if blocked, ok := errors.AsType[blockedError](err); ok {
-			return &wait.Obstacle{Resource: t.store.transaction(blocked.by), Changed: changed}, nil
-		}
-		return nil, err
-	})
+// Rejection makes a file a rejected one, and adds load to the list of loads.
+func Rejection(from, to *manifest.Kept, load manifest.Load, cause string) Move {
+	to.Area, to.Name, to.Cause, to.Details, to.Time = manifest.AreaRejected, "", cause, nil, time.Now()
+	to.File = cmp.Or(load.File, to.File)
+	load.File, load.Status = to.File, manifest.Rejected
+	load.Bytes, load.UID, load.Note = cmp.Or(load.Bytes, to.Size), cmp.Or(load.UID, to.UID), cmp.Or(load.Note, cause)
+	if load.Started.IsZero() {
+		load.Started = to.Time
+	}
+	return Move{Operation: "reject", From: from, To: to, Refusal: &load}
+}
+
+func (m Move) gather(ctx context.Context, p *Prepared) error {
+	p.change.Operation, p.change.Moves = m.Operation, []manifest.Move{{From: m.From, To: m.To}}
+	if m.Refusal == nil {
+		return nil
+	}
+	p.evenIfDropped = true
+	return NewLoad{Load: *m.Refusal}.gather(ctx, p)
+}
+
+// Discard deletes removed files.
+type Discard []manifest.Kept
+
+func (d Discard) gather(_ context.Context, p *Prepared) error {
+	p.change.Operation, p.evenIfDropped = manifest.CleanOperation, true
+	for _, k := range d {
+		p.useUp(&manifest.Kept{Area: k.Area, Name: k.Name, Key: k.Key})
+	}
+	return nil
 }

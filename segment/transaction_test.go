@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"context"
@@ -8,19 +8,26 @@ import (
 
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/staging"
+	"example.com/tablefs/segment/verify"
 )
 
 func TestConflicts(t *testing.T) {
-	type adjust = func(*Transaction)
+	type adjust = func(*segment.Write)
 	var (
-		plain     = func(*Transaction) {}
-		widen     = func(tx *Transaction) { tx.Schema = twoColumns }
-		property  = func(tx *Transaction) { tx.Properties = map[string]string{"k": "v"} }
-		judged    = func(tx *Transaction) { tx.Judged = tx.Base }
-		otherName = func(tx *Transaction) { tx.Judged, tx.Loads[0].File = tx.Base, "other" }
-		replace   = func(tx *Transaction) { tx.Remove = []uint64{1} }
-		overwrite = func(tx *Transaction) { tx.Overwrite = true }
-		exclusive = func(tx *Transaction) { tx.Exclusive = true }
+		plain     = func(*segment.Write) {}
+		widen     = func(tx *segment.Write) { tx.Schema = twoColumns }
+		property  = func(tx *segment.Write) { tx.Properties = map[string]string{"k": "v"} }
+		judged    = func(tx *segment.Write) { tx.Judged = tx.Base }
+		otherName = func(tx *segment.Write) { tx.Judged, tx.Loads[0].File = tx.Base, "other" }
+		replace   = func(tx *segment.Write) { tx.Remove = []uint64{1} }
+		overwrite = func(tx *segment.Write) { tx.Overwrite = true }
+		exclusive = func(tx *segment.Write) { tx.Exclusive = true }
 	)
 	cases := map[string]struct {
 		first, second adjust
@@ -31,15 +38,15 @@ func TestConflicts(t *testing.T) {
 		"plain loads":             {plain, plain, false, nil, []int64{0, 1, 2}},
 		"the same new schema":     {widen, widen, false, nil, []int64{0, 1, 2}},
 		"widening after a load":   {plain, widen, false, nil, []int64{0, 1, 2}},
-		"a load after widening":   {widen, plain, true, ErrSchemaChanged, []int64{0, 1}},
-		"two definitions":         {property, widen, true, ErrSchemaChanged, []int64{0, 1}},
-		"one name":                {judged, judged, true, ErrConflict, []int64{0, 1}},
+		"a load after widening":   {widen, plain, true, manifest.ErrSchemaChanged, []int64{0, 1}},
+		"two definitions":         {property, widen, true, manifest.ErrSchemaChanged, []int64{0, 1}},
+		"one name":                {judged, judged, true, manifest.ErrConflict, []int64{0, 1}},
 		"two names":               {judged, otherName, false, nil, []int64{0, 1, 2}},
-		"replacing one segment":   {replace, replace, true, ErrConflict, []int64{1}},
+		"replacing one segment":   {replace, replace, true, manifest.ErrConflict, []int64{1}},
 		"overwrite after a load":  {plain, overwrite, true, nil, []int64{2}},
 		"a load after overwrite":  {overwrite, plain, true, nil, []int64{1, 2}},
-		"replace after overwrite": {overwrite, replace, true, ErrConflict, []int64{1}},
-		"exclusive after a load":  {plain, exclusive, true, ErrConflict, []int64{0, 1}},
+		"replace after overwrite": {overwrite, replace, true, manifest.ErrConflict, []int64{1}},
+		"exclusive after a load":  {plain, exclusive, true, manifest.ErrConflict, []int64{0, 1}},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -74,15 +81,15 @@ func TestAbortReleasesWhatWasReserved(t *testing.T) {
 	prepared := must(table.Prepare(ctx, first))
 	time.AfterFunc(time.Millisecond, func() { check(prepared.Abort()) })
 	check(table.Apply(ctx, second))
-	wantEqual(t, "table", must(describe(table.store)), "v1 [n] [2] a")
-	wantEqual(t, "id", must(table.Loads())[0].ID, 1)
+	wantEqual(t, "table", must(describe(table.Store)), "v1 [n] [2] a")
+	wantEqual(t, "id", must(history.Loads(table))[0].ID, 1)
 }
 
 func TestLoadRecordAndHistory(t *testing.T) {
 	d := simdisk.New()
 	_, table := newTable(d.Start(nil))
-	want := Load{
-		ID: 1, Version: 1, File: "dir/caf\xe9.csv", Status: Loaded, Rows: 2, BadRows: 3, Bytes: 4, Hash: [16]byte{1, 15: 2},
+	want := manifest.Load{
+		ID: 1, Version: 1, File: "dir/caf\xe9.csv", Status: manifest.Loaded, Rows: 2, BadRows: 3, Bytes: 4, Hash: [16]byte{1, 15: 2},
 		Started: time.Unix(5, 6).UTC(), Finished: time.Unix(7, 8).UTC(), Note: "a\nb", UID: 1 << 31, Extra: "\x00\xff",
 	}
 	tx := must(staged(table, want.File, 1, 2))
@@ -90,15 +97,18 @@ func TestLoadRecordAndHistory(t *testing.T) {
 	check(table.Apply(ctx, tx))
 	for range 10 {
 		duplicate := must(staged(table, "again", 9))
-		duplicate.Loads[0].Status = Duplicate
+		duplicate.Loads[0].Status = manifest.Duplicate
 		check(table.Apply(ctx, duplicate))
 	}
-	check(table.Apply(ctx, Transaction{Operation: "empty", Base: must(table.Snapshot()), Schema: oneColumn, Overwrite: true}))
+	check(table.Apply(ctx, segment.Write{Operation: "empty", Base: must(table.Snapshot()), Schema: oneColumn, Overwrite: true}))
 
 	table = openTable(d.Start(nil))
-	wantEqual(t, "load", must(table.Loads())[0], want)
-	history := must(table.History())
-	wantEqual(t, "history", history, []Commit{{1, history[0].Time, "load", 2, 0}, {2, history[1].Time, "empty", 0, 2}})
+	wantEqual(t, "load", must(history.Loads(table))[0], want)
+	history := must(history.Commits(table))
+	wantEqual(t, "history", history, []manifest.Commit{
+		{Version: 1, Time: history[0].Time, Operation: "load", RowsAdded: 2},
+		{Version: 2, Time: history[1].Time, Operation: "empty", RowsRemoved: 2},
+	})
 	snapshot := must(table.Snapshot())
 	wantEqual(t, "settled", snapshot.Settled(), "dmy")
 	wantEqual(t, "next column, after one was dropped", snapshot.NextColumnID(), 3)
@@ -128,49 +138,51 @@ func TestStage(t *testing.T) {
 	check(must(stage.Scratch()).Close())
 	stage.Close()
 	wantEqual(t, "rows", rowsOf(table), []int64{3})
-	wantEqual(t, "buffered bytes", s.buffered.Load(), 0)
+	wantEqual(t, "buffered bytes", s.Dir.Buffered.Load(), 0)
 	verifyNoLeaks(t, "closing a stage", d, table)
 }
 
 func TestKeptFiles(t *testing.T) {
 	s, table := newTable(simdisk.New().Start(nil))
 	for _, name := range []string{"x.csv.gz", "x.csv.gz", "x.csv.gz.error", "d/x.csv"} {
-		check(keeping(name, name, func(s *Stage) (Kept, error) { return s.Reject(ctx, Load{}, "why") })(s))
+		check(keeping(name, name, func(in inbox.Inbox, s *staging.Stage) (manifest.Kept, error) {
+			return in.Reject(ctx, s, manifest.Load{}, "why")
+		})(s))
 	}
 	var names []string
-	for _, k := range must(table.Kept(AreaRejected)) {
+	for _, k := range must(inbox.Of(table).List(manifest.AreaRejected)) {
 		names = append(names, k.Name)
 		wantEqual(t, "content", must(readKept(table, k)), k.File)
-		check(table.RemoveKept(ctx, k))
-		wantError(t, table.RemoveKept(ctx, k), fault.NotFound)
+		check(inbox.Of(table).Remove(ctx, k))
+		wantError(t, inbox.Of(table).Remove(ctx, k), fault.NotFound)
 	}
 	wantEqual(t, "names", names, []string{"d%2Fx.csv", "x.csv.gz", "x.csv.gz.error~", "x~2.csv.gz"})
-	wantEqual(t, "removed files", len(must(table.Kept(AreaRemoved))), 4)
-	wantEqual(t, "problems", s.Check(ctx), nil)
+	wantEqual(t, "removed files", len(must(inbox.Of(table).List(manifest.AreaRemoved))), 4)
+	wantEqual(t, "problems", verify.Store(ctx, s), nil)
 }
 
 func TestWritingAfterHoldLeavesTheHeldFileAlone(t *testing.T) {
 	s, table := newTable(simdisk.New().Start(nil))
 	stage := table.NewStage("x.part", 7)
 	check(spoolText(stage, "one"))
-	must(stage.Hold(ctx, AreaWaiting, "x.part"))
+	must(inbox.Of(table).Keep(ctx, stage, manifest.AreaWaiting, "x.part"))
 	must(must(stage.Spool()).WriteAt([]byte("two"), 3))
 	wantEqual(t, "table", must(describe(s)), "v0 [n] []  waiting:x.part=one")
-	kept := must(stage.Hold(ctx, AreaWaiting, "x.part"))
+	kept := must(inbox.Of(table).Keep(ctx, stage, manifest.AreaWaiting, "x.part"))
 	stage.Close()
-	kept = must(table.RenameKept(ctx, kept, "y.csv"))
+	kept = must(inbox.Of(table).Rename(ctx, kept, "y.csv"))
 	wantEqual(t, "table", must(describe(s)), "v0 [n] []  waiting:y.csv=onetwo removed:x.part=one")
-	kept = must(table.RejectKept(ctx, kept, Load{}, "why"))
-	kept = must(table.RejectKept(ctx, kept, Load{}, "why")) // a second try keeps its name
+	kept = must(inbox.Of(table).RejectKept(ctx, kept, manifest.Load{}, "why"))
+	kept = must(inbox.Of(table).RejectKept(ctx, kept, manifest.Load{}, "why")) // a second try keeps its name
 	wantEqual(t, "name", kept.Name, "y.csv")
-	wantEqual(t, "cause", must(table.FindKept(AreaRejected, kept.Name)).Cause, "why")
+	wantEqual(t, "cause", must(inbox.Of(table).Find(manifest.AreaRejected, kept.Name)).Cause, "why")
 	wantEqual(t, "table", must(describe(s)), "v0 [n] [] y.csvy.csv rejected:y.csv=onetwo removed:x.part=one")
 }
 
 func TestLoadSurvivesTheDeathOfItsTablesCreator(t *testing.T) {
 	d := simdisk.New()
 	creator := d.Start(nil)
-	s := must(openSmall(creator, Options{Create: true}))
+	s := must(openSmall(creator, dirs.Options{Create: true}))
 	creator.SetFault(func(step simdisk.Step) error {
 		if step.Op == "sync" && step.Path == storeDir+"/catalog/00000001.log" {
 			return simdisk.ErrKilled

@@ -1,4 +1,4 @@
-package segment
+package segment_test
 
 import (
 	"bytes"
@@ -16,20 +16,25 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/disk/simdisk"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/internal/codec"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/verify"
 )
 
 // rowID is a row's load and ordinal.
 type rowID struct{ load, ordinal uint64 }
 
 // storedIn lists the rows of some segments that a snapshot shows, or all if it is nil.
-func storedIn(segments []*Segment, snapshot *Snapshot) (rows []rowID) {
+func storedIn(table *segment.Snapshot, segments []*manifest.Segment, snapshot *segment.Snapshot) (rows []rowID) {
 	for _, s := range segments {
-		for file := range must(s.Files()) {
+		for file := range must(table.Files(s)) {
 			var mask *index.Hidden
 			if snapshot != nil {
 				mask = must(snapshot.Hidden(s, file))
 			}
-			loads, ordinals, err := s.Origins(file, 0)
+			loads, ordinals, err := table.Origins(s, file, 0)
 			check(err)
 			for i := range loads {
 				if !mask.Has(int64(i)) {
@@ -41,16 +46,16 @@ func storedIn(segments []*Segment, snapshot *Snapshot) (rows []rowID) {
 	return rows
 }
 
-func shownBy(s *Snapshot) []rowID { return storedIn(s.Segments(), s) }
+func shownBy(s *segment.Snapshot) []rowID { return storedIn(s, s.Segments(), s) }
 
-func latest(t *Table) *Snapshot { return must(t.Snapshot()) }
+func latest(t *segment.Table) *segment.Snapshot { return must(t.Snapshot()) }
 
 // swapOf stages the rows of some segments that the retained versions show.
-func swapOf(t *Table, inputs []*Segment) Transaction {
+func swapOf(t *segment.Table, inputs []*manifest.Segment) segment.Swap {
 	base := latest(t)
-	swap := &Swap{Inputs: inputs, Stage: t.NewStage("", 0), Kept: must(t.Shown(base.Floor()))}
+	swap := segment.Swap{Base: base, Inputs: inputs, Stage: t.NewStage("", 0), Kept: must(history.Shown(t, base.Floor()))}
 	var loads, ordinals []int64
-	for _, row := range storedIn(inputs, nil) {
+	for _, row := range storedIn(base, inputs, nil) {
 		if swap.Kept.Has(row.load, row.ordinal) {
 			loads, ordinals = append(loads, int64(row.load)), append(ordinals, int64(row.ordinal))
 		}
@@ -69,16 +74,18 @@ func swapOf(t *Table, inputs []*Segment) Transaction {
 		check(writer.WriteBlocklet(len(loads), chunks))
 		check(file.Finish(must(writer.Close(schema)), int64(len(loads))))
 	}
-	return Transaction{Operation: "compact", Base: base, Swap: swap}
+	return swap
 }
 
-func compactSegments(t *Table, inputs []*Segment) error {
+func compactSegments(t *segment.Table, inputs []*manifest.Segment) error {
 	tx := swapOf(t, inputs)
-	defer tx.Swap.Stage.Close()
+	defer tx.Stage.Close()
 	return t.Apply(ctx, tx)
 }
 
-func oneRow(load, ordinal uint64) []LoadRows { return []LoadRows{{load, roaring64.BitmapOf(ordinal)}} }
+func oneRow(load, ordinal uint64) []manifest.LoadRows {
+	return []manifest.LoadRows{{Load: load, Rows: roaring64.BitmapOf(ordinal)}}
+}
 
 // versionModel is one version of a table.
 type versionModel struct {
@@ -108,7 +115,7 @@ func TestEveryRetainedVersionMatchesAModel(t *testing.T) {
 			versions = append(versions, versionModel{maps.Clone(now().live), maps.Clone(now().deleted)})
 			return now()
 		}
-		apply := func(tx Transaction, want error) bool {
+		apply := func(tx segment.Transaction, want error) bool {
 			if err := table.Apply(ctx, tx); !errors.Is(err, want) {
 				t.Fatalf("got %v, want %v", err, want)
 			}
@@ -144,40 +151,40 @@ func TestEveryRetainedVersionMatchesAModel(t *testing.T) {
 			},
 			"delete": func(t *rapid.T) {
 				row := anyRow(t)
-				if apply(Transaction{Delete: oneRow(row.load, row.ordinal)}, unless(slices.Contains(now().rows(), row), ErrConflict)) {
+				if apply(segment.Write{Delete: oneRow(row.load, row.ordinal)}, unless(slices.Contains(now().rows(), row), manifest.ErrConflict)) {
 					next().deleted[row] = true
 				}
 			},
 			"undelete": func(t *rapid.T) {
 				row := anyRow(t)
 				stored := !retains(row.load) || slices.ContainsFunc(versions[floor:], func(m versionModel) bool { return !m.deleted[row] })
-				if apply(Transaction{Undelete: oneRow(row.load, row.ordinal)}, unless(stored, ErrExpired)) {
+				if apply(segment.Undo{Base: latest(table), Undelete: oneRow(row.load, row.ordinal)}, unless(stored, manifest.ErrExpired)) {
 					delete(next().deleted, row)
 				}
 			},
 			"remove": func(t *rapid.T) {
-				if load := anyRow(t).load; apply(Transaction{Remove: []uint64{load}}, unless(now().live[load] > 0, ErrConflict)) {
+				if load := anyRow(t).load; apply(segment.Write{Remove: []uint64{load}}, unless(now().live[load] > 0, manifest.ErrConflict)) {
 					delete(next().live, load)
 				}
 			},
 			"revive": func(t *rapid.T) {
 				load := anyRow(t).load
-				want := unless(retains(load), ErrExpired)
+				want := unless(retains(load), manifest.ErrExpired)
 				if now().live[load] > 0 {
-					want = ErrConflict
+					want = manifest.ErrConflict
 				}
-				if apply(Transaction{Revive: []uint64{load}}, want) {
+				if apply(segment.Undo{Base: latest(table), Revive: []uint64{load}}, want) {
 					next().live[load] = sizes[load]
 				}
 			},
 			"restore": func(t *rapid.T) {
 				version := rapid.IntRange(floor, len(versions)-1).Draw(t, "version")
-				apply(Transaction{Base: latest(table), Restore: must(table.At(uint64(version)))}, nil)
+				apply(segment.Restore{Base: latest(table), To: must(table.At(uint64(version)))}, nil)
 				versions = append(versions, versions[version])
 			},
 			"expire": func(t *rapid.T) {
 				floor = rapid.IntRange(floor, len(versions)-1).Draw(t, "floor")
-				apply(Transaction{Floor: uint64(floor)}, nil)
+				apply(segment.Expire{Floor: uint64(floor)}, nil)
 			},
 			"compact": func(t *rapid.T) {
 				all := latest(table).AllSegments()
@@ -193,7 +200,7 @@ func TestEveryRetainedVersionMatchesAModel(t *testing.T) {
 				}
 				for version, m := range versions {
 					s, err := table.At(uint64(version))
-					if !errors.Is(err, unless(version >= floor, ErrExpired)) {
+					if !errors.Is(err, unless(version >= floor, manifest.ErrExpired)) {
 						t.Fatalf("version %d with floor %d: %v", version, floor, err)
 					}
 					if err == nil && (!slices.Equal(shownBy(s), m.rows()) || s.Rows() != int64(len(m.rows()))) {
@@ -205,7 +212,7 @@ func TestEveryRetainedVersionMatchesAModel(t *testing.T) {
 		if got := shownBy(latest(openTable(d.Start(nil)))); !slices.Equal(got, now().rows()) {
 			t.Fatalf("another process sees %v, want %v", got, now().rows())
 		}
-		check(errors.Join(store.Check(ctx)...))
+		check(errors.Join(verify.Store(ctx, store)...))
 	})
 }
 
@@ -215,20 +222,20 @@ func TestSwapsRaceWithOtherChanges(t *testing.T) {
 	before := latest(table)
 	loser := swapOf(table, before.AllSegments()[:1])
 	swap := must(table.Prepare(ctx, swapOf(table, before.AllSegments())))
-	check(table.Apply(ctx, Transaction{Base: before, Exclusive: true, Delete: oneRow(1, 1)}))
+	check(table.Apply(ctx, segment.Write{Base: before, Exclusive: true, Delete: oneRow(1, 1)}))
 	check(load(table, "c", 4))
 	swap.Commit()
 	wantEqual(t, "rows", shownBy(latest(table)), []rowID{{1, 0}, {2, 0}, {3, 0}})
 	wantEqual(t, "segments", len(latest(table).Segments()), 2)
-	wantError(t, table.Apply(ctx, loser), ErrConflict)
+	wantError(t, table.Apply(ctx, loser), manifest.ErrConflict)
 
 	slow := must(table.Prepare(ctx, must(staged(table, "d", 5))))
 	check(load(table, "e", 6))
 	around := swapOf(table, latest(table).AllSegments())
 	slow.Commit()
-	wantError(t, table.Apply(ctx, around), ErrConflict)
+	wantError(t, table.Apply(ctx, around), manifest.ErrConflict)
 
-	lossy := Transaction{Swap: &Swap{Inputs: latest(table).AllSegments(), Kept: must(table.Shown(0))}}
+	lossy := segment.Swap{Inputs: latest(table).AllSegments(), Kept: must(history.Shown(table, 0))}
 	if table.Apply(ctx, lossy) == nil {
 		t.Error("segments with live rows were forgotten")
 	}
@@ -237,17 +244,17 @@ func TestSwapsRaceWithOtherChanges(t *testing.T) {
 func TestStampSeesDeletesButNotCompaction(t *testing.T) {
 	_, table := newTable(simdisk.New().Start(nil))
 	check(load(table, "a", 1, 2))
-	first := latest(table).Stamp()
+	first := latest(table).Fingerprint()
 	check(load(table, "b", 3, 4))
-	check(table.Apply(ctx, Transaction{Delete: oneRow(2, 0)}))
-	second := latest(table).Stamp()
+	check(table.Apply(ctx, segment.Write{Delete: oneRow(2, 0)}))
+	second := latest(table).Fingerprint()
 	check(compactSegments(table, latest(table).AllSegments()))
-	wantEqual(t, "stamp", latest(table).Stamp(), second)
+	wantEqual(t, "stamp", latest(table).Fingerprint(), second)
 	appended, ok := latest(table).Appended(first)
 	wantEqual(t, "only appended", ok, true)
 	wantEqual(t, "appended", fmt.Sprint(appended.Rows(), shownBy(appended)), "1 [{2 1}]")
 	wantEqual(t, "as loaded", shownBy(must(latest(table).Only(roaring64.BitmapOf(2)))), []rowID{{2, 0}, {2, 1}})
-	check(table.Apply(ctx, Transaction{Delete: oneRow(1, 0)}))
+	check(table.Apply(ctx, segment.Write{Delete: oneRow(1, 0)}))
 	_, ok = latest(table).Appended(second)
 	wantEqual(t, "only appended, after a delete", ok, false)
 }
@@ -262,9 +269,9 @@ func TestChangesSayWhatALoadDisplaced(t *testing.T) {
 	tx = must(staged(table, "c", 5))
 	tx.Overwrite = true
 	check(table.Apply(ctx, tx))
-	wantEqual(t, "by a replacement", must(table.ChangeOf(4)).Displaced(4), []uint64{2})
-	wantEqual(t, "by an overwrite", must(table.ChangeOf(5)).Displaced(5), []uint64{3, 4})
-	wantEqual(t, "changes", len(must(table.Changes(2))), 2)
+	wantEqual(t, "by a replacement", must(history.ChangeOf(table, 4)).Displaced(4), []uint64{2})
+	wantEqual(t, "by an overwrite", must(history.ChangeOf(table, 5)).Displaced(5), []uint64{3, 4})
+	wantEqual(t, "changes", len(must(history.Changes(table, 2))), 2)
 }
 
 func TestCheckpointDoesNotGrowWithCompactedLoads(t *testing.T) {
@@ -274,9 +281,9 @@ func TestCheckpointDoesNotGrowWithCompactedLoads(t *testing.T) {
 			check(load(table, "a", 1))
 		}
 		check(compactSegments(table, latest(table).AllSegments()))
-		st := must(table.read())
-		wantEqual(t, "records to replay", st.records, 0)
-		return len(encode(st.checkpoint().code))
+		st := must(table.Read())
+		wantEqual(t, "records to replay", st.Records, 0)
+		return len(codec.Encode(st.Checkpoint().Code))
 	}
 	const widerNumbers = 16
 	if few, many := sizeAfter(10), sizeAfter(1000); many > few+widerNumbers {

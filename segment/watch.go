@@ -8,6 +8,7 @@ import (
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/idle"
+	"example.com/tablefs/segment/internal/dirs"
 )
 
 // lookInterval paces the looks for a change that no event announces.
@@ -28,7 +29,7 @@ func (s *Store) Await(ctx context.Context, look func(*Watch) (done bool, err err
 	defer s.logs.forget(wake)
 	for {
 		w := &Watch{store: s, wake: wake}
-		w.add(s.path(catalogDir))
+		w.add(s.Dir.Path(dirs.CatalogDir))
 		if done, err := look(w); done || err != nil {
 			return err
 		}
@@ -48,9 +49,9 @@ func (s *Store) Await(ctx context.Context, look func(*Watch) (done bool, err err
 
 // Table ends the next sleep if the table changes from now on, so it comes before reading the table.
 func (w *Watch) Table(t *Table) {
-	w.add(t.path(logDir))
+	w.add(t.Dir.Path(dirs.LogDir))
 	// A prepared transaction commits without a write if its process dies or its disk fails.
-	if st, err := t.read(); err == nil && len(st.pending) > 0 {
+	if st, err := t.Read(); err == nil && len(st.Pending) > 0 {
 		w.blind = true
 	}
 }
@@ -64,12 +65,12 @@ func (w *Watch) add(log string) {
 
 // AwaitVersion returns once the table is at another version than this one. It fails if the table is dropped.
 func (t *Table) AwaitVersion(ctx context.Context, version uint64) error {
-	return t.store.Await(ctx, func(w *Watch) (bool, error) {
+	return t.Store.Await(ctx, func(w *Watch) (bool, error) {
 		w.Table(t)
-		if st, err := t.read(); err != nil || st.version != version {
+		if st, err := t.Read(); err != nil || st.Version != version {
 			return true, err
 		}
-		return false, t.store.requireListed(t)
+		return false, t.RequireListed()
 	})
 }
 

@@ -9,6 +9,8 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -41,7 +43,7 @@ func (t *Table) snapshotAt(ctx context.Context, at *syntax.At) (*segment.Snapsho
 	case at.Time.Before(t.Created()):
 		return nil, t.noVersion(now, asked+" is before the table was created")
 	}
-	version, err := t.stored.VersionAt(*at.Time)
+	version, err := history.VersionAt(t.stored, *at.Time)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +59,7 @@ func (t *Table) retained(now *segment.Snapshot, version uint64) (*segment.Snapsh
 		return nil, err
 	}
 	if version >= oldest {
-		if snapshot, err := t.stored.At(version); !errors.Is(err, segment.ErrExpired) {
+		if snapshot, err := t.stored.At(version); !errors.Is(err, manifest.ErrExpired) {
 			return snapshot, err
 		}
 	}
@@ -66,7 +68,7 @@ func (t *Table) retained(now *segment.Snapshot, version uint64) (*segment.Snapsh
 
 // oldestVersion heeds the floor, since a longer retention brings back nothing that was cleaned up.
 func (t *Table) oldestVersion(now *segment.Snapshot) (uint64, error) {
-	oldest, err := t.stored.OldestRetained()
+	oldest, err := history.OldestRetained(t.stored, t.store.stored.Now())
 	return min(max(oldest, now.Floor()), now.Version()), err
 }
 
@@ -79,7 +81,7 @@ func (t *Table) noVersion(now *segment.Snapshot, cause string) error {
 }
 
 func (s *Store) runRestore(ctx context.Context, restore *syntax.RestoreTable) error {
-	release, err := s.stored.AwaitDefinitionTurn(ctx)
+	release, err := s.stored.LockDefinitions(ctx)
 	if err != nil {
 		return err
 	}
@@ -89,7 +91,7 @@ func (s *Store) runRestore(ctx context.Context, restore *syntax.RestoreTable) er
 		return err
 	}
 	var earlier *segment.Snapshot
-	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		if earlier != nil {
 			earlier.Close()
 		}
@@ -99,7 +101,7 @@ func (s *Store) runRestore(ctx context.Context, restore *syntax.RestoreTable) er
 		if err := s.requireViewsSurvive(ctx, restore.Table, now, earlier.Schema()); err != nil {
 			return nil, fmt.Errorf("cannot restore: %w", err)
 		}
-		return &segment.Transaction{Operation: segment.RestoreOperation, Restore: earlier, Properties: keepingRetention(earlier, now)}, nil
+		return segment.Restore{Base: now, To: earlier, Properties: keepingRetention(earlier, now)}, nil
 	})
 	if err == nil {
 		change.Commit()
@@ -114,9 +116,9 @@ func (s *Store) runRestore(ctx context.Context, restore *syntax.RestoreTable) er
 func keepingRetention(earlier, now *segment.Snapshot) map[string]string {
 	values := map[string]string{}
 	maps.Copy(values, earlier.Properties())
-	delete(values, segment.RetentionProperty)
-	if value, set := now.Properties()[segment.RetentionProperty]; set {
-		values[segment.RetentionProperty] = value
+	delete(values, manifest.RetentionProperty)
+	if value, set := now.Properties()[manifest.RetentionProperty]; set {
+		values[manifest.RetentionProperty] = value
 	}
 	return values
 }

@@ -9,11 +9,11 @@ import (
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/backup"
 )
 
 // BackedUp says what a backup holds, and what it took to bring it up to date.
-type BackedUp = segment.BackedUp
+type BackedUp = backup.Result
 
 // Backup makes dir a verified copy of the store that is itself a store, or brings an earlier
 // backup there up to date. It blocks no other use of the store, which may be read-only. If it
@@ -23,7 +23,7 @@ func (s *Store) Backup(ctx context.Context, dir string) (BackedUp, error) {
 	if err != nil {
 		return BackedUp{}, fmt.Errorf("cannot back up: %w", err)
 	}
-	source, sourceErr := disk.RealPath(s.stored.Dir())
+	source, sourceErr := disk.RealPath(s.stored.Path())
 	mounts, mountsErr := mountinfo.GetMounts(mountinfo.FSTypeFilter("fuse.tablefs"))
 	if err := errors.Join(sourceErr, mountsErr); err != nil {
 		return BackedUp{}, fmt.Errorf("cannot back up to %s: %w", dir, err)
@@ -36,5 +36,5 @@ func (s *Store) Backup(ctx context.Context, dir string) (BackedUp, error) {
 			return BackedUp{}, fault.Invalid.Errorf("cannot back up to %s: it is inside the tablefs mount %s; name an ordinary directory", dir, mount.Mountpoint)
 		}
 	}
-	return s.stored.Backup(ctx, target)
+	return backup.Update(ctx, s.stored, target)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 func TestEveryRowOfARepeatedKeyIsABadRecord(t *testing.T) {
@@ -30,7 +30,7 @@ func TestEveryRowOfARepeatedKeyIsABadRecord(t *testing.T) {
 			loads, err := target.Loads(t.Context())
 			must(t, err)
 			load, cause := loads[1], `line 2: the primary key s="a", n="1" comes more than once`
-			if load.Status != segment.Loaded || load.BadRows != 3 || !strings.Contains(load.Note, c.note) || !strings.Contains(load.Note, cause) {
+			if load.Status != manifest.Loaded || load.BadRows != 3 || !strings.Contains(load.Note, c.note) || !strings.Contains(load.Note, cause) {
 				t.Errorf("the load is %s with %d bad rows: %s", load.Status, load.BadRows, load.Note)
 			}
 		})

@@ -10,7 +10,7 @@ import (
 
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/disk/simdisk"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 	"example.com/tablefs/table/drop"
 )
@@ -46,10 +46,10 @@ func rowsAndRejects(t *testing.T, d *simdisk.Disk) string {
 	must(t, s.Check(context.Background()))
 	stored, err := s.Table("t")
 	must(t, err)
-	rejected, err := stored.Files().Kept(segment.AreaRejected)
+	rejected, err := stored.Files().List(manifest.AreaRejected)
 	must(t, err)
 	for _, kept := range rejected {
-		file, err := stored.Files().OpenKept(kept)
+		file, err := stored.Files().Open(kept)
 		must(t, err)
 		content, err := io.ReadAll(file)
 		must(t, err)

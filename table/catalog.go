@@ -11,17 +11,18 @@ import (
 	"example.com/tablefs/query/relation"
 	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/catalog"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/materialized"
 )
 
-// catalog is the store as one query sees it: one version of the views, and one
+// queryCatalog is the store as one query sees it: one version of the views, and one
 // snapshot of each table however often it is named. One goroutine uses it at a time.
-type catalog struct {
+type queryCatalog struct {
 	ctx       context.Context
 	user      uint32 // who is asking
 	store     *Store
-	views     *segment.Views           // nil until they are first needed
+	views     *catalog.Views           // nil until they are first needed
 	queries   map[string]*syntax.Query // of the views that have been used
 	snapshots map[string]*segment.Snapshot
 	modified  time.Time // the last change to anything that has been used
@@ -34,24 +35,24 @@ type catalog struct {
 }
 
 // newCatalog starts a query's catalog, which the caller closes.
-func (s *Store) newCatalog(ctx context.Context) *catalog {
-	return &catalog{ctx: ctx, user: access.UserOf(ctx), store: s, queries: map[string]*syntax.Query{}, snapshots: map[string]*segment.Snapshot{}}
+func (s *Store) newCatalog(ctx context.Context) *queryCatalog {
+	return &queryCatalog{ctx: ctx, user: access.UserOf(ctx), store: s, queries: map[string]*syntax.Query{}, snapshots: map[string]*segment.Snapshot{}}
 }
 
 // Pin makes a name stand for a snapshot, which the catalog will close.
-func (c *catalog) Pin(name string, snapshot *segment.Snapshot) {
+func (c *queryCatalog) Pin(name string, snapshot *segment.Snapshot) {
 	c.snapshots[name] = snapshot
 	c.note(snapshot.Changed())
 }
 
-func (c *catalog) note(change time.Time) {
+func (c *queryCatalog) note(change time.Time) {
 	if change.After(c.modified) {
 		c.modified = change
 	}
 }
 
 // Table implements bind.Catalog.
-func (c *catalog) Table(name string) (relation.Relation, error) {
+func (c *queryCatalog) Table(name string) (relation.Relation, error) {
 	if outline := c.outlines[name]; outline != nil {
 		return outline, nil
 	}
@@ -60,7 +61,7 @@ func (c *catalog) Table(name string) (relation.Relation, error) {
 }
 
 // snapshot returns that of a table, taken as Table.Snapshot does when it is first asked for.
-func (c *catalog) snapshot(name string) (*segment.Snapshot, error) {
+func (c *queryCatalog) snapshot(name string) (*segment.Snapshot, error) {
 	if snapshot := c.snapshots[name]; snapshot != nil {
 		return snapshot, nil
 	}
@@ -75,9 +76,9 @@ func (c *catalog) snapshot(name string) (*segment.Snapshot, error) {
 	return snapshot, err
 }
 
-func (c *catalog) savedViews() (segment.Views, error) {
+func (c *queryCatalog) savedViews() (catalog.Views, error) {
 	if c.views == nil {
-		views, err := c.store.stored.Views()
+		views, err := c.store.stored.Catalog.Views()
 		if err != nil {
 			return views, err
 		}
@@ -87,7 +88,7 @@ func (c *catalog) savedViews() (segment.Views, error) {
 }
 
 // View returns the query of a saved or materialized view, if there is one.
-func (c *catalog) View(name string) (*syntax.Query, bool, error) {
+func (c *queryCatalog) View(name string) (*syntax.Query, bool, error) {
 	views, err := c.savedViews()
 	if err != nil {
 		return nil, false, err
@@ -110,7 +111,7 @@ func (c *catalog) View(name string) (*syntax.Query, bool, error) {
 }
 
 // Names implements bind.Lister.
-func (c *catalog) Names() ([]string, error) {
+func (c *queryCatalog) Names() ([]string, error) {
 	views, err := c.savedViews()
 	if err != nil {
 		return nil, err
@@ -119,11 +120,11 @@ func (c *catalog) Names() ([]string, error) {
 	for _, view := range views.List() {
 		names = append(names, view.Name)
 	}
-	return append(names, slices.Sorted(maps.Keys(c.store.stored.KnownMaterialized()))...), err
+	return append(names, slices.Sorted(maps.Keys(c.store.stored.Catalog.Materialized()))...), err
 }
 
 // Close releases the snapshots.
-func (c *catalog) Close() {
+func (c *queryCatalog) Close() {
 	c.held.close()
 	for _, snapshot := range c.snapshots {
 		snapshot.Close()

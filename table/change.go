@@ -25,7 +25,7 @@ func (c Change) Abort() error {
 }
 
 // planner decides on a transaction for the table as it is now, or on nil if there is nothing to do.
-type planner func(now *segment.Snapshot) (*segment.Transaction, error)
+type planner func(now *segment.Snapshot) (segment.Transaction, error)
 
 // prepareChange plans again whenever another transaction has come first.
 func (t *Table) prepareChange(ctx context.Context, plan planner) (change Change, err error) {
@@ -46,8 +46,7 @@ func (t *Table) tryChange(ctx context.Context, plan planner) (*segment.Prepared,
 	if tx == nil || err != nil {
 		return nil, err
 	}
-	tx.Base = now
-	return t.stored.Prepare(ctx, *tx)
+	return t.stored.Prepare(ctx, tx)
 }
 
 // retry is segment.Table.RetryWithPriority for a name, which may go to another table meanwhile.

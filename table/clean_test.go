@@ -14,7 +14,8 @@ import (
 	"time"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/reclaim"
 	"example.com/tablefs/table"
 )
 
@@ -65,9 +66,9 @@ func (c *cleanable) load(name, text string) {
 	c.ok(err)
 }
 
-func (c *cleanable) clean() segment.Cleaned {
+func (c *cleanable) clean() reclaim.Cleaned {
 	c.Helper()
-	cleaned, err := c.store.Clean(context.Background(), segment.Retention)
+	cleaned, err := c.store.Clean(context.Background(), manifest.Retention)
 	c.ok(errors.Join(err, c.store.Check(context.Background())))
 	return cleaned
 }
@@ -178,14 +179,14 @@ func TestCleanFreesTheReplacedRowsOfAView(t *testing.T) {
 	reader, err := c.store.Query(context.Background(), "SELECT count(DISTINCT word) AS n FROM m")
 	c.ok(err)
 	c.run("INSERT INTO t VALUES (1, 'new'); REFRESH MATERIALIZED VIEW m")
-	if cleaned := c.clean(); cleaned.DataFiles > 0 || cleaned.HeldFiles == 0 {
+	if cleaned := c.clean(); cleaned.DataFiles > 0 || cleaned.PinnedFiles == 0 {
 		t.Fatalf("with a reader: %+v", cleaned)
 	}
 	if got, err := printed(reader, nil); got != "n\n20000\n" || err != nil {
 		t.Fatalf("the open reader got %q, %v", got, err)
 	}
 	c.expect("SELECT sum(n) AS n FROM (SELECT word, count(*) AS n FROM t GROUP BY word) s", "n\n20001\n")
-	if cleaned := c.clean(); cleaned.DataFiles == 0 || cleaned.HeldFiles > 0 {
+	if cleaned := c.clean(); cleaned.DataFiles == 0 || cleaned.PinnedFiles > 0 {
 		t.Fatalf("without a reader: %+v", cleaned)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/property"
 )
@@ -17,12 +18,12 @@ import (
 // Redefine prepares to give a table that has no rows the columns, properties and
 // indexes of some statements, whatever table they name.
 func (t *Table) Redefine(ctx context.Context, create *syntax.CreateTable, creates ...*syntax.CreateIndex) (Change, error) {
-	release, err := t.store.stored.AwaitDefinitionTurn(ctx)
+	release, err := t.store.stored.LockDefinitions(ctx)
 	if err != nil {
 		return Change{}, err
 	}
 	defer release()
-	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		if err := t.RequireNoRows(now); err != nil {
 			return nil, err
 		}
@@ -35,7 +36,7 @@ func (t *Table) Redefine(ctx context.Context, create *syntax.CreateTable, create
 		}
 		values := map[string]string{}
 		maps.Copy(values, create.Properties)
-		return &segment.Transaction{Operation: "define", Schema: schema, Properties: values, Indexes: indexes, Exclusive: true}, nil
+		return &segment.Alter{Base: now, Operation: "define", Schema: schema, Properties: values, Indexes: indexes, Exclusive: true}, nil
 	})
 	if change.prepared != nil {
 		change.prepared.Acknowledge()
@@ -53,7 +54,7 @@ func (t *Table) RequireNoRows(now *segment.Snapshot) error {
 }
 
 // CheckDefinition returns the schema and the indexes that statements would give a table.
-func CheckDefinition(create *syntax.CreateTable, creates []*syntax.CreateIndex, now *segment.Snapshot) (types.Schema, []segment.Index, error) {
+func CheckDefinition(create *syntax.CreateTable, creates []*syntax.CreateIndex, now *segment.Snapshot) (types.Schema, []manifest.Index, error) {
 	schema, err := definedSchema(create, now)
 	if err != nil {
 		return nil, nil, err

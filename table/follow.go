@@ -15,6 +15,8 @@ import (
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -26,7 +28,7 @@ type Feed struct {
 	columns []string // of the query, kept even if the table gains others
 
 	version  uint64
-	position segment.Position
+	position history.Position
 	due      []uint64 // loads before position that have not been written yet
 	written  int64
 }
@@ -40,7 +42,7 @@ func (t *Table) Follow(ctx context.Context, steps ...string) (*Query, *Feed, err
 	}
 	f := &Feed{table: t, steps: steps, columns: q.Plan.Schema().Names(), version: q.Snapshot.Version()}
 	if err = checkFollowable(steps, q.Plan); err == nil {
-		f.position, err = t.stored.Position(q.Snapshot)
+		f.position, err = history.PositionOf(q.Snapshot.History())
 	}
 	if err != nil {
 		q.Close()
@@ -91,7 +93,7 @@ func (f *Feed) Write(ctx context.Context, dst *scratch.Stream, style func(types.
 		return f.written, err
 	}
 	defer now.Close()
-	loads, position, err := f.table.stored.LoadsAfter(f.position, now)
+	loads, position, err := history.LoadsAfter(f.position, now.History())
 	if err != nil {
 		return f.written, err
 	}
@@ -122,7 +124,7 @@ func rising(loads []uint64) int {
 }
 
 func (f *Feed) writeLoads(ctx context.Context, dst io.Writer, now *segment.Snapshot, loads []uint64, format result.Format) (int64, error) {
-	var wanted segment.Set
+	var wanted manifest.Set
 	wanted.AddMany(loads)
 	only, err := now.Only(&wanted)
 	if err != nil {
@@ -130,10 +132,10 @@ func (f *Feed) writeLoads(ctx context.Context, dst io.Writer, now *segment.Snaps
 	}
 	defer only.Close()
 	steps := f.steps
-	if len(loads) > 1 && slices.ContainsFunc(only.Segments(), (*segment.Segment).Compacted) { // it may be sorted across loads
+	if len(loads) > 1 && slices.ContainsFunc(only.Segments(), (*manifest.Segment).Compacted) { // it may be sorted across loads
 		steps = slices.Concat([]string{"order:" + types.LoadColumn.Name}, steps)
 	}
-	q, err := f.table.store.newCatalog(ctx).query(steps, func(c *catalog) (*query.Plan, error) {
+	q, err := f.table.store.newCatalog(ctx).query(steps, func(c *queryCatalog) (*query.Plan, error) {
 		options := c.options()
 		options.Rewrite = nil // a materialized view holds the rows of every load
 		return query.Scan(f.table.Name(), scan.Table(only), options), nil

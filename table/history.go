@@ -7,42 +7,44 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/drop"
 )
 
 // The statuses of files that have no record in the log yet.
 const (
-	Waiting segment.Status = "waiting"
-	Loading segment.Status = "loading"
+	Waiting manifest.Status = "waiting"
+	Loading manifest.Status = "loading"
 )
 
 // Loads describes every drop: those that ended, in order, then those that wait
 // and those that this process is receiving. The last two kinds have no ID.
-func (t *Table) Loads(ctx context.Context) ([]segment.Load, error) {
+func (t *Table) Loads(ctx context.Context) ([]manifest.Load, error) {
 	return t.loads(ctx, false)
 }
 
 // LoadRuns is like Loads, with one record for each run of streamed loads, of which there may be millions.
-func (t *Table) LoadRuns(ctx context.Context) ([]segment.Load, error) { return t.loads(ctx, true) }
+func (t *Table) LoadRuns(ctx context.Context) ([]manifest.Load, error) { return t.loads(ctx, true) }
 
-func (t *Table) loads(ctx context.Context, fold bool) ([]segment.Load, error) {
+func (t *Table) loads(ctx context.Context, fold bool) ([]manifest.Load, error) {
 	if err := t.stored.Settle(ctx); err != nil {
 		return nil, err
 	}
 	review := loadReview{fold: fold, undone: map[uint64]string{}}
-	if err := t.stored.Review(review.add); err != nil {
+	if err := history.Review(t.stored, review.add); err != nil {
 		return nil, err
 	}
 	review.endRun()
 	loads := review.loads
-	slices.SortFunc(loads, func(a, b segment.Load) int { return cmp.Compare(a.ID, b.ID) })
-	waiting, err := t.stored.Kept(segment.AreaWaiting)
+	slices.SortFunc(loads, func(a, b manifest.Load) int { return cmp.Compare(a.ID, b.ID) })
+	waiting, err := inbox.Of(t.stored).List(manifest.AreaWaiting)
 	if err != nil {
 		return nil, err
 	}
 	for _, kept := range waiting {
-		loads = append(loads, segment.Load{File: kept.Name, Status: Waiting, Bytes: kept.Size, Started: kept.Time, UID: kept.UID})
+		loads = append(loads, manifest.Load{File: kept.Name, Status: Waiting, Bytes: kept.Size, Started: kept.Time, UID: kept.UID})
 	}
 	for _, load := range t.store.intake.Arriving(t.stored) {
 		load.Status = Loading
@@ -54,16 +56,16 @@ func (t *Table) loads(ctx context.Context, fold bool) ([]segment.Load, error) {
 // loadReview gathers loads from a table's transactions, newest first.
 type loadReview struct {
 	fold  bool
-	loads []segment.Load
+	loads []manifest.Load
 	// undone has what last took each load out of the table, or "" if it was brought back since.
 	undone map[uint64]string
 
-	run   segment.Load // the sum of some streamed loads, with the first one's id
-	last  uint64       // of the run; 0 if there is none
-	notes []string     // the run's latest
+	run   manifest.Load // the sum of some streamed loads, with the first one's id
+	last  uint64        // of the run; 0 if there is none
+	notes []string      // the run's latest
 }
 
-func (r *loadReview) add(change segment.Change) {
+func (r *loadReview) add(change history.Change) {
 	for _, id := range change.Revived.ToArray() {
 		if _, decided := r.undone[id]; !decided {
 			r.undone[id] = ""
@@ -76,7 +78,7 @@ func (r *loadReview) add(change segment.Change) {
 	}
 	for _, load := range change.Loads {
 		if note := r.undone[load.ID]; note != "" {
-			load.Status, load.Note = segment.Undone, note
+			load.Status, load.Note = manifest.Undone, note
 		}
 		delete(r.undone, load.ID)
 		if r.fold && load.File == drop.StreamFile {
@@ -88,7 +90,7 @@ func (r *loadReview) add(change segment.Change) {
 	}
 }
 
-func (r *loadReview) extendRun(load segment.Load) {
+func (r *loadReview) extendRun(load manifest.Load) {
 	const mostNotes = 3
 	if load.Status != r.run.Status {
 		r.endRun()
@@ -116,7 +118,7 @@ func (r *loadReview) endRun() {
 	r.loads, r.last, r.notes = append(r.loads, r.run), 0, nil
 }
 
-func removalNote(change segment.Change, removed uint64) string {
+func removalNote(change history.Change, removed uint64) string {
 	if len(change.Loads) == 0 {
 		return fmt.Sprintf("undone in version %d", change.Version)
 	}

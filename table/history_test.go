@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 )
 
@@ -78,7 +78,7 @@ func (p *past) statuses(want string) {
 	p.Helper()
 	loads, err := p.table().Loads(p.Context())
 	must(p.T, err)
-	var got []segment.Status
+	var got []manifest.Status
 	for _, load := range loads {
 		got = append(got, load.Status)
 	}
@@ -270,7 +270,7 @@ func TestFileInFlightToADroppedTableIsKept(t *testing.T) {
 	p.run("UNDROP TABLE t")
 	p.shows("")
 	p.statuses("rejected")
-	if kept, err := p.table().Files().FindKept(segment.AreaRejected, "a.csv"); err != nil || kept.Size != 8 {
+	if kept, err := p.table().Files().Find(manifest.AreaRejected, "a.csv"); err != nil || kept.Size != 8 {
 		t.Errorf("kept %+v: %v", kept, err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 )
 
@@ -63,7 +63,7 @@ func (f *indexedSales) run(statements string) {
 	must(f.T, f.store.Execute(f.Context(), statements))
 }
 
-func (f *indexedSales) segments() []*segment.Segment {
+func (f *indexedSales) segments() []*manifest.Segment {
 	now, err := f.sales.Snapshot(f.Context())
 	must(f.T, err)
 	return now.Segments()
@@ -107,7 +107,7 @@ func TestIndexServesEarlierAndLaterLoadsUntilDropped(t *testing.T) {
 
 	f.run("DROP INDEX N ON sales; DROP INDEX IF EXISTS n ON sales")
 	f.wantFound(byNote(77), 77, "ngram", false)
-	cleaned, err := f.store.Clean(t.Context(), segment.Retention)
+	cleaned, err := f.store.Clean(t.Context(), manifest.Retention)
 	if must(t, err); cleaned.IndexFiles != 2 || len(f.sideFiles()) != 2 {
 		t.Errorf("cleaned %+v, and left %v", cleaned, f.sideFiles())
 	}

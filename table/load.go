@@ -15,6 +15,7 @@ import (
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/wait"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/drop"
 )
 
@@ -30,7 +31,7 @@ type LoadOptions struct {
 
 // LoadFiles appends files of the host to a table, all or none, and returns a
 // record of each. It creates the table if that is missing.
-func (s *Store) LoadFiles(ctx context.Context, name string, paths []string, options LoadOptions) ([]segment.Load, error) {
+func (s *Store) LoadFiles(ctx context.Context, name string, paths []string, options LoadOptions) ([]manifest.Load, error) {
 	t, err := s.CreateTableContext(ctx, name)
 	created := err == nil
 	if errors.Is(err, fault.Exists) {
@@ -48,7 +49,7 @@ func (s *Store) LoadFiles(ctx context.Context, name string, paths []string, opti
 }
 
 // LoadFiles appends files of the host, all or none, and returns a record of each.
-func (t *Table) LoadFiles(ctx context.Context, paths []string, options LoadOptions) ([]segment.Load, error) {
+func (t *Table) LoadFiles(ctx context.Context, paths []string, options LoadOptions) ([]manifest.Load, error) {
 	inputs := hostFiles{store: t.store.stored}
 	defer inputs.close()
 	for _, path := range paths {
@@ -60,20 +61,20 @@ func (t *Table) LoadFiles(ctx context.Context, paths []string, options LoadOptio
 }
 
 // Load appends what a reader yields, as a file of the given name.
-func (t *Table) Load(ctx context.Context, name string, content io.Reader, options LoadOptions) (segment.Load, error) {
+func (t *Table) Load(ctx context.Context, name string, content io.Reader, options LoadOptions) (manifest.Load, error) {
 	inputs := hostFiles{store: t.store.stored}
 	defer inputs.close()
 	if err := inputs.copy(name, content); err != nil {
-		return segment.Load{}, err
+		return manifest.Load{}, err
 	}
 	loads, err := t.load(ctx, inputs.files, options)
 	if err != nil {
-		return segment.Load{}, err
+		return manifest.Load{}, err
 	}
 	return loads[0], nil
 }
 
-func (t *Table) load(ctx context.Context, files []drop.File, options LoadOptions) ([]segment.Load, error) {
+func (t *Table) load(ctx context.Context, files []drop.File, options LoadOptions) ([]manifest.Load, error) {
 	to, err := t.Destination(access.UserOf(ctx), options.With)
 	if err != nil {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 )
 
@@ -57,7 +57,7 @@ func TestFilesLoadTogetherAndOnce(t *testing.T) {
 		loads, err := store.LoadFiles(t.Context(), "sales", paths, options)
 		must(t, err)
 		for i, load := range loads {
-			if (load.Status == segment.Duplicate) != (run == 1 || i == 2) {
+			if (load.Status == manifest.Duplicate) != (run == 1 || i == 2) {
 				t.Errorf("run %d: file %d is %s", run, i, load.Status)
 			}
 		}

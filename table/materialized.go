@@ -47,19 +47,19 @@ func (s *Store) FollowViews(ctx context.Context) {
 // SetRewriting says whether materialized views may answer queries that do not name them. At first they may.
 func (s *Store) SetRewriting(on bool) { s.noRewriting.Store(!on) }
 
-func (c *catalog) rewrite(q *plan.Query) (*plan.Query, []string, error) {
+func (c *queryCatalog) rewrite(q *plan.Query) (*plan.Query, []string, error) {
 	if c.store.noRewriting.Load() {
 		return q, nil, nil
 	}
 	return c.store.keeper.Rewrite(q, c.held.keep)
 }
 
-func (s *Store) writeView(ctx context.Context, to *segment.Table, rows *plan.Query, tx segment.Transaction) error {
+func (s *Store) writeView(ctx context.Context, to *segment.Table, rows *plan.Query, tx segment.Write) error {
 	return (&Table{store: s, stored: to}).writePlan(ctx, rowWrite{
 		User: access.UserOf(ctx),
 		Base: tx.Base, Schema: tx.Schema, File: tx.Operation, Overwrite: tx.Overwrite,
 		Plan: query.New(rows, query.Options{Budget: tx.Base.Budget(), Scratch: s.stored.Scratch}),
-		Amend: func(load *segment.Transaction) {
+		Amend: func(load *segment.Write) {
 			tx.Loads = load.Loads
 			*load = tx
 		},
@@ -67,11 +67,11 @@ func (s *Store) writeView(ctx context.Context, to *segment.Table, rows *plan.Que
 }
 
 // materializedView finds a view without reading the store's catalog for a name that is known not to be one.
-func (c *catalog) materializedView(name string) (view materialized.View, found bool, err error) {
+func (c *queryCatalog) materializedView(name string) (view materialized.View, found bool, err error) {
 	if view, found = c.materialized[name]; found {
 		return view, true, nil
 	}
-	if _, err := c.savedViews(); err != nil || c.store.stored.KnownMaterialized()[name] == nil {
+	if _, err := c.savedViews(); err != nil || c.store.stored.Catalog.Materialized()[name] == nil {
 		return view, false, err
 	}
 	if view, err = c.store.keeper.Find(name); err != nil {
@@ -86,7 +86,7 @@ func (c *catalog) materializedView(name string) (view materialized.View, found b
 }
 
 // Planned implements bind.Planner: a deferred materialized view gives its stored rows.
-func (c *catalog) Planned(name string, slots *plan.Slots) (plan.Node, []plan.Assignment, bool, error) {
+func (c *queryCatalog) Planned(name string, slots *plan.Slots) (plan.Node, []plan.Assignment, bool, error) {
 	view, found, err := c.materializedView(name)
 	if !found || !view.Deferred {
 		return nil, nil, false, err
@@ -104,7 +104,7 @@ func (c *catalog) Planned(name string, slots *plan.Slots) (plan.Node, []plan.Ass
 }
 
 // immediateView returns the query of a materialized view, whose stored rows then answer it unless they lag.
-func (c *catalog) immediateView(name string) (*syntax.Query, bool, error) {
+func (c *queryCatalog) immediateView(name string) (*syntax.Query, bool, error) {
 	view, found, err := c.materializedView(name)
 	if !found {
 		return nil, false, err
@@ -115,7 +115,7 @@ func (c *catalog) immediateView(name string) (*syntax.Query, bool, error) {
 }
 
 // Advise implements bind.Adviser.
-func (c *catalog) Advise(name string, err error) error {
+func (c *queryCatalog) Advise(name string, err error) error {
 	if view, found := c.materialized[name]; found {
 		return view.Advise(err)
 	}
@@ -138,7 +138,7 @@ func (s *Store) runRefreshMaterialized(ctx context.Context, refresh *syntax.Refr
 }
 
 func (s *Store) runDropMaterialized(ctx context.Context, drop *syntax.DropMaterialized) error {
-	err := s.stored.DropMaterialized(ctx, drop.Name)
+	err := s.stored.Catalog.DropMaterialized(ctx, drop.Name)
 	if drop.IfExists && errors.Is(err, fault.NotFound) {
 		return nil
 	}

@@ -5,20 +5,20 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/metrics"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
 )
 
 var tableGauges = []struct {
 	name, help string
-	value      func(segment.Usage) int64
+	value      func(history.Usage) int64
 }{
-	{"table_rows", "Rows that the table shows.", func(u segment.Usage) int64 { return u.Rows }},
-	{"table_bytes", "Bytes of the table's segments and their indexes.", func(u segment.Usage) int64 { return u.Bytes }},
-	{"table_segments", "Segments that the table keeps.", func(u segment.Usage) int64 { return u.Segments }},
-	{"table_version", "The table's version.", func(u segment.Usage) int64 { return int64(u.Version) }},
-	{"table_waiting_files", "Files that wait for a rename.", func(u segment.Usage) int64 { return u.Waiting }},
-	{"table_rejected_files", "Files in rejected/.", func(u segment.Usage) int64 { return u.Rejected }},
-	{"table_last_load_time_seconds", "When the table last took a load, or 0.", func(u segment.Usage) int64 { return max(u.LastLoad.Unix(), 0) }},
+	{"table_rows", "Rows that the table shows.", func(u history.Usage) int64 { return u.Rows }},
+	{"table_bytes", "Bytes of the table's segments and their indexes.", func(u history.Usage) int64 { return u.Bytes }},
+	{"table_segments", "Segments that the table keeps.", func(u history.Usage) int64 { return u.Segments }},
+	{"table_version", "The table's version.", func(u history.Usage) int64 { return int64(u.Version) }},
+	{"table_waiting_files", "Files that wait for a rename.", func(u history.Usage) int64 { return u.Waiting }},
+	{"table_rejected_files", "Files in rejected/.", func(u history.Usage) int64 { return u.Rejected }},
+	{"table_last_load_time_seconds", "When the table last took a load, or 0.", func(u history.Usage) int64 { return max(u.LastLoad.Unix(), 0) }},
 }
 
 // Metrics describes the tables and the disk in Prometheus's text format. A mount adds its own counters.
@@ -39,11 +39,11 @@ func (s *Store) Metrics(ctx context.Context) ([]byte, error) {
 
 // measureTables marks a table that cannot be read, so that it does not hide the others.
 func (s *Store) measureTables(ctx context.Context, text *metrics.Text) error {
-	names, err := s.stored.Tables()
+	names, err := s.stored.Catalog.Names()
 	if err != nil {
 		return err
 	}
-	usages := map[string]segment.Usage{}
+	usages := map[string]history.Usage{}
 	text.Family("table_readable", metrics.Gauge, "1 if the table's log can be read.")
 	for _, name := range names {
 		if ctx.Err() != nil {
@@ -67,10 +67,10 @@ func (s *Store) measureTables(ctx context.Context, text *metrics.Text) error {
 	return nil
 }
 
-func (s *Store) usageOf(name string) (segment.Usage, error) {
+func (s *Store) usageOf(name string) (history.Usage, error) {
 	t, err := s.stored.Table(name)
 	if err != nil {
-		return segment.Usage{}, err
+		return history.Usage{}, err
 	}
-	return t.Usage()
+	return history.UsageOf(t)
 }

@@ -16,7 +16,7 @@ import (
 	"example.com/tablefs/internal/disk/simdisk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/stress"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 )
 
@@ -104,7 +104,7 @@ func (l *life) passTime() {
 	l.age.Add(int64(l.pace))
 	versions := slices.Sorted(maps.Keys(l.retained))
 	for i, next := range versions[1:] {
-		if l.clock().Sub(l.born[next]) > segment.Retention {
+		if l.clock().Sub(l.born[next]) > manifest.Retention {
 			delete(l.retained, versions[i])
 			if _, err := printed(l.table().Query(l.Context(), fmt.Sprint("at:", versions[i]))); !errors.Is(err, fault.Invalid) {
 				l.check(errors.Join(fmt.Errorf("version %d was not refused as expired", versions[i]), err))

@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/reclaim"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/compact"
 )
@@ -22,7 +25,7 @@ func (t *Table) Purge(ctx context.Context) (unreached []string, err error) {
 	rewrite := func(ctx context.Context, stored *segment.Table) error {
 		return s.compactor().Compact(ctx, stored, compact.Major)
 	}
-	err = t.stored.Purge(ctx, rewrite)
+	err = reclaim.Purge(ctx, t.stored, rewrite)
 	if err == nil {
 		err = s.keeper.Purge(ctx, t.Name(), rewrite)
 	}
@@ -32,7 +35,7 @@ func (t *Table) Purge(ctx context.Context) (unreached []string, err error) {
 	if unreached, err = t.keptCopies(); err != nil {
 		return nil, err
 	}
-	left, err := s.stored.EraseTables(ctx)
+	left, err := reclaim.EraseTables(ctx, s.stored)
 	if len(left) > 0 {
 		unreached = append(unreached, "dropped tables and views: "+quotedNames(left))
 	}
@@ -42,10 +45,10 @@ func (t *Table) Purge(ctx context.Context) (unreached []string, err error) {
 
 func (t *Table) keptCopies() (copies []string, err error) {
 	for _, area := range []struct {
-		segment.Area
+		manifest.Area
 		title string
-	}{{segment.AreaRejected, "rejected"}, {segment.AreaWaiting, "waiting"}, {segment.AreaRemoved, "removed"}} {
-		files, failure := t.stored.Kept(area.Area)
+	}{{manifest.AreaRejected, "rejected"}, {manifest.AreaWaiting, "waiting"}, {manifest.AreaRemoved, "removed"}} {
+		files, failure := inbox.Of(t.stored).List(area.Area)
 		var names []string
 		for _, file := range files {
 			names = append(names, file.File)

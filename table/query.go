@@ -23,7 +23,7 @@ type Query struct {
 	Plan *query.Plan
 	// Snapshot is the table's, if Table.Query made the query.
 	Snapshot *segment.Snapshot
-	catalog  *catalog
+	catalog  *queryCatalog
 	closed   atomic.Bool
 }
 
@@ -36,7 +36,9 @@ func (t *Table) Query(ctx context.Context, steps ...string) (*Query, error) {
 	}
 	c, name := t.store.newCatalog(ctx), t.Name()
 	c.Pin(name, snapshot)
-	q, err := c.query(steps, func(c *catalog) (*query.Plan, error) { return query.Scan(name, scan.Table(snapshot), c.options()), nil })
+	q, err := c.query(steps, func(c *queryCatalog) (*query.Plan, error) {
+		return query.Scan(name, scan.Table(snapshot), c.options()), nil
+	})
 	if err == nil {
 		q.Snapshot = snapshot
 	}
@@ -56,12 +58,12 @@ func (s *Store) query(ctx context.Context, parsed *syntax.Query) (*Query, error)
 	return s.newCatalog(ctx).queryOf(parsed)
 }
 
-func (c *catalog) queryOf(parsed *syntax.Query) (*Query, error) {
-	return c.query(nil, func(c *catalog) (*query.Plan, error) { return c.bind(parsed) })
+func (c *queryCatalog) queryOf(parsed *syntax.Query) (*Query, error) {
+	return c.query(nil, func(c *queryCatalog) (*query.Plan, error) { return c.bind(parsed) })
 }
 
 // query hands the catalog over to the query that it returns, or closes it.
-func (c *catalog) query(steps []string, start func(*catalog) (*query.Plan, error)) (q *Query, err error) {
+func (c *queryCatalog) query(steps []string, start func(*queryCatalog) (*query.Plan, error)) (q *Query, err error) {
 	defer func() {
 		if q == nil {
 			c.Close()
@@ -81,7 +83,7 @@ func (c *catalog) query(steps []string, start func(*catalog) (*query.Plan, error
 	return &Query{Plan: p, catalog: c}, nil
 }
 
-func (c *catalog) bind(parsed *syntax.Query) (*query.Plan, error) {
+func (c *queryCatalog) bind(parsed *syntax.Query) (*query.Plan, error) {
 	bound, err := bind.Select(parsed, c)
 	if err != nil {
 		return nil, err
@@ -90,10 +92,10 @@ func (c *catalog) bind(parsed *syntax.Query) (*query.Plan, error) {
 }
 
 // Plan makes a query that was bound to the catalog ready to run.
-func (c *catalog) Plan(bound *plan.Query) *query.Plan { return query.New(bound, c.options()) }
+func (c *queryCatalog) Plan(bound *plan.Query) *query.Plan { return query.New(bound, c.options()) }
 
 // options are what every query of the store runs with.
-func (c *catalog) options() query.Options {
+func (c *queryCatalog) options() query.Options {
 	return query.Options{Budget: c.store.stored.Budget(), Scratch: c.store.stored.Scratch, Rewrite: c.rewrite}
 }
 

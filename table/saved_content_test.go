@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 )
 
@@ -116,11 +116,11 @@ func fillSavedStore(t *testing.T, s *table.Store) {
 }
 
 var savedFiles = []struct {
-	area          segment.Area
+	area          manifest.Area
 	name, content string
 }{
-	{segment.AreaWaiting, "upload.csv.part", "n,day\n3,"},
-	{segment.AreaRejected, "torn.csv", "n,day\n4,\"2024"},
+	{manifest.AreaWaiting, "upload.csv.part", "n,day\n3,"},
+	{manifest.AreaRejected, "torn.csv", "n,day\n4,\"2024"},
 }
 
 func keepFiles(t *testing.T, into *table.Table) {
@@ -128,13 +128,13 @@ func keepFiles(t *testing.T, into *table.Table) {
 	must(t, err)
 	for _, file := range savedFiles {
 		begin := to.Begin
-		if file.area == segment.AreaWaiting {
+		if file.area == manifest.AreaWaiting {
 			begin = to.BeginWaiting
 		}
 		d, err := begin(file.name)
 		must(t, err)
 		must(t, d.WriteAt(t.Context(), []byte(file.content), 0))
-		if err := d.Commit(t.Context()); (err != nil) != (file.area == segment.AreaRejected) {
+		if err := d.Commit(t.Context()); (err != nil) != (file.area == manifest.AreaRejected) {
 			t.Fatalf("%s: %v", file.name, err)
 		}
 	}

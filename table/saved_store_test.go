@@ -73,9 +73,9 @@ func verifySavedFiles(t *testing.T, s *table.Store) {
 	widened, err := s.Table("widened")
 	must(t, err)
 	for _, saved := range savedFiles {
-		kept, err := widened.Files().FindKept(saved.area, saved.name)
+		kept, err := widened.Files().Find(saved.area, saved.name)
 		must(t, err)
-		file, err := widened.Files().OpenKept(kept)
+		file, err := widened.Files().Open(kept)
 		must(t, err)
 		content, err := io.ReadAll(io.NewSectionReader(file, 0, kept.Size))
 		wantText(t, saved.name, string(content), errors.Join(err, file.Close()), saved.content)
@@ -100,7 +100,7 @@ func verifySavedEncodings(t *testing.T, s *table.Store) {
 					seen.WriteString(feature + "\n")
 				}
 			}
-			files, err := stored.Files()
+			files, err := snapshot.Files(stored)
 			must(t, err)
 			for _, file := range files {
 				must(t, file.Describe(&seen))

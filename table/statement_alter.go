@@ -18,7 +18,7 @@ func (s *Store) runRenameTable(ctx context.Context, rename *syntax.RenameTable) 
 }
 
 func (s *Store) runAddColumn(ctx context.Context, add *syntax.AddColumn) error {
-	return s.alterColumns(ctx, add.Table, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	return s.alterColumns(ctx, add.Table, func(now *segment.Snapshot) (*segment.Alter, error) {
 		if _, err := findColumn(now.Schema(), add.Column.Name); err == nil && add.IfNotExists {
 			return nil, nil
 		} else if err == nil {
@@ -34,12 +34,12 @@ func (s *Store) runAddColumn(ctx context.Context, add *syntax.AddColumn) error {
 		if needsNoRows && now.Rows() > 0 {
 			return nil, fault.Invalid.Errorf("its rows have no value for the NOT NULL column %q; give it a DEFAULT", column.Name)
 		}
-		return &segment.Transaction{Schema: append(releaseName(now.Schema(), column.Name), column), Exclusive: needsNoRows}, nil
+		return &segment.Alter{Base: now, Schema: append(releaseName(now.Schema(), column.Name), column), Exclusive: needsNoRows}, nil
 	})
 }
 
 func (s *Store) runDropColumn(ctx context.Context, drop *syntax.DropColumn) error {
-	return s.alterColumns(ctx, drop.Table, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	return s.alterColumns(ctx, drop.Table, func(now *segment.Snapshot) (*segment.Alter, error) {
 		at, err := findColumn(now.Schema(), drop.Column)
 		switch {
 		case err != nil && drop.IfExists:
@@ -58,12 +58,12 @@ func (s *Store) runDropColumn(ctx context.Context, drop *syntax.DropColumn) erro
 				return nil, fault.Invalid.Errorf("the column %q has the index %q; drop that first", column.Name, index.Name)
 			}
 		}
-		return &segment.Transaction{Schema: slices.Delete(slices.Clone(now.Schema()), at, at+1)}, nil
+		return &segment.Alter{Base: now, Schema: slices.Delete(slices.Clone(now.Schema()), at, at+1)}, nil
 	})
 }
 
 func (s *Store) runRenameColumn(ctx context.Context, rename *syntax.RenameColumn) error {
-	return s.alterColumns(ctx, rename.Table, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	return s.alterColumns(ctx, rename.Table, func(now *segment.Snapshot) (*segment.Alter, error) {
 		at, err := findColumn(now.Schema(), rename.Column)
 		if err != nil || now.Schema()[at].Name == rename.NewName {
 			return nil, err
@@ -71,7 +71,7 @@ func (s *Store) runRenameColumn(ctx context.Context, rename *syntax.RenameColumn
 		schema := releaseName(now.Schema(), rename.NewName)
 		properties, err := property.RenameColumn(now.Properties(), schema[at].Name, rename.NewName)
 		schema[at].Rename(rename.NewName)
-		return &segment.Transaction{Schema: schema, Properties: properties}, err
+		return &segment.Alter{Base: now, Schema: schema, Properties: properties}, err
 	})
 }
 
@@ -85,8 +85,8 @@ func releaseName(schema types.Schema, name string) types.Schema {
 }
 
 // alterColumns commits the schema that plan decides on, if the table's properties and views still work with it.
-func (s *Store) alterColumns(ctx context.Context, name string, plan planner) error {
-	release, err := s.stored.AwaitDefinitionTurn(ctx)
+func (s *Store) alterColumns(ctx context.Context, name string, plan func(now *segment.Snapshot) (*segment.Alter, error)) error {
+	release, err := s.stored.LockDefinitions(ctx)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (s *Store) alterColumns(ctx context.Context, name string, plan planner) err
 	if err != nil {
 		return err
 	}
-	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		tx, err := plan(now)
 		if tx == nil || err != nil {
 			return nil, err

@@ -41,7 +41,7 @@ func (s *Store) createTableAs(ctx context.Context, create *syntax.CreateTable, s
 
 // createFrom makes a table that appears with the rows of a plan, or not at all.
 // If the schema is empty, the plan gives one.
-func (s *Store) createFrom(ctx context.Context, name string, schema types.Schema, properties map[string]string, rows *query.Plan, amend func(*segment.Transaction)) error {
+func (s *Store) createFrom(ctx context.Context, name string, schema types.Schema, properties map[string]string, rows *query.Plan, amend func(*segment.Write)) error {
 	return s.stored.BuildTable(ctx, name, schema, properties, func(stored *segment.Table) error {
 		empty, err := stored.Snapshot()
 		if err == nil {

@@ -16,10 +16,10 @@ func (s *Store) runDropTable(ctx context.Context, drop *syntax.DropTable) error 
 	if _, saved := views.Find(drop.Name); saved {
 		return fault.Invalid.Errorf("%q is a view; to remove it, use DROP VIEW", drop.Name)
 	}
-	if s.stored.KnownMaterialized()[drop.Name] != nil {
+	if s.stored.Catalog.Materialized()[drop.Name] != nil {
 		return fault.Invalid.Errorf("%q is a materialized view; to remove it, use DROP MATERIALIZED VIEW", drop.Name)
 	}
-	err = s.releaseTable(ctx, drop.Name, func(*Table) error { return s.stored.DropTable(ctx, drop.Name) })
+	err = s.releaseTable(ctx, drop.Name, func(*Table) error { return s.stored.Catalog.Drop(ctx, drop.Name) })
 	if drop.IfExists && errors.Is(err, fault.NotFound) {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -23,7 +24,7 @@ func (s *Store) runCreateIndex(ctx context.Context, create *syntax.CreateIndex) 
 	if err != nil {
 		return err
 	}
-	if err := t.buildIndexes(ctx, func(now *segment.Snapshot) ([]segment.Index, error) {
+	if err := t.buildIndexes(ctx, func(now *segment.Snapshot) ([]manifest.Index, error) {
 		if create.IfNotExists && findIndex(now.Indexes(), create.Name) >= 0 {
 			return now.Indexes(), nil
 		}
@@ -32,7 +33,7 @@ func (s *Store) runCreateIndex(ctx context.Context, create *syntax.CreateIndex) 
 		return err
 	}
 	if err = t.stored.AwaitPrepared(ctx); err == nil {
-		err = t.buildIndexes(ctx, func(now *segment.Snapshot) ([]segment.Index, error) { return now.Indexes(), nil })
+		err = t.buildIndexes(ctx, func(now *segment.Snapshot) ([]manifest.Index, error) { return now.Indexes(), nil })
 	}
 	if err != nil {
 		return fmt.Errorf("the index %q was created, but may lack the latest loads; to add them, use CREATE INDEX IF NOT EXISTS: %w", create.Name, err)
@@ -41,18 +42,18 @@ func (s *Store) runCreateIndex(ctx context.Context, create *syntax.CreateIndex) 
 }
 
 // buildIndexes gives the table the indexes that choose returns, with all the data that they lack.
-func (t *Table) buildIndexes(ctx context.Context, choose func(*segment.Snapshot) ([]segment.Index, error)) error {
+func (t *Table) buildIndexes(ctx context.Context, choose func(*segment.Snapshot) ([]manifest.Index, error)) error {
 	backfill := t.stored.NewBackfill()
 	defer backfill.Close()
-	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		indexes, err := choose(now)
 		if err == nil {
-			err = backfill.Build(ctx, now, indexes)
+			err = backfill.Build(ctx, now.Segments(), now.Schema(), indexes)
 		}
 		if err != nil || backfill.Empty() && slices.Equal(indexes, now.Indexes()) {
 			return nil, err
 		}
-		return &segment.Transaction{Operation: "index", Indexes: indexes, Backfill: backfill}, nil
+		return &segment.Alter{Base: now, Operation: "index", Indexes: indexes, Backfill: backfill}, nil
 	})
 	change.Commit()
 	return err
@@ -63,10 +64,10 @@ func (s *Store) runDropIndex(ctx context.Context, drop *syntax.DropIndex) error 
 	if err != nil {
 		return err
 	}
-	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		switch i := findIndex(now.Indexes(), drop.Name); {
 		case i >= 0:
-			return &segment.Transaction{Operation: "drop index", Indexes: slices.Delete(slices.Clone(now.Indexes()), i, i+1)}, nil
+			return &segment.Alter{Base: now, Operation: "drop index", Indexes: slices.Delete(slices.Clone(now.Indexes()), i, i+1)}, nil
 		case drop.IfExists:
 			return nil, nil
 		}
@@ -76,12 +77,12 @@ func (s *Store) runDropIndex(ctx context.Context, drop *syntax.DropIndex) error 
 	return err
 }
 
-func findIndex(indexes []segment.Index, name string) int {
-	return slices.IndexFunc(indexes, func(index segment.Index) bool { return strings.EqualFold(index.Name, name) })
+func findIndex(indexes []manifest.Index, name string) int {
+	return slices.IndexFunc(indexes, func(index manifest.Index) bool { return strings.EqualFold(index.Name, name) })
 }
 
 // addIndex returns a new list that ends with the index of a statement.
-func addIndex(indexes []segment.Index, create *syntax.CreateIndex, schema types.Schema) ([]segment.Index, error) {
+func addIndex(indexes []manifest.Index, create *syntax.CreateIndex, schema types.Schema) ([]manifest.Index, error) {
 	kind, known := secondary.ParseKind(create.Kind)
 	at := slices.IndexFunc(schema, func(c types.Column) bool { return strings.EqualFold(c.Name, create.Column) })
 	switch {
@@ -101,12 +102,12 @@ func addIndex(indexes []segment.Index, create *syntax.CreateIndex, schema types.
 			return nil, fault.Exists.Errorf("the column %q already has the %s index %q", schema[at].Name, kind, other.Name)
 		}
 	}
-	return append(slices.Clip(indexes), segment.Index{Name: create.Name, Column: schema[at].ID, Kind: create.Kind}), nil
+	return append(slices.Clip(indexes), manifest.Index{Name: create.Name, Column: schema[at].ID, Kind: create.Kind}), nil
 }
 
 // declareIndexes makes the indexes of some statements. The result is never nil.
-func declareIndexes(creates []*syntax.CreateIndex, schema types.Schema) (indexes []segment.Index, err error) {
-	indexes = []segment.Index{}
+func declareIndexes(creates []*syntax.CreateIndex, schema types.Schema) (indexes []manifest.Index, err error) {
+	indexes = []manifest.Index{}
 	for _, create := range creates {
 		if create.IfNotExists && findIndex(indexes, create.Name) >= 0 {
 			continue

@@ -31,7 +31,7 @@ func (s *Store) spelled(ctx context.Context, name string) string {
 }
 
 // writable returns the table that a statement changes.
-func (c *catalog) writable(name string) (*Table, error) {
+func (c *queryCatalog) writable(name string) (*Table, error) {
 	if _, isView, _ := c.View(name); isView {
 		return nil, fault.Invalid.Errorf("it is a view; name a table")
 	}
@@ -55,7 +55,7 @@ func (s *Store) tryInsert(ctx context.Context, insert *syntax.Insert) (err error
 	}
 	if insert.Overwrite && c.snapshots[insert.Table] != nil {
 		// The new rows are made of the old, so a load that came in between would be lost.
-		w.Amend = func(tx *segment.Transaction) { tx.Exclusive = true }
+		w.Amend = func(tx *segment.Write) { tx.Exclusive = true }
 	}
 	if w.Base, err = c.snapshot(insert.Table); err != nil {
 		return err

@@ -35,7 +35,7 @@ func (s *Store) editProperties(ctx context.Context, name string, edit func(map[s
 	if err != nil {
 		return err
 	}
-	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		values := map[string]string{}
 		maps.Copy(values, now.Properties())
 		if edit(values); maps.Equal(values, now.Properties()) {
@@ -44,7 +44,7 @@ func (s *Store) editProperties(ctx context.Context, name string, edit func(map[s
 		if err := property.CheckColumns(values, now.Schema()); err != nil {
 			return nil, err
 		}
-		tx := &segment.Transaction{Operation: "alter", Properties: values}
+		tx := &segment.Alter{Base: now, Operation: "alter", Properties: values}
 		if tx.Exclusive = upsert.Keyed(values) && values[property.PrimaryKey] != now.Properties()[property.PrimaryKey]; tx.Exclusive {
 			return tx, upsert.CheckUnique(ctx, now, now.Schema(), values)
 		}

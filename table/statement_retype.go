@@ -12,6 +12,8 @@ import (
 	"example.com/tablefs/index/secondary"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -19,7 +21,7 @@ import (
 // exclusive, so a load that comes first makes it check again, though only what is new.
 func (s *Store) runRetypeColumn(ctx context.Context, retype *syntax.RetypeColumn) error {
 	var r *retyping
-	err := s.alterColumns(ctx, retype.Table, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	err := s.alterColumns(ctx, retype.Table, func(now *segment.Snapshot) (*segment.Alter, error) {
 		at, err := findColumn(now.Schema(), retype.Column)
 		if err != nil {
 			return nil, err
@@ -30,26 +32,26 @@ func (s *Store) runRetypeColumn(ctx context.Context, retype *syntax.RetypeColumn
 			return nil, err
 		}
 		if r == nil || r.column != schema[at] || r.exact.clock.Zone.String() != clock.Zone.String() {
-			r = &retyping{column: schema[at], to: retype.Type, exact: exactCaster{clock: clock}, passed: map[*segment.Segment]bool{}}
+			r = &retyping{column: schema[at], to: retype.Type, exact: exactCaster{clock: clock}, passed: map[*manifest.Segment]bool{}}
 		}
 		r.isKey = keyOf(now).Find(r.column.ID) >= 0
 		if schema[at], err = r.retyped(now); err == nil {
-			err = s.checkEarlierDefaults(retype.Table, now, r)
+			err = r.checkEarlierDefaults(now)
 		}
 		if err == nil {
-			err = r.checkSegments(ctx, now.Segments())
+			err = r.checkSegments(ctx, now, now.Segments())
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the column %q cannot become %s: %w", r.column.Name, r.to, err)
 		}
-		return &segment.Transaction{Schema: schema, Exclusive: true}, nil
+		return &segment.Alter{Base: now, Schema: schema, Exclusive: true}, nil
 	})
 	if err != nil {
 		return err
 	}
 	t, err := s.Table(retype.Table)
 	if err == nil {
-		err = t.buildIndexes(ctx, func(now *segment.Snapshot) ([]segment.Index, error) { return now.Indexes(), nil })
+		err = t.buildIndexes(ctx, func(now *segment.Snapshot) ([]manifest.Index, error) { return now.Indexes(), nil })
 	}
 	if err != nil {
 		return fmt.Errorf("the column %q has its new type, but its indexes were not built again; use CREATE INDEX IF NOT EXISTS: %w", retype.Column, err)
@@ -58,12 +60,11 @@ func (s *Store) runRetypeColumn(ctx context.Context, retype *syntax.RetypeColumn
 }
 
 // checkEarlierDefaults takes the default in each type that it has had, since compaction may store it in one of them.
-func (s *Store) checkEarlierDefaults(table string, now *segment.Snapshot, r *retyping) error {
-	t, err := s.Table(table)
-	if err != nil || !r.column.HasDefault {
-		return err
+func (r *retyping) checkEarlierDefaults(now *segment.Snapshot) error {
+	if !r.column.HasDefault {
+		return nil
 	}
-	versions, err := t.stored.SchemasSince(now, now.Floor())
+	versions, err := history.SchemasSince(now.History(), now.Floor())
 	for _, version := range versions {
 		if at := version.Schema.Find(r.column.ID); at >= 0 && err == nil {
 			err = r.checkDefault(version.Schema[at])
@@ -89,7 +90,7 @@ type retyping struct {
 	to     types.Type
 	isKey  bool // so no two values may become one
 	exact  exactCaster
-	passed map[*segment.Segment]bool
+	passed map[*manifest.Segment]bool
 
 	scratch                         format.Scratch
 	stored, old, wanted, read, back vector.Vector
@@ -121,12 +122,12 @@ func (r *retyping) retyped(now *segment.Snapshot) (types.Column, error) {
 	return column, nil
 }
 
-func (r *retyping) checkSegments(ctx context.Context, segments []*segment.Segment) error {
+func (r *retyping) checkSegments(ctx context.Context, table *segment.Snapshot, segments []*manifest.Segment) error {
 	for _, s := range segments {
 		if r.passed[s] || r.column.Type == r.to {
 			continue
 		}
-		files, err := s.Files()
+		files, err := table.Files(s)
 		if err != nil {
 			return err
 		}

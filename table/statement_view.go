@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/catalog"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
 func (s *Store) runCreateView(ctx context.Context, create *syntax.CreateView) error {
-	return s.editViews(ctx, func(now segment.Views) ([]segment.View, error) {
+	return s.editViews(ctx, func(now catalog.Views) ([]catalog.View, error) {
 		switch _, exists := now.Find(create.Name); {
 		case exists && create.IfNotExists:
 			return nil, nil
@@ -21,7 +21,7 @@ func (s *Store) runCreateView(ctx context.Context, create *syntax.CreateView) er
 }
 
 func (s *Store) runDropView(ctx context.Context, drop *syntax.DropView) error {
-	return s.editViews(ctx, func(now segment.Views) ([]segment.View, error) {
+	return s.editViews(ctx, func(now catalog.Views) ([]catalog.View, error) {
 		if _, exists := now.Find(drop.Name); !exists && drop.IfExists {
 			return nil, nil
 		}

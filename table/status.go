@@ -8,7 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/manifest"
 )
 
 // Tolerance says when a store needs its owner.
@@ -47,14 +48,14 @@ func (s *Store) unloadedFiles(name string, patience time.Duration) (problems []s
 	if err != nil {
 		return nil, err
 	}
-	rejected, err := t.Kept(segment.AreaRejected)
+	rejected, err := inbox.Of(t).List(manifest.AreaRejected)
 	if err != nil {
 		return nil, err
 	}
 	for _, kept := range rejected {
 		problems = append(problems, fmt.Sprintf("rejected: %q in table %q: %s", kept.Name, name, kept.Cause))
 	}
-	waiting, err := t.Kept(segment.AreaWaiting)
+	waiting, err := inbox.Of(t).List(manifest.AreaWaiting)
 	for _, kept := range waiting {
 		if waited := time.Since(kept.Time); waited > patience {
 			problems = append(problems, fmt.Sprintf("waiting: %q in table %q, for %s; rename it to load it, or remove it", kept.Name, name, waited.Round(time.Second)))

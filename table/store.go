@@ -14,6 +14,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/verify"
 	"example.com/tablefs/table/drop"
 	"example.com/tablefs/table/materialized"
 )
@@ -55,7 +56,7 @@ func Open(dir string, options Options) (*Store, error) {
 // OpenContext is Open with a context, which ends the wait for another process that is creating the store.
 func OpenContext(ctx context.Context, dir string, options Options) (*Store, error) {
 	budget := memory.NewProcessBudget(cmp.Or(options.Memory, memory.DefaultLimit))
-	stored, err := segment.OpenContext(ctx, dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget, FS: options.FS, Clock: options.Clock})
+	stored, err := segment.Open(ctx, dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget, FS: options.FS, Clock: options.Clock})
 	if err != nil {
 		return nil, err
 	}
@@ -74,13 +75,15 @@ func (s *Store) Close() error {
 func (s *Store) DropCache() { s.stored.Budget().Cache().Clear() }
 
 // Check verifies every checksum and invariant, and joins all that it finds wrong.
-func (s *Store) Check(ctx context.Context) error { return errors.Join(s.stored.Check(ctx)...) }
+func (s *Store) Check(ctx context.Context) error {
+	return errors.Join(verify.Store(ctx, s.stored)...)
+}
 
 // Space describes the disk that holds the store.
 func (s *Store) Space() (disk.Space, error) { return s.stored.Space() }
 
 // Tables lists the names of the tables.
-func (s *Store) Tables() ([]string, error) { return s.stored.Tables() }
+func (s *Store) Tables() ([]string, error) { return s.stored.Catalog.Names() }
 
 // Table finds a table.
 func (s *Store) Table(name string) (*Table, error) {
@@ -113,7 +116,7 @@ func (s *Store) RenameTable(ctx context.Context, name, newName string) error {
 	if err := checkName(newName); err != nil {
 		return err
 	}
-	return s.releaseTable(ctx, name, func(*Table) error { return s.stored.RenameTable(ctx, name, newName) })
+	return s.releaseTable(ctx, name, func(*Table) error { return s.stored.Catalog.Rename(ctx, name, newName) })
 }
 
 // RemoveEmptyTable removes a table that has never had a row, holds no file and is read by no view.

@@ -17,7 +17,7 @@ type Table struct {
 func (t *Table) Name() string { return t.stored.Name() }
 
 // Created is when the table was made.
-func (t *Table) Created() time.Time { return t.stored.Created() }
+func (t *Table) Created() time.Time { return t.stored.Listing.Created }
 
 // ID is equal for all handles on one table, whatever it is renamed to.
 type ID struct{ stored *segment.Table }

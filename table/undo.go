@@ -7,6 +7,8 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -15,7 +17,7 @@ func (s *Store) runUndoLoad(ctx context.Context, statement *syntax.UndoLoad) err
 	if err != nil {
 		return err
 	}
-	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (*segment.Transaction, error) {
+	change, err := t.prepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		u := &undo{table: t, now: now, load: statement.Load, back: rowSet{}, withheld: rowSet{}, waits: map[holdup]rowSet{}}
 		return u.plan(ctx)
 	})
@@ -32,24 +34,24 @@ type undo struct {
 	now   *segment.Snapshot
 	load  uint64
 
-	made    segment.Change   // the commit of the load
+	made    history.Change   // the commit of the load
 	oldest  uint64           // version that is retained
-	history []segment.Change // the retained ones since the load
+	history []history.Change // the retained ones since the load
 
 	revived  []uint64 // loads that come back
 	withheld rowSet   // rows of theirs that do not
 	back     rowSet   // deleted rows that come back
 	sources  []uint64 // the versions that last showed all these
 
-	waiting []segment.Withheld // rows that earlier undos left to this one
-	waits   map[holdup]rowSet  // rows that this one leaves to later undos
+	waiting []manifest.Withheld // rows that earlier undos left to this one
+	waits   map[holdup]rowSet   // rows that this one leaves to later undos
 }
 
-func (u *undo) plan(ctx context.Context) (_ *segment.Transaction, err error) {
+func (u *undo) plan(ctx context.Context) (_ segment.Transaction, err error) {
 	if !u.now.HasLoad(u.load) {
 		return nil, u.explainAbsence(ctx)
 	}
-	if u.made, err = u.table.stored.ChangeOf(u.load); err != nil {
+	if u.made, err = history.ChangeOf(u.table.stored, u.load); err != nil {
 		return nil, err
 	}
 	if err := u.findDisplaced(ctx); err != nil {
@@ -60,8 +62,8 @@ func (u *undo) plan(ctx context.Context) (_ *segment.Transaction, err error) {
 			return nil, err
 		}
 	}
-	return &segment.Transaction{
-		Operation: segment.UndoOperation, Exclusive: len(u.sources) > 0 || len(keyOf(u.now)) > 0,
+	return segment.Undo{
+		Base: u.now, Exclusive: len(u.sources) > 0 || len(keyOf(u.now)) > 0,
 		Remove: []uint64{u.load}, Revive: u.revived, Delete: u.withheld.list(), Undelete: u.back.list(), Withheld: u.stillWaiting(),
 	}, nil
 }
@@ -71,10 +73,10 @@ func (u *undo) explainAbsence(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	switch i := slices.IndexFunc(loads, func(l segment.Load) bool { return l.ID == u.load }); {
+	switch i := slices.IndexFunc(loads, func(l manifest.Load) bool { return l.ID == u.load }); {
 	case i < 0 || u.load == 0:
 		return fault.Invalid.Errorf("there is no such load; loads.csv lists them")
-	case loads[i].Status == segment.Undone:
+	case loads[i].Status == manifest.Undone:
 		return fault.Invalid.Errorf("its rows are gone already (%s)", loads[i].Note)
 	default:
 		return fault.Invalid.Errorf("it added no rows; its status is %s", loads[i].Status)
@@ -83,9 +85,9 @@ func (u *undo) explainAbsence(ctx context.Context) error {
 
 func (u *undo) findDisplaced(ctx context.Context) (err error) {
 	// What the files of one transaction displaced together comes back with the last of them.
-	last := !slices.ContainsFunc(u.made.Loads, func(l segment.Load) bool { return l.ID != u.load && l.Rows > 0 && u.now.HasLoad(l.ID) })
+	last := !slices.ContainsFunc(u.made.Loads, func(l manifest.Load) bool { return l.ID != u.load && l.Rows > 0 && u.now.HasLoad(l.ID) })
 	for _, id := range u.made.Displaced(u.load) {
-		shared := slices.ContainsFunc(u.made.Loads, func(l segment.Load) bool {
+		shared := slices.ContainsFunc(u.made.Loads, func(l manifest.Load) bool {
 			return l.ID != u.load && l.Rows > 0 && u.now.HasLoad(l.ID) && slices.Contains(u.made.Displaced(l.ID), id)
 		})
 		if !shared && !u.now.HasLoad(id) {
@@ -107,10 +109,10 @@ func (u *undo) findDisplaced(ctx context.Context) (err error) {
 		}
 		u.sources = append(u.sources, u.made.Version-1)
 	}
-	if u.history, err = u.table.stored.Changes(max(u.oldest, u.made.Version)); err != nil {
+	if u.history, err = history.Changes(u.table.stored, max(u.oldest, u.made.Version)); err != nil {
 		return err
 	}
-	for _, w := range segment.WithheldFor(u.load, u.history) {
+	for _, w := range history.WithheldFor(u.load, u.history) {
 		if w.Source >= u.oldest {
 			u.waiting, u.sources = append(u.waiting, w), append(u.sources, w.Source)
 		}
@@ -127,7 +129,7 @@ func (u *undo) findDisplaced(ctx context.Context) (err error) {
 // requireNotUpdatedSince refuses to show a row beside its own later form, which only a key could tell apart.
 func (u *undo) requireNotUpdatedSince() error {
 	for _, c := range slices.Backward(u.history) {
-		changed := slices.ContainsFunc(c.Deleted, func(d segment.LoadRows) bool { return d.Load == u.load })
+		changed := slices.ContainsFunc(c.Deleted, func(d manifest.LoadRows) bool { return d.Load == u.load })
 		if changed && c.Added.Intersects(u.now.LiveLoads()) {
 			return fault.Invalid.Errorf("load %d has changed its rows again; undo that first", c.Added.Minimum())
 		}
@@ -136,14 +138,14 @@ func (u *undo) requireNotUpdatedSince() error {
 }
 
 // rowSet is a set that rows can also leave.
-type rowSet segment.RowSet
+type rowSet manifest.RowSet
 
 // row is the identity of a row.
 type row struct{ load, ordinal uint64 }
 
-func (s rowSet) of(load uint64) *segment.Set {
+func (s rowSet) of(load uint64) *manifest.Set {
 	if s[load] == nil {
-		s[load] = new(segment.Set)
+		s[load] = new(manifest.Set)
 	}
 	return s[load]
 }
@@ -156,12 +158,12 @@ func (s rowSet) remove(r row) {
 	}
 }
 
-func (s rowSet) addAll(rows []segment.LoadRows) {
+func (s rowSet) addAll(rows []manifest.LoadRows) {
 	for _, r := range rows {
 		s.of(r.Load).Or(r.Rows)
 	}
 }
 
-func (s rowSet) list() []segment.LoadRows {
-	return slices.DeleteFunc(segment.RowSet(s).List(), func(r segment.LoadRows) bool { return r.Rows.IsEmpty() })
+func (s rowSet) list() []manifest.LoadRows {
+	return slices.DeleteFunc(manifest.RowSet(s).List(), func(r manifest.LoadRows) bool { return r.Rows.IsEmpty() })
 }

@@ -7,7 +7,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -63,14 +63,14 @@ func (u *undo) requireReadable(ctx context.Context, old types.Column, to types.T
 	if err != nil {
 		return err
 	}
-	var segments []*segment.Segment
+	var segments []*manifest.Segment
 	for _, load := range u.revived {
 		if s := u.now.SegmentOf(load); s != nil {
 			segments = append(segments, s)
 		}
 	}
-	r := retyping{column: old, to: to, isKey: keyOf(u.now).Find(old.ID) >= 0, exact: exactCaster{clock: clock}, passed: map[*segment.Segment]bool{}}
-	return r.checkSegments(ctx, segments)
+	r := retyping{column: old, to: to, isKey: keyOf(u.now).Find(old.ID) >= 0, exact: exactCaster{clock: clock}, passed: map[*manifest.Segment]bool{}}
+	return r.checkSegments(ctx, u.now, segments)
 }
 
 func (u *undo) fitBatch(batch *vector.Batch, columns types.Schema, caster *exactCaster) (err error) {

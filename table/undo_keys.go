@@ -15,6 +15,7 @@ import (
 	"example.com/tablefs/query/relation"
 	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/property"
 )
@@ -99,7 +100,7 @@ func (u *undo) withhold(r row, holder uint64) {
 // sourceOf returns the last version that showed a returning row.
 func (u *undo) sourceOf(r row) uint64 {
 	for _, w := range u.waiting {
-		i, found := slices.BinarySearchFunc(w.Rows, r.load, func(l segment.LoadRows, load uint64) int { return cmp.Compare(l.Load, load) })
+		i, found := slices.BinarySearchFunc(w.Rows, r.load, func(l manifest.LoadRows, load uint64) int { return cmp.Compare(l.Load, load) })
 		if found && w.Rows[i].Rows.Contains(r.ordinal) {
 			return w.Source
 		}
@@ -107,16 +108,16 @@ func (u *undo) sourceOf(r row) uint64 {
 	return u.made.Version - 1
 }
 
-func (u *undo) stillWaiting() (all []segment.Withheld) {
+func (u *undo) stillWaiting() (all []manifest.Withheld) {
 	inOrder := func(a, b holdup) int { return cmp.Or(cmp.Compare(a.load, b.load), cmp.Compare(a.source, b.source)) }
 	for _, w := range slices.SortedFunc(maps.Keys(u.waits), inOrder) {
-		all = append(all, segment.Withheld{For: w.load, Source: w.source, Rows: u.waits[w].list()})
+		all = append(all, manifest.Withheld{For: w.load, Source: w.source, Rows: u.waits[w].list()})
 	}
 	return all
 }
 
-func (u *undo) loadsOf(rows rowSet, more ...uint64) *segment.Set {
-	loads := new(segment.Set)
+func (u *undo) loadsOf(rows rowSet, more ...uint64) *manifest.Set {
+	loads := new(manifest.Set)
 	loads.AddMany(more)
 	for _, r := range rows.list() {
 		loads.Add(r.Load)
@@ -126,12 +127,12 @@ func (u *undo) loadsOf(rows rowSet, more ...uint64) *segment.Set {
 
 // scan visits the rows of a query over the tables a and b. Each holds every retained
 // row of some loads, deleted or not; nil loads give b the rows that show now.
-func (u *undo) scan(ctx context.Context, sql string, a, b *segment.Set, visit func(row, *vector.Batch, int)) error {
+func (u *undo) scan(ctx context.Context, sql string, a, b *manifest.Set, visit func(row, *vector.Batch, int)) error {
 	if a.IsEmpty() {
 		return nil
 	}
 	tables := map[string]*segment.Snapshot{"b": u.now}
-	for name, loads := range map[string]*segment.Set{"a": a, "b": b} {
+	for name, loads := range map[string]*manifest.Set{"a": a, "b": b} {
 		if loads == nil {
 			continue
 		}

@@ -8,16 +8,16 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/query"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/catalog"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
 // Views returns the saved views as they are now.
-func (s *Store) Views() (segment.Views, error) { return s.stored.Views() }
+func (s *Store) Views() (catalog.Views, error) { return s.stored.Catalog.Views() }
 
 // QueryView binds steps to a saved or materialized view and its tables as they are now.
 func (s *Store) QueryView(ctx context.Context, name string, steps ...string) (*Query, error) {
-	return s.newCatalog(ctx).query(steps, func(c *catalog) (p *query.Plan, err error) {
+	return s.newCatalog(ctx).query(steps, func(c *queryCatalog) (p *query.Plan, err error) {
 		parsed, found, err := c.View(name)
 		if err == nil && !found {
 			return nil, noView(name)
@@ -34,7 +34,7 @@ func (s *Store) QueryView(ctx context.Context, name string, steps ...string) (*Q
 
 // SaveView creates or replaces a view, durably, if CheckView passes it. The text is kept as it is.
 func (s *Store) SaveView(ctx context.Context, name, text string) error {
-	return s.editViews(ctx, func(now segment.Views) ([]segment.View, error) { return s.saving(ctx, now, name, text) })
+	return s.editViews(ctx, func(now catalog.Views) ([]catalog.View, error) { return s.saving(ctx, now, name, text) })
 }
 
 // CheckView refuses a text that is not one SELECT which the view could run now.
@@ -59,22 +59,22 @@ func (s *Store) CheckViewName(name string) error {
 	if _, replaces := now.Find(name); replaces || err != nil {
 		return err
 	}
-	return s.stored.RequireFreeName(name)
+	return s.stored.Catalog.RequireFreeName(name)
 }
 
 // RevertView takes back the save of text, unless the view has been changed again. An earlier text of "" means no view.
 func (s *Store) RevertView(ctx context.Context, name, text, earlier string) error {
-	return s.editViews(ctx, func(now segment.Views) ([]segment.View, error) {
+	return s.editViews(ctx, func(now catalog.Views) ([]catalog.View, error) {
 		if view, _ := now.Find(name); view.Text != text || text == earlier {
 			return nil, nil
 		}
-		return []segment.View{{Name: name, Text: earlier}}, nil
+		return []catalog.View{{Name: name, Text: earlier}}, nil
 	})
 }
 
 // RenameView gives a view that no other uses a new name, replacing any view of that name.
 func (s *Store) RenameView(ctx context.Context, name, newName string) error {
-	return s.editViews(ctx, func(now segment.Views) ([]segment.View, error) {
+	return s.editViews(ctx, func(now catalog.Views) ([]catalog.View, error) {
 		view, _ := now.Find(name)
 		drop, err := s.dropping(ctx, now, name)
 		if err != nil || name == newName {
@@ -85,9 +85,9 @@ func (s *Store) RenameView(ctx context.Context, name, newName string) error {
 	})
 }
 
-// editViews plans and edits in one turn, so that no view or table changes under the plan.
-func (s *Store) editViews(ctx context.Context, plan func(now segment.Views) ([]segment.View, error)) error {
-	release, err := s.stored.AwaitDefinitionTurn(ctx)
+// editViews plans and edits under one lock, so that no view or table changes under the plan.
+func (s *Store) editViews(ctx context.Context, plan func(now catalog.Views) ([]catalog.View, error)) error {
+	release, err := s.stored.LockDefinitions(ctx)
 	if err != nil {
 		return err
 	}
@@ -100,26 +100,26 @@ func (s *Store) editViews(ctx context.Context, plan func(now segment.Views) ([]s
 	if len(edits) == 0 || err != nil {
 		return err
 	}
-	return s.stored.EditViews(ctx, now, edits...)
+	return s.stored.Catalog.EditViews(ctx, now, edits...)
 }
 
 // saving returns the edit that gives a view a text, or none if it has that text.
-func (s *Store) saving(ctx context.Context, now segment.Views, name, text string) ([]segment.View, error) {
+func (s *Store) saving(ctx context.Context, now catalog.Views, name, text string) ([]catalog.View, error) {
 	if err := s.CheckViewName(name); err != nil {
 		return nil, err
 	}
-	edit := segment.View{Name: name, Text: text}
+	edit := catalog.View{Name: name, Text: text}
 	if _, err := s.usedBy(ctx, now.With(edit), edit); err != nil {
 		return nil, aboutView("cannot save", name, err)
 	}
 	if old, _ := now.Find(name); old.Text == text {
 		return nil, nil
 	}
-	return []segment.View{edit}, nil
+	return []catalog.View{edit}, nil
 }
 
-func (s *Store) dropping(ctx context.Context, now segment.Views, name string) ([]segment.View, error) {
-	if s.stored.KnownMaterialized()[name] != nil {
+func (s *Store) dropping(ctx context.Context, now catalog.Views, name string) ([]catalog.View, error) {
+	if s.stored.Catalog.Materialized()[name] != nil {
 		return nil, fault.Invalid.Errorf("%q is a materialized view; to remove it, use DROP MATERIALIZED VIEW", name)
 	}
 	if _, found := now.Find(name); !found {
@@ -131,11 +131,11 @@ func (s *Store) dropping(ctx context.Context, now segment.Views, name string) ([
 			return nil, fault.Invalid.Errorf("the view %q is used by the view %q; change or drop that first", name, other.Name)
 		}
 	}
-	return []segment.View{{Name: name}}, context.Cause(ctx)
+	return []catalog.View{{Name: name}}, context.Cause(ctx)
 }
 
 // usedBy binds a view, and fails if that is not possible. The catalog, which is closed, lists what it used.
-func (s *Store) usedBy(ctx context.Context, views segment.Views, view segment.View) (_ *catalog, err error) {
+func (s *Store) usedBy(ctx context.Context, views catalog.Views, view catalog.View) (_ *queryCatalog, err error) {
 	defer fault.Recover(&err)
 	parsed, err := syntax.ParseQuery(view.Text)
 	if err != nil {

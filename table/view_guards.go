@@ -9,12 +9,13 @@ import (
 	"example.com/tablefs/query/relation"
 	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/catalog"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
 // releaseTable runs a change that takes a table's name away, unless a view reads that table.
 func (s *Store) releaseTable(ctx context.Context, name string, change func(*Table) error) error {
-	release, err := s.stored.AwaitDefinitionTurn(ctx)
+	release, err := s.stored.LockDefinitions(ctx)
 	if err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func (s *Store) requireViewsSurvive(ctx context.Context, table string, now *segm
 }
 
 // allViews lists the saved views, and the materialized ones that can be read.
-func (s *Store) allViews() ([]segment.View, error) {
+func (s *Store) allViews() ([]catalog.View, error) {
 	saved, err := s.Views()
 	if err != nil {
 		return nil, err
@@ -74,7 +75,7 @@ func (s *Store) allViews() ([]segment.View, error) {
 	names, err := s.MaterializedViews()
 	for _, name := range names {
 		if view, err := s.MaterializedView(name); err == nil {
-			views = append(views, segment.View{Name: name, Text: view.SQL})
+			views = append(views, catalog.View{Name: name, Text: view.SQL})
 		}
 	}
 	return views, err
@@ -86,7 +87,7 @@ func (s *Store) bindWith(ctx context.Context, text, table string, now *segment.S
 	if err != nil {
 		return err
 	}
-	outline, err := scan.Outline(now.Stamp())
+	outline, err := scan.Outline(now.Fingerprint())
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ type rowWrite struct {
 	// Updates says that the rows stand in for those that Amend deletes.
 	Updates bool
 	// Amend, if set, adds to the transaction before it is prepared.
-	Amend func(*segment.Transaction)
+	Amend func(*segment.Write)
 }
 
 // rowSource is the rows that a write takes.

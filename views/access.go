@@ -7,7 +7,7 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 // Sharer is a Tree that guests may use. The transport asks it before every
@@ -22,7 +22,7 @@ type Sharer interface {
 var (
 	guestRootFiles     = []string{"_errors.log", "_help.txt"}
 	readerTableEntries = []string{"columns.csv", "history.csv", "loads.csv", "query", "schema.sql", "segments.csv"}
-	writerAreas        = map[string]segment.Area{"incoming": segment.AreaWaiting, "rejected": segment.AreaRejected}
+	writerAreas        = map[string]manifest.Area{"incoming": manifest.AreaWaiting, "rejected": manifest.AreaRejected}
 )
 
 func (r *rootDir) Permit(ctx context.Context, role access.Role, action access.Action, path string) error {
@@ -64,7 +64,7 @@ func batchOf(path string) string {
 
 // requireOneSender keeps a guest's file from loading with the rights of whoever
 // renames the batch that it was slipped into.
-func requireOneSender(batch []segment.Kept) error {
+func requireOneSender(batch []manifest.Kept) error {
 	for _, kept := range batch {
 		if first := batch[0]; kept.UID != first.UID && (!access.IsOwner(kept.UID) || !access.IsOwner(first.UID)) {
 			return fault.Denied.Errorf("%q and %q were sent by different users and cannot load together; remove one", first.Name, kept.Name)
@@ -75,21 +75,21 @@ func requireOneSender(batch []segment.Kept) error {
 
 // requireOwnFiles refuses a name under which another user's file is kept, and a
 // change to a directory or a batch that holds one.
-func (r *rootDir) requireOwnFiles(ctx context.Context, tableName string, area segment.Area, name string, action access.Action) error {
+func (r *rootDir) requireOwnFiles(ctx context.Context, tableName string, area manifest.Area, name string, action access.Action) error {
 	t, err := r.store.Table(tableName)
 	if err != nil {
 		return err
 	}
-	if area == segment.AreaRejected {
-		name = strings.TrimSuffix(name, segment.ErrorSuffix)
+	if area == manifest.AreaRejected {
+		name = strings.TrimSuffix(name, manifest.ErrorSuffix)
 	}
-	var files []segment.Kept
+	var files []manifest.Kept
 	if action == access.Change {
-		if files, err = t.Files().KeptUnder(area, batchOf(name)+"/", allFiles); err != nil {
+		if files, err = t.Files().Under(area, batchOf(name)+"/", allFiles); err != nil {
 			return err
 		}
 	}
-	if kept, findErr := t.Files().FindKept(area, name); findErr == nil {
+	if kept, findErr := t.Files().Find(area, name); findErr == nil {
 		files = append(files, kept)
 	} else if fault.KindOf(findErr) != fault.NotFound {
 		err = findErr

@@ -24,8 +24,8 @@ type followFile struct {
 	first result.File
 	style func(types.Schema) (render.Style, error)
 
-	// turn is a lock that a caller can give up on. It guards feed.
-	turn       chan struct{}
+	// lock is a lock that a caller can give up on. It guards feed.
+	lock       chan struct{}
 	feed       *table.Feed
 	later      *scratch.Stream
 	laterBytes atomic.Int64
@@ -41,7 +41,7 @@ func (d *queryDir) followCSV(ctx context.Context) (Node, error) {
 	}
 	style := func(schema types.Schema) (render.Style, error) { return render.Delimited(schema, d.with, ',') }
 	later := scratch.NewStream(q.Plan.Scratch, nil, scratch.ForScans)
-	return &followFile{query: q, later: later, first: q.Result(result.Styled(style)), style: style, turn: make(chan struct{}, 1), feed: feed}, nil
+	return &followFile{query: q, later: later, first: q.Result(result.Styled(style)), style: style, lock: make(chan struct{}, 1), feed: feed}, nil
 }
 
 func (f *followFile) Follows() {}
@@ -91,8 +91,8 @@ func (f *followFile) ReadAt(ctx context.Context, p []byte, off int64) (int, erro
 // catchUp appends the rows that have arrived, and returns the table's version that it reached.
 func (f *followFile) catchUp(ctx context.Context) (uint64, error) {
 	select {
-	case f.turn <- struct{}{}:
-		defer func() { <-f.turn }()
+	case f.lock <- struct{}{}:
+		defer func() { <-f.lock }()
 	case <-ctx.Done():
 		return 0, context.Cause(ctx)
 	}

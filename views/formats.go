@@ -35,9 +35,9 @@ func resultFormat(name string, with render.Options) (result.Format, error) {
 	case "out.jsonl":
 		return result.Printed(render.JSONLines), with.Only(name)
 	case parquetResult:
-		return result.Spooled(parquet.NewWriter), with.Only(name)
+		return result.Buffered(parquet.NewWriter), with.Only(name)
 	case "out.xlsx":
-		return result.Spooled(func(out io.Writer, schema types.Schema) (*xlsx.Writer, error) {
+		return result.Buffered(func(out io.Writer, schema types.Schema) (*xlsx.Writer, error) {
 			return xlsx.NewWriter(out, schema, with.Header())
 		}), with.Only(name, "header")
 	}

@@ -11,7 +11,7 @@ import (
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 	"example.com/tablefs/table/drop"
 )
@@ -74,10 +74,10 @@ func (d *incomingDir) Lookup(ctx context.Context, name string) (Node, error) {
 	return &waitingFile{newKeptFile(d.table, kept, writableFile), d}, nil
 }
 
-func (d *incomingDir) find(ctx context.Context, name string) (segment.Kept, error) {
-	kept, err := d.table.Files().FindKept(segment.AreaWaiting, d.prefix+name)
+func (d *incomingDir) find(ctx context.Context, name string) (manifest.Kept, error) {
+	kept, err := d.table.Files().Find(manifest.AreaWaiting, d.prefix+name)
 	if errors.Is(err, fault.NotFound) && drop.Ignored(name) {
-		return d.table.Files().FindKept(segment.AreaRemoved, d.ignoredName(ctx, name))
+		return d.table.Files().Find(manifest.AreaRemoved, d.ignoredName(ctx, name))
 	}
 	return kept, err
 }
@@ -115,7 +115,7 @@ func (d *incomingDir) Create(ctx context.Context, name string, options WriteOpti
 	switch {
 	case drop.Ignored(name):
 		return asSink(to.BeginIgnored(d.ignoredName(ctx, name)))
-	case options.Hold || !loadsAt(d.below+name):
+	case options.Wait || !loadsAt(d.below+name):
 		return asSink(to.BeginWaiting(d.prefix + name))
 	}
 	if err := d.claim(ctx, name); err != nil {
@@ -157,7 +157,7 @@ func (d *incomingDir) Unlink(ctx context.Context, name string) error {
 		return err
 	}
 	d.root.folders.use(ctx, d)
-	return d.table.Files().RemoveKept(ctx, kept)
+	return d.table.Files().Remove(ctx, kept)
 }
 
 func (d *incomingDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
@@ -178,7 +178,7 @@ func (d *incomingDir) Rename(ctx context.Context, name string, to Dir, newName s
 
 // moveKept gives a waiting or rejected file a name in incoming/, under which it
 // loads or waits like a new one.
-func moveKept(ctx context.Context, from *table.Table, kept segment.Kept, to Dir, name string) error {
+func moveKept(ctx context.Context, from *table.Table, kept manifest.Kept, to Dir, name string) error {
 	incoming, isIncoming := to.(*incomingDir)
 	if !isIncoming || !incoming.table.Is(from) {
 		return fault.Denied.Errorf("%q can be moved only into its own table's incoming/ or overwrite/; copy it instead", kept.Name)
@@ -189,7 +189,7 @@ func moveKept(ctx context.Context, from *table.Table, kept segment.Kept, to Dir,
 	}
 	incoming.root.folders.use(ctx, incoming)
 	if loaded := incoming.below + name; loadsAt(loaded) {
-		if kept.Area == segment.AreaRejected && name == kept.Name {
+		if kept.Area == manifest.AreaRejected && name == kept.Name {
 			// The name that keeps rejected files apart must not hide a name sent again.
 			if loaded = sentAs(kept); incoming.below != "" {
 				loaded = incoming.below + path.Base(loaded)
@@ -201,9 +201,9 @@ func moveKept(ctx context.Context, from *table.Table, kept segment.Kept, to Dir,
 		return destination.LoadKept(ctx, kept, loaded)
 	}
 	if drop.Ignored(name) {
-		return from.Files().IgnoreKept(ctx, kept, incoming.ignoredName(ctx, name))
+		return from.Files().Ignore(ctx, kept, incoming.ignoredName(ctx, name))
 	}
-	_, err = from.Files().RenameKept(ctx, kept, incoming.prefix+name)
+	_, err = from.Files().Rename(ctx, kept, incoming.prefix+name)
 	return err
 }
 
@@ -219,7 +219,7 @@ func (f *waitingFile) Rewrite(ctx context.Context, options WriteOptions) (Sink, 
 		return nil, err
 	}
 	begin := to.BeginWaiting
-	if f.kept.Area == segment.AreaRemoved {
+	if f.kept.Area == manifest.AreaRemoved {
 		begin = to.BeginIgnored
 	}
 	d, err := begin(f.kept.Name)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/drop"
 )
 
@@ -40,8 +40,8 @@ func (d *incomingDir) findSubdirectory(name string) (*incomingDir, error) {
 }
 
 // waiting lists up to limit files that wait at any depth below the directory.
-func (d *incomingDir) waiting(limit int) ([]segment.Kept, error) {
-	return d.table.Files().KeptUnder(segment.AreaWaiting, d.prefix, limit)
+func (d *incomingDir) waiting(limit int) ([]manifest.Kept, error) {
+	return d.table.Files().Under(manifest.AreaWaiting, d.prefix, limit)
 }
 
 func (d *incomingDir) Mkdir(ctx context.Context, name string) (Dir, error) {
@@ -94,7 +94,7 @@ func (d *incomingDir) loadAs(ctx context.Context, to Dir, name string) error {
 		return err
 	}
 	var batch []drop.Renamed
-	var others []segment.Kept
+	var others []manifest.Kept
 	for _, kept := range waiting {
 		if inner := kept.Name[len(d.prefix):]; loadsAt(inner) {
 			batch = append(batch, drop.Renamed{Kept: kept, Name: target.below + name + "/" + inner})
@@ -114,7 +114,7 @@ func (d *incomingDir) loadAs(ctx context.Context, to Dir, name string) error {
 	// The rest wait beside the directory, which must go, or the next rename to its name would land inside it.
 	for _, kept := range others {
 		flat := strings.ReplaceAll(name+"/"+kept.Name[len(d.prefix):], "/", "%2F")
-		if _, err := d.table.Files().RenameKept(ctx, kept, target.prefix+flat); err != nil {
+		if _, err := d.table.Files().Rename(ctx, kept, target.prefix+flat); err != nil {
 			return err
 		}
 	}
@@ -122,7 +122,7 @@ func (d *incomingDir) loadAs(ctx context.Context, to Dir, name string) error {
 }
 
 // sentAs returns the path below incoming/ or overwrite/ that a kept file was sent to.
-func sentAs(kept segment.Kept) string {
+func sentAs(kept manifest.Kept) string {
 	name := strings.TrimPrefix(kept.File, overwritePrefix)
 	if top, rest, nested := strings.Cut(name, "/"); nested && strings.HasPrefix(top, withPrefix) {
 		return rest

@@ -5,24 +5,25 @@ import (
 	"io/fs"
 	"sync"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 )
 
 // keptFile is a waiting or rejected file, bytes as received.
 type keptFile struct {
-	kept segment.Kept
+	kept manifest.Kept
 	mode fs.FileMode
 	// open is put off to the first read, because most lookups are for a stat.
-	open func() (*segment.KeptFile, error)
+	open func() (*inbox.File, error)
 
-	content *segment.KeptFile
+	content *inbox.File
 }
 
-func newKeptFile(t *table.Table, kept segment.Kept, mode fs.FileMode) *keptFile {
+func newKeptFile(t *table.Table, kept manifest.Kept, mode fs.FileMode) *keptFile {
 	f := &keptFile{kept: kept, mode: mode}
-	f.open = sync.OnceValues(func() (_ *segment.KeptFile, err error) {
-		f.content, err = t.Files().OpenKept(kept)
+	f.open = sync.OnceValues(func() (_ *inbox.File, err error) {
+		f.content, err = t.Files().Open(kept)
 		return f.content, err
 	})
 	return f

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 func (d *tableDir) loadsCSV(context.Context) (Node, error) {
@@ -26,7 +26,7 @@ func (d *tableDir) listLoads(ctx context.Context) ([]byte, error) {
 	return l, nil
 }
 
-func loadFields(load segment.Load) []string {
+func loadFields(load manifest.Load) []string {
 	var id, rows, badRows, seconds string
 	if load.ID != 0 {
 		id, rows, badRows = count(load.ID), count(load.Rows), count(load.BadRows)

@@ -100,8 +100,8 @@ type Rewriter interface {
 type WriteOptions struct {
 	// Keep starts from the file's present bytes instead of from none.
 	Keep bool
-	// Hold makes the file wait for a rename even if its name would load.
-	Hold bool
+	// Wait makes the file wait for a rename even if its name would load.
+	Wait bool
 	// Append says that the writer means to add to the last file of the name, though that may have loaded and gone.
 	Append bool
 }

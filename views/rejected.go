@@ -9,7 +9,7 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 )
 
@@ -27,8 +27,8 @@ func (d *rejectedDir) Attr() Attr {
 	return Attr{Mode: writableDir, ModTime: d.table.Created(), Stable: true}
 }
 
-func (d *rejectedDir) find(name string) (segment.Kept, error) {
-	return d.table.Files().FindKept(segment.AreaRejected, name)
+func (d *rejectedDir) find(name string) (manifest.Kept, error) {
+	return d.table.Files().Find(manifest.AreaRejected, name)
 }
 
 func (d *rejectedDir) Lookup(ctx context.Context, name string) (Node, error) {
@@ -36,7 +36,7 @@ func (d *rejectedDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if err == nil {
 		return newKeptFile(d.table, kept, writableFile), nil
 	}
-	subject, isReason := strings.CutSuffix(name, segment.ErrorSuffix)
+	subject, isReason := strings.CutSuffix(name, manifest.ErrorSuffix)
 	if !isReason || !errors.Is(err, fault.NotFound) {
 		return nil, err
 	}
@@ -54,17 +54,17 @@ func (d *rejectedDir) Lookup(ctx context.Context, name string) (Node, error) {
 }
 
 func (d *rejectedDir) List(context.Context) ([]Entry, error) {
-	rejected, err := d.table.Files().Kept(segment.AreaRejected)
+	rejected, err := d.table.Files().List(manifest.AreaRejected)
 	var listing []Entry
 	for _, kept := range rejected {
-		listing = append(listing, Entry{Name: kept.Name}, Entry{Name: kept.Name + segment.ErrorSuffix})
+		listing = append(listing, Entry{Name: kept.Name}, Entry{Name: kept.Name + manifest.ErrorSuffix})
 	}
 	return listing, err
 }
 
 func (d *rejectedDir) Unlink(ctx context.Context, name string) error {
 	kept, err := d.find(name)
-	if errors.Is(err, fault.NotFound) && strings.HasSuffix(name, segment.ErrorSuffix) {
+	if errors.Is(err, fault.NotFound) && strings.HasSuffix(name, manifest.ErrorSuffix) {
 		// A reason goes with its file. Saying yes lets `rm rejected/*` succeed.
 		return nil
 	}
@@ -72,7 +72,7 @@ func (d *rejectedDir) Unlink(ctx context.Context, name string) error {
 		return err
 	}
 	d.orphans.add(ctx, d.table, kept)
-	return d.table.Files().RemoveKept(ctx, kept)
+	return d.table.Files().Remove(ctx, kept)
 }
 
 func (d *rejectedDir) Rmdir(_ context.Context, name string) error { return notFound(name) }
@@ -98,17 +98,17 @@ type orphanedReasons struct {
 type orphan struct {
 	table    *table.Table
 	uid, pid uint32 // of the remover
-	kept     segment.Kept
+	kept     manifest.Kept
 }
 
-func (o *orphanedReasons) add(ctx context.Context, t *table.Table, kept segment.Kept) {
+func (o *orphanedReasons) add(ctx context.Context, t *table.Table, kept manifest.Kept) {
 	remover, _ := access.CallerOf(ctx)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.recent = append(o.recent[max(0, len(o.recent)+1-maxOrphans):], orphan{t, remover.UID, remover.PID, kept})
 }
 
-func (o *orphanedReasons) find(ctx context.Context, t *table.Table, name string) (segment.Kept, bool) {
+func (o *orphanedReasons) find(ctx context.Context, t *table.Table, name string) (manifest.Kept, bool) {
 	caller, _ := access.CallerOf(ctx)
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -117,5 +117,5 @@ func (o *orphanedReasons) find(ctx context.Context, t *table.Table, name string)
 			return removed.kept, true
 		}
 	}
-	return segment.Kept{}, false
+	return manifest.Kept{}, false
 }

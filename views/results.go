@@ -36,7 +36,7 @@ func (d *queryDir) result(ctx context.Context, name string, format result.Format
 		return nil, err
 	}
 	first := (&sharedQuery{query: q, format: format, name: name}).open()
-	if _, spooled := first.File.(*spooledResult); spooled {
+	if _, buffered := first.File.(*bufferedResult); buffered {
 		return repeatableResult{first}, nil
 	}
 	return first, nil
@@ -52,7 +52,7 @@ func (f *resultFile) Attr() Attr { return Attr{Mode: readableFile, ModTime: f.qu
 func (f *resultFile) Close() error {
 	f.File.Close()
 	if f.sharers.Add(-1) == 0 {
-		f.unread.hold(nil)
+		f.unread.keep(nil)
 		f.query.Close()
 	}
 	return nil

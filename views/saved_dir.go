@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/catalog"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table"
 )
@@ -63,7 +63,7 @@ func (d *savedDir) Lookup(ctx context.Context, name string) (Node, error) {
 	return rows.lookUpResult(ctx, "out."+extension)
 }
 
-func (d *savedDir) find(name string) (segment.View, error) {
+func (d *savedDir) find(name string) (catalog.View, error) {
 	views, err := d.store.Views()
 	view, found := views.Find(name)
 	if err == nil && !found {
@@ -73,12 +73,12 @@ func (d *savedDir) find(name string) (segment.View, error) {
 }
 
 // findMaterialized shows a materialized view as the statement that creates it.
-func (d *savedDir) findMaterialized(name string) (segment.View, error) {
+func (d *savedDir) findMaterialized(name string) (catalog.View, error) {
 	view, err := d.store.MaterializedView(name)
 	if errors.Is(err, fault.NotFound) {
 		err = notFound(name)
 	}
-	return segment.View{Name: name, Text: view.Statement(), Time: view.Created}, err
+	return catalog.View{Name: name, Text: view.Statement(), Time: view.Created}, err
 }
 
 func (d *savedDir) List(context.Context) ([]Entry, error) {

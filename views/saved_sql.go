@@ -3,7 +3,7 @@ package views
 import (
 	"context"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/catalog"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table"
 )
@@ -12,7 +12,7 @@ import (
 type viewFile struct {
 	*textFile
 	store *table.Store
-	view  segment.View
+	view  catalog.View
 }
 
 func (f *viewFile) Attr() Attr { return Attr{Mode: writableFile, ModTime: f.modified} }

@@ -30,8 +30,8 @@ var backupCommand = &cli.Command{
 func describeBackup(b table.BackedUp) string {
 	summary := fmt.Sprintf("backed up %s with %s; copied %s, removed %s", english.Plural(int(b.Tables), "table", ""),
 		english.Plural(int(b.Rows), "row", ""), humanize.IBytes(uint64(b.CopiedBytes)), english.Plural(int(b.RemovedFiles), "old file", ""))
-	if b.HeldFiles > 0 {
-		summary += fmt.Sprintf("; kept %s for open readers of the backup", english.Plural(int(b.HeldFiles), "old file", ""))
+	if b.PinnedFiles > 0 {
+		summary += fmt.Sprintf("; kept %s for open readers of the backup", english.Plural(int(b.PinnedFiles), "old file", ""))
 	}
 	return summary
 }

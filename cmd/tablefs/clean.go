@@ -8,7 +8,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/reclaim"
 	"example.com/tablefs/table"
 )
 
@@ -25,7 +26,7 @@ var cleanCommand = &cli.Command{
 }
 
 func clean(c *cli.Context) error {
-	retention := segment.Retention
+	retention := manifest.Retention
 	if c.Bool("now") {
 		retention = 0
 	}
@@ -36,7 +37,7 @@ func clean(c *cli.Context) error {
 	})
 }
 
-func describeCleaned(c segment.Cleaned) string {
+func describeCleaned(c reclaim.Cleaned) string {
 	summary := "deleted " + sized(c.Files, "removed file", c.Bytes)
 	if c.IndexFiles > 0 {
 		summary += " and " + sized(c.IndexFiles, "unused index file", c.IndexBytes)
@@ -47,8 +48,8 @@ func describeCleaned(c segment.Cleaned) string {
 	if c.Tables > 0 {
 		summary += " and " + english.Plural(int(c.Tables), "dropped table", "")
 	}
-	if c.HeldFiles > 0 {
-		summary += "; kept " + sized(c.HeldFiles, "old file", c.HeldBytes) + " for open readers"
+	if c.PinnedFiles > 0 {
+		summary += "; kept " + sized(c.PinnedFiles, "old file", c.PinnedBytes) + " for open readers"
 	}
 	if c.FilesLeft > 0 {
 		summary += "; kept " + sized(c.FilesLeft, "removed file", c.BytesLeft) + " from the last 30 days, which --now deletes"

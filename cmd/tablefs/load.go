@@ -14,7 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 	"example.com/tablefs/table/drop"
 )
@@ -56,7 +56,7 @@ func load(c *cli.Context) (err error) {
 	})
 }
 
-func summarize(out io.Writer, loads []segment.Load) error {
+func summarize(out io.Writer, loads []manifest.Load) error {
 	for _, load := range loads {
 		line := fmt.Sprintf("%s: %s, %s %s", load.File, load.Status,
 			humanize.Comma(load.Rows), english.PluralWord(int(load.Rows), "row", ""))

@@ -7,7 +7,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table"
 	"example.com/tablefs/table/publish"
 )
@@ -37,7 +37,7 @@ func publishOptions(c *cli.Context) (table.PublishOptions, error) {
 	if options.FileBytes = int64(size); err != nil || size < 1<<10 || size > 4<<30 {
 		return options, usageError(fmt.Sprintf("--file-size %q is not a size from 1KiB to 4GiB; write it like 256MiB", c.String("file-size")))
 	}
-	if options.Retain, err = segment.ParseRetention(c.String("retain")); err != nil {
+	if options.Retain, err = manifest.ParseRetention(c.String("retain")); err != nil {
 		return options, usageError(fmt.Sprintf("--retain %q is not a length of time; write it like 12h, 7d or 0", c.String("retain")))
 	}
 	if options.Retain == 0 {

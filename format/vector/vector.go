@@ -36,16 +36,16 @@ type Vector struct {
 	Dictionary *Vector
 	Codes      []int64
 
-	stamp uint64
+	serial uint64
 }
 
-var stamps atomic.Uint64
+var serials atomic.Uint64
 
 // Seal promises that a dictionary stays as it is until its next Reset or Seal.
-func (v *Vector) Seal() { v.stamp = stamps.Add(1) }
+func (v *Vector) Seal() { v.serial = serials.Add(1) }
 
-// Stamp identifies the content of a sealed dictionary, so that work on its entries can outlast a batch. Any other has 0.
-func (v *Vector) Stamp() uint64 { return v.stamp }
+// Serial identifies the content of a sealed dictionary, so that work on its entries can outlast a batch. Any other has 0.
+func (v *Vector) Serial() uint64 { return v.serial }
 
 // Batch is a run of rows, a vector to each column.
 type Batch struct {
@@ -64,7 +64,7 @@ func (v *Vector) Len() int {
 // Reset makes v hold n rows of type t, none of them null, and keeps its
 // buffers. The caller fills Ints, or Spans and Data; with n of 0 it may append.
 func (v *Vector) Reset(t types.Type, n int) {
-	v.Type, v.Data, v.owned, v.Dictionary, v.stamp = t, nil, v.owned[:0], nil, 0
+	v.Type, v.Data, v.owned, v.Dictionary, v.serial = t, nil, v.owned[:0], nil, 0
 	v.Nulls, v.High, v.Ints, v.Spans = v.Nulls[:0], v.High[:0], v.Ints[:0], v.Spans[:0]
 	if t.IsText() {
 		v.Spans = Resize(v.Spans, n)

@@ -1,24 +1,26 @@
 package memory
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+)
 
-// clock counts visits, and dates each use of a cached value.
+// clock counts readers, and dates each use of a cached value.
 var clock atomic.Int64
 
-// Visit is one query's reading, however often it returns to a value. It is safe for concurrent use.
-type Visit struct {
+// Reader is one query's reading, however often it returns to a value. It is safe for concurrent use.
+type Reader struct {
 	began int64
 	asked atomic.Int64 // bytes
 }
 
-// NewVisit starts a visit.
-func NewVisit() *Visit { return &Visit{began: clock.Add(1)} }
+// NewReader starts a reader.
+func NewReader() *Reader { return &Reader{began: clock.Add(1)} }
 
-// Misses remembers when the last two visits that lacked a value began. The cache's lock guards it.
+// Misses remembers when the last two readers that lacked a value began. The cache's lock guards it.
 type Misses struct{ last, before int64 }
 
 const (
-	// firstSightBytes of a visit are kept although no other has wanted them, so a small query warms the cache at once.
+	// firstSightBytes of a reader are kept although no other has wanted them, so a small query warms the cache at once.
 	firstSightBytes = 8 << 20
 	// Values that may be refused leave one part in this many of the cache to those that may not.
 	reservedShare = 8
@@ -29,9 +31,9 @@ const (
 // Admits reports whether a value is worth keeping, and if so makes room for it.
 //
 // A scan that is not repeated would only pay for memory that it never reads again, so it
-// takes a second visit. And a value displaces only those that nobody has used since the visit before.
+// takes a second reader. And a value displaces only those that nobody has used since the reader before.
 // So repeated scans of more than fits keep a fixed part, where evicting the oldest would keep nothing of use.
-func (c *Cache) Admits(m *Misses, v *Visit, bytes int64) bool {
+func (c *Cache) Admits(m *Misses, v *Reader, bytes int64) bool {
 	if c == nil {
 		return true
 	}

@@ -1,14 +1,16 @@
 package memory
 
-import "testing"
+import (
+	"testing"
+)
 
-// scan reads some equal values in order as one visit, and returns how many of them the cache had.
+// scan reads some equal values in order as one reader, and returns how many of them the cache had.
 func scan(c *Cache, slots []Slot[int], misses []Misses, bytes int64) (hits int) {
-	visit := NewVisit()
+	reader := NewReader()
 	for i := range slots {
 		if slots[i].Get() != nil {
 			hits++
-		} else if c.Admits(&misses[i], visit, bytes) {
+		} else if c.Admits(&misses[i], reader, bytes) {
 			slots[i].Put(c, new(int), bytes)
 		}
 	}

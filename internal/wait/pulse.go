@@ -36,8 +36,8 @@ func (w *Waiter) Close() {
 	clear(w.pulses)
 }
 
-// beat replaces the stamps of the last beat. With nothing held it stops, so an idle process sleeps.
-func (w *Waiter) beat(last []Stamp) {
+// beat replaces the heartbeats of the last beat. With nothing held it stops, so an idle process sleeps.
+func (w *Waiter) beat(last []Heartbeat) {
 	for i := range last {
 		last[i].Erase()
 	}
@@ -45,13 +45,13 @@ func (w *Waiter) beat(last []Stamp) {
 	held := maps.Clone(w.pulses)
 	w.beating = len(held) > 0
 	w.mu.Unlock()
-	var stamps []Stamp
+	var heartbeats []Heartbeat
 	for r, file := range held {
-		var stamp Stamp
-		stamp.Renew(file, r.Slot)
-		stamps = append(stamps, stamp)
+		var heartbeat Heartbeat
+		heartbeat.Renew(file, r.Slot)
+		heartbeats = append(heartbeats, heartbeat)
 	}
 	if len(held) > 0 {
-		time.AfterFunc(beatInterval, func() { w.beat(stamps) })
+		time.AfterFunc(beatInterval, func() { w.beat(heartbeats) })
 	}
 }

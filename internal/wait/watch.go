@@ -63,8 +63,8 @@ func (w *Waiter) hasPulse(r Resource) bool {
 		return true
 	}
 	defer disk.Release(file)
-	stamped, err := Stamped(file, r.Slot, freshPulse)
-	return stamped || err != nil
+	fresh, err := HasHeartbeat(file, r.Slot, freshPulse)
+	return fresh || err != nil
 }
 
 func (w *Waiter) forget(r Resource) {

@@ -16,8 +16,8 @@ import (
 // raises GOMAXPROCS, which leaves threads free for requests and short queries.
 var cores = make(chan struct{}, runtime.GOMAXPROCS(0))
 
-// turn is how long a worker keeps a core before it queues again.
-const turn = 5 * time.Millisecond
+// timeSlice is how long a worker keeps a core before it queues again.
+const timeSlice = 5 * time.Millisecond
 
 // Cores is the number of workers that can compute at once.
 func Cores() int { return cap(cores) }
@@ -68,7 +68,7 @@ func (g *group) work(ctx context.Context, worker int) {
 	for int(g.next.Load()) < g.tasks {
 		current := g.tasks
 		err := Run(ctx, func() error {
-			for began := time.Now(); time.Since(began) < turn; {
+			for began := time.Now(); time.Since(began) < timeSlice; {
 				if current = int(g.next.Add(1) - 1); current >= g.tasks {
 					return nil
 				}

@@ -25,17 +25,17 @@ type finder struct {
 	scratch      keys.Scratch
 	passed       vector.Mask
 	listed       []uint32
-	sifted       selection
-	unsifted     int // batches to go without the sieve, since it passed most of the last
+	filtered     selection
+	unfiltered   int // batches to go without the runtime filter, since it passed most of the last
 }
 
 // find looks up the listed rows of a batch's keys, or all n if the list is nil.
 func (f *finder) find(x *index, values []*vector.Vector, n int, rows []uint32) {
-	if values = values[x.from:]; x.sieve != nil && rows == nil {
-		rows = f.sift(x.sieve, values[0])
+	if values = values[x.from:]; x.keyFilter != nil && rows == nil {
+		rows = f.prefilter(x.keyFilter, values[0])
 	}
 	if rows != nil {
-		values, n = f.sifted.take(values, rows), len(rows)
+		values, n = f.filtered.take(values, rows), len(rows)
 	}
 	f.groups, f.rows = vector.Resize(f.groups, n), vector.Resize(f.rows, n)
 	switch {
@@ -58,14 +58,14 @@ func (f *finder) find(x *index, values []*vector.Vector, n int, rows []uint32) {
 	}
 }
 
-// sift lists the rows that may have a group, or returns nil if they are too many to be worth listing.
-func (f *finder) sift(sieve *sqlfilter.Sieve, v *vector.Vector) []uint32 {
-	if f.unsifted > 0 {
-		f.unsifted--
+// prefilter lists the rows that may have a group, or returns nil if they are too many to be worth listing.
+func (f *finder) prefilter(keyFilter *sqlfilter.RuntimeFilter, v *vector.Vector) []uint32 {
+	if f.unfiltered > 0 {
+		f.unfiltered--
 		return nil
 	}
-	if f.passed = sieve.Mark(f.passed, v.Ints); 2*f.passed.Count() > len(v.Ints) {
-		f.unsifted = 32
+	if f.passed = keyFilter.Mark(f.passed, v.Ints); 2*f.passed.Count() > len(v.Ints) {
+		f.unfiltered = 32
 		return nil
 	}
 	f.listed = f.passed.Rows(vector.Resize(f.listed, len(v.Ints))) // never nil, even if none pass

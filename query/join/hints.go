@@ -51,7 +51,7 @@ func distinct(v *vector.Vector) (points []sqlfilter.Range, few bool) {
 	return points, true
 }
 
-// integerHints returns the range of a key and, if it is likely to drop most rows, a sieve.
+// integerHints returns the range of a key and, if it is likely to drop most rows, a runtime filter.
 func (s *spec) integerHints(t *table, k int, column plan.Column) []sqlfilter.Expr {
 	values := t.keys[k].Ints
 	if t.keys[k].CountNulls() > 0 {
@@ -69,9 +69,9 @@ func (s *spec) integerHints(t *table, k int, column plan.Column) []sqlfilter.Exp
 	}
 	switch {
 	case r == nil:
-		return append(hints, sqlfilter.Sifted(column, sqlfilter.BloomSieve(values)))
+		return append(hints, sqlfilter.Passes(column, sqlfilter.BloomFilter(values)))
 	case 2*int64(r.count) <= greatest-least:
-		return append(hints, sqlfilter.Sifted(column, sqlfilter.BitmapSieve(r.least, r.present)))
+		return append(hints, sqlfilter.Passes(column, sqlfilter.BitmapFilter(r.least, r.present)))
 	}
 	return hints
 }

@@ -17,9 +17,9 @@ type index struct {
 	groups int
 
 	// One of these numbers the keys, unless there are none.
-	ranks  *ranks
-	hashed *keys.Table
-	sieve  *sqlfilter.Sieve // of the first key, in front of a large hashed
+	ranks     *ranks
+	hashed    *keys.Table
+	keyFilter *sqlfilter.RuntimeFilter // of the first key, in front of a large hashed
 
 	// Group g is rows[starts[g]:starts[g+1]], or just rows[g] if starts is nil.
 	starts, rows []uint32
@@ -91,7 +91,7 @@ func (x *index) hash(ctx context.Context, s *spec, groups []uint32) {
 		x.hashed.Insert(groups[start:], slice.take(x.values, rows), len(rows))
 	}
 	if x.groups = x.hashed.Len(); x.groups >= largeTable && isPlain(x.values[0]) && x.values[0].CountNulls() == 0 {
-		x.sieve = sqlfilter.BloomSieve(x.values[0].Ints)
+		x.keyFilter = sqlfilter.BloomFilter(x.values[0].Ints)
 	}
 }
 

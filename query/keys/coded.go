@@ -1,13 +1,15 @@
 package keys
 
-import "example.com/tablefs/format/vector"
+import (
+	"example.com/tablefs/format/vector"
+)
 
 // memo holds the words of one dictionary's entries, so that each is looked up once.
 type memo struct {
-	stamp uint64 // of the dictionary
-	texts *texts
-	size  int     // of texts, when words was last right: an unknown text may since have been added
-	words []int64 // by code; 0, which is no text's word, until looked up
+	serial uint64 // of the dictionary
+	texts  *texts
+	size   int     // of texts, when words was last right: an unknown text may since have been added
+	words  []int64 // by code; 0, which is no text's word, until looked up
 }
 
 // serves reports whether a vector has a dictionary that repays a memo, and readies the memo if so.
@@ -17,15 +19,15 @@ func (m *memo) serves(t *texts, v *vector.Vector) bool {
 		return false
 	}
 	entriesPerRow := 4
-	if stamp := entries.Stamp(); stamp != 0 && stamp == m.stamp && t == m.texts && len(t.ends) == m.size {
+	if serial := entries.Serial(); serial != 0 && serial == m.serial && t == m.texts && len(t.ends) == m.size {
 		return true
-	} else if stamp != 0 {
+	} else if serial != 0 {
 		entriesPerRow = 256 // More batches will follow.
 	}
 	if entries.Len() > entriesPerRow*v.Len() {
 		return false
 	}
-	m.stamp, m.texts, m.words = entries.Stamp(), t, vector.Zeroed(m.words, entries.Len())
+	m.serial, m.texts, m.words = entries.Serial(), t, vector.Zeroed(m.words, entries.Len())
 	return true
 }
 

@@ -15,7 +15,7 @@ import (
 
 // Gzip returns a format of text in one gzip member. The style must have no footer.
 func Gzip(styleOf func(types.Schema) (render.Style, error)) Format {
-	return Spooled(func(out io.Writer, schema types.Schema) (*compressedText, error) {
+	return Buffered(func(out io.Writer, schema types.Schema) (*compressedText, error) {
 		const header = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff" // DEFLATE, with no name or time
 		if _, err := io.WriteString(out, header); err != nil {
 			return nil, err
@@ -34,7 +34,7 @@ func Gzip(styleOf func(types.Schema) (render.Style, error)) Format {
 
 // Zstd returns a format of text with a zstd frame to each group. The style must have no footer.
 func Zstd(styleOf func(types.Schema) (render.Style, error)) Format {
-	return Spooled(func(out io.Writer, schema types.Schema) (*compressedText, error) {
+	return Buffered(func(out io.Writer, schema types.Schema) (*compressedText, error) {
 		w := &compressedText{newPart: func() compressor { return &zstdPart{out: out} }, end: func() error { return nil }}
 		return w, w.start(styleOf(schema))
 	})

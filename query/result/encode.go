@@ -12,7 +12,7 @@ import (
 	"example.com/tablefs/query/scan"
 )
 
-// Writer writes one file of a spooled format, as groups of rows.
+// Writer writes one file of a buffered format, as groups of rows.
 type Writer[E Encoder] interface {
 	NewEncoder() E
 	// Close ends the file, after the last group.
@@ -27,10 +27,10 @@ type Encoder interface {
 	Flush() error
 }
 
-// Spooled returns a format that must be produced for its size to be known.
-func Spooled[E Encoder, W Writer[E]](start func(io.Writer, types.Schema) (W, error)) Format {
+// Buffered returns a format that must be produced for its size to be known.
+func Buffered[E Encoder, W Writer[E]](start func(io.Writer, types.Schema) (W, error)) Format {
 	return func(plan *query.Plan) File {
-		return newSpooledFile(func(ctx context.Context, out io.Writer) error {
+		return newBufferedFile(func(ctx context.Context, out io.Writer) error {
 			w, err := start(out, plan.Schema())
 			if err == nil {
 				err = plan.Budget().Exports.Pass(ctx, func() error {

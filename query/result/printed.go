@@ -25,8 +25,8 @@ type printedFile struct {
 	closed context.Context
 	close  context.CancelFunc
 
-	// turn is a lock that a cancelled caller can stop waiting for. It guards what follows.
-	turn     chan struct{}
+	// lock is a lock that a cancelled caller can stop waiting for. It guards what follows.
+	lock     chan struct{}
 	run      *scan.Run
 	style    render.Style
 	sections []section // one to each part
@@ -56,7 +56,7 @@ type styleFunc func(context.Context, *scan.Run, types.Schema) (render.Style, err
 
 func printed(style styleFunc) Format {
 	return func(plan *query.Plan) File {
-		f := &printedFile{styleOf: style, plan: plan, budget: plan.Budget(), turn: make(chan struct{}, 1)}
+		f := &printedFile{styleOf: style, plan: plan, budget: plan.Budget(), lock: make(chan struct{}, 1)}
 		f.closed, f.close = context.WithCancel(context.Background())
 		f.size.Store(-1)
 		f.workers.budget = f.budget
@@ -72,7 +72,7 @@ func (f *printedFile) KnownSize() (int64, bool) {
 
 // Size measures the whole result.
 func (f *printedFile) Size(ctx context.Context) (int64, error) {
-	// One wave to a turn, so that a reader of the start need not wait for the end.
+	// One wave under each lock, so that a reader of the start need not wait for the end.
 	for f.size.Load() < 0 {
 		if err := f.inTurn(ctx, func(ctx context.Context) error { return f.measure(ctx, true) }); err != nil {
 			return 0, err
@@ -132,8 +132,8 @@ func (f *printedFile) WriteTo(ctx context.Context, w io.Writer) (written int64, 
 // Close cancels the query. Once it returns, nothing uses the plan's snapshot.
 func (f *printedFile) Close() {
 	f.close()
-	f.turn <- struct{}{}
-	defer func() { <-f.turn }()
+	f.lock <- struct{}{}
+	defer func() { <-f.lock }()
 	if f.idle != nil {
 		f.idle.Stop()
 	}
@@ -151,7 +151,7 @@ func (f *printedFile) inTurn(ctx context.Context, step func(context.Context) err
 	if err := f.takeTurn(ctx); err != nil {
 		return err
 	}
-	defer func() { <-f.turn }()
+	defer func() { <-f.lock }()
 	either := &eitherContext{Context: ctx, other: f.closed}
 	defer either.release()
 	if ctx = either; ctx.Err() != nil {
@@ -168,12 +168,12 @@ func (f *printedFile) inTurn(ctx context.Context, step func(context.Context) err
 
 func (f *printedFile) takeTurn(ctx context.Context) error {
 	select {
-	case f.turn <- struct{}{}:
+	case f.lock <- struct{}{}:
 		return nil // without asking for Done; see eitherContext
 	default:
 	}
 	select {
-	case f.turn <- struct{}{}:
+	case f.lock <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
@@ -191,8 +191,8 @@ func (f *printedFile) open(ctx context.Context) (err error) {
 	}
 	f.sections = make([]section, f.run.Parts())
 	f.idle = time.AfterFunc(idleAfter, func() {
-		f.turn <- struct{}{}
-		defer func() { <-f.turn }()
+		f.lock <- struct{}{}
+		defer func() { <-f.lock }()
 		f.ahead.dropAll(f.budget)
 		f.workers.clear()
 	})

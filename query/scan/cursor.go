@@ -15,8 +15,8 @@ type Cursor struct {
 	run       *Run
 	part      *part
 	columns   []columnCursor
-	loans     []format.Loan // by column
-	input     vector.Batch  // the table's columns, filled as needed
+	buffers   []format.ReadBuffer // by column
+	input     vector.Batch        // the table's columns, filled as needed
 	output    vector.Batch
 	evaluator sqlfilter.Evaluator
 
@@ -45,7 +45,7 @@ func (c *Cursor) enter(i int) {
 	if c.columns == nil {
 		n := len(c.run.plan.source.columns)
 		c.columns, c.input.Columns = make([]columnCursor, n), make([]*vector.Vector, n)
-		c.loans = make([]format.Loan, n)
+		c.buffers = make([]format.ReadBuffer, n)
 		c.output.Columns = make([]*vector.Vector, len(c.run.outputs))
 	}
 	if c.part != &c.run.parts[i] {
@@ -208,5 +208,5 @@ func (c *Cursor) page(column, page int, upcoming vector.Mask) (*format.Page, err
 	if c.run.countPages {
 		c.noteRead(column, page)
 	}
-	return chunk.Borrow(page, upcoming, c.run.visit, &c.loans[column], &c.scratch)
+	return chunk.Borrow(page, upcoming, c.run.reader, &c.buffers[column], &c.scratch)
 }

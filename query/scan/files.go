@@ -47,7 +47,7 @@ func (f *files) Scan(ctx context.Context, columns types.Schema, emit func(*vecto
 // Stored opens a query's result, whose blocklets are read in the order of their ranks. Closing the run calls release.
 func Stored(schema types.Schema, file *format.File, ranks []int, release func()) *Run {
 	p := whole(Files(schema, file), schema)
-	r := (&Run{plan: p, visit: memory.NewVisit(), release: release}).giving(p.outputs)
+	r := (&Run{plan: p, reader: memory.NewReader(), release: release}).giving(p.outputs)
 	r.setFilter(sqlfilter.Always{})
 	for number := range ranks {
 		r.parts = append(r.parts, part{index.Blocklet{File: file, Number: number}, 0, file.BlockletRows(number)})

@@ -42,8 +42,8 @@ func compile(condition sqlfilter.Condition) filter {
 	case sqlfilter.Like:
 		return newLikeFilter(c)
 	}
-	if column, sieve, ok := sqlfilter.SieveOf(condition); ok {
-		return sieveFilter{column, sieve}
+	if column, keyFilter, ok := sqlfilter.RuntimeFilterOf(condition); ok {
+		return runtimeFilter{column, keyFilter}
 	}
 	return newExpressionFilter(condition)
 }

@@ -14,9 +14,9 @@ import (
 // Run is an opened plan: the parts that may hold its rows, in order. It is safe
 // for concurrent use.
 type Run struct {
-	plan  *Pipeline
-	parts []part
-	visit *memory.Visit
+	plan   *Pipeline
+	parts  []part
+	reader *memory.Reader
 
 	first   *index.Pruner // for the filters before any limit or offset, which choose the parts
 	pruning *index.Pruner
@@ -38,7 +38,7 @@ type part struct {
 // Open prunes the table. If the pipeline has a limit or an offset, it also filters
 // as many rows as it takes to find where those fall.
 func (p *Pipeline) Open(ctx context.Context) (*Run, error) {
-	r := (&Run{plan: p, visit: memory.NewVisit()}).giving(p.outputs)
+	r := (&Run{plan: p, reader: memory.NewReader()}).giving(p.outputs)
 	var filters []sqlfilter.Expr
 	for i, stage := range p.stages {
 		filters = append(filters, stage.filters...)

@@ -10,22 +10,23 @@ import (
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/relation"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 // Table returns a snapshot as a relation. Those of one snapshot are equal.
 func Table(s *segment.Snapshot) relation.Paged { return table{s} }
 
-// Outline returns a table as a stamp describes it, with no rows.
-func Outline(stamp segment.Stamp) (*relation.Empty, error) {
-	schema, properties, err := stamp.Describe()
-	return &relation.Empty{Shown: schema, Hidden: hiddenColumns, Zone: properties[zoneProperty], ID: identityOf(stamp)}, err
+// Outline returns a table as a fingerprint describes it, with no rows.
+func Outline(fingerprint segment.Fingerprint) (*relation.Empty, error) {
+	schema, properties, err := fingerprint.Describe()
+	return &relation.Empty{Shown: schema, Hidden: hiddenColumns, Zone: properties[zoneProperty], ID: identityOf(fingerprint)}, err
 }
 
 const zoneProperty = "time_zone"
 
 var hiddenColumns = types.Schema{types.LoadColumn, types.FileColumn}
 
-func identityOf(s segment.Stamp) relation.Identity {
+func identityOf(s segment.Fingerprint) relation.Identity {
 	return relation.Identity{Source: s.Table, Version: s.Version, Definition: s.Definition, Content: s.Digest}
 }
 
@@ -33,7 +34,7 @@ type table struct{ *segment.Snapshot }
 
 func (t table) Schema() (shown, hidden types.Schema) { return t.Snapshot.Schema(), hiddenColumns }
 func (t table) TimeZone() string                     { return t.Properties()[zoneProperty] }
-func (t table) Identity() relation.Identity          { return identityOf(t.Stamp()) }
+func (t table) Identity() relation.Identity          { return identityOf(t.Fingerprint()) }
 func (t table) MayHide() bool                        { return slices.ContainsFunc(t.Segments(), t.Snapshot.MayHide) }
 
 func (t table) Scan(ctx context.Context, columns types.Schema, emit func(*vector.Batch) error) error {
@@ -41,7 +42,7 @@ func (t table) Scan(ctx context.Context, columns types.Schema, emit func(*vector
 }
 
 func (t table) Indexed(column types.ColumnID) bool {
-	return slices.ContainsFunc(t.Indexes(), func(index segment.Index) bool { return index.Column == column })
+	return slices.ContainsFunc(t.Indexes(), func(index manifest.Index) bool { return index.Column == column })
 }
 
 func (t table) Segment(i int) relation.Segment {

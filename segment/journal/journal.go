@@ -32,7 +32,7 @@ type Journal struct {
 	closed bool
 
 	holdMu sync.Mutex
-	holds  map[int64]int // how many readers of this process hold each number
+	pins   map[int64]int // how many readers of this process hold each number
 
 	syncMu sync.Mutex    // one sync runs at a time, and serves all who queued before it began
 	rooted atomic.Uint64 // a generation whose head this process has synced
@@ -67,7 +67,7 @@ func writeGeneration(fsys disk.FS, dir string, generation uint64, checkpoint []b
 
 // Open opens a journal with the mode disk.Read or disk.Update.
 func Open(fsys disk.FS, waiter *wait.Waiter, dir string, mode disk.Mode) (*Journal, error) {
-	j := &Journal{fsys: fsys, dir: dir, headPath: filepath.Join(dir, HeadName), mode: mode, holds: map[int64]int{}}
+	j := &Journal{fsys: fsys, dir: dir, headPath: filepath.Join(dir, HeadName), mode: mode, pins: map[int64]int{}}
 	var err error
 	if j.head, err = fsys.Open(j.headPath, mode); err != nil {
 		return nil, MustExist(err, j.headPath)

@@ -7,6 +7,9 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/reclaim"
 )
 
 // Kind says how much to merge.
@@ -50,7 +53,7 @@ func (c Compactor) Compact(ctx context.Context, t *segment.Table, kind Kind) (er
 }
 
 func (c Compactor) onRequest(ctx context.Context, t *segment.Table, p policy) error {
-	release, err := t.AwaitCompactionTurn(ctx)
+	release, err := t.LockCompaction(ctx)
 	if err != nil {
 		return err
 	}
@@ -58,14 +61,14 @@ func (c Compactor) onRequest(ctx context.Context, t *segment.Table, p policy) er
 	if _, err := c.round(ctx, t, p); err != nil {
 		return err
 	}
-	return t.Sweep(ctx)
+	return reclaim.Sweep(ctx, t)
 }
 
 func (c Compactor) ifDue(ctx context.Context, t *segment.Table, p policy) error {
 	if due, err := isDue(t, p); !due {
 		return err
 	}
-	release, taken, err := t.TryCompactionTurn(ctx)
+	release, taken, err := t.TryLockCompaction(ctx)
 	if !taken {
 		return err
 	}
@@ -74,7 +77,7 @@ func (c Compactor) ifDue(ctx context.Context, t *segment.Table, p policy) error 
 	if !merged || err != nil {
 		return err
 	}
-	return t.Sweep(ctx)
+	return reclaim.Sweep(ctx, t)
 }
 
 // isDue is a first look that reads no file.
@@ -87,7 +90,7 @@ func isDue(t *segment.Table, p policy) (bool, error) {
 	return now.Properties()[AutoProperty] != "false" && len(p.pick(sizesOf(now.AllSegments()))) > 0, nil
 }
 
-func sizesOf(segments []*segment.Segment) []size {
+func sizesOf(segments []*manifest.Segment) []size {
 	sizes := make([]size, len(segments))
 	for i, s := range segments {
 		sizes[i] = size{s.Rows, s.Bytes}
@@ -99,7 +102,7 @@ func sizesOf(segments []*segment.Segment) []size {
 func (c Compactor) round(ctx context.Context, t *segment.Table, p policy) (merged bool, err error) {
 	err = segment.Retry{}.Do(ctx, func(ctx context.Context) error {
 		// Otherwise a longer retention would bring versions back without the rows that a merge leaves out.
-		if err := t.ExpireVersions(ctx); err != nil {
+		if err := reclaim.ExpireVersions(ctx, t); err != nil {
 			return err
 		}
 		some, err := c.tryRound(ctx, t, p)
@@ -115,16 +118,16 @@ func (c Compactor) tryRound(ctx context.Context, t *segment.Table, p policy) (me
 		return false, err
 	}
 	defer now.Close()
-	schemas, err := t.SchemasSince(now, now.Floor())
+	schemas, err := history.SchemasSince(now.History(), now.Floor())
 	if err != nil {
 		return false, err
 	}
-	shown, err := t.Shown(now.Floor())
+	shown, err := history.Shown(t, now.Floor())
 	if err != nil {
 		return false, err
 	}
 	for _, part := range splitAtFirstLive(now) {
-		groups, err := groupByLayout(part, schemas)
+		groups, err := groupByLayout(now, part, schemas)
 		if err != nil {
 			return merged, err
 		}
@@ -142,11 +145,11 @@ func (c Compactor) tryRound(ctx context.Context, t *segment.Table, p policy) (me
 }
 
 // splitAtFirstLive keeps what an overwrite has left to history apart from the rows that queries read.
-func splitAtFirstLive(now *segment.Snapshot) [][]*segment.Segment {
+func splitAtFirstLive(now *segment.Snapshot) [][]*manifest.Segment {
 	all, live := now.AllSegments(), now.Segments()
 	if len(live) == 0 {
-		return [][]*segment.Segment{all}
+		return [][]*manifest.Segment{all}
 	}
-	first := slices.IndexFunc(all, func(s *segment.Segment) bool { return s.ID == live[0].ID })
-	return [][]*segment.Segment{all[:first], all[first:]}
+	first := slices.IndexFunc(all, func(s *manifest.Segment) bool { return s.ID == live[0].ID })
+	return [][]*manifest.Segment{all[:first], all[first:]}
 }

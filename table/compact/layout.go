@@ -6,6 +6,8 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/manifest"
 )
 
 // A layout is the columns that a segment must keep: those of every retained version that may show it.
@@ -26,15 +28,15 @@ func sameType(a, b types.Column) bool { return a.Type == b.Type }
 
 // group is neighbours that can share one layout.
 type group struct {
-	segments []*segment.Segment
+	segments []*manifest.Segment
 	layout   layout
 }
 
 // groupByLayout leaves out the segments that no one layout can hold.
-func groupByLayout(segments []*segment.Segment, schemas []segment.VersionedSchema) (groups []*group, err error) {
+func groupByLayout(table *segment.Snapshot, segments []*manifest.Segment, schemas []history.VersionedSchema) (groups []*group, err error) {
 	var open *group
 	for _, s := range segments {
-		l, ok, err := layoutOf(s, schemas)
+		l, ok, err := layoutOf(table, s, schemas)
 		switch {
 		case err != nil:
 			return nil, err
@@ -44,14 +46,14 @@ func groupByLayout(segments []*segment.Segment, schemas []segment.VersionedSchem
 			open.segments = append(open.segments, s)
 			maps.Copy(open.layout, l)
 		default:
-			open = &group{[]*segment.Segment{s}, l}
+			open = &group{[]*manifest.Segment{s}, l}
 			groups = append(groups, open)
 		}
 	}
 	return groups, nil
 }
 
-func layoutOf(s *segment.Segment, newestFirst []segment.VersionedSchema) (l layout, ok bool, err error) {
+func layoutOf(table *segment.Snapshot, s *manifest.Segment, newestFirst []history.VersionedSchema) (l layout, ok bool, err error) {
 	l = layout{}
 	for _, version := range newestFirst {
 		for _, column := range version.Schema {
@@ -72,7 +74,7 @@ func layoutOf(s *segment.Segment, newestFirst []segment.VersionedSchema) (l layo
 		if len(kept.readAs) == 1 {
 			continue
 		}
-		stored, err := storedTypes(s, id)
+		stored, err := storedTypes(table, s, id)
 		if err != nil || len(stored) > 1 {
 			return nil, false, err
 		}
@@ -87,8 +89,8 @@ func layoutOf(s *segment.Segment, newestFirst []segment.VersionedSchema) (l layo
 	return l, true, nil
 }
 
-func storedTypes(s *segment.Segment, id types.ColumnID) (stored []types.Type, err error) {
-	files, err := s.Files()
+func storedTypes(table *segment.Snapshot, s *manifest.Segment, id types.ColumnID) (stored []types.Type, err error) {
+	files, err := table.Files(s)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +118,7 @@ func (l layout) agrees(other layout) bool {
 }
 
 // schema puts the present columns first, so that a name in a property does not find a dropped one.
-func (l layout) schema(newestFirst []segment.VersionedSchema) (schema types.Schema) {
+func (l layout) schema(newestFirst []history.VersionedSchema) (schema types.Schema) {
 	left := maps.Clone(l)
 	for _, version := range newestFirst {
 		for _, column := range version.Schema {

@@ -11,6 +11,7 @@ import (
 	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/drop"
 )
 
@@ -19,8 +20,8 @@ type merge struct {
 	Compactor
 	table  *segment.Table
 	base   *segment.Snapshot
-	shown  *segment.Shown
-	inputs []*segment.Segment
+	shown  *manifest.Shown
+	inputs []*manifest.Segment
 	schema types.Schema // of the new segment, ending in the hidden columns
 }
 
@@ -38,15 +39,15 @@ func (m *merge) run(ctx context.Context) error {
 	}
 	stage := m.table.NewStage("compaction", uint32(os.Getuid()))
 	defer stage.Close()
-	rows, err := drop.StageRows(ctx, stage, request, newReader(m.schema, m.shown).batches(m.inputs))
+	rows, err := drop.StageRows(ctx, stage, request, newReader(m.base, m.schema, m.shown).batches(m.inputs))
 	if err != nil {
 		return err
 	}
-	swap := &segment.Swap{Inputs: m.inputs, Kept: m.shown}
+	swap := segment.Swap{Inputs: m.inputs, Kept: m.shown}
 	if rows > 0 {
 		swap.Stage = stage
 	}
-	err = segment.Retry{Only: segment.ErrSchemaChanged}.Do(ctx, func(ctx context.Context) error { return m.commit(ctx, swap) })
+	err = segment.Retry{Only: manifest.ErrSchemaChanged}.Do(ctx, func(ctx context.Context) error { return m.commit(ctx, swap) })
 	if err == nil {
 		metrics.Compactions.Add(1)
 		event.Log(slog.LevelInfo, "compaction", slog.String("table", m.table.Name()),
@@ -56,11 +57,12 @@ func (m *merge) run(ctx context.Context) error {
 }
 
 // commit indexes the new segment as the table is now. The rows are good for any later schema, as a load's are.
-func (m *merge) commit(ctx context.Context, swap *segment.Swap) error {
+func (m *merge) commit(ctx context.Context, swap segment.Swap) error {
 	now, err := m.table.Snapshot()
 	if err != nil {
 		return err
 	}
 	defer now.Close()
-	return m.table.Apply(ctx, segment.Transaction{Operation: "compact", Base: now, Swap: swap})
+	swap.Base = now
+	return m.table.Apply(ctx, swap)
 }

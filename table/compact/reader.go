@@ -8,21 +8,23 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 // reader gives the rows that some retained version shows, a page at a time and in stored order.
 type reader struct {
+	table  *segment.Snapshot
 	schema types.Schema
-	shown  *segment.Shown
+	shown  *manifest.Shown
 
-	segment *segment.Segment
+	segment *manifest.Segment
 	stored  format.RowReader
 	kept    []uint32
 	batch   vector.Batch
 }
 
-func newReader(schema types.Schema, shown *segment.Shown) *reader {
-	r := &reader{schema: schema, shown: shown}
+func newReader(table *segment.Snapshot, schema types.Schema, shown *manifest.Shown) *reader {
+	r := &reader{table: table, schema: schema, shown: shown}
 	for range schema {
 		r.batch.Columns = append(r.batch.Columns, new(vector.Vector))
 	}
@@ -31,7 +33,7 @@ func newReader(schema types.Schema, shown *segment.Shown) *reader {
 
 var errStopped = errors.New("the rows are no longer wanted")
 
-func (r *reader) batches(segments []*segment.Segment) iter.Seq2[*vector.Batch, error] {
+func (r *reader) batches(segments []*manifest.Segment) iter.Seq2[*vector.Batch, error] {
 	return func(yield func(*vector.Batch, error) bool) {
 		for _, s := range segments {
 			if err := r.readSegment(s, func() bool { return yield(&r.batch, nil) }); err != nil {
@@ -44,18 +46,18 @@ func (r *reader) batches(segments []*segment.Segment) iter.Seq2[*vector.Batch, e
 	}
 }
 
-func (r *reader) readSegment(s *segment.Segment, emit func() bool) error {
+func (r *reader) readSegment(s *manifest.Segment, emit func() bool) error {
 	if !r.shown.Needs(s) {
 		return nil
 	}
-	files, err := s.Files()
+	files, err := r.table.Files(s)
 	if err != nil {
 		return err
 	}
 	r.segment = s
 	for number, file := range files {
 		for blocklet := range file.Blocklets() {
-			loads, ordinals, err := s.Origins(number, blocklet)
+			loads, ordinals, err := r.table.Origins(s, number, blocklet)
 			if err == nil {
 				err = r.stored.Open(file, blocklet, r.schema)
 			}

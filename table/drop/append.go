@@ -15,7 +15,8 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/manifest"
 )
 
 // convertFile loads a file, or the rows that were appended to one that has loaded and gone.
@@ -84,8 +85,8 @@ func (t *transaction) continueFile(ctx context.Context, in *input, request *load
 }
 
 // lastWritten returns the record of what a sender would now be appending to, or a zero one.
-func (to Destination) lastWritten(name string) (segment.Load, extra, error) {
-	for load, err := range to.Table.LoadsNamed(name) {
+func (to Destination) lastWritten(name string) (manifest.Load, extra, error) {
+	for load, err := range history.LoadsNamed(to.Table, name) {
 		if err != nil {
 			return load, extra{}, err
 		}
@@ -93,11 +94,11 @@ func (to Destination) lastWritten(name string) (segment.Load, extra, error) {
 			continue
 		}
 		kept, err := extraOf(load)
-		if addedNothing := kept.Appended && (load.Status == segment.Rejected || load.Bytes == 0); !addedNothing {
+		if addedNothing := kept.Appended && (load.Status == manifest.Rejected || load.Bytes == 0); !addedNothing {
 			return load, kept, err
 		}
 	}
-	return segment.Load{}, extra{}, nil
+	return manifest.Load{}, extra{}, nil
 }
 
 // namesColumns reports whether at least half of a header is known names.
@@ -112,7 +113,7 @@ func namesColumns(head loader.Head, known types.NameList) bool {
 }
 
 // putBelow makes the input's source start with the header of an earlier load, and sets the layout to match.
-func (in *input) putBelow(ctx context.Context, names []string, load segment.Load, earlier extra, layout *csv.Options) error {
+func (in *input) putBelow(ctx context.Context, names []string, load manifest.Load, earlier extra, layout *csv.Options) error {
 	const sendWhole = "write the pieces to a name that ends in .part, and rename it when it is whole"
 	var first [len(charset.Mark) + 1]byte
 	size, _, err := in.source.Wait(ctx, int64(len(first)))
@@ -125,7 +126,7 @@ func (in *input) putBelow(ctx context.Context, names []string, load segment.Load
 	}
 	actual, mark := charset.Of(first[:n], layout.Encoding)
 	switch {
-	case load.Status == segment.Rejected:
+	case load.Status == manifest.Rejected:
 		return refuseAppend(in, load, "that file was refused; mend it, add these rows, and send it whole")
 	case earlier.Columns.Count == 0: // as from version 0.1.0, so the rows must speak for themselves
 		return nil
@@ -160,7 +161,7 @@ func headerLine(names []string, layout *csv.Options) []byte {
 	return []byte(strings.Join(fields, separator) + "\n")
 }
 
-func refuseAppend(in *input, load segment.Load, reason string) error {
+func refuseAppend(in *input, load manifest.Load, reason string) error {
 	return fault.BadData.Errorf("cannot append to %q, which was load %d: %s", in.name, load.ID, reason)
 }
 

@@ -10,6 +10,8 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/manifest"
 )
 
 // Destination says where files go and how they are read.
@@ -32,20 +34,20 @@ type File struct {
 	Content io.ReaderAt
 	Size    int64
 
-	from *segment.Kept
+	from *manifest.Kept
 }
 
 // Load loads the files in one transaction and returns their records. The caller
 // still has the files, so a refusal is recorded but keeps no bytes.
-func (to Destination) Load(ctx context.Context, files ...File) ([]segment.Load, error) {
+func (to Destination) Load(ctx context.Context, files ...File) ([]manifest.Load, error) {
 	t := &transaction{to: to}
 	loads, cause := t.load(ctx, files)
 	if cause == nil || ctx.Err() != nil || len(files) == 0 {
 		return loads, cause
 	}
-	refusal := segment.Transaction{Operation: "reject"}
+	refusal := segment.Write{Operation: "reject"}
 	for i, in := range t.inputs {
-		record := refused(segment.Load{File: in.name, Bytes: files[i].Size, Started: in.started, UID: to.UID}, cause)
+		record := refused(manifest.Load{File: in.name, Bytes: files[i].Size, Started: in.started, UID: to.UID}, cause)
 		if len(files) > 1 && !in.failed {
 			record.Note = "its transaction failed: " + record.Note
 		}
@@ -59,7 +61,7 @@ func (to Destination) Load(ctx context.Context, files ...File) ([]segment.Load, 
 
 // Renamed is a waiting file and the name that it loads under.
 type Renamed struct {
-	Kept segment.Kept
+	Kept manifest.Kept
 	Name string
 }
 
@@ -67,7 +69,7 @@ type Renamed struct {
 func (to Destination) LoadBatch(ctx context.Context, batch []Renamed) error {
 	files := make([]File, len(batch))
 	for i, file := range batch {
-		content, err := to.Table.OpenKept(file.Kept)
+		content, err := inbox.Of(to.Table).Open(file.Kept)
 		if err != nil {
 			return err
 		}
@@ -78,7 +80,7 @@ func (to Destination) LoadBatch(ctx context.Context, batch []Renamed) error {
 	return err
 }
 
-func (t *transaction) load(ctx context.Context, files []File) ([]segment.Load, error) {
+func (t *transaction) load(ctx context.Context, files []File) ([]manifest.Load, error) {
 	if len(files) == 0 {
 		return nil, fault.Invalid.Errorf("nothing to load: name at least one file")
 	}
@@ -105,24 +107,24 @@ func (t *transaction) load(ctx context.Context, files []File) ([]segment.Load, e
 
 // LoadKept loads a waiting or rejected file under a new name. The file goes
 // with the commit, or else is rejected; if ctx ends first it stays as it was.
-func (to Destination) LoadKept(ctx context.Context, kept segment.Kept, name string) (err error) {
-	content, err := to.Table.OpenKept(kept)
+func (to Destination) LoadKept(ctx context.Context, kept manifest.Kept, name string) (err error) {
+	content, err := inbox.Of(to.Table).Open(kept)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, content.Close()) }()
-	record := segment.Load{File: name, Bytes: kept.Size, Started: time.Now(), UID: to.UID}
+	record := manifest.Load{File: name, Bytes: kept.Size, Started: time.Now(), UID: to.UID}
 	_, cause := (&transaction{to: to}).load(ctx, []File{{Name: name, Content: content, Size: kept.Size, from: &kept}})
 	if cause == nil || ctx.Err() != nil {
 		return cause
 	}
-	if _, err := to.Table.RejectKept(ctx, kept, refused(record, cause), cause.Error()); err != nil {
+	if _, err := inbox.Of(to.Table).RejectKept(ctx, kept, refused(record, cause), cause.Error()); err != nil {
 		return fmt.Errorf("%w (and it could not be moved to rejected/: %w)", cause, err)
 	}
 	return cause
 }
 
-func refused(load segment.Load, cause error) segment.Load {
-	load.Status, load.Note, load.Finished = segment.Rejected, cause.Error(), time.Now()
+func refused(load manifest.Load, cause error) manifest.Load {
+	load.Status, load.Note, load.Finished = manifest.Rejected, cause.Error(), time.Now()
 	return load
 }

@@ -12,6 +12,10 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/inbox"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/spool"
+	"example.com/tablefs/segment/staging"
 )
 
 // eagerAttempts bounds the conversions that start while bytes still arrive.
@@ -25,12 +29,12 @@ type Drop struct {
 	to   Destination
 	name string
 	// area is where the file is kept, unread, when it is committed, or 0 if it loads.
-	area     segment.Area
+	area     manifest.Area
 	started  time.Time
 	appended bool
 
-	stage  *segment.Stage
-	spool  *segment.Spool
+	stage  *staging.Stage
+	spool  *spool.File
 	size   atomic.Int64
 	holder atomic.Pointer[string]
 	lost   error // why the spool lacks some of what was written
@@ -39,7 +43,7 @@ type Drop struct {
 	restarts int
 	sealed   bool // Prepare has been called since the last change
 	prepared *segment.Prepared
-	held     *segment.Kept // a waiting file as it was last prepared
+	kept     *manifest.Kept // a waiting file as it was last prepared
 }
 
 // Begin starts a file that loads when it is committed.
@@ -56,15 +60,15 @@ func (to Destination) BeginAppending(name string) (*Drop, error) {
 
 // BeginWaiting starts a file that waits for a rename.
 func (to Destination) BeginWaiting(name string) (*Drop, error) {
-	return to.begin(name, segment.AreaWaiting)
+	return to.begin(name, manifest.AreaWaiting)
 }
 
 // BeginIgnored starts a file that is kept among the removed ones, and never rejected.
 func (to Destination) BeginIgnored(name string) (*Drop, error) {
-	return to.begin(name, segment.AreaRemoved)
+	return to.begin(name, manifest.AreaRemoved)
 }
 
-func (to Destination) begin(name string, area segment.Area) (_ *Drop, err error) {
+func (to Destination) begin(name string, area manifest.Area) (_ *Drop, err error) {
 	d := &Drop{to: to, name: name, area: area, started: time.Now(), stage: to.Table.NewStage(name, to.UID)}
 	if err := to.Intake.admit(d); err != nil {
 		return nil, err
@@ -174,8 +178,8 @@ func (d *Drop) unprepare() error {
 }
 
 // Resume starts the file with the bytes of a kept one.
-func (d *Drop) Resume(kept segment.Kept) error {
-	content, err := d.to.Table.OpenKept(kept)
+func (d *Drop) Resume(kept manifest.Kept) error {
+	content, err := inbox.Of(d.to.Table).Open(kept)
 	if err != nil {
 		return err
 	}
@@ -207,7 +211,7 @@ func (d *Drop) prepare(ctx context.Context) (err error) {
 		return d.lost
 	}
 	if !d.loads() {
-		return d.hold(ctx)
+		return d.keep(ctx)
 	}
 	if d.attempt == nil {
 		d.attempt = d.startAttempt()
@@ -223,13 +227,13 @@ func (d *Drop) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-func (d *Drop) hold(ctx context.Context) error {
+func (d *Drop) keep(ctx context.Context) error {
 	if d.sealed {
 		return nil
 	}
-	kept, err := d.stage.Hold(ctx, d.area, d.name)
+	kept, err := inbox.Of(d.to.Table).Keep(ctx, d.stage, d.area, d.name)
 	if err == nil {
-		d.held, d.sealed = &kept, true
+		d.kept, d.sealed = &kept, true
 	}
 	return err
 }
@@ -250,7 +254,7 @@ func (d *Drop) Commit(ctx context.Context) error {
 // Abort undoes any Prepare and keeps the bytes as a rejected file.
 func (d *Drop) Abort(ctx context.Context, cause error) (err error) {
 	defer d.end()
-	if d.area == segment.AreaRemoved {
+	if d.area == manifest.AreaRemoved {
 		return nil
 	}
 	if cause == nil {
@@ -264,18 +268,18 @@ func (d *Drop) Abort(ctx context.Context, cause error) (err error) {
 		cause = fmt.Errorf("%w; only its start could be kept: %w", cause, lost)
 	}
 	record := refused(d.record(), cause)
-	if d.held != nil && d.sealed {
-		_, err = d.to.Table.RejectKept(ctx, *d.held, record, cause.Error())
+	if d.kept != nil && d.sealed {
+		_, err = inbox.Of(d.to.Table).RejectKept(ctx, *d.kept, record, cause.Error())
 		return err
 	}
-	if _, err = d.stage.Reject(ctx, record, cause.Error()); err == nil && d.held != nil {
-		err = d.to.Table.RemoveKept(ctx, *d.held)
+	if _, err = inbox.Of(d.to.Table).Reject(ctx, d.stage, record, cause.Error()); err == nil && d.kept != nil {
+		err = inbox.Of(d.to.Table).Remove(ctx, *d.kept)
 	}
 	return errors.Join(undoErr, err)
 }
 
-func (d *Drop) record() segment.Load {
-	return segment.Load{File: d.name, Bytes: d.size.Load(), Started: d.started, UID: d.to.UID, Extra: extra{Appended: d.appended}.encode()}
+func (d *Drop) record() manifest.Load {
+	return manifest.Load{File: d.name, Bytes: d.size.Load(), Started: d.started, UID: d.to.UID, Extra: extra{Appended: d.appended}.encode()}
 }
 
 func (d *Drop) stopAttempt() {

@@ -53,7 +53,7 @@ func (j *judge) examine(ctx context.Context, in *input, earlier *namesakes) (fin
 	}
 	comparisons := make([]comparison, len(suspects))
 	for i, e := range suspects {
-		stored, err := findLoad(j.now.SegmentOf(e.id), e.id)
+		stored, err := findLoad(j.now, e.id)
 		if err == nil {
 			comparisons[i], err = newComparison(ctx, stored, in, j.sorted)
 		}

@@ -9,7 +9,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 // extra is what a load's record keeps for later files of its name. It is stored as
@@ -61,7 +61,7 @@ func (e extra) encode() string {
 	return strings.TrimPrefix(string(text), "{}") // nothing to keep takes no room
 }
 
-func extraOf(load segment.Load) (e extra, err error) {
+func extraOf(load manifest.Load) (e extra, err error) {
 	if load.Extra == grewInFirstRelease {
 		return extra{Grew: true}, nil
 	}

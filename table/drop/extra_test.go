@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 func TestExtraIsReadBack(t *testing.T) {
@@ -19,7 +19,7 @@ func TestExtraIsReadBack(t *testing.T) {
 	purged.Columns.names = nil
 	firstLine, _, _ := strings.Cut(full.encode(), "\n")
 	for text, want := range map[string]extra{"": {}, "+": {Grew: true}, full.encode(): full, firstLine: purged} {
-		if got, err := extraOf(segment.Load{Extra: text}); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := extraOf(manifest.Load{Extra: text}); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q: got %+v, %v", text, got, err)
 		}
 	}
@@ -27,7 +27,7 @@ func TestExtraIsReadBack(t *testing.T) {
 
 func TestDamagedExtraIsReported(t *testing.T) {
 	for _, text := range []string{"{", `{"start":-1}`, "{}\n[1]", "{}\n"} {
-		if _, err := extraOf(segment.Load{Extra: text}); !errors.Is(err, fault.Damaged) {
+		if _, err := extraOf(manifest.Load{Extra: text}); !errors.Is(err, fault.Damaged) {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}

@@ -6,14 +6,16 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/manifest"
 )
 
 // outdated reports whether an undo or a restore has come since the index was last used.
 func (n *namesakes) outdated(table *segment.Table, now *segment.Snapshot) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	changes, err := table.Changes(n.seen)
-	if err != nil || slices.ContainsFunc(changes, segment.Change.TakesBack) {
+	changes, err := history.Changes(table, n.seen)
+	if err != nil || slices.ContainsFunc(changes, history.Change.TakesBack) {
 		return true // building a new index reports the error
 	}
 	n.seen = max(n.seen, now.Version())
@@ -22,7 +24,7 @@ func (n *namesakes) outdated(table *segment.Table, now *segment.Snapshot) bool {
 
 // withoutForgotten leaves out the loads, given newest first, that an undo or a restore
 // took back, so that their files count as never sent.
-func withoutForgotten(loads []segment.Load, table *segment.Table, now *segment.Snapshot) ([]segment.Load, error) {
+func withoutForgotten(loads []manifest.Load, table *segment.Table, now *segment.Snapshot) ([]manifest.Load, error) {
 	since := now.Version()
 	for _, load := range loads {
 		if !now.HasLoad(load.ID) {
@@ -32,8 +34,8 @@ func withoutForgotten(loads []segment.Load, table *segment.Table, now *segment.S
 	if since == now.Version() {
 		return loads, nil
 	}
-	changes, err := table.Changes(since)
-	forgotten, settled := new(segment.Set), now.LiveLoads().Clone()
+	changes, err := history.Changes(table, since)
+	forgotten, settled := new(manifest.Set), now.LiveLoads().Clone()
 	for _, c := range slices.Backward(changes) {
 		if c.Version > now.Version() || c.Removed.IsEmpty() {
 			continue
@@ -44,5 +46,5 @@ func withoutForgotten(loads []segment.Load, table *segment.Table, now *segment.S
 		}
 		settled.Or(c.Removed)
 	}
-	return slices.DeleteFunc(loads, func(l segment.Load) bool { return forgotten.Contains(l.ID) }), err
+	return slices.DeleteFunc(loads, func(l manifest.Load) bool { return forgotten.Contains(l.ID) }), err
 }

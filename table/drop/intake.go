@@ -7,6 +7,8 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/staging"
 )
 
 // Intake holds what the drops of one process share. The zero value is ready.
@@ -26,12 +28,12 @@ type Intake struct {
 func (in *Intake) Wait() { in.cleaning.Wait() }
 
 // Arriving describes the files now being written to a table, oldest first.
-func (in *Intake) Arriving(table *segment.Table) []segment.Load {
+func (in *Intake) Arriving(table *segment.Table) []manifest.Load {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	var loads []segment.Load
+	var loads []manifest.Load
 	for _, d := range in.open {
-		if d.to.Table != table || d.area == segment.AreaRemoved {
+		if d.to.Table != table || d.area == manifest.AreaRemoved {
 			continue
 		}
 		load := d.record()
@@ -61,4 +63,4 @@ func (in *Intake) dismiss(d *Drop) {
 
 // free closes a stage off the writer's path: deleting a large spool takes a
 // good part of the time that loading it did.
-func (in *Intake) free(stage *segment.Stage) { in.cleaning.Go(stage.Close) }
+func (in *Intake) free(stage *staging.Stage) { in.cleaning.Go(stage.Close) }

@@ -9,25 +9,26 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/property"
 	"example.com/tablefs/table/upsert"
 )
 
 // replaceKeys adds the deletion of the rows that have the inputs' primary keys. It looks
 // for them in the table as it is now, so a retry need not convert the inputs again.
-func (t *transaction) replaceKeys(ctx context.Context, change *segment.Transaction, now *segment.Snapshot) error {
+func (t *transaction) replaceKeys(ctx context.Context, change *segment.Write, now *segment.Snapshot) error {
 	if !upsert.Keyed(t.base.Properties()) {
 		return nil
 	}
 	if !change.Exclusive {
 		if !readsAlike(t.base, now) {
-			return segment.ErrSchemaChanged
+			return manifest.ErrSchemaChanged
 		}
 		change.Base = now
 	}
 	var files []upsert.File
 	for i, in := range t.inputs {
-		if change.Loads[i].Status == segment.Loaded {
+		if change.Loads[i].Status == manifest.Loaded {
 			files = append(files, in.keyed(t.settings))
 		}
 	}

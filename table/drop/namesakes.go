@@ -11,6 +11,8 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/family"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/manifest"
 )
 
 const (
@@ -89,7 +91,7 @@ func (to Destination) index(key namesakeKey, file string, now *segment.Snapshot,
 	}
 	n.mu.Lock()
 	if err := n.catchUp(key, file, now, schema); err != nil {
-		if !errors.Is(err, segment.ErrConflict) {
+		if !errors.Is(err, manifest.ErrConflict) {
 			to.Intake.indexes.Delete(key) // it may be half built
 		}
 		n.mu.Unlock()
@@ -103,11 +105,11 @@ func (to Destination) index(key namesakeKey, file string, now *segment.Snapshot,
 
 func (n *namesakes) catchUp(key namesakeKey, file string, now *segment.Snapshot, schema types.Schema) error {
 	if n.version > now.Version() {
-		return segment.ErrConflict
+		return manifest.ErrConflict
 	}
-	var fresh []segment.Load
+	var fresh []manifest.Load
 	last := n.last
-	for load, err := range key.table.LoadsNamed(file) {
+	for load, err := range history.LoadsNamed(key.table, file) {
 		if err != nil {
 			return err
 		}
@@ -120,7 +122,7 @@ func (n *namesakes) catchUp(key namesakeKey, file string, now *segment.Snapshot,
 		if n.records++; last == n.last {
 			last = load.ID
 		}
-		if load.Status == segment.Loaded && load.Rows > 0 && (key.rotation == "" || family.Parse(load.File).Rotation == key.rotation) {
+		if load.Status == manifest.Loaded && load.Rows > 0 && (key.rotation == "" || family.Parse(load.File).Rotation == key.rotation) {
 			fresh = append(fresh, load)
 		}
 	}
@@ -145,10 +147,10 @@ func (n *namesakes) catchUp(key namesakeKey, file string, now *segment.Snapshot,
 	return nil
 }
 
-func (n *namesakes) add(load segment.Load, kept extra, now *segment.Snapshot, schema types.Schema) error {
+func (n *namesakes) add(load manifest.Load, kept extra, now *segment.Snapshot, schema types.Schema) error {
 	position := len(n.loads)
-	if stored := now.SegmentOf(load.ID); stored != nil {
-		s, err := n.sketchUnder(schema, load, stored)
+	if now.SegmentOf(load.ID) != nil {
+		s, err := n.sketchUnder(schema, load, now)
 		if err != nil {
 			return err
 		}
@@ -166,7 +168,7 @@ func (n *namesakes) add(load segment.Load, kept extra, now *segment.Snapshot, sc
 	return nil
 }
 
-func (n *namesakes) record(load segment.Load, kept extra) {
+func (n *namesakes) record(load manifest.Load, kept extra) {
 	n.version = load.Version
 	n.loads = append(n.loads, earlierLoad{
 		id: load.ID, name: family.Parse(load.File).Plain, hash: load.Hash, bytes: load.Bytes, rows: load.Rows,
@@ -175,7 +177,7 @@ func (n *namesakes) record(load segment.Load, kept extra) {
 }
 
 // linkGrowth points the load that this one grew from, if it is in the index, at the next position.
-func (n *namesakes) linkGrowth(load segment.Load, kept extra) bool {
+func (n *namesakes) linkGrowth(load manifest.Load, kept extra) bool {
 	id, grew := load.Replaces, kept.Grew
 	i, found := slices.BinarySearchFunc(n.loads, id, func(e earlierLoad, id uint64) int { return cmp.Compare(e.id, id) })
 	if grew && found {
@@ -193,12 +195,12 @@ func (n *namesakes) holder(e earlierLoad) earlierLoad {
 }
 
 // sketchUnder returns the recorded sketch, or a new one if a column has been widened since.
-func (n *namesakes) sketchUnder(schema types.Schema, load segment.Load, stored *segment.Segment) (sketch, error) {
+func (n *namesakes) sketchUnder(schema types.Schema, load manifest.Load, now *segment.Snapshot) (sketch, error) {
 	recorded := decodeSketch(load.Sketch)
 	if _, known := n.shapes[recorded.shape]; known {
 		return recorded, nil
 	}
-	rows, err := findLoad(stored, load.ID)
+	rows, err := findLoad(now, load.ID)
 	if err != nil {
 		return recorded, err
 	}

@@ -11,6 +11,8 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/family"
+	"example.com/tablefs/segment/history"
+	"example.com/tablefs/segment/manifest"
 )
 
 // resendPolicy is the user's answer, if any, to a name that is sent again.
@@ -196,7 +198,7 @@ func (j *judge) noteOfDuplicate(e earlierLoad, earlier *namesakes) string {
 
 // noteOfTwin names the latest load of the same bytes under another name.
 func (j *judge) noteOfTwin(in *input) (string, error) {
-	for load, err := range j.to.Table.LoadsOfContent(in.result.Hash) {
+	for load, err := range history.LoadsOfContent(j.to.Table, in.result.Hash) {
 		switch {
 		case err != nil:
 			return "", err
@@ -212,4 +214,6 @@ func (j *judge) noteOfTwin(in *input) (string, error) {
 
 // sees reports whether a load may bear on a sender's file. A guest must
 // neither replace other people's rows nor learn of them from a verdict.
-func sees(sender uint32, load segment.Load) bool { return load.UID == sender || access.IsOwner(sender) }
+func sees(sender uint32, load manifest.Load) bool {
+	return load.UID == sender || access.IsOwner(sender)
+}

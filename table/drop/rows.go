@@ -22,7 +22,7 @@ type Rows struct {
 	// no other row's primary key, and if there are none, nothing is committed.
 	Updates bool
 	// Amend, if set, adds to the transaction before it is prepared.
-	Amend func(*segment.Transaction)
+	Amend func(*segment.Write)
 }
 
 // LoadRows commits the rows as one load, sorted and indexed as the table's properties say.
@@ -41,7 +41,7 @@ func (to Destination) LoadRows(ctx context.Context, rows Rows) error {
 		return err
 	}
 	load := (&transaction{to: to}).record(in, verdict{})
-	change := segment.Transaction{Operation: "insert", Base: rows.Base, Schema: rows.Schema, Overwrite: to.Overwrite}
+	change := segment.Write{Operation: "insert", Base: rows.Base, Schema: rows.Schema, Overwrite: to.Overwrite}
 	if to.Overwrite {
 		change.Operation, load.Note = "overwrite", overwriteNote
 	}

@@ -25,8 +25,9 @@ type piece struct {
 	rows     []int
 }
 
-func findLoad(stored *segment.Segment, id uint64) (l storedLoad, err error) {
-	if l.files, err = stored.Files(); err != nil || !stored.Compacted() {
+func findLoad(table *segment.Snapshot, id uint64) (l storedLoad, err error) {
+	stored := table.SegmentOf(id)
+	if l.files, err = table.Files(stored); err != nil || !stored.Compacted() {
 		l.rows = stored.Rows
 		return l, err
 	}

@@ -24,14 +24,14 @@ func (to Destination) stream(ctx context.Context, text []byte, firstLine int64) 
 	if !ok {
 		found, _ = to.Intake.streams.LoadOrStore(to.Table, new(streamQueue))
 	}
-	queue, write := found.(*streamQueue), &streamed{ctx: ctx, text: text, firstLine: firstLine, turn: make(chan bool, 1)}
-	for leads := queue.join(write); leads || <-write.turn; leads = false {
+	queue, write := found.(*streamQueue), &streamed{ctx: ctx, text: text, firstLine: firstLine, leads: make(chan bool, 1)}
+	for leads := queue.join(write); leads || <-write.leads; leads = false {
 		group, started := queue.take(), time.Now()
 		to.commitGroup(wait.Unless(context.WithoutCancel(ctx), func() error { return queue.interrupted(group) }), group)
 		done := queue.regroup(group)
 		queue.handOver(len(done), time.Since(started))
 		for _, member := range done {
-			member.turn <- false
+			member.leads <- false
 		}
 	}
 	return write.err

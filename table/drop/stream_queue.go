@@ -21,8 +21,8 @@ type streamed struct {
 	text      []byte
 	firstLine int64
 	err       error
-	// turn gets true if the writer is to commit the next group, or false once err is final.
-	turn chan bool
+	// leads gets true if the writer is to commit the next group, or false once err is final.
+	leads chan bool
 }
 
 // streamQueue lets the writes that arrive during one commit share the next.
@@ -127,6 +127,6 @@ func (q *streamQueue) handOver(served int, took time.Duration) {
 	defer q.mu.Unlock()
 	q.expected, q.deadline = served+len(q.waiting), time.Now().Add(min(took, mostPatience))
 	if q.led = len(q.waiting) > 0; q.led {
-		q.waiting[0].turn <- true
+		q.waiting[0].leads <- true
 	}
 }

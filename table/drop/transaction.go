@@ -16,6 +16,8 @@ import (
 	"example.com/tablefs/loader"
 	"example.com/tablefs/loader/infer"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/staging"
 )
 
 // input is one file of a transaction.
@@ -23,8 +25,8 @@ type input struct {
 	name    string
 	started time.Time
 	source  loader.Source
-	stage   *segment.Stage
-	from    *segment.Kept // the waiting or rejected file that the commit consumes
+	stage   *staging.Stage
+	from    *manifest.Kept // the waiting or rejected file that the commit consumes
 	result  *loader.Result
 	files   []*format.File // the result's, for reading back
 	sketch  sketch
@@ -102,7 +104,7 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 
 func (in *input) convert(ctx context.Context, request loader.Request, write func(context.Context, loader.Request) (*loader.Result, error)) (err error) {
 	in.stage.Reset()
-	target := &stageTarget{stage: in.stage, files: map[loader.DataFile]*segment.DataFile{}}
+	target := &stageTarget{stage: in.stage, files: map[loader.DataFile]*staging.DataFile{}}
 	request.Name, request.Source, request.Target = in.name, in.source, target
 	if in.blank {
 		request.Name = ""
@@ -143,7 +145,7 @@ func (t *transaction) prepare(ctx context.Context) (prepared *segment.Prepared, 
 			}
 		}
 		prepared, err = t.tryPrepare(ctx)
-		stale = errors.Is(err, segment.ErrSchemaChanged) || t.bounds.reliedOn.Load()
+		stale = errors.Is(err, manifest.ErrSchemaChanged) || t.bounds.reliedOn.Load()
 		return err
 	})
 	return prepared, err
@@ -157,10 +159,10 @@ func (t *transaction) tryPrepare(ctx context.Context) (_ *segment.Prepared, err 
 	}
 	defer now.Close()
 	last := t.inputs[len(t.inputs)-1].result
-	change := segment.Transaction{Operation: "load", Base: t.base, Judged: now, Schema: last.Schema}
+	change := segment.Write{Operation: "load", Base: t.base, Judged: now, Schema: last.Schema}
 	change.Exclusive = t.bounds.reliedOn.Load()
 	if t.group != nil {
-		change.Operation, change.Judged = segment.StreamOperation, nil
+		change.Operation, change.Judged = manifest.StreamOperation, nil
 	}
 	if t.inputs[0].start != 0 {
 		change.Judged = nil
@@ -203,11 +205,11 @@ func noRowsToOverwrite(name string) error {
 		"or gather several in overwrite/NAME.part/ and rename that to NAME", name)
 }
 
-func (t *transaction) record(in *input, v verdict) segment.Load {
-	load := segment.Load{
+func (t *transaction) record(in *input, v verdict) manifest.Load {
+	load := manifest.Load{
 		File: in.name, UID: t.to.UID, Bytes: in.result.ContentBytes, Hash: in.result.Hash,
 		Started: in.started, Finished: time.Now(),
-		Status: segment.Duplicate, Note: v.note,
+		Status: manifest.Duplicate, Note: v.note,
 	}
 	_, endedLine := in.ending()
 	load.Extra = extra{
@@ -221,7 +223,7 @@ func (t *transaction) record(in *input, v verdict) segment.Load {
 		v.note = fmt.Sprintf("appended to the file of load %d", in.start)
 	}
 	if !v.duplicate {
-		load.Status, load.Rows, load.Sketch = segment.Loaded, in.result.Rows, in.sketch.encode()
+		load.Status, load.Rows, load.Sketch = manifest.Loaded, in.result.Rows, in.sketch.encode()
 		load.BadRows = in.result.BadRows
 		load.Note = strings.Trim(v.note+"; "+strings.Join(in.result.Notes, "; "), "; ")
 	}
@@ -237,8 +239,8 @@ func (t *transaction) release() {
 
 // stageTarget lets the loader write into a stage.
 type stageTarget struct {
-	stage *segment.Stage
-	files map[loader.DataFile]*segment.DataFile
+	stage *staging.Stage
+	files map[loader.DataFile]*staging.DataFile
 }
 
 func (s *stageTarget) Create() (loader.DataFile, error) {

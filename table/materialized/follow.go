@@ -117,7 +117,7 @@ func (k *Keeper) Problems(ctx context.Context) (problems []string, err error) {
 			report(l.name, err)
 		}
 	})
-	views := k.store.KnownMaterialized()
+	views, _ := k.store.Materialized() // as err would say
 	for _, name := range views.Names() {
 		if st, err := k.state(name, views[name]); err == nil && st.Deferred && st.unfit != nil {
 			report(name, st.unfit)
@@ -130,7 +130,7 @@ func (k *Keeper) Problems(ctx context.Context) (problems []string, err error) {
 type lag struct {
 	name    string
 	table   *segment.Table
-	sources map[string]segment.Stamp
+	sources map[string]segment.Fingerprint
 }
 
 func (k *Keeper) eachLagging(ctx context.Context, visit func(lag)) error {
@@ -145,12 +145,12 @@ func (k *Keeper) eachLagging(ctx context.Context, visit func(lag)) error {
 			continue
 		}
 		tables, err := k.sourcesOf(ctx, st)
-		stamps := tables.stamps()
+		fingerprints := tables.fingerprints()
 		if tables.close(); err != nil {
-			stamps = nil
+			fingerprints = nil
 		}
-		if !st.current(stamps) {
-			visit(lag{name, views[name], stamps})
+		if !st.current(fingerprints) {
+			visit(lag{name, views[name], fingerprints})
 		}
 	}
 	return err

@@ -23,11 +23,11 @@ type Keeper struct {
 	write Writer
 
 	states sync.Map // *segment.Table to its latest *state
-	turns  sync.Map // *segment.Table to a chan struct{} that a refresh holds
+	locks  sync.Map // *segment.Table to a chan struct{} that a refresh holds
 }
 
 // Writer commits a transaction to a table, together with a load of a query's rows.
-type Writer func(ctx context.Context, to *segment.Table, rows *plan.Query, tx segment.Transaction) error
+type Writer func(ctx context.Context, to *segment.Table, rows *plan.Query, tx segment.Write) error
 
 // NewKeeper returns the keeper of a store's views.
 func NewKeeper(store *segment.Store, write Writer) *Keeper {
@@ -36,12 +36,12 @@ func NewKeeper(store *segment.Store, write Writer) *Keeper {
 
 // Create makes a view with its rows, or nothing.
 func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, deferred bool) error {
-	if err := k.store.RequireFreeName(name); err != nil {
+	if err := k.store.Catalog.RequireFreeName(name); err != nil {
 		return err
 	}
 	r, tables := record{SQL: query.Source(), Deferred: deferred}, snapshots{}
 	defer tables.close()
-	definition, err := r.defineAmong(catalog{k.latest(ctx, tables), k.store.Tables})
+	definition, err := r.defineAmong(catalog{k.latest(ctx, tables), k.store.Catalog.Names})
 	if err != nil {
 		return fmt.Errorf("cannot create the materialized view %q: %w", name, err)
 	}
@@ -57,8 +57,8 @@ func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, d
 		if err := k.commit(ctx, st, tables, change{"create", definition.Schema(), definition.Fill(), true}); err != nil {
 			return err
 		}
-		// Filling may take long, so the turn covers only a last look and the naming.
-		release, err := k.store.AwaitDefinitionTurn(ctx)
+		// Filling may take long, so the lock covers only a last look and the naming.
+		release, err := k.store.LockDefinitions(ctx)
 		if err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, d
 func (k *Keeper) requireStillDefined(ctx context.Context, name string, r record) error {
 	tables := snapshots{}
 	defer tables.close()
-	if _, err := r.defineAmong(catalog{k.latest(ctx, tables), k.store.Tables}); err != nil {
+	if _, err := r.defineAmong(catalog{k.latest(ctx, tables), k.store.Catalog.Names}); err != nil {
 		return fmt.Errorf("cannot create the materialized view %q, since a table changed meanwhile: %w", name, err)
 	}
 	return nil
@@ -98,8 +98,8 @@ func (k *Keeper) latest(ctx context.Context, taken snapshots) sources {
 }
 
 func (k *Keeper) explainMissing(name string, cause error) error {
-	views, err := k.store.Views()
-	if _, saved := views.Find(name); err == nil && saved || k.store.KnownMaterialized()[name] != nil {
+	views, err := k.store.Catalog.Views()
+	if _, saved := views.Find(name); err == nil && saved || k.store.Catalog.Materialized()[name] != nil {
 		return fault.Invalid.Errorf("%q is a view, and a materialized view reads only tables; write its query out instead", name)
 	}
 	return cause
@@ -182,14 +182,14 @@ func (k *Keeper) Find(name string) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	return View{st.View, st.Rows, st.SQL, st.Deferred, table.Created(), st.unfit}, nil
+	return View{st.View, st.Rows, st.SQL, st.Deferred, table.Listing.Created, st.unfit}, nil
 }
 
 // Rewrite lets the views answer what they can of a query, and names those that do.
 // A view that cannot be read or is outdated is passed over, since the tables have the answer too.
 // The snapshots of those that do go to keep, which closes them.
 func (k *Keeper) Rewrite(q *plan.Query, keep func(*segment.Snapshot)) (*plan.Query, []string, error) {
-	if len(k.store.KnownMaterialized()) == 0 {
+	if len(k.store.Catalog.Materialized()) == 0 {
 		return q, nil, nil
 	}
 	tables, err := k.store.Materialized()

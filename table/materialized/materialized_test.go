@@ -11,6 +11,7 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
 	"example.com/tablefs/table"
 )
 
@@ -159,9 +160,9 @@ func TestAStaleViewIsNeverUsed(t *testing.T) {
 	f.run("create materialized view counted as select count(*) from sales")
 
 	// Another table of the same name, at the same version. Only package segment renames a table under its view.
-	stored, err := segment.Open("/store", segment.Options{FS: f.disk.Start(nil)})
+	stored, err := segment.Open(t.Context(), "/store", segment.Options{FS: f.disk.Start(nil)})
 	f.check(err)
-	f.check(errors.Join(stored.RenameTable(t.Context(), "sales", "old"), stored.Close()))
+	f.check(errors.Join(stored.Catalog.Rename(t.Context(), "sales", "old"), stored.Close()))
 	if problems, err := f.Problems(table.Tolerance{}); err != nil || len(problems) != 1 || !strings.Contains(problems[0], `broken: materialized view "counted"`) {
 		t.Errorf("the problems are %q, %v", problems, err)
 	}
@@ -184,7 +185,7 @@ func TestRefreshIsIncrementalWhereItCanBe(t *testing.T) {
 		"select id from shops s left join sales a on a.shop = s.shop":  {"rebuild", "rebuild"},
 		"select count(*) from sales a join sales b on a.shop = b.shop": {"rebuild", "rebuild"},
 	}
-	stored, err := segment.Open("/store", segment.Options{FS: f.disk.Start(nil)})
+	stored, err := segment.Open(t.Context(), "/store", segment.Options{FS: f.disk.Start(nil)})
 	f.check(err)
 	defer func() { f.check(stored.Close()) }()
 	for sql, operations := range want {
@@ -197,7 +198,7 @@ func TestRefreshIsIncrementalWhereItCanBe(t *testing.T) {
 		}
 		views, err := stored.Materialized()
 		f.check(err)
-		history, err := views["v"].History()
+		history, err := history.Commits(views["v"])
 		if f.check(err); len(history) != 3 || history[1].Operation != operations[0] || history[2].Operation != operations[1] {
 			t.Errorf("%s: the history is %v, want %v", sql, history, operations)
 		}

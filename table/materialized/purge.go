@@ -6,10 +6,11 @@ import (
 	"fmt"
 
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/reclaim"
 )
 
 // Purge refreshes each view that reads a table, deferred ones too, and then purges its earlier rows.
-func (k *Keeper) Purge(ctx context.Context, table string, rewrite segment.Rewriter) error {
+func (k *Keeper) Purge(ctx context.Context, table string, rewrite reclaim.Rewriter) error {
 	views, err := k.store.Materialized()
 	for _, name := range views.Names() {
 		if failure := k.purge(ctx, name, views[name], table, rewrite); failure != nil {
@@ -19,7 +20,7 @@ func (k *Keeper) Purge(ctx context.Context, table string, rewrite segment.Rewrit
 	return err
 }
 
-func (k *Keeper) purge(ctx context.Context, name string, view *segment.Table, table string, rewrite segment.Rewriter) error {
+func (k *Keeper) purge(ctx context.Context, name string, view *segment.Table, table string, rewrite reclaim.Rewriter) error {
 	st, err := k.state(name, view)
 	if err != nil {
 		return err
@@ -30,5 +31,5 @@ func (k *Keeper) purge(ctx context.Context, name string, view *segment.Table, ta
 	if err := k.refresh(ctx, name, view); err != nil {
 		return err
 	}
-	return view.Purge(ctx, rewrite)
+	return reclaim.Purge(ctx, view, rewrite)
 }

@@ -25,16 +25,16 @@ const meanings = 1
 
 // record says what a view's rows are the result of.
 type record struct {
-	SQL      string                   `json:"sql"`
-	Deferred bool                     `json:"deferred,omitempty"`
-	Sources  map[string]segment.Stamp `json:"sources"` // by the names that the query uses
-	Meanings int                      `json:"meanings,omitempty"`
+	SQL      string                         `json:"sql"`
+	Deferred bool                           `json:"deferred,omitempty"`
+	Sources  map[string]segment.Fingerprint `json:"sources"` // by the names that the query uses
+	Meanings int                            `json:"meanings,omitempty"`
 }
 
 func (r record) outdated() bool { return r.Meanings != meanings }
 
-// current reports whether the rows are what the query would give now, over tables with these stamps.
-func (r record) current(tables map[string]segment.Stamp) bool {
+// current reports whether the rows are what the query would give now, over tables with these fingerprints.
+func (r record) current(tables map[string]segment.Fingerprint) bool {
 	return !r.outdated() && maps.Equal(tables, r.Sources)
 }
 
@@ -131,12 +131,12 @@ func (c catalog) Names() ([]string, error)                     { return c.names(
 // snapshots holds one version of each of a view's tables.
 type snapshots map[string]*segment.Snapshot
 
-func (s snapshots) stamps() map[string]segment.Stamp {
-	stamps := make(map[string]segment.Stamp, len(s))
+func (s snapshots) fingerprints() map[string]segment.Fingerprint {
+	fingerprints := make(map[string]segment.Fingerprint, len(s))
 	for name, snapshot := range s {
-		stamps[name] = snapshot.Stamp()
+		fingerprints[name] = snapshot.Fingerprint()
 	}
-	return stamps
+	return fingerprints
 }
 
 func (s snapshots) close() {

@@ -23,12 +23,12 @@ func (k *Keeper) Refresh(ctx context.Context, name string) error {
 
 func (k *Keeper) refresh(ctx context.Context, name string, table *segment.Table) (err error) {
 	defer fault.Recover(&err)
-	// Taking turns only saves work. Between processes, the commit detects a race.
-	stored, _ := k.turns.LoadOrStore(table, make(chan struct{}, 1))
-	turn := stored.(chan struct{})
+	// The lock only saves work. Between processes, the commit detects a race.
+	stored, _ := k.locks.LoadOrStore(table, make(chan struct{}, 1))
+	lock := stored.(chan struct{})
 	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
+	case lock <- struct{}{}:
+		defer func() { <-lock }()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -50,7 +50,7 @@ func (k *Keeper) tryRefresh(ctx context.Context, name string, table *segment.Tab
 	defer st.Rows.Close()
 	tables, err := k.sourcesOf(ctx, st)
 	defer tables.close()
-	if err != nil || st.current(tables.stamps()) {
+	if err != nil || st.current(tables.fingerprints()) {
 		return err
 	}
 	next, err := k.increment(ctx, st, tables)
@@ -94,7 +94,7 @@ func (k *Keeper) increment(ctx context.Context, st *state, tables snapshots) (ch
 	var added *segment.Snapshot
 	delta := maps.Clone(tables)
 	for name, now := range tables {
-		if now.Stamp() == st.Sources[name] {
+		if now.Fingerprint() == st.Sources[name] {
 			continue
 		}
 		appended, ok := now.Appended(st.Sources[name])
@@ -114,15 +114,15 @@ func (k *Keeper) increment(ctx context.Context, st *state, tables snapshots) (ch
 	return change{"merge", definition.Schema(), merged, true}, err
 }
 
-// commit writes the rows and the stamps of their sources as one transaction.
+// commit writes the rows and the fingerprints of their sources as one transaction.
 func (k *Keeper) commit(ctx context.Context, st *state, tables snapshots, c change) error {
 	next := st.record
-	next.Sources, next.Meanings = tables.stamps(), meanings
+	next.Sources, next.Meanings = tables.fingerprints(), meanings
 	properties, err := next.properties()
 	if err != nil {
 		return err
 	}
-	return k.write(ctx, st.table, c.rows, segment.Transaction{
+	return k.write(ctx, st.table, c.rows, segment.Write{
 		Operation: c.operation, Base: st.Rows, Schema: c.schema, Properties: properties, Overwrite: c.replaces, Exclusive: true,
 	})
 }

@@ -1,6 +1,7 @@
 package materialized_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -14,14 +15,14 @@ import (
 // age makes a view look as if 0.1.0 had computed its rows for a query that has another word in place of one.
 func (f *fixture) age(name, word, other string) {
 	f.t.Helper()
-	stored, err := segment.Open("/store", segment.Options{FS: f.disk.Start(nil)})
+	stored, err := segment.Open(context.Background(), "/store", segment.Options{FS: f.disk.Start(nil)})
 	f.check(err)
 	views, err := stored.Materialized()
 	f.check(err)
 	rows, err := views[name].Snapshot()
 	f.check(err)
 	record := strings.NewReplacer(`,"meanings":1`, "", word, other).Replace(rows.Properties()["materialized"])
-	err = views[name].Apply(ctx, segment.Transaction{Operation: "alter", Base: rows, Properties: map[string]string{"materialized": record}})
+	err = views[name].Apply(ctx, segment.Write{Operation: "alter", Base: rows, Properties: map[string]string{"materialized": record}})
 	rows.Close()
 	f.check(errors.Join(err, stored.Close()))
 }

@@ -6,17 +6,17 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/query"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 // Rows runs a query from Deleting or Updating. It gives the new rows, and notes the old.
 type Rows struct {
 	plan *query.Plan
-	old  segment.RowSet
+	old  manifest.RowSet
 }
 
 // Of returns the rows of a plan.
-func Of(plan *query.Plan) *Rows { return &Rows{plan: plan, old: segment.RowSet{}} }
+func Of(plan *query.Plan) *Rows { return &Rows{plan: plan, old: manifest.RowSet{}} }
 
 // Schema lists the columns of the new rows.
 func (r *Rows) Schema() types.Schema { return r.plan.Schema()[identityColumns:] }
@@ -30,4 +30,4 @@ func (r *Rows) Batches(ctx context.Context, emit func(*vector.Batch) error) erro
 }
 
 // Old is the rows that Batches has read, which the transaction deletes.
-func (r *Rows) Old() []segment.LoadRows { return r.old.List() }
+func (r *Rows) Old() []manifest.LoadRows { return r.old.List() }

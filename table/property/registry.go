@@ -8,7 +8,7 @@ import (
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 // fromFile is the default of a property that is worked out from each file.
@@ -43,7 +43,7 @@ var registry = []Property{
 	{Name: PrimaryKey, check: func(string, string) error { return nil }},
 	{Name: "auto_compact", Default: "true", check: oneOf("true", "false")},
 	{Name: "resend", Default: fromFile, PerDrop: true, check: oneOf("append", "replace", "always")},
-	{Name: segment.RetentionProperty, Default: "30 days", check: checkRetention},
+	{Name: manifest.RetentionProperty, Default: "30 days", check: checkRetention},
 }
 
 // reading describes a property that the loader parses and obeys.
@@ -69,6 +69,6 @@ func oneOf(values ...string) func(name, value string) error {
 }
 
 func checkRetention(_, value string) error {
-	_, err := segment.ParseRetention(value)
+	_, err := manifest.ParseRetention(value)
 	return err
 }

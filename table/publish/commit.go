@@ -10,6 +10,7 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
 	"example.com/tablefs/table/publish/delta"
 )
 
@@ -37,12 +38,12 @@ func (p *publisher) prepare(ctx context.Context, log *delta.Log, snapshot *segme
 	if err != nil {
 		return nil, err
 	}
-	lineage, err := p.table.Lineage(snapshot)
+	lineage, err := history.Lineage(snapshot.History())
 	if err != nil {
 		return nil, err
 	}
 	state := map[string]string{
-		versionKey: strconv.FormatUint(snapshot.Version(), 10), lineageKey: lineage, stateKey: snapshot.Stamp().Digest,
+		versionKey: strconv.FormatUint(snapshot.Version(), 10), lineageKey: lineage, stateKey: snapshot.Fingerprint().Digest,
 	}
 	changed := !maps.Equal(state, log.Latest.Parameters)
 	if !changed && log.Metadata.Name == p.table.Name() && len(todo.stale)+len(todo.wanted) == 0 {

@@ -66,7 +66,7 @@ func (f *fixture) open(name string) {
 	store, err := table.Open(filepath.Join(f.dir, name), table.Options{Create: true, PageRows: 8, BlockBytes: 256})
 	f.check(err)
 	clock := func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
-	reader, err := segment.Open(filepath.Join(f.dir, name), segment.Options{ReadOnly: true, Clock: clock})
+	reader, err := segment.Open(context.Background(), filepath.Join(f.dir, name), segment.Options{ReadOnly: true, Clock: clock})
 	f.check(err)
 	f.store, f.reader = store, reader
 	f.t.Cleanup(func() { f.check(reader.Close()); f.check(store.Close()) })

@@ -11,6 +11,7 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/history"
 	"example.com/tablefs/table/publish/delta"
 	"example.com/tablefs/table/publish/destination"
 )
@@ -181,7 +182,7 @@ func (p *publisher) requireDescent(log *delta.Log, snapshot *segment.Snapshot) e
 	if !log.Exists() || p.options.Rewind {
 		return nil
 	}
-	if descends, err := p.table.Descends(snapshot, log.Latest.Parameters[lineageKey]); err != nil || descends {
+	if descends, err := history.Descends(snapshot.History(), log.Latest.Parameters[lineageKey]); err != nil || descends {
 		return err
 	}
 	return fault.Invalid.Errorf("the copy shows a version %d that is not in the history of the table, now at version %d, as if the store was restored from a backup; "+

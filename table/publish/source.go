@@ -11,12 +11,13 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 )
 
 // piece is a stored blocklet of which some rows show.
 type piece struct {
 	name     string // the same in every snapshot that has the segment
-	segment  *segment.Segment
+	segment  *manifest.Segment
 	file     int
 	blocklet int
 	bytes    int64    // a rough share of the Parquet file
@@ -39,7 +40,7 @@ func newSource(snapshot *segment.Snapshot) (*source, error) {
 		s.columnDigests = append(s.columnDigests, sha256.Sum256(described))
 	}
 	for _, stored := range snapshot.Segments() {
-		files, err := stored.Files()
+		files, err := snapshot.Files(stored)
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +53,7 @@ func newSource(snapshot *segment.Snapshot) (*source, error) {
 	return s, nil
 }
 
-func (s *source) addPieces(stored *segment.Segment, number int, file *format.File) error {
+func (s *source) addPieces(stored *manifest.Segment, number int, file *format.File) error {
 	mask, err := s.Hidden(stored, number)
 	if err != nil {
 		return err
@@ -63,7 +64,7 @@ func (s *source) addPieces(stored *segment.Segment, number int, file *format.Fil
 		if hidden == rows {
 			continue
 		}
-		p := piece{name: fmt.Sprintf("%s.%d.%d", stored.Key(), number, blocklet), segment: stored, file: number, blocklet: blocklet}
+		p := piece{name: fmt.Sprintf("%s.%d.%d", stored.Identity(), number, blocklet), segment: stored, file: number, blocklet: blocklet}
 		p.bytes = (file.Size()/file.Rows() + 1) * (rows - hidden)
 		if hidden > 0 {
 			p.hidden = digestBits(mask.Words, first, first+rows)
@@ -129,7 +130,7 @@ func (s *source) match(tags map[string]string) (found span, valid bool, err erro
 
 func (s *source) allNull(of span, columns types.Schema) (bool, error) {
 	for _, p := range s.pieces[of.start:of.end] {
-		files, err := p.segment.Files()
+		files, err := s.Files(p.segment)
 		if err != nil || slices.ContainsFunc(columns, files[p.file].HasValuesOf) {
 			return false, err
 		}

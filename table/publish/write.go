@@ -110,7 +110,7 @@ func (w *fileWriter) write(ctx context.Context, out io.Writer, of span) (err err
 }
 
 func (w *fileWriter) copyPiece(ctx context.Context, p piece) error {
-	files, err := p.segment.Files()
+	files, err := w.source.Files(p.segment)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/property"
 )
 
@@ -32,8 +33,8 @@ func Keyed(properties map[string]string) bool {
 // Replace makes a transaction delete the rows of its Base that have the keys of
 // the files, which are in its Schema. It refuses a key that is null or comes twice.
 // The transaction becomes exclusive, since another may be adding the same keys.
-func Replace(ctx context.Context, tx *segment.Transaction, files ...File) error {
-	old := segment.RowSet{}
+func Replace(ctx context.Context, tx *segment.Write, files ...File) error {
+	old := manifest.RowSet{}
 	err := eachClash(ctx, tx, files, func(load, ordinal uint64, _ func() string) error {
 		old.Add(load, ordinal)
 		return nil
@@ -43,8 +44,8 @@ func Replace(ctx context.Context, tx *segment.Transaction, files ...File) error 
 }
 
 // Refuse is Replace for changed rows, which may take only the keys of rows that the transaction deletes.
-func Refuse(ctx context.Context, tx *segment.Transaction, files ...File) error {
-	going := segment.RowSet{}
+func Refuse(ctx context.Context, tx *segment.Write, files ...File) error {
+	going := manifest.RowSet{}
 	for _, rows := range tx.Delete {
 		going[rows.Load] = rows.Rows
 	}
@@ -57,7 +58,7 @@ func Refuse(ctx context.Context, tx *segment.Transaction, files ...File) error {
 }
 
 // eachClash visits the rows that stay in the table and have one of the files' keys.
-func eachClash(ctx context.Context, tx *segment.Transaction, files []File, visit func(load, ordinal uint64, key func() string) error) error {
+func eachClash(ctx context.Context, tx *segment.Write, files []File, visit func(load, ordinal uint64, key func() string) error) error {
 	files = slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.rows() == 0 })
 	if !Keyed(tx.Base.Properties()) || len(files) == 0 {
 		return nil

@@ -1,0 +1,2 @@
+// Package history answers questions about a table's past loads and versions.
+package history

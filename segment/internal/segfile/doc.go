@@ -1,0 +1,2 @@
+// Package segfile reads the data files and side files of a committed segment.
+package segfile

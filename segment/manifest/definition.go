@@ -1,0 +1,122 @@
+package manifest
+
+import (
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment/internal/codec"
+)
+
+// Retention is how long a removed file or an earlier version is kept unless the user says otherwise.
+const Retention = 30 * 24 * time.Hour
+
+// RetentionProperty says for how long a table can be read as it was, and brought back.
+const RetentionProperty = "retention"
+
+var retentionUnits = map[string]time.Duration{
+	"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour, "week": 7 * 24 * time.Hour,
+	"s": time.Second, "h": time.Hour, "d": 24 * time.Hour,
+}
+
+// ParseRetention reads a value such as "30 days". Only 0 needs no unit.
+func ParseRetention(text string) (time.Duration, error) {
+	value := strings.ToLower(strings.TrimSpace(text))
+	if value == "0" {
+		return 0, nil
+	}
+	name := strings.TrimLeft(value, "0123456789")
+	count, err := strconv.ParseInt(value[:len(value)-len(name)], 10, 64)
+	if name = strings.TrimSpace(name); len(name) > len("ms") {
+		name = strings.TrimSuffix(name, "s")
+	}
+	unit, known := retentionUnits[name]
+	if err != nil || !known || count > math.MaxInt64/int64(unit) {
+		return 0, fault.Invalid.Errorf("retention cannot be %.80q; use a whole number of seconds, minutes, hours, days or weeks, "+
+			"as in '30 days', up to 290 years", text)
+	}
+	return time.Duration(count) * unit, nil
+}
+
+func (d *Definition) Retention() time.Duration {
+	if retention, err := ParseRetention(d.Properties[RetentionProperty]); err == nil {
+		return retention
+	}
+	return Retention
+}
+
+// Definition is everything that decides how a load into a table is read. It is
+// immutable, and stored as JSON so that columns can gain attributes.
+type Definition struct {
+	Schema     types.Schema      `json:"schema,omitempty"`
+	Properties map[string]string `json:"properties,omitempty"`
+	Indexes    []Index           `json:"indexes,omitempty"`
+	Settled    string            `json:"settled,omitempty"`
+	LastColumn types.ColumnID    `json:"last_column,omitempty"` // the highest id ever used
+
+	Encoded string `json:"-"` // equal for equal definitions
+}
+
+// With returns d with the parts replaced that are not nil or empty.
+func (d *Definition) With(schema types.Schema, properties map[string]string, settled string) (*Definition, error) {
+	if (schema == nil || slices.Equal(schema, d.Schema)) && properties == nil && settled == "" && d.Encoded != "" {
+		return d, nil
+	}
+	next := *d
+	if schema != nil {
+		next.Schema = schema
+	}
+	if properties != nil {
+		next.Properties = properties
+	}
+	if settled != "" {
+		next.Settled = settled
+	}
+	for _, column := range schema {
+		next.LastColumn = max(next.LastColumn, column.ID)
+	}
+	encoded, err := json.Marshal(next)
+	if err != nil || string(encoded) == d.Encoded {
+		return d, err
+	}
+	stored := &Definition{Encoded: string(encoded)}
+	if err := json.Unmarshal(encoded, stored); err != nil {
+		return nil, err
+	}
+	if !slices.Equal(stored.Schema.Names(), next.Schema.Names()) || !maps.Equal(stored.Properties, next.Properties) {
+		return nil, fault.Invalid.Errorf("column names and properties must be valid UTF-8")
+	}
+	return stored, nil
+}
+
+// WithIndexes returns d with other indexes, unless they are nil.
+func (d *Definition) WithIndexes(indexes []Index) (*Definition, error) {
+	if indexes == nil || slices.Equal(indexes, d.Indexes) {
+		return d, nil
+	}
+	next := *d
+	next.Indexes, next.Encoded = indexes, ""
+	return next.With(nil, nil, "")
+}
+
+// After returns d as it can follow a later definition, whose columns' ids stay used.
+func (d *Definition) After(later *Definition) *Definition {
+	next := *d
+	next.LastColumn, next.Encoded = max(d.LastColumn, later.LastColumn), ""
+	return &next
+}
+
+func (d *Definition) equal(other *Definition) bool { return d.Encoded == other.Encoded }
+
+func (d *Definition) code(c *codec.Coder) {
+	codec.Text(c, &d.Encoded)
+	if c.Reading {
+		c.In.Require(json.Unmarshal([]byte(d.Encoded), d) == nil)
+	}
+}

@@ -1,0 +1,111 @@
+package manifest
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"example.com/tablefs/segment/internal/codec"
+)
+
+// Withheld is rows that an undo did not bring back, because a row of another load had their keys.
+type Withheld struct {
+	For    uint64 // the load that they wait for
+	Source uint64 // the last version that showed them
+	Rows   []LoadRows
+}
+
+func (w *Withheld) code(c *codec.Coder) {
+	codec.Number(c, &w.For)
+	codec.Number(c, &w.Source)
+	(*rowSets)(&w.Rows).code(c)
+}
+
+// Digest covers which rows show and not where they are stored, so compaction leaves it alone.
+func (v Visible) Digest() string {
+	hash := sha256.New()
+	batch, record := make([]uint64, 256), []byte(nil)
+	write := func(label uint64, s *Set) {
+		hash.Write(binary.AppendUvarint(binary.AppendUvarint(record[:0], label), s.GetCardinality()))
+		members, previous := s.ManyIterator(), uint64(0)
+		for n := members.NextMany(batch); n > 0; n = members.NextMany(batch) {
+			record = record[:0]
+			for _, member := range batch[:n] {
+				record, previous = binary.AppendUvarint(record, member-previous), member
+			}
+			hash.Write(record)
+		}
+	}
+	write(0, v.Live)
+	for _, l := range v.Deleted.Within(v.Live) {
+		write(l.Load, l.Rows)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// Visible is the logical state: which rows a version shows, wherever they are stored.
+// Its sets are replaced, never changed in place.
+type Visible struct {
+	Live    *Set    // loads
+	Deleted rowSets // also of loads that are not live, which may come back
+}
+
+func (v *Visible) code(c *codec.Coder) {
+	c.Set(&v.Live)
+	v.Deleted.code(c)
+}
+
+// edit is what a transaction does to the rows of earlier loads. It lists only
+// what really changes, so it can be reversed.
+type edit struct {
+	Removed, Revived   *Set
+	Deleted, Undeleted rowSets
+	shown, hidden      int64 // rows
+
+	Withheld []Withheld // by an undo
+	Restored uint64     // the version that a restore went back to
+}
+
+// NewEdit returns an edit as a caller puts it, which Request.Admit fits to the table.
+func NewEdit(remove, revive []uint64, deleted, undeleted []LoadRows, withheld []Withheld) *edit {
+	return &edit{
+		Removed: Packed(roaring64.BitmapOf(remove...)), Revived: Packed(roaring64.BitmapOf(revive...)),
+		Deleted: rowSets(nil).plus(deleted), Undeleted: rowSets(nil).plus(undeleted), Withheld: withheld,
+	}
+}
+
+func (e *edit) code(c *codec.Coder) {
+	c.Set(&e.Removed)
+	c.Set(&e.Revived)
+	e.Deleted.code(c)
+	e.Undeleted.code(c)
+	codec.Number(c, &e.shown)
+	codec.Number(c, &e.hidden)
+	codec.List(c, &e.Withheld, (*Withheld).code)
+	codec.Number(c, &e.Restored)
+}
+
+func (e *edit) reversed() *edit {
+	return &edit{Removed: e.Revived, Revived: e.Removed, Deleted: e.Undeleted, Undeleted: e.Deleted, shown: e.hidden, hidden: e.shown}
+}
+
+func (v Visible) after(e *edit) Visible {
+	live := roaring64.AndNot(v.Live, e.Removed)
+	live.Or(e.Revived)
+	return Visible{Packed(live), v.Deleted.minus(e.Undeleted).plus(e.Deleted)}
+}
+
+func (e *edit) bringsBack() bool { return e != nil && (!e.Revived.IsEmpty() || len(e.Undeleted) > 0) }
+
+// loads returns those that the edit touches.
+func (e *edit) loads() *Set {
+	loads := roaring64.Or(e.Removed, e.Revived)
+	for _, sets := range []rowSets{e.Deleted, e.Undeleted} {
+		for _, l := range sets {
+			loads.Add(l.Load)
+		}
+	}
+	return loads
+}
