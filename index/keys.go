@@ -6,7 +6,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // mostKeys bounds the combinations of values that are looked up one by one.
@@ -40,7 +40,7 @@ func keySpans(f *format.File, leaf *Leaf) []keySpan {
 	return Prepared(leaf, spansIn{f}, func() (spans []keySpan) {
 		prefixes, ranges := fixedKeys(columns[:at], leaf), slices.Clip(leaf.Set.Ranges)
 		if leaf.Set.Null {
-			ranges = append(ranges, sqlfilter.Range{Low: types.NullValue, High: types.NullValue})
+			ranges = append(ranges, predicate.Range{Low: types.NullValue, High: types.NullValue})
 		}
 		if len(prefixes)*len(ranges) > mostKeys {
 			return nil

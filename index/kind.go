@@ -6,7 +6,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // Kind is one way to rule out rows. It is asked about one leaf of a condition at
@@ -61,9 +61,9 @@ type Leaf struct {
 	// Column has its present type. A file may store it in a narrower one, or not at all.
 	Column types.Column
 	// Set has every value that matches, and for a pattern it may have more.
-	Set sqlfilter.Set
+	Set predicate.Set
 	// Pattern is set for a LIKE that is not negated.
-	Pattern *sqlfilter.Pattern
+	Pattern *predicate.Pattern
 
 	caching  *Caching
 	beside   []*Leaf

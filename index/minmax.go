@@ -4,7 +4,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // minMax skips blocklets by the bounds in a file's footer.
@@ -22,7 +22,7 @@ var minMax = Kind{Name: "min/max index", knowsParts: true, Blocklets: func(f Fil
 }}
 
 // keepMatching does without a tree what rangeTree.find does.
-func keepMatching(kept vector.Mask, set *sqlfilter.Set, boundsAt func(position int) (bounds, error)) error {
+func keepMatching(kept vector.Mask, set *predicate.Set, boundsAt func(position int) (bounds, error)) error {
 	for _, position := range kept.Rows(nil) {
 		b, err := boundsAt(int(position))
 		if err != nil {
@@ -59,11 +59,11 @@ func mayMatchAs(leaf *Leaf, s *format.Stats, stored types.Type) bool {
 }
 
 // MayMatch reports whether any row that the statistics describe can be in the set.
-func MayMatch(set *sqlfilter.Set, s *format.Stats) bool {
+func MayMatch(set *predicate.Set, s *format.Stats) bool {
 	return set.Null && s.Nulls > 0 || s.HasValues() && set.Overlaps(s.Min, s.Max)
 }
 
 // MustMatch reports whether every row that the statistics describe is in the set.
-func MustMatch(set *sqlfilter.Set, s *format.Stats) bool {
+func MustMatch(set *predicate.Set, s *format.Stats) bool {
 	return (set.Null || s.Nulls == 0) && (!s.HasValues() || set.Covers(s.Min, s.Max))
 }

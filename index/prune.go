@@ -6,7 +6,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // Pruner applies a table's indexes to one condition. It is safe for concurrent use.
@@ -24,7 +24,7 @@ type node struct {
 }
 
 // Pruner prepares a condition, whose leaves refer to columns by position.
-func (t *Table) Pruner(condition sqlfilter.Condition, columns types.Schema) *Pruner {
+func (t *Table) Pruner(condition predicate.Condition, columns types.Schema) *Pruner {
 	root := newNode(condition, columns)
 	root.introduce(&t.caching, nil)
 	return &Pruner{t, t.kinds, root}
@@ -43,17 +43,17 @@ func (p *Pruner) Steps() []*Pruner {
 // Last is the last kind of index that the pruner asks.
 func (p *Pruner) Last() Kind { return p.kinds[len(p.kinds)-1] }
 
-func newNode(condition sqlfilter.Condition, columns types.Schema) node {
+func newNode(condition predicate.Condition, columns types.Schema) node {
 	switch c := condition.(type) {
-	case sqlfilter.Never:
+	case predicate.Never:
 		return node{or: true}
-	case sqlfilter.And:
+	case predicate.And:
 		return node{terms: newNodes(c, columns)}
-	case sqlfilter.Or:
+	case predicate.Or:
 		return node{or: true, terms: newNodes(c, columns)}
-	case sqlfilter.InSet:
+	case predicate.InSet:
 		return newLeaf(columns[c.Column], c.Set, nil)
-	case sqlfilter.Like:
+	case predicate.Like:
 		if !c.Negated {
 			return newLeaf(columns[c.Column], c.Pattern.Range(), c.Pattern)
 		}
@@ -61,7 +61,7 @@ func newNode(condition sqlfilter.Condition, columns types.Schema) node {
 	return node{}
 }
 
-func newNodes(conditions []sqlfilter.Condition, columns types.Schema) []node {
+func newNodes(conditions []predicate.Condition, columns types.Schema) []node {
 	nodes := make([]node, len(conditions))
 	for i, condition := range conditions {
 		nodes[i] = newNode(condition, columns)
@@ -69,7 +69,7 @@ func newNodes(conditions []sqlfilter.Condition, columns types.Schema) []node {
 	return nodes
 }
 
-func newLeaf(column types.Column, set sqlfilter.Set, pattern *sqlfilter.Pattern) node {
+func newLeaf(column types.Column, set predicate.Set, pattern *predicate.Pattern) node {
 	if column.Hidden() {
 		return node{}
 	}

@@ -10,7 +10,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // bounds are a column's statistics in the column's present type.
@@ -29,7 +29,7 @@ func (b *bounds) merge(other *bounds) {
 	b.unordered = b.unordered || other.unordered
 }
 
-func (b *bounds) mayMatch(set *sqlfilter.Set) bool { return b.unordered || MayMatch(set, &b.Stats) }
+func (b *bounds) mayMatch(set *predicate.Set) bool { return b.unordered || MayMatch(set, &b.Stats) }
 
 // rangeTree finds, among the key ranges of some segments or blocklets, those
 // that meet a set. It walks down from the last range that starts at or below the
@@ -88,7 +88,7 @@ func (t *rangeTree) size() int64 {
 	return int64(unsafe.Sizeof(*t)) + int64(t.ranges.Len()+4)*2*int64(unsafe.Sizeof(keyRange{}))
 }
 
-func (t *rangeTree) find(set sqlfilter.Set) vector.Mask {
+func (t *rangeTree) find(set predicate.Set) vector.Mask {
 	found := slices.Clone(t.unordered)
 	if set.Null {
 		found.Or(t.withNulls)

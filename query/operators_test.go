@@ -20,6 +20,7 @@ import (
 	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -79,7 +80,7 @@ func (g *planner) filter(m modelled) modelled {
 	condition := querytest.Conditions{Rand: g.Rand, Schema: g.schema, Rows: g.table.rows}.Any(1)
 	step, err := syntax.ParseStep(condition.SQL)
 	must(g.table.t, err)
-	expr, err := sqlfilter.NewScope(g.schema).BindFilter(step.(*syntax.Filter))
+	expr, err := binding.NewScope(g.schema).BindFilter(step.(*syntax.Filter))
 	must(g.table.t, err)
 	expr = sqlfilter.Substitute(expr, func(ref plan.Column) sqlfilter.Expr { return m.columns[ref.Index] })
 	return modelled{&plan.Filter{Input: m.node, Conditions: []sqlfilter.Expr{expr}}, m.columns, condition.Keep(m.rows)}

@@ -14,6 +14,7 @@ import (
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/scan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // The first runtime filter leaves few or most of a page's rows for the second.
@@ -40,7 +41,7 @@ func TestRuntimeFiltersDropRowsInAScan(t *testing.T) {
 			if seed%2 == 0 {
 				mask = append(mask, ^uint64(0), ^uint64(0))
 			}
-			node.Read, node.Filters = append(node.Read, ref), append(node.Filters, sqlfilter.Passes(ref, sqlfilter.BitmapFilter(-70, mask)))
+			node.Read, node.Filters = append(node.Read, ref), append(node.Filters, sqlfilter.Passes(ref, predicate.BitmapFilter(-70, mask)))
 			q.Outputs = append(q.Outputs, plan.Assignment{Column: q.Slots.New(column), Expr: ref})
 			want = slices.DeleteFunc(want, func(r row) bool {
 				at := int(r[i].Int + 70)

@@ -14,7 +14,7 @@ import (
 	"example.com/tablefs/segment/internal/commitlog"
 	"example.com/tablefs/segment/internal/segfile"
 	"example.com/tablefs/segment/manifest"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/textorder"
 )
 
 // Snapshot is one version of a table. It never changes, and is shared: callers
@@ -123,7 +123,7 @@ func (s *Snapshot) Origins(segment *manifest.Segment, file, blocklet int) (loads
 }
 
 // Sample returns some of the values that a text or nested column shows.
-func (s *Snapshot) Sample(column types.Column) (*sqlfilter.TextSample, error) {
+func (s *Snapshot) Sample(column types.Column) (*textorder.Sample, error) {
 	return s.samples.Sample(column)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	simd "example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -27,8 +28,8 @@ var arithmetics = map[syntax.Op]arithmetic{
 	syntax.Divide:    {op: syntax.Divide, double: func(x, y float64) float64 { return x / y }},
 }
 
-func (a arithmetic) compute(c *call) error {
-	left, right, out := c.args[0], c.args[1], c.out
+func (a arithmetic) compute(c *Call) error {
+	left, right, out := c.Args[0], c.Args[1], c.Out
 	if out.Type.Kind == types.Double {
 		for i, x := range left.Ints {
 			out.Ints[i] = types.FloatKey(a.double(types.KeyFloat(x), types.KeyFloat(right.Ints[i])))
@@ -36,11 +37,11 @@ func (a arithmetic) compute(c *call) error {
 		return nil
 	}
 	if len(left.High) == 0 && len(right.High) == 0 && a.narrow(out.Ints, left.Ints, right.Ints) &&
-		allWithin(out.Type, out.Ints) {
+		AllWithin(out.Type, out.Ints) {
 		return nil
 	}
 	lowest, highest := out.Type.Bounds()
-	return c.eachRow(func(i int) (types.Value, error) {
+	return c.EachRow(func(i int) (types.Value, error) {
 		x, y := left.Value(i), right.Value(i)
 		wide, ok := a.wide(x.Int128(), y.Int128())
 		if result := wide.Value(); ok && types.Compare(lowest, result) <= 0 && types.Compare(result, highest) <= 0 {
@@ -50,18 +51,18 @@ func (a arithmetic) compute(c *call) error {
 		if a.op == syntax.Remainder {
 			return types.Value{}, fmt.Errorf("%s is a division by zero; filter out those rows first", sum)
 		}
-		return types.Value{}, overflow(sum, out.Type)
+		return types.Value{}, Overflow(sum, out.Type)
 	})
 }
 
-func overflow(what string, t types.Type) error {
+func Overflow(what string, t types.Type) error {
 	if t.IsTime() {
 		return fmt.Errorf("%s overflows %s, whose years run from 1 to 9999", what, t)
 	}
 	return fmt.Errorf("%s overflows %s; cast an operand to a wider DECIMAL or to DOUBLE", what, t)
 }
 
-func allWithin(t types.Type, xs []int64) bool {
+func AllWithin(t types.Type, xs []int64) bool {
 	// A decimal's precision is chosen to hold any result that fits an int64.
 	if t.Kind == types.BigInt || t.Kind == types.Decimal {
 		return true
@@ -69,7 +70,7 @@ func allWithin(t types.Type, xs []int64) bool {
 	lowest, highest := t.Bounds()
 	var outside int64
 	for _, x := range xs {
-		outside |= bit(x < lowest.Int) | bit(x > highest.Int)
+		outside |= vector.Bit(x < lowest.Int) | vector.Bit(x > highest.Int)
 	}
 	return outside == 0
 }

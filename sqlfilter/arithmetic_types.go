@@ -2,12 +2,13 @@ package sqlfilter
 
 import (
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-func newArithmetic(op syntax.Op, left, right Expr) (Expr, error) {
-	return spelledArithmetic(op, left, right, infix(left, op, right))
+func NewArithmetic(op syntax.Op, left, right Expr) (Expr, error) {
+	return spelledArithmetic(op, left, right, Infix(left, op, right))
 }
 
 func spelledArithmetic(op syntax.Op, left, right Expr, spell func() string) (Expr, error) {
@@ -16,13 +17,13 @@ func spelledArithmetic(op syntax.Op, left, right Expr, spell func() string) (Exp
 		return nil, fault.Invalid.Errorf("the operator %s is not supported", op)
 	}
 	if left.Type().Kind == types.Null || right.Type().Kind == types.Null {
-		return newConstant(types.Of(types.Null), types.NullValue), nil
+		return NewConstant(types.Of(types.Null), types.NullValue), nil
 	}
 	result, ok := arithmeticType(op, typeBeside(left, right.Type()), typeBeside(right, left.Type()))
 	if !ok {
 		return nil, notArithmetic(spell(), left, right)
 	}
-	operands, err := castAll(func(t types.Type) types.Type {
+	operands, err := CastAll(func(t types.Type) types.Type {
 		switch {
 		case result.Kind == types.Double:
 			return result
@@ -34,32 +35,32 @@ func spelledArithmetic(op syntax.Op, left, right Expr, spell func() string) (Exp
 	if err != nil {
 		return nil, err
 	}
-	return (&operation{node: newNode(result, operands...), kernel: operator.compute, spell: spell}).build()
+	return (&Operation{Node: NewNode(result, operands...), Kernel: operator.compute, Spell: spell}).Build()
 }
 
-// newSigned is +operand or -operand. Multiplying keeps the sign of a zero DOUBLE.
-func newSigned(negative bool, operand Expr) (Expr, error) {
+// NewSigned is +operand or -operand. Multiplying keeps the sign of a zero DOUBLE.
+func NewSigned(negative bool, operand Expr) (Expr, error) {
 	t := operand.Type()
 	switch {
 	case !t.IsNumber() && t.Kind != types.Null:
-		return nil, fault.Invalid.Errorf("a sign needs a number, but %s is a %s", enclose(operand), t)
+		return nil, fault.Invalid.Errorf("a sign needs a number, but %s is a %s", Enclose(operand), t)
 	case !negative:
 		return operand, nil
 	}
-	spell := func() string { return "-" + enclose(operand) }
+	spell := func() string { return "-" + Enclose(operand) }
 	if t.Kind == types.Double {
-		return spelledArithmetic(syntax.Multiply, newConstant(t, types.FloatValue(-1)), operand, spell)
+		return spelledArithmetic(syntax.Multiply, NewConstant(t, types.FloatValue(-1)), operand, spell)
 	}
-	return (&operation{
-		node:   newNode(t, newConstant(t, types.Value{}), operand),
-		kernel: arithmetics[syntax.Subtract].compute,
-		spell:  spell,
-	}).build()
+	return (&Operation{
+		Node:   NewNode(t, NewConstant(t, types.Value{}), operand),
+		Kernel: arithmetics[syntax.Subtract].compute,
+		Spell:  spell,
+	}).Build()
 }
 
 // typeBeside lets an integer literal take the integer type of the other operand.
 func typeBeside(expr Expr, other types.Type) types.Type {
-	if c, ok := expr.(*constant); ok && c.literal && c.typ.IsInteger() && other.IsInteger() && other.Holds(c.value) {
+	if c, ok := expr.(*Constant); ok && c.Literal && c.Typ.IsInteger() && other.IsInteger() && other.Holds(c.Value) {
 		return other
 	}
 	return expr.Type()
@@ -83,7 +84,7 @@ func arithmeticType(op syntax.Op, a, b types.Type) (types.Type, bool) {
 		scale := int(a.Scale + b.Scale)
 		return cappedDecimal(wholeDigits(a)+wholeDigits(b), scale), scale <= types.MaxPrecision
 	}
-	carry := int(bit(op != syntax.Remainder))
+	carry := int(vector.Bit(op != syntax.Remainder))
 	return cappedDecimal(max(wholeDigits(a), wholeDigits(b))+carry, int(max(a.Scale, b.Scale))), true
 }
 
@@ -99,7 +100,7 @@ func notArithmetic(sum string, left, right Expr) error {
 	}
 	switch {
 	case left.Type().IsString():
-		return fault.Invalid.Errorf("cannot compute %s: %s", sum, TextAdvice(left, enclose(left), right.Type()))
+		return fault.Invalid.Errorf("cannot compute %s: %s", sum, TextAdvice(left, Enclose(left), right.Type()))
 	case left.Type().IsNumber() && right.Type().IsNumber():
 		return fault.Invalid.Errorf("cannot compute %s: it has over %d decimal places; cast an operand to DOUBLE",
 			sum, types.MaxPrecision)

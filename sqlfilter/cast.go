@@ -7,54 +7,54 @@ import (
 	"example.com/tablefs/internal/fault"
 )
 
-func newCast(operand Expr, to types.Type, try bool) (Expr, error) {
+func NewCast(operand Expr, to types.Type, try bool) (Expr, error) {
 	from := operand.Type()
-	if c, ok := operand.(*constant); ok && from == to {
-		return newConstant(to, c.value), nil
+	if c, ok := operand.(*Constant); ok && from == to {
+		return NewConstant(to, c.Value), nil
 	}
 	if from == to {
 		return operand, nil
 	}
 	if !types.Convertible(from, to) {
-		return nil, fault.Invalid.Errorf("cannot cast %s, a %s, to %s", enclose(operand), from, to)
+		return nil, fault.Invalid.Errorf("cannot cast %s, a %s, to %s", Enclose(operand), from, to)
 	}
 	keyword, kernel := "CAST", castOrFail
 	if try {
 		keyword, kernel = "TRY_CAST", castOrNull
 	}
-	return (&operation{
-		node:          newNode(to, operand),
-		kernel:        kernel,
-		spell:         func() string { return fmt.Sprintf("%s(%s AS %s)", keyword, operand, to) },
-		selfContained: true,
-	}).build()
+	return (&Operation{
+		Node:          NewNode(to, operand),
+		Kernel:        kernel,
+		Spell:         func() string { return fmt.Sprintf("%s(%s AS %s)", keyword, operand, to) },
+		SelfContained: true,
+	}).Build()
 }
 
-// castAll casts each operand to the type that target gives for its own.
-func castAll(target func(types.Type) types.Type, operands ...Expr) (cast []Expr, err error) {
+// CastAll casts each operand to the type that target gives for its own.
+func CastAll(target func(types.Type) types.Type, operands ...Expr) (cast []Expr, err error) {
 	cast = make([]Expr, len(operands))
 	for i, operand := range operands {
-		if cast[i], err = newCast(operand, target(operand.Type()), false); err != nil {
+		if cast[i], err = NewCast(operand, target(operand.Type()), false); err != nil {
 			return nil, err
 		}
 	}
 	return cast, nil
 }
 
-func castOrNull(c *call) error {
-	_ = c.out.Cast(c.args[0], c.out.Type) // It leaves the rows that fail null.
+func castOrNull(c *Call) error {
+	_ = c.Out.Cast(c.Args[0], c.Out.Type) // It leaves the rows that fail null.
 	return nil
 }
 
-func castOrFail(c *call) error {
-	src := c.args[0]
-	if c.out.Cast(src, c.out.Type) == nil {
+func castOrFail(c *Call) error {
+	src := c.Args[0]
+	if c.Out.Cast(src, c.Out.Type) == nil {
 		return nil
 	}
-	for row, null := range c.out.Nulls {
-		if null && !src.IsNull(row) && !c.skips(row) {
-			_, err := types.Convert(src.Value(row), src.Type, c.out.Type)
-			return c.failed(fmt.Errorf("%w; TRY_CAST gives null for such values", err))
+	for row, null := range c.Out.Nulls {
+		if null && !src.IsNull(row) && !c.Skips(row) {
+			_, err := types.Convert(src.Value(row), src.Type, c.Out.Type)
+			return c.Failed(fmt.Errorf("%w; TRY_CAST gives null for such values", err))
 		}
 	}
 	return nil

@@ -7,29 +7,29 @@ import (
 	"example.com/tablefs/format/vector"
 )
 
-// newCase takes conditions and values in turn, and last the ELSE value.
-func newCase(clock *Clock, args []Expr) (_ Expr, err error) {
+// NewCase takes conditions and values in turn, and last the ELSE value.
+func NewCase(clock *Clock, args []Expr) (_ Expr, err error) {
 	last := len(args) - 1
 	var values []Expr
 	for i := 0; i < last; i += 2 {
-		if args[i], err = asCondition(args[i]); err != nil {
+		if args[i], err = AsCondition(args[i]); err != nil {
 			return nil, err
 		}
 		values = append(values, args[i+1])
 	}
-	if values, err = clock.unify(append(values, args[last])); err != nil {
+	if values, err = clock.Unify(append(values, args[last])...); err != nil {
 		return nil, err
 	}
 	for i, value := range values {
 		args[min(2*i+1, last)] = value
 	}
-	return (&operation{
-		node:          newNode(values[0].Type(), args...),
-		spell:         func() string { return spellCase(args) },
-		selfContained: true,
-		seesNulls:     true,
+	return (&Operation{
+		Node:          NewNode(values[0].Type(), args...),
+		Spell:         func() string { return spellCase(args) },
+		SelfContained: true,
+		SeesNulls:     true,
 		choose:        (*choice).firstTrue,
-	}).build()
+	}).Build()
 }
 
 func spellCase(args []Expr) string {
@@ -40,14 +40,14 @@ func spellCase(args []Expr) string {
 	return strings.Join(append(words, "ELSE", args[0].String(), "END"), " ")
 }
 
-func newCoalesce(clock *Clock, args []Expr) (Expr, error) {
-	args, err := clock.unify(args)
+func NewCoalesce(clock *Clock, args []Expr) (Expr, error) {
+	args, err := clock.Unify(args...)
 	if err != nil {
 		return nil, err
 	}
-	o := newCall("coalesce", args[0].Type(), args)
-	o.seesNulls, o.choose = true, (*choice).firstPresent
-	return o.build()
+	o := NewCall("coalesce", args[0].Type(), args)
+	o.SeesNulls, o.choose = true, (*choice).firstPresent
+	return o.Build()
 }
 
 // choice is one run of CASE or coalesce. Each operand skips the rows that do not
@@ -59,13 +59,13 @@ type choice struct {
 	work    *scratch
 }
 
-func (o *operation) evalChoice(e *Evaluator, out *vector.Vector, skip []bool) error {
+func (o *Operation) evalChoice(e *Evaluator, out *vector.Vector, skip []bool) error {
 	state := e.push()
 	state.skip = vector.Zeroed(state.skip, e.batch.Rows)
 	copy(state.skip, skip)
 	clear(out.Ints)
 	clear(out.Spans)
-	return o.choose(&choice{e: e, out: out, decided: state.skip, work: e.push()}, o.operands)
+	return o.choose(&choice{e: e, out: out, decided: state.skip, work: e.push()}, o.Operands)
 }
 
 func (c *choice) firstTrue(operands []Expr) error {
@@ -77,8 +77,8 @@ func (c *choice) firstTrue(operands []Expr) error {
 			return err
 		}
 		for i, x := range truth.Ints {
-			taken := bit(x != 0) &^ bit(truth.IsNull(i)) &^ bit(c.decided[i])
-			others[i], c.decided[i] = taken == 0, bit(c.decided[i])|taken != 0
+			taken := vector.Bit(x != 0) &^ vector.Bit(truth.IsNull(i)) &^ vector.Bit(c.decided[i])
+			others[i], c.decided[i] = taken == 0, vector.Bit(c.decided[i])|taken != 0
 		}
 		if err := c.take(operands[1], others); err != nil {
 			return err
@@ -133,7 +133,7 @@ func (c *choice) take(operand Expr, others []bool) error {
 		}
 	default:
 		for i, x := range src.Ints {
-			keep := -bit(others[i])
+			keep := -vector.Bit(others[i])
 			out.Ints[i] = out.Ints[i]&keep | x&^keep
 		}
 	}

@@ -26,78 +26,78 @@ func (c *Clock) Volatile() bool { return c != nil && c.read }
 // Zoned reports whether anything bound so far depends on Zone.
 func (c *Clock) Zoned() bool { return c != nil && c.zoned }
 
-// zone is to be called only where the zone matters.
-func (c *Clock) zone() zone {
+// UseZone is to be called only where the zone matters.
+func (c *Clock) UseZone() Zone {
 	if c == nil {
-		return zone{}
+		return Zone{}
 	}
 	if c.zoned = true; c.Zone == time.UTC {
-		return zone{}
+		return Zone{}
 	}
-	return zone{c.Zone}
+	return Zone{c.Zone}
 }
 
-// zoneOf is the zone in which the values of an expression are read.
-func (c *Clock) zoneOf(expr Expr) zone {
+// ZoneOf is the zone in which the values of an expression are read.
+func (c *Clock) ZoneOf(expr Expr) Zone {
 	if expr.Type().Kind == types.TimestampTZ {
-		return c.zone()
+		return c.UseZone()
 	}
-	return zone{}
+	return Zone{}
 }
 
-func currentTimestamp(c *Clock, _ []Expr) (Expr, error) {
+func CurrentTimestamp(c *Clock, _ []Expr) (Expr, error) {
 	if c == nil || c.Now.IsZero() {
 		return nil, fault.Invalid.Errorf("the current date and time cannot be used here; write the date itself")
 	}
 	c.read = true
-	return newConstant(types.Of(types.TimestampTZ), types.Value{Int: c.Now.UnixMicro()}), nil
+	return NewConstant(types.Of(types.TimestampTZ), types.Value{Int: c.Now.UnixMicro()}), nil
 }
 
-func currentDate(c *Clock, _ []Expr) (Expr, error) {
-	now, err := currentTimestamp(c, nil)
+func CurrentDate(c *Clock, _ []Expr) (Expr, error) {
+	now, err := CurrentTimestamp(c, nil)
 	if err != nil {
 		return nil, err
 	}
-	return c.cast(now, types.Of(types.Date), false)
+	return c.Cast(now, types.Of(types.Date))
 }
 
-// zone turns instants into the times on its clocks, and back. The zero value is UTC.
-type zone struct{ location *time.Location }
+// Zone turns instants into the times on its clocks, and back. The zero value is UTC.
+type Zone struct{ Location *time.Location }
 
-func (z zone) offset(instant int64) int64 {
-	if z.location == nil {
+func (z Zone) Offset(instant int64) int64 {
+	if z.Location == nil {
 		return 0
 	}
-	_, seconds := time.UnixMicro(instant).In(z.location).Zone()
+	_, seconds := time.UnixMicro(instant).In(z.Location).Zone()
 	return int64(seconds) * types.MicrosPerSecond
 }
 
-// wall is the time on the clocks for a stored DATE or timestamp.
-func (z zone) wall(t types.Type, x int64) int64 {
-	return micros(t, types.Value{Int: x}) + z.offset(x)
+// Wall is the time on the clocks for a stored DATE or timestamp.
+func (z Zone) Wall(t types.Type, x int64) int64 {
+	return Micros(t, types.Value{Int: x}) + z.Offset(x)
 }
 
-// instant reads a time that came twice as the later, and one that was skipped by the earlier offset.
-func (z zone) instant(wall int64) int64 {
-	if after := z.offset(wall + types.MicrosPerDay); z.offset(wall-after) == after {
+// Instant reads a time that came twice as the later, and one that was skipped by the earlier offset.
+func (z Zone) Instant(wall int64) int64 {
+	if after := z.Offset(wall + types.MicrosPerDay); z.Offset(wall-after) == after {
 		return wall - after
 	}
-	return wall - z.offset(wall-types.MicrosPerDay)
+	return wall - z.Offset(wall-types.MicrosPerDay)
 }
 
 // Cast is SQL's CAST, in the clock's zone.
-func (c *Clock) Cast(operand Expr, to types.Type) (Expr, error) { return c.cast(operand, to, false) }
+func (c *Clock) Cast(operand Expr, to types.Type) (Expr, error) { return c.Convert(operand, to, false) }
 
-// cast is newCast that goes between a TIMESTAMPTZ and a time without an offset in the clock's zone.
-func (c *Clock) cast(operand Expr, to types.Type, try bool) (_ Expr, err error) {
+// Convert is NewCast that goes between a TIMESTAMPTZ and a time without an offset in the clock's zone.
+func (c *Clock) Convert(operand Expr, to types.Type, try bool) (_ Expr, err error) {
 	from := operand.Type()
 	crosses := from.IsTime() && to.IsTime() && (from.Kind == types.TimestampTZ) != (to.Kind == types.TimestampTZ)
 	parses := from.IsString() && to.Kind == types.TimestampTZ && !hasOffset(operand)
 	if !crosses && !parses || alwaysNull(operand) {
-		return newCast(operand, to, try)
+		return NewCast(operand, to, try)
 	}
-	switch z := c.zone(); {
-	case z.location == nil:
+	switch z := c.UseZone(); {
+	case z.Location == nil:
 	case parses:
 		return z.parsed(operand, try)
 	default:
@@ -105,66 +105,66 @@ func (c *Clock) cast(operand Expr, to types.Type, try bool) (_ Expr, err error) 
 			return nil, err
 		}
 	}
-	return newCast(operand, to, try)
+	return NewCast(operand, to, try)
 }
 
 func hasOffset(text Expr) bool {
-	c, ok := text.(*constant)
-	return ok && endsInOffset.MatchString(c.value.Text)
+	c, ok := text.(*Constant)
+	return ok && endsInOffset.MatchString(c.Value.Text)
 }
 
 // parsed casts text to TIMESTAMPTZ, in this zone unless the text has an offset.
-func (z zone) parsed(text Expr, try bool) (Expr, error) {
-	inUTC, err := newCast(text, types.Of(types.TimestampTZ), try)
+func (z Zone) parsed(text Expr, try bool) (Expr, error) {
+	inUTC, err := NewCast(text, types.Of(types.TimestampTZ), try)
 	if err != nil {
 		return nil, err
 	}
-	return (&operation{
-		node:  newNode(inUTC.Type(), text, inUTC),
-		spell: func() string { return fmt.Sprintf("%s /* in %s */", inUTC, z.location) },
-		kernel: func(c *call) error {
-			return c.eachTime(func(row int) int64 {
-				if endsInOffset.Match(c.args[0].Bytes(row)) {
-					return c.args[1].Ints[row]
+	return (&Operation{
+		Node:  NewNode(inUTC.Type(), text, inUTC),
+		Spell: func() string { return fmt.Sprintf("%s /* in %s */", inUTC, z.Location) },
+		Kernel: func(c *Call) error {
+			return c.EachTime(func(row int) int64 {
+				if endsInOffset.Match(c.Args[0].Bytes(row)) {
+					return c.Args[1].Ints[row]
 				}
-				return z.instant(c.args[1].Ints[row])
+				return z.Instant(c.Args[1].Ints[row])
 			})
 		},
-	}).build()
+	}).Build()
 }
 
 var endsInOffset = regexp.MustCompile(`:[\d.]+\s*[-+ZzUu]`)
 
-// compare is newComparison that reads a time without an offset in the clock's zone, if it meets a TIMESTAMPTZ.
-func (c *Clock) compare(op syntax.Op, left, right Expr) (_ Expr, err error) {
-	if left, err = adaptLiteral(left, right.Type()); err != nil {
+// Compare is newComparison that reads a time without an offset in the clock's zone, if it meets a TIMESTAMPTZ.
+func (c *Clock) Compare(op syntax.Op, left, right Expr) (_ Expr, err error) {
+	if left, err = AdaptLiteral(left, right.Type()); err != nil {
 		return nil, err
 	}
-	if right, err = adaptLiteral(right, left.Type()); err != nil {
+	if right, err = AdaptLiteral(right, left.Type()); err != nil {
 		return nil, err
 	}
 	a, b := left.Type(), right.Type()
 	switch {
 	case a == b || !a.IsTime() || !b.IsTime() || max(a.Kind, b.Kind) != types.TimestampTZ:
-	case c.zone().location == nil: // A cast would only hide the column from the indexes.
+	case c.UseZone().Location == nil: // A cast would only hide the column from the indexes.
 	case a.Kind == types.TimestampTZ:
-		right, err = c.cast(right, a, false)
+		right, err = c.Cast(right, a)
 	default:
-		left, err = c.cast(left, b, false)
+		left, err = c.Cast(left, b)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return newComparison(op, left, right)
+	return NewComparison(op, left, right)
 }
 
-// eachTime is eachRow for a DATE or a timestamp, which may have left the calendar.
-func (c *call) eachTime(compute func(row int) int64) error {
-	lowest, highest := c.out.Type.Bounds()
-	return c.eachRow(func(row int) (types.Value, error) {
+// EachTime is eachRow for a DATE or a timestamp, which may have left the calendar.
+func (c *Call) EachTime(compute func(row int) int64) error {
+	lowest, highest := c.Out.Type.Bounds()
+	return c.EachRow(func(row int) (types.Value, error) {
 		x := compute(row)
 		if x < lowest.Int || x > highest.Int {
-			return types.Value{}, overflow("the result", c.out.Type)
+			return types.Value{}, Overflow("the result", c.Out.Type)
 		}
 		return types.Value{Int: x}, nil
 	})

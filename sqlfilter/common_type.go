@@ -31,32 +31,30 @@ func CommonType(a, b types.Type) (types.Type, bool) {
 }
 
 // Unify casts expressions to their common type, in the clock's zone. A quoted literal is read as a value like the others.
-func (c *Clock) Unify(exprs ...Expr) ([]Expr, error) { return c.unify(exprs) }
-
-func (c *Clock) unify(exprs []Expr) (_ []Expr, err error) {
+func (c *Clock) Unify(exprs ...Expr) (_ []Expr, err error) {
 	var beside, common types.Type
 	for _, expr := range exprs {
 		t := expr.Type()
-		literal, ok := expr.(*constant)
-		adapts := ok && literal.literal && (t.IsText() || t.Kind == types.TimestampTZ && beside.IsTime())
+		literal, ok := expr.(*Constant)
+		adapts := ok && literal.Literal && (t.IsText() || t.Kind == types.TimestampTZ && beside.IsTime())
 		if t.Kind != types.Null && !adapts {
 			beside = t
 		}
 	}
 	exprs = slices.Clone(exprs)
 	for i := range exprs {
-		if exprs[i], err = adaptLiteral(exprs[i], beside); err != nil {
+		if exprs[i], err = AdaptLiteral(exprs[i], beside); err != nil {
 			return nil, err
 		}
 		wider, ok := CommonType(common, typeBeside(exprs[i], beside))
 		if !ok {
 			return nil, fault.Invalid.Errorf("%s is a %s, but a value beside it is a %s; cast one of them",
-				enclose(exprs[i]), exprs[i].Type(), common)
+				Enclose(exprs[i]), exprs[i].Type(), common)
 		}
 		common = wider
 	}
 	for i := range exprs {
-		if exprs[i], err = c.cast(exprs[i], common, false); err != nil {
+		if exprs[i], err = c.Cast(exprs[i], common); err != nil {
 			return nil, err
 		}
 	}

@@ -5,7 +5,9 @@ import (
 	"cmp"
 
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/sqlfilter/predicate"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -24,53 +26,53 @@ var mirrored = map[syntax.Op]syntax.Op{
 	syntax.Greater: syntax.Less, syntax.GreaterOrEqual: syntax.LessOrEqual,
 }
 
-func isOrdering(op syntax.Op) bool { return op != syntax.Equal && op != syntax.NotEqual }
+func IsOrdering(op syntax.Op) bool { return op != syntax.Equal && op != syntax.NotEqual }
 
-func canCompare(a, b types.Type) bool {
+func CanCompare(a, b types.Type) bool {
 	numeric := func(t types.Type) bool { return t.IsNumber() || t.Kind == types.Boolean }
 	return a.Kind == types.Null || b.Kind == types.Null ||
 		a == b || a.IsString() && b.IsString() || a.IsTime() && b.IsTime() || numeric(a) && numeric(b)
 }
 
-func newComparison(op syntax.Op, left, right Expr) (Expr, error) {
-	if isOrdering(op) {
-		if err := cmp.Or(checkNotNested(left), checkNotNested(right)); err != nil {
+func NewComparison(op syntax.Op, left, right Expr) (Expr, error) {
+	if IsOrdering(op) {
+		if err := cmp.Or(CheckNotNested(left), CheckNotNested(right)); err != nil {
 			return nil, err
 		}
 	}
-	left, err := adaptLiteral(left, right.Type())
+	left, err := AdaptLiteral(left, right.Type())
 	if err != nil {
 		return nil, err
 	}
-	if right, err = adaptLiteral(right, left.Type()); err != nil {
+	if right, err = AdaptLiteral(right, left.Type()); err != nil {
 		return nil, err
 	}
 	if err := checkComparison(left, right); err != nil {
 		return nil, err
 	}
 	if alwaysNull(left) || alwaysNull(right) {
-		return newConstant(boolean, types.NullValue), nil
+		return NewConstant(Boolean, types.NullValue), nil
 	}
-	if c, ok := right.(*constant); ok {
-		return newMembership(left, setOf(left.Type(), op, c), false, string(op)+" "+c.String()), nil
+	if c, ok := right.(*Constant); ok {
+		return NewMembership(left, setOf(left.Type(), op, c), false, string(op)+" "+c.String()), nil
 	}
-	if _, ok := left.(*constant); ok {
-		return newComparison(mirrored[op], right, left)
+	if _, ok := left.(*Constant); ok {
+		return NewComparison(mirrored[op], right, left)
 	}
-	operands, err := castAll(comparisonType(left.Type(), right.Type()), left, right)
+	operands, err := CastAll(comparisonType(left.Type(), right.Type()), left, right)
 	if err != nil {
 		return nil, err
 	}
-	return (&operation{
-		node:     newNode(boolean, operands...),
-		kernel:   comparisons[op].compare,
+	return (&Operation{
+		Node:     NewNode(Boolean, operands...),
+		Kernel:   comparisons[op].compare,
 		compares: op,
-		spell:    infix(left, op, right),
-	}).build()
+		Spell:    Infix(left, op, right),
+	}).Build()
 }
 
-func infix(left Expr, op syntax.Op, right Expr) func() string {
-	return func() string { return enclose(left) + " " + string(op) + " " + enclose(right) }
+func Infix(left Expr, op syntax.Op, right Expr) func() string {
+	return func() string { return Enclose(left) + " " + string(op) + " " + Enclose(right) }
 }
 
 func checkComparison(left, right Expr) error {
@@ -78,14 +80,14 @@ func checkComparison(left, right Expr) error {
 		left, right = right, left
 	}
 	switch {
-	case canCompare(left.Type(), right.Type()):
+	case CanCompare(left.Type(), right.Type()):
 		return nil
 	case left.Type().IsString():
-		return fault.Invalid.Errorf("cannot compare %s with %s, a %s: %s", enclose(left), enclose(right),
-			right.Type(), TextAdvice(left, enclose(left), right.Type()))
+		return fault.Invalid.Errorf("cannot compare %s with %s, a %s: %s", Enclose(left), Enclose(right),
+			right.Type(), TextAdvice(left, Enclose(left), right.Type()))
 	}
 	return fault.Invalid.Errorf("cannot compare %s, a %s, with %s, a %s; cast one side, and write a date as '2024-01-15'",
-		enclose(left), left.Type(), enclose(right), right.Type())
+		Enclose(left), left.Type(), Enclose(right), right.Type())
 }
 
 // comparisonType returns a function that gives the type in which each side is compared.
@@ -104,32 +106,32 @@ func comparisonType(a, b types.Type) func(types.Type) types.Type {
 	}
 }
 
-func (o outcomes) compare(c *call) error {
-	left, right, out := c.args[0], c.args[1], c.out.Ints
-	truth := [3]int64{bit(o.less), bit(o.equal), bit(o.greater)}
+func (o outcomes) compare(c *Call) error {
+	left, right, out := c.Args[0], c.Args[1], c.Out.Ints
+	truth := [3]int64{vector.Bit(o.less), vector.Bit(o.equal), vector.Bit(o.greater)}
 	switch {
 	case left.Type.IsText():
 		for i := range out {
 			out[i] = truth[1+bytes.Compare(left.Bytes(i), right.Bytes(i))]
 		}
 	case len(left.High) > 0 || len(right.High) > 0 || left.Type.Scale != right.Type.Scale:
-		return c.eachRow(func(i int) (types.Value, error) {
+		return c.EachRow(func(i int) (types.Value, error) {
 			return types.Value{Int: truth[1+order(left.Type, left.Value(i), right.Type, right.Value(i))]}, nil
 		})
 	case left.Type.Kind == types.Double:
 		for i := range out {
 			x, y := unsignedZero(left.Ints[i]), unsignedZero(right.Ints[i])
-			out[i] = truth[bit(x >= y)+bit(x > y)]
+			out[i] = truth[vector.Bit(x >= y)+vector.Bit(x > y)]
 		}
 	default:
 		for i, x := range left.Ints {
-			out[i] = truth[bit(x >= right.Ints[i])+bit(x > right.Ints[i])]
+			out[i] = truth[vector.Bit(x >= right.Ints[i])+vector.Bit(x > right.Ints[i])]
 		}
 	}
 	return nil
 }
 
-func unsignedZero(key int64) int64 { return key + bit(key == types.NegativeZeroKey) }
+func unsignedZero(key int64) int64 { return key + vector.Bit(key == types.NegativeZeroKey) }
 
 // order compares two values that are neither null nor text, exactly unless one
 // is a DOUBLE.
@@ -138,7 +140,7 @@ func order(aType types.Type, a types.Value, bType types.Type, b types.Value) int
 	case aType.Kind == types.Double || bType.Kind == types.Double:
 		return cmp.Compare(doubleKey(aType, a), doubleKey(bType, b))
 	case aType.IsTime():
-		return cmp.Compare(micros(aType, a), micros(bType, b))
+		return cmp.Compare(Micros(aType, a), Micros(bType, b))
 	case aType.Scale > bType.Scale:
 		return -order(bType, b, aType, a)
 	}
@@ -156,7 +158,7 @@ func doubleKey(t types.Type, v types.Value) int64 {
 	return unsignedZero(v.Int)
 }
 
-func micros(t types.Type, v types.Value) int64 {
+func Micros(t types.Type, v types.Value) int64 {
 	if t.Kind == types.Date {
 		return v.Int * types.MicrosPerDay
 	}
@@ -164,31 +166,31 @@ func micros(t types.Type, v types.Value) int64 {
 }
 
 // setOf returns the values v of type t for which "v op c" is true.
-func setOf(t types.Type, op syntax.Op, c *constant) Set {
+func setOf(t types.Type, op syntax.Op, c *Constant) predicate.Set {
 	equal, wanted := equalTo(t, c), comparisons[op]
-	var intervals []interval
+	var intervals []predicate.Interval
 	if wanted.less {
-		intervals = append(intervals, interval{least(t), equal.start})
+		intervals = append(intervals, predicate.Interval{predicate.Least(t), equal.Start})
 	}
 	if wanted.equal {
 		intervals = append(intervals, equal)
 	}
 	if wanted.greater {
-		intervals = append(intervals, interval{equal.end, types.NullValue})
+		intervals = append(intervals, predicate.Interval{equal.End, types.NullValue})
 	}
-	return newSet(t, intervals...)
+	return predicate.NewSet(t, intervals...)
 }
 
 // equalTo returns the values of type t that equal c: none for 2.5 among integers,
 // two for zero among doubles. Searching with order itself makes the answer exact
 // for every pair of types.
-func equalTo(t types.Type, c *constant) interval {
+func equalTo(t types.Type, c *Constant) predicate.Interval {
 	if t.IsText() {
-		return interval{c.value, successor(t, c.value)}
+		return predicate.Interval{c.Value, predicate.Successor(t, c.Value)}
 	}
-	return interval{
-		firstWhere(t, func(v types.Value) bool { return order(t, v, c.typ, c.value) >= 0 }),
-		firstWhere(t, func(v types.Value) bool { return order(t, v, c.typ, c.value) > 0 }),
+	return predicate.Interval{
+		firstWhere(t, func(v types.Value) bool { return order(t, v, c.Typ, c.Value) >= 0 }),
+		firstWhere(t, func(v types.Value) bool { return order(t, v, c.Typ, c.Value) > 0 }),
 	}
 }
 
@@ -200,8 +202,8 @@ func firstWhere(t types.Type, holds func(types.Value) bool) types.Value {
 	}
 	if t.Kind == types.Double {
 		// The keys between infinity and NaN are not values.
-		if high = infinity; !holds(high) {
-			return notANumber
+		if high = predicate.Infinity; !holds(high) {
+			return predicate.NotANumber
 		}
 	}
 	for low != high {

@@ -17,7 +17,7 @@ type Evaluator struct {
 type scratch struct {
 	vector vector.Vector
 	skip   []bool
-	call   call
+	call   Call
 }
 
 // Eval computes expr for every row of a batch, of which only Columns(expr) need
@@ -49,7 +49,7 @@ func (e *Evaluator) Select(condition Expr, batch *vector.Batch, dst []uint32) ([
 	n := 0
 	for i, x := range truth.Ints {
 		dst[n] = uint32(i)
-		n += int(bit(x != 0) &^ bit(truth.IsNull(i)))
+		n += int(vector.Bit(x != 0) &^ vector.Bit(truth.IsNull(i)))
 	}
 	return dst[:n], nil
 }
@@ -64,10 +64,10 @@ func (e *Evaluator) push() *scratch {
 
 func (e *Evaluator) popTo(top int) { e.top = top }
 
-// fold replaces an expression whose operands are all constants by its value.
-func fold(expr Expr) (Expr, error) {
-	for _, operand := range expr.shape().operands {
-		if _, ok := operand.(*constant); !ok {
+// Fold replaces an expression whose operands are all constants by its value.
+func Fold(expr Expr) (Expr, error) {
+	for _, operand := range expr.Shape().Operands {
+		if _, ok := operand.(*Constant); !ok {
 			return expr, nil
 		}
 	}
@@ -76,13 +76,5 @@ func fold(expr Expr) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newConstant(expr.Type(), result.Value(0)), nil
-}
-
-// bit compiles without a branch.
-func bit(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
+	return NewConstant(expr.Type(), result.Value(0)), nil
 }

@@ -15,33 +15,33 @@ type Expr interface {
 	// String is the expression in SQL.
 	String() string
 
-	shape() node
+	Shape() Node
 	// eval returns out, or a vector of the batch. Rows marked in skip get any
 	// value and raise no error; skip is empty when there are none.
 	eval(e *Evaluator, out *vector.Vector, skip []bool) (*vector.Vector, error)
 }
 
-// node is what every Expr has. Size and depth count what lies below it, and
+// Node is what every Expr has. Size and depth count what lies below it, and
 // count a shared operand at each use, as evaluation does.
-type node struct {
-	typ         types.Type
-	operands    []Expr
-	size, depth int
+type Node struct {
+	Typ         types.Type
+	Operands    []Expr
+	Size, Depth int
 }
 
-func newNode(t types.Type, operands ...Expr) node {
-	n := node{typ: t, operands: operands}
+func NewNode(t types.Type, operands ...Expr) Node {
+	n := Node{Typ: t, Operands: operands}
 	for _, operand := range operands {
-		below := operand.shape()
-		n.size, n.depth = n.size+below.size+1, max(n.depth, below.depth+1)
+		below := operand.Shape()
+		n.Size, n.Depth = n.Size+below.Size+1, max(n.Depth, below.Depth+1)
 	}
 	return n
 }
 
-func (n node) Type() types.Type { return n.typ }
-func (n node) shape() node      { return n }
+func (n Node) Type() types.Type { return n.Typ }
+func (n Node) Shape() Node      { return n }
 
-var boolean = types.Of(types.Boolean)
+var Boolean = types.Of(types.Boolean)
 
 // ColumnRef is the column at Index in a batch.
 type ColumnRef struct {
@@ -52,7 +52,7 @@ type ColumnRef struct {
 
 // Type is the column's type.
 func (c *ColumnRef) Type() types.Type { return c.Column.Type }
-func (c *ColumnRef) shape() node      { return node{typ: c.Column.Type} }
+func (c *ColumnRef) Shape() Node      { return Node{Typ: c.Column.Type} }
 
 func (c *ColumnRef) String() string {
 	if c.Column.Path != "" {
@@ -77,27 +77,27 @@ func appendColumns(indexes []int, exprs []Expr) []int {
 		if column, ok := expr.(*ColumnRef); ok {
 			indexes = append(indexes, column.Index)
 		}
-		indexes = appendColumns(indexes, expr.shape().operands)
+		indexes = appendColumns(indexes, expr.Shape().Operands)
 	}
 	return indexes
 }
 
-type constant struct {
-	node
-	value types.Value
-	// literal is set while the constant is as the user wrote it. It then takes its
+type Constant struct {
+	Node
+	Value types.Value
+	// Literal is set while the constant is as the user wrote it. It then takes its
 	// type from what it meets: '2024-01-15' beside a DATE, 1 beside a SMALLINT.
-	literal bool
+	Literal bool
 }
 
-func newConstant(t types.Type, value types.Value) *constant {
-	return &constant{node: node{typ: t}, value: value}
+func NewConstant(t types.Type, value types.Value) *Constant {
+	return &Constant{Node: Node{Typ: t}, Value: value}
 }
 
-func (c *constant) String() string { return spell(c.typ, c.value) }
+func (c *Constant) String() string { return spell(c.Typ, c.Value) }
 
-func (c *constant) eval(e *Evaluator, out *vector.Vector, _ []bool) (*vector.Vector, error) {
-	out.Fill(c.typ, c.value, e.batch.Rows)
+func (c *Constant) eval(e *Evaluator, out *vector.Vector, _ []bool) (*vector.Vector, error) {
+	out.Fill(c.Typ, c.Value, e.batch.Rows)
 	return out, nil
 }
 
@@ -117,17 +117,17 @@ func spell(t types.Type, value types.Value) string {
 
 // alwaysNull reports whether expr is NULL, or a column that holds nothing else.
 func alwaysNull(expr Expr) bool {
-	c, ok := expr.(*constant)
-	return ok && c.value.Null || expr.Type().Kind == types.Null
+	c, ok := expr.(*Constant)
+	return ok && c.Value.Null || expr.Type().Kind == types.Null
 }
 
-// enclose spells an operand, in parentheses unless it reads as one unit.
-func enclose(expr Expr) string {
+// Enclose spells an operand, in parentheses unless it reads as one unit.
+func Enclose(expr Expr) string {
 	switch expr := expr.(type) {
-	case *ColumnRef, *constant, *chosenText:
+	case *ColumnRef, *Constant, *ChosenText:
 		return expr.String()
-	case *operation:
-		if expr.selfContained {
+	case *Operation:
+		if expr.SelfContained {
 			return expr.String()
 		}
 	}

@@ -15,11 +15,12 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
 // compute returns the rows of an expression, joined by |.
-func compute(b sqlfilter.Binder, sql string, batch *vector.Batch) (sqlfilter.Expr, string, error) {
+func compute(b binding.Binder, sql string, batch *vector.Batch) (sqlfilter.Expr, string, error) {
 	node, err := syntax.ParseExpr(sql)
 	if err != nil {
 		return nil, "", err
@@ -49,7 +50,7 @@ func TestFunctionsAgreeWithDuckDB(t *testing.T) {
 	}
 	for _, line := range strings.Split(strings.TrimSuffix(string(table), "\n"), "\n")[1:] {
 		cells := strings.Split(line, "\t")
-		expr, got, err := compute(sqlfilter.Binder{}, cells[0], &vector.Batch{Rows: 1})
+		expr, got, err := compute(binding.Binder{}, cells[0], &vector.Batch{Rows: 1})
 		if err != nil {
 			t.Errorf("%s: %v", cells[0], err)
 			continue
@@ -66,7 +67,7 @@ func TestFunctionsAgreeWithDuckDB(t *testing.T) {
 
 func TestFunctionsOverRows(t *testing.T) {
 	scope, batch := sample(t)
-	b := sqlfilter.Binder{Scope: scope}
+	b := binding.Binder{Scope: scope}
 	for sql, want := range map[string]string{
 		"case when qty<>0 then 10%qty else -1 end":                                                            "-1|0|-1",
 		"case when id>3 then 1%0 else id end":                                                                 "1|2|3",
@@ -143,7 +144,7 @@ func TestFunctionsRefuse(t *testing.T) {
 		"strftime(day, '%Q')":                    "%Q is not supported",
 		"current_date":                           "cannot be used here",
 	} {
-		if _, _, err := compute(sqlfilter.Binder{Scope: scope}, sql, batch); !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), want) {
+		if _, _, err := compute(binding.Binder{Scope: scope}, sql, batch); !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", sql, err, want)
 		}
 	}
@@ -153,7 +154,7 @@ func TestCastAndRoundAgree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		x := fmt.Sprintf("(%d / %d)", rapid.IntRange(-1e7, 1e7).Draw(t, "dividend"), rapid.SampledFrom([]int{7, 200, 1000, 2000, 1e5}).Draw(t, "divisor"))
 		sql := fmt.Sprintf("%s::decimal(18,%d) = round(%[1]s, %[2]d)", x, rapid.IntRange(0, 5).Draw(t, "places"))
-		if _, got, err := compute(sqlfilter.Binder{}, sql, &vector.Batch{Rows: 1}); got != "true" {
+		if _, got, err := compute(binding.Binder{}, sql, &vector.Batch{Rows: 1}); got != "true" {
 			t.Fatalf("%s is %s, %v", sql, got, err)
 		}
 	})
@@ -180,7 +181,7 @@ func TestClockDecidesTheDay(t *testing.T) {
 		"hour(timestamp '2024-06-30 23:30:00')":                      "23",
 	} {
 		clock := &sqlfilter.Clock{Zone: paris, Now: time.Date(2024, 3, 30, 23, 30, 0, 0, time.UTC)}
-		if _, got, err := compute(sqlfilter.Binder{Clock: clock}, sql, &vector.Batch{Rows: 1}); err != nil || got != want {
+		if _, got, err := compute(binding.Binder{Clock: clock}, sql, &vector.Batch{Rows: 1}); err != nil || got != want {
 			t.Errorf("%s: got %s, %v; want %s", sql, got, err, want)
 		}
 		if want := strings.Contains(sql, "now") || strings.Contains(sql, "current"); clock.Volatile() != want {
@@ -202,7 +203,7 @@ func TestDictionaryChangesNoResult(t *testing.T) {
 	}
 	coded := *plain
 	coded.Dictionary, coded.Codes = entries, codes
-	b := sqlfilter.Binder{Scope: sqlfilter.NewScope(types.Schema{{Name: "s", Type: text}})}
+	b := binding.Binder{Scope: binding.NewScope(types.Schema{{Name: "s", Type: text}})}
 	for _, sql := range []string{"upper(s) || lower(s) || ('<' || s)", "length(s)", "lpad('x', 3, s)", "concat(s, '!')"} {
 		_, want, wantErr := compute(b, sql, &vector.Batch{Rows: len(codes), Columns: []*vector.Vector{plain}})
 		_, got, err := compute(b, sql, &vector.Batch{Rows: len(codes), Columns: []*vector.Vector{&coded}})

@@ -38,7 +38,7 @@ func FuzzPath(f *testing.F) {
 		}
 		for _, filter := range filters {
 			want, err := e.Select(filter, batch, nil)
-			normal := sqlfilter.Normalize(filter).Expr()
+			normal := sqlfilter.ExprOf(sqlfilter.Normalize(filter))
 			if err == nil && !slices.Equal(selected(t, normal, batch), want) || normal.String() == "" {
 				t.Fatalf("%s and %s differ", filter, normal)
 			}

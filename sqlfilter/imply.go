@@ -1,33 +1,37 @@
 package sqlfilter
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/tablefs/sqlfilter/predicate"
+)
 
 // Implies reports whether every row that matches a is certain to match b.
-func Implies(a, b Condition) bool {
-	if a == (Never{}) || b == (Always{}) {
+func Implies(a, b predicate.Condition) bool {
+	if a == (predicate.Never{}) || b == (predicate.Always{}) {
 		return true
 	}
-	if all, ok := b.(And); ok {
-		return !slices.ContainsFunc(all, func(term Condition) bool { return !Implies(a, term) })
+	if all, ok := b.(predicate.And); ok {
+		return !slices.ContainsFunc(all, func(term predicate.Condition) bool { return !Implies(a, term) })
 	}
-	if either, ok := a.(Or); ok {
-		return !slices.ContainsFunc(either, func(term Condition) bool { return !Implies(term, b) })
+	if either, ok := a.(predicate.Or); ok {
+		return !slices.ContainsFunc(either, func(term predicate.Condition) bool { return !Implies(term, b) })
 	}
-	if all, ok := a.(And); ok && slices.ContainsFunc(all, func(term Condition) bool { return Implies(term, b) }) {
+	if all, ok := a.(predicate.And); ok && slices.ContainsFunc(all, func(term predicate.Condition) bool { return Implies(term, b) }) {
 		return true
 	}
-	if either, ok := b.(Or); ok {
-		return slices.ContainsFunc(either, func(term Condition) bool { return Implies(a, term) })
+	if either, ok := b.(predicate.Or); ok {
+		return slices.ContainsFunc(either, func(term predicate.Condition) bool { return Implies(a, term) })
 	}
-	if _, ok := a.(And); ok {
+	if _, ok := a.(predicate.And); ok {
 		return false
 	}
-	x, xOK := a.(InSet)
-	y, yOK := b.(InSet)
+	x, xOK := a.(predicate.InSet)
+	y, yOK := b.(predicate.InSet)
 	if xOK || yOK {
-		return xOK && yOK && x.Column == y.Column && intersection(x.Set, y.Set.complement()).empty()
+		return xOK && yOK && x.Column == y.Column && predicate.Intersection(x.Set, y.Set.Complement()).Empty()
 	}
-	return sameCondition(a.Expr(), b.Expr())
+	return sameCondition(ExprOf(a), ExprOf(b))
 }
 
 // sameCondition also knows that an equality may be written either way round.

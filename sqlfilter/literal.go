@@ -8,38 +8,38 @@ import (
 	"example.com/tablefs/internal/fault"
 )
 
-func newLiteral(t types.Type, value types.Value) *constant {
-	c := newConstant(t, value)
-	c.literal = true
+func NewLiteral(t types.Type, value types.Value) *Constant {
+	c := NewConstant(t, value)
+	c.Literal = true
 	return c
 }
 
-func textLiteral(text string) *constant {
-	return newLiteral(types.Of(types.String), types.Value{Text: text})
+func TextLiteral(text string) *Constant {
+	return NewLiteral(types.Of(types.String), types.Value{Text: text})
 }
 
-// numberLiteral gives a number the first type that holds it of INT, BIGINT,
+// NumberLiteral gives a number the first type that holds it of INT, BIGINT,
 // DECIMAL and DOUBLE. One with an exponent is always a DOUBLE.
-func numberLiteral(text string) (*constant, bool) {
+func NumberLiteral(text string) (*Constant, bool) {
 	unscaled, scale, exact := types.ParseDecimal(text)
 	if !exact {
 		value, err := types.Parse(types.Of(types.Double), text)
-		return newLiteral(types.Of(types.Double), value), err == nil
+		return NewLiteral(types.Of(types.Double), value), err == nil
 	}
 	value := unscaled.Value()
 	for _, kind := range []types.Kind{types.Int, types.BigInt} {
 		if !strings.Contains(text, ".") && types.Of(kind).Holds(value) {
-			return newLiteral(types.Of(kind), value), true
+			return NewLiteral(types.Of(kind), value), true
 		}
 	}
 	digits := len(strings.TrimLeft(text, "+-")) - strings.Count(text, ".")
-	return newLiteral(cappedDecimal(digits-scale, scale), value), true
+	return NewLiteral(cappedDecimal(digits-scale, scale), value), true
 }
 
 // exactLiteral is numberLiteral that makes no DOUBLE of a number with an exponent, if a DECIMAL holds it.
-func exactLiteral(text string) (*constant, bool) {
-	number, ok := numberLiteral(text)
-	if !ok || number.typ.Kind != types.Double || number.value.Float() == 0 { // The exponent of a zero may be of any size.
+func exactLiteral(text string) (*Constant, bool) {
+	number, ok := NumberLiteral(text)
+	if !ok || number.Typ.Kind != types.Double || number.Value.Float() == 0 { // The exponent of a zero may be of any size.
 		return number, ok
 	}
 	exact, finite := new(big.Rat).SetString(text)
@@ -47,12 +47,12 @@ func exactLiteral(text string) (*constant, bool) {
 		return number, true
 	}
 	places, _ := exact.FloatPrec()
-	return numberLiteral(exact.FloatString(places))
+	return NumberLiteral(exact.FloatString(places))
 }
 
-// valueFor reads text as a value to compare with the given type. The value keeps
+// ValueFor reads text as a value to compare with the given type. The value keeps
 // its own precision: rounding it to the type's would make n=2.6 find 3.
-func valueFor(t types.Type, text string) (*constant, bool) {
+func ValueFor(t types.Type, text string) (*Constant, bool) {
 	if !t.IsText() {
 		text = strings.TrimSpace(text)
 	}
@@ -60,47 +60,47 @@ func valueFor(t types.Type, text string) (*constant, bool) {
 	case t.IsExact():
 		return exactLiteral(text)
 	case t.IsNumber():
-		return numberLiteral(text)
+		return NumberLiteral(text)
 	case t.IsTime():
 		micros, kind, ok := types.ParseTime(types.PadTime(text))
 		if kind == types.Date {
 			micros /= types.MicrosPerDay
 		}
-		return newConstant(types.Of(kind), types.Value{Int: micros}), ok
+		return NewConstant(types.Of(kind), types.Value{Int: micros}), ok
 	case t.Kind == types.Boolean && (text == "0" || text == "1"):
-		return numberLiteral(text)
+		return NumberLiteral(text)
 	}
 	value, err := types.Parse(t, text)
 	if t.Kind == types.Boolean {
 		value, err = types.Convert(types.Value{Text: text}, types.Of(types.String), t)
 	}
-	return newConstant(t, value), err == nil
+	return NewConstant(t, value), err == nil
 }
 
-// adaptLiteral reads a quoted literal as a value of the type that it is compared with.
-func adaptLiteral(expr Expr, other types.Type) (Expr, error) {
-	c, ok := expr.(*constant)
-	if !ok || !c.literal || !c.typ.IsText() || other.IsString() || other.Kind == types.Null {
-		return timeBeside(expr, other), nil
+// AdaptLiteral reads a quoted literal as a value of the type that it is compared with.
+func AdaptLiteral(expr Expr, other types.Type) (Expr, error) {
+	c, ok := expr.(*Constant)
+	if !ok || !c.Literal || !c.Typ.IsText() || other.IsString() || other.Kind == types.Null {
+		return TimeBeside(expr, other), nil
 	}
-	value, ok := valueFor(other, c.value.Text)
+	value, ok := ValueFor(other, c.Value.Text)
 	if !ok {
-		return nil, fault.Invalid.Errorf("%s is not %s", c, wantedValue(other))
+		return nil, fault.Invalid.Errorf("%s is not %s", c, WantedValue(other))
 	}
 	return value, nil
 }
 
-// timeBeside reads an argument that is a time in UTC as a TIMESTAMP if it meets a type without
+// TimeBeside reads an argument that is a time in UTC as a TIMESTAMP if it meets a type without
 // a zone, since that is how the Go API reads and writes those. It leaves other expressions alone.
-func timeBeside(expr Expr, other types.Type) Expr {
-	c, ok := expr.(*constant)
-	if ok && c.literal && c.typ.Kind == types.TimestampTZ && other.IsTime() && other.Kind != types.TimestampTZ {
-		return newConstant(types.Of(types.Timestamp), c.value)
+func TimeBeside(expr Expr, other types.Type) Expr {
+	c, ok := expr.(*Constant)
+	if ok && c.Literal && c.Typ.Kind == types.TimestampTZ && other.IsTime() && other.Kind != types.TimestampTZ {
+		return NewConstant(types.Of(types.Timestamp), c.Value)
 	}
 	return expr
 }
 
-func wantedValue(t types.Type) string {
+func WantedValue(t types.Type) string {
 	switch {
 	case t.IsNumber():
 		return "a number (such as 1234.5)"

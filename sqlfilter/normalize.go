@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/sqlfilter/predicate"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -12,60 +13,60 @@ import (
 // NOT is pushed down to the leaves, nested Ands and Ors are flattened, and within
 // each the tests of one column become one InSet. The InSets come first; the other
 // terms keep their order. Always and Never appear only as the whole result.
-func Normalize(conditions ...Expr) Condition { return combine(true, conditions, false) }
+func Normalize(conditions ...Expr) predicate.Condition { return combine(true, conditions, false) }
 
 // normalize returns the rows where expr is true or, if negated, false.
-func normalize(expr Expr, negated bool) Condition {
+func normalize(expr Expr, negated bool) predicate.Condition {
 	switch expr := expr.(type) {
-	case *constant:
-		return verdict(expr.value == types.BoolValue(!negated))
+	case *Constant:
+		return verdict(expr.Value == types.BoolValue(!negated))
 	case *ColumnRef:
-		return inSet(expr, pointSet(boolean, types.BoolValue(!negated)))
+		return inSet(expr, predicate.PointSet(Boolean, types.BoolValue(!negated)))
 	case *negation:
-		return normalize(expr.operands[0], !negated)
+		return normalize(expr.Operands[0], !negated)
 	case *logical:
-		return combine((expr.op == syntax.And) != negated, expr.operands, negated)
-	case *membership:
-		if column, ok := expr.operands[0].(*ColumnRef); ok {
-			return inSet(column, matching(expr.set, negated, expr.twoValued))
+		return combine((expr.op == syntax.And) != negated, expr.Operands, negated)
+	case *Membership:
+		if column, ok := expr.Operands[0].(*ColumnRef); ok {
+			return inSet(column, matching(expr.Set, negated, expr.twoValued))
 		}
 	case *patternMatch:
-		if column, ok := expr.operands[0].(*ColumnRef); ok {
-			return Like{column.Index, expr.pattern, negated, expr}
+		if column, ok := expr.Operands[0].(*ColumnRef); ok {
+			return predicate.Like{Column: column.Index, Pattern: expr.pattern, Negated: negated, Source: expr}
 		}
 	}
-	return Residual{negatedIf(negated, expr)}
+	return Residual{Predicate: negatedIf(negated, expr)}
 }
 
-func matching(set Set, negated, twoValued bool) Set {
+func matching(set predicate.Set, negated, twoValued bool) predicate.Set {
 	if negated {
-		set = set.complement()
+		set = set.Complement()
 	}
 	set.Null = set.Null && twoValued
 	return set
 }
 
-func verdict(matches bool) Condition {
+func verdict(matches bool) predicate.Condition {
 	if matches {
-		return Always{}
+		return predicate.Always{}
 	}
-	return Never{}
+	return predicate.Never{}
 }
 
-func inSet(column *ColumnRef, set Set) Condition {
-	if set.empty() || set.complement().empty() {
-		return verdict(!set.empty())
+func inSet(column *ColumnRef, set predicate.Set) predicate.Condition {
+	if set.Empty() || set.Complement().Empty() {
+		return verdict(!set.Empty())
 	}
-	return InSet{column.Index, set, column}
+	return predicate.InSet{Column: column.Index, Of: column.Column, Set: set}
 }
 
 // combine joins terms by AND if all is set, and otherwise by OR.
-func combine(all bool, exprs []Expr, negated bool) Condition {
-	var terms []Condition
+func combine(all bool, exprs []Expr, negated bool) predicate.Condition {
+	var terms []predicate.Condition
 	for _, expr := range exprs {
 		terms = appendFlattened(terms, all, normalize(expr, negated))
 	}
-	terms = slices.DeleteFunc(mergeSets(all, terms), func(term Condition) bool { return term == verdict(all) })
+	terms = slices.DeleteFunc(mergeSets(all, terms), func(term predicate.Condition) bool { return term == verdict(all) })
 	switch {
 	case slices.Contains(terms, verdict(!all)):
 		return verdict(!all)
@@ -74,42 +75,80 @@ func combine(all bool, exprs []Expr, negated bool) Condition {
 	case len(terms) == 1:
 		return terms[0]
 	case all:
-		return And(terms)
+		return predicate.And(terms)
 	}
-	return Or(terms)
+	return predicate.Or(terms)
 }
 
-func appendFlattened(terms []Condition, all bool, term Condition) []Condition {
-	if and, ok := term.(And); ok && all {
+func appendFlattened(terms []predicate.Condition, all bool, term predicate.Condition) []predicate.Condition {
+	if and, ok := term.(predicate.And); ok && all {
 		return append(terms, and...)
 	}
-	if or, ok := term.(Or); ok && !all {
+	if or, ok := term.(predicate.Or); ok && !all {
 		return append(terms, or...)
 	}
 	return append(terms, term)
 }
 
-func mergeSets(all bool, terms []Condition) (merged []Condition) {
+func mergeSets(all bool, terms []predicate.Condition) (merged []predicate.Condition) {
 	var columns []*ColumnRef
-	var others []Condition
-	sets := make(map[int][]Set)
+	var others []predicate.Condition
+	sets := make(map[int][]predicate.Set)
 	for _, term := range terms {
-		test, ok := term.(InSet)
+		test, ok := term.(predicate.InSet)
 		if !ok {
 			others = append(others, term)
 			continue
 		}
 		if sets[test.Column] == nil {
-			columns = append(columns, test.ref)
+			columns = append(columns, &ColumnRef{Index: test.Column, Column: test.Of})
 		}
 		sets[test.Column] = append(sets[test.Column], test.Set)
 	}
-	merge := union
+	merge := predicate.Union
 	if all {
-		merge = intersection
+		merge = predicate.Intersection
 	}
 	for _, column := range columns {
 		merged = append(merged, inSet(column, merge(sets[column.Index]...)))
 	}
 	return append(merged, others...)
+}
+
+// ExprOf builds an expression that is true for exactly the rows that match a condition which Normalize gave.
+func ExprOf(condition predicate.Condition) Expr {
+	switch c := condition.(type) {
+	case predicate.And:
+		return &logical{Node: NewNode(Boolean, exprsOf(c)...), op: syntax.And, nullIsFalse: true}
+	case predicate.Or:
+		return NewLogical(syntax.Or, exprsOf(c)...)
+	case predicate.InSet:
+		return NewMembership(&ColumnRef{Index: c.Column, Column: c.Of}, c.Set, true, "")
+	case predicate.Like:
+		return negatedIf(c.Negated, c.Source.(Expr))
+	case Residual:
+		return c.Predicate
+	}
+	return NewConstant(Boolean, types.BoolValue(condition == predicate.Always{}))
+}
+
+// Residual matches the rows where Predicate is true. Only evaluation can tell which.
+type Residual struct {
+	predicate.Opaque
+	Predicate Expr
+}
+
+func exprsOf(conditions []predicate.Condition) []Expr {
+	exprs := make([]Expr, len(conditions))
+	for i, condition := range conditions {
+		exprs[i] = ExprOf(condition)
+	}
+	return exprs
+}
+
+func negatedIf(negated bool, expr Expr) Expr {
+	if negated {
+		return NewNot(expr)
+	}
+	return expr
 }

@@ -1,39 +1,41 @@
 package sqlfilter
 
-import "example.com/tablefs/format/vector"
+import (
+	"example.com/tablefs/format/vector"
+)
 
 // runPerEntry computes a function of one dictionary-coded text and constants once
 // for each entry. It reports false, and changes nothing, if that would not pay.
-func (o *operation) runPerEntry(e *Evaluator, c *call) bool {
-	coded := o.onlyVariable(c.args)
+func (o *Operation) runPerEntry(e *Evaluator, c *Call) bool {
+	coded := o.onlyVariable(c.Args)
 	if coded == nil || coded.Dictionary == nil || coded.Dictionary.Len() == 0 || 2*coded.Dictionary.Len() > coded.Len() {
 		return false
 	}
 	s, entries := e.push(), coded.Dictionary.Len()
-	s.vector.Reset(o.typ, entries)
+	s.vector.Reset(o.Typ, entries)
 	clear(s.vector.Spans)
 	each := &s.call
-	each.args, each.out, each.expr, each.skip = each.args[:0], &s.vector, o, nil
-	for _, operand := range o.operands {
+	each.Args, each.Out, each.expr, each.skip = each.Args[:0], &s.vector, o, nil
+	for _, operand := range o.Operands {
 		arg := coded.Dictionary
-		if fixed, ok := operand.(*constant); ok {
+		if fixed, ok := operand.(*Constant); ok {
 			arg = &e.push().vector
-			arg.Fill(fixed.typ, fixed.value, entries)
+			arg.Fill(fixed.Typ, fixed.Value, entries)
 		}
-		each.args = append(each.args, arg)
-		addNulls(each.out, arg.Nulls)
+		each.Args = append(each.Args, arg)
+		addNulls(each.Out, arg.Nulls)
 	}
-	if o.kernel(each) != nil {
+	if o.Kernel(each) != nil {
 		return false // Only the rows can tell whether that entry matters.
 	}
-	spread(c.out, each.out, coded)
+	spread(c.Out, each.Out, coded)
 	return true
 }
 
 // onlyVariable returns the one argument that is not a constant, if there is just one.
-func (o *operation) onlyVariable(args []*vector.Vector) (variable *vector.Vector) {
-	for i, operand := range o.operands {
-		if _, isConstant := operand.(*constant); !isConstant {
+func (o *Operation) onlyVariable(args []*vector.Vector) (variable *vector.Vector) {
+	for i, operand := range o.Operands {
+		if _, isConstant := operand.(*Constant); !isConstant {
 			if variable != nil {
 				return nil
 			}

@@ -15,6 +15,8 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // TestMain fixes the seed; -rapid.seed and -rapid.checks override it.
@@ -25,12 +27,12 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func modelScope() sqlfilter.Scope {
+func modelScope() binding.Scope {
 	var schema types.Schema
 	for _, column := range modelColumns {
 		schema = append(schema, types.Column{Name: column.name, Type: column.typ})
 	}
-	return sqlfilter.NewScope(schema)
+	return binding.NewScope(schema)
 }
 
 func randomRows(t rapid.TB, seed uint64, n int) [][]types.Value {
@@ -116,20 +118,20 @@ func TestEvalAgreesWithModel(t *testing.T) {
 }
 
 // matches interprets a condition the way a scan does.
-func matches(t *rapid.T, condition sqlfilter.Condition, row []types.Value) bool {
+func matches(t *rapid.T, condition predicate.Condition, row []types.Value) bool {
 	switch c := condition.(type) {
-	case sqlfilter.And:
-		return !slices.ContainsFunc(c, func(term sqlfilter.Condition) bool { return !matches(t, term, row) })
-	case sqlfilter.Or:
-		return slices.ContainsFunc(c, func(term sqlfilter.Condition) bool { return matches(t, term, row) })
-	case sqlfilter.InSet:
+	case predicate.And:
+		return !slices.ContainsFunc(c, func(term predicate.Condition) bool { return !matches(t, term, row) })
+	case predicate.Or:
+		return slices.ContainsFunc(c, func(term predicate.Condition) bool { return matches(t, term, row) })
+	case predicate.InSet:
 		return c.Set.Contains(row[c.Column])
-	case sqlfilter.Like:
+	case predicate.Like:
 		return !row[c.Column].Null && c.Pattern.Match([]byte(row[c.Column].Text)) != c.Negated
 	case sqlfilter.Residual:
 		return len(selected(t, c.Predicate, batchOf(row))) == 1
 	}
-	return condition == sqlfilter.Always{}
+	return condition == predicate.Always{}
 }
 
 func selected(t rapid.TB, expr sqlfilter.Expr, batch *vector.Batch) []uint32 {
@@ -149,14 +151,14 @@ func TestNormalizeAgreesWithModel(t *testing.T) {
 		for i, row := range rows {
 			isTrue := m.on(row).is(true)
 			if matches(t, condition, row) != isTrue {
-				t.Fatalf("%s as %s on %v: want %v", m.sql, condition.Expr(), row, isTrue)
+				t.Fatalf("%s as %s on %v: want %v", m.sql, sqlfilter.ExprOf(condition), row, isTrue)
 			}
 			if isTrue {
 				want = append(want, uint32(i))
 			}
 		}
-		if got := selected(t, condition.Expr(), batchOf(rows...)); !slices.Equal(got, want) {
-			t.Fatalf("%s as %s: got rows %v, want %v", m.sql, condition.Expr(), got, want)
+		if got := selected(t, sqlfilter.ExprOf(condition), batchOf(rows...)); !slices.Equal(got, want) {
+			t.Fatalf("%s as %s: got rows %v, want %v", m.sql, sqlfilter.ExprOf(condition), got, want)
 		}
 	})
 }
@@ -165,12 +167,12 @@ func TestPrintedConditionsMeanTheSame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		expr, rows := prepare(t, generator{t}.condition(1))
 		want := selected(t, expr, batchOf(rows...))
-		for _, sql := range []string{expr.String(), sqlfilter.Normalize(expr).Expr().String()} {
+		for _, sql := range []string{expr.String(), sqlfilter.ExprOf(sqlfilter.Normalize(expr)).String()} {
 			_, filters, err := bindPath(modelScope(), sql)
 			if err != nil {
 				t.Fatalf("%s: %v", sql, err)
 			}
-			if got := selected(t, sqlfilter.Normalize(filters...).Expr(), batchOf(rows...)); !slices.Equal(got, want) {
+			if got := selected(t, sqlfilter.ExprOf(sqlfilter.Normalize(filters...)), batchOf(rows...)); !slices.Equal(got, want) {
 				t.Fatalf("%s: got rows %v, want %v", sql, got, want)
 			}
 		}
@@ -178,7 +180,7 @@ func TestPrintedConditionsMeanTheSame(t *testing.T) {
 }
 
 func TestSetAnswersForRanges(t *testing.T) {
-	scope := sqlfilter.NewScope(types.Schema{{Name: "n", Type: types.Of(types.BigInt)}})
+	scope := binding.NewScope(types.Schema{{Name: "n", Type: types.Of(types.BigInt)}})
 	rapid.Check(t, func(t *rapid.T) {
 		members := rapid.SliceOfN(rapid.SampledFrom(strings.Split("0123456789", "")), 1, 9).Draw(t, "members")
 		negate := pick(generator{t}, "", "not ")
@@ -186,7 +188,7 @@ func TestSetAnswersForRanges(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		set := sqlfilter.Normalize(filters...).(sqlfilter.InSet).Set
+		set := sqlfilter.Normalize(filters...).(predicate.InSet).Set
 		low := rapid.Int64Range(0, 9).Draw(t, "low")
 		high := rapid.Int64Range(low, 9).Draw(t, "high")
 		some, all := false, true
@@ -211,7 +213,7 @@ func TestPatternAgreesWithRegexp(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		pattern, model := sqlfilter.Normalize(filters...).(sqlfilter.Like).Pattern, likeRegexp(source)
+		pattern, model := sqlfilter.Normalize(filters...).(predicate.Like).Pattern, likeRegexp(source)
 		for _, word := range rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("abé%_")), 0, 7, -1), 20, 20).Draw(t, "words") {
 			want := model.MatchString(word)
 			if pattern.Match([]byte(word)) != want {

@@ -20,37 +20,37 @@ func terms(condition Expr, op syntax.Op) (found []Expr) {
 	if !ok || l.op != op {
 		return []Expr{condition}
 	}
-	for _, term := range l.operands {
+	for _, term := range l.Operands {
 		found = append(found, terms(term, op)...)
 	}
 	return found
 }
 
 // AllOf joins conditions with AND. Of none, it is true.
-func AllOf(conditions ...Expr) Expr { return newLogical(syntax.And, conditions...) }
+func AllOf(conditions ...Expr) Expr { return NewLogical(syntax.And, conditions...) }
 
 // AnyOf joins conditions with OR. Of none, it is false.
-func AnyOf(conditions ...Expr) Expr { return newLogical(syntax.Or, conditions...) }
+func AnyOf(conditions ...Expr) Expr { return NewLogical(syntax.Or, conditions...) }
 
 // Negated returns what a NOT applies to.
 func Negated(condition Expr) (Expr, bool) {
 	if n, ok := condition.(*negation); ok {
-		return n.operands[0], true
+		return n.Operands[0], true
 	}
 	return nil, false
 }
 
 // Equality returns the sides of a = b, if neither is a constant and equal values are stored alike.
 func Equality(condition Expr) (left, right Expr, ok bool) {
-	o, ok := condition.(*operation)
-	if !ok || o.compares != syntax.Equal || o.operands[0].Type().Scale != o.operands[1].Type().Scale {
+	o, ok := condition.(*Operation)
+	if !ok || o.compares != syntax.Equal || o.Operands[0].Type().Scale != o.Operands[1].Type().Scale {
 		return nil, nil, false
 	}
-	return o.operands[0], o.operands[1], true
+	return o.Operands[0], o.Operands[1], true
 }
 
 // Size is the number of nodes that evaluating an expression visits.
-func Size(expr Expr) int { return expr.shape().size + 1 }
+func Size(expr Expr) int { return expr.Shape().Size + 1 }
 
 // Substitute returns expr with each column replaced by an expression of the same
 // type, or kept where replace returns nil. The result may still be spelled with the old names.
@@ -68,11 +68,11 @@ func Replace(expr Expr, replace func(Expr) Expr) Expr {
 	if replacement := replace(expr); replacement != nil {
 		return replacement
 	}
-	operands := slices.Clone(expr.shape().operands)
+	operands := slices.Clone(expr.Shape().Operands)
 	for i, operand := range operands {
 		operands[i] = Replace(operand, replace)
 	}
-	if slices.Equal(operands, expr.shape().operands) {
+	if slices.Equal(operands, expr.Shape().Operands) {
 		return expr
 	}
 	// Every Expr with operands is a pointer to a struct that embeds node.
@@ -86,9 +86,9 @@ func Replace(expr Expr, replace func(Expr) Expr) Expr {
 	return rebuilt
 }
 
-func (n *node) setOperands(operands []Expr) {
-	fresh := newNode(n.typ, operands...)
-	n.operands, n.size, n.depth = fresh.operands, fresh.size, fresh.depth
+func (n *Node) setOperands(operands []Expr) {
+	fresh := NewNode(n.Typ, operands...)
+	n.Operands, n.Size, n.Depth = fresh.Operands, fresh.Size, fresh.Depth
 }
 
 // Same reports whether two expressions are written alike, over the same columns.
@@ -101,7 +101,7 @@ func Same(a, b Expr) bool {
 		return ok && x.Index == y.Index
 	}
 	return reflect.TypeOf(a) == reflect.TypeOf(b) && a.Type() == b.Type() &&
-		slices.EqualFunc(a.shape().operands, b.shape().operands, Same) && a.String() == b.String()
+		slices.EqualFunc(a.Shape().Operands, b.Shape().Operands, Same) && a.String() == b.String()
 }
 
 // Refs lists the columns that the expressions read, once each.
@@ -122,8 +122,8 @@ func RejectsNulls(condition Expr, isNull func(*ColumnRef) bool) bool {
 	if value, known := onNulls(condition, isNull); known {
 		return value != types.BoolValue(true)
 	}
-	o, ok := condition.(*operation)
-	return ok && o.compares != "" && slices.ContainsFunc(o.operands, func(side Expr) bool {
+	o, ok := condition.(*Operation)
+	return ok && o.compares != "" && slices.ContainsFunc(o.Operands, func(side Expr) bool {
 		value, known := onNulls(side, isNull)
 		return known && value.Null
 	})

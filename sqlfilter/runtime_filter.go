@@ -2,89 +2,27 @@ package sqlfilter
 
 import (
 	"fmt"
-	"math/bits"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
-// RuntimeFilter passes all of some integers and few others. It is immutable.
-type RuntimeFilter struct {
-	least int64
-	words []uint64
-	shift uint // of a hash, to pick a word; 0 in a bitmap
-}
-
-// BitmapFilter passes least+i for each i in a mask, and nothing else.
-func BitmapFilter(least int64, mask vector.Mask) *RuntimeFilter {
-	return &RuntimeFilter{least: least, words: mask}
-}
-
-// BloomFilter passes the given values and about 1% of the rest. A value's bits share a word, so a test is one load.
-func BloomFilter(values []int64) *RuntimeFilter {
-	width := uint(bits.Len(uint(len(values)/4 + 1)))
-	s := &RuntimeFilter{words: make([]uint64, 1<<width), shift: 64 - width}
-	for _, x := range values {
-		word, pattern := s.place(x)
-		s.words[word] |= pattern
-	}
-	return s
-}
-
-func (s *RuntimeFilter) place(x int64) (word, pattern uint64) {
-	high, low := bits.Mul64(uint64(x), 0xe7037ed1a0b428db)
-	hash := (high ^ low) * 0x9e3779b97f4a7c15
-	return hash >> (s.shift & 63), 1<<(hash>>14&63) | 1<<(hash>>20&63) | 1<<(hash>>26&63)
-}
-
-// Mark returns, in dst's array, the set of the values that pass.
-func (s *RuntimeFilter) Mark(dst vector.Mask, values []int64) vector.Mask {
-	dst = vector.Resize(dst, vector.MaskWords(len(values)))
-	for i := range dst {
-		if run := values[64*i : min(64*i+64, len(values))]; s.shift == 0 {
-			dst[i] = s.inBitmap(run)
-		} else {
-			dst[i] = s.inBloom(run)
-		}
-	}
-	return dst
-}
-
-// inBitmap goes backwards, so that no bit needs a shift by a variable.
-func (s *RuntimeFilter) inBitmap(run []int64) (passed uint64) {
-	words, least := s.words, s.least
-	for i := len(run) - 1; i >= 0; i-- {
-		passed += passed
-		if at := uint64(run[i] - least); at/64 < uint64(len(words)) {
-			passed |= uint64(bit(words[at/64]&(1<<(at%64)) != 0))
-		}
-	}
-	return passed
-}
-
-func (s *RuntimeFilter) inBloom(run []int64) (passed uint64) {
-	for i := len(run) - 1; i >= 0; i-- {
-		word, pattern := s.place(run[i])
-		passed += passed + uint64(bit(s.words[word]&pattern == pattern))
-	}
-	return passed
-}
-
 type passing struct {
-	node
-	filter *RuntimeFilter
+	Node
+	filter *predicate.RuntimeFilter
 }
 
 // Passes is true where an operand, stored as an integer, passes a runtime filter. It may be true of other values too.
-func Passes(operand Expr, filter *RuntimeFilter) Expr {
-	return &passing{newNode(boolean, operand), filter}
+func Passes(operand Expr, filter *predicate.RuntimeFilter) Expr {
+	return &passing{NewNode(Boolean, operand), filter}
 }
 
 // RuntimeFilterOf takes apart a condition that Passes made of a column.
-func RuntimeFilterOf(condition Condition) (column int, filter *RuntimeFilter, ok bool) {
+func RuntimeFilterOf(condition predicate.Condition) (column int, filter *predicate.RuntimeFilter, ok bool) {
 	residual, _ := condition.(Residual)
 	if s, ok := residual.Predicate.(*passing); ok {
-		if ref, ok := s.operands[0].(*ColumnRef); ok {
+		if ref, ok := s.Operands[0].(*ColumnRef); ok {
 			return ref.Index, s.filter, true
 		}
 	}
@@ -93,19 +31,19 @@ func RuntimeFilterOf(condition Condition) (column int, filter *RuntimeFilter, ok
 
 // String names the runtime filter by its address, so that Same tells two apart.
 func (s *passing) String() string {
-	return fmt.Sprintf("%s IN (the keys of join %p)", enclose(s.operands[0]), s.filter)
+	return fmt.Sprintf("%s IN (the keys of join %p)", Enclose(s.Operands[0]), s.filter)
 }
 
 func (s *passing) eval(e *Evaluator, out *vector.Vector, skip []bool) (*vector.Vector, error) {
 	defer e.popTo(e.top)
-	values, err := s.operands[0].eval(e, &e.push().vector, skip)
+	values, err := s.Operands[0].eval(e, &e.push().vector, skip)
 	if err != nil {
 		return nil, err
 	}
-	out.Reset(boolean, e.batch.Rows)
+	out.Reset(Boolean, e.batch.Rows)
 	passed := s.filter.Mark(nil, values.Ints)
 	for i := range out.Ints {
-		out.Ints[i] = bit(passed.Has(i))
+		out.Ints[i] = vector.Bit(passed.Has(i))
 	}
 	addNulls(out, values.Nulls)
 	return out, nil
@@ -113,9 +51,9 @@ func (s *passing) eval(e *Evaluator, out *vector.Vector, skip []bool) (*vector.V
 
 // Within is true where an operand lies in one of some closed ranges, which may come in any
 // order and exceed its type. The operand is not a DOUBLE.
-func Within(operand Expr, ranges ...Range) Expr {
+func Within(operand Expr, ranges ...predicate.Range) Expr {
 	t := operand.Type()
-	var intervals []interval
+	var intervals []predicate.Interval
 	for _, r := range ranges {
 		if !t.IsText() {
 			least, greatest := t.Bounds()
@@ -129,7 +67,7 @@ func Within(operand Expr, ranges ...Range) Expr {
 				r.High = greatest
 			}
 		}
-		intervals = append(intervals, interval{r.Low, successor(t, r.High)})
+		intervals = append(intervals, predicate.Interval{r.Low, predicate.Successor(t, r.High)})
 	}
-	return newMembership(operand, newSet(t, intervals...), false, "")
+	return NewMembership(operand, predicate.NewSet(t, intervals...), false, "")
 }

@@ -11,17 +11,20 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
+	"example.com/tablefs/sqlfilter/predicate"
 	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/sqlfilter/textorder"
 )
 
 // bindPath binds the steps of a path, and returns its columns and filters.
-func bindPath(scope sqlfilter.Scope, names ...string) (_ sqlfilter.Scope, filters []sqlfilter.Expr, err error) {
+func bindPath(scope binding.Scope, names ...string) (_ binding.Scope, filters []sqlfilter.Expr, err error) {
 	for _, name := range names {
 		step, err := syntax.ParseStep(name)
 		switch step := step.(type) {
 		case *syntax.Select:
 			hidden := scope[len(scope.Schema()):]
-			scope, err = sqlfilter.Binder{Scope: scope, Text: step.Text, InPath: true}.Select(step.Items)
+			scope, err = binding.Binder{Scope: scope, Text: step.Text, InPath: true}.Select(step.Items)
 			scope = append(scope, hidden...)
 		case *syntax.Filter:
 			var filter sqlfilter.Expr
@@ -36,7 +39,7 @@ func bindPath(scope sqlfilter.Scope, names ...string) (_ sqlfilter.Scope, filter
 }
 
 // sample is a table of three rows. An empty cell is null.
-func sample(t testing.TB) (sqlfilter.Scope, *vector.Batch) {
+func sample(t testing.TB) (binding.Scope, *vector.Batch) {
 	integer := types.Of(types.BigInt)
 	var schema types.Schema
 	batch := &vector.Batch{Rows: 3}
@@ -75,9 +78,9 @@ func sample(t testing.TB) (sqlfilter.Scope, *vector.Batch) {
 	add("Rate $", integer, "2|2|2")
 	add("blank", types.Of(types.Null), "||")
 	add("_load", integer, "1|1|2")
-	scope := sqlfilter.NewScope(schema[:len(schema)-1], schema[len(schema)-1])
-	scope[0].Expr = &sqlfilter.ColumnRef{Column: schema[0], Sample: sqlfilter.Stored(schema[0], func(types.Column) (*sqlfilter.TextSample, error) {
-		return &sqlfilter.TextSample{Values: []string{"10", "9"}}, nil
+	scope := binding.NewScope(schema[:len(schema)-1], schema[len(schema)-1])
+	scope[0].Expr = &sqlfilter.ColumnRef{Column: schema[0], Sample: sqlfilter.Stored(schema[0], func(types.Column) (*textorder.Sample, error) {
+		return &textorder.Sample{Values: []string{"10", "9"}}, nil
 	})}
 	return scope, batch
 }
@@ -122,7 +125,7 @@ func TestFiltersFindRows(t *testing.T) {
 				continue
 			}
 			got := ""
-			for _, row := range selected(t, sqlfilter.Normalize(filters...).Expr(), batch) {
+			for _, row := range selected(t, sqlfilter.ExprOf(sqlfilter.Normalize(filters...)), batch) {
 				got += fmt.Sprint(row + 1)
 			}
 			if got != want {
@@ -285,7 +288,7 @@ func TestNormalForms(t *testing.T) {
 			t.Fatal(err)
 		}
 		condition := sqlfilter.Normalize(filters...)
-		if got := fmt.Sprintf("%T %s", condition, condition.Expr()); got != "sqlfilter."+want {
+		if got := fmt.Sprintf("%T %s", condition, sqlfilter.ExprOf(condition)); !strings.HasSuffix(got, "."+want) {
 			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 	}
@@ -305,7 +308,7 @@ func TestLikeWithManyWildcards(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if sqlfilter.Normalize(filters...).(sqlfilter.Like).Pattern.Match([]byte(strings.Repeat("a", 10_000))) {
+	if sqlfilter.Normalize(filters...).(predicate.Like).Pattern.Match([]byte(strings.Repeat("a", 10_000))) {
 		t.Error("matched without a b")
 	}
 }

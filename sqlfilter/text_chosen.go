@@ -6,35 +6,35 @@ import (
 	"example.com/tablefs/format/vector"
 )
 
-// chosenText is a cast to text that the user wrote. It changes no value, but asks for the order of text.
-type chosenText struct {
-	node
+// ChosenText is a cast to text that the user wrote. It changes no value, but asks for the order of text.
+type ChosenText struct {
+	Node
 	converts bool // its operand is the cast that does
 }
 
-// markChosen marks the result of a written cast.
-func markChosen(operand, cast Expr) Expr {
-	if _, isConstant := cast.(*constant); isConstant || !cast.Type().IsString() {
+// MarkChosen marks the result of a written cast.
+func MarkChosen(operand, cast Expr) Expr {
+	if _, isConstant := cast.(*Constant); isConstant || !cast.Type().IsString() {
 		return cast
 	}
-	return &chosenText{newNode(cast.Type(), cast), cast != operand}
+	return &ChosenText{NewNode(cast.Type(), cast), cast != operand}
 }
 
-func (c *chosenText) String() string {
+func (c *ChosenText) String() string {
 	if c.converts {
-		return c.operands[0].String()
+		return c.Operands[0].String()
 	}
-	return fmt.Sprintf("CAST(%s AS %s)", c.operands[0], c.typ)
+	return fmt.Sprintf("CAST(%s AS %s)", c.Operands[0], c.Typ)
 }
 
-func (c *chosenText) eval(e *Evaluator, out *vector.Vector, skip []bool) (*vector.Vector, error) {
-	return c.operands[0].eval(e, out, skip)
+func (c *ChosenText) eval(e *Evaluator, out *vector.Vector, skip []bool) (*vector.Vector, error) {
+	return c.Operands[0].eval(e, out, skip)
 }
 
 // Unmarked strips the mark of a cast to text, for indexes and groups, which care only for values.
 func Unmarked(expr Expr) Expr {
-	if c, ok := expr.(*chosenText); ok {
-		return c.operands[0]
+	if c, ok := expr.(*ChosenText); ok {
+		return c.Operands[0]
 	}
 	return expr
 }
@@ -45,12 +45,12 @@ func Chosen(expr Expr) bool {
 	switch expr := expr.(type) {
 	case *ColumnRef:
 		return expr.Column.Chosen()
-	case *chosenText:
+	case *ChosenText:
 		return true
 	}
 	chosen := false
-	for _, operand := range expr.shape().operands {
-		if _, isConstant := operand.(*constant); !isConstant && holdsText(operand.Type()) {
+	for _, operand := range expr.Shape().Operands {
+		if _, isConstant := operand.(*Constant); !isConstant && holdsText(operand.Type()) {
 			if chosen = Chosen(operand); !chosen {
 				break
 			}

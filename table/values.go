@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -17,7 +18,7 @@ import (
 type valueRows struct {
 	schema types.Schema // with types that serve a column which has none yet
 	rows   []vector.Batch
-	binder sqlfilter.Binder
+	binder binding.Binder
 }
 
 func evaluateValues(text string, rows [][]syntax.Node, into *segment.Snapshot, names []string) (*valueRows, error) {
@@ -25,7 +26,7 @@ func evaluateValues(text string, rows [][]syntax.Node, into *segment.Snapshot, n
 	if err != nil {
 		return nil, err
 	}
-	v := &valueRows{binder: sqlfilter.Binder{Text: text, Clock: clock}, schema: make(types.Schema, len(rows[0]))}
+	v := &valueRows{binder: binding.Binder{Text: text, Clock: clock}, schema: make(types.Schema, len(rows[0]))}
 	// Columns that do not match are reported when the rows are written.
 	sources, _ := matchColumns(into.Schema(), names, len(rows[0]))
 	for i, row := range rows {

@@ -77,3 +77,11 @@ func (m Mask) Rows(dst []uint32) []uint32 {
 	}
 	return dst
 }
+
+// Bit is 1 or 0. It compiles without a branch, which random data would mispredict.
+func Bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}

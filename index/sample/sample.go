@@ -15,7 +15,7 @@ import (
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/textorder"
 )
 
 const (
@@ -37,14 +37,14 @@ type Table struct {
 
 // Sample returns some of the distinct values that a text or nested column shows, from all over the table.
 // It reads a few pages at most, once, and always gives the same values.
-func (t *Table) Sample(column types.Column) (_ *sqlfilter.TextSample, err error) {
+func (t *Table) Sample(column types.Column) (_ *textorder.Sample, err error) {
 	defer fault.Recover(&err)
-	kept, _ := t.slots.LoadOrStore(column, new(memory.Slot[sqlfilter.TextSample]))
-	slot, _ := kept.(*memory.Slot[sqlfilter.TextSample])
+	kept, _ := t.slots.LoadOrStore(column, new(memory.Slot[textorder.Sample]))
+	slot, _ := kept.(*memory.Slot[textorder.Sample])
 	if sample := slot.Get(); sample != nil {
 		return sample, nil
 	}
-	p := sampler{of: t, column: column, sample: &sqlfilter.TextSample{Name: column.Name, OnceTyped: column.WasTyped}, seen: map[string]bool{}}
+	p := sampler{of: t, column: column, sample: &textorder.Sample{Name: column.Name, OnceTyped: column.WasTyped}, seen: map[string]bool{}}
 	if err := p.table(); err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (t *Table) Sample(column types.Column) (_ *sqlfilter.TextSample, err error)
 type sampler struct {
 	of      *Table
 	column  types.Column
-	sample  *sqlfilter.TextSample
+	sample  *textorder.Sample
 	seen    map[string]bool
 	reads   int
 	visited []sampledChunk // the first few that have values
@@ -237,7 +237,7 @@ func (p *sampler) take(values *vector.Vector, err error) error {
 	enough := p.taken() + sampleShare
 	var shortest, longest []byte
 	for row, span := range values.Spans {
-		if span.Len() == 0 || span.Len() > sqlfilter.LongestSampled || values.IsNull(row) {
+		if span.Len() == 0 || span.Len() > textorder.LongestSampled || values.IsNull(row) {
 			continue
 		}
 		if shortest == nil || span.Len() < len(shortest) {
@@ -255,7 +255,7 @@ func (p *sampler) take(values *vector.Vector, err error) error {
 		case p.taken() >= enough:
 			return nil
 		case values.IsNull(row):
-		case values.Spans[row].Len() > sqlfilter.LongestSampled:
+		case values.Spans[row].Len() > textorder.LongestSampled:
 			p.sample.Long++
 		case !p.seen[string(values.Bytes(row))]:
 			p.seen[string(values.Bytes(row))] = true

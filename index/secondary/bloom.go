@@ -9,7 +9,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 const (
@@ -97,7 +97,7 @@ func parseBloom(r *wire.Reader, in *blockReader, file *format.File) structure {
 	return &bloom{parseMatrix(r, in, file)}
 }
 
-func (b *bloom) inSet(set sqlfilter.Set) ([]Span, bool, error) {
+func (b *bloom) inSet(set predicate.Set) ([]Span, bool, error) {
 	points, ok := set.Points()
 	if !ok || len(points) > maxBloomPoints {
 		return nil, false, nil
@@ -113,4 +113,4 @@ func (b *bloom) inSet(set sqlfilter.Set) ([]Span, bool, error) {
 	return b.find(alternatives)
 }
 
-func (*bloom) like(*sqlfilter.Pattern) ([]Span, bool, error) { return nil, false, nil }
+func (*bloom) like(*predicate.Pattern) ([]Span, bool, error) { return nil, false, nil }

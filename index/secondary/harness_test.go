@@ -12,6 +12,8 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
+	"example.com/tablefs/sqlfilter/predicate"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -69,28 +71,28 @@ func (f *fixture) open(data []byte) *Index {
 	return Open("side", bytes.NewReader(data), int64(len(data)), f.file, nil)
 }
 
-func (f *fixture) condition(sql string) sqlfilter.Condition {
+func (f *fixture) condition(sql string) predicate.Condition {
 	step := &syntax.Filter{Text: sql, Condition: must(syntax.ParseExpr(sql))}
-	return sqlfilter.Normalize(must(sqlfilter.NewScope(types.Schema{f.column}).BindFilter(step)))
+	return sqlfilter.Normalize(must(binding.NewScope(types.Schema{f.column}).BindFilter(step)))
 }
 
 func (f *fixture) ask(x *Index, sql string) ([]Span, bool, error) {
 	return f.askFor(x, f.condition(sql))
 }
 
-func (f *fixture) askFor(x *Index, condition sqlfilter.Condition) ([]Span, bool, error) {
+func (f *fixture) askFor(x *Index, condition predicate.Condition) ([]Span, bool, error) {
 	switch c := condition.(type) {
-	case sqlfilter.InSet:
+	case predicate.InSet:
 		return x.InSet(f.column, c.Set)
-	case sqlfilter.Like:
+	case predicate.Like:
 		return x.Like(f.column, c.Pattern)
 	}
 	return nil, false, nil
 }
 
-func (f *fixture) matching(condition sqlfilter.Condition) (rows []int64) {
-	set, isSet := condition.(sqlfilter.InSet)
-	like, isLike := condition.(sqlfilter.Like)
+func (f *fixture) matching(condition predicate.Condition) (rows []int64) {
+	set, isSet := condition.(predicate.InSet)
+	like, isLike := condition.(predicate.Like)
 	for row, v := range f.values {
 		if isSet && set.Set.Contains(v) || isLike && !v.Null && like.Pattern.Match([]byte(v.Text)) {
 			rows = append(rows, int64(row))
@@ -100,7 +102,7 @@ func (f *fixture) matching(condition sqlfilter.Condition) (rows []int64) {
 }
 
 // check fails if the index leaves out a matching row, and returns how many it names, or -1 if it stands aside.
-func (f *fixture) check(x *Index, condition sqlfilter.Condition) int {
+func (f *fixture) check(x *Index, condition predicate.Condition) int {
 	f.Helper()
 	spans, answered, err := f.askFor(x, condition)
 	if err != nil {
@@ -130,8 +132,8 @@ func rowsOf(spans []Span) (rows []int64) {
 	return rows
 }
 
-func between(t types.Type, low, high types.Value) sqlfilter.Condition {
-	return sqlfilter.InSet{Set: sqlfilter.Set{Type: t, Ranges: []sqlfilter.Range{{Low: low, High: high}}}}
+func between(t types.Type, low, high types.Value) predicate.Condition {
+	return predicate.InSet{Set: predicate.Set{Type: t, Ranges: []predicate.Range{{Low: low, High: high}}}}
 }
 
 type countingReader struct {

@@ -9,7 +9,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/wire"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // Span is the rows of a data file from Start up to End.
@@ -49,7 +49,7 @@ func Open(name string, in io.ReaderAt, size int64, file *format.File, cache *mem
 
 // InSet lists, in order, rows that include all whose value is in the set. If the
 // index does not answer, any row may match.
-func (x *Index) InSet(column types.Column, set sqlfilter.Set) (rows []Span, answered bool, err error) {
+func (x *Index) InSet(column types.Column, set predicate.Set) (rows []Span, answered bool, err error) {
 	if set.Null { // Nulls are not indexed: the statistics count them.
 		return nil, false, nil
 	}
@@ -61,7 +61,7 @@ func (x *Index) InSet(column types.Column, set sqlfilter.Set) (rows []Span, answ
 }
 
 // Like is InSet for the rows that match a pattern.
-func (x *Index) Like(column types.Column, pattern *sqlfilter.Pattern) (rows []Span, answered bool, err error) {
+func (x *Index) Like(column types.Column, pattern *predicate.Pattern) (rows []Span, answered bool, err error) {
 	s, err := x.structureFor(column)
 	if s == nil {
 		return nil, false, err

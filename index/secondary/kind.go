@@ -9,7 +9,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/wire"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // Kind is a kind of index. The numbers are stored on disk.
@@ -35,8 +35,8 @@ var kinds = [...]struct {
 
 // A structure answers the questions that its kind of index is for.
 type structure interface {
-	inSet(set sqlfilter.Set) (rows []Span, answered bool, err error)
-	like(pattern *sqlfilter.Pattern) (rows []Span, answered bool, err error)
+	inSet(set predicate.Set) (rows []Span, answered bool, err error)
+	like(pattern *predicate.Pattern) (rows []Span, answered bool, err error)
 }
 
 // ParseKind is the inverse of Kind.String.

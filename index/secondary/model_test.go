@@ -11,7 +11,7 @@ import (
 	"example.com/tablefs/format/formattest"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/index"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -23,7 +23,7 @@ func randomFixture(t *testing.T, random *rand.Rand, typ types.Type, values []typ
 }
 
 // checkPruning compares the rows that a query would look at with those that match.
-func (f *fixture) checkPruning(kind Kind, x *Index, condition sqlfilter.Condition) (looked int) {
+func (f *fixture) checkPruning(kind Kind, x *Index, condition predicate.Condition) (looked int) {
 	files := func(int) ([]*format.File, error) { return []*format.File{f.file}, nil }
 	table := index.NewTable(files, 1, kind.Pruning(func(index.File, types.Column) (*Index, error) { return x, nil }))
 	pruner := table.Pruner(condition, types.Schema{f.column})
@@ -66,7 +66,7 @@ func TestNoValueIsLeftOut(t *testing.T) {
 				t.Fatalf("seed %d: bloom stands aside for one value", seed)
 			}
 			f.checkPruning(Bloom, bloom, point)
-			for _, condition := range []sqlfilter.Condition{point, between(typ, present[at], present[min(at+random.IntN(300), len(present)-1)])} {
+			for _, condition := range []predicate.Condition{point, between(typ, present[at], present[min(at+random.IntN(300), len(present)-1)])} {
 				named, want := f.check(tree, condition), len(f.matching(condition))
 				if want > leastTreeRows {
 					want = -1

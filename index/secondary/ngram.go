@@ -10,7 +10,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/wire"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // gramLengths are the lengths, in bytes, of the substrings that may be indexed.
@@ -51,7 +51,7 @@ func addGrams(lengths ...byte) filler {
 			if v.IsNull(i) {
 				continue
 			}
-			text := padGrams(sqlfilter.AppendLower(w.lower[:0], v.Bytes(i)))
+			text := padGrams(predicate.AppendLower(w.lower[:0], v.Bytes(i)))
 			for _, n := range lengths {
 				for at := 0; at+int(n) <= len(text); at++ {
 					f.add(gramFeature(text, at, int(n)))
@@ -110,7 +110,7 @@ func parseNGram(r *wire.Reader, in *blockReader, file *format.File) structure {
 	return g
 }
 
-func (g *ngram) like(pattern *sqlfilter.Pattern) ([]Span, bool, error) {
+func (g *ngram) like(pattern *predicate.Pattern) ([]Span, bool, error) {
 	literals := slices.DeleteFunc(pattern.LowerLiterals(), func(literal []byte) bool {
 		return !g.sameCases && slices.Max(literal) >= utf8.RuneSelf
 	})
@@ -134,4 +134,4 @@ func (g *ngram) like(pattern *sqlfilter.Pattern) ([]Span, bool, error) {
 	return g.find([][]uint64{features[:kept]})
 }
 
-func (*ngram) inSet(sqlfilter.Set) ([]Span, bool, error) { return nil, false, nil }
+func (*ngram) inSet(predicate.Set) ([]Span, bool, error) { return nil, false, nil }

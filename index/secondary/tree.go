@@ -8,7 +8,7 @@ import (
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/internal/wire"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 const (
@@ -38,7 +38,7 @@ func parseChild(r *wire.Reader) child {
 // errTooMany ends a search that would not pay.
 var errTooMany = errors.New("too many matches")
 
-func (t *tree) inSet(set sqlfilter.Set) ([]Span, bool, error) {
+func (t *tree) inSet(set predicate.Set) ([]Span, bool, error) {
 	s := treeSearch{tree: t, limit: int(max(t.rows/treeShare, leastTreeRows))}
 	if len(set.Ranges) > s.limit {
 		return nil, false, nil
@@ -59,7 +59,7 @@ func (t *tree) inSet(set sqlfilter.Set) ([]Span, bool, error) {
 	return rows, true, nil
 }
 
-func (t *tree) like(pattern *sqlfilter.Pattern) ([]Span, bool, error) {
+func (t *tree) like(pattern *predicate.Pattern) ([]Span, bool, error) {
 	if pattern.Prefix() == "" {
 		return nil, false, nil
 	}

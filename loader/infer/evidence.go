@@ -184,7 +184,7 @@ func (e *evidence) addNumber(n *cell.Number, at witness, unit string) {
 		e.padded.note(at)
 	} else if n.Doubt >= cell.MaybeCode {
 		e.doubts++
-		e.exponents += bit(n.Scientific)
+		e.exponents += vector.Bit(n.Scientific)
 	}
 	if n.Doubt == cell.LikelyCode {
 		e.likelyCode.note(at)

@@ -128,11 +128,3 @@ func scanBooleans(out []int64, spans []vector.Span, data []byte) int {
 const zeros = kernel.Zeros
 
 func allDigits(word uint64) bool { return kernel.NonDigits(word) == 0 }
-
-// bit compiles without a branch, which random data would mispredict.
-func bit(set bool) int64 {
-	if set {
-		return 1
-	}
-	return 0
-}

@@ -128,7 +128,7 @@ func (s *numberScanner) scaleAll(dst *vector.Vector, first int, digits []uint64,
 			missing = 0
 		}
 		high, low := bits.Mul64(digits[i], uint64Powers[missing])
-		minus := bit(shape&kernel.Negative != 0)
+		minus := vector.Bit(shape&kernel.Negative != 0)
 		out[i] = int64(low) ^ -minus + minus
 		if (high != 0 || low > greatest) && !storeWide(dst, first+i, types.Int128{Hi: int64(high), Lo: low}, minus) {
 			return i

@@ -109,7 +109,7 @@ var lastBytes = func() (masks [9]uint64) {
 
 // one converts any plain number whose shape has been seen.
 func (s *numberScanner) one(text []byte) (int64, bool) {
-	variant := bit(text[0] == '-') * withMinus
+	variant := vector.Bit(text[0] == '-') * withMinus
 	text = text[variant:]
 	if s.sign != nil {
 		var found bool
@@ -120,7 +120,7 @@ func (s *numberScanner) one(text []byte) (int64, bool) {
 		}
 	}
 	value, whole := kernel.AppendDigits(0, text)
-	if whole > int64Digits || whole > 0 && bit(whole > 1)&bit(text[0] == '0') != 0 {
+	if whole > int64Digits || whole > 0 && vector.Bit(whole > 1)&vector.Bit(text[0] == '0') != 0 {
 		return 0, false
 	}
 	rest, scale := text[whole:], 0

@@ -112,11 +112,13 @@ func (s *scanner) localTime(text []byte) (micros int64, ok bool) {
 }
 
 // order takes a slash or a dot.
-func (s *scanner) order(separator byte) int { return s.orders[cell.Dotted*bit(separator == '.')] }
+func (s *scanner) order(separator byte) int {
+	return s.orders[cell.Dotted*vector.Bit(separator == '.')]
+}
 
 // dateShape returns a bit for all that the evidence can tell about a date that does not start with its year.
 func dateShape(separator byte, day, month uint64) uint64 {
-	return 1 << (bit(separator == '.') | bit(day == month)<<1 | bit(day > 12)<<2)
+	return 1 << (vector.Bit(separator == '.') | vector.Bit(day == month)<<1 | vector.Bit(day > 12)<<2)
 }
 
 // localDates converts dates such as 04/06/2021 whose shape has been seen, and

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"testing"
 
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 )
 
 func TestExpressionsKnowEveryAggregatesName(t *testing.T) {
-	if names := slices.Sorted(maps.Keys(functions)); !slices.Equal(names, sqlfilter.Aggregates) {
-		t.Errorf("there are %q, but sqlfilter knows %q", names, sqlfilter.Aggregates)
+	if names := slices.Sorted(maps.Keys(functions)); !slices.Equal(names, binding.Aggregates) {
+		t.Errorf("there are %q, but sqlfilter knows %q", names, binding.Aggregates)
 	}
 }

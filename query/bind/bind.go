@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -65,7 +66,7 @@ type commonTable struct {
 // result is a node, and the columns of a result as expressions over the node's.
 type result struct {
 	node  plan.Node
-	scope sqlfilter.Scope
+	scope binding.Scope
 	correlation
 }
 
@@ -98,7 +99,7 @@ func newBinder(catalog Catalog, now time.Time, zones map[string]*time.Location) 
 	return &binder{catalog: catalog, now: now, zones: zones, scans: map[int]*plan.Scan{}, wholes: map[int]int{}, origins: map[int]*origin{}}
 }
 
-func newQuery(root plan.Node, scope sqlfilter.Scope, slots plan.Slots, volatile bool) *plan.Query {
+func newQuery(root plan.Node, scope binding.Scope, slots plan.Slots, volatile bool) *plan.Query {
 	q := &plan.Query{Root: root, Slots: slots, Volatile: volatile, Outputs: make([]plan.Assignment, 0, len(scope))}
 	for _, entry := range scope {
 		if !entry.Hidden {
@@ -210,15 +211,15 @@ func formulaAt(clock *sqlfilter.Clock, sql string, operands ...sqlfilter.Expr) (
 	if err != nil {
 		return nil, err
 	}
-	scope := make(sqlfilter.Scope, len(operands))
+	scope := make(binding.Scope, len(operands))
 	for i, operand := range operands {
 		scope[i] = entryOf(string(rune('a'+i)), operand)
 	}
-	return sqlfilter.Binder{Scope: scope, Text: sql, Clock: clock}.Expr(n)
+	return binding.Binder{Scope: scope, Text: sql, Clock: clock}.Expr(n)
 }
 
-func entryOf(name string, expr sqlfilter.Expr) sqlfilter.Entry {
-	return sqlfilter.Entry{Column: derived(name, expr), Expr: expr}
+func entryOf(name string, expr sqlfilter.Expr) binding.Entry {
+	return binding.Entry{Column: derived(name, expr), Expr: expr}
 }
 
 func filtered(node plan.Node, conditions ...sqlfilter.Expr) plan.Node {

@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/query/aggregate"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -32,7 +33,7 @@ func (b *binder) newBlock(around surroundings) *block {
 	return &block{binder: b, surroundings: around, start: int(b.slots)}
 }
 
-func (k *block) expressions() sqlfilter.Binder {
+func (k *block) expressions() binding.Binder {
 	return k.among(k.columns)
 }
 

@@ -5,6 +5,7 @@ import (
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -23,7 +24,7 @@ func (k *block) groupBy(n *syntax.Block) error {
 	return nil
 }
 
-func (k *block) groupKeys(n *syntax.Block) (keys sqlfilter.Scope, err error) {
+func (k *block) groupKeys(n *syntax.Block) (keys binding.Scope, err error) {
 	if len(n.GroupBy) > limits.Columns {
 		return nil, fault.Invalid.Errorf("GROUP BY takes at most %d terms", limits.Columns)
 	}
@@ -49,14 +50,14 @@ func (k *block) groupKeys(n *syntax.Block) (keys sqlfilter.Scope, err error) {
 	return keys, nil
 }
 
-func (k *block) groupKey(term syntax.Node) (sqlfilter.Entry, error) {
+func (k *block) groupKey(term syntax.Node) (binding.Entry, error) {
 	number, ok := term.(*syntax.Number)
 	if !ok {
 		return k.entry(term)
 	}
 	position, err := ordinal("GROUP BY", number, len(k.items))
 	if err != nil {
-		return sqlfilter.Entry{}, err
+		return binding.Entry{}, err
 	}
 	return k.item(k.items[position])
 }

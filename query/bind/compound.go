@@ -9,12 +9,13 @@ import (
 	"example.com/tablefs/query/aggregate"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
 func (k *block) values(n *syntax.Values) (r result, err error) {
 	if len(n.Rows[0]) > limits.Columns {
-		return r, sqlfilter.ErrTooManyColumns
+		return r, binding.ErrTooManyColumns
 	}
 	k.clause = "VALUES"
 	values := &plan.Values{Rows: make([][]sqlfilter.Expr, len(n.Rows))}

@@ -6,6 +6,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -13,7 +14,7 @@ import (
 type origin struct {
 	source  syntax.Source
 	around  surroundings
-	columns sqlfilter.Scope
+	columns binding.Scope
 }
 
 // liftTies moves ties above a grouping. One that equates an inner value with an
@@ -93,7 +94,7 @@ func (b *binder) domain(from *origin, columns []plan.Column) (result, error) {
 	}
 	values, nulls := result{node: again.node}, result{node: oneRow()}
 	for _, column := range columns {
-		i := slices.IndexFunc(from.columns, func(e sqlfilter.Entry) bool { return e.Expr == column })
+		i := slices.IndexFunc(from.columns, func(e binding.Entry) bool { return e.Expr == column })
 		values.scope, nulls.scope = append(values.scope, again.columns[i]), append(nulls.scope, entryOf("", null))
 	}
 	r, err := b.union(syntax.Union, []result{values, nulls}, start)

@@ -11,22 +11,23 @@ import (
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
 // input is what FROM gives, or a part of it.
 type input struct {
 	node    plan.Node
-	columns sqlfilter.Scope // what * and a bare name see
+	columns binding.Scope // what * and a bare name see
 	tables  []namedScope
 }
 
 type namedScope struct {
 	name  string
-	scope sqlfilter.Scope
+	scope binding.Scope
 }
 
-func (in *input) table(name string) (sqlfilter.Scope, bool) {
+func (in *input) table(name string) (binding.Scope, bool) {
 	for _, t := range in.tables {
 		if strings.EqualFold(t.name, name) {
 			return t.scope, true
@@ -35,9 +36,9 @@ func (in *input) table(name string) (sqlfilter.Scope, bool) {
 	return nil, false
 }
 
-func newScan(name string, table relation.Relation, slots *plan.Slots) (*plan.Scan, sqlfilter.Scope) {
+func newScan(name string, table relation.Relation, slots *plan.Slots) (*plan.Scan, binding.Scope) {
 	shown, hidden := table.Schema()
-	scope := sqlfilter.NewScope(shown, hidden...)
+	scope := binding.NewScope(shown, hidden...)
 	scan := &plan.Scan{Table: name, Relation: table, Read: make([]plan.Column, len(scope))}
 	for i := range scope {
 		scan.Read[i] = slots.New(scope[i].Column)
@@ -48,8 +49,8 @@ func newScan(name string, table relation.Relation, slots *plan.Slots) (*plan.Sca
 }
 
 // ordinals makes a scan read each row's number within its load.
-func (b *binder) ordinals(scan *plan.Scan) sqlfilter.Entry {
-	entry := sqlfilter.Entry{Column: types.RowColumn, Hidden: true, Expr: readPart(scan, types.RowColumn, &b.slots)}
+func (b *binder) ordinals(scan *plan.Scan) binding.Entry {
+	entry := binding.Entry{Column: types.RowColumn, Hidden: true, Expr: readPart(scan, types.RowColumn, &b.slots)}
 	entry.Name = syntax.OrdinalName
 	return entry
 }
@@ -117,7 +118,7 @@ func newInput(r result, name string) input {
 	return input{r.node, r.scope, []namedScope{{name, r.scope}}}
 }
 
-func rename(scope sqlfilter.Scope, alias syntax.Alias) error {
+func rename(scope binding.Scope, alias syntax.Alias) error {
 	if len(alias.Columns) == 0 {
 		return nil
 	}
@@ -125,7 +126,7 @@ func rename(scope sqlfilter.Scope, alias syntax.Alias) error {
 		return fault.Invalid.Errorf("%s has %d columns, but %d names are given for them", syntax.QuoteName(alias.Name), have, len(alias.Columns))
 	}
 	for i, name := range alias.Columns {
-		if err := sqlfilter.CheckName(name); err != nil {
+		if err := binding.CheckName(name); err != nil {
 			return err
 		}
 		scope[i].Name = name

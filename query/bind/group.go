@@ -10,6 +10,7 @@ import (
 	"example.com/tablefs/query/aggregate"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -82,7 +83,7 @@ func (g *grouping) over(expr sqlfilter.Expr, ungrouped func(plan.Column) bool, a
 }
 
 // call returns the column for an aggregate function. A call that is repeated is computed once.
-func (g *grouping) call(n *syntax.Call, arguments sqlfilter.Binder) (sqlfilter.Expr, error) {
+func (g *grouping) call(n *syntax.Call, arguments binding.Binder) (sqlfilter.Expr, error) {
 	argument, err := argumentOf(n, arguments)
 	if err != nil {
 		return nil, err
@@ -115,7 +116,7 @@ func (g *grouping) call(n *syntax.Call, arguments sqlfilter.Binder) (sqlfilter.E
 }
 
 // argumentOf returns nil for count(*). FILTER makes the argument null, which every aggregate skips.
-func argumentOf(n *syntax.Call, arguments sqlfilter.Binder) (argument sqlfilter.Expr, err error) {
+func argumentOf(n *syntax.Call, arguments binding.Binder) (argument sqlfilter.Expr, err error) {
 	if err := checkKeyword(n.BeforeSign, arguments.Scope); err != nil {
 		return nil, err
 	}

@@ -9,13 +9,14 @@ import (
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
 // item is one column of a select list. It is bound once, by the first clause that needs it.
 type item struct {
 	syntax.SelectItem
-	entry sqlfilter.Entry // over the rows before any grouping, and the aggregates
+	entry binding.Entry // over the rows before any grouping, and the aggregates
 	busy  bool
 }
 
@@ -28,7 +29,7 @@ func (k *block) listItems(items []syntax.SelectItem) error {
 			return err
 		}
 		if len(k.items) > limits.Columns {
-			return sqlfilter.ErrTooManyColumns
+			return binding.ErrTooManyColumns
 		}
 	}
 	if len(k.items) == 0 {
@@ -52,7 +53,7 @@ func (k *block) listStar(table string) error {
 	return nil
 }
 
-func (k *block) item(i *item) (sqlfilter.Entry, error) {
+func (k *block) item(i *item) (binding.Entry, error) {
 	if i.entry.Expr != nil {
 		if k.groups == nil && aggregates(i.Calls) {
 			return i.entry, k.misplacedAggregate(i.entry.Name)
@@ -68,11 +69,11 @@ func (k *block) item(i *item) (sqlfilter.Entry, error) {
 		entry.Name = i.Alias
 	}
 	i.entry = entry
-	return entry, sqlfilter.CheckName(entry.Name)
+	return entry, binding.CheckName(entry.Name)
 }
 
 // entry binds an expression and names it.
-func (k *block) entry(n syntax.Node) (sqlfilter.Entry, error) {
+func (k *block) entry(n syntax.Node) (binding.Entry, error) {
 	switch n := n.(type) {
 	case *syntax.Group:
 		return k.entry(n.Inner)
@@ -83,14 +84,14 @@ func (k *block) entry(n syntax.Node) (sqlfilter.Entry, error) {
 	}
 	expr, err := k.expressions().Expr(n)
 	if err != nil {
-		return sqlfilter.Entry{}, err
+		return binding.Entry{}, err
 	}
-	return entryOf(title(k.text, n), sqlfilter.Settled(expr)), nil
+	return entryOf(title(k.text, n), binding.Settled(expr)), nil
 }
 
-func (k *block) outputs() (sqlfilter.Scope, error) {
+func (k *block) outputs() (binding.Scope, error) {
 	k.clause = selectList
-	scope := make(sqlfilter.Scope, len(k.items))
+	scope := make(binding.Scope, len(k.items))
 	for i, item := range k.items {
 		entry, err := k.item(item)
 		if err == nil {
@@ -162,7 +163,7 @@ func (k *block) sortName(n syntax.Node, expr sqlfilter.Expr) string {
 
 // sortTerm reads a bare name as a column of the result before one of the input.
 func (k *block) sortTerm(n syntax.Node) ([]sqlfilter.Expr, error) {
-	results := make(sqlfilter.Scope, len(k.items))
+	results := make(binding.Scope, len(k.items))
 	for i, item := range k.items {
 		results[i] = entryOf(item.entry.Name, item.entry.Expr)
 	}
@@ -180,7 +181,7 @@ func (k *block) sortTerm(n syntax.Node) ([]sqlfilter.Expr, error) {
 			return expressionsIn(results), nil
 		}
 		if isSpelled(results, n) {
-			entry, err := sqlfilter.Binder{Scope: results}.Resolve(n)
+			entry, err := binding.Binder{Scope: results}.Resolve(n)
 			return []sqlfilter.Expr{entry.Expr}, err
 		}
 	}
@@ -188,7 +189,7 @@ func (k *block) sortTerm(n syntax.Node) ([]sqlfilter.Expr, error) {
 	return []sqlfilter.Expr{expr}, err
 }
 
-func expressionsIn(scope sqlfilter.Scope) []sqlfilter.Expr {
+func expressionsIn(scope binding.Scope) []sqlfilter.Expr {
 	exprs := make([]sqlfilter.Expr, len(scope))
 	for i, entry := range scope {
 		exprs[i] = entry.Expr

@@ -6,6 +6,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -63,7 +64,7 @@ func (k *block) on(join *plan.Join, n syntax.Node, middle int) (err error) {
 }
 
 // using equates columns of the same name, and shows each pair as one column.
-func (k *block) using(join *plan.Join, names []*syntax.Name, left, right sqlfilter.Scope) error {
+func (k *block) using(join *plan.Join, names []*syntax.Name, left, right binding.Scope) error {
 	left, right = slices.Clone(left), slices.Clone(right)
 	var conditions []sqlfilter.Expr
 	for _, name := range names {
@@ -93,8 +94,8 @@ func (k *block) using(join *plan.Join, names []*syntax.Name, left, right sqlfilt
 	return nil
 }
 
-func positionOf(scope sqlfilter.Scope, name *syntax.Name, side string) (int, error) {
-	entry, err := resolve(sqlfilter.Binder{Scope: scope}, name)
+func positionOf(scope binding.Scope, name *syntax.Name, side string) (int, error) {
+	entry, err := resolve(binding.Binder{Scope: scope}, name)
 	if err != nil {
 		return 0, fault.Invalid.Errorf("on the %s of USING: %w", side, err)
 	}

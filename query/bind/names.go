@@ -6,7 +6,7 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/plan"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -14,7 +14,7 @@ const selectList = "the select list"
 
 // column finds what a name stands for. It returns no expression for a field
 // that is not table.column, which is then a part of a nested value.
-func (k *block) column(n syntax.Node) (sqlfilter.Entry, error) {
+func (k *block) column(n syntax.Node) (binding.Entry, error) {
 	table, qualified := splitQualifier(n)
 	name, _ := n.(*syntax.Name)
 	for level := k; level != nil; level = level.outer {
@@ -39,24 +39,24 @@ func (k *block) column(n syntax.Node) (sqlfilter.Entry, error) {
 }
 
 // missing explains a name that fits nothing, by the nearest in the table that it means.
-func (k *block) missing(table string, qualified, name *syntax.Name) (sqlfilter.Entry, error) {
+func (k *block) missing(table string, qualified, name *syntax.Name) (binding.Entry, error) {
 	for level := k; level != nil; level = level.outer {
 		if scope, found := level.table(table); found && (name != nil || !isSpelled(level.columns, &syntax.Name{Text: table})) {
 			err := scope.Missing(qualified.Text)
-			return sqlfilter.Entry{}, fault.Invalid.Errorf("in %s, %w", syntax.QuoteName(table), err)
+			return binding.Entry{}, fault.Invalid.Errorf("in %s, %w", syntax.QuoteName(table), err)
 		}
 	}
 	switch {
 	case name == nil:
-		return sqlfilter.Entry{}, nil
+		return binding.Entry{}, nil
 	case len(k.columns) == 0:
-		return sqlfilter.Entry{}, fault.Invalid.Errorf("there is no column %.200s, since there is no FROM; text needs 'single quotes'", syntax.QuoteExact(name.Text))
+		return binding.Entry{}, fault.Invalid.Errorf("there is no column %.200s, since there is no FROM; text needs 'single quotes'", syntax.QuoteExact(name.Text))
 	}
 	return k.among(k.columns).Resolve(name)
 }
 
-func (k *block) among(scope sqlfilter.Scope) sqlfilter.Binder {
-	return sqlfilter.Binder{Scope: scope, Text: k.text, Hooks: k, Clock: k.clock}
+func (k *block) among(scope binding.Scope) binding.Binder {
+	return binding.Binder{Scope: scope, Text: k.text, Hooks: k, Clock: k.clock}
 }
 
 // splitQualifier reads a name as table.column. The table is empty if it cannot be one.
@@ -80,7 +80,7 @@ func spells(name *syntax.Name, text string) bool {
 
 // isSpelled reports whether a name is a column's own, or leads into a nested
 // column. Such a name comes before a loose match, even one in a nearer query.
-func isSpelled(scope sqlfilter.Scope, name *syntax.Name) bool {
+func isSpelled(scope binding.Scope, name *syntax.Name) bool {
 	first, _ := splitQualifier(name)
 	for i := range scope {
 		if spells(name, scope[i].Name) || first != "" && scope[i].Type.IsNested() && strings.EqualFold(first, scope[i].Name) {
@@ -91,8 +91,8 @@ func isSpelled(scope sqlfilter.Scope, name *syntax.Name) bool {
 }
 
 // resolve refuses a name that two tables have, whatever its letter case in each.
-func resolve(among sqlfilter.Binder, name *syntax.Name) (sqlfilter.Entry, error) {
-	var found sqlfilter.Scope
+func resolve(among binding.Binder, name *syntax.Name) (binding.Entry, error) {
+	var found binding.Scope
 	for i := range among.Scope {
 		if spells(name, among.Scope[i].Name) {
 			found = append(found, among.Scope[i])
@@ -107,7 +107,7 @@ func resolve(among sqlfilter.Binder, name *syntax.Name) (sqlfilter.Entry, error)
 }
 
 // checkKeyword refuses the DISTINCT or ALL before a sign, if a column has that name.
-func checkKeyword(word *syntax.Name, scope sqlfilter.Scope) error {
+func checkKeyword(word *syntax.Name, scope binding.Scope) error {
 	if word == nil || !isSpelled(scope, word) {
 		return nil
 	}
@@ -115,7 +115,7 @@ func checkKeyword(word *syntax.Name, scope sqlfilter.Scope) error {
 		word.Text, syntax.QuoteExact(scope.Candidates(word)[0].Name))
 }
 
-func fullName(entry sqlfilter.Entry) string {
+func fullName(entry binding.Entry) string {
 	if entry.Table == "" {
 		return "an alias for the subquery"
 	}
@@ -124,7 +124,7 @@ func fullName(entry sqlfilter.Entry) string {
 
 // inputOrAlias prefers the column, unless grouping has put it out of reach, as
 // in SELECT sum(n) AS n ... HAVING n > 1.
-func (k *block) inputOrAlias(level *block, name *syntax.Name) (sqlfilter.Entry, error) {
+func (k *block) inputOrAlias(level *block, name *syntax.Name) (binding.Entry, error) {
 	entry, err := resolve(level.among(level.columns), name)
 	item := k.aliased(name)
 	if item == nil || level != k || k.groups == nil || k.clause == selectList {

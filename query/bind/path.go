@@ -11,6 +11,7 @@ import (
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -18,7 +19,7 @@ import (
 // A plain select: needs no node: its expressions are written into what follows.
 type Path struct {
 	root  plan.Node
-	scope sqlfilter.Scope
+	scope binding.Scope
 	slots plan.Slots
 	scan  *plan.Scan // nil under a view
 	steps int
@@ -44,9 +45,9 @@ func Over(q *plan.Query) *Path {
 	return &Path{root: q.Root, scope: scopeOf(q.Outputs), slots: q.Slots, clock: clock, zones: zones, volatile: q.Volatile}
 }
 
-func scopeOf(outputs []plan.Assignment) (scope sqlfilter.Scope) {
+func scopeOf(outputs []plan.Assignment) (scope binding.Scope) {
 	for _, output := range outputs {
-		scope = append(scope, sqlfilter.Entry{Column: output.Column.Column, Expr: output.Expr})
+		scope = append(scope, binding.Entry{Column: output.Column.Column, Expr: output.Expr})
 	}
 	return scope
 }
@@ -104,8 +105,8 @@ type stepper struct {
 	groups *grouping // set where an aggregate may be called
 }
 
-func (s *stepper) expressions(text string) sqlfilter.Binder {
-	return sqlfilter.Binder{Scope: s.scope, Text: text, Hooks: &stepHooks{s, text}, Clock: &s.clock, InPath: true}
+func (s *stepper) expressions(text string) binding.Binder {
+	return binding.Binder{Scope: s.scope, Text: text, Hooks: &stepHooks{s, text}, Clock: &s.clock, InPath: true}
 }
 
 type stepHooks struct {
@@ -172,7 +173,7 @@ func (s *stepper) order(step *syntax.Order) error {
 			return err
 		}
 		text := source(step.Text, item.Expr)
-		if item.SignedSum && !slices.ContainsFunc(s.scope, func(e sqlfilter.Entry) bool { return e.Expr == expr }) {
+		if item.SignedSum && !slices.ContainsFunc(s.scope, func(e binding.Entry) bool { return e.Expr == expr }) {
 			return fault.Invalid.Errorf("in -%s, the sign could be a direction or belong to the first term; "+
 				"write -(%[1]s) to descend, or (-%[1]s)", text)
 		}
@@ -220,7 +221,7 @@ func (s *stepper) selectColumns(step *syntax.Select) error {
 }
 
 // group makes a key of each selected column that calls no aggregate.
-func (s *stepper) group(groups *grouping, selected sqlfilter.Scope) error {
+func (s *stepper) group(groups *grouping, selected binding.Scope) error {
 	for _, entry := range selected {
 		if columns := sqlfilter.Refs(entry.Expr); len(columns) > 0 && !slices.ContainsFunc(columns, groups.gives) {
 			groups.key(entry.Name, entry.Expr)

@@ -10,7 +10,7 @@ import (
 
 // Filter keeps the rows for which every condition is true.
 func Filter(env *Env, columns []Column, conditions []sqlfilter.Expr, input Stream) Stream {
-	return &filter{input, env, columns, sqlfilter.Normalize(conditions...).Expr(), make([]filterWorker, work.Cores())}
+	return &filter{input, env, columns, sqlfilter.ExprOf(sqlfilter.Normalize(conditions...)), make([]filterWorker, work.Cores())}
 }
 
 type filter struct {

@@ -3,7 +3,7 @@ package join
 import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/query/keys"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // selection holds some rows of some vectors.
@@ -59,7 +59,7 @@ func (f *finder) find(x *index, values []*vector.Vector, n int, rows []uint32) {
 }
 
 // prefilter lists the rows that may have a group, or returns nil if they are too many to be worth listing.
-func (f *finder) prefilter(keyFilter *sqlfilter.RuntimeFilter, v *vector.Vector) []uint32 {
+func (f *finder) prefilter(keyFilter *predicate.RuntimeFilter, v *vector.Vector) []uint32 {
 	if f.unfiltered > 0 {
 		f.unfiltered--
 		return nil

@@ -15,6 +15,7 @@ import (
 	"example.com/tablefs/query/join"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -35,7 +36,7 @@ var bigint = types.Of(types.BigInt)
 // fixture is a join over two lists of rows.
 type fixture struct {
 	node      *plan.Join
-	scope     sqlfilter.Scope
+	scope     binding.Scope
 	columns   [2][]plan.Column
 	rows      [2][]row
 	batchRows int
@@ -54,7 +55,7 @@ func newFixture(kind plan.JoinKind, first, second types.Type) *fixture {
 			f.columns[side] = append(f.columns[side], next.New(schema[len(schema)-1]))
 		}
 	}
-	f.scope = sqlfilter.NewScope(schema)
+	f.scope = binding.NewScope(schema)
 	f.node = &plan.Join{Kind: kind, Left: &plan.Values{Out: f.columns[0]}, Right: &plan.Values{Out: f.columns[1]}}
 	f.node.Keep = []plan.Column{f.columns[0][id], f.columns[0][firstKey]}
 	switch kind {
@@ -127,7 +128,7 @@ func (s *source) give(batch *vector.Batch, emit exec.Emit) error {
 	if s.hints == nil {
 		return emit(batch)
 	}
-	rows, err := new(sqlfilter.Evaluator).Select(sqlfilter.Normalize(s.hints...).Expr(), batch, nil)
+	rows, err := new(sqlfilter.Evaluator).Select(sqlfilter.ExprOf(sqlfilter.Normalize(s.hints...)), batch, nil)
 	if err != nil || len(rows) == 0 {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // longestList is the most keys that are handed to the probe side one by one.
@@ -35,7 +36,7 @@ func (s *spec) hints(t *table) (hints []sqlfilter.Expr) {
 }
 
 // distinct lists the values other than null, if they are few.
-func distinct(v *vector.Vector) (points []sqlfilter.Range, few bool) {
+func distinct(v *vector.Vector) (points []predicate.Range, few bool) {
 	if v.Len() > largeTable {
 		return nil, false
 	}
@@ -45,7 +46,7 @@ func distinct(v *vector.Vector) (points []sqlfilter.Range, few bool) {
 			if seen[value] = true; len(points) == longestList {
 				return nil, false
 			}
-			points = append(points, sqlfilter.Range{Low: value, High: value})
+			points = append(points, predicate.Range{Low: value, High: value})
 		}
 	}
 	return points, true
@@ -58,7 +59,7 @@ func (s *spec) integerHints(t *table, k int, column plan.Column) []sqlfilter.Exp
 		values = kernel.DropNulls(nil, values, t.keys[k].Nulls)
 	}
 	least, greatest := bounds(values)
-	hints := []sqlfilter.Expr{sqlfilter.Within(column, sqlfilter.Range{Low: types.Value{Int: least}, High: types.Value{Int: greatest}})}
+	hints := []sqlfilter.Expr{sqlfilter.Within(column, predicate.Range{Low: types.Value{Int: least}, High: types.Value{Int: greatest}})}
 	// Most of a large table is likely to be what the other side refers to, however sparse its keys.
 	if source := sourceRows(s.build.node, s.build.keys[k]); t.Rows >= largeTable && source > 0 && 2*int64(t.Rows) > source {
 		return hints
@@ -69,9 +70,9 @@ func (s *spec) integerHints(t *table, k int, column plan.Column) []sqlfilter.Exp
 	}
 	switch {
 	case r == nil:
-		return append(hints, sqlfilter.Passes(column, sqlfilter.BloomFilter(values)))
+		return append(hints, sqlfilter.Passes(column, predicate.BloomFilter(values)))
 	case 2*int64(r.count) <= greatest-least:
-		return append(hints, sqlfilter.Passes(column, sqlfilter.BitmapFilter(r.least, r.present)))
+		return append(hints, sqlfilter.Passes(column, predicate.BitmapFilter(r.least, r.present)))
 	}
 	return hints
 }

@@ -7,7 +7,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/keys"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // index groups rows of a table by their keys, from some key on.
@@ -19,7 +19,7 @@ type index struct {
 	// One of these numbers the keys, unless there are none.
 	ranks     *ranks
 	hashed    *keys.Table
-	keyFilter *sqlfilter.RuntimeFilter // of the first key, in front of a large hashed
+	keyFilter *predicate.RuntimeFilter // of the first key, in front of a large hashed
 
 	// Group g is rows[starts[g]:starts[g+1]], or just rows[g] if starts is nil.
 	starts, rows []uint32
@@ -91,7 +91,7 @@ func (x *index) hash(ctx context.Context, s *spec, groups []uint32) {
 		x.hashed.Insert(groups[start:], slice.take(x.values, rows), len(rows))
 	}
 	if x.groups = x.hashed.Len(); x.groups >= largeTable && isPlain(x.values[0]) && x.values[0].CountNulls() == 0 {
-		x.keyFilter = sqlfilter.BloomFilter(x.values[0].Ints)
+		x.keyFilter = predicate.BloomFilter(x.values[0].Ints)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/relation"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // Definition is a view's query, split into a core whose rows are stored and the
@@ -139,7 +140,7 @@ func (d *Definition) describe() {
 		d.store(column.Column.Name, column)
 	}
 	if len(columns) == 0 { // rows without a column cannot be stored
-		d.store("present", sqlfilter.Always{}.Expr())
+		d.store("present", sqlfilter.ExprOf(predicate.Always{}))
 	}
 	for i, name := range d.schema.DistinctNames() {
 		d.schema[i].Name = name

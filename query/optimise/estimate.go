@@ -153,7 +153,7 @@ func (o *optimiser) sampleShare(scan *plan.Scan) float64 {
 		return conditionShare
 	}
 	const samples = 3
-	condition := sqlfilter.Normalize(scan.Filters...).Expr()
+	condition := sqlfilter.ExprOf(sqlfilter.Normalize(scan.Filters...))
 	var evaluator sqlfilter.Evaluator
 	var stored int64 // hidden rows take up places too, and do as a sample
 	for i := range paged.Index().Segments() {

@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 type conditions = []sqlfilter.Expr
@@ -128,12 +129,12 @@ func mayMove(condition sqlfilter.Expr, stay conditions) bool {
 	return len(stay) == 0 || cannotFail(sqlfilter.Normalize(condition))
 }
 
-func cannotFail(condition sqlfilter.Condition) bool {
-	mayFail := func(term sqlfilter.Condition) bool { return !cannotFail(term) }
+func cannotFail(condition predicate.Condition) bool {
+	mayFail := func(term predicate.Condition) bool { return !cannotFail(term) }
 	switch c := condition.(type) {
-	case sqlfilter.And:
+	case predicate.And:
 		return !slices.ContainsFunc(c, mayFail)
-	case sqlfilter.Or:
+	case predicate.Or:
 		return !slices.ContainsFunc(c, mayFail)
 	case sqlfilter.Residual:
 		return false

@@ -16,7 +16,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/textorder"
 )
 
 // Relation is rows that never change. It is safe for concurrent use.
@@ -59,7 +59,7 @@ type Paged interface {
 	// Hidden returns the rows of a file that do not show, or nil.
 	Hidden(index.File) (*index.Hidden, error)
 	// Sample returns some values of a text column, which say whether its order could mislead.
-	Sample(types.Column) (*sqlfilter.TextSample, error)
+	Sample(types.Column) (*textorder.Sample, error)
 }
 
 // Segment is what a segment's files do not say of themselves.
@@ -70,7 +70,7 @@ type Segment struct {
 }
 
 // Sampler returns the source of a relation's samples.
-func Sampler(r Relation) func(types.Column) (*sqlfilter.TextSample, error) {
+func Sampler(r Relation) func(types.Column) (*textorder.Sample, error) {
 	if paged, ok := r.(Paged); ok {
 		return paged.Sample
 	}
@@ -78,6 +78,6 @@ func Sampler(r Relation) func(types.Column) (*sqlfilter.TextSample, error) {
 }
 
 // NoSample is the Sample of a relation that offers none.
-func NoSample(column types.Column) (*sqlfilter.TextSample, error) {
-	return &sqlfilter.TextSample{Name: column.Name, OnceTyped: column.WasTyped}, nil
+func NoSample(column types.Column) (*textorder.Sample, error) {
+	return &textorder.Sample{Name: column.Name, OnceTyped: column.WasTyped}, nil
 }

@@ -11,7 +11,8 @@ import (
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query/relation"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
+	"example.com/tablefs/sqlfilter/textorder"
 )
 
 // Files returns some data files that belong to no table as a relation of one segment.
@@ -29,16 +30,16 @@ type files struct {
 	rows   int64
 }
 
-func (f *files) Schema() (shown, hidden types.Schema)                 { return f.schema, nil }
-func (f *files) TimeZone() string                                     { return "" }
-func (f *files) Rows() int64                                          { return f.rows }
-func (f *files) Identity() relation.Identity                          { return relation.Identity{} }
-func (f *files) Index() *index.Table                                  { return f.index }
-func (f *files) Indexed(types.ColumnID) bool                          { return false }
-func (f *files) Segment(int) relation.Segment                         { return relation.Segment{Rows: f.rows} }
-func (f *files) MayHide() bool                                        { return false }
-func (f *files) Hidden(index.File) (*index.Hidden, error)             { return nil, nil }
-func (f *files) Sample(c types.Column) (*sqlfilter.TextSample, error) { return relation.NoSample(c) }
+func (f *files) Schema() (shown, hidden types.Schema)             { return f.schema, nil }
+func (f *files) TimeZone() string                                 { return "" }
+func (f *files) Rows() int64                                      { return f.rows }
+func (f *files) Identity() relation.Identity                      { return relation.Identity{} }
+func (f *files) Index() *index.Table                              { return f.index }
+func (f *files) Indexed(types.ColumnID) bool                      { return false }
+func (f *files) Segment(int) relation.Segment                     { return relation.Segment{Rows: f.rows} }
+func (f *files) MayHide() bool                                    { return false }
+func (f *files) Hidden(index.File) (*index.Hidden, error)         { return nil, nil }
+func (f *files) Sample(c types.Column) (*textorder.Sample, error) { return relation.NoSample(c) }
 
 func (f *files) Scan(ctx context.Context, columns types.Schema, emit func(*vector.Batch) error) error {
 	return whole(f, columns).Batches(ctx, nil, emit)
@@ -48,7 +49,7 @@ func (f *files) Scan(ctx context.Context, columns types.Schema, emit func(*vecto
 func Stored(schema types.Schema, file *format.File, ranks []int, release func()) *Run {
 	p := whole(Files(schema, file), schema)
 	r := (&Run{plan: p, reader: memory.NewReader(), release: release}).giving(p.outputs)
-	r.setFilter(sqlfilter.Always{})
+	r.setFilter(predicate.Always{})
 	for number := range ranks {
 		r.parts = append(r.parts, part{index.Blocklet{File: file, Number: number}, 0, file.BlockletRows(number)})
 	}

@@ -6,6 +6,7 @@ import (
 
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // A filter is a compiled condition. It goes through a whole blocklet before the
@@ -27,19 +28,19 @@ const (
 	expressionCost
 )
 
-func compile(condition sqlfilter.Condition) filter {
+func compile(condition predicate.Condition) filter {
 	switch c := condition.(type) {
-	case sqlfilter.Always:
+	case predicate.Always:
 		return everything{}
-	case sqlfilter.Never:
+	case predicate.Never:
 		return anyOf{}
-	case sqlfilter.And:
+	case predicate.And:
 		return allOf(compileTerms(c))
-	case sqlfilter.Or:
+	case predicate.Or:
 		return anyOf(compileTerms(c))
-	case sqlfilter.InSet:
+	case predicate.InSet:
 		return newSetFilter(c)
-	case sqlfilter.Like:
+	case predicate.Like:
 		return newLikeFilter(c)
 	}
 	if column, keyFilter, ok := sqlfilter.RuntimeFilterOf(condition); ok {
@@ -48,7 +49,7 @@ func compile(condition sqlfilter.Condition) filter {
 	return newExpressionFilter(condition)
 }
 
-func compileTerms(terms []sqlfilter.Condition) []filter {
+func compileTerms(terms []predicate.Condition) []filter {
 	filters := make([]filter, len(terms))
 	for i, term := range terms {
 		filters[i] = compile(term)
@@ -109,8 +110,8 @@ type expressionFilter struct {
 	columns []int
 }
 
-func newExpressionFilter(condition sqlfilter.Condition) *expressionFilter {
-	expr := condition.Expr()
+func newExpressionFilter(condition predicate.Condition) *expressionFilter {
+	expr := sqlfilter.ExprOf(condition)
 	return &expressionFilter{expr, sqlfilter.Columns(expr)}
 }
 

@@ -8,7 +8,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // columnFilter tests one column on its encoded pages: first by their statistics,
@@ -16,7 +16,7 @@ import (
 type columnFilter struct {
 	column int
 	test   valueTest
-	set    *sqlfilter.Set   // exactly the values that pass, if they are known
+	set    *predicate.Set   // exactly the values that pass, if they are known
 	ranges []encoding.Range // the same, for a column of integers
 	rank   cost
 	// decoded serves the pages that none of that fits. If it is nil, their rows all pass.

@@ -7,16 +7,16 @@ import (
 	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // likeTest passes the text that matches a pattern, or that does not.
 type likeTest struct {
-	sqlfilter.Like
+	predicate.Like
 	required []byte // what every match contains
 }
 
-func newLikeFilter(c sqlfilter.Like) filter {
+func newLikeFilter(c predicate.Like) filter {
 	test := &likeTest{c, []byte(c.Pattern.Required())}
 	return &columnFilter{column: c.Column, test: test, rank: patternCost, decoded: newExpressionFilter(c)}
 }

@@ -2,13 +2,13 @@ package scan
 
 import (
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // runtimeFilter drops the rows whose key a join will not find. It cannot fail, so it runs among the cheapest filters.
 type runtimeFilter struct {
 	column    int
-	keyFilter *sqlfilter.RuntimeFilter
+	keyFilter *predicate.RuntimeFilter
 }
 
 func (runtimeFilter) cost() cost { return integerCost }

@@ -7,21 +7,21 @@ import (
 	"example.com/tablefs/format/encoding"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // setTest passes the values of a set: what comparisons, BETWEEN, IN and IS NULL come down to.
 type setTest struct {
-	set    *sqlfilter.Set
+	set    *predicate.Set
 	single string // the set's only text, if isOne
 	isOne  bool
 }
 
-func newSetFilter(c sqlfilter.InSet) filter {
+func newSetFilter(c predicate.InSet) filter {
 	return setFilter(c.Column, &c.Set, newExpressionFilter(c))
 }
 
-func setFilter(column int, set *sqlfilter.Set, decoded *expressionFilter) filter {
+func setFilter(column int, set *predicate.Set, decoded *expressionFilter) filter {
 	test := &setTest{set: set}
 	f := &columnFilter{column: column, test: test, set: set, decoded: decoded}
 	if set.Type.IsText() {

@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // Run is an opened plan: the parts that may hold its rows, in order. It is safe
@@ -71,10 +72,10 @@ func (r *Run) Close() {
 	}
 }
 
-func (r *Run) setFilter(condition sqlfilter.Condition) {
+func (r *Run) setFilter(condition predicate.Condition) {
 	r.filter = compile(condition)
 	if r.plan.unpruned {
-		condition = sqlfilter.Always{}
+		condition = predicate.Always{}
 	}
 	r.pruning = r.plan.source.index.Pruner(condition, r.plan.source.columns)
 }

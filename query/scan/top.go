@@ -10,7 +10,7 @@ import (
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/plan"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/predicate"
 )
 
 // topScan finds the first few rows of a table in some order. It reads only the
@@ -149,7 +149,7 @@ func (t *topScan) cutoffFilter() filter {
 	if cutoff == nil || t.column == nil || cutoff.Values[0].Null {
 		return everything{}
 	}
-	typ, passing := t.column.Type(), sqlfilter.Range{High: types.NullValue}
+	typ, passing := t.column.Type(), predicate.Range{High: types.NullValue}
 	if !typ.IsText() {
 		passing.Low, passing.High = typ.Bounds()
 	}
@@ -159,7 +159,7 @@ func (t *topScan) cutoffFilter() filter {
 	} else {
 		passing.High = greatest
 	}
-	return setFilter(t.column.Index, &sqlfilter.Set{Type: typ, Ranges: []sqlfilter.Range{passing}, Null: t.key.NullsFirst}, nil)
+	return setFilter(t.column.Index, &predicate.Set{Type: typ, Ranges: []predicate.Range{passing}, Null: t.key.NullsFirst}, nil)
 }
 
 // fetch reads the winners, a part at a time.

@@ -5,7 +5,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/sqlfilter"
+	"example.com/tablefs/sqlfilter/binding"
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
@@ -19,7 +19,7 @@ func Deleting(d *syntax.Delete) *syntax.Query { return selecting(d.Target, nil) 
 func Updating(u *syntax.Update, schema types.Schema) (*syntax.Query, error) {
 	items := make([]syntax.SelectItem, len(schema))
 	for _, setting := range u.Set {
-		entry, err := sqlfilter.Binder{Scope: sqlfilter.NewScope(schema), Text: u.Text}.Resolve(setting.Column)
+		entry, err := binding.Binder{Scope: binding.NewScope(schema), Text: u.Text}.Resolve(setting.Column)
 		if err != nil {
 			return nil, err
 		}
