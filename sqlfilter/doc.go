@@ -1,12 +1,7 @@
-// Package sqlfilter gives parsed expressions their types and evaluates them a
-// vector at a time, with SQL's semantics.
+// Package sqlfilter is typed expressions, evaluated a vector at a time with SQL's semantics.
 //
-// An expression passes through three stages:
+//	text --syntax--> tree --binding, function--> Expr --Evaluator--> vector
+//	                                             Expr --Normalize--> predicate.Condition
 //
-//	Binder, Scope.BindFilter             syntax tree to Expr; constants are folded
-//	Normalize                            Expr to Condition, for indexes and encoded pages
-//	Evaluator                            Expr and batch to vector
-//
-// An Expr is immutable and may be shared between goroutines. To add a function,
-// write its file and list it in function.go.
+// An Expr is immutable and may be shared between goroutines. Constants are folded as it is built.
 package sqlfilter

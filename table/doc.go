@@ -3,28 +3,15 @@
 //
 //	store, err := table.Open("store", table.Options{Create: true})
 //	defer store.Close()
-//	sales, err := store.CreateTable("sales")
+//	sales, err := store.CreateTable(context.Background(), "sales")
 //	err = table.Insert(ctx, sales, []Sale{{"Paris", 120}, {"Oslo", 80}})
 //
 //	q, err := sales.Select(ctx, []string{"City", "Amount"}, "Amount > ?", 100)
 //	defer q.Close()
 //	for sale, err := range table.Rows[Sale](ctx, q) { ... }
 //
-// # What is promised
-//
-// These names keep their meaning from one release to the next.
-//
-//   - Stores: [Open], [Options], [Store.Close], [Store.Tables], [Store.Table], [Store.CreateTable].
-//   - Tables: [Table.Name], [Table.Schema].
-//   - Statements: [Store.Execute].
-//   - Loads, each one transaction: [Insert] and [InsertFrom] for Go values, [Table.Load] for a
-//     reader, [Table.LoadFiles] for files, and [LoadOptions].
-//   - Queries: [Table.Select], [Store.Query], [Query.Schema], [Query.Close].
-//   - Results: [Rows], [Query.Batches], [Query.WriteCSV].
-//   - Copies: [Store.Backup], [Table.Publish], [Table.KeepPublished].
-//   - Kinds of error: [ErrInvalid] and those beside it.
-//
-// Every other exported name serves the mount and the command, and may change in any release.
+// Every name here keeps its meaning from one release to the next. The packages below this
+// one serve the mount and the command, and may change in any release.
 //
 // # Values
 //

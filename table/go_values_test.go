@@ -220,3 +220,10 @@ func TestInsertFromIsOneTransaction(t *testing.T) {
 		t.Fatal(got, err)
 	}
 }
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/table/engine"
 )
 
 // Insert adds rows to a table, all or none. They are durable and visible when it returns.
@@ -19,7 +20,7 @@ import (
 // only column. Columns that have no field get their defaults. A table with no columns yet takes those
 // of the struct. Each call is one load, so pass many rows at a time.
 func Insert[T any](ctx context.Context, t *Table, rows []T) error {
-	return t.aboutInsert(t.stored.RetryWithPriority(ctx, func(ctx context.Context) error { return insertRows(ctx, t, record.All(rows)) }))
+	return aboutInsert(t, t.engine.Stored.RetryWithPriority(ctx, func(ctx context.Context) error { return insertRows(ctx, t, record.All(rows)) }))
 }
 
 // InsertFrom is Insert for any number of rows, which it reads once and does not keep. An error
@@ -30,10 +31,10 @@ func InsertFrom[T any](ctx context.Context, t *Table, rows iter.Seq2[T, error]) 
 	if segment.IsConflict(err) {
 		err = fault.Busy.Wrap(err)
 	}
-	return t.aboutInsert(err)
+	return aboutInsert(t, err)
 }
 
-func (t *Table) aboutInsert(err error) error {
+func aboutInsert(t *Table, err error) error {
 	if err != nil {
 		return fmt.Errorf("cannot insert into %q: %w", t.Name(), err)
 	}
@@ -41,7 +42,7 @@ func (t *Table) aboutInsert(err error) error {
 }
 
 func insertRows[T any](ctx context.Context, t *Table, rows iter.Seq2[T, error]) error {
-	base, err := t.Snapshot(ctx)
+	base, err := t.engine.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
@@ -56,10 +57,10 @@ func insertRows[T any](ctx context.Context, t *Table, rows iter.Seq2[T, error]) 
 	if err != nil {
 		return err
 	}
-	return t.write(ctx, rowWrite{User: access.UserOf(ctx), Base: base, Columns: encoder.Schema().Names(), File: "(INSERT)"}, goRows[T]{encoder, rows})
+	return t.engine.Write(ctx, engine.RowWrite{User: access.UserOf(ctx), Base: base, Columns: encoder.Schema().Names(), File: "(INSERT)"}, goRows[T]{encoder, rows})
 }
 
-// goRows is the rowSource of a program's values.
+// goRows is the fit.Source of a program's values.
 type goRows[T any] struct {
 	*record.Encoder[T]
 	rows iter.Seq2[T, error]

@@ -2,113 +2,85 @@ package table
 
 import (
 	"context"
+	"errors"
+	"io"
+	"iter"
+	"slices"
 	"sync/atomic"
-	"time"
 
+	"example.com/tablefs/format/record"
+	"example.com/tablefs/format/render"
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/query"
-	"example.com/tablefs/query/bind"
-	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/result"
-	"example.com/tablefs/query/scan"
-	"example.com/tablefs/segment"
-	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/fit"
 )
 
-// Query is a plan bound to one snapshot of each table that it reads. Making one reads no rows,
-// but for a sample of any text that it orders.
+// Query is a plan bound to one snapshot of each table that it reads.
 // [Rows], [Query.Batches] and [Query.WriteCSV] each run it anew on those snapshots. It must be closed.
 type Query struct {
-	// Plan and Snapshot serve the mount and the command, and may change.
-	Plan *query.Plan
-	// Snapshot is the table's, if Table.Query made the query.
-	Snapshot *segment.Snapshot
-	catalog  *queryCatalog
-	closed   atomic.Bool
+	engine *engine.Query
+	closed atomic.Bool
 }
 
-// Query binds steps, such as "amount>5" and "limit:10", to the table as it is now, or as a first step at: says.
-// Steps are the text of a path; to filter by a program's values, use [Table.Select].
-func (t *Table) Query(ctx context.Context, steps ...string) (*Query, error) {
-	snapshot, steps, err := t.startOf(ctx, steps)
+func newQuery(q *engine.Query, err error) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, name := t.store.newCatalog(ctx), t.Name()
-	c.Pin(name, snapshot)
-	q, err := c.query(steps, func(c *queryCatalog) (*query.Plan, error) {
-		return query.Scan(name, scan.Table(snapshot), c.options()), nil
-	})
-	if err == nil {
-		q.Snapshot = snapshot
-	}
-	return q, err
+	return &Query{engine: q}, nil
 }
 
-// Query binds one SELECT, which has a ? for each argument, to the store as it is now.
-func (s *Store) Query(ctx context.Context, sql string, args ...any) (*Query, error) {
-	parsed, err := parseQuery(sql, args)
-	if err != nil {
-		return nil, err
-	}
-	return s.query(ctx, parsed)
+// Schema lists the columns of the result.
+func (q *Query) Schema() types.Schema { return slices.Clone(q.engine.Plan.Schema()) }
+
+// Rows runs a query and yields each row as a T: a struct whose fields name columns, a []any, or
+// the value of the only column. Rows may be kept. An error is the last thing yielded.
+func Rows[T any](ctx context.Context, q *Query) iter.Seq2[T, error] {
+	return record.Decode[T](q.Schema(), q.Batches(ctx))
 }
 
-func (s *Store) query(ctx context.Context, parsed *syntax.Query) (*Query, error) {
-	return s.newCatalog(ctx).queryOf(parsed)
-}
-
-func (c *queryCatalog) queryOf(parsed *syntax.Query) (*Query, error) {
-	return c.query(nil, func(c *queryCatalog) (*query.Plan, error) { return c.bind(parsed) })
-}
-
-// query hands the catalog over to the query that it returns, or closes it.
-func (c *queryCatalog) query(steps []string, start func(*queryCatalog) (*query.Plan, error)) (q *Query, err error) {
-	defer func() {
-		if q == nil {
-			c.Close()
+// Batches runs the query and yields its rows as vectors, which is the fastest way to compute on them.
+// A batch must not be changed, and is valid until the next. An error is the last thing yielded.
+func (q *Query) Batches(ctx context.Context) iter.Seq2[*vector.Batch, error] {
+	return func(yield func(*vector.Batch, error) bool) {
+		err := q.ready(ctx)
+		if err == nil {
+			err = q.engine.Plan.Batches(ctx, func(batch *vector.Batch) error {
+				if batch.Rows > 0 && !yield(batch, nil) {
+					return fit.ErrAbandoned
+				}
+				return q.ready(ctx)
+			})
 		}
-	}()
-	defer fault.Recover(&err)
-	p, err := start(c)
-	for i := 0; i < len(steps) && err == nil; i++ {
-		p, err = p.Step(steps[i])
+		if err != nil && !errors.Is(err, fit.ErrAbandoned) {
+			yield(nil, err)
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	if p.Volatile() {
-		c.note(c.store.stored.Now())
-	}
-	return &Query{Plan: p, catalog: c}, nil
 }
 
-func (c *queryCatalog) bind(parsed *syntax.Query) (*query.Plan, error) {
-	bound, err := bind.Select(parsed, c)
-	if err != nil {
-		return nil, err
+// ready refuses a closed query, whose files may have been cleaned away.
+func (q *Query) ready(ctx context.Context) error {
+	if q.closed.Load() {
+		return fault.Invalid.Errorf("the query is closed; close it only after reading its rows")
 	}
-	return c.Plan(bound), nil
+	return context.Cause(ctx)
 }
 
-// Plan makes a query that was bound to the catalog ready to run.
-func (c *queryCatalog) Plan(bound *plan.Query) *query.Plan { return query.New(bound, c.options()) }
-
-// options are what every query of the store runs with.
-func (c *queryCatalog) options() query.Options {
-	return query.Options{Budget: c.store.stored.Budget(), Scratch: c.store.stored.Scratch, Rewrite: c.rewrite}
+// WriteCSV runs the query and writes the bytes of its out.csv, header first, printing on all cores.
+func (q *Query) WriteCSV(ctx context.Context, w io.Writer) (written int64, err error) {
+	if err := q.ready(ctx); err != nil {
+		return 0, err
+	}
+	file := q.engine.Result(result.Printed(render.CSV))
+	defer file.Close()
+	return file.WriteTo(ctx, w)
 }
-
-// Time is the last change to the tables and views that the query reads, or
-// the time of its making if it reads the clock.
-func (q *Query) Time() time.Time { return q.catalog.modified }
-
-// Result returns the rows as a file, which is closed before the query is.
-func (q *Query) Result(format result.Format) result.File { return format(q.Plan) }
 
 // Close releases the query's snapshots.
 func (q *Query) Close() {
 	if !q.closed.Swap(true) {
-		q.catalog.Close()
+		q.engine.Close()
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestURLsAndRemotePathsAreNotTakenForDirectories(t *testing.T) {
-	s := storeAfter(t, "CREATE TABLE t (n INT)")
+	s, _ := goTable(t, "n INT")
 	t.Chdir(t.TempDir())
 	for _, path := range []string{
 		"s3://lake/b", "https://me:hunter2@example.com/b", "file:///b", "host:/dir", "host:dir", "host:", "me@nas.example.com:dir",
@@ -29,6 +29,6 @@ func TestURLsAndRemotePathsAreNotTakenForDirectories(t *testing.T) {
 	}
 	for _, path := range []string{"./s3://lake/b", "backups/10:30", "at 10:30"} {
 		_, err := s.Backup(t.Context(), path)
-		must(t, err)
+		succeed(t, err)
 	}
 }

@@ -1,22 +1,11 @@
 package table
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"strings"
-	"sync/atomic"
-	"time"
-	"unicode"
-	"unicode/utf8"
 
-	"example.com/tablefs/internal/disk"
-	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/internal/memory"
-	"example.com/tablefs/segment"
-	"example.com/tablefs/segment/verify"
-	"example.com/tablefs/table/drop"
-	"example.com/tablefs/table/materialized"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/statements"
+	"example.com/tablefs/table/upkeep"
 )
 
 // Options says how to open a store.
@@ -27,26 +16,10 @@ type Options struct {
 	Create bool
 	// ReadOnly refuses every change with ErrReadOnly.
 	ReadOnly bool
-
-	// The rest serve the tests of tablefs, and may change.
-
-	// FS is the disk; nil means the real one.
-	FS disk.FS
-	// Clock dates versions and ends their retention; nil means the real time.
-	Clock func() time.Time
-	// PageRows and BlockBytes let tests fill many pages and blocklets with few rows; 0 means the default.
-	PageRows, BlockBytes int
 }
 
 // Store is an open store. It is safe for concurrent use, also by several processes.
-type Store struct {
-	stored   *segment.Store
-	intake   drop.Intake
-	readOnly bool
-
-	keeper      *materialized.Keeper
-	noRewriting atomic.Bool
-}
+type Store struct{ engine *engine.Store }
 
 // Open opens the store in a directory.
 func Open(dir string, options Options) (*Store, error) {
@@ -55,44 +28,21 @@ func Open(dir string, options Options) (*Store, error) {
 
 // OpenContext is Open with a context, which ends the wait for another process that is creating the store.
 func OpenContext(ctx context.Context, dir string, options Options) (*Store, error) {
-	budget := memory.NewProcessBudget(cmp.Or(options.Memory, memory.DefaultLimit))
-	stored, err := segment.Open(ctx, dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget, FS: options.FS, Clock: options.Clock})
+	s, err := engine.Open(ctx, dir, engine.Options{Memory: options.Memory, Create: options.Create, ReadOnly: options.ReadOnly})
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{stored: stored, intake: drop.Intake{PageRows: options.PageRows, BlockBytes: options.BlockBytes}, readOnly: options.ReadOnly}
-	s.keeper = materialized.NewKeeper(stored, s.writeView)
-	return s, nil
+	return &Store{s}, nil
 }
 
-// Close releases the store. Every drop and query must have ended.
-func (s *Store) Close() error {
-	s.intake.Wait()
-	return s.stored.Close()
-}
-
-// DropCache forgets the pages and indexes that were kept for later queries.
-func (s *Store) DropCache() { s.stored.Budget().Cache().Clear() }
-
-// Check verifies every checksum and invariant, and joins all that it finds wrong.
-func (s *Store) Check(ctx context.Context) error {
-	return errors.Join(verify.Store(ctx, s.stored)...)
-}
-
-// Space describes the disk that holds the store.
-func (s *Store) Space() (disk.Space, error) { return s.stored.Space() }
+// Close releases the store. Every load and query must have ended.
+func (s *Store) Close() error { return s.engine.Close() }
 
 // Tables lists the names of the tables.
-func (s *Store) Tables() ([]string, error) { return s.stored.Catalog.Names() }
+func (s *Store) Tables() ([]string, error) { return s.engine.Tables() }
 
 // Table finds a table.
-func (s *Store) Table(name string) (*Table, error) {
-	stored, err := s.stored.Table(name)
-	if err != nil {
-		return nil, err
-	}
-	return &Table{store: s, stored: stored}, nil
-}
+func (s *Store) Table(name string) (*Table, error) { return newTable(s.engine.Table(name)) }
 
 // CreateTable makes a table whose first load will give it columns.
 func (s *Store) CreateTable(name string) (*Table, error) {
@@ -101,38 +51,27 @@ func (s *Store) CreateTable(name string) (*Table, error) {
 
 // CreateTableContext is CreateTable with a context, which ends a wait for another process.
 func (s *Store) CreateTableContext(ctx context.Context, name string) (*Table, error) {
-	if err := checkName(name); err != nil {
-		return nil, err
-	}
-	stored, err := s.stored.CreateTable(ctx, name, nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	return &Table{store: s, stored: stored}, nil
+	return newTable(s.engine.CreateTable(ctx, name))
 }
 
-// RenameTable gives a table a name that no other has, unless a view reads it.
-func (s *Store) RenameTable(ctx context.Context, name, newName string) error {
-	if err := checkName(newName); err != nil {
-		return err
-	}
-	return s.releaseTable(ctx, name, func(*Table) error { return s.stored.Catalog.Rename(ctx, name, newName) })
+// Execute runs the statements of a whole text, each as its own transaction,
+// and stops at the first that fails. The last needs no ';'.
+// With arguments, the text is one statement that has a ? for each.
+func (s *Store) Execute(ctx context.Context, text string, args ...any) error {
+	return statements.Execute(ctx, s.engine, text, args...)
 }
 
-// RemoveEmptyTable removes a table that has never had a row, holds no file and is read by no view.
-func (s *Store) RemoveEmptyTable(ctx context.Context, name string) error {
-	return s.releaseTable(ctx, name, func(t *Table) error {
-		if len(s.intake.Arriving(t.stored)) > 0 {
-			return fault.Busy.Errorf("cannot remove the table %q: a file is being written to it", name)
-		}
-		return s.stored.DropEmptyTable(ctx, name)
-	})
+// Query binds one SELECT, which has a ? for each argument, to the store as it is now.
+func (s *Store) Query(ctx context.Context, sql string, args ...any) (*Query, error) {
+	return newQuery(s.engine.Query(ctx, sql, args...))
 }
 
-// checkName keeps out of the catalog what listings and schema.sql could not show.
-func checkName(name string) error {
-	if !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-		return fault.Invalid.Errorf("%q cannot name a table or view: use UTF-8 with no control character", name)
-	}
-	return nil
+// BackedUp says what a backup holds, and what it took to bring it up to date.
+type BackedUp = upkeep.BackedUp
+
+// Backup makes dir a verified copy of the store that is itself a store, or brings an earlier
+// backup there up to date. It blocks no other use of the store, which may be read-only. If it
+// fails, the earlier backup stays whole. It refuses a directory that holds anything else.
+func (s *Store) Backup(ctx context.Context, dir string) (BackedUp, error) {
+	return upkeep.Backup(ctx, s.engine, dir)
 }

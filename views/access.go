@@ -7,7 +7,7 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/table/engine"
 )
 
 // Sharer is a Tree that guests may use. The transport asks it before every
@@ -22,7 +22,7 @@ type Sharer interface {
 var (
 	guestRootFiles     = []string{"_errors.log", "_help.txt"}
 	readerTableEntries = []string{"columns.csv", "history.csv", "loads.csv", "query", "schema.sql", "segments.csv"}
-	writerAreas        = map[string]manifest.Area{"incoming": manifest.AreaWaiting, "rejected": manifest.AreaRejected}
+	writerAreas        = map[string]engine.Area{"incoming": engine.AreaWaiting, "rejected": engine.AreaRejected}
 )
 
 func (r *rootDir) Permit(ctx context.Context, role access.Role, action access.Action, path string) error {
@@ -33,7 +33,7 @@ func (r *rootDir) Permit(ctx context.Context, role access.Role, action access.Ac
 	var allowed bool
 	switch {
 	case top == savedDirName: // an editor's files hold the owner's unsaved text
-		allowed = role&access.Reader != 0 && reads && !r.scratch.has(scratchKey{name: entry})
+		allowed = role&access.Reader != 0 && reads && !r.scratch.InViews(entry)
 	case strings.HasPrefix(top, "_"):
 		allowed = role != 0 && reads && slices.Contains(guestRootFiles, path)
 	case below == "":
@@ -43,7 +43,11 @@ func (r *rootDir) Permit(ctx context.Context, role access.Role, action access.Ac
 	case role&access.Writer != 0 && name == "":
 		allowed = reads
 	case role&access.Writer != 0:
-		return r.requireOwnFiles(ctx, top, area, name, action)
+		t, err := r.store.Table(top)
+		if err != nil {
+			return err
+		}
+		return requireOwnFiles(ctx, t, area, name, action)
 	}
 	if !allowed {
 		return fault.Denied.Errorf("the mount's owner has not let you do this: --readers may query, and --writers may drop into incoming/")
@@ -64,7 +68,7 @@ func batchOf(path string) string {
 
 // requireOneSender keeps a guest's file from loading with the rights of whoever
 // renames the batch that it was slipped into.
-func requireOneSender(batch []manifest.Kept) error {
+func requireOneSender(batch []engine.Kept) error {
 	for _, kept := range batch {
 		if first := batch[0]; kept.UID != first.UID && (!access.IsOwner(kept.UID) || !access.IsOwner(first.UID)) {
 			return fault.Denied.Errorf("%q and %q were sent by different users and cannot load together; remove one", first.Name, kept.Name)
@@ -75,15 +79,11 @@ func requireOneSender(batch []manifest.Kept) error {
 
 // requireOwnFiles refuses a name under which another user's file is kept, and a
 // change to a directory or a batch that holds one.
-func (r *rootDir) requireOwnFiles(ctx context.Context, tableName string, area manifest.Area, name string, action access.Action) error {
-	t, err := r.store.Table(tableName)
-	if err != nil {
-		return err
+func requireOwnFiles(ctx context.Context, t *engine.Table, area engine.Area, name string, action access.Action) (err error) {
+	if area == engine.AreaRejected {
+		name = strings.TrimSuffix(name, engine.ErrorSuffix)
 	}
-	if area == manifest.AreaRejected {
-		name = strings.TrimSuffix(name, manifest.ErrorSuffix)
-	}
-	var files []manifest.Kept
+	var files []engine.Kept
 	if action == access.Change {
 		if files, err = t.Files().Under(area, batchOf(name)+"/", allFiles); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/table/statements"
 	"example.com/tablefs/views"
 )
 
@@ -60,7 +61,7 @@ func TestAppendsThatCouldMisleadAreRefused(t *testing.T) {
 	f.fails(f.add("overwrite/f.csv", "7,8,9\n"), fault.BadData, "append in incoming/")
 	f.fails(f.add("incoming/with:skip_footer=1/f.csv", "7,8,9\n"), fault.BadData, ".part")
 
-	f.must(f.store.Execute(ctx, "ALTER TABLE t DROP COLUMN a; ALTER TABLE t ADD COLUMN d INT"))
+	f.must(statements.Execute(ctx, f.store, "ALTER TABLE t DROP COLUMN a; ALTER TABLE t ADD COLUMN d INT"))
 	f.fails(f.add("incoming/f.csv", "7,8,9\n"), fault.BadData, "put a header above")
 	f.must(f.add("incoming/f.csv", "b,c\n8,9\n"))
 
@@ -78,7 +79,7 @@ func TestAFileIsReplacedWithItsAppends(t *testing.T) {
 	f.fails(f.send("f.csv", "n\n1\n2\n3\n4\n"), fault.BadData, "to replace load 2 and what was appended to it")
 	f.must(f.rename("t/rejected/f.csv", "t/incoming/with:resend=replace/f.csv"))
 	f.rows("n\n0\n1\n2\n3\n4\n")
-	f.must(f.store.Execute(ctx, "UNDO LOAD 6 ON t"))
+	f.must(statements.Execute(ctx, f.store, "UNDO LOAD 6 ON t"))
 	f.rows("n\n0\n1\n2\n3\n")
 }
 

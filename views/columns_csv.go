@@ -4,16 +4,15 @@ import (
 	"context"
 
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/query/scan"
-	"example.com/tablefs/segment"
+	"example.com/tablefs/table/engine"
 )
 
 func (d *tableDir) columnsCSV(ctx context.Context) (Node, error) {
 	return d.describe(ctx, listColumns)
 }
 
-func listColumns(ctx context.Context, snapshot *segment.Snapshot) ([]byte, error) {
-	summaries, err := scan.Summarize(ctx, scan.Table(snapshot))
+func listColumns(ctx context.Context, snapshot *engine.Snapshot) ([]byte, error) {
+	summaries, err := engine.Summarize(ctx, snapshot)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"regexp"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 // anyEditorsName matches sed's temporary file and vim's test of a directory.
@@ -14,7 +14,7 @@ const anyEditorsName = `sed[[:alnum:]]{6}|4913`
 // editedDir is the part of a directory that lets editors save its definitions their own way.
 type editedDir struct {
 	files *scratchFiles
-	table table.ID // zero in _views
+	table engine.ID // zero in _views
 	// scratchName matches what editors put beside a definition. Any other name is
 	// refused, or a file copied here by mistake would seem to have taken effect.
 	scratchName *regexp.Regexp
@@ -23,9 +23,9 @@ type editedDir struct {
 
 // definitions are the files of a directory whose text is checked and stored.
 type definitions interface {
-	isDefinition(name string) bool
-	readDefinition(ctx context.Context, name string) ([]byte, error)
-	saveDefinition(ctx context.Context, name string, text []byte) error
+	IsDefinition(name string) bool
+	ReadDefinition(ctx context.Context, name string) ([]byte, error)
+	SaveDefinition(ctx context.Context, name string, text []byte) error
 }
 
 func (d *editedDir) key(name string) scratchKey { return scratchKey{d.table, name} }
@@ -54,15 +54,15 @@ func (d *editedDir) removeScratch(name string) error {
 // definition aside as a backup gets a copy, so that it is never missing.
 func (d *editedDir) renameEdited(ctx context.Context, name, newName string) error {
 	for _, each := range []string{name, newName} {
-		if !d.definitions.isDefinition(each) && !d.scratchName.MatchString(each) {
+		if !d.definitions.IsDefinition(each) && !d.scratchName.MatchString(each) {
 			return cannotRename(name)
 		}
 	}
 	text, err := d.read(ctx, name)
 	switch {
 	case err != nil:
-	case d.definitions.isDefinition(newName):
-		err = d.definitions.saveDefinition(ctx, newName, text)
+	case d.definitions.IsDefinition(newName):
+		err = d.definitions.SaveDefinition(ctx, newName, text)
 	default:
 		err = d.files.put(d.key(newName), text)
 	}
@@ -73,8 +73,8 @@ func (d *editedDir) renameEdited(ctx context.Context, name, newName string) erro
 }
 
 func (d *editedDir) read(ctx context.Context, name string) ([]byte, error) {
-	if d.definitions.isDefinition(name) {
-		return d.definitions.readDefinition(ctx, name)
+	if d.definitions.IsDefinition(name) {
+		return d.definitions.ReadDefinition(ctx, name)
 	}
 	text, err := d.files.get(d.key(name))
 	return text.content, err

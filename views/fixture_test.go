@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 	"example.com/tablefs/views"
 )
 
@@ -25,7 +25,7 @@ var ctx = context.Background()
 type fixture struct {
 	failer
 	dir   string
-	store *table.Store
+	store *engine.Store
 	tree  views.Tree
 }
 
@@ -45,7 +45,7 @@ func openFixture(t failer, dir string) *fixture {
 }
 
 func (f *fixture) open() {
-	store, err := table.Open(f.dir, table.Options{Create: true})
+	store, err := engine.Open(context.Background(), f.dir, engine.Options{Create: true})
 	f.must(err)
 	f.store, f.tree = store, views.New(store)
 }

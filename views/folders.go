@@ -10,7 +10,7 @@ import (
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 // folder is a subdirectory of incoming/ or overwrite/, known by its prefix. The
@@ -29,7 +29,7 @@ func (f *folder) spent() bool { return f == nil || f.filled && f.creator != nil 
 // folders holds those of every table.
 type folders struct {
 	mu      sync.Mutex
-	byTable map[table.ID]map[string]*folder
+	byTable map[engine.ID]map[string]*folder
 }
 
 func commandOf(ctx context.Context) access.Command {
@@ -45,9 +45,9 @@ func burstOf(c access.Command) uint64 {
 }
 
 // of needs all.mu.
-func (all *folders) of(t *table.Table) map[string]*folder {
+func (all *folders) of(t *engine.Table) map[string]*folder {
 	if all.byTable == nil {
-		all.byTable = map[table.ID]map[string]*folder{}
+		all.byTable = map[engine.ID]map[string]*folder{}
 	}
 	if all.byTable[t.ID()] == nil {
 		all.byTable[t.ID()] = map[string]*folder{}
@@ -55,13 +55,13 @@ func (all *folders) of(t *table.Table) map[string]*folder {
 	return all.byTable[t.ID()]
 }
 
-func (all *folders) has(t *table.Table, prefix string) bool {
+func (all *folders) has(t *engine.Table, prefix string) bool {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	return !all.of(t)[prefix].spent()
 }
 
-func (all *folders) under(t *table.Table, prefix string) []string {
+func (all *folders) under(t *engine.Table, prefix string) []string {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	var found []string
@@ -112,7 +112,7 @@ func (all *folders) use(ctx context.Context, in *incomingDir) {
 	}
 }
 
-func (all *folders) remove(t *table.Table, prefix string) {
+func (all *folders) remove(t *engine.Table, prefix string) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	maps.DeleteFunc(all.of(t), func(name string, _ *folder) bool { return strings.HasPrefix(name, prefix) })

@@ -11,7 +11,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/query/result"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 // followName is never listed, since a walk of the tree would wait at its end for ever.
@@ -20,13 +20,13 @@ const followName = "follow.csv"
 // followFile is the rows of a query, printed on demand, and then those of later
 // loads. These are kept in a scratch file, so that any offset can be read again.
 type followFile struct {
-	query *table.Query
+	query *engine.Query
 	first result.File
 	style func(types.Schema) (render.Style, error)
 
 	// lock is a lock that a caller can give up on. It guards feed.
 	lock       chan struct{}
-	feed       *table.Feed
+	feed       *engine.Feed
 	later      *scratch.Stream
 	laterBytes atomic.Int64
 }
@@ -35,7 +35,7 @@ func (d *queryDir) followCSV(ctx context.Context) (Node, error) {
 	if d.table == nil {
 		return nil, fault.Invalid.Errorf("a view cannot be followed; read %s under a table's query/", followName)
 	}
-	q, feed, err := d.table.Follow(ctx, d.steps...)
+	q, feed, err := engine.Follow(ctx, d.table, d.steps...)
 	if err != nil {
 		return nil, err
 	}

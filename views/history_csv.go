@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/table/engine"
 )
 
 func (d *tableDir) historyCSV(ctx context.Context) (Node, error) {
-	return d.describe(ctx, func(_ context.Context, now *segment.Snapshot) ([]byte, error) {
+	return d.describe(ctx, func(_ context.Context, now *engine.Snapshot) ([]byte, error) {
 		commits, err := d.table.History(now)
 		if err != nil {
 			return nil, err

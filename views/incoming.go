@@ -11,9 +11,8 @@ import (
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
-	"example.com/tablefs/segment/manifest"
-	"example.com/tablefs/table"
 	"example.com/tablefs/table/drop"
+	"example.com/tablefs/table/engine"
 )
 
 const (
@@ -28,22 +27,14 @@ const (
 // incomingDir is incoming/, overwrite/ or a directory in them. It takes dropped
 // files, and lists those that wait for a rename.
 type incomingDir struct {
-	table *table.Table
-	root  *rootDir
+	table  *engine.Table
+	shared *Shared
 	// prefix starts the names under which its waiting files are kept.
 	prefix string
 	// below is the end of prefix that is also part of a loaded file's name.
 	below      string
 	with       drop.Properties
 	overwrites bool
-}
-
-func (d *tableDir) incoming(context.Context) (Node, error) {
-	return &incomingDir{table: d.table, root: d.root}, nil
-}
-
-func (d *tableDir) overwrite(context.Context) (Node, error) {
-	return &incomingDir{table: d.table, root: d.root, prefix: overwritePrefix, overwrites: true}, nil
 }
 
 func (d *incomingDir) Attr() Attr {
@@ -74,10 +65,10 @@ func (d *incomingDir) Lookup(ctx context.Context, name string) (Node, error) {
 	return &waitingFile{newKeptFile(d.table, kept, writableFile), d}, nil
 }
 
-func (d *incomingDir) find(ctx context.Context, name string) (manifest.Kept, error) {
-	kept, err := d.table.Files().Find(manifest.AreaWaiting, d.prefix+name)
+func (d *incomingDir) find(ctx context.Context, name string) (engine.Kept, error) {
+	kept, err := d.table.Files().Find(engine.AreaWaiting, d.prefix+name)
 	if errors.Is(err, fault.NotFound) && drop.Ignored(name) {
-		return d.table.Files().Find(manifest.AreaRemoved, d.ignoredName(ctx, name))
+		return d.table.Files().Find(engine.AreaRemoved, d.ignoredName(ctx, name))
 	}
 	return kept, err
 }
@@ -90,7 +81,7 @@ func (d *incomingDir) ignoredName(ctx context.Context, name string) string {
 
 func (d *incomingDir) List(context.Context) ([]Entry, error) {
 	waiting, err := d.waiting(allFiles)
-	paths := d.root.folders.under(d.table, d.prefix)
+	paths := d.shared.folders.under(d.table, d.prefix)
 	for _, kept := range waiting {
 		paths = append(paths, kept.Name)
 	}
@@ -111,7 +102,7 @@ func (d *incomingDir) Create(ctx context.Context, name string, options WriteOpti
 	if err != nil {
 		return nil, err
 	}
-	d.root.folders.use(ctx, d)
+	d.shared.folders.use(ctx, d)
 	switch {
 	case drop.Ignored(name):
 		return asSink(to.BeginIgnored(d.ignoredName(ctx, name)))
@@ -132,7 +123,7 @@ func (d *incomingDir) claim(ctx context.Context, name string) error {
 	if !d.overwrites {
 		return nil
 	}
-	return d.root.overwrites.claim(ctx, d.table, name)
+	return d.shared.overwrites.claim(ctx, d.table, name)
 }
 
 func asSink(d *drop.Drop, err error) (Loader, error) {
@@ -156,7 +147,7 @@ func (d *incomingDir) Unlink(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	d.root.folders.use(ctx, d)
+	d.shared.folders.use(ctx, d)
 	return d.table.Files().Remove(ctx, kept)
 }
 
@@ -172,13 +163,13 @@ func (d *incomingDir) Rename(ctx context.Context, name string, to Dir, newName s
 	if err != nil {
 		return err
 	}
-	d.root.folders.use(ctx, d)
+	d.shared.folders.use(ctx, d)
 	return moveKept(ctx, d.table, kept, to, newName)
 }
 
 // moveKept gives a waiting or rejected file a name in incoming/, under which it
 // loads or waits like a new one.
-func moveKept(ctx context.Context, from *table.Table, kept manifest.Kept, to Dir, name string) error {
+func moveKept(ctx context.Context, from *engine.Table, kept engine.Kept, to Dir, name string) error {
 	incoming, isIncoming := to.(*incomingDir)
 	if !isIncoming || !incoming.table.Is(from) {
 		return fault.Denied.Errorf("%q can be moved only into its own table's incoming/ or overwrite/; copy it instead", kept.Name)
@@ -187,9 +178,9 @@ func moveKept(ctx context.Context, from *table.Table, kept manifest.Kept, to Dir
 	if err != nil {
 		return err
 	}
-	incoming.root.folders.use(ctx, incoming)
+	incoming.shared.folders.use(ctx, incoming)
 	if loaded := incoming.below + name; loadsAt(loaded) {
-		if kept.Area == manifest.AreaRejected && name == kept.Name {
+		if kept.Area == engine.AreaRejected && name == kept.Name {
 			// The name that keeps rejected files apart must not hide a name sent again.
 			if loaded = sentAs(kept); incoming.below != "" {
 				loaded = incoming.below + path.Base(loaded)
@@ -219,7 +210,7 @@ func (f *waitingFile) Rewrite(ctx context.Context, options WriteOptions) (Sink, 
 		return nil, err
 	}
 	begin := to.BeginWaiting
-	if f.kept.Area == manifest.AreaRemoved {
+	if f.kept.Area == engine.AreaRemoved {
 		begin = to.BeginIgnored
 	}
 	d, err := begin(f.kept.Name)

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/drop"
+	"example.com/tablefs/table/engine"
 )
 
 // holdsFiles reports whether a path leads through a directory whose files wait:
@@ -29,7 +29,7 @@ func (d *incomingDir) subdirectory(name string) *incomingDir {
 
 func (d *incomingDir) findSubdirectory(name string) (*incomingDir, error) {
 	sub := d.subdirectory(name)
-	if d.root.folders.has(d.table, sub.prefix) && sub.prefix != overwritePrefix {
+	if d.shared.folders.has(d.table, sub.prefix) && sub.prefix != overwritePrefix {
 		return sub, nil
 	}
 	waiting, err := sub.waiting(1)
@@ -40,8 +40,8 @@ func (d *incomingDir) findSubdirectory(name string) (*incomingDir, error) {
 }
 
 // waiting lists up to limit files that wait at any depth below the directory.
-func (d *incomingDir) waiting(limit int) ([]manifest.Kept, error) {
-	return d.table.Files().Under(manifest.AreaWaiting, d.prefix, limit)
+func (d *incomingDir) waiting(limit int) ([]engine.Kept, error) {
+	return d.table.Files().Under(engine.AreaWaiting, d.prefix, limit)
 }
 
 func (d *incomingDir) Mkdir(ctx context.Context, name string) (Dir, error) {
@@ -55,7 +55,7 @@ func (d *incomingDir) Mkdir(ctx context.Context, name string) (Dir, error) {
 	case d.overwrites && !holdsFiles(sub.below):
 		return nil, fault.Denied.Errorf("each file in %q would replace the one before; name the directory NAME.part, fill it, and rename it to NAME", name)
 	}
-	return sub, d.root.folders.add(ctx, d, name)
+	return sub, d.shared.folders.add(ctx, d, name)
 }
 
 func (d *incomingDir) Rmdir(ctx context.Context, name string) error {
@@ -70,7 +70,7 @@ func (d *incomingDir) Rmdir(ctx context.Context, name string) error {
 	if len(waiting) > 0 {
 		return fault.NotEmpty.Errorf("%q cannot be removed while files wait in it", name)
 	}
-	d.root.folders.remove(d.table, sub.prefix)
+	d.shared.folders.remove(d.table, sub.prefix)
 	return nil
 }
 
@@ -94,7 +94,7 @@ func (d *incomingDir) loadAs(ctx context.Context, to Dir, name string) error {
 		return err
 	}
 	var batch []drop.Renamed
-	var others []manifest.Kept
+	var others []engine.Kept
 	for _, kept := range waiting {
 		if inner := kept.Name[len(d.prefix):]; loadsAt(inner) {
 			batch = append(batch, drop.Renamed{Kept: kept, Name: target.below + name + "/" + inner})
@@ -110,7 +110,7 @@ func (d *incomingDir) loadAs(ctx context.Context, to Dir, name string) error {
 			return err
 		}
 	}
-	d.root.folders.remove(d.table, d.prefix)
+	d.shared.folders.remove(d.table, d.prefix)
 	// The rest wait beside the directory, which must go, or the next rename to its name would land inside it.
 	for _, kept := range others {
 		flat := strings.ReplaceAll(name+"/"+kept.Name[len(d.prefix):], "/", "%2F")
@@ -122,7 +122,7 @@ func (d *incomingDir) loadAs(ctx context.Context, to Dir, name string) error {
 }
 
 // sentAs returns the path below incoming/ or overwrite/ that a kept file was sent to.
-func sentAs(kept manifest.Kept) string {
+func sentAs(kept engine.Kept) string {
 	name := strings.TrimPrefix(kept.File, overwritePrefix)
 	if top, rest, nested := strings.Cut(name, "/"); nested && strings.HasPrefix(top, withPrefix) {
 		return rest

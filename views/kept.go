@@ -5,24 +5,22 @@ import (
 	"io/fs"
 	"sync"
 
-	"example.com/tablefs/segment/inbox"
-	"example.com/tablefs/segment/manifest"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 // keptFile is a waiting or rejected file, bytes as received.
 type keptFile struct {
-	kept manifest.Kept
+	kept engine.Kept
 	mode fs.FileMode
 	// open is put off to the first read, because most lookups are for a stat.
-	open func() (*inbox.File, error)
+	open func() (*engine.KeptFile, error)
 
-	content *inbox.File
+	content *engine.KeptFile
 }
 
-func newKeptFile(t *table.Table, kept manifest.Kept, mode fs.FileMode) *keptFile {
+func newKeptFile(t *engine.Table, kept engine.Kept, mode fs.FileMode) *keptFile {
 	f := &keptFile{kept: kept, mode: mode}
-	f.open = sync.OnceValues(func() (_ *inbox.File, err error) {
+	f.open = sync.OnceValues(func() (_ *engine.KeptFile, err error) {
 		f.content, err = t.Files().Open(kept)
 		return f.content, err
 	})

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/table/engine"
 )
 
 func (d *tableDir) loadsCSV(context.Context) (Node, error) {
@@ -14,7 +14,7 @@ func (d *tableDir) loadsCSV(context.Context) (Node, error) {
 }
 
 func (d *tableDir) listLoads(ctx context.Context) ([]byte, error) {
-	loads, err := d.table.LoadRuns(ctx)
+	loads, err := engine.LoadRuns(ctx, d.table)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (d *tableDir) listLoads(ctx context.Context) ([]byte, error) {
 	return l, nil
 }
 
-func loadFields(load manifest.Load) []string {
+func loadFields(load engine.Load) []string {
 	var id, rows, badRows, seconds string
 	if load.ID != 0 {
 		id, rows, badRows = count(load.ID), count(load.Rows), count(load.BadRows)

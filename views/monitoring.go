@@ -9,11 +9,12 @@ import (
 	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/metrics"
+	"example.com/tablefs/table/upkeep"
 )
 
 // metricsTxt is for the owner alone, since its counts tell of what other users do.
 func (r *rootDir) metricsTxt(context.Context) (Node, error) {
-	return &textFile{modified: time.Now(), render: r.store.Metrics}, nil
+	return &textFile{modified: time.Now(), render: func(ctx context.Context) ([]byte, error) { return upkeep.Metrics(ctx, r.store) }}, nil
 }
 
 // reportFailure counts a failed request and puts it in the daemon's log.

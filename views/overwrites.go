@@ -5,13 +5,13 @@ import (
 	"sync"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 // overwrites remembers the last file that was sent to each table's overwrite/.
 type overwrites struct {
 	mu   sync.Mutex
-	last map[table.ID]overwrite
+	last map[engine.ID]overwrite
 }
 
 type overwrite struct {
@@ -20,7 +20,7 @@ type overwrite struct {
 }
 
 // claim refuses the second file of `cp a.csv b.csv overwrite/`, which would silently replace the first.
-func (all *overwrites) claim(ctx context.Context, t *table.Table, name string) error {
+func (all *overwrites) claim(ctx context.Context, t *engine.Table, name string) error {
 	command := commandOf(ctx)
 	if command == nil {
 		return nil
@@ -33,7 +33,7 @@ func (all *overwrites) claim(ctx context.Context, t *table.Table, name string) e
 			"to overwrite with several files, copy them into overwrite/NAME.part/ and rename that to NAME", name, first.name)
 	}
 	if all.last == nil {
-		all.last = map[table.ID]overwrite{}
+		all.last = map[engine.ID]overwrite{}
 	}
 	all.last[t.ID()] = next
 	return nil

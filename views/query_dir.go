@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"example.com/tablefs/format/render"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 var resultEntries = fixedEntries[*queryDir]{
@@ -17,8 +17,8 @@ var resultEntries = fixedEntries[*queryDir]{
 // them afresh for each file, since a load may have changed the columns. Further
 // steps are looked up but never listed, so that a walk of the tree ends.
 type queryDir struct {
-	source  func(ctx context.Context, steps ...string) (*table.Query, error)
-	table   *table.Table // nil under a view
+	source  func(ctx context.Context, steps ...string) (*engine.Query, error)
+	table   *engine.Table // nil under a view
 	created time.Time
 	steps   []string
 	with    render.Options
@@ -71,6 +71,6 @@ func (d *queryDir) List(context.Context) ([]Entry, error) {
 	return append(resultEntries.list(), Entry{Name: listedResult}), nil
 }
 
-func (d *queryDir) bind(ctx context.Context) (*table.Query, error) {
+func (d *queryDir) bind(ctx context.Context) (*engine.Query, error) {
 	return d.source(ctx, d.steps...)
 }

@@ -9,26 +9,21 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment/manifest"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 // rejectedDir holds each refused or interrupted file beside its reason.
 type rejectedDir struct {
-	table   *table.Table
+	table   *engine.Table
 	orphans *orphanedReasons
-}
-
-func (d *tableDir) rejected(context.Context) (Node, error) {
-	return &rejectedDir{d.table, &d.root.orphans}, nil
 }
 
 func (d *rejectedDir) Attr() Attr {
 	return Attr{Mode: writableDir, ModTime: d.table.Created(), Stable: true}
 }
 
-func (d *rejectedDir) find(name string) (manifest.Kept, error) {
-	return d.table.Files().Find(manifest.AreaRejected, name)
+func (d *rejectedDir) find(name string) (engine.Kept, error) {
+	return d.table.Files().Find(engine.AreaRejected, name)
 }
 
 func (d *rejectedDir) Lookup(ctx context.Context, name string) (Node, error) {
@@ -36,7 +31,7 @@ func (d *rejectedDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if err == nil {
 		return newKeptFile(d.table, kept, writableFile), nil
 	}
-	subject, isReason := strings.CutSuffix(name, manifest.ErrorSuffix)
+	subject, isReason := strings.CutSuffix(name, engine.ErrorSuffix)
 	if !isReason || !errors.Is(err, fault.NotFound) {
 		return nil, err
 	}
@@ -54,17 +49,17 @@ func (d *rejectedDir) Lookup(ctx context.Context, name string) (Node, error) {
 }
 
 func (d *rejectedDir) List(context.Context) ([]Entry, error) {
-	rejected, err := d.table.Files().List(manifest.AreaRejected)
+	rejected, err := d.table.Files().List(engine.AreaRejected)
 	var listing []Entry
 	for _, kept := range rejected {
-		listing = append(listing, Entry{Name: kept.Name}, Entry{Name: kept.Name + manifest.ErrorSuffix})
+		listing = append(listing, Entry{Name: kept.Name}, Entry{Name: kept.Name + engine.ErrorSuffix})
 	}
 	return listing, err
 }
 
 func (d *rejectedDir) Unlink(ctx context.Context, name string) error {
 	kept, err := d.find(name)
-	if errors.Is(err, fault.NotFound) && strings.HasSuffix(name, manifest.ErrorSuffix) {
+	if errors.Is(err, fault.NotFound) && strings.HasSuffix(name, engine.ErrorSuffix) {
 		// A reason goes with its file. Saying yes lets `rm rejected/*` succeed.
 		return nil
 	}
@@ -96,19 +91,19 @@ type orphanedReasons struct {
 }
 
 type orphan struct {
-	table    *table.Table
+	table    *engine.Table
 	uid, pid uint32 // of the remover
-	kept     manifest.Kept
+	kept     engine.Kept
 }
 
-func (o *orphanedReasons) add(ctx context.Context, t *table.Table, kept manifest.Kept) {
+func (o *orphanedReasons) add(ctx context.Context, t *engine.Table, kept engine.Kept) {
 	remover, _ := access.CallerOf(ctx)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.recent = append(o.recent[max(0, len(o.recent)+1-maxOrphans):], orphan{t, remover.UID, remover.PID, kept})
 }
 
-func (o *orphanedReasons) find(ctx context.Context, t *table.Table, name string) (manifest.Kept, bool) {
+func (o *orphanedReasons) find(ctx context.Context, t *engine.Table, name string) (engine.Kept, bool) {
 	caller, _ := access.CallerOf(ctx)
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -117,5 +112,5 @@ func (o *orphanedReasons) find(ctx context.Context, t *table.Table, name string)
 			return removed.kept, true
 		}
 	}
-	return manifest.Kept{}, false
+	return engine.Kept{}, false
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/table/statements"
 	"example.com/tablefs/views"
 )
 
@@ -48,7 +49,7 @@ func TestAdviceForAnOlderLoadKeepsTheLatest(t *testing.T) {
 	if strings.Contains(err.Error(), "resend=replace") {
 		t.Errorf("%v: that would replace load 2", err)
 	}
-	f.must(f.store.Execute(ctx, regexp.MustCompile("DELETE .*").FindString(err.Error())))
+	f.must(statements.Execute(ctx, f.store, regexp.MustCompile("DELETE .*").FindString(err.Error())))
 	f.must(f.rename("t/rejected/t.csv", "t/incoming/with:resend=append/t.csv"))
 	f.count(25 + 7)
 }
@@ -130,7 +131,7 @@ func TestACopyThatIsCutAnywhereAddsNothing(t *testing.T) {
 		{"sort_columns='a'", "a,b\n5,Oslo\n3,Paris\n1,Rome\n"},
 	} {
 		f := openFixture(t, t.TempDir())
-		f.must(f.store.Execute(ctx, "ALTER TABLE t SET TBLPROPERTIES ("+c.properties+")"))
+		f.must(statements.Execute(ctx, f.store, "ALTER TABLE t SET TBLPROPERTIES ("+c.properties+")"))
 		f.must(f.send("x.csv", c.whole))
 		for length := len("a,b\n1,"); length < len(c.whole); length++ {
 			if cut := c.whole[:length]; f.send("x.csv", cut) == nil {
@@ -154,7 +155,7 @@ func TestHalfAValueDoesNotReplaceByKey(t *testing.T) {
 	f := newFixture(t)
 	const whole = "a,b\n1,200\n3,400\n5,600\n"
 	f.must(f.send("x.csv", whole))
-	f.must(f.store.Execute(ctx, "ALTER TABLE t SET TBLPROPERTIES ('primary_key'='a')"))
+	f.must(statements.Execute(ctx, f.store, "ALTER TABLE t SET TBLPROPERTIES ('primary_key'='a')"))
 	f.fails(f.send("x.csv", "a,b\n1,200\n3,40"), fault.BadData, "cut off", "resend=append")
 	f.rows(whole)
 	f.must(f.send("with:resend=append/x.csv", "a,b\n1,200\n3,40"))
@@ -178,7 +179,7 @@ func TestOnlyTheLastCellCanHaveBeenCut(t *testing.T) {
 		t.Run(c.again, func(t *testing.T) {
 			f := newFixture(t)
 			f.must(f.send("x.csv", "id,qty,city\n1,100,Oslo\n2,50,Rome\n"))
-			f.must(f.store.Execute(ctx, "ALTER TABLE t SET TBLPROPERTIES ('primary_key'='id'"+c.properties+")"))
+			f.must(statements.Execute(ctx, f.store, "ALTER TABLE t SET TBLPROPERTIES ('primary_key'='id'"+c.properties+")"))
 			if err := f.send("x.csv", c.again); c.cut {
 				f.fails(err, fault.BadData, "cut off")
 			} else {
@@ -245,7 +246,7 @@ func TestHeartbeat(t *testing.T) {
 	for _, dir := range []string{"", "", "with:resend=always/", "with:resend=always/", ""} {
 		f.must(f.send(dir+"beat.csv", "state\nok\n"))
 	}
-	f.must(f.store.Execute(ctx, "ALTER TABLE t SET TBLPROPERTIES ('resend'='always')"))
+	f.must(statements.Execute(ctx, f.store, "ALTER TABLE t SET TBLPROPERTIES ('resend'='always')"))
 	f.must(f.send("beat.csv", "state\nok\n"))
 	f.column("t/loads.csv", "status", "loaded", "duplicate", "loaded", "loaded", "duplicate", "loaded")
 }
@@ -272,11 +273,11 @@ func TestADuplicateWithOtherPropertiesSaysHowToReadItAnew(t *testing.T) {
 				t.Errorf("no reading property has changed:\n%s", loads)
 			}
 			if c.alter != "" {
-				f.must(f.store.Execute(ctx, c.alter))
+				f.must(statements.Execute(ctx, f.store, c.alter))
 			}
 			f.must(f.send(c.with+"x.csv", c.is))
 			f.rows(file)
-			f.must(f.store.Execute(ctx, strings.ReplaceAll(undo.FindString(f.read("t/loads.csv")), `""`, `"`)))
+			f.must(statements.Execute(ctx, f.store, strings.ReplaceAll(undo.FindString(f.read("t/loads.csv")), `""`, `"`)))
 			f.must(f.send(c.with+"x.csv", file))
 			f.rows("k,n\n,1\nb,2\nc,4\n")
 		})

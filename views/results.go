@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"example.com/tablefs/query/result"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 const (
@@ -23,7 +23,7 @@ type resultFile struct {
 
 // sharedQuery lasts until the last file that is open on it closes.
 type sharedQuery struct {
-	query   *table.Query
+	query   *engine.Query
 	format  result.Format
 	name    string
 	sharers atomic.Int32

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 	"example.com/tablefs/views"
 )
 
@@ -20,7 +20,7 @@ func TestParquetFromAReadOnlyStoreWithLittleMemory(t *testing.T) {
 	f.close()
 
 	t.Setenv("TMPDIR", temporary)
-	store, err := table.Open(f.dir, table.Options{ReadOnly: true, Memory: 1 << 20})
+	store, err := engine.Open(context.Background(), f.dir, engine.Options{ReadOnly: true, Memory: 1 << 20})
 	f.must(err)
 	f.store, f.tree = store, views.New(store)
 	defer f.close()

@@ -7,7 +7,8 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/statements"
 )
 
 var rootEntries = fixedEntries[*rootDir]{
@@ -20,16 +21,14 @@ var rootEntries = fixedEntries[*rootDir]{
 
 // rootDir is the top of the tree: a directory for each table.
 type rootDir struct {
-	store      *table.Store
-	errors     errorLog
-	orphans    orphanedReasons
-	folders    folders
-	overwrites overwrites
-	scratch    scratchFiles
+	store   *engine.Store
+	errors  errorLog
+	drops   Shared
+	scratch scratchFiles
 }
 
 // New returns the tree of a store.
-func New(store *table.Store) Tree { return &rootDir{store: store} }
+func New(store *engine.Store) Tree { return &rootDir{store: store} }
 
 func (r *rootDir) Root() Dir { return r }
 
@@ -71,7 +70,7 @@ func (r *rootDir) List(context.Context) ([]Entry, error) {
 }
 
 func (r *rootDir) Mkdir(ctx context.Context, name string) (Dir, error) {
-	t, err := r.store.CreateTableContext(ctx, name)
+	t, err := r.store.CreateTable(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -91,12 +90,12 @@ func (r *rootDir) Rmdir(ctx context.Context, name string) error {
 	if _, fixed := rootEntries.find(name); fixed {
 		return r.Unlink(ctx, name)
 	}
-	return r.store.RemoveEmptyTable(ctx, name)
+	return statements.RemoveEmptyTable(ctx, r.store, name)
 }
 
 func (r *rootDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
 	if to != Dir(r) || strings.HasPrefix(name, "_") {
 		return fault.Denied.Errorf("cannot move %q: only a table can be renamed, and it stays at the top of the mount", name)
 	}
-	return r.store.RenameTable(ctx, name, newName)
+	return statements.RenameTable(ctx, r.store, name, newName)
 }

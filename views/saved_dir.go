@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment/catalog"
 	"example.com/tablefs/sqlfilter/syntax"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/saved"
 )
 
 const (
@@ -25,7 +25,7 @@ var besideView = regexp.MustCompile(`^(.*\.sql.+|[.#].*\.sql|` + anyEditorsName 
 // of query steps. Only the first and NAME.csv are listed, so that a walk reads the rows once.
 type savedDir struct {
 	editedDir
-	store *table.Store
+	store *engine.Store
 }
 
 func (r *rootDir) saved(context.Context) (Node, error) {
@@ -49,8 +49,8 @@ func (d *savedDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := &queryDir{created: view.Time, source: func(ctx context.Context, steps ...string) (*table.Query, error) {
-		return d.store.QueryView(ctx, base, steps...)
+	rows := &queryDir{created: view.Time, source: func(ctx context.Context, steps ...string) (*engine.Query, error) {
+		return saved.Query(ctx, d.store, base, steps...)
 	}}
 	switch {
 	case !isFile:
@@ -63,7 +63,7 @@ func (d *savedDir) Lookup(ctx context.Context, name string) (Node, error) {
 	return rows.lookUpResult(ctx, "out."+extension)
 }
 
-func (d *savedDir) find(name string) (catalog.View, error) {
+func (d *savedDir) find(name string) (engine.View, error) {
 	views, err := d.store.Views()
 	view, found := views.Find(name)
 	if err == nil && !found {
@@ -73,12 +73,12 @@ func (d *savedDir) find(name string) (catalog.View, error) {
 }
 
 // findMaterialized shows a materialized view as the statement that creates it.
-func (d *savedDir) findMaterialized(name string) (catalog.View, error) {
+func (d *savedDir) findMaterialized(name string) (engine.View, error) {
 	view, err := d.store.MaterializedView(name)
 	if errors.Is(err, fault.NotFound) {
 		err = notFound(name)
 	}
-	return catalog.View{Name: name, Text: view.Statement(), Time: view.Created}, err
+	return engine.View{Name: name, Text: view.Statement(), Time: view.Created}, err
 }
 
 func (d *savedDir) List(context.Context) ([]Entry, error) {
@@ -99,11 +99,11 @@ func (d *savedDir) Create(_ context.Context, name string, _ WriteOptions) (Sink,
 	switch {
 	case besideView.MatchString(name):
 		return d.createScratch(name), nil
-	case !d.isDefinition(name):
+	case !d.IsDefinition(name):
 		return nil, fault.Denied.Errorf("cannot create %q here: write a SELECT to NAME.sql, and then read NAME.csv", name)
 	}
 	view := strings.TrimSuffix(name, sqlExtension)
-	return newViewSink(d.store, view), d.store.CheckViewName(view)
+	return newViewSink(d.store, view), saved.CheckName(d.store, view)
 }
 
 // Unlink removes only editors' files, so that rm -r destroys no view.
@@ -123,21 +123,21 @@ func (d *savedDir) Rename(ctx context.Context, name string, to Dir, newName stri
 	if _, within := to.(*savedDir); !within {
 		return cannotRename(name)
 	}
-	if d.isDefinition(name) && d.isDefinition(newName) {
-		return d.store.RenameView(ctx, strings.TrimSuffix(name, sqlExtension), strings.TrimSuffix(newName, sqlExtension))
+	if d.IsDefinition(name) && d.IsDefinition(newName) {
+		return saved.Rename(ctx, d.store, strings.TrimSuffix(name, sqlExtension), strings.TrimSuffix(newName, sqlExtension))
 	}
 	return d.renameEdited(ctx, name, newName)
 }
 
-func (d *savedDir) isDefinition(name string) bool {
+func (d *savedDir) IsDefinition(name string) bool {
 	return strings.HasSuffix(name, sqlExtension) && !besideView.MatchString(name)
 }
 
-func (d *savedDir) readDefinition(_ context.Context, name string) ([]byte, error) {
+func (d *savedDir) ReadDefinition(_ context.Context, name string) ([]byte, error) {
 	view, err := d.find(strings.TrimSuffix(name, sqlExtension))
 	return []byte(view.Text), err
 }
 
-func (d *savedDir) saveDefinition(ctx context.Context, name string, text []byte) error {
-	return d.store.SaveView(ctx, strings.TrimSuffix(name, sqlExtension), string(text))
+func (d *savedDir) SaveDefinition(ctx context.Context, name string, text []byte) error {
+	return saved.Save(ctx, d.store, strings.TrimSuffix(name, sqlExtension), string(text))
 }

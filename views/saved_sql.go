@@ -3,16 +3,16 @@ package views
 import (
 	"context"
 
-	"example.com/tablefs/segment/catalog"
 	"example.com/tablefs/sqlfilter/syntax"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/saved"
 )
 
 // viewFile is NAME.sql.
 type viewFile struct {
 	*textFile
-	store *table.Store
-	view  catalog.View
+	store *engine.Store
+	view  engine.View
 }
 
 func (f *viewFile) Attr() Attr { return Attr{Mode: writableFile, ModTime: f.modified} }
@@ -29,7 +29,7 @@ func (f *viewFile) Rewrite(_ context.Context, options WriteOptions) (Sink, error
 // returned expects every process to see it, and whatever follows but Commit takes that back.
 type viewSink struct {
 	draft
-	store *table.Store
+	store *engine.Store
 	name  string
 	// early reads along while the text arrives in order, so that a bad query
 	// fails the write of its ';': shells ignore a failed close.
@@ -39,7 +39,7 @@ type viewSink struct {
 	saved, earlier string // while prepared
 }
 
-func newViewSink(store *table.Store, name string) *viewSink {
+func newViewSink(store *engine.Store, name string) *viewSink {
 	return &viewSink{store: store, name: name, early: new(syntax.Splitter)}
 }
 
@@ -57,7 +57,7 @@ func (s *viewSink) WriteAt(ctx context.Context, p []byte, off int64) error {
 		if s.statements++; s.statements > 1 {
 			statement = string(s.content) // which is refused for holding two
 		}
-		return s.store.CheckView(ctx, s.name, statement)
+		return saved.Check(ctx, s.store, s.name, statement)
 	})
 }
 
@@ -77,7 +77,7 @@ func (s *viewSink) Prepare(ctx context.Context) error {
 	}
 	views, err := s.store.Views()
 	if err == nil {
-		err = s.store.SaveView(ctx, s.name, string(s.content))
+		err = saved.Save(ctx, s.store, s.name, string(s.content))
 	}
 	if err == nil {
 		view, _ := views.Find(s.name)
@@ -93,7 +93,7 @@ func (s *viewSink) Withdraw(ctx context.Context) error {
 	if s.saved == "" {
 		return nil
 	}
-	err := s.store.RevertView(ctx, s.name, s.saved, s.earlier)
+	err := saved.Revert(ctx, s.store, s.name, s.saved, s.earlier)
 	if err == nil {
 		s.saved = ""
 	}

@@ -1,11 +1,13 @@
 package views_test
 
 import (
+	"context"
 	"testing"
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/disk"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/saved"
 	"example.com/tablefs/views"
 )
 
@@ -31,10 +33,10 @@ func TestAnAbortedSaveLeavesTheOldView(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	store, err := table.Open(t.TempDir(), table.Options{Create: true})
+	store, err := engine.Open(context.Background(), t.TempDir(), engine.Options{Create: true})
 	succeed(err)
 	defer disk.Release(store)
-	succeed(store.SaveView(t.Context(), "old", "SELECT 1"))
+	succeed(saved.Save(t.Context(), store, "old", "SELECT 1"))
 	dir, err := views.Resolve(t.Context(), views.New(store).Root(), "_views")
 	succeed(err)
 	for _, name := range []string{"old.sql", "new.sql"} {

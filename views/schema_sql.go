@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/segment"
 	"example.com/tablefs/sqlfilter/syntax"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/statements"
 )
 
 const schemaName = "schema.sql"
@@ -14,8 +14,8 @@ const schemaName = "schema.sql"
 // schemaFile is schema.sql, which can be rewritten until the table has rows.
 type schemaFile struct {
 	*textFile
-	table    *table.Table
-	snapshot *segment.Snapshot
+	table    *engine.Table
+	snapshot *engine.Snapshot
 }
 
 func (d *tableDir) schemaSQL(ctx context.Context) (Node, error) {
@@ -27,10 +27,10 @@ func (d *tableDir) schemaSQL(ctx context.Context) (Node, error) {
 	return &schemaFile{&textFile{modified: snapshot.Changed(), render: render, release: snapshot.Close}, d.table, snapshot}, nil
 }
 
-func definitionOf(t *table.Table, snapshot *segment.Snapshot) []byte {
+func definitionOf(t *engine.Table, snapshot *engine.Snapshot) []byte {
 	create := syntax.CreateTable{Table: t.Name(), Columns: snapshot.Schema(), Properties: snapshot.Properties()}
 	text := []byte(create.String())
-	for _, index := range t.IndexStatements(snapshot) {
+	for _, index := range statements.IndexStatements(t, snapshot) {
 		text = append(text, index.String()...)
 	}
 	return text
@@ -45,7 +45,7 @@ func (f *schemaFile) Attr() Attr {
 }
 
 func (f *schemaFile) Rewrite(_ context.Context, options WriteOptions) (Sink, error) {
-	if err := f.table.RequireNoRows(f.snapshot); err != nil {
+	if err := statements.RequireNoRows(f.table, f.snapshot); err != nil {
 		return nil, err
 	}
 	sink := &schemaSink{table: f.table, early: new(definitionReader)}
@@ -58,8 +58,8 @@ func (f *schemaFile) Rewrite(_ context.Context, options WriteOptions) (Sink, err
 // schemaSink receives a new schema.sql.
 type schemaSink struct {
 	draft
-	table  *table.Table
-	change table.Change
+	table  *engine.Table
+	change engine.Change
 	// early reads along while the text arrives in order, so that a bad statement
 	// fails its write: shells ignore a failed close.
 	early *definitionReader
@@ -84,7 +84,7 @@ func (s *schemaSink) WriteAt(ctx context.Context, p []byte, off int64) error {
 		return err
 	}
 	defer now.Close()
-	_, _, err = table.CheckDefinition(s.early.create, s.early.indexes, now)
+	_, _, err = statements.CheckDefinition(s.early.create, s.early.indexes, now)
 	return err
 }
 
@@ -115,12 +115,12 @@ func (s *schemaSink) Abort(context.Context, error) error { return s.undo() }
 
 func (s *schemaSink) undo() error {
 	change := s.change
-	s.change = table.Change{}
+	s.change = engine.Change{}
 	return change.Abort()
 }
 
 // redefine prepares the change that a whole schema.sql asks for.
-func redefine(ctx context.Context, t *table.Table, text []byte) (table.Change, error) {
+func redefine(ctx context.Context, t *engine.Table, text []byte) (engine.Change, error) {
 	var r definitionReader
 	err := r.Feed(text, r.take)
 	if err == nil {
@@ -130,9 +130,9 @@ func redefine(ctx context.Context, t *table.Table, text []byte) (table.Change, e
 		err = errOneDefinition
 	}
 	if err != nil {
-		return table.Change{}, err
+		return engine.Change{}, err
 	}
-	return t.Redefine(ctx, r.create, r.indexes...)
+	return statements.Redefine(ctx, t, r.create, r.indexes...)
 }
 
 var errOneDefinition = fault.Invalid.Errorf("%s holds exactly one CREATE TABLE statement, and then any CREATE INDEX; write others to _sql", schemaName)

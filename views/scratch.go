@@ -8,7 +8,7 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 // scratchFiles holds editors' files in memory, until they are removed or the mount ends.
@@ -18,7 +18,7 @@ type scratchFiles struct {
 }
 
 type scratchKey struct {
-	table table.ID
+	table engine.ID
 	name  string
 }
 
@@ -37,8 +37,9 @@ func (s *scratchFiles) get(key scratchKey) (scratchText, error) {
 	return text, nil
 }
 
-func (s *scratchFiles) has(key scratchKey) bool {
-	_, err := s.get(key)
+// InViews reports whether _views has an editor's file of some name.
+func (s *scratchFiles) InViews(name string) bool {
+	_, err := s.get(scratchKey{name: name})
 	return err == nil
 }
 
@@ -58,7 +59,7 @@ func (s *scratchFiles) put(key scratchKey, content []byte) error {
 // requireRoom needs mu.
 func (s *scratchFiles) requireRoom(key scratchKey) error {
 	if _, replaces := s.files[key]; !replaces && len(s.files) >= limits.ScratchFiles {
-		return fault.TooLarge.Errorf("a mount holds at most %d editors' files beside %s and in %s; remove some", limits.ScratchFiles, schemaName, savedDirName)
+		return fault.TooLarge.Errorf("a mount holds at most %d editors' files beside schema.sql and in _views; remove some", limits.ScratchFiles)
 	}
 	return nil
 }
@@ -69,7 +70,7 @@ func (s *scratchFiles) remove(key scratchKey) {
 	delete(s.files, key)
 }
 
-func (s *scratchFiles) list(id table.ID) (listing []Entry) {
+func (s *scratchFiles) list(id engine.ID) (listing []Entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for key := range s.files {

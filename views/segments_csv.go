@@ -3,14 +3,14 @@ package views
 import (
 	"context"
 
-	"example.com/tablefs/segment"
+	"example.com/tablefs/table/engine"
 )
 
 func (d *tableDir) segmentsCSV(ctx context.Context) (Node, error) {
 	return d.describe(ctx, listSegments)
 }
 
-func listSegments(_ context.Context, snapshot *segment.Snapshot) ([]byte, error) {
+func listSegments(_ context.Context, snapshot *engine.Snapshot) ([]byte, error) {
 	var l listing
 	l.add("segment", "status", "format", "rows", "bytes", "load", "file", "version", "index_bytes")
 	for _, s := range snapshot.Segments() {

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"time"
 
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/statements"
 )
 
 // sqlFile is _sql. It reads as empty.
 type sqlFile struct {
 	*textFile
-	store *table.Store
+	store *engine.Store
 }
 
 func (r *rootDir) sql(context.Context) (Node, error) {
@@ -21,19 +22,19 @@ func (r *rootDir) sql(context.Context) (Node, error) {
 func (f *sqlFile) Attr() Attr { return Attr{Mode: writableFile} }
 
 func (f *sqlFile) Append(context.Context) (Appender, error) {
-	return &sqlWriter{store: f.store, scripts: map[uint64]*table.Script{}}, nil
+	return &sqlWriter{store: f.store, scripts: map[uint64]*statements.Script{}}, nil
 }
 
 // sqlWriter has a script for each writer, so that those that share a
 // descriptor cannot finish each other's statements.
 type sqlWriter struct {
-	store   *table.Store
-	scripts map[uint64]*table.Script
+	store   *engine.Store
+	scripts map[uint64]*statements.Script
 }
 
 func (w *sqlWriter) Write(ctx context.Context, writer uint64, p []byte) error {
 	if w.scripts[writer] == nil {
-		w.scripts[writer] = w.store.NewScript()
+		w.scripts[writer] = statements.NewScript(w.store)
 	}
 	err := w.scripts[writer].Feed(ctx, p)
 	if err != nil {

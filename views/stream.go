@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/table"
 	"example.com/tablefs/table/drop"
+	"example.com/tablefs/table/engine"
 )
 
 // streamFile takes rows for a table. It reads as empty.
 type streamFile struct {
 	*textFile
-	table *table.Table
+	table *engine.Table
 }
 
 func (d *tableDir) stream(context.Context) (Node, error) {
@@ -29,7 +29,7 @@ func (f *streamFile) Append(context.Context) (Appender, error) {
 // streamWriter has an appender for each writer, so that those that share a
 // descriptor cannot finish each other's rows.
 type streamWriter struct {
-	table   *table.Table
+	table   *engine.Table
 	writers map[uint64]*drop.Appender
 }
 

@@ -3,8 +3,7 @@ package views
 import (
 	"context"
 
-	"example.com/tablefs/segment"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 var tableEntries = fixedEntries[*tableDir]{
@@ -24,7 +23,7 @@ var tableEntries = fixedEntries[*tableDir]{
 type tableDir struct {
 	editedDir
 	root  *rootDir
-	table *table.Table
+	table *engine.Table
 }
 
 func (d *tableDir) Attr() Attr {
@@ -42,8 +41,18 @@ func (d *tableDir) List(context.Context) ([]Entry, error) {
 	return append(tableEntries.list(), d.listScratch()...), nil
 }
 
+func (d *tableDir) incoming(context.Context) (Node, error) {
+	return d.root.drops.Incoming(d.table), nil
+}
+func (d *tableDir) overwrite(context.Context) (Node, error) {
+	return d.root.drops.Overwrite(d.table), nil
+}
+func (d *tableDir) rejected(context.Context) (Node, error) {
+	return d.root.drops.Rejected(d.table), nil
+}
+
 // describe returns a file that is rendered from the table as it is now.
-func (d *tableDir) describe(ctx context.Context, render func(context.Context, *segment.Snapshot) ([]byte, error)) (Node, error) {
+func (d *tableDir) describe(ctx context.Context, render func(context.Context, *engine.Snapshot) ([]byte, error)) (Node, error) {
 	snapshot, err := d.table.Snapshot(ctx)
 	if err != nil {
 		return nil, err

@@ -5,13 +5,13 @@ import (
 	"regexp"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 // besideSchema matches the names that editors make from schema.sql.
 var besideSchema = regexp.MustCompile(`^(.*schema\.sql.*|` + anyEditorsName + `)$`)
 
-func (r *rootDir) tableDir(t *table.Table) *tableDir {
+func (r *rootDir) tableDir(t *engine.Table) *tableDir {
 	d := &tableDir{root: r, table: t}
 	d.editedDir = editedDir{files: &r.scratch, table: t.ID(), scratchName: besideSchema, definitions: d}
 	return d
@@ -42,9 +42,9 @@ func (d *tableDir) Rename(ctx context.Context, name string, to Dir, newName stri
 	return d.renameEdited(ctx, name, newName)
 }
 
-func (d *tableDir) isDefinition(name string) bool { return name == schemaName }
+func (d *tableDir) IsDefinition(name string) bool { return name == schemaName }
 
-func (d *tableDir) readDefinition(ctx context.Context, _ string) ([]byte, error) {
+func (d *tableDir) ReadDefinition(ctx context.Context, _ string) ([]byte, error) {
 	now, err := d.table.Snapshot(ctx)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (d *tableDir) readDefinition(ctx context.Context, _ string) ([]byte, error)
 	return definitionOf(d.table, now), nil
 }
 
-func (d *tableDir) saveDefinition(ctx context.Context, _ string, text []byte) error {
+func (d *tableDir) SaveDefinition(ctx context.Context, _ string, text []byte) error {
 	change, err := redefine(ctx, d.table, text)
 	if err == nil {
 		change.Commit()

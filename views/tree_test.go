@@ -1,6 +1,7 @@
 package views_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -94,7 +95,7 @@ func TestRemovingDestroysNoRows(t *testing.T) {
 	f.must(f.rename("t/incoming/a.part", "t/incoming/a.csv"))
 	f.fails(root.Rmdir(ctx, "t"), fault.NotEmpty)
 
-	_, err := f.store.CreateTable("u")
+	_, err := f.store.CreateTable(context.Background(), "u")
 	f.must(err)
 	f.fails(f.rename("u", "t"), fault.Exists)
 	f.must(f.rename("u", "v"))

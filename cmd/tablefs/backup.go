@@ -7,7 +7,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/upkeep"
 )
 
 var backupCommand = &cli.Command{
@@ -17,8 +18,8 @@ var backupCommand = &cli.Command{
 	Flags:     []cli.Flag{memoryFlag},
 	Before:    checkArguments,
 	Action: func(c *cli.Context) error {
-		return withStore(c, c.Args().First(), table.Options{ReadOnly: true}, func(store *table.Store) error {
-			done, err := store.Backup(c.Context, c.Args().Get(1))
+		return withStore(c, c.Args().First(), engine.Options{ReadOnly: true}, func(store *engine.Store) error {
+			done, err := upkeep.Backup(c.Context, store, c.Args().Get(1))
 			if err == nil {
 				_, err = fmt.Fprintln(c.App.Writer, describeBackup(done))
 			}
@@ -27,7 +28,7 @@ var backupCommand = &cli.Command{
 	},
 }
 
-func describeBackup(b table.BackedUp) string {
+func describeBackup(b upkeep.BackedUp) string {
 	summary := fmt.Sprintf("backed up %s with %s; copied %s, removed %s", english.Plural(int(b.Tables), "table", ""),
 		english.Plural(int(b.Rows), "row", ""), humanize.IBytes(uint64(b.CopiedBytes)), english.Plural(int(b.RemovedFiles), "old file", ""))
 	if b.PinnedFiles > 0 {

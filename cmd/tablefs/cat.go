@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 	"example.com/tablefs/views"
 )
 
@@ -14,7 +14,7 @@ var catCommand = &cli.Command{
 	Flags:     []cli.Flag{memoryFlag},
 	Before:    checkArguments,
 	Action: func(c *cli.Context) error {
-		return withStore(c, c.Args().Get(0), table.Options{ReadOnly: true}, func(store *table.Store) error {
+		return withStore(c, c.Args().Get(0), engine.Options{ReadOnly: true}, func(store *engine.Store) error {
 			return views.Cat(c.Context, views.New(store).Root(), c.Args().Get(1), c.App.Writer)
 		})
 	},

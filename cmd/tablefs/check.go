@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 var checkCommand = &cli.Command{
@@ -15,7 +15,7 @@ var checkCommand = &cli.Command{
 	Flags:     []cli.Flag{memoryFlag},
 	Before:    checkArguments,
 	Action: func(c *cli.Context) error {
-		return withStore(c, c.Args().First(), table.Options{ReadOnly: true}, func(store *table.Store) error {
+		return withStore(c, c.Args().First(), engine.Options{ReadOnly: true}, func(store *engine.Store) error {
 			if err := store.Check(c.Context); err != nil {
 				return err
 			}

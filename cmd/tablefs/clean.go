@@ -10,7 +10,8 @@ import (
 
 	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/segment/reclaim"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/upkeep"
 )
 
 var cleanCommand = &cli.Command{
@@ -30,8 +31,8 @@ func clean(c *cli.Context) error {
 	if c.Bool("now") {
 		retention = 0
 	}
-	return withStore(c, c.Args().First(), table.Options{}, func(store *table.Store) error {
-		cleaned, err := store.Clean(c.Context, retention)
+	return withStore(c, c.Args().First(), engine.Options{}, func(store *engine.Store) error {
+		cleaned, err := upkeep.Clean(c.Context, store, retention)
 		_, printErr := fmt.Fprintln(c.App.Writer, describeCleaned(cleaned))
 		return errors.Join(err, printErr)
 	})

@@ -15,8 +15,9 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment/manifest"
-	"example.com/tablefs/table"
 	"example.com/tablefs/table/drop"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/statements"
 )
 
 var loadCommand = &cli.Command{
@@ -33,19 +34,19 @@ var loadCommand = &cli.Command{
 }
 
 func load(c *cli.Context) (err error) {
-	options := table.LoadOptions{Overwrite: c.Bool("overwrite")}
+	options := engine.LoadOptions{Overwrite: c.Bool("overwrite")}
 	if c.IsSet("with") {
 		if options.With, err = drop.ParseProperties(c.String("with")); err != nil {
 			return err
 		}
 	}
 	args := c.Args().Slice()
-	return withStore(c, args[0], table.Options{Create: true}, func(store *table.Store) error {
+	return withStore(c, args[0], engine.Options{Create: true}, func(store *engine.Store) error {
 		var bar progress
 		if term.IsTerminal(int(os.Stderr.Fd())) {
 			options.Progress = bar.show
 		}
-		loads, err := store.LoadFiles(c.Context, args[1], args[2:], options)
+		loads, err := statements.LoadInto(c.Context, store, args[1], args[2:], options)
 		bar.clear()
 		if err != nil {
 			return err

@@ -6,11 +6,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 // refreshViews only warns of a view that fails, since what the command was asked to do is done.
-func refreshViews(c *cli.Context, store *table.Store) {
+func refreshViews(c *cli.Context, store *engine.Store) {
 	if err := store.RefreshViews(c.Context); err != nil {
 		_, _ = fmt.Fprintf(c.App.ErrWriter, "tablefs: warning: %v\n", err)
 	}

@@ -13,7 +13,7 @@ import (
 	"example.com/tablefs/internal/idle"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 const (
@@ -54,7 +54,7 @@ func limitProcess(limit int64) {
 }
 
 // restWhenIdle returns the daemon's memory to the system each time its work has ceased.
-func restWhenIdle(store *table.Store) func(context.Context) {
+func restWhenIdle(store *engine.Store) func(context.Context) {
 	return func(ctx context.Context) {
 		idle.Watch(ctx, func() {
 			store.DropCache()

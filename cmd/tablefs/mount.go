@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,7 +16,8 @@ import (
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/work"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/upkeep"
 	"example.com/tablefs/views"
 )
 
@@ -84,12 +86,12 @@ func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOut
 	defer notices.close()
 	options.Source, options.Blind = dir, notices.post
 	var mounted time.Time
-	err = withStore(c, dir, table.Options{Create: true, ReadOnly: options.ReadOnly}, func(store *table.Store) error {
+	err = withStore(c, dir, engine.Options{Create: true, ReadOnly: options.ReadOnly}, func(store *engine.Store) error {
 		runtime.GOMAXPROCS(work.Cores() + spareThreads)
 		defer inBackground(c.Context, restWhenIdle(store))()
 		defer inBackground(c.Context, store.FollowViews)()
-		defer inBackground(c.Context, store.KeepCompact)()
-		defer inBackground(c.Context, store.KeepClean)()
+		defer inBackground(c.Context, func(ctx context.Context) { upkeep.KeepCompact(ctx, store) })()
+		defer inBackground(c.Context, func(ctx context.Context) { upkeep.KeepClean(ctx, store) })()
 		stopping := func() {}
 		defer func() { stopping() }()
 		return fs.Serve(c.Context, views.New(store), at, options, func() error {

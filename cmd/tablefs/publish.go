@@ -8,8 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"example.com/tablefs/segment/manifest"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/publish"
+	"example.com/tablefs/table/upkeep"
 )
 
 var publishCommand = &cli.Command{
@@ -28,8 +29,8 @@ var publishCommand = &cli.Command{
 	Action: publishTable,
 }
 
-func publishOptions(c *cli.Context) (table.PublishOptions, error) {
-	options := table.PublishOptions{Interval: c.Duration("interval"), Rewind: c.Bool("rewind")}
+func publishOptions(c *cli.Context) (publish.Options, error) {
+	options := publish.Options{Interval: c.Duration("interval"), Rewind: c.Bool("rewind")}
 	if options.Interval <= 0 || c.IsSet("interval") && !c.Bool("follow") {
 		return options, usageError("--interval needs --follow and a time above 0, such as 30s")
 	}
@@ -51,7 +52,7 @@ func publishTable(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return withStore(c, c.Args().First(), table.Options{ReadOnly: true}, func(store *table.Store) error {
+	return withStore(c, c.Args().First(), engine.Options{ReadOnly: true}, func(store *engine.Store) error {
 		t, err := store.Table(c.Args().Get(1))
 		if err != nil {
 			return err
@@ -59,7 +60,7 @@ func publishTable(c *cli.Context) error {
 		if c.Bool("follow") {
 			return keepPublished(c, t, options)
 		}
-		published, err := t.Publish(c.Context, c.Args().Get(2), options)
+		published, err := upkeep.Publish(c.Context, t, c.Args().Get(2), options)
 		if err == nil {
 			_, err = fmt.Fprintln(c.App.Writer, describePublished(published))
 		}
@@ -68,9 +69,9 @@ func publishTable(c *cli.Context) error {
 }
 
 // keepPublished takes a signal for the way to end, and goes on if its output is lost.
-func keepPublished(c *cli.Context, t *table.Table, options table.PublishOptions) error {
+func keepPublished(c *cli.Context, t *engine.Table, options publish.Options) error {
 	first := true
-	err := t.KeepPublished(c.Context, c.Args().Get(2), options, func(published table.Published, err error) {
+	err := upkeep.KeepPublished(c.Context, t, c.Args().Get(2), options, func(published publish.Result, err error) {
 		if err != nil {
 			_, _ = fmt.Fprintf(c.App.ErrWriter, "tablefs: warning: %v; will try again\n", err)
 		} else if first || published.Committed || published.FilesDeleted > 0 {
@@ -84,7 +85,7 @@ func keepPublished(c *cli.Context, t *table.Table, options table.PublishOptions)
 	return err
 }
 
-func describePublished(p table.Published) string {
+func describePublished(p publish.Result) string {
 	summary := fmt.Sprintf("version %d is already published, as Delta version %d", p.Version, p.DeltaVersion)
 	if p.Committed {
 		summary = fmt.Sprintf("published version %d as Delta version %d: wrote %s in %s", p.Version, p.DeltaVersion,

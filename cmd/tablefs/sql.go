@@ -7,7 +7,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"example.com/tablefs/sqlfilter/syntax"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/statements"
 )
 
 var sqlCommand = &cli.Command{
@@ -18,11 +19,11 @@ var sqlCommand = &cli.Command{
 	Before:    checkArguments,
 	Action: func(c *cli.Context) error {
 		text := c.Args().Get(1)
-		options := table.Options{Create: true, ReadOnly: syntax.OnlyQueries(text)}
-		return withStore(c, c.Args().Get(0), options, func(store *table.Store) error {
+		options := engine.Options{Create: true, ReadOnly: syntax.OnlyQueries(text)}
+		return withStore(c, c.Args().Get(0), options, func(store *engine.Store) error {
 			defer compactDue(c, store)
 			defer refreshViews(c, store)
-			script := store.NewScript()
+			script := statements.NewScript(store)
 			if script.Show = showOn(c.App.Writer); text != "" && text != "-" {
 				return script.Execute(c.Context, text)
 			}
@@ -31,7 +32,7 @@ var sqlCommand = &cli.Command{
 	},
 }
 
-func runScript(ctx context.Context, script *table.Script, in io.Reader) error {
+func runScript(ctx context.Context, script *statements.Script, in io.Reader) error {
 	// Reading through a pipe lets a signal end the wait for more input.
 	text, feed := io.Pipe()
 	go func() {

@@ -17,7 +17,8 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/query/result"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/statements"
 )
 
 // A table is printed once it has so many rows or bytes, and its columns widen if later rows need it.
@@ -29,10 +30,10 @@ const (
 )
 
 // showOn prints a query as CSV, or as an aligned table if w is a terminal.
-func showOn(w io.Writer) table.Show {
+func showOn(w io.Writer) statements.Show {
 	file, isFile := w.(*os.File)
 	onTerminal := isFile && term.IsTerminal(int(file.Fd()))
-	return func(ctx context.Context, q *table.Query, explain bool) error {
+	return func(ctx context.Context, q *engine.Query, explain bool) error {
 		switch {
 		case explain:
 			return printPlan(ctx, w, q)
@@ -46,7 +47,7 @@ func showOn(w io.Writer) table.Show {
 	}
 }
 
-func printPlan(ctx context.Context, w io.Writer, q *table.Query) error {
+func printPlan(ctx context.Context, w io.Writer, q *engine.Query) error {
 	text, err := q.Plan.Explain(ctx)
 	for line := range strings.Lines(text) {
 		if err == nil {
@@ -78,7 +79,7 @@ type grid struct {
 	bytes  int
 }
 
-func printAligned(ctx context.Context, w io.Writer, q *table.Query) error {
+func printAligned(ctx context.Context, w io.Writer, q *engine.Query) error {
 	g := &grid{w: w, schema: q.Plan.Schema(), widths: make([]int, len(q.Plan.Schema()))}
 	g.add(g.schema.Names())
 	g.add(nil)

@@ -1,15 +1,16 @@
 package main
 
 import (
+	"context"
 	"strings"
 	"testing"
 
 	"example.com/tablefs/internal/disk"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 func TestAlignedTableIsHarmless(t *testing.T) {
-	store, err := table.Open(t.TempDir(), table.Options{Create: true})
+	store, err := engine.Open(context.Background(), t.TempDir(), engine.Options{Create: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/upkeep"
 )
 
 var statusCommand = &cli.Command{
@@ -26,8 +27,8 @@ var statusCommand = &cli.Command{
 
 func status(c *cli.Context) error {
 	// A table whose writer died has its interrupted files rejected only by a process that can write.
-	return withStore(c, c.Args().First(), table.Options{}, func(store *table.Store) error {
-		problems, err := store.Problems(table.Tolerance{Wait: c.Duration("max-wait"), FreePercent: c.Float64("min-free")})
+	return withStore(c, c.Args().First(), engine.Options{}, func(store *engine.Store) error {
+		problems, err := upkeep.Problems(store, upkeep.Tolerance{Wait: c.Duration("max-wait"), FreePercent: c.Float64("min-free")})
 		var notes []string
 		if err == nil && !c.Bool("no-notes") {
 			notes, err = postedNotices(c.Args().First())

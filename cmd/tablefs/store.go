@@ -5,18 +5,18 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 )
 
 // withStore opens a store under the command's memory limit, uses it and closes it.
-func withStore(c *cli.Context, dir string, options table.Options, use func(*table.Store) error) error {
+func withStore(c *cli.Context, dir string, options engine.Options, use func(*engine.Store) error) error {
 	limit, err := parseMemory(c.String(memoryFlag.Name))
 	if err != nil {
 		return err
 	}
 	limitProcess(limit)
 	options.Memory = limit
-	store, err := table.OpenContext(c.Context, dir, options)
+	store, err := engine.Open(c.Context, dir, options)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,13 @@
 package compact_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/upkeep"
 )
 
 // BenchmarkAged opens, and drops files into, a table that has had 20,000 small loads.
@@ -16,17 +18,17 @@ func BenchmarkAged(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	store, err := table.Open(dir, table.Options{Create: true})
+	store, err := engine.Open(context.Background(), dir, engine.Options{Create: true})
 	must(err)
 	defer func() { must(store.Close()) }()
-	t, err := store.CreateTable("t")
+	t, err := store.CreateTable(context.Background(), "t")
 	must(err)
 	loads := 0
 	drop := func() {
 		loads++
-		_, err := t.Load(ctx, fmt.Sprint(loads, ".csv"), strings.NewReader(numbered(loads, 100)), table.LoadOptions{})
+		_, err := t.Load(ctx, fmt.Sprint(loads, ".csv"), strings.NewReader(numbered(loads, 100)), engine.LoadOptions{})
 		if must(err); loads%250 == 0 {
-			must(store.CompactDue(ctx))
+			must(upkeep.CompactDue(ctx, store))
 		}
 	}
 	for range 20_000 {
@@ -34,7 +36,7 @@ func BenchmarkAged(b *testing.B) {
 	}
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
-			again, err := table.Open(dir, table.Options{})
+			again, err := engine.Open(context.Background(), dir, engine.Options{})
 			must(err)
 			t, err := again.Table("t")
 			must(err)

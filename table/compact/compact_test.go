@@ -11,19 +11,21 @@ import (
 	"time"
 
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/statements"
+	"example.com/tablefs/table/upkeep"
 )
 
 type fixture struct {
 	*testing.T
-	store *table.Store
-	table *table.Table
+	store *engine.Store
+	table *engine.Table
 }
 
 func newFixture(t *testing.T, create string) *fixture {
 	f := &fixture{T: t}
 	var err error
-	f.store, err = table.Open(t.TempDir(), table.Options{Create: true, PageRows: 8, BlockBytes: 2048})
+	f.store, err = engine.Open(context.Background(), t.TempDir(), engine.Options{Create: true, PageRows: 8, BlockBytes: 2048})
 	f.must(err)
 	t.Cleanup(func() { f.must(errors.Join(f.store.Check(context.Background()), f.store.Close())) })
 	f.sql(create)
@@ -41,11 +43,11 @@ func (f *fixture) must(err error) {
 
 func (f *fixture) sql(text string) {
 	f.Helper()
-	f.must(f.store.Execute(f.Context(), text))
+	f.must(statements.Execute(f.Context(), f.store, text))
 }
 
 func (f *fixture) load(name, text string) error {
-	_, err := f.table.Load(f.Context(), name, strings.NewReader(text), table.LoadOptions{})
+	_, err := f.table.Load(f.Context(), name, strings.NewReader(text), engine.LoadOptions{})
 	return err
 }
 
@@ -197,7 +199,7 @@ func TestBackgroundMergesBesideLoadsAndReaders(t *testing.T) {
 	f := newFixture(t, "CREATE TABLE t")
 	ctx, cancel := context.WithCancel(t.Context())
 	var background sync.WaitGroup
-	background.Go(func() { f.store.KeepCompact(ctx) })
+	background.Go(func() { upkeep.KeepCompact(ctx, f.store) })
 	defer background.Wait()
 	defer cancel()
 	f.loadMany(0, 100)
@@ -216,10 +218,10 @@ func TestBackgroundMergesBesideLoadsAndReaders(t *testing.T) {
 func TestAutoCompactCanBeTurnedOff(t *testing.T) {
 	f := newFixture(t, "CREATE TABLE t TBLPROPERTIES (auto_compact='false')")
 	f.loadMany(0, 5)
-	f.must(f.store.CompactDue(t.Context()))
+	f.must(upkeep.CompactDue(t.Context(), f.store))
 	_, off, _ := f.state()
 	f.sql("ALTER TABLE t UNSET TBLPROPERTIES (auto_compact)")
-	f.must(f.store.CompactDue(t.Context()))
+	f.must(upkeep.CompactDue(t.Context(), f.store))
 	if _, on, _ := f.state(); off != 5 || on != 1 {
 		t.Errorf("%d segments when off and %d when on", off, on)
 	}

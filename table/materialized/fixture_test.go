@@ -10,7 +10,8 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/disk/simdisk"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/statements"
 )
 
 var ctx = context.Background()
@@ -26,7 +27,7 @@ type fixture struct {
 	t       failer
 	disk    *simdisk.Disk
 	process *simdisk.Process
-	*table.Store
+	*engine.Store
 	files int
 }
 
@@ -44,7 +45,7 @@ func newFixture(t failer) *fixture {
 func (f *fixture) open(disk *simdisk.Disk) {
 	f.disk, f.process = disk, disk.Start(nil)
 	var err error
-	f.Store, err = table.Open("/store", table.Options{Create: true, FS: f.process, PageRows: 8})
+	f.Store, err = engine.Open(context.Background(), "/store", engine.Options{Create: true, FS: f.process, PageRows: 8})
 	f.check(err)
 }
 
@@ -55,9 +56,9 @@ func (f *fixture) check(err error) {
 	}
 }
 
-func (f *fixture) run(statements string) {
+func (f *fixture) run(script string) {
 	f.t.Helper()
-	f.check(f.Execute(ctx, statements))
+	f.check(statements.Execute(ctx, f.Store, script))
 }
 
 var headers = map[string]string{"sales": "id,shop,city,day,qty,price\n", "shops": "shop,region,size\n"}
@@ -66,7 +67,7 @@ func (f *fixture) tryLoad(name, rows string, overwrite bool) error {
 	t, err := f.Table(name)
 	if err == nil {
 		f.files++
-		_, err = t.Load(ctx, fmt.Sprintf("%d.csv", f.files), strings.NewReader(headers[name]+rows), table.LoadOptions{Overwrite: overwrite})
+		_, err = t.Load(ctx, fmt.Sprintf("%d.csv", f.files), strings.NewReader(headers[name]+rows), engine.LoadOptions{Overwrite: overwrite})
 	}
 	return err
 }
@@ -91,7 +92,7 @@ func (f *fixture) ask(sql string, rewriting bool) (rows []string, view string) {
 	return f.read(q)
 }
 
-func (f *fixture) read(q *table.Query) (rows []string, view string) {
+func (f *fixture) read(q *engine.Query) (rows []string, view string) {
 	f.t.Helper()
 	var header []string
 	for _, column := range q.Plan.Schema() {

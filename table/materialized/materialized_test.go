@@ -12,7 +12,9 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/history"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/statements"
+	"example.com/tablefs/table/upkeep"
 )
 
 func loaded(t *testing.T) *fixture {
@@ -117,10 +119,10 @@ func TestNestedColumns(t *testing.T) {
 
 func TestAViewFollowsAWidenedTable(t *testing.T) {
 	f := loaded(t)
-	notes, err := f.CreateTable("notes")
+	notes, err := f.CreateTable(context.Background(), "notes")
 	f.check(err)
 	for i, file := range []string{"n\n1\n", "n\n1.5\n"} {
-		_, err := notes.Load(ctx, fmt.Sprint(i, ".csv"), strings.NewReader(file), table.LoadOptions{})
+		_, err := notes.Load(ctx, fmt.Sprint(i, ".csv"), strings.NewReader(file), engine.LoadOptions{})
 		f.check(err)
 		f.run("create materialized view if not exists v as select sum(n), max(n) from notes")
 		f.check(f.RefreshViews(ctx))
@@ -163,7 +165,7 @@ func TestAStaleViewIsNeverUsed(t *testing.T) {
 	stored, err := segment.Open(t.Context(), "/store", segment.Options{FS: f.disk.Start(nil)})
 	f.check(err)
 	f.check(errors.Join(stored.Catalog.Rename(t.Context(), "sales", "old"), stored.Close()))
-	if problems, err := f.Problems(table.Tolerance{}); err != nil || len(problems) != 1 || !strings.Contains(problems[0], `broken: materialized view "counted"`) {
+	if problems, err := upkeep.Problems(f.Store, upkeep.Tolerance{}); err != nil || len(problems) != 1 || !strings.Contains(problems[0], `broken: materialized view "counted"`) {
 		t.Errorf("the problems are %q, %v", problems, err)
 	}
 	f.expectRows("select * from later", "13")
@@ -233,14 +235,14 @@ func TestRefusals(t *testing.T) {
 		"drop materialized view sales":                                                "no materialized view",
 		"refresh materialized view w":                                                 "no materialized view",
 	} {
-		if err := f.Execute(ctx, statement); err == nil || !strings.Contains(err.Error(), want) {
+		if err := statements.Execute(ctx, f.Store, statement); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", statement, err, want)
 		}
 	}
 	if names, err := f.Tables(); err != nil || !slices.Equal(names, []string{"sales", "shops"}) {
 		t.Errorf("the tables are %q, %v", names, err)
 	}
-	if err := f.RenameTable(ctx, "_v", "stolen"); !errors.Is(err, fault.NotFound) {
+	if err := statements.RenameTable(ctx, f.Store, "_v", "stolen"); !errors.Is(err, fault.NotFound) {
 		t.Errorf("renaming the view's table gave %v", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/disk/simdisk"
+	"example.com/tablefs/table/statements"
 )
 
 type dice struct{ *rand.Rand }
@@ -157,7 +158,7 @@ func (f *fixture) change(d dice) {
 		err = f.RefreshViews(ctx)
 	}
 	if err == nil && d.IntN(2) == 0 {
-		err = f.Execute(ctx, "refresh materialized view v2")
+		err = statements.Execute(ctx, f.Store, "refresh materialized view v2")
 	}
 	if !crashes {
 		f.check(err)

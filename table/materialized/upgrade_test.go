@@ -9,7 +9,8 @@ import (
 	"testing"
 
 	"example.com/tablefs/segment"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/statements"
+	"example.com/tablefs/table/upkeep"
 )
 
 // age makes a view look as if 0.1.0 had computed its rows for a query that has another word in place of one.
@@ -85,7 +86,7 @@ func TestAnUpgradeThatChangesATypeNeedsOnlyARefresh(t *testing.T) {
 	f.check(f.RefreshViews(ctx))
 	f.expectView("select max(qty::double) as m from sales", "now")
 	const advice = "REFRESH MATERIALIZED VIEW later"
-	problems, err := f.Problems(table.Tolerance{})
+	problems, err := upkeep.Problems(f.Store, upkeep.Tolerance{})
 	if got := f.refusal("select * from later"); !strings.HasSuffix(got, advice) || err != nil || len(problems) != 1 || !strings.HasSuffix(problems[0], advice) {
 		t.Errorf("reading gave %q, and the problems are %q, %v", got, problems, err)
 	}
@@ -95,11 +96,13 @@ func TestAnUpgradeThatChangesATypeNeedsOnlyARefresh(t *testing.T) {
 
 func TestAViewThatCannotBeBoundSaysHowToMendIt(t *testing.T) {
 	for name, message := range map[string]func(*fixture) string{
-		"read":    func(f *fixture) string { return f.refusal("select * from m") },
-		"refresh": func(f *fixture) string { return fmt.Sprint(f.Execute(ctx, "refresh materialized view m")) },
-		"follow":  func(f *fixture) string { return fmt.Sprint(f.RefreshViews(ctx)) },
+		"read": func(f *fixture) string { return f.refusal("select * from m") },
+		"refresh": func(f *fixture) string {
+			return fmt.Sprint(statements.Execute(ctx, f.Store, "refresh materialized view m"))
+		},
+		"follow": func(f *fixture) string { return fmt.Sprint(f.RefreshViews(ctx)) },
 		"status": func(f *fixture) string {
-			problems, err := f.Problems(table.Tolerance{})
+			problems, err := upkeep.Problems(f.Store, upkeep.Tolerance{})
 			f.check(err)
 			return strings.Join(problems, "\n")
 		},

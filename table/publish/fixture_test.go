@@ -14,12 +14,14 @@ import (
 
 	"example.com/tablefs/format/parquet"
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/segment"
-	"example.com/tablefs/table"
+	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/publish"
 	"example.com/tablefs/table/publish/delta"
 	"example.com/tablefs/table/publish/destination"
+	"example.com/tablefs/table/statements"
 )
 
 var ctx = context.Background()
@@ -36,7 +38,7 @@ type fixture struct {
 	t      tester
 	dir    string
 	name   string
-	store  *table.Store
+	store  *engine.Store
 	reader *segment.Store
 	place  destination.Destination
 	ahead  atomic.Int64 // of the publisher's clock
@@ -50,7 +52,7 @@ func (f *fixture) check(err error) {
 	}
 }
 
-func newFixture(t tester, statements ...string) *fixture {
+func newFixture(t tester, script ...string) *fixture {
 	f := &fixture{t: t, name: "t"}
 	dir, err := os.MkdirTemp("", "publish")
 	f.check(err)
@@ -58,12 +60,12 @@ func newFixture(t tester, statements ...string) *fixture {
 	f.dir = dir
 	f.open("store")
 	f.publishTo(filepath.Join(dir, "a copy"))
-	f.run(statements...)
+	f.run(script...)
 	return f
 }
 
 func (f *fixture) open(name string) {
-	store, err := table.Open(filepath.Join(f.dir, name), table.Options{Create: true, PageRows: 8, BlockBytes: 256})
+	store, err := engine.Open(context.Background(), filepath.Join(f.dir, name), engine.Options{Create: true, PageRows: 8, BlockBytes: 256})
 	f.check(err)
 	clock := func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
 	reader, err := segment.Open(context.Background(), filepath.Join(f.dir, name), segment.Options{ReadOnly: true, Clock: clock})
@@ -78,10 +80,10 @@ func (f *fixture) publishTo(url string) {
 	f.place = place
 }
 
-func (f *fixture) run(statements ...string) {
+func (f *fixture) run(script ...string) {
 	f.t.Helper()
-	for _, statement := range statements {
-		f.check(f.store.Execute(ctx, statement))
+	for _, statement := range script {
+		f.check(statements.Execute(ctx, f.store, statement))
 	}
 }
 
@@ -97,7 +99,7 @@ func (f *fixture) load(rows int) {
 	}
 	t, err := f.store.Table(f.name)
 	f.check(err)
-	_, err = t.Load(ctx, fmt.Sprint(f.nextID, ".csv"), bytes.NewReader(text), table.LoadOptions{})
+	_, err = t.Load(ctx, fmt.Sprint(f.nextID, ".csv"), bytes.NewReader(text), engine.LoadOptions{})
 	f.check(err)
 }
 
@@ -165,8 +167,7 @@ func (f *fixture) tableRows() []string {
 	f.check(err)
 	defer q.Close()
 	var rows []string
-	for batch, err := range q.Batches(ctx) {
-		f.check(err)
+	f.check(q.Plan.Batches(ctx, func(batch *vector.Batch) error {
 		for i := range batch.Rows {
 			var row string
 			for _, column := range batch.Columns {
@@ -174,9 +175,10 @@ func (f *fixture) tableRows() []string {
 			}
 			rows = append(rows, row)
 		}
-	}
+		return nil
+	}))
 	slices.Sort(rows)
-	return append(q.Schema().Names(), rows...)
+	return append(q.Plan.Schema().Names(), rows...)
 }
 
 // copiedRows is tableRows for the copy, read as an engine would: by name, with null for a missing column.

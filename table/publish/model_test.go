@@ -11,6 +11,7 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/table/publish"
+	"example.com/tablefs/table/statements"
 )
 
 // randomStatement may be one that the table refuses, as when a column is missing.
@@ -43,13 +44,13 @@ func TestCopyFollowsAnyHistory(t *testing.T) {
 			case step < 2:
 				f.load(rapid.IntRange(1, 100).Draw(t, "rows"))
 			case step < 8:
-				if err := f.store.Execute(ctx, randomStatement(t, f)); errors.Is(err, fault.Internal) {
+				if err := statements.Execute(ctx, f.store, randomStatement(t, f)); errors.Is(err, fault.Internal) {
 					t.Fatal(err)
 				}
 			case step < 11:
 				publishAndCheck(t, f)
 			default:
-				f.check(f.store.RenameTable(ctx, f.name, f.name+"x"))
+				f.check(statements.RenameTable(ctx, f.store, f.name, f.name+"x"))
 				f.name += "x"
 			}
 		}

@@ -1,0 +1,56 @@
+package statements
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/saved"
+)
+
+func runRestore(ctx context.Context, s *engine.Store, restore *syntax.RestoreTable) error {
+	release, err := s.Stored.LockDefinitions(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	t, err := s.Table(restore.Table)
+	if err != nil {
+		return err
+	}
+	var earlier *segment.Snapshot
+	change, err := t.PrepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
+		if earlier != nil {
+			earlier.Close()
+		}
+		if earlier, err = engine.Retained(t, now, restore.Version); err != nil {
+			return nil, fmt.Errorf("cannot restore: %w", err)
+		}
+		if err := saved.RequireViewsSurvive(ctx, s, restore.Table, now, earlier.Schema()); err != nil {
+			return nil, fmt.Errorf("cannot restore: %w", err)
+		}
+		return segment.Restore{Base: now, To: earlier, Properties: keepingRetention(earlier, now)}, nil
+	})
+	if err == nil {
+		change.Commit()
+	}
+	if earlier != nil {
+		earlier.Close()
+	}
+	return err
+}
+
+// keepingRetention leaves one property as it is: an earlier, shorter retention would give up history.
+func keepingRetention(earlier, now *segment.Snapshot) map[string]string {
+	values := map[string]string{}
+	maps.Copy(values, earlier.Properties())
+	delete(values, manifest.RetentionProperty)
+	if value, set := now.Properties()[manifest.RetentionProperty]; set {
+		values[manifest.RetentionProperty] = value
+	}
+	return values
+}

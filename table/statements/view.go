@@ -1,0 +1,32 @@
+package statements
+
+import (
+	"context"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/segment/catalog"
+	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/saved"
+)
+
+func runCreateView(ctx context.Context, s *engine.Store, create *syntax.CreateView) error {
+	return saved.Edit(ctx, s, func(now catalog.Views) ([]catalog.View, error) {
+		switch _, exists := now.Find(create.Name); {
+		case exists && create.IfNotExists:
+			return nil, nil
+		case exists && !create.Replace:
+			return nil, fault.Exists.Errorf("the view %q already exists; to change it, use CREATE OR REPLACE VIEW", create.Name)
+		}
+		return saved.Saving(ctx, s, now, create.Name, create.Text+"\n")
+	})
+}
+
+func runDropView(ctx context.Context, s *engine.Store, drop *syntax.DropView) error {
+	return saved.Edit(ctx, s, func(now catalog.Views) ([]catalog.View, error) {
+		if _, exists := now.Find(drop.Name); !exists && drop.IfExists {
+			return nil, nil
+		}
+		return saved.Dropping(ctx, s, now, drop.Name)
+	})
+}

@@ -1,0 +1,2 @@
+// Package undo works out what taking back a load must bring back.
+package undo

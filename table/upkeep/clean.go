@@ -1,0 +1,48 @@
+package upkeep
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/idle"
+	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/segment/reclaim"
+	"example.com/tablefs/table/engine"
+)
+
+// A mount first cleans once it has had time to serve what it was started for.
+const firstCleanDelay, cleanInterval = time.Minute, 10 * time.Minute
+
+// CleanTable deletes for good what no retained version, open reader or running load needs,
+// and the waiting and rejected files that were removed at least keepRemoved ago.
+func CleanTable(ctx context.Context, t *engine.Table, keepRemoved time.Duration) (reclaim.Cleaned, error) {
+	return reclaim.CleanTable(ctx, t.Stored, keepRemoved)
+}
+
+// Clean cleans every table, and deletes the dropped ones whose retention has run out.
+func Clean(ctx context.Context, s *engine.Store, keepRemoved time.Duration) (reclaim.Cleaned, error) {
+	return reclaim.Clean(ctx, s.Stored, keepRemoved)
+}
+
+// KeepClean cleans the store from time to time until ctx ends, and logs what fails.
+func KeepClean(ctx context.Context, s *engine.Store) {
+	for wait := firstCleanDelay; !s.ReadOnly; wait = cleanInterval {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		if err := cleanAsDue(ctx, s); err != nil && ctx.Err() == nil {
+			slog.Warn("a clean-up did not finish; the next will try again", "error", err)
+		}
+	}
+}
+
+func cleanAsDue(ctx context.Context, s *engine.Store) (err error) {
+	defer fault.Recover(&err)
+	defer idle.Stir()
+	_, err = Clean(ctx, s, manifest.Retention)
+	return err
+}
