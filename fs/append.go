@@ -9,7 +9,7 @@ import (
 
 	"example.com/tablefs/fs/proc"
 	"example.com/tablefs/fs/writers"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // appender is an open file whose writes take effect one by one.
@@ -21,13 +21,13 @@ type appender struct {
 	opener context.Context
 
 	mu     sync.Mutex
-	target views.Appender
+	target vfs.Appender
 	watch  *writers.Stream
 	// failed ends the file, or a script would run on past a failed statement.
 	failed error
 }
 
-func (f *fileSystem) openToAppend(r *request, n *node, file views.Appendable) (handle, error) {
+func (f *fileSystem) openToAppend(r *request, n *node, file vfs.Appendable) (handle, error) {
 	target, err := file.Append(r)
 	if err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"example.com/tablefs/internal/access"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 const (
@@ -41,9 +41,9 @@ func (f *fileSystem) fillAttr(out *fuse.Attr, n *node) {
 }
 
 // isFixed reports whether a file's size holds for as long as it is pinned.
-func isFixed(file views.File) bool {
+func isFixed(file vfs.File) bool {
 	switch file.(type) {
-	case views.Follower, views.Appendable:
+	case vfs.Follower, vfs.Appendable:
 		return false
 	}
 	return true

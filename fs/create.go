@@ -10,20 +10,20 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 const noNewFile = "a file cannot be made here"
 
 func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
-		creator, err := dirAble[views.Creator](r, in.NodeId, name, noNewFile)
+		creator, err := dirAble[vfs.Creator](r, in.NodeId, name, noNewFile)
 		if err != nil {
 			return err
 		}
 		n := f.newFileNode(r.path)
 		n.provisional = in.Mode&0o777 == 0o600 && in.Flags&syscall.O_EXCL == 0
-		d, err := f.createDrop(r, n, creator, views.WriteOptions{Wait: f.replacesGhost(r, name), Append: appends(in.Flags)})
+		d, err := f.createDrop(r, n, creator, vfs.WriteOptions{Wait: f.replacesGhost(r, name), Append: appends(in.Flags)})
 		if err != nil {
 			return err
 		}
@@ -41,7 +41,7 @@ func appends(flags uint32) bool {
 // Mknod is how the NFS server makes a file. Nothing is stored until it is opened.
 func (f *fileSystem) Mknod(interrupt <-chan struct{}, in *fuse.MknodIn, name string, out *fuse.EntryOut) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
-		if _, err := dirAble[views.Creator](r, in.NodeId, name, noNewFile); err != nil {
+		if _, err := dirAble[vfs.Creator](r, in.NodeId, name, noNewFile); err != nil {
 			return err
 		} else if in.Mode&syscall.S_IFMT != syscall.S_IFREG {
 			return fault.Denied.Errorf("only regular files can be made here")
@@ -64,7 +64,7 @@ func (f *fileSystem) newFileNode(path string) *node {
 	f.lastID++
 	// Its own number tells this file's descriptors from those of a namesake.
 	inode := f.inodeOf(path + "/" + strconv.FormatUint(f.lastID, 10))
-	return &node{id: f.lastID, kind: written, path: path, inode: inode, attr: views.Attr{Mode: 0o600, ModTime: time.Now()}}
+	return &node{id: f.lastID, kind: written, path: path, inode: inode, attr: vfs.Attr{Mode: 0o600, ModTime: time.Now()}}
 }
 
 func (f *fileSystem) enterNode(n *node, out *fuse.EntryOut) {
@@ -76,8 +76,8 @@ func (f *fileSystem) enterNode(n *node, out *fuse.EntryOut) {
 
 // createDrop does not let files that are closed, and only await their commit,
 // count against the limit on open ones.
-func (f *fileSystem) createDrop(r *request, n *node, creator views.Creator, options views.WriteOptions) (*drop, error) {
-	return f.startDrop(r, n, 0, func() (views.Sink, error) {
+func (f *fileSystem) createDrop(r *request, n *node, creator vfs.Creator, options vfs.WriteOptions) (*drop, error) {
+	return f.startDrop(r, n, 0, func() (vfs.Sink, error) {
 		name := path.Base(r.path)
 		sink, err := creator.Create(r, name, options)
 		if fault.KindOf(err) != fault.Busy {
@@ -92,8 +92,8 @@ func (f *fileSystem) createDrop(r *request, n *node, creator views.Creator, opti
 
 // rewritable is a file that can be opened for writing.
 type rewritable interface {
-	views.File
-	views.Rewriter
+	vfs.File
+	vfs.Rewriter
 }
 
 func (f *fileSystem) rewrite(r *request, n *node, file rewritable, flags uint32) (_ *drop, err error) {
@@ -104,7 +104,7 @@ func (f *fileSystem) rewrite(r *request, n *node, file rewritable, flags uint32)
 			return nil, err
 		}
 	}
-	return f.startDrop(r, n, size, func() (views.Sink, error) { return file.Rewrite(r, views.WriteOptions{Keep: keep}) })
+	return f.startDrop(r, n, size, func() (vfs.Sink, error) { return file.Rewrite(r, vfs.WriteOptions{Keep: keep}) })
 }
 
 // reopen opens the node of a file that is being written, as `tee /dev/stdout` does, or has been.
@@ -164,11 +164,11 @@ func (f *fileSystem) openDrop(r *request, n *node, flags uint32) (*drop, error) 
 		defer discard(file)
 		return f.rewrite(r, n, file, flags)
 	}
-	creator, err := resolve[views.Creator](r, path.Dir(r.path))
+	creator, err := resolve[vfs.Creator](r, path.Dir(r.path))
 	if err != nil {
 		return nil, err
 	}
-	return f.createDrop(r, n, creator, views.WriteOptions{Wait: hold, Append: appends(flags)})
+	return f.createDrop(r, n, creator, vfs.WriteOptions{Wait: hold, Append: appends(flags)})
 }
 
 // deferredDrop is a loaded file that is open for writing again. It becomes a new file

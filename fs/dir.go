@@ -8,14 +8,14 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // listing is an open directory. It is read once from the start, so that
 // offsets stay put while rm -r removes entries.
 type listing struct {
 	mu      sync.Mutex
-	entries []views.Entry
+	entries []vfs.Entry
 }
 
 func (*listing) release() {}
@@ -62,13 +62,13 @@ func (f *fileSystem) ReadDir(interrupt <-chan struct{}, in *fuse.ReadIn, out *fu
 	})
 }
 
-func (l *listing) load(r *request, dir views.Dir) error {
+func (l *listing) load(r *request, dir vfs.Dir) error {
 	if err := r.fs.settle(r, visibleFrom(r.path)); err != nil {
 		return err
 	}
 	entries, err := dir.List(r)
 	if err == nil {
-		l.entries = append([]views.Entry{{Name: ".", IsDir: true}, {Name: "..", IsDir: true}}, r.visible(entries)...)
+		l.entries = append([]vfs.Entry{{Name: ".", IsDir: true}, {Name: "..", IsDir: true}}, r.visible(entries)...)
 	}
 	return err
 }
@@ -90,7 +90,7 @@ func dirAble[T any](r *request, id uint64, name, refusal string) (T, error) {
 
 func (f *fileSystem) Mkdir(interrupt <-chan struct{}, in *fuse.MkdirIn, name string, out *fuse.EntryOut) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
-		maker, err := dirAble[views.DirMaker](r, in.NodeId, name, "a directory cannot be made here")
+		maker, err := dirAble[vfs.DirMaker](r, in.NodeId, name, "a directory cannot be made here")
 		if err != nil {
 			return err
 		}
@@ -105,7 +105,7 @@ func (f *fileSystem) Mkdir(interrupt <-chan struct{}, in *fuse.MkdirIn, name str
 
 func (f *fileSystem) Unlink(interrupt <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
 	return f.serve(interrupt, in, func(r *request) error {
-		remover, err := dirAble[views.Remover](r, in.NodeId, name, "this file cannot be removed")
+		remover, err := dirAble[vfs.Remover](r, in.NodeId, name, "this file cannot be removed")
 		if r.path != "" && f.disownDrop(r) {
 			return nil
 		}
@@ -122,7 +122,7 @@ func (f *fileSystem) Unlink(interrupt <-chan struct{}, in *fuse.InHeader, name s
 
 func (f *fileSystem) Rmdir(interrupt <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
 	return f.serve(interrupt, in, func(r *request) error {
-		remover, err := dirAble[views.Remover](r, in.NodeId, name, "this directory cannot be removed")
+		remover, err := dirAble[vfs.Remover](r, in.NodeId, name, "this directory cannot be removed")
 		if err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ import (
 	"example.com/tablefs/fs/proc"
 	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // drop is a file on its way into a Sink, and the handle that writes it.
@@ -30,7 +30,7 @@ type drop struct {
 
 	// mu orders calls to sink and watch. It is taken before fs.mu.
 	mu   sync.Mutex
-	sink views.Sink // nil once finished
+	sink vfs.Sink // nil once finished
 	// failed is final. verdict is Prepare's answer, and holds while judged does.
 	failed  error
 	judged  bool
@@ -43,7 +43,7 @@ type drop struct {
 }
 
 // startDrop makes a node that of a file being written. sink is called with the opener's identity.
-func (f *fileSystem) startDrop(r *request, n *node, size int64, sink func() (views.Sink, error)) (*drop, error) {
+func (f *fileSystem) startDrop(r *request, n *node, size int64, sink func() (vfs.Sink, error)) (*drop, error) {
 	d := &drop{fs: f, node: n, path: r.path, sent: r.startSending(), done: make(chan struct{}), handles: 1, byServer: r.byServer()}
 	sameTable := visibleFrom(d.path)
 	d.earlier = f.dropsWhere(func(other *drop) bool { return sameTable(other) && other.watch.SeemsFinished() })
@@ -53,7 +53,7 @@ func (f *fileSystem) startDrop(r *request, n *node, size int64, sink func() (vie
 		return nil, err
 	}
 	var rowEnds string
-	if loader, ok := d.sink.(views.Loader); ok {
+	if loader, ok := d.sink.(vfs.Loader); ok {
 		rowEnds = loader.RowEnds()
 	}
 	d.ctx, d.watch = r.Context, f.policy.Open(r.writer(), proc.File{Name: path.Base(r.path), Inode: n.inode}, rowEnds)

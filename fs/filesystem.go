@@ -10,7 +10,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"example.com/tablefs/fs/writers"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 // fileSystem answers the kernel's requests from a tree.
 type fileSystem struct {
 	fuse.RawFileSystem
-	tree    views.Tree
+	tree    vfs.Tree
 	server  *fuse.Server
 	owner   fuse.Owner
 	started time.Time
@@ -62,7 +62,7 @@ type fileSystem struct {
 	lingering map[string][]*ghost
 }
 
-func newFileSystem(tree views.Tree, options Options) *fileSystem {
+func newFileSystem(tree vfs.Tree, options Options) *fileSystem {
 	f := &fileSystem{
 		RawFileSystem: fuse.NewDefaultRawFileSystem(),
 		tree:          tree,

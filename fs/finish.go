@@ -10,7 +10,7 @@ import (
 	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/wait"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 var (
@@ -54,7 +54,7 @@ func (d *drop) isUnlinked() bool {
 }
 
 func (d *drop) heldBy(holder string) {
-	if loader, ok := d.sink.(views.Loader); ok && holder != "" {
+	if loader, ok := d.sink.(vfs.Loader); ok && holder != "" {
 		loader.HeldBy(holder)
 	}
 }
@@ -153,7 +153,7 @@ func (d *drop) judge() error {
 	}
 	// Other processes wait for a prepared file for a few seconds from its last Prepare.
 	remind := func() {
-		if _, loads := d.sink.(views.Loader); loads && d.verdict == nil {
+		if _, loads := d.sink.(vfs.Loader); loads && d.verdict == nil {
 			d.setVerdict(d.prepare(d.ctx))
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/internal/access"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // The kernel checks no permission here: it would ask for the size at every open,
@@ -27,7 +27,7 @@ func (r *request) permitTo(action access.Action, path string) error {
 	if r.role == 0 {
 		r.role = r.fs.options.Grants.RoleOf(append(r.groups(), r.caller.GID))
 	}
-	sharer, ok := r.fs.tree.(views.Sharer)
+	sharer, ok := r.fs.tree.(vfs.Sharer)
 	if !ok || r.role == 0 {
 		// Unlogged, or anyone could flush the log.
 		return errNoAccess
@@ -81,6 +81,6 @@ func (r *request) permitNode(state *node) error {
 }
 
 // visible leaves out of a listing what the caller may not read.
-func (r *request) visible(entries []views.Entry) []views.Entry {
-	return slices.DeleteFunc(entries, func(entry views.Entry) bool { return r.permit(join(r.path, entry.Name)) != nil })
+func (r *request) visible(entries []vfs.Entry) []vfs.Entry {
+	return slices.DeleteFunc(entries, func(entry vfs.Entry) bool { return r.permit(join(r.path, entry.Name)) != nil })
 }

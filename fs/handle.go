@@ -9,7 +9,7 @@ import (
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/metrics"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // handle is an open file or directory.
@@ -88,7 +88,7 @@ func (f *fileSystem) openToWrite(r *request, n *node, flags uint32) (handle, err
 	}
 	defer f.relinquish(n, true)
 	switch file := file.(type) {
-	case views.Appendable:
+	case vfs.Appendable:
 		return f.openToAppend(r, n, file)
 	case rewritable:
 		return f.rewrite(r, n, file, flags)

@@ -8,7 +8,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"example.com/tablefs/fs/writers"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // ghost is the name of a file that has loaded and so left its directory.
@@ -31,7 +31,7 @@ type ghost struct {
 // likeness is what a name shows of a file that cannot be opened through it.
 type likeness struct {
 	inode  uint64
-	attr   views.Attr
+	attr   vfs.Attr
 	size   int64
 	unheld bool
 }

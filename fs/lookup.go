@@ -5,7 +5,7 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
@@ -17,7 +17,7 @@ func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name s
 			return err
 		}
 		found, err := f.lookUpSettled(r, dir, name)
-		if _, isDir := found.(views.Dir); !isDir && f.enterOwnDrop(r, out) {
+		if _, isDir := found.(vfs.Dir); !isDir && f.enterOwnDrop(r, out) {
 			discard(found)
 			return nil
 		}
@@ -26,7 +26,7 @@ func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name s
 		} else if err != nil {
 			return err
 		}
-		if file, ok := found.(views.Repeater); ok {
+		if file, ok := found.(vfs.Repeater); ok {
 			found = f.repeats.steady(r, file, changes)
 		}
 		// Another user's file may have taken the name during the search.
@@ -41,13 +41,13 @@ func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name s
 // lookUpSettled finds a name as it is once finished files have taken effect.
 // Writers need not wait for each other, so a directory, or a new name where
 // files are made, is answered at once.
-func (f *fileSystem) lookUpSettled(r *request, dir views.Dir, name string) (views.Node, error) {
+func (f *fileSystem) lookUpSettled(r *request, dir vfs.Dir, name string) (vfs.Node, error) {
 	pending := f.closingDrops(r, visibleFrom(r.path))
 	found, err := dir.Lookup(r, name)
-	if _, isDir := found.(views.Dir); len(pending) == 0 || isDir && err == nil {
+	if _, isDir := found.(vfs.Dir); len(pending) == 0 || isDir && err == nil {
 		return found, err
 	}
-	if _, makesFiles := dir.(views.Creator); makesFiles && fault.KindOf(err) == fault.NotFound {
+	if _, makesFiles := dir.(vfs.Creator); makesFiles && fault.KindOf(err) == fault.NotFound {
 		if pending = dropsUnder(pending, r.path); len(pending) == 0 {
 			return nil, err
 		}
@@ -79,19 +79,19 @@ func (f *fileSystem) enterOwnDrop(r *request, out *fuse.EntryOut) bool {
 }
 
 // enter gives the kernel a node for what was found at a path.
-func (f *fileSystem) enter(r *request, found views.Node, out *fuse.EntryOut) error {
+func (f *fileSystem) enter(r *request, found vfs.Node, out *fuse.EntryOut) error {
 	switch found := found.(type) {
-	case views.Dir:
+	case vfs.Dir:
 		f.enterDir(r.path, found, out)
 		return nil
-	case views.File:
+	case vfs.File:
 		return f.enterFile(r, found, out)
 	}
 	return fault.Internal.Errorf("%T is neither a file nor a directory", found)
 }
 
 // enterDir keeps a directory's node, or a shell inside it would lose its place.
-func (f *fileSystem) enterDir(path string, dir views.Dir, out *fuse.EntryOut) {
+func (f *fileSystem) enterDir(path string, dir vfs.Dir, out *fuse.EntryOut) {
 	attr := dir.Attr()
 	// The kernel shows a name that it trusts to every user, without asking.
 	if attr.Stable && !f.shared() {
@@ -110,7 +110,7 @@ func (f *fileSystem) enterDir(path string, dir views.Dir, out *fuse.EntryOut) {
 
 // enterFile gives each lookup a node of its own. The kernel keeps one size and
 // one page cache for a node, and may keep the old size whatever a later LOOKUP says.
-func (f *fileSystem) enterFile(r *request, file views.File, out *fuse.EntryOut) error {
+func (f *fileSystem) enterFile(r *request, file vfs.File, out *fuse.EntryOut) error {
 	size, known := file.KnownSize()
 	if f.options.ExactSize {
 		var err error

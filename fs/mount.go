@@ -11,7 +11,7 @@ import (
 
 	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/internal/access"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 const (
@@ -55,7 +55,7 @@ func (o Options) transfer() int {
 //
 // The process must not use the mount itself: mapping a file or starting a
 // child there can deadlock beyond the reach of kill -9.
-func Serve(ctx context.Context, tree views.Tree, at *MountPoint, options Options, ready func() error) error {
+func Serve(ctx context.Context, tree vfs.Tree, at *MountPoint, options Options, ready func() error) error {
 	f := newFileSystem(tree, options)
 	var flags []string
 	if options.ReadOnly {

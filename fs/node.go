@@ -12,7 +12,7 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // maxNodes is how many nodes the kernel may cache before it is asked to drop
@@ -37,12 +37,12 @@ type node struct {
 	// inode is what stat shows. It depends on the path and not on the node,
 	// because cp refuses a file whose number changes between stat and open.
 	inode uint64
-	attr  views.Attr
+	attr  vfs.Attr
 	size  int64
 
-	dir  views.Dir // nil after a rename, until it is next needed
-	pin            // for readable
-	drop *drop     // for written, until the file has taken effect
+	dir  vfs.Dir // nil after a rename, until it is next needed
+	pin          // for readable
+	drop *drop   // for written, until the file has taken effect
 
 	// unopened says that it was made by mknod. unheld says that it was then used before it
 	// was opened, as NFS version 3 does, whose server closes a file at any pause.
@@ -107,7 +107,7 @@ func (f *fileSystem) anyNodeOf(r *request, id uint64) (*node, node, error) {
 
 // dirOf finds the directory that a request is about, and leaves in r.path the
 // path of its entry name, or its own if name is empty.
-func (f *fileSystem) dirOf(r *request, id uint64, name string) (views.Dir, error) {
+func (f *fileSystem) dirOf(r *request, id uint64, name string) (vfs.Dir, error) {
 	n, state, err := f.anyNodeOf(r, id)
 	if err != nil {
 		return nil, err
@@ -119,10 +119,10 @@ func (f *fileSystem) dirOf(r *request, id uint64, name string) (views.Dir, error
 		return nil, err
 	}
 	r.changes = r.action == access.Change
-	if kept, ok := state.dir.(views.Displaceable); state.dir != nil && (!ok || !kept.Displaced(state.path)) {
+	if kept, ok := state.dir.(vfs.Displaceable); state.dir != nil && (!ok || !kept.Displaced(state.path)) {
 		return state.dir, nil
 	}
-	dir, err := resolve[views.Dir](r, state.path)
+	dir, err := resolve[vfs.Dir](r, state.path)
 	if err == nil {
 		f.mu.Lock()
 		n.dir = dir
@@ -137,9 +137,9 @@ func resolve[T any](r *request, path string) (T, error) {
 	if err := r.permit(r.path); err != nil {
 		return none, err
 	}
-	var found views.Node = r.fs.tree.Root()
+	var found vfs.Node = r.fs.tree.Root()
 	for name := range strings.SplitSeq(path, "/") {
-		dir, ok := found.(views.Dir)
+		dir, ok := found.(vfs.Dir)
 		if !ok {
 			discard(found)
 			return none, errLookAgain
@@ -159,8 +159,8 @@ func resolve[T any](r *request, path string) (T, error) {
 }
 
 // discard closes a file that was looked up and never read.
-func discard(found views.Node) {
-	if file, ok := found.(views.File); ok {
+func discard(found vfs.Node) {
+	if file, ok := found.(vfs.File); ok {
 		_ = file.Close()
 	}
 }

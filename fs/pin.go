@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // pinIdle is how long a file that was looked up waits to be opened. The kernel
@@ -13,7 +13,7 @@ const pinIdle = time.Second
 
 // pin ties a node to one version of a file.
 type pin struct {
-	file views.File // nil once let go
+	file vfs.File // nil once let go
 	// users counts the handles and requests that are using file.
 	users int
 	// spent says that no open is expected: one has come, or none can.
@@ -27,14 +27,14 @@ type pin struct {
 }
 
 // pinFile needs f.mu.
-func (f *fileSystem) pinFile(n *node, file views.File, attr views.Attr, user uint32) {
+func (f *fileSystem) pinFile(n *node, file vfs.File, attr vfs.Attr, user uint32) {
 	n.pin, n.attr = pin{file: file, user: user}, attr
 	f.idle[n] = time.Now()
 }
 
 // acquire returns the node's file, to be given back with relinquish. A node that
 // was let go, and is reached through O_PATH or a bind mount, gets the present version.
-func (f *fileSystem) acquire(r *request, n *node) (views.File, error) {
+func (f *fileSystem) acquire(r *request, n *node) (vfs.File, error) {
 	if file := f.use(n); file != nil {
 		return file, nil
 	}
@@ -42,7 +42,7 @@ func (f *fileSystem) acquire(r *request, n *node) (views.File, error) {
 	if r.byServer() {
 		return nil, errLookAgain
 	}
-	found, err := resolve[views.File](r, r.path)
+	found, err := resolve[vfs.File](r, r.path)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (f *fileSystem) acquire(r *request, n *node) (views.File, error) {
 	return found, nil
 }
 
-func (f *fileSystem) use(n *node) views.File {
+func (f *fileSystem) use(n *node) vfs.File {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if n.file != nil {
@@ -75,7 +75,7 @@ func (f *fileSystem) use(n *node) views.File {
 
 // relinquish ends one use. Closing the last open file cancels its query.
 func (f *fileSystem) relinquish(n *node, wasOpen bool) {
-	var unused views.File
+	var unused vfs.File
 	f.mu.Lock()
 	path := n.path
 	n.spent = n.spent || wasOpen
@@ -99,7 +99,7 @@ func (f *fileSystem) unpin(n *node) {
 	}
 }
 
-func (f *fileSystem) closeFile(path string, file views.File) {
+func (f *fileSystem) closeFile(path string, file vfs.File) {
 	_ = f.log(context.Background(), path, guard(file.Close))
 }
 

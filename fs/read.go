@@ -3,7 +3,7 @@ package fs
 import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // reader is a file open for reading.
@@ -11,7 +11,7 @@ type reader struct {
 	fs      *fileSystem
 	node    *node
 	path    string
-	file    views.File
+	file    vfs.File
 	follows bool
 	sample  readSample
 }
@@ -33,7 +33,7 @@ func (f *fileSystem) openToRead(r *request, n *node) (handle, uint32, error) {
 	n.opened = true
 	f.mu.Unlock()
 	h := &reader{fs: f, node: n, path: r.path, file: file}
-	_, h.follows = file.(views.Follower)
+	_, h.follows = file.(vfs.Follower)
 	flags := uint32(fuse.FOPEN_NOFLUSH)
 	size, known := file.KnownSize()
 	// The page cache needs one request for a small file, and direct I/O two.

@@ -5,7 +5,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 func (f *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, name, newName string) fuse.Status {
@@ -44,7 +44,7 @@ func (f *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, name, 
 
 // rename moves a name in the tree. A name that only lingers has been loaded
 // already, so moving it must not load anything.
-func (f *fileSystem) rename(r *request, from views.Dir, name string, to views.Dir, newName string) error {
+func (f *fileSystem) rename(r *request, from vfs.Dir, name string, to vfs.Dir, newName string) error {
 	g, lingers := f.ownGhost(r, r.path)
 	f.mu.Lock()
 	undated := lingers && g.undated
@@ -60,7 +60,7 @@ func (f *fileSystem) rename(r *request, from views.Dir, name string, to views.Di
 			discard(found)
 		}
 	}
-	renamer, ok := from.(views.Renamer)
+	renamer, ok := from.(vfs.Renamer)
 	if !ok {
 		return fault.Denied.Errorf("this cannot be renamed; copy it instead")
 	}

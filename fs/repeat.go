@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"example.com/tablefs/fs/writers"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 const (
@@ -34,7 +34,7 @@ type readerOfPath struct {
 }
 
 type firstSight struct {
-	file    views.Repeater // never read
+	file    vfs.Repeater // never read
 	expires time.Time
 	// reaped moves when a child ends, which may have loaded without the mount.
 	reaped uint64
@@ -46,7 +46,7 @@ func (s firstSight) unread(now time.Time) bool  { return s.file.UnreadSince(now.
 
 // steady takes a file that has just been found, and returns it or the version
 // that the caller saw a moment ago. changes is the count from before the search.
-func (p *repeats) steady(r *request, found views.Repeater, changes uint64) views.File {
+func (p *repeats) steady(r *request, found vfs.Repeater, changes uint64) vfs.File {
 	key, process := readerOfPath{r.writer().ID(), r.path}, r.writer().Process
 	reaped, now := process.ReapedWork(), time.Now()
 	p.mu.Lock()

@@ -4,7 +4,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // SetAttr changes sizes. Where files are copied to, it accepts modes, owners and times
@@ -45,7 +45,7 @@ func (f *fileSystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out 
 
 // refusesMode reports whether a request would change the mode or owner of anything but a copy.
 func (f *fileSystem) refusesMode(r *request, state *node, in *fuse.SetAttrIn) bool {
-	_, appendable := state.file.(views.Appendable)
+	_, appendable := state.file.(vfs.Appendable)
 	if state.attr.TakesCopies || state.kind != directory && state.attr.Mode&0o200 != 0 && !appendable {
 		return false
 	}
@@ -93,8 +93,8 @@ func (f *fileSystem) truncateClosed(r *request, n *node, size int64, out *fuse.A
 	}
 	defer f.relinquish(n, false)
 	switch file := file.(type) {
-	case views.Appendable:
-	case views.Rewriter:
+	case vfs.Appendable:
+	case vfs.Rewriter:
 		if err := rewriteToSize(r, file, size); err != nil {
 			return err
 		}
@@ -107,8 +107,8 @@ func (f *fileSystem) truncateClosed(r *request, n *node, size int64, out *fuse.A
 	return err
 }
 
-func rewriteToSize(r *request, file views.Rewriter, size int64) error {
-	sink, err := file.Rewrite(r, views.WriteOptions{Keep: true})
+func rewriteToSize(r *request, file vfs.Rewriter, size int64) error {
+	sink, err := file.Rewrite(r, vfs.WriteOptions{Keep: true})
 	if err != nil {
 		return err
 	}

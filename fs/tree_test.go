@@ -21,7 +21,7 @@ import (
 	"example.com/tablefs/fs/mounttest"
 	"example.com/tablefs/fs/proc"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // The tests mount a tree that keeps everything in memory and records what the
@@ -91,10 +91,10 @@ func (t *testTree) record(format string, args ...any) {
 	t.events = fmt.Appendf(t.events, format+"\n", args...)
 }
 
-func (t *testTree) Root() views.Dir { return testDir{t} }
+func (t *testTree) Root() vfs.Dir { return testDir{t} }
 
-func (t *testTree) Space() (views.Space, error) {
-	return views.Space{Total: 1 << 30, Free: 1 << 20}, nil
+func (t *testTree) Space() (vfs.Space, error) {
+	return vfs.Space{Total: 1 << 30, Free: 1 << 20}, nil
 }
 
 func (t *testTree) Report(_ context.Context, path string, err error) {
@@ -117,11 +117,11 @@ func (t *testTree) deliver(name string, data []byte) {
 
 type testDir struct{ tree *testTree }
 
-func (testDir) Attr() views.Attr { return views.Attr{Mode: os.ModeDir | 0o700, Stable: true} }
+func (testDir) Attr() vfs.Attr { return vfs.Attr{Mode: os.ModeDir | 0o700, Stable: true} }
 
-func (testDir) List(context.Context) ([]views.Entry, error) { return nil, nil }
+func (testDir) List(context.Context) ([]vfs.Entry, error) { return nil, nil }
 
-func (d testDir) Lookup(_ context.Context, name string) (views.Node, error) {
+func (d testDir) Lookup(_ context.Context, name string) (vfs.Node, error) {
 	t := d.tree
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -166,7 +166,7 @@ type testFile struct {
 	data []byte
 }
 
-func (f *testFile) Attr() views.Attr                    { return views.Attr{Mode: 0o400} }
+func (f *testFile) Attr() vfs.Attr                      { return vfs.Attr{Mode: 0o400} }
 func (f *testFile) KnownSize() (int64, bool)            { return int64(len(f.data)), true }
 func (f *testFile) Check(context.Context) error         { return nil }
 func (f *testFile) Size(context.Context) (int64, error) { return int64(len(f.data)), nil }
@@ -221,9 +221,9 @@ func (f followFile) ReadAt(ctx context.Context, p []byte, off int64) (n int, err
 
 type streamFile struct{ *testFile }
 
-func (streamFile) Attr() views.Attr { return views.Attr{Mode: 0o600} }
+func (streamFile) Attr() vfs.Attr { return vfs.Attr{Mode: 0o600} }
 
-func (f streamFile) Append(context.Context) (views.Appender, error) { return stream{f.tree}, nil }
+func (f streamFile) Append(context.Context) (vfs.Appender, error) { return stream{f.tree}, nil }
 
 type stream struct{ tree *testTree }
 
@@ -240,7 +240,7 @@ func (s stream) Write(_ context.Context, _ uint64, p []byte) error {
 
 type dropDir struct{ testDir }
 
-func (d dropDir) Lookup(_ context.Context, name string) (found views.Node, err error) {
+func (d dropDir) Lookup(_ context.Context, name string) (found vfs.Node, err error) {
 	d.tree.locked(func() {
 		if data, ok := d.tree.waiting[name]; ok {
 			found = waitingFile{d.tree.file(data), name}
@@ -251,20 +251,20 @@ func (d dropDir) Lookup(_ context.Context, name string) (found views.Node, err e
 	return found, err
 }
 
-func (d dropDir) List(context.Context) (entries []views.Entry, _ error) {
+func (d dropDir) List(context.Context) (entries []vfs.Entry, _ error) {
 	d.tree.locked(func() {
 		for name := range d.tree.waiting {
-			entries = append(entries, views.Entry{Name: name})
+			entries = append(entries, vfs.Entry{Name: name})
 		}
 	})
 	return entries, nil
 }
 
-func (d dropDir) Create(_ context.Context, name string, options views.WriteOptions) (views.Sink, error) {
+func (d dropDir) Create(_ context.Context, name string, options vfs.WriteOptions) (vfs.Sink, error) {
 	return &testSink{tree: d.tree, name: name, hold: options.Wait}, nil
 }
 
-func (d dropDir) Rename(ctx context.Context, name string, _ views.Dir, newName string) error {
+func (d dropDir) Rename(ctx context.Context, name string, _ vfs.Dir, newName string) error {
 	data, err := d.take(name)
 	if err == nil {
 		d.tree.locked(func() { d.tree.deliver(newName, data) })
@@ -295,9 +295,9 @@ type waitingFile struct {
 	name string
 }
 
-func (waitingFile) Attr() views.Attr { return views.Attr{Mode: 0o600} }
+func (waitingFile) Attr() vfs.Attr { return vfs.Attr{Mode: 0o600} }
 
-func (f waitingFile) Rewrite(_ context.Context, options views.WriteOptions) (views.Sink, error) {
+func (f waitingFile) Rewrite(_ context.Context, options vfs.WriteOptions) (vfs.Sink, error) {
 	sink := &testSink{tree: f.tree, name: f.name}
 	if options.Keep {
 		sink.data = slices.Clone(f.data)

@@ -170,13 +170,13 @@ func setOf(t types.Type, op syntax.Op, c *Constant) predicate.Set {
 	equal, wanted := equalTo(t, c), comparisons[op]
 	var intervals []predicate.Interval
 	if wanted.less {
-		intervals = append(intervals, predicate.Interval{predicate.Least(t), equal.Start})
+		intervals = append(intervals, predicate.Interval{Start: predicate.Least(t), End: equal.Start})
 	}
 	if wanted.equal {
 		intervals = append(intervals, equal)
 	}
 	if wanted.greater {
-		intervals = append(intervals, predicate.Interval{equal.End, types.NullValue})
+		intervals = append(intervals, predicate.Interval{Start: equal.End, End: types.NullValue})
 	}
 	return predicate.NewSet(t, intervals...)
 }
@@ -186,11 +186,11 @@ func setOf(t types.Type, op syntax.Op, c *Constant) predicate.Set {
 // for every pair of types.
 func equalTo(t types.Type, c *Constant) predicate.Interval {
 	if t.IsText() {
-		return predicate.Interval{c.Value, predicate.Successor(t, c.Value)}
+		return predicate.Interval{Start: c.Value, End: predicate.Successor(t, c.Value)}
 	}
 	return predicate.Interval{
-		firstWhere(t, func(v types.Value) bool { return order(t, v, c.Typ, c.Value) >= 0 }),
-		firstWhere(t, func(v types.Value) bool { return order(t, v, c.Typ, c.Value) > 0 }),
+		Start: firstWhere(t, func(v types.Value) bool { return order(t, v, c.Typ, c.Value) >= 0 }),
+		End:   firstWhere(t, func(v types.Value) bool { return order(t, v, c.Typ, c.Value) > 0 }),
 	}
 }
 

@@ -123,7 +123,7 @@ func NewIs(operand Expr, value types.Value) (Expr, error) {
 func InRanges(column *ColumnRef, ranges [][2]types.Value) Expr {
 	intervals := make([]predicate.Interval, len(ranges))
 	for i, r := range ranges {
-		intervals[i] = predicate.Interval{r[0], predicate.Successor(column.Type(), r[1])}
+		intervals[i] = predicate.Interval{Start: r[0], End: predicate.Successor(column.Type(), r[1])}
 	}
 	return NewMembership(column, predicate.NewSet(column.Type(), intervals...), true, "")
 }

@@ -67,7 +67,7 @@ func Within(operand Expr, ranges ...predicate.Range) Expr {
 				r.High = greatest
 			}
 		}
-		intervals = append(intervals, predicate.Interval{r.Low, predicate.Successor(t, r.High)})
+		intervals = append(intervals, predicate.Interval{Start: r.Low, End: predicate.Successor(t, r.High)})
 	}
 	return NewMembership(operand, predicate.NewSet(t, intervals...), false, "")
 }

@@ -7,13 +7,13 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/table/statements"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // add appends to a file of the table t.
 func (f *fixture) add(name, text string) error {
 	f.Helper()
-	sink, err := f.lookup(path.Join("t", path.Dir(name))).(views.Creator).Create(ctx, path.Base(name), views.WriteOptions{Append: true})
+	sink, err := f.lookup(path.Join("t", path.Dir(name))).(vfs.Creator).Create(ctx, path.Base(name), vfs.WriteOptions{Append: true})
 	f.must(err)
 	return f.finish(sink, sink.WriteAt(ctx, []byte(text), 0))
 }

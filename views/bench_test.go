@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // BenchmarkLookup is the tree's share of a point query: all but reading rows.
@@ -13,7 +13,7 @@ func BenchmarkLookup(b *testing.B) {
 	defer f.close()
 	f.must(f.send("a.csv", sales))
 	for b.Loop() {
-		f.must(f.lookup("t/query/amount=7/out.csv").(views.File).Close())
+		f.must(f.lookup("t/query/amount=7/out.csv").(vfs.File).Close())
 	}
 }
 

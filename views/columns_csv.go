@@ -5,9 +5,10 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
-func (d *tableDir) columnsCSV(ctx context.Context) (Node, error) {
+func (d *tableDir) columnsCSV(ctx context.Context) (vfs.Node, error) {
 	return d.describe(ctx, listColumns)
 }
 

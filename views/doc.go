@@ -1,8 +1,7 @@
 // Package views is the tree of a store as plain Go: it turns a name into a
 // listing, a file or a sink. It knows nothing of FUSE, and leaves loading and
-// querying to package table.
+// querying to the packages under table. The name has nothing to do with SQL's views.
 //
-// node.go holds the interfaces that a transport sees. Each directory and each
-// virtual file has a source file of its own; a new one needs that file and a
-// line in rootEntries, tableEntries or resultEntries.
+// Each directory and each virtual file has a source file of its own; a new one
+// needs that file and a line in rootEntries, tableEntries or resultEntries.
 package views

@@ -8,6 +8,7 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/views/vfs"
 )
 
 // errorLogBytes bounds the log. The newest entry is kept whatever its size.
@@ -49,7 +50,7 @@ func (l *errorLog) add(now time.Time, user uint32, path string, err error) bool 
 }
 
 // file shows a guest only their own failures, since a message can quote rows.
-func (l *errorLog) file(user uint32) *textFile {
+func (l *errorLog) file(user uint32) *vfs.Text {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var text []byte
@@ -58,10 +59,10 @@ func (l *errorLog) file(user uint32) *textFile {
 			text = append(text, line.text...)
 		}
 	}
-	return fixedText(text, l.modified)
+	return vfs.FixedText(text, l.modified)
 }
 
-func (r *rootDir) errorsLog(ctx context.Context) (Node, error) {
+func (r *rootDir) errorsLog(ctx context.Context) (vfs.Node, error) {
 	caller, _ := access.CallerOf(ctx)
 	return r.errors.file(caller.UID), nil
 }

@@ -1,8 +1,12 @@
 package views
 
-import "context"
+import (
+	"context"
 
-func (d *queryDir) explainTxt(ctx context.Context) (Node, error) {
+	"example.com/tablefs/views/vfs"
+)
+
+func (d *queryDir) explainTxt(ctx context.Context) (vfs.Node, error) {
 	q, err := d.bind(ctx)
 	if err != nil {
 		return nil, err
@@ -11,5 +15,5 @@ func (d *queryDir) explainTxt(ctx context.Context) (Node, error) {
 		text, err := q.Plan.Explain(ctx)
 		return []byte(text), err
 	}
-	return &textFile{modified: q.Time(), render: explain, release: q.Close}, nil
+	return &vfs.Text{Modified: q.Time(), Render: explain, Release: q.Close}, nil
 }

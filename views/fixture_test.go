@@ -11,6 +11,7 @@ import (
 
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // failer is what testing.T and rapid.T have in common.
@@ -26,7 +27,7 @@ type fixture struct {
 	failer
 	dir   string
 	store *engine.Store
-	tree  views.Tree
+	tree  vfs.Tree
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -39,7 +40,7 @@ func newFixture(t *testing.T) *fixture {
 func openFixture(t failer, dir string) *fixture {
 	f := &fixture{failer: t, dir: dir}
 	f.open()
-	_, err := f.tree.Root().(views.DirMaker).Mkdir(ctx, "t")
+	_, err := f.tree.Root().(vfs.DirMaker).Mkdir(ctx, "t")
 	f.must(err)
 	return f
 }
@@ -74,21 +75,21 @@ func (f *fixture) fails(err, kind error, words ...string) {
 	}
 }
 
-func (f *fixture) lookup(name string) views.Node {
+func (f *fixture) lookup(name string) vfs.Node {
 	f.Helper()
-	node, err := views.Resolve(ctx, f.tree.Root(), name)
+	node, err := vfs.Resolve(ctx, f.tree.Root(), name)
 	f.must(err)
 	return node
 }
 
-func (f *fixture) create(name string) views.Sink {
+func (f *fixture) create(name string) vfs.Sink {
 	f.Helper()
-	sink, err := f.lookup(path.Dir(name)).(views.Creator).Create(ctx, path.Base(name), views.WriteOptions{})
+	sink, err := f.lookup(path.Dir(name)).(vfs.Creator).Create(ctx, path.Base(name), vfs.WriteOptions{})
 	f.must(err)
 	return sink
 }
 
-func (f *fixture) finish(sink views.Sink, err error) error {
+func (f *fixture) finish(sink vfs.Sink, err error) error {
 	f.Helper()
 	if err == nil {
 		err = sink.Prepare(ctx)
@@ -109,13 +110,13 @@ func (f *fixture) send(name, content string) error {
 
 func (f *fixture) rename(from, to string) error {
 	f.Helper()
-	return f.lookup(path.Dir(from)).(views.Renamer).Rename(ctx, path.Base(from), f.lookup(path.Dir(to)).(views.Dir), path.Base(to))
+	return f.lookup(path.Dir(from)).(vfs.Renamer).Rename(ctx, path.Base(from), f.lookup(path.Dir(to)).(vfs.Dir), path.Base(to))
 }
 
 func (f *fixture) read(name string) string {
 	f.Helper()
 	var text strings.Builder
-	f.must(views.Cat(ctx, f.tree.Root(), name, &text))
+	f.must(vfs.Cat(ctx, f.tree.Root(), name, &text))
 	return text.String()
 }
 
@@ -133,7 +134,7 @@ func (f *fixture) rows(want string) {
 
 func (f *fixture) names(dir string) []string {
 	f.Helper()
-	entries, err := f.lookup(dir).(views.Dir).List(ctx)
+	entries, err := f.lookup(dir).(vfs.Dir).List(ctx)
 	f.must(err)
 	var names []string
 	for _, entry := range entries {

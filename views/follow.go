@@ -12,6 +12,7 @@ import (
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
 // followName is never listed, since a walk of the tree would wait at its end for ever.
@@ -31,7 +32,7 @@ type followFile struct {
 	laterBytes atomic.Int64
 }
 
-func (d *queryDir) followCSV(ctx context.Context) (Node, error) {
+func (d *queryDir) followCSV(ctx context.Context) (vfs.Node, error) {
 	if d.table == nil {
 		return nil, fault.Invalid.Errorf("a view cannot be followed; read %s under a table's query/", followName)
 	}
@@ -46,7 +47,7 @@ func (d *queryDir) followCSV(ctx context.Context) (Node, error) {
 
 func (f *followFile) Follows() {}
 
-func (f *followFile) Attr() Attr { return Attr{Mode: readableFile, ModTime: time.Now()} }
+func (f *followFile) Attr() vfs.Attr { return vfs.Attr{Mode: vfs.ReadableFile, ModTime: time.Now()} }
 
 func (f *followFile) KnownSize() (int64, bool) { return 0, false }
 

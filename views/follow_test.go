@@ -7,11 +7,11 @@ import (
 	"sync"
 	"testing"
 
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 // readFollowed reads all that has arrived, a few bytes at a time.
-func (f *fixture) readFollowed(ctx context.Context, file views.File) string {
+func (f *fixture) readFollowed(ctx context.Context, file vfs.File) string {
 	size, err := file.Size(ctx)
 	f.must(err)
 	text := make([]byte, size)
@@ -24,8 +24,8 @@ func (f *fixture) readFollowed(ctx context.Context, file views.File) string {
 }
 
 func (f *fixture) appendTo(ctx context.Context, name, text string) {
-	file := f.lookup(name).(views.File)
-	appender, err := file.(views.Appendable).Append(ctx)
+	file := f.lookup(name).(vfs.File)
+	appender, err := file.(vfs.Appendable).Append(ctx)
 	f.must(err)
 	f.must(errors.Join(appender.Write(ctx, 1, []byte(text)), appender.Close(ctx), file.Close()))
 }
@@ -33,7 +33,7 @@ func (f *fixture) appendTo(ctx context.Context, name, text string) {
 func TestFollowerSeesRowsThatHaveSinceGone(t *testing.T) {
 	f := newFixture(t)
 	f.must(f.send("a.csv", "n\n1\n2\n"))
-	file := f.lookup("t/query/n>1/follow.csv").(views.File)
+	file := f.lookup("t/query/n>1/follow.csv").(vfs.File)
 	defer func() { f.must(file.Close()) }()
 	f.appendTo(t.Context(), "t/stream", "0\n3\n")
 	f.must(f.send("../overwrite/b.csv", "n\n4\n"))
@@ -53,7 +53,7 @@ func TestFollowerSeesRowsThatHaveSinceGone(t *testing.T) {
 func TestFollowerKeepsUpWithConcurrentWriters(t *testing.T) {
 	f := newFixture(t)
 	f.must(f.send("a.csv", "n\n0\n"))
-	file := f.lookup("t/query/follow.csv").(views.File)
+	file := f.lookup("t/query/follow.csv").(vfs.File)
 	defer func() { f.must(file.Close()) }()
 	var writers sync.WaitGroup
 	for writer := range 4 {
@@ -77,7 +77,7 @@ func TestFollowerIsUnaffectedByCompactionAndUpserts(t *testing.T) {
 	f := newFixture(t)
 	f.appendTo(t.Context(), "_sql", "CREATE TABLE k (id BIGINT, s STRING) TBLPROPERTIES (primary_key=id, sort_columns=id);")
 	f.appendTo(t.Context(), "k/stream", "9,a\n")
-	file := f.lookup("k/query/follow.csv").(views.File)
+	file := f.lookup("k/query/follow.csv").(vfs.File)
 	defer func() { f.must(file.Close()) }()
 	for _, row := range []string{"5,b\n", "3,c\n", "5,d\n", "1,e\n"} {
 		f.appendTo(t.Context(), "k/stream", row)
@@ -93,7 +93,7 @@ func TestFollowerIsUnaffectedByCompactionAndUpserts(t *testing.T) {
 func TestFollowerYieldsLoadsInCommitOrder(t *testing.T) {
 	f := newFixture(t)
 	f.must(f.send("a.csv", "n\n1\n"))
-	eager, lazy := f.lookup("t/query/follow.csv").(views.File), f.lookup("t/query/follow.csv").(views.File)
+	eager, lazy := f.lookup("t/query/follow.csv").(vfs.File), f.lookup("t/query/follow.csv").(vfs.File)
 	defer func() { f.must(errors.Join(eager.Close(), lazy.Close())) }()
 	slow := f.create("t/incoming/b.csv") // it gets the lower id, and commits later
 	f.must(slow.WriteAt(t.Context(), []byte("n\n2\n"), 0))
@@ -101,7 +101,7 @@ func TestFollowerYieldsLoadsInCommitOrder(t *testing.T) {
 	f.appendTo(t.Context(), "t/stream", "3\n")
 	f.readFollowed(t.Context(), eager)
 	f.must(slow.Commit(t.Context()))
-	for _, file := range []views.File{eager, lazy} {
+	for _, file := range []vfs.File{eager, lazy} {
 		if got := f.readFollowed(t.Context(), file); got != "n\n1\n3\n2\n" {
 			t.Errorf("got %q", got)
 		}

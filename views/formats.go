@@ -12,6 +12,8 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/table/drop"
+	"example.com/tablefs/views/drops"
+	"example.com/tablefs/views/vfs"
 )
 
 // resultFormat returns the format of a file that holds the rows of a query, or nil if the name is not one.
@@ -46,15 +48,15 @@ func resultFormat(name string, with render.Options) (result.Format, error) {
 
 // isWithStep takes the keyword in any letter case, like those of other steps.
 func isWithStep(name string) bool {
-	return len(name) >= len(withPrefix) && strings.EqualFold(name[:len(withPrefix)], withPrefix)
+	return len(name) >= len(drops.WithPrefix) && strings.EqualFold(name[:len(drops.WithPrefix)], drops.WithPrefix)
 }
 
 // withStep returns the directory of the same rows with some more output settings.
-func (d *queryDir) withStep(name string) (Node, error) {
+func (d *queryDir) withStep(name string) (vfs.Node, error) {
 	if !utf8.ValidString(name) {
 		return nil, fault.Invalid.Errorf("%q is not UTF-8; set the terminal or script to that encoding", name)
 	}
-	settings, err := drop.SplitProperties(strings.ReplaceAll(name[len(withPrefix):], "%2F", "/"))
+	settings, err := drop.SplitProperties(strings.ReplaceAll(name[len(drops.WithPrefix):], "%2F", "/"))
 	if err != nil {
 		return nil, err
 	}

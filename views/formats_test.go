@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 const mixedRows = "n,price,day,note\n1,1.50,2024-01-31,é;x\n-20,,,it's\n"
@@ -54,15 +54,15 @@ func TestWhatAFormatCannotHoldIsAnError(t *testing.T) {
 		"with:null=a,b/out.csv":               "holds the delimiter",
 		"with:null=x/out.json":                "does not apply",
 	} {
-		f.fails(views.Cat(ctx, f.lookup("t/query").(views.Dir), path, new(strings.Builder)), fault.Invalid, cause)
+		f.fails(vfs.Cat(ctx, f.lookup("t/query").(vfs.Dir), path, new(strings.Builder)), fault.Invalid, cause)
 	}
-	f.fails(views.Cat(ctx, f.lookup("t/query").(views.Dir), "out.xlsx", new(strings.Builder)), fault.TooLarge, "32767")
+	f.fails(vfs.Cat(ctx, f.lookup("t/query").(vfs.Dir), "out.xlsx", new(strings.Builder)), fault.TooLarge, "32767")
 }
 
 func TestASheetIsNeverCut(t *testing.T) {
 	f := newFixture(t)
 	f.must(f.send("a.csv", "n\n"+strings.Repeat("1\n", 1<<20)))
-	query := f.lookup("t/query").(views.Dir)
-	f.must(views.Cat(ctx, query, "with:header=false/out.xlsx", new(strings.Builder)))
-	f.fails(views.Cat(ctx, query, "out.xlsx", new(strings.Builder)), fault.TooLarge, "1048576 rows")
+	query := f.lookup("t/query").(vfs.Dir)
+	f.must(vfs.Cat(ctx, query, "with:header=false/out.xlsx", new(strings.Builder)))
+	f.fails(vfs.Cat(ctx, query, "out.xlsx", new(strings.Builder)), fault.TooLarge, "1048576 rows")
 }

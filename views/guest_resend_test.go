@@ -5,14 +5,14 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/access"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 func TestGuestResendsAFileThatTheOwnerGrew(t *testing.T) {
 	f := newFixture(t)
 	guest := access.WithCaller(ctx, access.Caller{UID: uint32(os.Getuid()) + 1})
 	sendAsGuest := func(dir string) {
-		sink, err := f.lookup(dir).(views.Creator).Create(guest, "x.csv", views.WriteOptions{})
+		sink, err := f.lookup(dir).(vfs.Creator).Create(guest, "x.csv", vfs.WriteOptions{})
 		f.must(err)
 		f.must(f.finish(sink, sink.WriteAt(guest, []byte("n\n1\n2\n"), 0)))
 	}

@@ -4,9 +4,13 @@ import (
 	"context"
 	_ "embed"
 	"time"
+
+	"example.com/tablefs/views/vfs"
 )
 
 //go:embed help.txt
 var helpText []byte
 
-func (r *rootDir) help(context.Context) (Node, error) { return fixedText(helpText, time.Time{}), nil }
+func (r *rootDir) help(context.Context) (vfs.Node, error) {
+	return vfs.FixedText(helpText, time.Time{}), nil
+}

@@ -5,9 +5,10 @@ import (
 	"time"
 
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
-func (d *tableDir) historyCSV(ctx context.Context) (Node, error) {
+func (d *tableDir) historyCSV(ctx context.Context) (vfs.Node, error) {
 	return d.describe(ctx, func(_ context.Context, now *engine.Snapshot) ([]byte, error) {
 		commits, err := d.table.History(now)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 func TestRefusedFilesAreKeptApart(t *testing.T) {
@@ -33,8 +33,8 @@ func TestRefusedFilesAreKeptApart(t *testing.T) {
 		t.Errorf("rejected/ holds %q", kept)
 	}
 	for _, name := range f.names("t/rejected") {
-		f.must(f.lookup("t/rejected/" + name).(views.File).Close())
-		f.must(f.lookup("t/rejected").(views.Remover).Unlink(ctx, name))
+		f.must(f.lookup("t/rejected/" + name).(vfs.File).Close())
+		f.must(f.lookup("t/rejected").(vfs.Remover).Unlink(ctx, name))
 	}
 	f.lists("t/rejected")
 }
@@ -78,8 +78,8 @@ func TestWaitingFileSurvivesAndLoadsOnRename(t *testing.T) {
 	f.lists("t/incoming", ".a.csv", "bad.part")
 
 	file := f.lookup("t/incoming/.a.csv")
-	sink, err := file.(views.Rewriter).Rewrite(ctx, views.WriteOptions{Keep: true})
-	f.must(errors.Join(err, file.(views.File).Close()))
+	sink, err := file.(vfs.Rewriter).Rewrite(ctx, vfs.WriteOptions{Keep: true})
+	f.must(errors.Join(err, file.(vfs.File).Close()))
 	f.must(f.finish(sink, sink.WriteAt(ctx, []byte("2\n"), 4)))
 	f.must(f.rename("t/incoming/.a.csv", "t/incoming/a.tmp"))
 	f.column("t/segments.csv", "rows")
@@ -102,7 +102,7 @@ func TestPropertiesSettleAnAmbiguousFile(t *testing.T) {
 	f.must(f.send("c.csv", "d\n05/06/2021\n"))
 	f.rows("d\n2021-06-04\n2021-06-25\n2021-06-05\n")
 	for _, name := range []string{"with:colour=red", "with:resend=maybe", "with:", "with:resend=append,resend=replace"} {
-		_, err := views.Resolve(ctx, f.tree.Root(), "t/incoming/"+name)
+		_, err := vfs.Resolve(ctx, f.tree.Root(), "t/incoming/"+name)
 		f.fails(err, fault.Invalid)
 	}
 }
@@ -186,7 +186,7 @@ func TestLargeCorrectionIsRefused(t *testing.T) {
 func TestConcurrentDropsLoadOnceEach(t *testing.T) {
 	f := newFixture(t)
 	contents := []string{"n\n1\n", "n\n2.5\n", "n,m\n3,x\n", "n\n4\n"}
-	var sinks []views.Sink
+	var sinks []vfs.Sink
 	for i := range 3 * len(contents) {
 		sink := f.create(fmt.Sprintf("t/incoming/%d.csv", i%len(contents)))
 		f.must(sink.WriteAt(ctx, []byte(contents[i%len(contents)]), 0))

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
-func (d *tableDir) loadsCSV(context.Context) (Node, error) {
+func (d *tableDir) loadsCSV(context.Context) (vfs.Node, error) {
 	// Waiting and arriving files change this listing without a commit.
-	return &textFile{modified: time.Now(), render: d.listLoads}, nil
+	return &vfs.Text{Modified: time.Now(), Render: d.listLoads}, nil
 }
 
 func (d *tableDir) listLoads(ctx context.Context) ([]byte, error) {

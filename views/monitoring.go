@@ -10,11 +10,12 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/table/upkeep"
+	"example.com/tablefs/views/vfs"
 )
 
 // metricsTxt is for the owner alone, since its counts tell of what other users do.
-func (r *rootDir) metricsTxt(context.Context) (Node, error) {
-	return &textFile{modified: time.Now(), render: func(ctx context.Context) ([]byte, error) { return upkeep.Metrics(ctx, r.store) }}, nil
+func (r *rootDir) metricsTxt(context.Context) (vfs.Node, error) {
+	return &vfs.Text{Modified: time.Now(), Render: func(ctx context.Context) ([]byte, error) { return upkeep.Metrics(ctx, r.store) }}, nil
 }
 
 // reportFailure counts a failed request and puts it in the daemon's log.

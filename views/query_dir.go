@@ -7,6 +7,7 @@ import (
 
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
 var resultEntries = fixedEntries[*queryDir]{
@@ -24,15 +25,15 @@ type queryDir struct {
 	with    render.Options
 }
 
-func (d *tableDir) query(context.Context) (Node, error) {
+func (d *tableDir) query(context.Context) (vfs.Node, error) {
 	return &queryDir{source: d.table.Query, table: d.table, created: d.table.Created()}, nil
 }
 
-func (d *queryDir) Attr() Attr {
-	return Attr{Mode: readableDir, ModTime: d.created, Stable: true}
+func (d *queryDir) Attr() vfs.Attr {
+	return vfs.Attr{Mode: vfs.ReadableDir, ModTime: d.created, Stable: true}
 }
 
-func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
+func (d *queryDir) Lookup(ctx context.Context, name string) (vfs.Node, error) {
 	if entry, found := resultEntries.find(name); found {
 		return entry.open(d, ctx)
 	}
@@ -58,19 +59,23 @@ func (d *queryDir) Lookup(ctx context.Context, name string) (Node, error) {
 }
 
 // lookUpResult is Lookup for the names of formats alone.
-func (d *queryDir) lookUpResult(ctx context.Context, name string) (Node, error) {
+func (d *queryDir) lookUpResult(ctx context.Context, name string) (vfs.Node, error) {
 	if format, err := resultFormat(name, d.with); err != nil {
 		return nil, err
 	} else if format != nil {
 		return d.result(ctx, name, format)
 	}
-	return nil, notFound(name)
+	return nil, vfs.NotFound(name)
 }
 
-func (d *queryDir) List(context.Context) ([]Entry, error) {
-	return append(resultEntries.list(), Entry{Name: listedResult}), nil
+func (d *queryDir) List(context.Context) ([]vfs.Entry, error) {
+	return append(resultEntries.list(), vfs.Entry{Name: listedResult}), nil
 }
 
 func (d *queryDir) bind(ctx context.Context) (*engine.Query, error) {
 	return d.source(ctx, d.steps...)
+}
+
+func (d *queryDir) Displaced(path string) bool {
+	return d.table != nil && !d.table.IsNamed(vfs.TopOf(path))
 }

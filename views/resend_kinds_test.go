@@ -12,7 +12,7 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/table/statements"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 func (f *fixture) count(want int) {
@@ -114,7 +114,7 @@ func TestSameBytesUnderAnotherNameLoadWithANote(t *testing.T) {
 
 func TestCopiesInOneDirectory(t *testing.T) {
 	f := newFixture(t)
-	_, err := f.lookup("t/incoming").(views.DirMaker).Mkdir(ctx, "d.part")
+	_, err := f.lookup("t/incoming").(vfs.DirMaker).Mkdir(ctx, "d.part")
 	f.must(err)
 	f.must(f.send("d.part/x.csv", export(0, 5, nil)))
 	f.must(f.send("d.part/x (1).csv", export(0, 6, nil)))

@@ -7,6 +7,7 @@ import (
 
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
 const (
@@ -30,7 +31,7 @@ type sharedQuery struct {
 	unread  unreadResult
 }
 
-func (d *queryDir) result(ctx context.Context, name string, format result.Format) (Node, error) {
+func (d *queryDir) result(ctx context.Context, name string, format result.Format) (vfs.Node, error) {
 	q, err := d.bind(ctx)
 	if err != nil {
 		return nil, err
@@ -47,7 +48,9 @@ func (s *sharedQuery) open() *resultFile {
 	return &resultFile{s.unread.open(func() result.File { return s.query.Result(s.format) }), s}
 }
 
-func (f *resultFile) Attr() Attr { return Attr{Mode: readableFile, ModTime: f.query.Time()} }
+func (f *resultFile) Attr() vfs.Attr {
+	return vfs.Attr{Mode: vfs.ReadableFile, ModTime: f.query.Time()}
+}
 
 func (f *resultFile) Close() error {
 	f.File.Close()
@@ -61,6 +64,6 @@ func (f *resultFile) Close() error {
 // repeatableResult is a result in a format that is written whole.
 type repeatableResult struct{ *resultFile }
 
-func (f repeatableResult) Repeat() Repeater             { return repeatableResult{f.open()} }
+func (f repeatableResult) Repeat() vfs.Repeater         { return repeatableResult{f.open()} }
 func (f repeatableResult) Reopened() bool               { return f.name == parquetResult }
 func (f repeatableResult) UnreadSince(t time.Time) bool { return f.unread.since(t) }

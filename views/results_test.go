@@ -10,6 +10,7 @@ import (
 
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 func TestParquetFromAReadOnlyStoreWithLittleMemory(t *testing.T) {
@@ -24,7 +25,7 @@ func TestParquetFromAReadOnlyStoreWithLittleMemory(t *testing.T) {
 	f.must(err)
 	f.store, f.tree = store, views.New(store)
 	defer f.close()
-	file := f.lookup("t/query/out.parquet").(views.File)
+	file := f.lookup("t/query/out.parquet").(vfs.File)
 	got := make([]byte, len(want)+1)
 	if n, err := file.ReadAt(ctx, got, 0); !errors.Is(err, io.EOF) || string(got[:n]) != want {
 		t.Errorf("read %d bytes that differ from the first %d: %v", n, len(want), err)
@@ -38,7 +39,7 @@ func TestParquetFromAReadOnlyStoreWithLittleMemory(t *testing.T) {
 	interrupted, interrupt := context.WithCancel(ctx)
 	interrupt()
 	for range 20 {
-		file = f.lookup("t/query/out.parquet").(views.File)
+		file = f.lookup("t/query/out.parquet").(vfs.File)
 		if _, err := file.Size(interrupted); err != nil && !errors.Is(err, context.Canceled) {
 			t.Error(err)
 		}
@@ -51,7 +52,7 @@ func TestAFailedQueryHasNoSizeInAnyFormat(t *testing.T) {
 	f := newFixture(t)
 	f.must(f.send("a.csv", "n\n1\n9223372036854775807\n"))
 	for _, name := range []string{"out.csv", "out.jsonl", "out.parquet"} {
-		file := f.lookup("t/query/n+n>0/" + name).(views.File)
+		file := f.lookup("t/query/n+n>0/" + name).(vfs.File)
 		_, err := file.Size(ctx)
 		if _, known := file.KnownSize(); err == nil || known {
 			t.Errorf("%s has a size after an overflow: %v", name, err)

@@ -9,6 +9,9 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/statements"
+	"example.com/tablefs/views/drops"
+	"example.com/tablefs/views/editor"
+	"example.com/tablefs/views/vfs"
 )
 
 var rootEntries = fixedEntries[*rootDir]{
@@ -21,16 +24,16 @@ var rootEntries = fixedEntries[*rootDir]{
 
 // rootDir is the top of the tree: a directory for each table.
 type rootDir struct {
-	store   *engine.Store
-	errors  errorLog
-	drops   Shared
-	scratch scratchFiles
+	store  *engine.Store
+	errors errorLog
+	drops  drops.Shared
+	edited editor.Files
 }
 
 // New returns the tree of a store.
-func New(store *engine.Store) Tree { return &rootDir{store: store} }
+func New(store *engine.Store) vfs.Tree { return &rootDir{store: store} }
 
-func (r *rootDir) Root() Dir { return r }
+func (r *rootDir) Root() vfs.Dir { return r }
 
 func (r *rootDir) Report(ctx context.Context, path string, err error) {
 	caller, _ := access.CallerOf(ctx)
@@ -39,14 +42,14 @@ func (r *rootDir) Report(ctx context.Context, path string, err error) {
 	}
 }
 
-func (r *rootDir) Space() (Space, error) {
+func (r *rootDir) Space() (vfs.Space, error) {
 	space, err := r.store.Space()
-	return Space{Total: space.Total, Free: space.Free}, err
+	return vfs.Space{Total: space.Total, Free: space.Free}, err
 }
 
-func (r *rootDir) Attr() Attr { return Attr{Mode: writableDir, Stable: true} }
+func (r *rootDir) Attr() vfs.Attr { return vfs.Attr{Mode: vfs.WritableDir, Stable: true} }
 
-func (r *rootDir) Lookup(ctx context.Context, name string) (Node, error) {
+func (r *rootDir) Lookup(ctx context.Context, name string) (vfs.Node, error) {
 	if entry, found := rootEntries.find(name); found {
 		return entry.open(r, ctx)
 	}
@@ -57,19 +60,19 @@ func (r *rootDir) Lookup(ctx context.Context, name string) (Node, error) {
 	return r.tableDir(t), nil
 }
 
-func (r *rootDir) List(context.Context) ([]Entry, error) {
+func (r *rootDir) List(context.Context) ([]vfs.Entry, error) {
 	names, err := r.store.Tables()
 	if err != nil {
 		return nil, err
 	}
 	listing := rootEntries.list()
 	for _, name := range names {
-		listing = append(listing, Entry{Name: name, IsDir: true})
+		listing = append(listing, vfs.Entry{Name: name, IsDir: true})
 	}
 	return listing, nil
 }
 
-func (r *rootDir) Mkdir(ctx context.Context, name string) (Dir, error) {
+func (r *rootDir) Mkdir(ctx context.Context, name string) (vfs.Dir, error) {
 	t, err := r.store.CreateTable(ctx, name)
 	if err != nil {
 		return nil, err
@@ -77,7 +80,7 @@ func (r *rootDir) Mkdir(ctx context.Context, name string) (Dir, error) {
 	return r.tableDir(t), nil
 }
 
-func (r *rootDir) Create(_ context.Context, name string, _ WriteOptions) (Sink, error) {
+func (r *rootDir) Create(_ context.Context, name string, _ vfs.WriteOptions) (vfs.Sink, error) {
 	return nil, fault.Denied.Errorf("cannot create %q here: make a table with mkdir, and copy files into its incoming/", name)
 }
 
@@ -93,8 +96,8 @@ func (r *rootDir) Rmdir(ctx context.Context, name string) error {
 	return statements.RemoveEmptyTable(ctx, r.store, name)
 }
 
-func (r *rootDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
-	if to != Dir(r) || strings.HasPrefix(name, "_") {
+func (r *rootDir) Rename(ctx context.Context, name string, to vfs.Dir, newName string) error {
+	if to != vfs.Dir(r) || strings.HasPrefix(name, "_") {
 		return fault.Denied.Errorf("cannot move %q: only a table can be renamed, and it stays at the top of the mount", name)
 	}
 	return statements.RenameTable(ctx, r.store, name, newName)

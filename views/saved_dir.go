@@ -11,6 +11,8 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/saved"
+	"example.com/tablefs/views/editor"
+	"example.com/tablefs/views/vfs"
 )
 
 const (
@@ -19,25 +21,27 @@ const (
 )
 
 // besideView matches the names that editors make from a view's file.
-var besideView = regexp.MustCompile(`^(.*\.sql.+|[.#].*\.sql|` + anyEditorsName + `)$`)
+var besideView = regexp.MustCompile(`^(.*\.sql.+|[.#].*\.sql|` + editor.AnyEditorsName + `)$`)
 
 // savedDir is _views. A view is NAME.sql, a result in each format, and a directory
 // of query steps. Only the first and NAME.csv are listed, so that a walk reads the rows once.
 type savedDir struct {
-	editedDir
+	editor.Dir
 	store *engine.Store
 }
 
-func (r *rootDir) saved(context.Context) (Node, error) {
+func (r *rootDir) saved(context.Context) (vfs.Node, error) {
 	d := &savedDir{store: r.store}
-	d.editedDir = editedDir{files: &r.scratch, scratchName: besideView, definitions: d}
+	d.Dir = editor.Dir{Files: &r.edited, Pattern: besideView, Definitions: d}
 	return d, nil
 }
 
-func (d *savedDir) Attr() Attr { return Attr{Mode: writableDir, Stable: true, TakesCopies: true} }
+func (d *savedDir) Attr() vfs.Attr {
+	return vfs.Attr{Mode: vfs.WritableDir, Stable: true, TakesCopies: true}
+}
 
-func (d *savedDir) Lookup(ctx context.Context, name string) (Node, error) {
-	if scratch, err := d.lookUpScratch(name); err == nil {
+func (d *savedDir) Lookup(ctx context.Context, name string) (vfs.Node, error) {
+	if scratch, err := d.LookUpFile(name); err == nil {
 		return scratch, nil
 	}
 	base, extension, isFile := strings.Cut(name, ".")
@@ -56,9 +60,9 @@ func (d *savedDir) Lookup(ctx context.Context, name string) (Node, error) {
 	case !isFile:
 		return rows, nil
 	case name == base+sqlExtension && stored:
-		return fixedText([]byte(view.Text), view.Time), nil
+		return vfs.FixedText([]byte(view.Text), view.Time), nil
 	case name == base+sqlExtension:
-		return &viewFile{fixedText([]byte(view.Text), view.Time), d.store, view}, nil
+		return &viewFile{vfs.FixedText([]byte(view.Text), view.Time), d.store, view}, nil
 	}
 	return rows.lookUpResult(ctx, "out."+extension)
 }
@@ -67,7 +71,7 @@ func (d *savedDir) find(name string) (engine.View, error) {
 	views, err := d.store.Views()
 	view, found := views.Find(name)
 	if err == nil && !found {
-		err = notFound(name)
+		err = vfs.NotFound(name)
 	}
 	return view, err
 }
@@ -76,29 +80,29 @@ func (d *savedDir) find(name string) (engine.View, error) {
 func (d *savedDir) findMaterialized(name string) (engine.View, error) {
 	view, err := d.store.MaterializedView(name)
 	if errors.Is(err, fault.NotFound) {
-		err = notFound(name)
+		err = vfs.NotFound(name)
 	}
 	return engine.View{Name: name, Text: view.Statement(), Time: view.Created}, err
 }
 
-func (d *savedDir) List(context.Context) ([]Entry, error) {
+func (d *savedDir) List(context.Context) ([]vfs.Entry, error) {
 	views, savedErr := d.store.Views()
 	names, err := d.store.MaterializedViews()
 	for _, view := range views.List() {
 		names = append(names, view.Name)
 	}
 	slices.Sort(names)
-	var listing []Entry
+	var listing []vfs.Entry
 	for _, name := range names {
-		listing = append(listing, Entry{Name: name + ".csv"}, Entry{Name: name + sqlExtension})
+		listing = append(listing, vfs.Entry{Name: name + ".csv"}, vfs.Entry{Name: name + sqlExtension})
 	}
-	return append(listing, d.listScratch()...), errors.Join(savedErr, err)
+	return append(listing, d.ListFiles()...), errors.Join(savedErr, err)
 }
 
-func (d *savedDir) Create(_ context.Context, name string, _ WriteOptions) (Sink, error) {
+func (d *savedDir) Create(_ context.Context, name string, _ vfs.WriteOptions) (vfs.Sink, error) {
 	switch {
 	case besideView.MatchString(name):
-		return d.createScratch(name), nil
+		return d.CreateFile(name), nil
 	case !d.IsDefinition(name):
 		return nil, fault.Denied.Errorf("cannot create %q here: write a SELECT to NAME.sql, and then read NAME.csv", name)
 	}
@@ -108,7 +112,7 @@ func (d *savedDir) Create(_ context.Context, name string, _ WriteOptions) (Sink,
 
 // Unlink removes only editors' files, so that rm -r destroys no view.
 func (d *savedDir) Unlink(ctx context.Context, name string) error {
-	if d.removeScratch(name) == nil {
+	if d.RemoveFile(name) == nil {
 		return nil
 	}
 	return d.Rmdir(ctx, name)
@@ -119,14 +123,14 @@ func (d *savedDir) Rmdir(_ context.Context, name string) error {
 	return fault.Denied.Errorf("%q is part of a view; to remove that, write DROP VIEW %s; to _sql", name, syntax.QuoteName(view))
 }
 
-func (d *savedDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
+func (d *savedDir) Rename(ctx context.Context, name string, to vfs.Dir, newName string) error {
 	if _, within := to.(*savedDir); !within {
-		return cannotRename(name)
+		return editor.CannotRename(name)
 	}
 	if d.IsDefinition(name) && d.IsDefinition(newName) {
 		return saved.Rename(ctx, d.store, strings.TrimSuffix(name, sqlExtension), strings.TrimSuffix(newName, sqlExtension))
 	}
-	return d.renameEdited(ctx, name, newName)
+	return d.RenameFile(ctx, name, newName)
 }
 
 func (d *savedDir) IsDefinition(name string) bool {

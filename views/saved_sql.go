@@ -6,21 +6,23 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/saved"
+	"example.com/tablefs/views/editor"
+	"example.com/tablefs/views/vfs"
 )
 
 // viewFile is NAME.sql.
 type viewFile struct {
-	*textFile
+	*vfs.Text
 	store *engine.Store
 	view  engine.View
 }
 
-func (f *viewFile) Attr() Attr { return Attr{Mode: writableFile, ModTime: f.modified} }
+func (f *viewFile) Attr() vfs.Attr { return vfs.Attr{Mode: vfs.WritableFile, ModTime: f.Modified} }
 
-func (f *viewFile) Rewrite(_ context.Context, options WriteOptions) (Sink, error) {
+func (f *viewFile) Rewrite(_ context.Context, options vfs.WriteOptions) (vfs.Sink, error) {
 	sink := newViewSink(f.store, f.view.Name)
 	if options.Keep {
-		sink.content, sink.early = []byte(f.view.Text), nil
+		sink.Content, sink.early = []byte(f.view.Text), nil
 	}
 	return sink, nil
 }
@@ -28,7 +30,7 @@ func (f *viewFile) Rewrite(_ context.Context, options WriteOptions) (Sink, error
 // viewSink receives a view's text. Prepare saves it, since a writer whose close has
 // returned expects every process to see it, and whatever follows but Commit takes that back.
 type viewSink struct {
-	draft
+	editor.Draft
 	store *engine.Store
 	name  string
 	// early reads along while the text arrives in order, so that a bad query
@@ -44,18 +46,18 @@ func newViewSink(store *engine.Store, name string) *viewSink {
 }
 
 func (s *viewSink) WriteAt(ctx context.Context, p []byte, off int64) error {
-	if off != int64(len(s.content)) {
+	if off != int64(len(s.Content)) {
 		s.early = nil
 	}
 	if err := s.Withdraw(ctx); err != nil {
 		return err
 	}
-	if err := s.draft.WriteAt(ctx, p, off); err != nil || s.early == nil {
+	if err := s.Draft.WriteAt(ctx, p, off); err != nil || s.early == nil {
 		return err
 	}
 	return s.early.Feed(p, func(statement string) error {
 		if s.statements++; s.statements > 1 {
-			statement = string(s.content) // which is refused for holding two
+			statement = string(s.Content) // which is refused for holding two
 		}
 		return saved.Check(ctx, s.store, s.name, statement)
 	})
@@ -68,7 +70,7 @@ func (s *viewSink) Truncate(ctx context.Context, size int64) error {
 	if err := s.Withdraw(ctx); err != nil {
 		return err
 	}
-	return s.draft.Truncate(ctx, size)
+	return s.Draft.Truncate(ctx, size)
 }
 
 func (s *viewSink) Prepare(ctx context.Context) error {
@@ -77,11 +79,11 @@ func (s *viewSink) Prepare(ctx context.Context) error {
 	}
 	views, err := s.store.Views()
 	if err == nil {
-		err = saved.Save(ctx, s.store, s.name, string(s.content))
+		err = saved.Save(ctx, s.store, s.name, string(s.Content))
 	}
 	if err == nil {
 		view, _ := views.Find(s.name)
-		s.saved, s.earlier = string(s.content), view.Text
+		s.saved, s.earlier = string(s.Content), view.Text
 	}
 	return err
 }

@@ -9,10 +9,11 @@ import (
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/saved"
 	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 func TestOnlyTheOwnerWritesViews(t *testing.T) {
-	policy := views.New(nil).(views.Sharer)
+	policy := views.New(nil).(vfs.Sharer)
 	for _, path := range []string{"_views", "_views/v.sql", "_views/v.csv", "_views/v/limit:1/out.csv"} {
 		if err := policy.Permit(t.Context(), access.Reader, access.Read, path); err != nil {
 			t.Errorf("a reader cannot read %s: %v", path, err)
@@ -37,10 +38,10 @@ func TestAnAbortedSaveLeavesTheOldView(t *testing.T) {
 	succeed(err)
 	defer disk.Release(store)
 	succeed(saved.Save(t.Context(), store, "old", "SELECT 1"))
-	dir, err := views.Resolve(t.Context(), views.New(store).Root(), "_views")
+	dir, err := vfs.Resolve(t.Context(), views.New(store).Root(), "_views")
 	succeed(err)
 	for _, name := range []string{"old.sql", "new.sql"} {
-		sink, err := dir.(views.Creator).Create(t.Context(), name, views.WriteOptions{})
+		sink, err := dir.(vfs.Creator).Create(t.Context(), name, vfs.WriteOptions{})
 		succeed(err)
 		succeed(sink.WriteAt(t.Context(), []byte("SELECT 2"), 0))
 		succeed(sink.Prepare(t.Context()))

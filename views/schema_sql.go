@@ -7,24 +7,26 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/statements"
+	"example.com/tablefs/views/editor"
+	"example.com/tablefs/views/vfs"
 )
 
 const schemaName = "schema.sql"
 
 // schemaFile is schema.sql, which can be rewritten until the table has rows.
 type schemaFile struct {
-	*textFile
+	*vfs.Text
 	table    *engine.Table
 	snapshot *engine.Snapshot
 }
 
-func (d *tableDir) schemaSQL(ctx context.Context) (Node, error) {
+func (d *tableDir) schemaSQL(ctx context.Context) (vfs.Node, error) {
 	snapshot, err := d.table.Snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
 	render := func(context.Context) ([]byte, error) { return definitionOf(d.table, snapshot), nil }
-	return &schemaFile{&textFile{modified: snapshot.Changed(), render: render, release: snapshot.Close}, d.table, snapshot}, nil
+	return &schemaFile{&vfs.Text{Modified: snapshot.Changed(), Render: render, Release: snapshot.Close}, d.table, snapshot}, nil
 }
 
 func definitionOf(t *engine.Table, snapshot *engine.Snapshot) []byte {
@@ -36,28 +38,28 @@ func definitionOf(t *engine.Table, snapshot *engine.Snapshot) []byte {
 	return text
 }
 
-func (f *schemaFile) Attr() Attr {
-	attr := f.textFile.Attr()
+func (f *schemaFile) Attr() vfs.Attr {
+	attr := f.Text.Attr()
 	if f.snapshot.Rows() == 0 {
-		attr.Mode = writableFile
+		attr.Mode = vfs.WritableFile
 	}
 	return attr
 }
 
-func (f *schemaFile) Rewrite(_ context.Context, options WriteOptions) (Sink, error) {
+func (f *schemaFile) Rewrite(_ context.Context, options vfs.WriteOptions) (vfs.Sink, error) {
 	if err := statements.RequireNoRows(f.table, f.snapshot); err != nil {
 		return nil, err
 	}
 	sink := &schemaSink{table: f.table, early: new(definitionReader)}
 	if options.Keep {
-		sink.content, sink.early = definitionOf(f.table, f.snapshot), nil
+		sink.Content, sink.early = definitionOf(f.table, f.snapshot), nil
 	}
 	return sink, nil
 }
 
 // schemaSink receives a new schema.sql.
 type schemaSink struct {
-	draft
+	editor.Draft
 	table  *engine.Table
 	change engine.Change
 	// early reads along while the text arrives in order, so that a bad statement
@@ -66,13 +68,13 @@ type schemaSink struct {
 }
 
 func (s *schemaSink) WriteAt(ctx context.Context, p []byte, off int64) error {
-	if off != int64(len(s.content)) {
+	if off != int64(len(s.Content)) {
 		s.early = nil
 	}
 	if err := s.undo(); err != nil {
 		return err
 	}
-	if err := s.draft.WriteAt(ctx, p, off); err != nil || s.early == nil {
+	if err := s.Draft.WriteAt(ctx, p, off); err != nil || s.early == nil {
 		return err
 	}
 	checked := s.early.statements
@@ -95,12 +97,12 @@ func (s *schemaSink) Truncate(ctx context.Context, size int64) error {
 	if err := s.undo(); err != nil {
 		return err
 	}
-	return s.draft.Truncate(ctx, size)
+	return s.Draft.Truncate(ctx, size)
 }
 
 func (s *schemaSink) Prepare(ctx context.Context) (err error) {
 	if err = s.undo(); err == nil {
-		s.change, err = redefine(ctx, s.table, s.content)
+		s.change, err = redefine(ctx, s.table, s.Content)
 	}
 	return err
 }

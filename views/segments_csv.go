@@ -4,9 +4,10 @@ import (
 	"context"
 
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
-func (d *tableDir) segmentsCSV(ctx context.Context) (Node, error) {
+func (d *tableDir) segmentsCSV(ctx context.Context) (vfs.Node, error) {
 	return d.describe(ctx, listSegments)
 }
 

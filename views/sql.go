@@ -7,21 +7,22 @@ import (
 
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/statements"
+	"example.com/tablefs/views/vfs"
 )
 
 // sqlFile is _sql. It reads as empty.
 type sqlFile struct {
-	*textFile
+	*vfs.Text
 	store *engine.Store
 }
 
-func (r *rootDir) sql(context.Context) (Node, error) {
-	return &sqlFile{fixedText(nil, time.Time{}), r.store}, nil
+func (r *rootDir) sql(context.Context) (vfs.Node, error) {
+	return &sqlFile{vfs.FixedText(nil, time.Time{}), r.store}, nil
 }
 
-func (f *sqlFile) Attr() Attr { return Attr{Mode: writableFile} }
+func (f *sqlFile) Attr() vfs.Attr { return vfs.Attr{Mode: vfs.WritableFile} }
 
-func (f *sqlFile) Append(context.Context) (Appender, error) {
+func (f *sqlFile) Append(context.Context) (vfs.Appender, error) {
 	return &sqlWriter{store: f.store, scripts: map[uint64]*statements.Script{}}, nil
 }
 

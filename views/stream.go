@@ -8,21 +8,22 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/table/drop"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
 // streamFile takes rows for a table. It reads as empty.
 type streamFile struct {
-	*textFile
+	*vfs.Text
 	table *engine.Table
 }
 
-func (d *tableDir) stream(context.Context) (Node, error) {
-	return &streamFile{fixedText(nil, time.Time{}), d.table}, nil
+func (d *tableDir) stream(context.Context) (vfs.Node, error) {
+	return &streamFile{vfs.FixedText(nil, time.Time{}), d.table}, nil
 }
 
-func (f *streamFile) Attr() Attr { return Attr{Mode: writableFile} }
+func (f *streamFile) Attr() vfs.Attr { return vfs.Attr{Mode: vfs.WritableFile} }
 
-func (f *streamFile) Append(context.Context) (Appender, error) {
+func (f *streamFile) Append(context.Context) (vfs.Appender, error) {
 	return &streamWriter{table: f.table, writers: map[uint64]*drop.Appender{}}, nil
 }
 

@@ -6,40 +6,42 @@ import (
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/editor"
+	"example.com/tablefs/views/vfs"
 )
 
 // besideSchema matches the names that editors make from schema.sql.
-var besideSchema = regexp.MustCompile(`^(.*schema\.sql.*|` + anyEditorsName + `)$`)
+var besideSchema = regexp.MustCompile(`^(.*schema\.sql.*|` + editor.AnyEditorsName + `)$`)
 
 func (r *rootDir) tableDir(t *engine.Table) *tableDir {
 	d := &tableDir{root: r, table: t}
-	d.editedDir = editedDir{files: &r.scratch, table: t.ID(), scratchName: besideSchema, definitions: d}
+	d.Dir = editor.Dir{Files: &r.edited, Table: t.ID(), Pattern: besideSchema, Definitions: d}
 	return d
 }
 
-func (d *tableDir) Create(_ context.Context, name string, _ WriteOptions) (Sink, error) {
+func (d *tableDir) Create(_ context.Context, name string, _ vfs.WriteOptions) (vfs.Sink, error) {
 	if !besideSchema.MatchString(name) || name == schemaName {
 		return nil, fault.Denied.Errorf("cannot create %q here: to load it, copy it into incoming/", name)
 	}
-	return d.createScratch(name), nil
+	return d.CreateFile(name), nil
 }
 
 func (d *tableDir) Unlink(ctx context.Context, name string) error {
 	if _, fixed := tableEntries.find(name); fixed {
 		return d.Rmdir(ctx, name)
 	}
-	return d.removeScratch(name)
+	return d.RemoveFile(name)
 }
 
 func (d *tableDir) Rmdir(_ context.Context, name string) error {
 	return fault.Denied.Errorf("%q is part of the table and cannot be removed", name)
 }
 
-func (d *tableDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
+func (d *tableDir) Rename(ctx context.Context, name string, to vfs.Dir, newName string) error {
 	if target, ok := to.(*tableDir); !ok || !target.table.Is(d.table) {
-		return cannotRename(name)
+		return editor.CannotRename(name)
 	}
-	return d.renameEdited(ctx, name, newName)
+	return d.RenameFile(ctx, name, newName)
 }
 
 func (d *tableDir) IsDefinition(name string) bool { return name == schemaName }

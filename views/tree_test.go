@@ -10,14 +10,14 @@ import (
 	"testing"
 
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 const sales = "city,amount\nParis,7\nOslo,3\n,9\n"
 
 // walk reads every listed file below dir, and counts them.
 func (f *fixture) walk(dir string) (files int) {
-	entries, err := f.lookup(dir).(views.Dir).List(ctx)
+	entries, err := f.lookup(dir).(vfs.Dir).List(ctx)
 	f.must(err)
 	for _, entry := range entries {
 		if name := path.Join(dir, entry.Name); entry.IsDir {
@@ -51,24 +51,24 @@ func TestSteps(t *testing.T) {
 	if text := f.read("t/query/amount>5/explain.txt"); !strings.Contains(text, "pages read: ") {
 		t.Errorf("explain.txt holds %q", text)
 	}
-	f.fails(views.Cat(ctx, f.tree.Root(), "t/query/amont>5/out.csv", io.Discard), fault.Invalid, "amount")
-	f.fails(views.Cat(ctx, f.tree.Root(), "t/query/.git", io.Discard), fault.NotFound)
-	f.fails(views.Cat(ctx, f.tree.Root(), "t/query/out.csv/x", io.Discard), fault.NotFound)
-	f.fails(views.Cat(ctx, f.tree.Root(), "t/query", io.Discard), fault.Invalid, "directory")
+	f.fails(vfs.Cat(ctx, f.tree.Root(), "t/query/amont>5/out.csv", io.Discard), fault.Invalid, "amount")
+	f.fails(vfs.Cat(ctx, f.tree.Root(), "t/query/.git", io.Discard), fault.NotFound)
+	f.fails(vfs.Cat(ctx, f.tree.Root(), "t/query/out.csv/x", io.Discard), fault.NotFound)
+	f.fails(vfs.Cat(ctx, f.tree.Root(), "t/query", io.Discard), fault.Invalid, "directory")
 }
 
 func TestFileIsOneSnapshotAndDirectoryIsNot(t *testing.T) {
 	f := newFixture(t)
 	f.must(f.send("a.csv", "n\n1\n"))
-	dir := f.lookup("t/query/n>0").(views.Dir)
-	file := f.lookup("t/query/n>0/out.csv").(views.File)
+	dir := f.lookup("t/query/n>0").(vfs.Dir)
+	file := f.lookup("t/query/n>0/out.csv").(vfs.File)
 	f.must(f.send("b.csv", "n\n2\n"))
 	if size, err := file.Size(ctx); size != 4 || err != nil {
 		t.Errorf("the open file has size %d, %v", size, err)
 	}
 	f.must(file.Close())
 	var text strings.Builder
-	if f.must(views.Cat(ctx, dir, "out.csv", &text)); text.String() != "n\n1\n2\n" {
+	if f.must(vfs.Cat(ctx, dir, "out.csv", &text)); text.String() != "n\n1\n2\n" {
 		t.Errorf("the kept directory gives %q", text.String())
 	}
 }
@@ -89,7 +89,7 @@ func TestListings(t *testing.T) {
 
 func TestRemovingDestroysNoRows(t *testing.T) {
 	f := newFixture(t)
-	root := f.tree.Root().(views.Remover)
+	root := f.tree.Root().(vfs.Remover)
 	f.must(f.send("a.part", sales))
 	f.fails(root.Rmdir(ctx, "t"), fault.NotEmpty)
 	f.must(f.rename("t/incoming/a.part", "t/incoming/a.csv"))
@@ -107,7 +107,7 @@ func TestRemovingDestroysNoRows(t *testing.T) {
 func TestTableNames(t *testing.T) {
 	f := newFixture(t)
 	for _, name := range []string{"_x", ".git", "a\nb", "\xff"} {
-		_, err := f.tree.Root().(views.DirMaker).Mkdir(ctx, name)
+		_, err := f.tree.Root().(vfs.DirMaker).Mkdir(ctx, name)
 		f.fails(err, fault.Invalid)
 	}
 }

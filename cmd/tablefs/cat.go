@@ -5,6 +5,7 @@ import (
 
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/views"
+	"example.com/tablefs/views/vfs"
 )
 
 var catCommand = &cli.Command{
@@ -15,7 +16,7 @@ var catCommand = &cli.Command{
 	Before:    checkArguments,
 	Action: func(c *cli.Context) error {
 		return withStore(c, c.Args().Get(0), engine.Options{ReadOnly: true}, func(store *engine.Store) error {
-			return views.Cat(c.Context, views.New(store).Root(), c.Args().Get(1), c.App.Writer)
+			return vfs.Cat(c.Context, views.New(store).Root(), c.Args().Get(1), c.App.Writer)
 		})
 	},
 }

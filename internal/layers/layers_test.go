@@ -31,6 +31,14 @@ func TestImportsPointDown(t *testing.T) {
 			if imported == "C" || strings.HasPrefix(imported, module) && layer(imported) < layer(paths[0]) {
 				t.Errorf("%s may not import %s", paths[0], imported)
 			}
+			if inner, ok := strings.CutPrefix(imported, module); ok && layer(paths[0]) == slices.Index(order, "views") &&
+				layer(inner) >= slices.Index(order, "query") && layer(inner) <= slices.Index(order, "index") && inner != "query/result" {
+				t.Errorf("%s may not reach past table to %s", paths[0], imported)
+			}
+			if layer(paths[0]) == slices.Index(order, "index") && layer(imported) == slices.Index(order, "sqlfilter") &&
+				!strings.HasSuffix(imported, "/predicate") && !strings.HasSuffix(imported, "/textorder") {
+				t.Errorf("%s may not know the expressions of %s", paths[0], imported)
+			}
 			if strings.Contains(imported, "go-fuse") && layer(paths[0]) > slices.Index(order, "fs") {
 				t.Errorf("%s may not know FUSE", paths[0])
 			}

@@ -1,4 +1,4 @@
-package views
+package drops
 
 import (
 	"context"
@@ -13,11 +13,12 @@ import (
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/table/drop"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
 const (
-	// withPrefix starts the name of a directory that sets reading properties.
-	withPrefix = "with:"
+	// WithPrefix starts the name of a directory that sets reading properties.
+	WithPrefix = "with:"
 	// overwritePrefix keeps the files that wait in overwrite/ apart from those in incoming/.
 	overwritePrefix = "overwrite:/"
 
@@ -37,12 +38,12 @@ type incomingDir struct {
 	overwrites bool
 }
 
-func (d *incomingDir) Attr() Attr {
-	return Attr{Mode: writableDir, ModTime: d.table.Created(), Stable: d.below == "", TakesCopies: true}
+func (d *incomingDir) Attr() vfs.Attr {
+	return vfs.Attr{Mode: vfs.WritableDir, ModTime: d.table.Created(), Stable: d.below == "", TakesCopies: true}
 }
 
-func (d *incomingDir) Lookup(ctx context.Context, name string) (Node, error) {
-	if text, found := strings.CutPrefix(name, withPrefix); found && d.below == "" && d.with == nil {
+func (d *incomingDir) Lookup(ctx context.Context, name string) (vfs.Node, error) {
+	if text, found := strings.CutPrefix(name, WithPrefix); found && d.below == "" && d.with == nil {
 		with, err := drop.ParseProperties(strings.ReplaceAll(text, "%2F", "/"))
 		if err != nil {
 			return nil, err
@@ -62,7 +63,7 @@ func (d *incomingDir) Lookup(ctx context.Context, name string) (Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &waitingFile{newKeptFile(d.table, kept, writableFile), d}, nil
+	return &waitingFile{newKeptFile(d.table, kept, vfs.WritableFile), d}, nil
 }
 
 func (d *incomingDir) find(ctx context.Context, name string) (engine.Kept, error) {
@@ -79,25 +80,25 @@ func (d *incomingDir) ignoredName(ctx context.Context, name string) string {
 	return strconv.FormatUint(uint64(access.UserOf(ctx)), 10) + "/" + d.prefix + name
 }
 
-func (d *incomingDir) List(context.Context) ([]Entry, error) {
+func (d *incomingDir) List(context.Context) ([]vfs.Entry, error) {
 	waiting, err := d.waiting(allFiles)
 	paths := d.shared.folders.under(d.table, d.prefix)
 	for _, kept := range waiting {
 		paths = append(paths, kept.Name)
 	}
-	var listing []Entry
+	var listing []vfs.Entry
 	listed := map[string]bool{"": true}
 	for _, full := range paths {
 		below := full[len(d.prefix):]
 		isBelow := d.overwrites || !strings.HasPrefix(full, overwritePrefix)
 		if name, _, isDir := strings.Cut(below, "/"); isBelow && !listed[name] {
-			listing, listed[name] = append(listing, Entry{Name: name, IsDir: isDir}), true
+			listing, listed[name] = append(listing, vfs.Entry{Name: name, IsDir: isDir}), true
 		}
 	}
 	return listing, err
 }
 
-func (d *incomingDir) Create(ctx context.Context, name string, options WriteOptions) (Sink, error) {
+func (d *incomingDir) Create(ctx context.Context, name string, options vfs.WriteOptions) (vfs.Sink, error) {
 	to, err := d.destination(ctx, name)
 	if err != nil {
 		return nil, err
@@ -126,7 +127,7 @@ func (d *incomingDir) claim(ctx context.Context, name string) error {
 	return d.shared.overwrites.claim(ctx, d.table, name)
 }
 
-func asSink(d *drop.Drop, err error) (Loader, error) {
+func asSink(d *drop.Drop, err error) (vfs.Loader, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +152,7 @@ func (d *incomingDir) Unlink(ctx context.Context, name string) error {
 	return d.table.Files().Remove(ctx, kept)
 }
 
-func (d *incomingDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
+func (d *incomingDir) Rename(ctx context.Context, name string, to vfs.Dir, newName string) error {
 	kept, err := d.find(ctx, name)
 	if errors.Is(err, fault.NotFound) {
 		sub, err := d.findSubdirectory(name)
@@ -169,7 +170,7 @@ func (d *incomingDir) Rename(ctx context.Context, name string, to Dir, newName s
 
 // moveKept gives a waiting or rejected file a name in incoming/, under which it
 // loads or waits like a new one.
-func moveKept(ctx context.Context, from *engine.Table, kept engine.Kept, to Dir, name string) error {
+func moveKept(ctx context.Context, from *engine.Table, kept engine.Kept, to vfs.Dir, name string) error {
 	incoming, isIncoming := to.(*incomingDir)
 	if !isIncoming || !incoming.table.Is(from) {
 		return fault.Denied.Errorf("%q can be moved only into its own table's incoming/ or overwrite/; copy it instead", kept.Name)
@@ -204,7 +205,7 @@ type waitingFile struct {
 	dir *incomingDir
 }
 
-func (f *waitingFile) Rewrite(ctx context.Context, options WriteOptions) (Sink, error) {
+func (f *waitingFile) Rewrite(ctx context.Context, options vfs.WriteOptions) (vfs.Sink, error) {
 	to, err := f.dir.destination(ctx, path.Base(f.kept.Name))
 	if err != nil {
 		return nil, err
@@ -222,3 +223,5 @@ func (f *waitingFile) Rewrite(ctx context.Context, options WriteOptions) (Sink, 
 	}
 	return d, nil
 }
+
+func (d *incomingDir) Displaced(path string) bool { return !d.table.IsNamed(vfs.TopOf(path)) }

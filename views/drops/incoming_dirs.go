@@ -1,4 +1,4 @@
-package views
+package drops
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/table/drop"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
 // holdsFiles reports whether a path leads through a directory whose files wait:
@@ -34,7 +35,7 @@ func (d *incomingDir) findSubdirectory(name string) (*incomingDir, error) {
 	}
 	waiting, err := sub.waiting(1)
 	if err == nil && (len(waiting) == 0 || sub.prefix == overwritePrefix) {
-		err = notFound(name)
+		err = vfs.NotFound(name)
 	}
 	return sub, err
 }
@@ -44,14 +45,14 @@ func (d *incomingDir) waiting(limit int) ([]engine.Kept, error) {
 	return d.table.Files().Under(engine.AreaWaiting, d.prefix, limit)
 }
 
-func (d *incomingDir) Mkdir(ctx context.Context, name string) (Dir, error) {
+func (d *incomingDir) Mkdir(ctx context.Context, name string) (vfs.Dir, error) {
 	sub := d.subdirectory(name)
 	if _, err := d.destination(ctx, name); err != nil {
 		return nil, err
 	}
 	switch {
-	case sub.prefix == overwritePrefix || strings.HasPrefix(name, withPrefix):
-		return nil, fault.Invalid.Errorf("%q cannot name a subdirectory; %s works only at the top of incoming/ and overwrite/", name, withPrefix)
+	case sub.prefix == overwritePrefix || strings.HasPrefix(name, WithPrefix):
+		return nil, fault.Invalid.Errorf("%q cannot name a subdirectory; %s works only at the top of incoming/ and overwrite/", name, WithPrefix)
 	case d.overwrites && !holdsFiles(sub.below):
 		return nil, fault.Denied.Errorf("each file in %q would replace the one before; name the directory NAME.part, fill it, and rename it to NAME", name)
 	}
@@ -76,7 +77,7 @@ func (d *incomingDir) Rmdir(ctx context.Context, name string) error {
 
 // loadAs loads the files of a NAME.part directory in one transaction. If one is
 // refused they all stay, so that a second try cannot load part of the set.
-func (d *incomingDir) loadAs(ctx context.Context, to Dir, name string) error {
+func (d *incomingDir) loadAs(ctx context.Context, to vfs.Dir, name string) error {
 	target, isIncoming := to.(*incomingDir)
 	if !isIncoming || !target.table.Is(d.table) || !holdsFiles(d.below) || holdsFiles(target.below+name+"/") {
 		return fault.Denied.Errorf("cannot move %q there: a directory can only be renamed from NAME.part to a name that its table's "+
@@ -124,7 +125,7 @@ func (d *incomingDir) loadAs(ctx context.Context, to Dir, name string) error {
 // sentAs returns the path below incoming/ or overwrite/ that a kept file was sent to.
 func sentAs(kept engine.Kept) string {
 	name := strings.TrimPrefix(kept.File, overwritePrefix)
-	if top, rest, nested := strings.Cut(name, "/"); nested && strings.HasPrefix(top, withPrefix) {
+	if top, rest, nested := strings.Cut(name, "/"); nested && strings.HasPrefix(top, WithPrefix) {
 		return rest
 	}
 	return name

@@ -1,9 +1,12 @@
-package views
+// Package vfs is the interfaces between a tree of files and the transport that serves it.
+package vfs
 
 import (
 	"context"
 	"io/fs"
 	"time"
+
+	"example.com/tablefs/internal/access"
 )
 
 // Tree is what a transport, such as FUSE, serves. Everything reachable from
@@ -176,4 +179,30 @@ type Remover interface {
 // A rename that loads files returns once they are committed.
 type Renamer interface {
 	Rename(ctx context.Context, name string, to Dir, newName string) error
+}
+
+// Sharer is a Tree that guests may use. The transport asks it before every
+// request of theirs, and lists only the names that they may read.
+type Sharer interface {
+	// Permit judges an action by the context's Caller on a path below the root.
+	Permit(ctx context.Context, role access.Role, action access.Action, path string) error
+}
+
+// Displaceable is a Dir of a table, which a statement can drop or rename while a transport keeps the Dir.
+type Displaceable interface {
+	// Displaced reports, cheaply, whether its path from the root no longer leads to it.
+	Displaced(path string) bool
+}
+
+// Repeater is a File that can be read again on the same snapshot.
+type Repeater interface {
+	File
+	// Repeat returns a File with the same bytes, which is closed on its own. It
+	// runs the query anew, unless a result was written whole and not read through.
+	Repeat() Repeater
+	// Reopened reports whether readers of the format open it once for its index and
+	// again for its rows, and so need the same snapshot both times.
+	Reopened() bool
+	// UnreadSince reports whether such a result is being written, or was finished after some time.
+	UnreadSince(time.Time) bool
 }

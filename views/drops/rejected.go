@@ -1,4 +1,4 @@
-package views
+package drops
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
 // rejectedDir holds each refused or interrupted file beside its reason.
@@ -18,18 +19,18 @@ type rejectedDir struct {
 	orphans *orphanedReasons
 }
 
-func (d *rejectedDir) Attr() Attr {
-	return Attr{Mode: writableDir, ModTime: d.table.Created(), Stable: true}
+func (d *rejectedDir) Attr() vfs.Attr {
+	return vfs.Attr{Mode: vfs.WritableDir, ModTime: d.table.Created(), Stable: true}
 }
 
 func (d *rejectedDir) find(name string) (engine.Kept, error) {
 	return d.table.Files().Find(engine.AreaRejected, name)
 }
 
-func (d *rejectedDir) Lookup(ctx context.Context, name string) (Node, error) {
+func (d *rejectedDir) Lookup(ctx context.Context, name string) (vfs.Node, error) {
 	kept, err := d.find(name)
 	if err == nil {
-		return newKeptFile(d.table, kept, writableFile), nil
+		return newKeptFile(d.table, kept, vfs.WritableFile), nil
 	}
 	subject, isReason := strings.CutSuffix(name, engine.ErrorSuffix)
 	if !isReason || !errors.Is(err, fault.NotFound) {
@@ -45,14 +46,14 @@ func (d *rejectedDir) Lookup(ctx context.Context, name string) (Node, error) {
 	for _, line := range append([]string{kept.Cause}, kept.Details...) {
 		reason = append(append(reason, fault.OneLine(line)...), '\n')
 	}
-	return fixedText(reason, kept.Time), nil
+	return vfs.FixedText(reason, kept.Time), nil
 }
 
-func (d *rejectedDir) List(context.Context) ([]Entry, error) {
+func (d *rejectedDir) List(context.Context) ([]vfs.Entry, error) {
 	rejected, err := d.table.Files().List(engine.AreaRejected)
-	var listing []Entry
+	var listing []vfs.Entry
 	for _, kept := range rejected {
-		listing = append(listing, Entry{Name: kept.Name}, Entry{Name: kept.Name + engine.ErrorSuffix})
+		listing = append(listing, vfs.Entry{Name: kept.Name}, vfs.Entry{Name: kept.Name + engine.ErrorSuffix})
 	}
 	return listing, err
 }
@@ -70,9 +71,9 @@ func (d *rejectedDir) Unlink(ctx context.Context, name string) error {
 	return d.table.Files().Remove(ctx, kept)
 }
 
-func (d *rejectedDir) Rmdir(_ context.Context, name string) error { return notFound(name) }
+func (d *rejectedDir) Rmdir(_ context.Context, name string) error { return vfs.NotFound(name) }
 
-func (d *rejectedDir) Rename(ctx context.Context, name string, to Dir, newName string) error {
+func (d *rejectedDir) Rename(ctx context.Context, name string, to vfs.Dir, newName string) error {
 	kept, err := d.find(name)
 	if err != nil {
 		return err
@@ -114,3 +115,5 @@ func (o *orphanedReasons) find(ctx context.Context, t *engine.Table, name string
 	}
 	return engine.Kept{}, false
 }
+
+func (d *rejectedDir) Displaced(path string) bool { return !d.table.IsNamed(vfs.TopOf(path)) }

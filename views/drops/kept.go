@@ -1,4 +1,4 @@
-package views
+package drops
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
 )
 
 // keptFile is a waiting or rejected file, bytes as received.
@@ -27,7 +28,7 @@ func newKeptFile(t *engine.Table, kept engine.Kept, mode fs.FileMode) *keptFile 
 	return f
 }
 
-func (f *keptFile) Attr() Attr { return Attr{Mode: f.mode, ModTime: f.kept.Time} }
+func (f *keptFile) Attr() vfs.Attr { return vfs.Attr{Mode: f.mode, ModTime: f.kept.Time} }
 
 func (f *keptFile) KnownSize() (int64, bool) { return f.kept.Size, true }
 

@@ -1,0 +1,117 @@
+package editor
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
+	"example.com/tablefs/table/engine"
+	"example.com/tablefs/views/vfs"
+)
+
+// Files holds editors' files in memory, until they are removed or the mount ends.
+type Files struct {
+	mu    sync.Mutex
+	files map[fileKey]fileText
+}
+
+type fileKey struct {
+	table engine.ID
+	name  string
+}
+
+type fileText struct {
+	content  []byte // never changed
+	modified time.Time
+}
+
+func (s *Files) get(key fileKey) (fileText, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	text, found := s.files[key]
+	if !found {
+		return text, vfs.NotFound(key.name)
+	}
+	return text, nil
+}
+
+// InViews reports whether _views has an editor's file of some name.
+func (s *Files) InViews(name string) bool {
+	_, err := s.get(fileKey{name: name})
+	return err == nil
+}
+
+func (s *Files) put(key fileKey, content []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.requireRoom(key); err != nil {
+		return err
+	}
+	if s.files == nil {
+		s.files = map[fileKey]fileText{}
+	}
+	s.files[key] = fileText{content, time.Now()}
+	return nil
+}
+
+// requireRoom needs mu.
+func (s *Files) requireRoom(key fileKey) error {
+	if _, replaces := s.files[key]; !replaces && len(s.files) >= limits.ScratchFiles {
+		return fault.TooLarge.Errorf("a mount holds at most %d editors' files beside schema.sql and in _views; remove some", limits.ScratchFiles)
+	}
+	return nil
+}
+
+func (s *Files) remove(key fileKey) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.files, key)
+}
+
+func (s *Files) list(id engine.ID) (listing []vfs.Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for key := range s.files {
+		if key.table == id {
+			listing = append(listing, vfs.Entry{Name: key.name})
+		}
+	}
+	return listing
+}
+
+// file is one version of an editor's file.
+type file struct {
+	*vfs.Text
+	sink fileSink
+}
+
+func (f *file) Attr() vfs.Attr { return vfs.Attr{Mode: vfs.WritableFile, ModTime: f.Modified} }
+
+func (f *file) Rewrite(_ context.Context, options vfs.WriteOptions) (vfs.Sink, error) {
+	sink := f.sink
+	if sink.Content = nil; options.Keep {
+		sink.Content = slices.Clone(f.sink.Content)
+	}
+	return &sink, nil
+}
+
+type fileSink struct {
+	Draft
+	files *Files
+	key   fileKey
+}
+
+func (s *fileSink) Prepare(context.Context) error {
+	s.files.mu.Lock()
+	defer s.files.mu.Unlock()
+	return s.files.requireRoom(s.key)
+}
+
+func (s *fileSink) Withdraw(context.Context) error { return nil }
+
+func (s *fileSink) Commit(context.Context) error { return s.files.put(s.key, s.Content) }
+
+func (s *fileSink) Abort(context.Context, error) error { return nil }
