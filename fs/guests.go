@@ -2,7 +2,11 @@ package fs
 
 import (
 	"io/fs"
+	"os/user"
 	"slices"
+	"strconv"
+	"sync"
+	"time"
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/views/vfs"
@@ -83,4 +87,43 @@ func (r *request) permitNode(state *node) error {
 // visible leaves out of a listing what the caller may not read.
 func (r *request) visible(entries []vfs.Entry) []vfs.Entry {
 	return slices.DeleteFunc(entries, func(entry vfs.Entry) bool { return r.permit(join(r.path, entry.Name)) != nil })
+}
+
+// accountsFor is how long the list of accounts is trusted.
+const accountsFor = 5 * time.Second
+
+// groupCache holds the groups that /etc/group gives to users.
+type groupCache struct {
+	mu     sync.Mutex
+	read   time.Time
+	byUser map[uint32][]uint32
+}
+
+func (c *groupCache) of(uid uint32) []uint32 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.read) > accountsFor {
+		c.read, c.byUser = time.Now(), map[uint32][]uint32{}
+	}
+	groups, known := c.byUser[uid]
+	if !known {
+		groups = groupsOfAccount(uid)
+		c.byUser[uid] = groups
+	}
+	return groups
+}
+
+// groupsOfAccount returns none for a user who has no account.
+func groupsOfAccount(uid uint32) (groups []uint32) {
+	account, err := user.LookupId(strconv.FormatUint(uint64(uid), 10))
+	if err != nil {
+		return nil
+	}
+	names, _ := account.GroupIds()
+	for _, name := range names {
+		if group, err := strconv.ParseUint(name, 10, 32); err == nil {
+			groups = append(groups, uint32(group))
+		}
+	}
+	return groups
 }

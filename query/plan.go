@@ -129,7 +129,7 @@ func (p *Plan) Batches(ctx context.Context, emit func(*vector.Batch) error) erro
 		return err
 	}
 	if direct := e.direct(); direct != nil {
-		return direct.Batches(ctx, e.env.Memory, emit)
+		return direct.Batches(ctx, emit)
 	}
 	return e.batches(ctx, emit)
 }

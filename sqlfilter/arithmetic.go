@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	simd "example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/sqlfilter/syntax"
@@ -21,9 +21,9 @@ type arithmetic struct {
 }
 
 var arithmetics = map[syntax.Op]arithmetic{
-	syntax.Add:       {syntax.Add, simd.Add, types.Int128.Add, func(x, y float64) float64 { return x + y }},
-	syntax.Subtract:  {syntax.Subtract, simd.Subtract, types.Int128.Sub, func(x, y float64) float64 { return x - y }},
-	syntax.Multiply:  {syntax.Multiply, simd.Multiply, types.Int128.Mul, func(x, y float64) float64 { return x * y }},
+	syntax.Add:       {syntax.Add, kernel.Add, types.Int128.Add, func(x, y float64) float64 { return x + y }},
+	syntax.Subtract:  {syntax.Subtract, kernel.Subtract, types.Int128.Sub, func(x, y float64) float64 { return x - y }},
+	syntax.Multiply:  {syntax.Multiply, kernel.Multiply, types.Int128.Mul, func(x, y float64) float64 { return x * y }},
 	syntax.Remainder: {syntax.Remainder, remainderInts, remainderWide, math.Mod},
 	syntax.Divide:    {op: syntax.Divide, double: func(x, y float64) float64 { return x / y }},
 }
@@ -78,8 +78,8 @@ func AllWithin(t types.Type, xs []int64) bool {
 // smallRemainders replaces division by two multiplications (Lemire, Kaser and Kurz), where the
 // divisor is the same in every row and all operands fit 32 bits. It reports whether they do.
 func smallRemainders(out, xs, ys []int64) bool {
-	divisor, greatestDivisor := simd.MinMax(ys)
-	least, greatest := simd.MinMax(xs)
+	divisor, greatestDivisor := kernel.MinMax(ys)
+	least, greatest := kernel.MinMax(xs)
 	if divisor != greatestDivisor || divisor <= 0 || least < 0 || max(divisor, greatest) > math.MaxUint32 {
 		return false
 	}

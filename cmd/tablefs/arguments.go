@@ -1,11 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"example.com/tablefs/table/engine"
 )
 
 // usageError is a command that was typed wrongly.
@@ -64,4 +67,19 @@ func takesValue(command *cli.Command, name string) bool {
 		described, ok := flag.(cli.DocGenerationFlag)
 		return ok && described.TakesValue() && slices.Contains(flag.Names(), name)
 	})
+}
+
+// withStore opens a store under the command's memory limit, uses it and closes it.
+func withStore(c *cli.Context, dir string, options engine.Options, use func(*engine.Store) error) error {
+	limit, err := parseMemory(c.String(memoryFlag.Name))
+	if err != nil {
+		return err
+	}
+	limitProcess(limit)
+	options.Memory = limit
+	store, err := engine.Open(c.Context, dir, options)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(store), store.Close())
 }

@@ -2,15 +2,19 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 
+	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
 )
@@ -67,4 +71,19 @@ func detach(output *logOutput, store string, readOnly bool) error {
 	}
 	_, err := io.WriteString(os.Stdout, readyLine)
 	return errors.Join(err, output.keepIn(path))
+}
+
+// notifyReady tells systemd, if that started this process, that the mount is
+// ready, and that it is stopping once ctx ends or the result is called.
+func notifyReady(ctx context.Context) (stopping func()) {
+	notify(daemon.SdNotifyReady)
+	stopping = sync.OnceFunc(func() { notify(daemon.SdNotifyStopping) })
+	context.AfterFunc(ctx, stopping)
+	return stopping
+}
+
+func notify(state string) {
+	if _, err := daemon.SdNotify(false, state); err != nil {
+		slog.Warn("cannot notify the service manager", "state", state, "error", err)
+	}
 }

@@ -191,3 +191,15 @@ func (s *Scanner) Line(row, column int) int64 {
 }
 
 func (r row) record() record { return record{start: int(r.start), first: int(r.first)} }
+
+// Fork lets another goroutine read, through Column, the page that of is on.
+// It holds until of moves on. The two share everything but the buffer that Column writes to.
+func (s *Scanner) Fork(of *Scanner) {
+	s.checker, s.layout, s.rows, s.formulas = of.checker, of.layout, of.rows, of.formulas
+}
+
+// Record returns the text of a row of the page, with its line end.
+func (s *Scanner) Record(row int) []byte {
+	r := s.rows[row]
+	return s.block.text[r.start:s.block.after(int(s.ends[int(r.first)+s.layout.fields-1]))]
+}

@@ -7,8 +7,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 )
 
 const hashFactor = 0x9E3779B97F4A7C15
@@ -227,4 +229,25 @@ func (d *Dictionary) grow() {
 		}
 		d.slots[at] = uint32(code + 1)
 	}
+}
+
+// textSorter holds the buffers of one sort.
+type textSorter struct {
+	radix kernel.Radix
+	words []uint64
+}
+
+var textSorters memory.Pool[textSorter]
+
+// Order lists the entries' numbers in the order of their text, in dst's array.
+func (d *Dictionary) Order(dst []uint32) []uint32 {
+	dst = vector.Resize(dst, d.Len())
+	for i := range dst {
+		dst[i] = uint32(i)
+	}
+	s := textSorters.Get()
+	defer textSorters.Put(s)
+	s.words = vector.Resize(s.words, len(dst))
+	s.radix.SortTexts(dst, s.words, &d.Entries)
+	return dst
 }

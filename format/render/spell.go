@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/timefmt"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 )
@@ -64,4 +65,17 @@ func needsEscapes(v *vector.Vector) bool {
 		return false
 	}
 	return slices.ContainsFunc(v.Spans, func(span vector.Span) bool { return kernel.HasEscapes(v.Data[span.Start:span.End]) })
+}
+
+// appendFormatted keeps the time of day of a timestamp, even if the format has no place for it.
+func appendFormatted(dst []byte, f *timefmt.Format, t types.Type, x int64) []byte {
+	if t.Kind == types.Date {
+		return f.Append(dst, x*types.MicrosPerDay, 0)
+	}
+	if dst = f.Append(dst, x, 0); f.HasClock() {
+		return dst
+	}
+	start := len(dst)
+	dst = types.AppendInt(dst, t, x)
+	return append(dst[:start], dst[start+len("YYYY-MM-DD"):]...)
 }

@@ -35,22 +35,16 @@ func rangeOf[T any](part []T, start, end int) []T {
 func appendTexts(data []byte, spans []Span, src *Vector) []byte {
 	// A copy of a fixed size needs no call. What it writes past a text, the next overwrites.
 	const shortText = 32
-	end, shift, gaps := len(data), uint32(0), uint32(0)
+	end := len(data)
 	for i, span := range src.Spans {
-		if i == 0 {
-			shift = span.Start - uint32(end)
-		}
 		start := end
 		if !src.IsNull(i) {
 			end += span.Len()
 		}
-		spans[i], gaps = Span{uint32(start), uint32(end)}, gaps|((span.Start-uint32(start))^shift)
+		spans[i] = Span{uint32(start), uint32(end)}
 	}
-	from, added := src.Data[:cap(src.Data)], end-len(data)
-	if gaps == 0 && added > 0 {
-		return append(roomFor(data, added), from[src.Spans[0].Start:][:added]...)
-	}
-	data = roomFor(data, added)[:end]
+	from := src.Data[:cap(src.Data)]
+	data = roomFor(data, end-len(data))[:end]
 	for i, span := range spans {
 		if span.Start == span.End {
 			continue

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -175,4 +176,30 @@ func RequirePrograms(t testing.TB, programs ...string) {
 			t.Skip(err)
 		}
 	}
+}
+
+// Output is what a daemon that has ended printed.
+func (m *Mount) Output() string {
+	m.awaitEnd()
+	return m.Log()
+}
+
+// Goroutines ends the daemon, and returns the stack of each goroutine that it had.
+func (m *Mount) Goroutines() []string {
+	m.end(syscall.SIGQUIT)
+	return strings.Split(m.Log(), "\ngoroutine ")[1:]
+}
+
+// DataPython returns the python that scripts/install-python-tools installs, which
+// has pandas, Polars, pyarrow and DuckDB. Without it the test is skipped, or
+// fails under CI.
+func DataPython(t testing.TB) string {
+	t.Helper()
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	python := filepath.Join(cache, "tablefs-tools", "bin", "python")
+	RequirePrograms(t, python)
+	return python
 }

@@ -1,8 +1,16 @@
 package proc
 
 import (
+	"bytes"
 	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"sync"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // Watch follows a process to its end.
@@ -66,3 +74,36 @@ func (*Machine) Writes(process ID, file File) Answer     { return process.Writes
 func (*Machine) Heir(process ID, file File) ID           { return process.Heir(file) }
 func (*Machine) Holder(file File) ID                     { return Holder(file) }
 func (*Machine) ReadsFileOf(process ID, size int64) bool { return process.ReadsFileOf(size) }
+
+// ordinaryStart is more processor time than this program takes to start on an ordinary machine.
+const ordinaryStart = 25 * time.Millisecond
+
+// slowness goes by the work that this process has done so far, so it is called at the start.
+func slowness() int {
+	var spent unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &spent) // fails only for a wrong clock
+	return int(time.Duration(spent.Nano()) / ordinaryStart)
+}
+
+// saturated reports whether some thread on the machine is waiting for a core.
+func saturated() bool {
+	load, _ := os.ReadFile("/proc/loadavg") // without it, none is known to
+	var average float64
+	var runnable int
+	_, _ = fmt.Sscanf(string(load), "%f %f %f %d/", &average, &average, &average, &runnable)
+	return runnable > runtime.NumCPU()
+}
+
+var lastID = sync.OnceValues(func() (*os.File, error) { return os.Open("/proc/sys/kernel/ns_last_pid") })
+
+// Newest returns the thread that was started last, or 0 if that is not known.
+func Newest() ID {
+	file, err := lastID()
+	if err != nil {
+		return 0
+	}
+	var text [16]byte
+	n, _ := file.ReadAt(text[:], 0) // always short
+	id, _ := strconv.ParseUint(string(bytes.TrimSpace(text[:n])), 10, 32)
+	return ID(id)
+}

@@ -5,6 +5,11 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"unicode/utf8"
 )
 
 // Kind is a class of error. Test for one with errors.Is(err, fault.Invalid).
@@ -61,4 +66,46 @@ func Recover(err *error) {
 		slog.Error("recovered from a panic", "cause", cause, "stack", string(debug.Stack()))
 		*err = Internal.Errorf("internal error, please report it: %v", cause)
 	}
+}
+
+// kinds is in the order of Codes.
+var kinds = [...]Kind{Invalid, BadData, NotFound, Exists, NotEmpty, Denied, ReadOnly, TooLarge, Busy, Damaged, Internal}
+
+// Codes lists every result of Code.
+var Codes = [...]string{
+	"invalid", "bad_data", "not_found", "exists", "not_empty", "denied", "read_only", "too_large", "busy", "damaged", "internal",
+	"no_space", "other",
+}
+
+// Code is one word for the kind of an error, for logs and metrics.
+func Code(err error) string {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return "no_space"
+	}
+	if i := slices.Index(kinds[:], KindOf(err)); i >= 0 {
+		return Codes[i]
+	}
+	return "other"
+}
+
+// InRequest reports whether the fault lies in what a user asked or sent. Its text may then quote rows.
+func InRequest(err error) bool {
+	kind := KindOf(err)
+	return kind != "" && kind != Damaged && kind != Internal
+}
+
+// OneLine escapes every unprintable character of a message, so that users' text
+// inside it can neither forge a line of a log nor steer a terminal.
+func OneLine(message string) string {
+	var line strings.Builder
+	for len(message) > 0 {
+		r, size := utf8.DecodeRuneInString(message)
+		character := message[:size]
+		if !strconv.IsGraphic(r) || r == utf8.RuneError && size == 1 {
+			character = strings.Trim(strconv.Quote(character), `"`)
+		}
+		line.WriteString(character)
+		message = message[size:]
+	}
+	return line.String()
 }

@@ -35,3 +35,50 @@ func (s *Share) Release(n int64) {
 	idle.Postpone()
 	s.free.Release(min(n, s.limit))
 }
+
+// Allowance is a reservation that grows with what it covers, and never waits. One goroutine uses it at a time.
+type Allowance struct {
+	Share *Share
+	// Free is how many bytes are covered without a reservation, so that work goes on when the budget is spent.
+	Free int64
+
+	// Most, unless it is 0, is the most that is ever covered.
+	Most int64
+	held int64
+}
+
+// Cover reports whether so many bytes in all may be held, and reserves what that takes.
+func (a *Allowance) Cover(bytes int64) bool {
+	if more := bytes - a.Covered(); more > 0 {
+		if a.Most > 0 && bytes > a.Most || !a.Share.TryReserve(more) {
+			return false
+		}
+		a.held += more
+	}
+	return true
+}
+
+// Covered is how many bytes may be held now.
+func (a *Allowance) Covered() int64 { return a.Free + a.held }
+
+// Release gives the reservation back. The allowance can be used again.
+func (a *Allowance) Release() {
+	if a.held > 0 {
+		a.Share.Release(a.held)
+		a.held = 0
+	}
+}
+
+// Gate bounds how many tasks run at once, for those whose buffers are too many and too small to reserve one by one.
+type Gate chan struct{}
+
+// Pass runs a task once fewer than the gate's number are running. The task must not wait for one that is outside.
+func (g Gate) Pass(ctx context.Context, task func() error) error {
+	select {
+	case g <- struct{}{}:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	defer func() { <-g }()
+	return task()
+}

@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
+	"example.com/tablefs/sqlfilter"
 )
 
 // Env is what the operators of one query share.
@@ -62,4 +63,62 @@ func Drain(ctx context.Context, s Stream, take func(worker, part int, batch *vec
 		}
 		first += parts
 	}
+}
+
+// Assignment gives a column the value of an expression.
+type Assignment struct {
+	Column Column
+	Expr   sqlfilter.Expr
+}
+
+// SortKey is one term of ORDER BY.
+type SortKey struct {
+	Expr                   sqlfilter.Expr
+	Descending, NullsFirst bool
+}
+
+// Column is a slot with its name and type.
+type Column = *sqlfilter.ColumnRef
+
+// KeyExprs returns the expression of each key.
+func KeyExprs(keys []SortKey) []sqlfilter.Expr {
+	exprs := make([]sqlfilter.Expr, len(keys))
+	for i, key := range keys {
+		exprs[i] = key.Expr
+	}
+	return exprs
+}
+
+// Order asks for some columns, sorted by some keys.
+type Order struct {
+	Columns []Column
+	Keys    []SortKey
+	Top     int64 // only so many rows are needed, or 0 for all
+}
+
+// Output is the batch that one worker of an operator fills and emits. The zero value is ready for use.
+type Output struct {
+	batch   vector.Batch
+	vectors []vector.Vector
+}
+
+// Batch returns a batch with a vector of its own, to be filled, in the slot of each column.
+func (o *Output) Batch(env *Env, columns []Column, rows int) *vector.Batch {
+	if o.batch.Columns == nil {
+		o.batch.Columns, o.vectors = make([]*vector.Vector, env.Slots), make([]vector.Vector, len(columns))
+	}
+	for i, column := range columns {
+		o.batch.Columns[column.Index] = &o.vectors[i]
+	}
+	o.batch.Rows = rows
+	return &o.batch
+}
+
+// Take returns the listed rows of some columns of a batch, whose text it borrows.
+func (o *Output) Take(env *Env, columns []Column, src *vector.Batch, rows []uint32) *vector.Batch {
+	batch := o.Batch(env, columns, len(rows))
+	for _, column := range columns {
+		batch.Columns[column.Index].TakeCoded(src.Columns[column.Index], rows)
+	}
+	return batch
 }

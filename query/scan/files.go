@@ -42,7 +42,7 @@ func (f *files) Hidden(index.File) (*index.Hidden, error)         { return nil, 
 func (f *files) Sample(c types.Column) (*textorder.Sample, error) { return relation.NoSample(c) }
 
 func (f *files) Scan(ctx context.Context, columns types.Schema, emit func(*vector.Batch) error) error {
-	return whole(f, columns).Batches(ctx, nil, emit)
+	return whole(f, columns).Batches(ctx, emit)
 }
 
 // Stored opens a query's result, whose blocklets are read in the order of their ranks. Closing the run calls release.

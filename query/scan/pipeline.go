@@ -1,9 +1,13 @@
 package scan
 
 import (
+	"context"
 	"math"
 	"slices"
 
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
+	"example.com/tablefs/index"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/plan"
@@ -110,4 +114,51 @@ func (f *flattener) inline(exprs []sqlfilter.Expr) []sqlfilter.Expr {
 		f.tooLarge = f.tooLarge || sqlfilter.Size(inlined[i]) > limits.ExpressionNodes
 	}
 	return inlined
+}
+
+// source is the data files that a pipeline scans.
+type source struct {
+	relation.Paged
+	name    string
+	columns types.Schema // by slot; only those that the pipeline uses are set
+	index   *index.Table
+}
+
+func newSource(scan *plan.Scan, paged relation.Paged, used []plan.Column) *source {
+	slots := 0
+	for _, ref := range used {
+		slots = max(slots, ref.Index+1)
+	}
+	columns := make(types.Schema, slots)
+	for _, ref := range used {
+		columns[ref.Index] = ref.Column
+	}
+	// The scan has the last word on what a slot holds, whatever an expression calls it.
+	for _, ref := range scan.Read {
+		if ref.Index < slots {
+			columns[ref.Index] = ref.Column
+		}
+	}
+	return &source{paged, scan.Table, columns, paged.Index()}
+}
+
+// absent is the value of a column in a file that does not store it.
+func (s *source) absent(segment int, id types.ColumnID) types.Value {
+	switch id {
+	case types.LoadColumn.ID:
+		return types.Value{Int: s.Segment(segment).Load}
+	case types.FileColumn.ID:
+		return types.Value{Text: s.Segment(segment).File}
+	}
+	return types.NullValue
+}
+
+// Batches passes the rows to emit in order, and holds no core meanwhile.
+func (p *Pipeline) Batches(ctx context.Context, emit func(*vector.Batch) error) error {
+	r, err := p.Open(ctx)
+	if err != nil {
+		return err
+	}
+	cursor := r.Cursor()
+	return r.selectInOrder(ctx, func(i int, selection Selection) (bool, error) { return true, cursor.Read(i, selection, emit) })
 }

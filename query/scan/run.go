@@ -116,20 +116,14 @@ func (r *Run) Cursors() []*Cursor {
 
 // selectInOrder filters parts in parallel, a wave at a time, and visits them in
 // order until visit returns false. A part that is never visited cannot fail the query.
-// Ahead, if not nil, copies rows while their parts are being filtered.
-func (r *Run) selectInOrder(ctx context.Context, ahead *copies, visit func(i int, selection Selection) (more bool, err error)) error {
+func (r *Run) selectInOrder(ctx context.Context, visit func(i int, selection Selection) (more bool, err error)) error {
 	cursors := r.Cursors()
 	for done := 0; done < len(r.parts); {
 		n := min(exec.NextWave(done), len(r.parts)-done)
-		if ahead != nil {
-			n = min(n, copiedPerCore*work.Cores())
-		}
 		selections, selected := make([]Selection, n), make([]bool, n)
 		failure := work.Each(ctx, n, func(worker, i int) (err error) {
 			selections[i], err = cursors[worker].Select(done + i)
-			if selected[i] = err == nil; selected[i] && ahead != nil && n > 1 {
-				ahead.take(cursors[worker], done+i, selections[i])
-			}
+			selected[i] = err == nil
 			return err
 		})
 		for i, selection := range selections {
@@ -152,7 +146,7 @@ func (r *Run) narrow(ctx context.Context, offset, limit int64) error {
 		r.parts = nil
 	}
 	var kept []part
-	err := r.selectInOrder(ctx, nil, func(i int, selection Selection) (bool, error) {
+	err := r.selectInOrder(ctx, func(i int, selection Selection) (bool, error) {
 		p, rows := r.parts[i], int64(selection.Rows())
 		if offset >= rows {
 			offset -= rows
@@ -170,4 +164,27 @@ func (r *Run) narrow(ctx context.Context, offset, limit int64) error {
 	})
 	r.parts = kept
 	return err
+}
+
+// Extent is how many rows a part has before filtering, and about how many bytes
+// their outputs take uncompressed. It reads only the footer.
+func (r *Run) Extent(i int) (rows int, bytes int64, err error) {
+	const valueBytes = 8
+	p := &r.parts[i]
+	rows = p.end - p.start
+	for _, output := range r.outputs {
+		bytes += int64(rows) * valueBytes
+		for _, index := range sqlfilter.Columns(output) {
+			column := r.plan.source.columns[index]
+			if !column.Type.IsText() || !p.File.HasValuesOf(column) {
+				continue
+			}
+			info, err := p.File.InfoOf(p.Number, column)
+			if err != nil {
+				return 0, 0, err
+			}
+			bytes += info.Width
+		}
+	}
+	return rows, bytes, nil
 }

@@ -38,7 +38,7 @@ func (t table) Identity() relation.Identity          { return identityOf(t.Finge
 func (t table) MayHide() bool                        { return slices.ContainsFunc(t.Segments(), t.Snapshot.MayHide) }
 
 func (t table) Scan(ctx context.Context, columns types.Schema, emit func(*vector.Batch) error) error {
-	return whole(t, columns).Batches(ctx, nil, emit)
+	return whole(t, columns).Batches(ctx, emit)
 }
 
 func (t table) Indexed(column types.ColumnID) bool {

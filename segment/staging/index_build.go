@@ -6,10 +6,16 @@ import (
 	"io"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/index/automatic"
 	"example.com/tablefs/index/secondary"
+	"example.com/tablefs/segment/internal/codec"
+	"example.com/tablefs/segment/internal/dirs"
+	"example.com/tablefs/segment/internal/segfile"
+	"example.com/tablefs/segment/journal"
 	"example.com/tablefs/segment/manifest"
 )
 
@@ -77,3 +83,95 @@ func (d *Draft) builder(ctx context.Context, job secondary.Job) func(io.Writer, 
 		return secondary.Build(ctx, out, job)
 	}
 }
+
+// readBack opens the finished data files.
+func (d *Draft) readBack() (files []*format.File, err error) {
+	for _, f := range d.allFiles() {
+		if f.suffix != dirs.DataSuffix || f.state != fileFinished {
+			continue
+		}
+		file, err := format.Open(f.path(), io.NewSectionReader(f, 0, f.size), []byte(f.footer), d.dir.Budget.Cache())
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// writeSide writes and syncs a side file for the data files of a segment, but not
+// its directory. It returns nil if no data file has a part.
+func (d *Draft) writeSide(segment manifest.Key, name string, files []*format.File, build func(io.Writer, *format.File) error) (_ *manifest.SideFile, err error) {
+	out, directory := d.createFile(dirs.SideSuffix), segfile.SideDirectory{Segment: segment, Name: name, Parts: make([]manifest.SidePart, len(files))}
+	for i := 0; i < len(files) && err == nil; i++ {
+		start, hash := out.size, xxh3.New()
+		err = build(io.MultiWriter(out, hash), files[i])
+		directory.Parts[i] = manifest.SidePart{Offset: start, Size: out.size - start, Sum: hash.Sum64()}
+	}
+	if err != nil || out.size == 0 {
+		out.Discard()
+		return nil, err
+	}
+	side := &manifest.SideFile{Name: name, Key: d.key, Number: out.number, Directory: out.size}
+	if _, err = out.Write(journal.EncodeFrame(segfile.SideMagic, codec.Encode(directory.Code), nil)); err == nil {
+		err = out.persist()
+	}
+	if side.Size = out.size; err != nil {
+		out.Discard()
+		return nil, err
+	}
+	return side, nil
+}
+
+// Backfill holds index data for rows that are already in a table, until a
+// transaction commits it. One goroutine uses it, and must close it.
+type Backfill struct {
+	Stage *Stage
+	Built []manifest.Attachment
+}
+
+// Build adds what some segments lack of some indexes, and keeps what it has built before. It takes no lock.
+func (b *Backfill) Build(ctx context.Context, segments []*manifest.Segment, schema types.Schema, indexes []manifest.Index) error {
+	type target struct {
+		segment manifest.Key
+		name    string
+	}
+	done := map[target]bool{}
+	for _, a := range b.Built {
+		done[target{a.Of, a.Side.Name}] = true
+	}
+	for _, w := range (&manifest.Definition{Schema: schema, Indexes: indexes}).WantedIndexes() {
+		name := w.SideName()
+		for _, s := range segments {
+			if s.Inline() || manifest.FindSide(s.Sides, name) != nil || done[target{s.Key, name}] {
+				continue
+			}
+			if err := b.build(ctx, s, w); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *Backfill) build(ctx context.Context, s *manifest.Segment, w manifest.WantedIndex) error {
+	files, err := segfile.Files(b.Stage.dir, s)
+	if err != nil {
+		return err
+	}
+	d, err := b.Stage.openDraft()
+	if err != nil {
+		return err
+	}
+	side, err := d.writeIndex(ctx, s.Key, w, files)
+	if side != nil {
+		d.sealed, b.Built = true, append(b.Built, manifest.Attachment{Segment: s.ID, Of: s.Key, Side: side})
+	}
+	return err
+}
+
+// Empty reports whether there is nothing to commit.
+func (b *Backfill) Empty() bool { return b == nil || len(b.Built) == 0 }
+
+// Close deletes what was not committed.
+func (b *Backfill) Close() { b.Stage.Close() }

@@ -1,8 +1,13 @@
 package binding
 
 import (
+	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/sqlfilter"
 	"example.com/tablefs/sqlfilter/predicate"
 	"example.com/tablefs/sqlfilter/syntax"
@@ -96,3 +101,53 @@ func (b *binder) between(operand sqlfilter.Expr, n *syntax.Between) (sqlfilter.E
 	test := "BETWEEN " + strings.TrimPrefix(low.Test, ">= ") + " AND " + strings.TrimPrefix(high.Test, "<= ")
 	return sqlfilter.NewMembership(sqlfilter.Unmarked(operand), predicate.Intersection(low.Set, high.Set), false, test), nil
 }
+
+func (b *binder) like(n *syntax.Like) (sqlfilter.Expr, error) {
+	operand, err := b.bind(n.Operand)
+	if err != nil {
+		return nil, err
+	}
+	if t := operand.Type(); !t.IsString() && t.Kind != types.Null {
+		return nil, fault.Invalid.Errorf("LIKE needs text, but %s is a %s; use %[1]s::string", sqlfilter.Enclose(operand), t)
+	}
+	pattern, err := b.comparand(operand, syntax.Equal, n.Pattern)
+	switch {
+	case err != nil:
+		return nil, err
+	case !pattern.Type().IsString() && pattern.Type().Kind != types.Null:
+		return nil, fault.Invalid.Errorf("a LIKE pattern is text, but %s is a %s", sqlfilter.Enclose(pattern), pattern.Type())
+	case utf8.RuneCountInString(n.Escape) > 1:
+		return nil, fault.Invalid.Errorf("ESCAPE takes one character, not %s", syntax.QuoteString(n.Escape))
+	}
+	return sqlfilter.NewLike(sqlfilter.Unmarked(operand), pattern, n.Escape, n.IgnoreCase)
+}
+
+// checkCompared judges expressions that are put in order among themselves, given how each was written.
+func (b *binder) checkCompared(nodes []syntax.Node, exprs []sqlfilter.Expr) error {
+	for _, expr := range exprs {
+		if _, isCast := expr.(*sqlfilter.ChosenText); isCast || b.asksForText(expr) {
+			return nil
+		}
+	}
+	for i, expr := range exprs {
+		if err := sqlfilter.CheckTextOrder(b.source(nodes[i]), expr); err != nil {
+			return err
+		}
+	}
+	if len(sqlfilter.Columns(exprs...)) < 2 {
+		return nil
+	}
+	return sqlfilter.CheckTextOrder(b.source(nodes[0]), exprs...)
+}
+
+// asksForText reports whether a constant can only be meant as text. In a statement quotes
+// are no sign of that, since every date has them, but a step writes its numbers without.
+func (b *binder) asksForText(expr sqlfilter.Expr) bool {
+	c, ok := expr.(*sqlfilter.Constant)
+	return ok && c.Typ.IsText() && (!strings.ContainsFunc(c.Value.Text, unicode.IsDigit) || !b.plain && looksNumeric.MatchString(c.Value.Text))
+}
+
+// Text that holds numbers or dates is not ordered unasked, since its user expects 9 to come before 10.
+
+// looksNumeric matches numbers as people write them: 5, -1.5e3, 1,000, $5, 66%.
+var looksNumeric = regexp.MustCompile(`^[-+\p{Sc}]*[.,]?\d[\d.,]*([eE][-+]?\d+)?[%\p{Sc}]?$`)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	simd "example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/kernel"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/sqlfilter"
@@ -190,7 +190,7 @@ func (t *truncation) inUTC(out []int64, times *vector.Vector) bool {
 			out[i] = floorDiv(x, t.unit.Micros) * t.unit.Micros
 		}
 	}
-	least, greatest := simd.MinMax(out)
+	least, greatest := kernel.MinMax(out)
 	lowest, highest := types.Of(types.Timestamp).Bounds()
 	return lowest.Int <= least && greatest <= highest.Int
 }

@@ -3,7 +3,7 @@ package function
 import (
 	"sync/atomic"
 
-	simd "example.com/tablefs/format/kernel"
+	"example.com/tablefs/format/kernel"
 )
 
 // dayTable remembers a function of a DATE over the span of days met so far, which in most
@@ -40,7 +40,7 @@ func (t *dayTable[T]) covering(dates []int64) *daySpan[T] {
 	if len(dates) == 0 {
 		return nil
 	}
-	first, last := simd.MinMax(dates)
+	first, last := kernel.MinMax(dates)
 	if span := t.span.Load(); span != nil {
 		first, last = min(first, span.first), max(last, span.first+int64(len(span.values)-1))
 		if uint64(last-first) < uint64(len(span.values)) {

@@ -3,6 +3,8 @@ package syntax
 import (
 	"slices"
 	"strings"
+
+	"example.com/tablefs/format/types"
 )
 
 // SQL's keyword forms are calls too, so that a walk over a tree needs no case
@@ -143,4 +145,8 @@ func (p *parser) trimArguments() *Call {
 		call.Args = append([]Node{p.expr()}, call.Args...)
 	}
 	return call
+}
+
+var ParserNames = map[types.Kind]string{
+	types.Double: "parse_number", types.Date: "parse_date", types.Timestamp: "parse_timestamp", types.TimestampTZ: "parse_timestamptz",
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"example.com/tablefs/format/types"
 )
 
 type tokenKind uint8
@@ -121,3 +123,12 @@ func skipDigits(text string, at int) int {
 	}
 	return at
 }
+
+// QuoteName spells the name of a column or table in SQL, in quotes if it needs them.
+func QuoteName(name string) string { return types.QuoteName(name) }
+
+// QuoteExact spells a name in double quotes, which match it exactly.
+func QuoteExact(name string) string { return types.QuoteExact(name) }
+
+// QuoteString spells text as a SQL literal.
+func QuoteString(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/staging"
 	"example.com/tablefs/table/upsert"
 )
 
@@ -60,3 +61,14 @@ func (to Destination) LoadRows(ctx context.Context, rows Rows) error {
 }
 
 const overwriteNote = "replaces every earlier row"
+
+// StageRows writes batches into a stage as finished data files, as loader.WriteBatches does, and counts the rows.
+func StageRows(ctx context.Context, stage *staging.Stage, request loader.Request, batches iter.Seq2[*vector.Batch, error]) (int64, error) {
+	in := &input{name: "a new data file", stage: stage}
+	if err := in.convert(ctx, request, func(ctx context.Context, request loader.Request) (*loader.Result, error) {
+		return loader.WriteBatches(ctx, request, batches)
+	}); err != nil {
+		return 0, err
+	}
+	return in.result.Rows, nil
+}

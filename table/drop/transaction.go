@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
@@ -255,4 +257,19 @@ func (s *stageTarget) Create() (loader.DataFile, error) {
 func (s *stageTarget) Remove(file loader.DataFile) error {
 	s.files[file].Discard()
 	return nil
+}
+
+// redirected describes the file of rows that a load set aside, or is nil if there is none.
+func (in *input) redirected(v verdict) *staging.BadRows {
+	r := in.result.Redirected
+	if r == nil || v.duplicate {
+		return nil
+	}
+	bad := &staging.BadRows{File: r.Name, Cause: fmt.Sprintf("%q was loaded without %s; mend this file and drop it in again. The lines are those of %[1]q.",
+		in.name, english.Plural(int(r.Rows), "bad row", ""))}
+	bad.Details = append(bad.Details, r.Causes...)
+	if more := r.Rows - int64(len(r.Causes)); more > 0 {
+		bad.Details = append(bad.Details, fmt.Sprintf("and %d more", more))
+	}
+	return bad
 }

@@ -6,12 +6,18 @@ import (
 	"slices"
 	"time"
 
+	"example.com/tablefs/format"
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/query"
+	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/catalog"
 	"example.com/tablefs/segment/history"
 	"example.com/tablefs/segment/inbox"
 	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/drop"
+	"example.com/tablefs/table/fit"
 )
 
 // History lists the commits that led to a snapshot of the table, oldest first.
@@ -85,4 +91,63 @@ func (t *Table) Snapshot(ctx context.Context) (*segment.Snapshot, error) {
 		return nil, err
 	}
 	return t.Stored.Snapshot()
+}
+
+// What the store hands out, under names that spare callers from knowing its packages.
+type (
+	Snapshot = segment.Snapshot
+	Load     = manifest.Load
+	View     = catalog.View
+	Kept     = manifest.Kept
+	Area     = manifest.Area
+	KeptFile = inbox.File
+)
+
+// The areas of kept files, and the end of a name that stands for the cause of a rejection.
+const (
+	AreaWaiting  = manifest.AreaWaiting
+	AreaRejected = manifest.AreaRejected
+	AreaRemoved  = manifest.AreaRemoved
+	ErrorSuffix  = manifest.ErrorSuffix
+)
+
+// Summarize returns the nulls and the bounds of each column.
+func Summarize(ctx context.Context, s *Snapshot) ([]format.Stats, error) {
+	return scan.Summarize(ctx, scan.Table(s))
+}
+
+// RowWrite is a load whose rows come from a query.
+type RowWrite struct {
+	// Base is the version of the table that the write was decided on.
+	Base *segment.Snapshot
+	User uint32
+	Plan *query.Plan
+	// Schema, if set, replaces the table's. It must suit the rows that stay.
+	Schema types.Schema
+	// Columns names the table's column for each of the plan's; the others get their defaults. Nil means all, in order.
+	Columns []string
+	// File stands for a file's name in the table's history.
+	File      string
+	Overwrite bool
+	// Updates says that the rows stand in for those that Amend deletes.
+	Updates bool
+	// Amend, if set, adds to the transaction before it is prepared.
+	Amend func(*segment.Write)
+}
+
+// WritePlan stores a query's rows in one transaction. A value that its column cannot
+// hold exactly fails it. It returns segment.ErrSchemaChanged and ErrConflict to the caller.
+func (t *Table) WritePlan(ctx context.Context, w RowWrite) error { return t.Write(ctx, w, w.Plan) }
+
+func (t *Table) Write(ctx context.Context, w RowWrite, source fit.Source) error {
+	to, err := t.Destination(w.User, nil)
+	if err != nil {
+		return err
+	}
+	to.Overwrite = w.Overwrite
+	f, err := fit.NewRows(w.Base, w.Schema, w.Columns, source.Schema())
+	if err != nil {
+		return err
+	}
+	return to.LoadRows(ctx, drop.Rows{Name: w.File, Base: w.Base, Schema: f.Schema, Batches: f.Batches(ctx, source), Updates: w.Updates, Amend: w.Amend})
 }

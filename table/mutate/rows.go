@@ -2,10 +2,14 @@ package mutate
 
 import (
 	"context"
+	"slices"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/query"
+	"example.com/tablefs/query/plan"
+	"example.com/tablefs/query/scan"
+	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/manifest"
 )
 
@@ -31,3 +35,11 @@ func (r *Rows) Batches(ctx context.Context, emit func(*vector.Batch) error) erro
 
 // Old is the rows that Batches has read, which the transaction deletes.
 func (r *Rows) Old() []manifest.LoadRows { return r.old.List() }
+
+// Rereads reports whether a subquery reads the table that is being changed. The
+// statement then rests on rows that it leaves alone, so any commit in between
+// voids it. Otherwise only one that removes or changes rows does, and loads go on meanwhile.
+func Rereads(p *query.Plan, table *segment.Snapshot) bool {
+	others := func(s *plan.Scan) bool { return s.Relation != scan.Table(table) }
+	return len(slices.DeleteFunc(plan.Scans(p.Query().Root), others)) > 1
+}

@@ -2,6 +2,7 @@ package statements
 
 import (
 	"context"
+	"errors"
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment/catalog"
@@ -29,4 +30,27 @@ func runDropView(ctx context.Context, s *engine.Store, drop *syntax.DropView) er
 		}
 		return saved.Dropping(ctx, s, now, drop.Name)
 	})
+}
+
+func runCreateMaterialized(ctx context.Context, s *engine.Store, create *syntax.CreateMaterialized) error {
+	err := saved.CheckName(s, create.Name)
+	if err == nil {
+		err = s.Keeper.Create(ctx, create.Name, create.Query, create.Deferred)
+	}
+	if create.IfNotExists && errors.Is(err, fault.Exists) {
+		return nil
+	}
+	return err
+}
+
+func runRefreshMaterialized(ctx context.Context, s *engine.Store, refresh *syntax.RefreshMaterialized) error {
+	return s.Keeper.Refresh(ctx, refresh.Name)
+}
+
+func runDropMaterialized(ctx context.Context, s *engine.Store, drop *syntax.DropMaterialized) error {
+	err := s.Stored.Catalog.DropMaterialized(ctx, drop.Name)
+	if drop.IfExists && errors.Is(err, fault.NotFound) {
+		return nil
+	}
+	return err
 }
