@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zeebo/xxh3"
+
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -85,7 +87,7 @@ func (t *table) load(text string) error {
 	if err != nil {
 		return err
 	}
-	if hash, _ := loader.Hash(strings.NewReader(text), int64(len(text))); hash != result.Hash || result.Bytes != int64(len(text)) {
+	if hash := xxh3.HashString128(text).Bytes(); hash != result.Hash || result.Bytes != int64(len(text)) {
 		return fmt.Errorf("the hash or the size (%d) is not that of the input", result.Bytes)
 	}
 	if len(t.target.files) != len(result.Files) {

@@ -158,3 +158,17 @@ func TestRowsThatOnlyResembleTotalsOrLegends(t *testing.T) {
 		example{name: "a title, kept", drops: "id,s,n\n1,a,2\n2,b,3\nUnknown Customer,,\n4,c,5\n", with: "skip_footer=0", want: "id|s|n/1|a|2/2|b|3/Unknown Customer||/4|c|5"},
 	))
 }
+
+func TestAGroupsTotalInTheMiddleOfALongFile(t *testing.T) {
+	var north, south string
+	var sum int
+	for i := range 90 {
+		north, south = north+fmt.Sprintf("North,%d\n", 1000+i*i*7), south+fmt.Sprintf("South,%d\n", 2000+i*i*3)
+		sum += 1000 + i*i*7
+	}
+	var examples []example
+	for _, label := range []string{"North Total", "Total North", "North Ergebnis"} {
+		examples = append(examples, example{name: label, drops: fmt.Sprintf("k,n\n%s%s,%d\n%s", north, label, sum, south), want: "k|n" + show(north+south), note: "line 92"})
+	}
+	runExamples(t, examples)
+}

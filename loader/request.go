@@ -4,8 +4,6 @@ import (
 	"context"
 	"io"
 
-	"github.com/zeebo/xxh3"
-
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/memory"
@@ -102,10 +100,3 @@ type completeSource struct {
 }
 
 func (s completeSource) Wait(context.Context, int64) (int64, bool, error) { return s.size, true, nil }
-
-// Hash returns the content hash, xxh3-128, of the first size bytes of a file.
-func Hash(file io.ReaderAt, size int64) ([16]byte, error) {
-	hasher := xxh3.New()
-	_, err := io.CopyN(hasher, io.NewSectionReader(file, 0, size), size)
-	return hasher.Sum128().Bytes(), err
-}

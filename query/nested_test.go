@@ -126,8 +126,9 @@ func checkPart(tt *testTable, part string, t types.Type, parts, wholes []types.V
 func textColumns(t *testing.T, definitions []string, rows ...[]string) (schema types.Schema, columns [][]types.Value) {
 	for i, definition := range definitions {
 		name, spelling, _ := strings.Cut(definition, " ")
-		typ, err := syntax.ParseType(spelling)
+		statement, err := syntax.ParseStatement("ALTER TABLE t ALTER COLUMN c TYPE " + spelling)
 		must(t, err)
+		typ := statement.(*syntax.RetypeColumn).Type
 		schema, columns = append(schema, types.Column{ID: types.ColumnID(i + 1), Name: name, Type: typ}), append(columns, nil)
 		for _, row := range rows {
 			value, err := types.Parse(typ, row[i])

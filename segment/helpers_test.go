@@ -1,12 +1,14 @@
 package segment_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -187,7 +189,7 @@ func describe(s *segment.Store) (string, error) {
 		return "", err
 	}
 	rows, rowsErr := readRows(snapshot)
-	loads, loadsErr := history.Loads(t)
+	loads, loadsErr := loadsOf(t)
 	kept, keptErr := describeKept(t)
 	kept += describeIndexes(snapshot)
 	var names string
@@ -230,4 +232,11 @@ func wantError(t *testing.T, err, want error) {
 	if !errors.Is(err, want) {
 		t.Fatalf("got error %v, want %v", err, want)
 	}
+}
+
+// loadsOf lists every past load, by ID.
+func loadsOf(t *segment.Table) (loads []manifest.Load, err error) {
+	err = history.Review(t, func(c history.Change) { loads = append(loads, c.Loads...) })
+	slices.SortFunc(loads, func(a, b manifest.Load) int { return cmp.Compare(a.ID, b.ID) })
+	return loads, err
 }

@@ -87,7 +87,7 @@ func TestRealDisk(t *testing.T) {
 	defer disk.Release(s)
 	rows := rowsOf(must(s.Table("t")))
 	wantEqual(t, "distinct rows", len(slices.Compact(slices.Sorted(slices.Values(rows)))), writers*loadsEach)
-	wantEqual(t, "loads", len(must(history.Loads(must(s.Table("t"))))), writers*loadsEach)
+	wantEqual(t, "loads", len(must(loadsOf(must(s.Table("t"))))), writers*loadsEach)
 	wantEqual(t, "problems", verify.Store(ctx, s), nil)
 	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && must(entry.Info()).Mode().Perm()&0o077 != 0 {

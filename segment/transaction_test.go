@@ -82,7 +82,7 @@ func TestAbortReleasesWhatWasReserved(t *testing.T) {
 	time.AfterFunc(time.Millisecond, func() { check(prepared.Abort()) })
 	check(table.Apply(ctx, second))
 	wantEqual(t, "table", must(describe(table.Store)), "v1 [n] [2] a")
-	wantEqual(t, "id", must(history.Loads(table))[0].ID, 1)
+	wantEqual(t, "id", must(loadsOf(table))[0].ID, 1)
 }
 
 func TestLoadRecordAndHistory(t *testing.T) {
@@ -103,7 +103,7 @@ func TestLoadRecordAndHistory(t *testing.T) {
 	check(table.Apply(ctx, segment.Write{Operation: "empty", Base: must(table.Snapshot()), Schema: oneColumn, Overwrite: true}))
 
 	table = openTable(d.Start(nil))
-	wantEqual(t, "load", must(history.Loads(table))[0], want)
+	wantEqual(t, "load", must(loadsOf(table))[0], want)
 	history := must(history.Commits(table))
 	wantEqual(t, "history", history, []manifest.Commit{
 		{Version: 1, Time: history[0].Time, Operation: "load", RowsAdded: 2},

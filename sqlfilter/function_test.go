@@ -114,6 +114,7 @@ func TestFunctionsRefuse(t *testing.T) {
 		"substrng(city, 1)":                      "the nearest is substring",
 		"corr(id, qty)":                          "not supported; docs/filters.md lists",
 		"cuont(id)":                              "the nearest is count",
+		"Arsenal = city":                         "text needs single quotes, as in 'Arsenal'",
 		`city = "Arsenal"`:                       `there is no column "Arsenal"; text needs single quotes, as in 'Arsenal'`,
 		"parse_number('1,200')":                  "give 'point' or 'comma' as a second argument",
 		"parse_date(city, 'ymd')":                "must be 'dmy' or 'mdy'",

@@ -235,6 +235,9 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 			t.Errorf("%.80s: got %v, want an invalid step with %q", path, err, want)
 		}
 	}
+	if _, _, err := bindPath(scope, "town=Oslo"); err == nil || !strings.Contains(err.Error(), `no column "town"`) || strings.Contains(err.Error(), "quotes") {
+		t.Errorf("a wrong column gives %v", err)
+	}
 }
 
 func TestFileNamesAreNotSteps(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -244,4 +245,20 @@ func TestAnyWayOfWritingLoadsTheFinalBytes(t *testing.T) {
 		f.rows(want)
 		f.column("t/loads.csv", "status", "loaded")
 	})
+}
+
+// Two copies in a row: the second starts before the first has committed.
+func TestAFileIsReadByWhatTheOneBeforeItSettles(t *testing.T) {
+	f := newFixture(t)
+	first, second := f.create("t/incoming/a.csv"), f.create("t/incoming/b.csv")
+	f.must(first.WriteAt(ctx, []byte("d\n25/03/2024\n"), 0))
+	f.must(first.Prepare(ctx))
+	committed := make(chan error)
+	time.AfterFunc(100*time.Millisecond, func() { committed <- first.Commit(ctx) })
+	f.must(second.WriteAt(ctx, []byte("d\n01/04/2024\n"), 0))
+	f.must(errors.Join(second.Prepare(ctx), <-committed))
+	f.must(second.Commit(ctx))
+	if got := f.read("t/query/out.csv"); got != "d\n2024-03-25\n2024-04-01\n" {
+		t.Errorf("got %q", got)
+	}
 }

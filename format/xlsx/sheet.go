@@ -8,8 +8,6 @@ import (
 	"io"
 	"sort"
 
-	"github.com/xuri/excelize/v2"
-
 	"example.com/tablefs/internal/limits"
 )
 
@@ -36,7 +34,7 @@ type lineBreaks struct {
 
 // survey finds the width of the rows, and any fault in the sheet.
 func (s *Sheet) survey(ctx context.Context, leftOut LeftOut) error {
-	s.first, s.lastTyped = excelize.MaxColumns, make([]int, excelize.MaxColumns+1)
+	s.first, s.lastTyped = sheetColumns, make([]int, sheetColumns+1)
 	cells, err := openCells(ctx, s.part)
 	var valueBytes, breaks int64
 	var found formulas

@@ -10,9 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf16"
-
-	"github.com/xuri/excelize/v2"
 
 	"example.com/tablefs/internal/limits"
 )
@@ -106,8 +105,21 @@ type cell struct {
 }
 
 func (c *cell) name() string {
-	name, _ := excelize.CoordinatesToCellName(c.column, c.row) // checked when it was read
+	name := strconv.Itoa(c.row)
+	for n := c.column; n > 0; n = (n - 1) / 26 {
+		name = string(rune('A'+(n-1)%26)) + name
+	}
 	return name
+}
+
+// placeOf reads a name such as AB12 or $AB$12.
+func placeOf(name string) (column, row int, err error) {
+	rest := strings.ReplaceAll(name, "$", "")
+	for ; rest != "" && (rest[0]|' ')-'a' < 26 && column <= sheetColumns; rest = rest[1:] {
+		column = 26*column + int((rest[0]|' ')-'a') + 1
+	}
+	row, err = strconv.Atoi(rest)
+	return column, row, err
 }
 
 // cells streams the cells of a sheet, in rising order.
@@ -161,7 +173,7 @@ func (c *cells) startRow(element xml.StartElement) (err error) {
 			row, err = strconv.Atoi(attribute.Value)
 		}
 	}
-	if err != nil || row <= c.row || row > excelize.TotalRows {
+	if err != nil || row <= c.row || row > sheetRows {
 		return fmt.Errorf("the row after row %d is out of place", c.row)
 	}
 	c.row, c.column = row, 0
@@ -177,7 +189,7 @@ func (c *cells) readCell(element xml.StartElement) (err error) {
 		}
 		switch attribute.Name.Local {
 		case "r":
-			column, row, err = excelize.CellNameToCoordinates(attribute.Value)
+			column, row, err = placeOf(attribute.Value)
 		case "s":
 			c.style, err = strconv.Atoi(attribute.Value)
 		case "t":
@@ -187,7 +199,7 @@ func (c *cells) readCell(element xml.StartElement) (err error) {
 			return err
 		}
 	}
-	if row != c.row || row == 0 || column <= c.column || column > excelize.MaxColumns {
+	if row != c.row || row == 0 || column <= c.column || column > sheetColumns {
 		return fmt.Errorf("a cell of row %d is out of place", c.row)
 	}
 	c.column = column

@@ -69,13 +69,6 @@ func (x *Index) Like(column types.Column, pattern *predicate.Pattern) (rows []Sp
 	return s.like(pattern)
 }
 
-// Serves reports whether the index describes a column as it is now. One that
-// does not, since the column's type has changed, answers nothing.
-func (x *Index) Serves(column types.Column) (bool, error) {
-	s, err := x.structureFor(column)
-	return s != nil, err
-}
-
 func (x *Index) structureFor(column types.Column) (structure, error) {
 	if x.opened.Load() == nil {
 		d, err := x.readDescriptor()

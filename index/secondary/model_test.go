@@ -160,7 +160,7 @@ func TestChangeOfType(t *testing.T) {
 			if typ == text {
 				sql = "c = '2'"
 			}
-			if _, answered, err := f.ask(x, sql); answered != serves || must(x.Serves(f.column)) != serves || err != nil {
+			if _, answered, err := f.ask(x, sql); answered != serves || err != nil {
 				t.Errorf("%s as %s: answered %v, error %v", kind, typ, answered, err)
 			}
 			if spans, _, err := f.ask(f.open(f.build(kind, 0)), sql); !slices.Equal(spans, []Span{{1, 2}}) {

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -22,17 +21,6 @@ func walkSource(from Source, wanted func(*manifest.Archive) bool, visit func(*ma
 		return err
 	}
 	return h.Walk(wanted, visit)
-}
-
-// Loads lists every past load, by ID.
-func Loads(table Source) ([]manifest.Load, error) {
-	var loads []manifest.Load
-	err := walkSource(table, nil, func(e *manifest.Entry) bool {
-		loads = append(loads, e.Loads...)
-		return true
-	})
-	slices.SortFunc(loads, func(a, b manifest.Load) int { return cmp.Compare(a.ID, b.ID) })
-	return loads, err
 }
 
 // LoadsNamed yields the past loads of a file's family of names, newest first.

@@ -48,11 +48,11 @@ func (r *Request) Admit(h History, ch *Change) (err error) {
 			return BlockedError{other.ID}
 		}
 	}
-	if ch.definition = nil; r.Definition != nil && !r.Definition.equal(st.Definition) {
+	if ch.Definition = nil; r.Definition != nil && !r.Definition.equal(st.Definition) {
 		if !r.Base.Definition.equal(st.Definition) || ch.Swaps() {
 			return ErrSchemaChanged
 		}
-		ch.definition = r.Definition
+		ch.Definition = r.Definition
 	}
 	if r.Exclusive && r.Base.LoggedVersion() != st.Version {
 		return ErrConflict
@@ -97,12 +97,12 @@ func blocks(prepared, ch *Change, wanted *Definition, names map[family.Key]bool)
 	dependsOnTable := wanted != nil || ch.altersTable()
 	switch {
 	case ch.Swaps():
-		return prepared.Swaps() && prepared.retire.Intersects(ch.retire) || wanted != nil && prepared.definition != nil
+		return prepared.Swaps() && prepared.retire.Intersects(ch.retire) || wanted != nil && prepared.Definition != nil
 	case prepared.floor > 0 && (ch.edit.bringsBack() || ch.exclusive && ch.edit != nil), ch.floor > 0 && prepared.edit.bringsBack():
 		return true
 	case prepared.exclusive && dependsOnTable, ch.exclusive && prepared.altersTable():
 		return true
-	case wanted != nil && prepared.definition != nil && !prepared.definition.equal(wanted):
+	case wanted != nil && prepared.Definition != nil && !prepared.Definition.equal(wanted):
 		return true
 	case prepared.edit != nil && ch.edit != nil && prepared.edit.loads().Intersects(ch.edit.loads()):
 		return true

@@ -75,8 +75,8 @@ func (st *State) Commit(ch *Change, at time.Time) {
 		Commit: Commit{Version: st.Version, Time: at, Operation: ch.Operation},
 		Alters: ch.altersTable(), Loads: slices.Clone(ch.Loads), Spools: ch.Spools,
 	}
-	if ch.definition != nil {
-		e.Definition, st.Definition = st.Definition, ch.definition
+	if ch.Definition != nil {
+		e.Definition, st.Definition = st.Definition, ch.Definition
 	}
 	for i := range e.Loads {
 		e.Loads[i].Version = st.Version
@@ -145,7 +145,7 @@ func (st *State) commitSides(ch *Change, e *Entry) {
 		}
 	}
 	affected := ch.Add
-	if ch.definition != nil {
+	if ch.Definition != nil {
 		affected = Items(st.Segments)
 	}
 	wanted := map[string]bool{}

@@ -43,7 +43,7 @@ func (r *Record) Code(c *codec.Coder) {
 // Change is all that a transaction will do. It has no effect until it commits.
 type Change struct {
 	Operation  string
-	definition *Definition // nil if unchanged
+	Definition *Definition // nil if unchanged
 	Loads      []Load
 	Add        []*Segment
 	Attach     []Attachment
@@ -60,7 +60,7 @@ type Change struct {
 
 func (ch *Change) code(c *codec.Coder) {
 	codec.Text(c, &ch.Operation)
-	codec.Optional(c, &ch.definition, (*Definition).code)
+	codec.Optional(c, &ch.Definition, (*Definition).code)
 	codec.List(c, &ch.Loads, (*Load).code)
 	codec.Pointers(c, &ch.Add, (*Segment).code)
 	codec.List(c, &ch.Attach, (*Attachment).code)
@@ -104,7 +104,7 @@ func (ch *Change) Swaps() bool { return ch.retire != nil && !ch.retire.IsEmpty()
 // altersTable is false for a change that only concerns the list of loads, the kept
 // files, the floor or where rows are stored. Such a change makes no new version.
 func (ch *Change) altersTable() bool {
-	return ch.definition != nil || len(ch.Add) > 0 && !ch.Swaps() || len(ch.Attach) > 0 || ch.edit != nil
+	return ch.Definition != nil || len(ch.Add) > 0 && !ch.Swaps() || len(ch.Attach) > 0 || ch.edit != nil
 }
 
 // summary is the part of a table's state that has a fixed size.

@@ -1,6 +1,8 @@
 package binding
 
 import (
+	"errors"
+
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
@@ -8,14 +10,16 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// binder turns the syntax trees of one step into expressions.
-type binder struct {
-	scope    Scope
-	clock    *sqlfilter.Clock
+// Binder turns the syntax trees of one text into expressions.
+type Binder struct {
+	Scope Scope
+	Text  string           // what the spans refer to
+	Hooks Hooks            // may be nil
+	Clock *sqlfilter.Clock // may be nil
+	// InPath lets any text name a column, as unit-price may.
+	InPath bool
+
 	inBranch bool // in a part of a CASE or the like that may never be computed
-	text     string
-	hooks    Hooks // may be nil
-	plain    bool  // the text is a statement, in which only a name means a column
 }
 
 var (
@@ -26,11 +30,12 @@ var (
 		limits.ExpressionDepth)
 )
 
-func (b *binder) source(n syntax.Node) string { return b.text[n.Where().Start:n.Where().End] }
+func (b Binder) source(n syntax.Node) string { return b.Text[n.Where().Start:n.Where().End] }
 
-func (b *binder) bind(n syntax.Node) (sqlfilter.Expr, error) {
+// Expr binds an expression.
+func (b Binder) Expr(n syntax.Node) (sqlfilter.Expr, error) {
 	expr, err := b.bindAsSQL(n)
-	if b.plain {
+	if !b.InPath {
 		return expr, err
 	}
 	switch n.(type) {
@@ -50,7 +55,7 @@ func bindAll(nodes []syntax.Node, bind func(syntax.Node) (sqlfilter.Expr, error)
 	return exprs, nil
 }
 
-func (b *binder) bindAsSQL(n syntax.Node) (sqlfilter.Expr, error) {
+func (b Binder) bindAsSQL(n syntax.Node) (sqlfilter.Expr, error) {
 	expr, err := b.dispatch(n)
 	switch {
 	case err != nil:
@@ -66,15 +71,15 @@ func (b *binder) bindAsSQL(n syntax.Node) (sqlfilter.Expr, error) {
 	return expr, nil
 }
 
-func (b *binder) dispatch(n syntax.Node) (sqlfilter.Expr, error) {
-	if b.hooks != nil {
-		if expr, err := b.hooks.Bind(n); expr != nil || err != nil {
+func (b Binder) dispatch(n syntax.Node) (sqlfilter.Expr, error) {
+	if b.Hooks != nil {
+		if expr, err := b.Hooks.Bind(n); expr != nil || err != nil {
 			return expr, err
 		}
 	}
 	switch n := n.(type) {
 	case *syntax.Name:
-		entry, err := b.resolve(n)
+		entry, err := b.Resolve(n)
 		return entry.Expr, err
 	case *syntax.Number:
 		if number, ok := sqlfilter.NumberLiteral(n.Text); ok {
@@ -94,7 +99,7 @@ func (b *binder) dispatch(n syntax.Node) (sqlfilter.Expr, error) {
 	case *syntax.Logical:
 		return b.logical(n)
 	case *syntax.Comparison:
-		return b.on(n.Left, func(left sqlfilter.Expr) (sqlfilter.Expr, error) { return b.compare(n.Left, left, n.Op, n.Right) })
+		return b.comparison(n)
 	case *syntax.Is:
 		return b.on(n.Operand, func(operand sqlfilter.Expr) (sqlfilter.Expr, error) { return sqlfilter.NewIs(operand, n.Value) })
 	case *syntax.In:
@@ -119,8 +124,22 @@ func (b *binder) dispatch(n syntax.Node) (sqlfilter.Expr, error) {
 	return nil, fault.Internal.Errorf("cannot bind a %T", n)
 }
 
-func (b *binder) cast(operand sqlfilter.Expr, n *syntax.Cast) (sqlfilter.Expr, error) {
-	expr, err := b.clock.Convert(sqlfilter.TimeBeside(operand, n.To), n.To, n.Try)
+func (b Binder) comparison(n *syntax.Comparison) (sqlfilter.Expr, error) {
+	left, err := b.Expr(n.Left)
+	if err == nil {
+		return b.compare(n.Left, left, n.Op, n.Right)
+	}
+	// Unless the other side has a column, the name was meant as one, and quotes would not help.
+	if name, ok := n.Left.(*syntax.Name); ok && errors.Is(err, errUnquoted) {
+		if right, failure := b.Expr(n.Right); failure != nil || len(sqlfilter.Columns(right)) == 0 {
+			return nil, b.Scope.Missing(name.Text)
+		}
+	}
+	return nil, err
+}
+
+func (b Binder) cast(operand sqlfilter.Expr, n *syntax.Cast) (sqlfilter.Expr, error) {
+	expr, err := b.Clock.Convert(sqlfilter.TimeBeside(operand, n.To), n.To, n.Try)
 	if err != nil {
 		return nil, err
 	}
@@ -131,8 +150,8 @@ func (b *binder) cast(operand sqlfilter.Expr, n *syntax.Cast) (sqlfilter.Expr, e
 }
 
 // on binds an operand and builds on it.
-func (b *binder) on(operand syntax.Node, build func(sqlfilter.Expr) (sqlfilter.Expr, error)) (sqlfilter.Expr, error) {
-	expr, err := b.bind(operand)
+func (b Binder) on(operand syntax.Node, build func(sqlfilter.Expr) (sqlfilter.Expr, error)) (sqlfilter.Expr, error) {
+	expr, err := b.Expr(operand)
 	if err != nil {
 		return nil, err
 	}

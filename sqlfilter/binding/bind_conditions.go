@@ -13,20 +13,21 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-func (b *binder) condition(n syntax.Node) (sqlfilter.Expr, error) {
+// Condition binds an expression that must be a BOOLEAN.
+func (b Binder) Condition(n syntax.Node) (sqlfilter.Expr, error) {
 	return b.on(n, sqlfilter.AsCondition)
 }
 
-func (b *binder) not(n *syntax.Not) (sqlfilter.Expr, error) {
-	operand, err := b.condition(n.Operand)
+func (b Binder) not(n *syntax.Not) (sqlfilter.Expr, error) {
+	operand, err := b.Condition(n.Operand)
 	if err != nil {
 		return nil, err
 	}
 	return sqlfilter.NewNot(operand), nil
 }
 
-func (b *binder) logical(n *syntax.Logical) (sqlfilter.Expr, error) {
-	terms, err := bindAll(n.Terms, b.condition)
+func (b Binder) logical(n *syntax.Logical) (sqlfilter.Expr, error) {
+	terms, err := bindAll(n.Terms, b.Condition)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +35,7 @@ func (b *binder) logical(n *syntax.Logical) (sqlfilter.Expr, error) {
 }
 
 // compare binds "left op n", where left was written as the first node.
-func (b *binder) compare(written syntax.Node, left sqlfilter.Expr, op syntax.Op, n syntax.Node) (sqlfilter.Expr, error) {
+func (b Binder) compare(written syntax.Node, left sqlfilter.Expr, op syntax.Op, n syntax.Node) (sqlfilter.Expr, error) {
 	if err := sqlfilter.CheckNotNested(left); err != nil && sqlfilter.IsOrdering(op) {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func (b *binder) compare(written syntax.Node, left sqlfilter.Expr, op syntax.Op,
 			return nil, err
 		}
 	}
-	return b.clock.Compare(op, sqlfilter.Unmarked(left), sqlfilter.Unmarked(right))
+	return b.Clock.Compare(op, sqlfilter.Unmarked(left), sqlfilter.Unmarked(right))
 }
 
 // setFor returns the set of a comparison between the operand and a constant.
@@ -57,7 +58,7 @@ func setFor(operand, comparison sqlfilter.Expr) (*sqlfilter.Membership, bool) {
 }
 
 // in tests all the constants of a list at once, and the other items in turn.
-func (b *binder) in(operand sqlfilter.Expr, n *syntax.In) (sqlfilter.Expr, error) {
+func (b Binder) in(operand sqlfilter.Expr, n *syntax.In) (sqlfilter.Expr, error) {
 	comparisons, err := bindAll(n.Items, func(item syntax.Node) (sqlfilter.Expr, error) {
 		if bare, ok := item.(*syntax.Bare); ok && isNull(bare.Expr) {
 			item = bare.Expr
@@ -84,7 +85,7 @@ func (b *binder) in(operand sqlfilter.Expr, n *syntax.In) (sqlfilter.Expr, error
 	return sqlfilter.NewLogical(syntax.Or, others...), nil
 }
 
-func (b *binder) between(operand sqlfilter.Expr, n *syntax.Between) (sqlfilter.Expr, error) {
+func (b Binder) between(operand sqlfilter.Expr, n *syntax.Between) (sqlfilter.Expr, error) {
 	from, err := b.compare(n.Operand, operand, syntax.GreaterOrEqual, n.Low)
 	if err != nil {
 		return nil, err
@@ -102,8 +103,8 @@ func (b *binder) between(operand sqlfilter.Expr, n *syntax.Between) (sqlfilter.E
 	return sqlfilter.NewMembership(sqlfilter.Unmarked(operand), predicate.Intersection(low.Set, high.Set), false, test), nil
 }
 
-func (b *binder) like(n *syntax.Like) (sqlfilter.Expr, error) {
-	operand, err := b.bind(n.Operand)
+func (b Binder) like(n *syntax.Like) (sqlfilter.Expr, error) {
+	operand, err := b.Expr(n.Operand)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +124,7 @@ func (b *binder) like(n *syntax.Like) (sqlfilter.Expr, error) {
 }
 
 // checkCompared judges expressions that are put in order among themselves, given how each was written.
-func (b *binder) checkCompared(nodes []syntax.Node, exprs []sqlfilter.Expr) error {
+func (b Binder) checkCompared(nodes []syntax.Node, exprs []sqlfilter.Expr) error {
 	for _, expr := range exprs {
 		if _, isCast := expr.(*sqlfilter.ChosenText); isCast || b.asksForText(expr) {
 			return nil
@@ -142,9 +143,9 @@ func (b *binder) checkCompared(nodes []syntax.Node, exprs []sqlfilter.Expr) erro
 
 // asksForText reports whether a constant can only be meant as text. In a statement quotes
 // are no sign of that, since every date has them, but a step writes its numbers without.
-func (b *binder) asksForText(expr sqlfilter.Expr) bool {
+func (b Binder) asksForText(expr sqlfilter.Expr) bool {
 	c, ok := expr.(*sqlfilter.Constant)
-	return ok && c.Typ.IsText() && (!strings.ContainsFunc(c.Value.Text, unicode.IsDigit) || !b.plain && looksNumeric.MatchString(c.Value.Text))
+	return ok && c.Typ.IsText() && (!strings.ContainsFunc(c.Value.Text, unicode.IsDigit) || b.InPath && looksNumeric.MatchString(c.Value.Text))
 }
 
 // Text that holds numbers or dates is not ordered unasked, since its user expects 9 to come before 10.

@@ -12,7 +12,7 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-func (b *binder) call(n *syntax.Call) (sqlfilter.Expr, error) {
+func (b Binder) call(n *syntax.Call) (sqlfilter.Expr, error) {
 	f, isFunction := function.Functions[n.Name]
 	form, isForm := function.Forms[n.Name]
 	switch {
@@ -27,16 +27,16 @@ func (b *binder) call(n *syntax.Call) (sqlfilter.Expr, error) {
 			b.source(n), n.BeforeSign.Text)
 	case n.Star || n.Distinct:
 		return nil, fault.Invalid.Errorf("cannot compute %s: only an aggregate takes * or DISTINCT", b.source(n))
-	case strings.EqualFold(b.source(n), n.Name) && len(b.scope.spelledAs(n.Name)) > 0: // a column named current_date
+	case strings.EqualFold(b.source(n), n.Name) && len(b.Scope.spelledAs(n.Name)) > 0: // a column named current_date
 		return b.bindAsSQL(&syntax.Name{Span: n.Span, Text: b.source(n)})
 	case isForm:
 		return b.form(form, n)
 	}
-	args, err := bindAll(n.Args, b.bind)
+	args, err := bindAll(n.Args, b.Expr)
 	if err != nil {
 		return nil, err
 	}
-	expr, err := f.Apply(n.Name, args, b.clock)
+	expr, err := f.Apply(n.Name, args, b.Clock)
 	if err != nil {
 		return nil, fault.Invalid.Errorf("cannot compute %s: %w", b.source(n), err)
 	}
@@ -56,16 +56,15 @@ func suggestFunction(name string) string {
 // Aggregates are the names of the functions that a query computes over groups of rows.
 var Aggregates = []string{"avg", "count", "max", "median", "min", "stddev", "stddev_pop", "stddev_samp", "sum", "var_pop", "var_samp", "variance"}
 
-func (b *binder) form(f function.Form, n *syntax.Call) (sqlfilter.Expr, error) {
+func (b Binder) form(f function.Form, n *syntax.Call) (sqlfilter.Expr, error) {
 	switch {
 	case len(n.Args) < f.Fewest:
 		return nil, fault.Invalid.Errorf("cannot compute %s: too few arguments; %s needs %d", b.source(n), n.Name, f.Fewest)
 	case len(n.Args) > f.Most:
 		return nil, fault.Invalid.Errorf("cannot compute %s: too many arguments; %s takes %d", b.source(n), n.Name, f.Most)
 	}
-	defer func(outer bool) { b.inBranch = outer }(b.inBranch)
 	args, err := bindAll(n.Args, func(arg syntax.Node) (sqlfilter.Expr, error) {
-		expr, err := b.bind(arg)
+		expr, err := b.Expr(arg)
 		b.inBranch = b.inBranch || f.Lazy
 		return expr, err
 	})
@@ -77,5 +76,5 @@ func (b *binder) form(f function.Form, n *syntax.Call) (sqlfilter.Expr, error) {
 			return nil, err
 		}
 	}
-	return f.Build(b.clock, args)
+	return f.Build(b.Clock, args)
 }

@@ -26,7 +26,7 @@ func asInterval(n syntax.Node) *syntax.Call {
 }
 
 // binary binds the operators from || to %.
-func (b *binder) binary(n *syntax.Binary) (sqlfilter.Expr, error) {
+func (b Binder) binary(n *syntax.Binary) (sqlfilter.Expr, error) {
 	left, right := asInterval(n.Left), asInterval(n.Right)
 	switch {
 	case right != nil && (n.Op == syntax.Add || n.Op == syntax.Subtract):
@@ -34,7 +34,7 @@ func (b *binder) binary(n *syntax.Binary) (sqlfilter.Expr, error) {
 	case left != nil && n.Op == syntax.Add:
 		return b.on(n.Right, func(start sqlfilter.Expr) (sqlfilter.Expr, error) { return b.shift(start, n.Op, left) })
 	}
-	operands, err := bindAll([]syntax.Node{n.Left, n.Right}, b.bind)
+	operands, err := bindAll([]syntax.Node{n.Left, n.Right}, b.Expr)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (b *binder) binary(n *syntax.Binary) (sqlfilter.Expr, error) {
 	return sqlfilter.NewArithmetic(n.Op, operands[0], operands[1])
 }
 
-func (b *binder) shift(start sqlfilter.Expr, op syntax.Op, n *syntax.Call) (sqlfilter.Expr, error) {
+func (b Binder) shift(start sqlfilter.Expr, op syntax.Op, n *syntax.Call) (sqlfilter.Expr, error) {
 	start, err := sqlfilter.AdaptLiteral(start, types.Of(types.Timestamp))
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func (b *binder) shift(start sqlfilter.Expr, op syntax.Op, n *syntax.Call) (sqlf
 	}
 	z, sign := sqlfilter.Zone{}, 1-2*vector.Bit(op == syntax.Subtract)
 	if unit.Months != 0 || unit.Days != 0 {
-		z = b.clock.ZoneOf(start)
+		z = b.Clock.ZoneOf(start)
 	}
 	return (&sqlfilter.Operation{
 		Node:  sqlfilter.NewNode(types.Of(max(start.Type().Kind, types.Timestamp)), start, count),
@@ -72,7 +72,7 @@ func (b *binder) shift(start sqlfilter.Expr, op syntax.Op, n *syntax.Call) (sqlf
 }
 
 // interval returns an INTERVAL as a count of some length, and its spelling.
-func (b *binder) interval(n *syntax.Call) (count sqlfilter.Expr, unit syntax.Unit, spelled string, err error) {
+func (b Binder) interval(n *syntax.Call) (count sqlfilter.Expr, unit syntax.Unit, spelled string, err error) {
 	name := "second"
 	if word, ok := n.Args[len(n.Args)-1].(*syntax.String); ok && len(n.Args) == 2 {
 		name = syntax.UnitName(word.Text)

@@ -10,10 +10,10 @@ import (
 )
 
 // part takes one step into a nested value. The suffix spells the step.
-func (b *binder) part(whole sqlfilter.Expr, step types.Step, t types.Type, suffix string) (sqlfilter.Expr, error) {
-	if ref, ok := whole.(*sqlfilter.ColumnRef); ok && b.hooks != nil {
+func (b Binder) part(whole sqlfilter.Expr, step types.Step, t types.Type, suffix string) (sqlfilter.Expr, error) {
+	if ref, ok := whole.(*sqlfilter.ColumnRef); ok && b.Hooks != nil {
 		part := types.Column{ID: ref.Column.ID, Name: ref.String() + suffix, Type: t, Declared: ref.Column.Chosen(), Path: ref.Column.Path.Then(step)}
-		if stored := b.hooks.Part(ref, part); stored != nil {
+		if stored := b.Hooks.Part(ref, part); stored != nil {
 			return stored, nil
 		}
 	}
@@ -39,7 +39,7 @@ func pick(c *sqlfilter.Call, step types.Step) error {
 	return nil
 }
 
-func (b *binder) subscript(whole sqlfilter.Expr, n *syntax.Subscript) (sqlfilter.Expr, error) {
+func (b Binder) subscript(whole sqlfilter.Expr, n *syntax.Subscript) (sqlfilter.Expr, error) {
 	t := whole.Type()
 	if t.Kind == types.Null {
 		return sqlfilter.NewConstant(t, types.NullValue), nil
@@ -69,7 +69,7 @@ func (b *binder) subscript(whole sqlfilter.Expr, n *syntax.Subscript) (sqlfilter
 }
 
 // field follows a name, or without quotes each of the names between its dots.
-func (b *binder) field(whole sqlfilter.Expr, name *syntax.Name) (sqlfilter.Expr, error) {
+func (b Binder) field(whole sqlfilter.Expr, name *syntax.Name) (sqlfilter.Expr, error) {
 	t, first, rest := whole.Type(), name.Text, ""
 	i := t.FieldIndex(first)
 	if !name.Quoted {

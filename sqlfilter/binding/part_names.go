@@ -12,13 +12,13 @@ import (
 // Without quotes, s.f may be a column's whole name, a field of s, or text, and
 // s.gt.x a comparison or a field. This file tells them apart, or refuses to guess.
 
-// resolve finds the column, or the part of a nested column, that a name stands for.
-func (b *binder) resolve(name *syntax.Name) (Entry, error) {
+// Resolve finds the column, or the part of a nested column, that a name stands for.
+func (b Binder) Resolve(name *syntax.Name) (Entry, error) {
 	parts, partErr := b.partsCalled(name)
-	columns := b.scope.candidates(name)
+	columns := b.Scope.Candidates(name)
 	switch {
 	case len(parts) == 0 && (partErr == nil || len(columns) > 0):
-		return b.scope.resolve(name)
+		return b.Scope.resolve(name)
 	case len(parts) == 0:
 		return Entry{}, partErr
 	case len(columns) > 0:
@@ -32,21 +32,21 @@ func (b *binder) resolve(name *syntax.Name) (Entry, error) {
 
 // partsCalled returns each reading of a name as part of a nested column, named
 // so that it has no other, and why the last reading that failed did.
-func (b *binder) partsCalled(name *syntax.Name) (parts Scope, failure error) {
+func (b Binder) partsCalled(name *syntax.Name) (parts Scope, failure error) {
 	for i, c := range name.Text {
 		if name.Quoted || c != '.' && c != '[' {
 			continue
 		}
-		columns := b.scope.candidates(&syntax.Name{Text: name.Text[:i]})
+		columns := b.Scope.Candidates(&syntax.Name{Text: name.Text[:i]})
 		if len(columns) == 0 || !columns[0].Type.IsNested() {
 			continue
 		}
 		if _, err := columns.only(name.Text[:i]); err != nil {
 			return nil, err
 		}
-		inner := binder{scope: b.scope, hooks: partsOnly{b.hooks}, text: syntax.QuoteExact(columns[0].Name) + name.Text[i:]}
+		inner := Binder{InPath: true, Scope: b.Scope, Hooks: partsOnly{b.Hooks}, Text: syntax.QuoteExact(columns[0].Name) + name.Text[i:]}
 		var expr sqlfilter.Expr
-		n, err := syntax.ParseExpr(inner.text)
+		n, err := syntax.ParseExpr(inner.Text)
 		if err == nil {
 			expr, err = inner.bindAsSQL(n)
 		}
@@ -54,13 +54,13 @@ func (b *binder) partsCalled(name *syntax.Name) (parts Scope, failure error) {
 			failure = err
 			continue
 		}
-		parts = append(parts, Entry{Column: types.Column{Name: inner.text}, Expr: expr})
+		parts = append(parts, Entry{Column: types.Column{Name: inner.Text}, Expr: expr})
 	}
 	return parts, failure
 }
 
 // barePart returns the part of a nested column that an unquoted run names, or nil.
-func (b *binder) barePart(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Expr, error) {
+func (b Binder) barePart(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Expr, error) {
 	switch n := bare.Expr.(type) {
 	case *syntax.Subscript, *syntax.Field:
 	case *syntax.Name:
@@ -70,7 +70,7 @@ func (b *binder) barePart(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Exp
 	default:
 		return nil, nil
 	}
-	part, err := b.bind(bare.Expr)
+	part, err := b.Expr(bare.Expr)
 	switch {
 	case !left.Type().IsText():
 		return part, err
@@ -82,13 +82,13 @@ func (b *binder) barePart(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Exp
 }
 
 // checkDotted refuses column.operator.value if the column has a field named as the operator.
-func (b *binder) checkDotted(step *syntax.Filter) error {
+func (b Binder) checkDotted(step *syntax.Filter) error {
 	if step.Dotted == nil {
 		return nil
 	}
 	before := step.Dotted.End + len(".")
 	operator, value, _ := strings.Cut(step.Text[before:], ".")
-	if entry, err := b.resolve(step.Dotted); err == nil {
+	if entry, err := b.Resolve(step.Dotted); err == nil {
 		if i := entry.Type.FindField(operator); i >= 0 {
 			return fault.Invalid.Errorf("in %s, %s could be an operator or a field; write %s for the field, "+
 				"or compare %s with one of SQL's operators, such as =", step.Text, operator,

@@ -1,6 +1,7 @@
 package binding
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,8 +69,8 @@ func (s Scope) named(name string) Scope {
 	return s.where(func(e *Entry) bool { return e.Name == name })
 }
 
-// candidates returns the entries that fit a name best.
-func (s Scope) candidates(name *syntax.Name) Scope {
+// Candidates returns the entries that fit a name best.
+func (s Scope) Candidates(name *syntax.Name) Scope {
 	if name.Quoted {
 		return s.named(name.Text)
 	}
@@ -87,11 +88,13 @@ func slug(name string) string {
 	}), "_")
 }
 
+var errUnquoted = errors.New("text needs single quotes")
+
 func (s Scope) resolve(name *syntax.Name) (Entry, error) {
-	found := s.candidates(name)
+	found := s.Candidates(name)
 	switch {
 	case len(found) == 0 && (name.Quoted || s.suggest(name.Text) == ""):
-		return Entry{}, fmt.Errorf("%w; text needs single quotes, as in %.200s", s.Missing(name.Text), syntax.QuoteString(name.Text))
+		return Entry{}, fmt.Errorf("%w; %w, as in %.200s", s.Missing(name.Text), errUnquoted, syntax.QuoteString(name.Text))
 	case len(found) == 0:
 		return Entry{}, s.Missing(name.Text)
 	}

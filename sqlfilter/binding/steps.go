@@ -14,11 +14,13 @@ func (s Scope) BindFilter(step *syntax.Filter) (sqlfilter.Expr, error) {
 	return Binder{Scope: s, Text: step.Text, InPath: true}.Filter(step)
 }
 
-func (b *binder) filter(step *syntax.Filter) (sqlfilter.Expr, error) {
+// Filter binds the condition of a step. The error is a fault.NotFound if the
+// text is plainly no step, and otherwise a fault.Invalid.
+func (b Binder) Filter(step *syntax.Filter) (sqlfilter.Expr, error) {
 	if err := b.checkDotted(step); err != nil {
 		return nil, err
 	}
-	expr, err := b.bind(step.Condition)
+	expr, err := b.Expr(step.Condition)
 	if step.FileLike && (err != nil || expr.Type() != sqlfilter.Boolean && len(sqlfilter.Columns(expr)) == 0) {
 		return nil, syntax.NoStep(step.Text)
 	}
@@ -27,9 +29,6 @@ func (b *binder) filter(step *syntax.Filter) (sqlfilter.Expr, error) {
 	}
 	return sqlfilter.AsCondition(expr)
 }
-
-// Select binds the items of a select: step.
-func (b Binder) Select(items []syntax.SelectItem) (Scope, error) { return b.inner().selectItems(items) }
 
 // ErrTooManyColumns refuses a result that is too wide.
 var ErrTooManyColumns = fault.Invalid.Errorf("the result has over %d columns; select fewer", limits.Columns)
@@ -42,7 +41,7 @@ func CheckName(name string) error {
 	return nil
 }
 
-func (b *binder) selectItems(items []syntax.SelectItem) (Scope, error) {
+func (b Binder) Select(items []syntax.SelectItem) (Scope, error) {
 	var selected Scope
 	size := 0
 	for _, item := range items {
@@ -63,9 +62,9 @@ func (b *binder) selectItems(items []syntax.SelectItem) (Scope, error) {
 	return selected, nil
 }
 
-func (b *binder) selectItem(item syntax.SelectItem) (Scope, error) {
+func (b Binder) selectItem(item syntax.SelectItem) (Scope, error) {
 	if item.Expr == nil {
-		return b.scope.where(func(e *Entry) bool { return !e.Hidden }), nil
+		return b.Scope.where(func(e *Entry) bool { return !e.Hidden }), nil
 	}
 	entry, err := b.entry(item.Expr)
 	if entry.Hidden = false; item.Alias != "" {
@@ -78,11 +77,11 @@ func (b *binder) selectItem(item syntax.SelectItem) (Scope, error) {
 }
 
 // entry names a computed column by the text that was typed for it.
-func (b *binder) entry(n syntax.Node) (Entry, error) {
+func (b Binder) entry(n syntax.Node) (Entry, error) {
 	if name, ok := n.(*syntax.Name); ok {
-		return b.resolve(name)
+		return b.Resolve(name)
 	}
-	expr, err := b.bind(n)
+	expr, err := b.Expr(n)
 	if err != nil {
 		return Entry{}, err
 	}

@@ -15,10 +15,10 @@ import (
 // possible it picks neither, because the wrong one would give wrong rows quietly.
 
 // comparand binds the right side of "left op n".
-func (b *binder) comparand(left sqlfilter.Expr, op syntax.Op, n syntax.Node) (sqlfilter.Expr, error) {
+func (b Binder) comparand(left sqlfilter.Expr, op syntax.Op, n syntax.Node) (sqlfilter.Expr, error) {
 	bare, ok := n.(*syntax.Bare)
 	if !ok {
-		return b.bind(n)
+		return b.Expr(n)
 	}
 	if part, err := b.barePart(left, bare); part != nil || err != nil {
 		return part, err
@@ -27,7 +27,7 @@ func (b *binder) comparand(left sqlfilter.Expr, op syntax.Op, n syntax.Node) (sq
 	case left.Type().Kind == types.Null:
 		return left, nil
 	case isConstant && c.Literal && bare.Expr != nil:
-		return b.bind(bare.Expr) // There is no column on the left to give a type.
+		return b.Expr(bare.Expr) // There is no column on the left to give a type.
 	case left.Type().IsString():
 		return b.bareText(left, op, bare)
 	}
@@ -35,23 +35,23 @@ func (b *binder) comparand(left sqlfilter.Expr, op syntax.Op, n syntax.Node) (sq
 }
 
 // columnsCalled returns the columns that an unquoted run could name.
-func (b *binder) columnsCalled(bare *syntax.Bare) Scope {
+func (b Binder) columnsCalled(bare *syntax.Bare) Scope {
 	if name, ok := bare.Expr.(*syntax.Name); ok {
-		return b.scope.candidates(name)
+		return b.Scope.Candidates(name)
 	}
-	return b.scope.spelledAs(bare.Text)
+	return b.Scope.spelledAs(bare.Text)
 }
 
 // joinedCondition finds the second half of city=Paris,amount>5.
 var joinedCondition = regexp.MustCompile(`[,;&|]([\pL\pN_]+)(?:[=<>]|!=|\.(?:eq|ne|lt|le|gt|ge|like|in)\.)`)
 
-func (b *binder) bareText(left sqlfilter.Expr, op syntax.Op, bare *syntax.Bare) (sqlfilter.Expr, error) {
+func (b Binder) bareText(left sqlfilter.Expr, op syntax.Op, bare *syntax.Bare) (sqlfilter.Expr, error) {
 	asText := b.respell(bare, syntax.QuoteString(bare.Text))
 	if columns := b.columnsCalled(bare); len(columns) > 0 {
 		return nil, b.valueOrColumn(bare, asText, columns[0])
 	}
 	if computesText(bare.Expr) {
-		expr, err := b.bind(bare.Expr)
+		expr, err := b.Expr(bare.Expr)
 		if err != nil {
 			return nil, fmt.Errorf("%w; if %s is just text, write %s", err, bare.Text, asText)
 		}
@@ -62,7 +62,7 @@ func (b *binder) bareText(left sqlfilter.Expr, op syntax.Op, bare *syntax.Bare) 
 	case isNull(bare.Expr):
 		return nil, fault.Invalid.Errorf("%s could be text or a missing value; write %s for the text, or %s is null",
 			bare.Text, asText, sqlfilter.Enclose(left))
-	case second != nil && len(b.scope.candidates(&syntax.Name{Text: second[1]})) > 0:
+	case second != nil && len(b.Scope.Candidates(&syntax.Name{Text: second[1]})) > 0:
 		return nil, fault.Invalid.Errorf("%s could be one value or hold a second condition; "+
 			"write %s for the value, or join conditions with AND or OR", bare.Text, asText)
 	case sqlfilter.IsOrdering(op) && looksNumeric.MatchString(bare.Text):
@@ -73,8 +73,8 @@ func (b *binder) bareText(left sqlfilter.Expr, op syntax.Op, bare *syntax.Bare) 
 }
 
 // nameOf spells an expression by the name that an earlier step gave it, if one did.
-func (b *binder) nameOf(expr sqlfilter.Expr) string {
-	if named := b.scope.where(func(e *Entry) bool { return e.Expr == expr }); len(named) > 0 {
+func (b Binder) nameOf(expr sqlfilter.Expr) string {
+	if named := b.Scope.where(func(e *Entry) bool { return e.Expr == expr }); len(named) > 0 {
 		return syntax.QuoteName(named[0].Name)
 	}
 	return sqlfilter.Enclose(expr)
@@ -96,7 +96,7 @@ func computesText(n syntax.Node) bool {
 	return false
 }
 
-func (b *binder) bareValue(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Expr, error) {
+func (b Binder) bareValue(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Expr, error) {
 	value, isValue := sqlfilter.ValueFor(left.Type(), bare.Text)
 	columns := b.columnsCalled(bare)
 	switch {
@@ -110,13 +110,13 @@ func (b *binder) bareValue(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Ex
 	}
 	mismatch := fmt.Sprintf("%s is a %s, but %s is not %s", sqlfilter.Enclose(left), left.Type(), bare.Text, sqlfilter.WantedValue(left.Type()))
 	if _, isName := bare.Expr.(*syntax.Name); isName && len(columns) == 0 {
-		return nil, fault.Invalid.Errorf("%s nor a column%s", mismatch, b.scope.suggest(bare.Text))
+		return nil, fault.Invalid.Errorf("%s nor a column%s", mismatch, b.Scope.suggest(bare.Text))
 	}
 	// 2024-01-15 is never meant as a subtraction.
 	if _, _, isTime := types.ParseTime(types.PadTime(bare.Text)); isTime || bare.Expr == nil {
 		return nil, fault.Invalid.Errorf("%s", mismatch)
 	}
-	expr, err := b.bind(bare.Expr)
+	expr, err := b.Expr(bare.Expr)
 	if _, isConstant := expr.(*sqlfilter.Constant); isConstant && !sqlfilter.CanCompare(left.Type(), expr.Type()) {
 		return nil, fault.Invalid.Errorf("%s", mismatch)
 	}
@@ -125,9 +125,9 @@ func (b *binder) bareValue(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Ex
 
 // orColumn settles text that is SQL and may also be a column's name, such as
 // 2016 or unit-price, given how it bound as SQL.
-func (b *binder) orColumn(n syntax.Node, asSQL sqlfilter.Expr, sqlErr error) (sqlfilter.Expr, error) {
+func (b Binder) orColumn(n syntax.Node, asSQL sqlfilter.Expr, sqlErr error) (sqlfilter.Expr, error) {
 	text := b.source(n)
-	columns := b.scope.spelledAs(text)
+	columns := b.Scope.spelledAs(text)
 	if len(columns) == 0 {
 		return asSQL, sqlErr
 	}
@@ -138,12 +138,12 @@ func (b *binder) orColumn(n syntax.Node, asSQL sqlfilter.Expr, sqlErr error) (sq
 	return nil, b.valueOrColumn(n, b.respell(n, "("+text+")"), column)
 }
 
-func (b *binder) valueOrColumn(n syntax.Node, asValue string, column Entry) error {
+func (b Binder) valueOrColumn(n syntax.Node, asValue string, column Entry) error {
 	return fault.Invalid.Errorf("%s could be a value or a column; write %s for the value, or %s for the column",
 		b.source(n), asValue, b.respell(n, syntax.QuoteExact(column.Name)))
 }
 
 // respell returns the step, as it would be typed, with one node replaced.
-func (b *binder) respell(n syntax.Node, replacement string) string {
-	return strings.ReplaceAll(b.text[:n.Where().Start]+replacement+b.text[n.Where().End:], "/", "%2F")
+func (b Binder) respell(n syntax.Node, replacement string) string {
+	return strings.ReplaceAll(b.Text[:n.Where().Start]+replacement+b.Text[n.Where().End:], "/", "%2F")
 }

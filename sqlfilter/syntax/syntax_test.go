@@ -62,6 +62,14 @@ func TestRowCounts(t *testing.T) {
 	}
 }
 
+func parseType(text string) (types.Type, error) {
+	statement, err := syntax.ParseStatement("ALTER TABLE t ALTER COLUMN c TYPE " + text)
+	if err != nil {
+		return types.Type{}, err
+	}
+	return statement.(*syntax.RetypeColumn).Type, nil
+}
+
 func TestParseType(t *testing.T) {
 	for text, want := range map[string]types.Type{
 		"bigint": types.Of(types.BigInt), "Numeric( 9, 2 )": types.DecimalOf(9, 2), "decimal(38)": types.DecimalOf(38, 0),
@@ -72,13 +80,13 @@ func TestParseType(t *testing.T) {
 		`struct<"a b": date>`:      types.StructOf(types.Field{Name: "a b", Type: types.Of(types.Date)}),
 		"timestamp with time zone": types.Of(types.TimestampTZ),
 	} {
-		if got, err := syntax.ParseType(text); err != nil || got != want {
+		if got, err := parseType(text); err != nil || got != want {
 			t.Errorf("%s: got %s, %v", text, got, err)
 		}
 	}
 	for _, text := range []string{"", "uuid", "char(0)", "array", "array<int)", "map<int[],int>", "struct(a int, a int)",
 		"int" + strings.Repeat("[]", 33), strings.Repeat("array<", 1e5), "int int", "decimal(39)", "decimal(2,3)", "decimal(265,1)", "decimal(1.5)"} {
-		if got, err := syntax.ParseType(text); err == nil {
+		if got, err := parseType(text); err == nil {
 			t.Errorf("%s: got %s, want an error", text, got)
 		}
 	}

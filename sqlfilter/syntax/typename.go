@@ -24,16 +24,6 @@ var kindsByName = map[string]types.Kind{
 	"ARRAY": types.Array, "STRUCT": types.Struct, "MAP": types.Map,
 }
 
-// ParseType reads the name of a type, such as bigint or DECIMAL(9,2).
-func ParseType(text string) (types.Type, error) {
-	p := newParser(text, 0)
-	t := p.typeName()
-	if p.token.kind != endToken {
-		p.expected("the end of the type")
-	}
-	return t, p.err
-}
-
 func (p *parser) typeName() types.Type { return p.typeAt(0) }
 
 // baseType reads a type up to any [] after it.

@@ -36,6 +36,27 @@ func (t *Table) PrepareChange(ctx context.Context, plan Planner) (change Change,
 	return change, err
 }
 
+// Change is PrepareChange that commits.
+func (t *Table) Change(ctx context.Context, plan Planner) error {
+	change, err := t.PrepareChange(ctx, plan)
+	change.Commit()
+	return err
+}
+
+// WithDefinitions runs do on a table while no other table or view can change its columns or its name.
+func (s *Store) WithDefinitions(ctx context.Context, name string, do func(*Table) error) error {
+	release, err := s.Stored.LockDefinitions(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	t, err := s.Table(name)
+	if err != nil {
+		return err
+	}
+	return do(t)
+}
+
 func (t *Table) tryChange(ctx context.Context, plan Planner) (*segment.Prepared, error) {
 	now, err := t.Snapshot(ctx)
 	if err != nil {

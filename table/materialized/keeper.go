@@ -46,8 +46,8 @@ func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, d
 	if err != nil {
 		return fmt.Errorf("cannot create the materialized view %q: %w", name, err)
 	}
-	endTurn := func() {}
-	defer func() { endTurn() }()
+	unlock := func() {}
+	defer func() { unlock() }()
 	return k.store.BuildMaterialized(ctx, name, func(table *segment.Table) error {
 		empty, err := table.Snapshot()
 		if err != nil {
@@ -63,7 +63,7 @@ func (k *Keeper) Create(ctx context.Context, name string, query *syntax.Query, d
 		if err != nil {
 			return err
 		}
-		endTurn = release
+		unlock = release
 		return k.requireStillDefined(ctx, name, r)
 	})
 }

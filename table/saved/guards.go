@@ -16,19 +16,12 @@ import (
 
 // ReleaseTable runs a change that takes a table's name away, unless a view reads that table.
 func ReleaseTable(ctx context.Context, s *engine.Store, name string, change func(*engine.Table) error) error {
-	release, err := s.Stored.LockDefinitions(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	t, err := s.Table(name)
-	if err != nil {
-		return err
-	}
-	if err := requireNoViewOf(ctx, s, name); err != nil {
-		return err
-	}
-	return change(t)
+	return s.WithDefinitions(ctx, name, func(t *engine.Table) error {
+		if err := requireNoViewOf(ctx, s, name); err != nil {
+			return err
+		}
+		return change(t)
+	})
 }
 
 func requireNoViewOf(ctx context.Context, s *engine.Store, table string) error {

@@ -1,6 +1,7 @@
 package statements
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -89,16 +90,7 @@ func releaseName(schema types.Schema, name string) types.Schema {
 
 // alterColumns commits the schema that plan decides on, if the table's properties and views still work with it.
 func alterColumns(ctx context.Context, s *engine.Store, name string, plan func(now *segment.Snapshot) (*segment.Alter, error)) error {
-	release, err := s.Stored.LockDefinitions(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	t, err := s.Table(name)
-	if err != nil {
-		return err
-	}
-	change, err := t.PrepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
+	checked := func(now *segment.Snapshot) (segment.Transaction, error) {
 		tx, err := plan(now)
 		if tx == nil || err != nil {
 			return nil, err
@@ -106,19 +98,17 @@ func alterColumns(ctx context.Context, s *engine.Store, name string, plan func(n
 		if tx.Operation = "alter"; tx.Properties == nil {
 			tx.Properties = now.Properties()
 		}
-		if err := fit.CheckColumnNames(tx.Schema); err != nil {
-			return nil, err
-		}
-		if err := property.CheckColumns(tx.Properties, tx.Schema); err != nil {
+		if err := cmp.Or(fit.CheckColumnNames(tx.Schema), property.CheckColumns(tx.Properties, tx.Schema)); err != nil {
 			return nil, err
 		}
 		return tx, saved.RequireViewsSurvive(ctx, s, name, now, tx.Schema)
-	})
-	if err != nil {
-		return fmt.Errorf("cannot alter table %q: %w", name, err)
 	}
-	change.Commit()
-	return nil
+	return s.WithDefinitions(ctx, name, func(t *engine.Table) error {
+		if err := t.Change(ctx, checked); err != nil {
+			return fmt.Errorf("cannot alter table %q: %w", name, err)
+		}
+		return nil
+	})
 }
 
 // settleDefault checks a default as it was written, and respells it as the column prints it.

@@ -14,35 +14,19 @@ import (
 )
 
 func runRestore(ctx context.Context, s *engine.Store, restore *syntax.RestoreTable) error {
-	release, err := s.Stored.LockDefinitions(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	t, err := s.Table(restore.Table)
-	if err != nil {
-		return err
-	}
-	var earlier *segment.Snapshot
-	change, err := t.PrepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
-		if earlier != nil {
-			earlier.Close()
-		}
-		if earlier, err = engine.Retained(t, now, restore.Version); err != nil {
-			return nil, fmt.Errorf("cannot restore: %w", err)
-		}
-		if err := saved.RequireViewsSurvive(ctx, s, restore.Table, now, earlier.Schema()); err != nil {
-			return nil, fmt.Errorf("cannot restore: %w", err)
-		}
-		return segment.Restore{Base: now, To: earlier, Properties: keepingRetention(earlier, now)}, nil
+	return s.WithDefinitions(ctx, restore.Table, func(t *engine.Table) error {
+		return t.Change(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
+			earlier, err := engine.Retained(t, now, restore.Version)
+			if err == nil {
+				defer earlier.Close() // the transaction reads none of its files
+				err = saved.RequireViewsSurvive(ctx, s, restore.Table, now, earlier.Schema())
+			}
+			if err != nil {
+				return nil, fmt.Errorf("cannot restore: %w", err)
+			}
+			return segment.Restore{Base: now, To: earlier, Properties: keepingRetention(earlier, now)}, nil
+		})
 	})
-	if err == nil {
-		change.Commit()
-	}
-	if earlier != nil {
-		earlier.Close()
-	}
-	return err
 }
 
 // keepingRetention leaves one property as it is: an earlier, shorter retention would give up history.
@@ -61,12 +45,11 @@ func runUndoLoad(ctx context.Context, s *engine.Store, statement *syntax.UndoLoa
 	if err != nil {
 		return err
 	}
-	change, err := t.PrepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
+	err = t.Change(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		return undo.Plan(ctx, t, now, statement.Load)
 	})
 	if err != nil {
 		return fmt.Errorf("cannot undo load %d of %q: %w", statement.Load, statement.Table, err)
 	}
-	change.Commit()
 	return nil
 }

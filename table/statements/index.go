@@ -46,7 +46,7 @@ func runCreateIndex(ctx context.Context, s *engine.Store, create *syntax.CreateI
 func buildIndexes(ctx context.Context, t *engine.Table, choose func(*segment.Snapshot) ([]manifest.Index, error)) error {
 	backfill := t.Stored.NewBackfill()
 	defer backfill.Close()
-	change, err := t.PrepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
+	return t.Change(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		indexes, err := choose(now)
 		if err == nil {
 			err = backfill.Build(ctx, now.Segments(), now.Schema(), indexes)
@@ -56,8 +56,6 @@ func buildIndexes(ctx context.Context, t *engine.Table, choose func(*segment.Sna
 		}
 		return &segment.Alter{Base: now, Operation: "index", Indexes: indexes, Backfill: backfill}, nil
 	})
-	change.Commit()
-	return err
 }
 
 func runDropIndex(ctx context.Context, s *engine.Store, drop *syntax.DropIndex) error {
@@ -65,7 +63,7 @@ func runDropIndex(ctx context.Context, s *engine.Store, drop *syntax.DropIndex) 
 	if err != nil {
 		return err
 	}
-	change, err := t.PrepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
+	return t.Change(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		switch i := findIndex(now.Indexes(), drop.Name); {
 		case i >= 0:
 			return &segment.Alter{Base: now, Operation: "drop index", Indexes: slices.Delete(slices.Clone(now.Indexes()), i, i+1)}, nil
@@ -74,8 +72,6 @@ func runDropIndex(ctx context.Context, s *engine.Store, drop *syntax.DropIndex) 
 		}
 		return nil, fault.NotFound.Errorf("the table %q has no index %.80q; its schema.sql lists them", t.Name(), drop.Name)
 	})
-	change.Commit()
-	return err
 }
 
 func findIndex(indexes []manifest.Index, name string) int {

@@ -36,7 +36,7 @@ func editProperties(ctx context.Context, s *engine.Store, name string, edit func
 	if err != nil {
 		return err
 	}
-	change, err := t.PrepareChange(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
+	return t.Change(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
 		values := map[string]string{}
 		maps.Copy(values, now.Properties())
 		if edit(values); maps.Equal(values, now.Properties()) {
@@ -51,8 +51,4 @@ func editProperties(ctx context.Context, s *engine.Store, name string, edit func
 		}
 		return tx, nil
 	})
-	if err == nil {
-		change.Commit()
-	}
-	return err
 }

@@ -81,17 +81,18 @@ func labelOf(cell []byte) label {
 	return unlabelled
 }
 
-// labelStarts has a bit for the first four bytes of each bare label.
-var labelStarts = func() (set [256]uint64) {
-	for _, words := range []map[string]bool{totalWords, {"grand": true, "sub-": true, "sub ": true}} {
+// labelStarts and labelEnds have a bit for the first and the last four bytes of each word for a total.
+var labelStarts, labelEnds = func() (starts, ends [256]uint64) {
+	for _, words := range []map[string]bool{totalWords, resultWords, {"grand": true, "sub-": true, "sub ": true}} {
 		for word := range words {
 			if len(word) >= 4 {
-				slot := slotOf([]byte(word))
-				set[slot/64] |= 1 << (slot % 64)
+				first, last := slotOf([]byte(word)), slotOf([]byte(word[len(word)-4:]))
+				starts[first/64] |= 1 << (first % 64)
+				ends[last/64] |= 1 << (last % 64)
 			}
 		}
 	}
-	return set
+	return starts, ends
 }()
 
 func slotOf(text []byte) uint32 {
@@ -103,9 +104,9 @@ func MayBeLabel(cell []byte) bool {
 	if len(cell) < 4 {
 		return false
 	}
-	slot := slotOf(cell)
-	return labelStarts[slot/64]>>(slot%64)&1 != 0
+	first, last := slotOf(cell), slotOf(cell[len(cell)-4:])
+	return (labelStarts[first/64]>>(first%64)|labelEnds[last/64]>>(last%64))&1 != 0
 }
 
-// IsLabel reports whether a cell says nothing but that its row is a total.
-func IsLabel(cell []byte) bool { return labelOf(cell) == bare }
+// IsLabel reports whether a cell may say that its row is a total.
+func IsLabel(cell []byte) bool { return labelOf(cell) >= partial }
