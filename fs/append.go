@@ -27,19 +27,19 @@ type appender struct {
 	failed error
 }
 
-func (f *fileSystem) openToAppend(r *request, n *node, file vfs.Appendable) (handle, error) {
+func openToAppend(r *request, n *node, file vfs.Appendable) (handle, error) {
 	target, err := file.Append(r)
 	if err != nil {
 		return nil, err
 	}
-	f.use(n) // for as long as it is open
-	watch := f.policy.OpenStream(proc.File{Name: path.Base(r.path), Inode: n.inode})
-	return &appender{fs: f, node: n, path: r.path, opener: r.Context, target: target, watch: watch}, nil
+	r.fs.pins.use(n) // for as long as it is open
+	watch := r.fs.policy.OpenStream(proc.File{Name: path.Base(r.path), Inode: n.inode})
+	return &appender{fs: r.fs, node: n, path: r.path, opener: r.Context, target: target, watch: watch}, nil
 }
 
 func (a *appender) write(r *request, p []byte, _ int64) error {
 	// The file may have been open since before a drop that this write refers to.
-	if err := a.fs.settle(r, visibleFrom(a.path)); err != nil {
+	if err := settle(r, visibleFrom(a.path)); err != nil {
 		return err
 	}
 	return a.do(r, func() error {
@@ -88,7 +88,7 @@ func (a *appender) sync() error {
 }
 
 func (a *appender) release() {
-	defer a.fs.relinquish(a.node, true)
+	defer a.fs.pins.relinquish(a.node, true)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	// Only a true release shows that writers have finished.

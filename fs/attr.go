@@ -51,55 +51,55 @@ func isFixed(file vfs.File) bool {
 
 func (f *fileSystem) GetAttr(interrupt <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
-		if r.action = access.Read; f.fade(in.NodeId) {
+		if r.action = access.Read; f.ghosts.fade(in.NodeId) {
 			return errNoSuchName
 		}
-		return f.stat(r, in.NodeId, out)
+		return stat(r, in.NodeId, out)
 	})
 }
 
-func (f *fileSystem) stat(r *request, id uint64, out *fuse.AttrOut) error {
+func stat(r *request, id uint64, out *fuse.AttrOut) error {
 	// Whoever asks has looked the node up, or was handed a descriptor of it.
-	n, state, err := f.anyNodeOf(r, id)
+	n, state, err := anyNodeOf(r, id)
 	if err != nil {
 		return err
 	}
 	switch {
 	case state.dir != nil:
-		if state.attr = state.dir.Attr(); state.attr.Stable && !f.shared() {
+		if state.attr = state.dir.Attr(); state.attr.Stable && !r.fs.shared() {
 			out.SetTimeout(trustFor)
 		}
 	case state.unopened:
-		f.mu.Lock()
+		r.fs.mu.Lock()
 		n.unheld = true
-		f.mu.Unlock()
+		r.fs.mu.Unlock()
 	case state.kind == readable:
-		file, err := f.acquire(r, n)
+		file, err := r.fs.pins.acquire(r, n)
 		if err != nil {
 			return err
 		}
-		defer f.relinquish(n, false)
+		defer r.fs.pins.relinquish(n, false)
 		if state.size, err = file.Size(r); err != nil {
 			return err
 		}
 		if state.attr = file.Attr(); isFixed(file) {
-			state.attr.ModTime = f.mtimeOf(n, state.size)
+			state.attr.ModTime = r.fs.mtimeOf(n, state.size)
 			out.SetTimeout(trustFor)
 		}
 	}
-	f.show(r, &state, &out.Attr)
+	show(r, &state, &out.Attr)
 	return nil
 }
 
 // show describes a node to the caller. A guest sees itself as the owner, with the rights
 // that it has, because Samba and others decide by the mode what to try.
-func (f *fileSystem) show(r *request, state *node, out *fuse.Attr) {
-	f.fillAttr(out, state)
+func show(r *request, state *node, out *fuse.Attr) {
+	r.fs.fillAttr(out, state)
 	if r.byGuest() {
 		out.Mode = out.Mode&syscall.S_IFMT | uint32(r.rights(state))
 		out.Owner = fuse.Owner{Uid: r.caller.UID, Gid: r.caller.GID}
 	}
-	if state.kind == directory && f.shared() && r.byServer() {
+	if state.kind == directory && r.fs.shared() && r.byServer() {
 		// NFS clients keep listings and names until this time changes.
 		now := time.Now()
 		out.SetTimes(nil, &now, &now)
@@ -108,7 +108,7 @@ func (f *fileSystem) show(r *request, state *node, out *fuse.Attr) {
 
 func (f *fileSystem) Access(interrupt <-chan struct{}, in *fuse.AccessIn) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
-		_, state, err := f.anyNodeOf(r, in.NodeId)
+		_, state, err := anyNodeOf(r, in.NodeId)
 		if err != nil {
 			return err
 		}
@@ -117,4 +117,14 @@ func (f *fileSystem) Access(interrupt <-chan struct{}, in *fuse.AccessIn) fuse.S
 		}
 		return nil
 	})
+}
+
+// mtimeOf gives one answer for as long as a node is pinned, or tar would see its file change.
+func (f *fileSystem) mtimeOf(n *node, size int64) time.Time {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if n.mtime.IsZero() {
+		n.mtime = f.mtimes.show(n.path, n.attr.ModTime, size, !n.opened, time.Now())
+	}
+	return n.mtime
 }

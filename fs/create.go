@@ -2,10 +2,8 @@ package fs
 
 import (
 	"path"
-	"strconv"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
@@ -23,7 +21,7 @@ func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 		}
 		n := f.newFileNode(r.path)
 		n.provisional = in.Mode&0o777 == 0o600 && in.Flags&syscall.O_EXCL == 0
-		d, err := f.createDrop(r, n, creator, vfs.WriteOptions{Wait: f.replacesGhost(r, name), Append: appends(in.Flags)})
+		d, err := createDrop(r, n, creator, vfs.WriteOptions{Wait: f.ghosts.replacesGhost(r, name), Append: appends(in.Flags)})
 		if err != nil {
 			return err
 		}
@@ -52,38 +50,21 @@ func (f *fileSystem) Mknod(interrupt <-chan struct{}, in *fuse.MknodIn, name str
 		maker := r.writer().ID()
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.linger(n, maker)
+		f.ghosts.linger(n, maker)
 		return nil
 	})
 }
 
-// newFileNode returns a node that the kernel has yet to be told of.
-func (f *fileSystem) newFileNode(path string) *node {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.lastID++
-	// Its own number tells this file's descriptors from those of a namesake.
-	inode := f.inodeOf(path + "/" + strconv.FormatUint(f.lastID, 10))
-	return &node{id: f.lastID, kind: written, path: path, inode: inode, attr: vfs.Attr{Mode: 0o600, ModTime: time.Now()}}
-}
-
-func (f *fileSystem) enterNode(n *node, out *fuse.EntryOut) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.nodes[n.id], f.latest[n.path] = n, n
-	f.fillEntry(out, n)
-}
-
 // createDrop does not let files that are closed, and only await their commit,
 // count against the limit on open ones.
-func (f *fileSystem) createDrop(r *request, n *node, creator vfs.Creator, options vfs.WriteOptions) (*drop, error) {
-	return f.startDrop(r, n, 0, func() (vfs.Sink, error) {
+func createDrop(r *request, n *node, creator vfs.Creator, options vfs.WriteOptions) (*drop, error) {
+	return startDrop(r, n, 0, func() (vfs.Sink, error) {
 		name := path.Base(r.path)
 		sink, err := creator.Create(r, name, options)
 		if fault.KindOf(err) != fault.Busy {
 			return sink, err
 		}
-		if err := f.settle(r, func(*drop) bool { return true }); err != nil {
+		if err := settle(r, func(*drop) bool { return true }); err != nil {
 			return nil, err
 		}
 		return creator.Create(r, name, options)
@@ -96,7 +77,7 @@ type rewritable interface {
 	vfs.Rewriter
 }
 
-func (f *fileSystem) rewrite(r *request, n *node, file rewritable, flags uint32) (_ *drop, err error) {
+func rewrite(r *request, n *node, file rewritable, flags uint32) (_ *drop, err error) {
 	var size int64
 	keep := flags&syscall.O_TRUNC == 0
 	if keep {
@@ -104,11 +85,11 @@ func (f *fileSystem) rewrite(r *request, n *node, file rewritable, flags uint32)
 			return nil, err
 		}
 	}
-	return f.startDrop(r, n, size, func() (vfs.Sink, error) { return file.Rewrite(r, vfs.WriteOptions{Keep: keep}) })
+	return startDrop(r, n, size, func() (vfs.Sink, error) { return file.Rewrite(r, vfs.WriteOptions{Keep: keep}) })
 }
 
 // reopen opens the node of a file that is being written, as `tee /dev/stdout` does, or has been.
-func (f *fileSystem) reopen(r *request, n *node, state *node, flags uint32) (handle, error) {
+func reopen(r *request, n *node, state *node, flags uint32) (handle, error) {
 	switch {
 	case !wantsToWrite(flags) && state.drop == nil && r.byServer():
 		return nil, errLookAgain
@@ -120,11 +101,11 @@ func (f *fileSystem) reopen(r *request, n *node, state *node, flags uint32) (han
 		if !appends(flags) {
 			flags = 0
 		}
-		return f.openDrop(r, n, flags)
+		return openDrop(r, n, flags)
 	case flags&syscall.O_TRUNC == 0 && (state.drop == nil || state.drop.watch.IsClosing()):
-		return &deferredDrop{fs: f, node: n, flags: flags}, nil
+		return &deferredDrop{fs: r.fs, node: n, flags: flags}, nil
 	}
-	d, err := f.openDrop(r, n, flags)
+	d, err := openDrop(r, n, flags)
 	if err == nil && flags&syscall.O_TRUNC != 0 {
 		if err = d.truncate(r, 0); err != nil {
 			d.release()
@@ -136,39 +117,39 @@ func (f *fileSystem) reopen(r *request, n *node, state *node, flags uint32) (han
 // openDrop joins the file that is being written at a node. If that has gone, it
 // continues what waits under the name, or else starts a new file. It cannot leave
 // that to another lookup, because Samba and NFS open a node without its name.
-func (f *fileSystem) openDrop(r *request, n *node, flags uint32) (*drop, error) {
-	if _, _, err := f.anyNodeOf(r, n.id); err != nil { // sets r.path, which a write lacks
+func openDrop(r *request, n *node, flags uint32) (*drop, error) {
+	if _, _, err := anyNodeOf(r, n.id); err != nil { // sets r.path, which a write lacks
 		return nil, err
 	}
-	opening := &f.opening[n.id%uint64(len(f.opening))]
+	opening := &r.fs.opening[n.id%uint64(len(r.fs.opening))]
 	opening.Lock()
-	f.mu.Lock()
+	r.fs.mu.Lock()
 	d, hold := n.drop, n.unheld
 	n.unopened, n.faint = false, false
-	f.mu.Unlock()
+	r.fs.mu.Unlock()
 	if d != nil {
 		opening.Unlock()
 		if d.addHandle() {
 			return d, nil
 		}
 		d.watch.Vouch()
-		if err := f.await(r, []*drop{d}); err != nil {
+		if err := await(r, []*drop{d}); err != nil {
 			return nil, err
 		} else if !isClosed(d.done) {
 			return nil, fault.Busy.Errorf("the last file of this name is still being loaded; try again")
 		}
-		return f.openDrop(r, n, flags)
+		return openDrop(r, n, flags)
 	}
 	defer opening.Unlock()
 	if file, err := resolve[rewritable](r, r.path); err == nil {
 		defer discard(file)
-		return f.rewrite(r, n, file, flags)
+		return rewrite(r, n, file, flags)
 	}
 	creator, err := resolve[vfs.Creator](r, path.Dir(r.path))
 	if err != nil {
 		return nil, err
 	}
-	return f.createDrop(r, n, creator, vfs.WriteOptions{Wait: hold, Append: appends(flags)})
+	return createDrop(r, n, creator, vfs.WriteOptions{Wait: hold, Append: appends(flags)})
 }
 
 // deferredDrop is a loaded file that is open for writing again. It becomes a new file
@@ -186,7 +167,7 @@ func (h *deferredDrop) begin(r *request) (_ *drop, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.drop == nil {
-		h.drop, err = h.fs.openDrop(r, h.node, h.flags)
+		h.drop, err = openDrop(r, h.node, h.flags)
 	}
 	return h.drop, err
 }

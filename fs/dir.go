@@ -23,7 +23,7 @@ func (*listing) release() {}
 func (f *fileSystem) OpenDir(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
 		r.action = access.Read
-		if _, _, err := f.nodeOf(r, in.NodeId); err != nil {
+		if _, _, err := nodeOf(r, in.NodeId); err != nil {
 			return err
 		}
 		out.Fh = f.addHandle(&listing{})
@@ -38,7 +38,7 @@ func (f *fileSystem) ReadDir(interrupt <-chan struct{}, in *fuse.ReadIn, out *fu
 		if err != nil {
 			return err
 		}
-		dir, err := f.dirOf(r, in.NodeId, "")
+		dir, err := dirOf(r, in.NodeId, "")
 		if err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func (f *fileSystem) ReadDir(interrupt <-chan struct{}, in *fuse.ReadIn, out *fu
 }
 
 func (l *listing) load(r *request, dir vfs.Dir) error {
-	if err := r.fs.settle(r, visibleFrom(r.path)); err != nil {
+	if err := settle(r, visibleFrom(r.path)); err != nil {
 		return err
 	}
 	entries, err := dir.List(r)
@@ -80,7 +80,7 @@ func (f *fileSystem) FsyncDir(<-chan struct{}, *fuse.FsyncIn) fuse.Status { retu
 
 // dirAble finds the directory of a request, which must be able to do T.
 func dirAble[T any](r *request, id uint64, name, refusal string) (T, error) {
-	dir, err := r.fs.dirOf(r, id, name)
+	dir, err := dirOf(r, id, name)
 	able, ok := dir.(T)
 	if err == nil && !ok {
 		err = fault.Denied.Errorf("%s; see _help.txt at the top of the mount", refusal)
@@ -106,17 +106,17 @@ func (f *fileSystem) Mkdir(interrupt <-chan struct{}, in *fuse.MkdirIn, name str
 func (f *fileSystem) Unlink(interrupt <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
 	return f.serve(interrupt, in, func(r *request) error {
 		remover, err := dirAble[vfs.Remover](r, in.NodeId, name, "this file cannot be removed")
-		if r.path != "" && f.disownDrop(r) {
+		if r.path != "" && disownDrop(r) {
 			return nil
 		}
 		if err == nil {
 			defer r.startSending()()
 			err = remover.Unlink(r, name)
 		}
-		if _, ok := f.ownGhost(r, r.path); ok && (remover == nil || fault.KindOf(err) == fault.NotFound) {
+		if _, ok := f.ghosts.ownGhost(r, r.path); ok && (remover == nil || fault.KindOf(err) == fault.NotFound) {
 			err = nil
 		}
-		return f.removed(r, err)
+		return removed(r, err)
 	})
 }
 
@@ -126,19 +126,19 @@ func (f *fileSystem) Rmdir(interrupt <-chan struct{}, in *fuse.InHeader, name st
 		if err != nil {
 			return err
 		}
-		if err := f.quiesce(r, r.path); err != nil {
+		if err := quiesce(r, r.path); err != nil {
 			return err
 		}
-		return f.removed(r, remover.Rmdir(r, name))
+		return removed(r, remover.Rmdir(r, name))
 	})
 }
 
-func (f *fileSystem) removed(r *request, err error) error {
+func removed(r *request, err error) error {
 	if err == nil {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		delete(f.latest, r.path)
-		delete(f.lingering, r.path)
+		r.fs.mu.Lock()
+		defer r.fs.mu.Unlock()
+		delete(r.fs.latest, r.path)
+		delete(r.fs.ghosts.lingering, r.path)
 	}
 	return err
 }

@@ -43,10 +43,10 @@ type drop struct {
 }
 
 // startDrop makes a node that of a file being written. sink is called with the opener's identity.
-func (f *fileSystem) startDrop(r *request, n *node, size int64, sink func() (vfs.Sink, error)) (*drop, error) {
-	d := &drop{fs: f, node: n, path: r.path, sent: r.startSending(), done: make(chan struct{}), handles: 1, byServer: r.byServer()}
+func startDrop(r *request, n *node, size int64, sink func() (vfs.Sink, error)) (*drop, error) {
+	d := &drop{fs: r.fs, node: n, path: r.path, sent: r.startSending(), done: make(chan struct{}), handles: 1, byServer: r.byServer()}
 	sameTable := visibleFrom(d.path)
-	d.earlier = f.dropsWhere(func(other *drop) bool { return sameTable(other) && other.watch.SeemsFinished() })
+	d.earlier = r.fs.dropsWhere(func(other *drop) bool { return sameTable(other) && other.watch.SeemsFinished() })
 	var err error
 	if d.sink, err = sink(); err != nil {
 		d.sent()
@@ -56,11 +56,11 @@ func (f *fileSystem) startDrop(r *request, n *node, size int64, sink func() (vfs
 	if loader, ok := d.sink.(vfs.Loader); ok {
 		rowEnds = loader.RowEnds()
 	}
-	d.ctx, d.watch = r.Context, f.policy.Open(r.writer(), proc.File{Name: path.Base(r.path), Inode: n.inode}, rowEnds)
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	d.ctx, d.watch = r.Context, r.fs.policy.Open(r.writer(), proc.File{Name: path.Base(r.path), Inode: n.inode}, rowEnds)
+	r.fs.mu.Lock()
+	defer r.fs.mu.Unlock()
 	n.kind, n.drop, n.size = written, d, size
-	f.drops[d] = struct{}{}
+	r.fs.drops[d] = struct{}{}
 	return d, nil
 }
 
@@ -78,7 +78,7 @@ func (d *drop) addHandle() bool {
 
 func (d *drop) write(r *request, p []byte, off int64) error {
 	if seesAllTables(d.path) { // a view may name the columns of a file that has just been closed
-		if err := d.fs.settle(r, func(other *drop) bool { return other != d }); err != nil {
+		if err := settle(r, func(other *drop) bool { return other != d }); err != nil {
 			return err
 		}
 	}
@@ -157,8 +157,8 @@ func (dropReader) release()                                            {}
 
 // ownDrop finds the file that the caller is writing at r.path. Other processes
 // do not see it, so that two can send files of one name at the same time.
-func (f *fileSystem) ownDrop(r *request) *drop {
-	for _, d := range f.dropsWhere(func(d *drop) bool { return d.path == r.path && !d.unlinked }) {
+func ownDrop(r *request) *drop {
+	for _, d := range r.fs.dropsWhere(func(d *drop) bool { return d.path == r.path && !d.unlinked }) {
 		if d.watch.WrittenBy(r.writer().ID()) {
 			return d
 		}
@@ -166,26 +166,14 @@ func (f *fileSystem) ownDrop(r *request) *drop {
 	return nil
 }
 
-// dropsWhere calls match with f.mu held.
-func (f *fileSystem) dropsWhere(match func(*drop) bool) (found []*drop) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for d := range f.drops {
-		if match(d) {
-			found = append(found, d)
-		}
-	}
-	return found
-}
-
 // disownDrop unlinks the caller's own open file, which then never takes effect.
-func (f *fileSystem) disownDrop(r *request) bool {
-	d := f.ownDrop(r)
+func disownDrop(r *request) bool {
+	d := ownDrop(r)
 	if d == nil || !r.writer().ID().Seen() {
 		return false
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	r.fs.mu.Lock()
+	defer r.fs.mu.Unlock()
 	d.unlinked = true
 	return true
 }

@@ -51,15 +51,15 @@ type fileSystem struct {
 
 	// mu guards what follows and the fields of nodes. It is never held across a
 	// call that can block.
-	mu        sync.Mutex
-	lastID    uint64
-	nodes     map[uint64]*node
-	latest    map[string]*node // by path, the node of the last lookup
-	idle      map[*node]time.Time
-	handles   map[uint64]handle
-	drops     map[*drop]struct{}
-	mtimes    *mtimes
-	lingering map[string][]*ghost
+	mu      sync.Mutex
+	lastID  uint64
+	nodes   map[uint64]*node
+	latest  map[string]*node // by path, the node of the last lookup
+	pins    pins
+	handles map[uint64]handle
+	drops   map[*drop]struct{}
+	mtimes  *mtimes
+	ghosts  ghosts
 }
 
 func newFileSystem(tree vfs.Tree, options Options) *fileSystem {
@@ -76,11 +76,10 @@ func newFileSystem(tree vfs.Tree, options Options) *fileSystem {
 		unswept:       make(chan struct{}, 1),
 		nodes:         map[uint64]*node{},
 		latest:        map[string]*node{},
-		idle:          map[*node]time.Time{},
 		handles:       map[uint64]handle{},
 		drops:         map[*drop]struct{}{},
-		lingering:     map[string][]*ghost{},
 	}
+	f.pins, f.ghosts = pins{f, map[*node]time.Time{}}, ghosts{f, map[string][]*ghost{}}
 	f.alive, f.stop = context.WithCancel(context.Background())
 	root := f.addNode("", directory)
 	root.dir, root.inode, root.lookups = tree.Root(), fuse.FUSE_ROOT_ID, 1
@@ -103,4 +102,29 @@ func (f *fileSystem) StatFs(interrupt <-chan struct{}, in *fuse.InHeader, out *f
 		}
 		return err
 	})
+}
+
+// The kernel checks no permission here: it would ask for the size at every open,
+// and modes cannot tell one writer's files from another's. Instead, every request
+// that names a node passes through permit. Those on an open file do not, so a
+// descriptor can be handed to another user as with any file.
+
+func (f *fileSystem) shared() bool { return len(f.options.Grants) > 0 }
+
+func (f *fileSystem) blind(why writers.Blindness) {
+	if f.options.Blind != nil && !f.options.ReadOnly {
+		f.options.Blind(why)
+	}
+}
+
+// dropsWhere calls match with f.mu held.
+func (f *fileSystem) dropsWhere(match func(*drop) bool) (found []*drop) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for d := range f.drops {
+		if match(d) {
+			found = append(found, d)
+		}
+	}
+	return found
 }

@@ -124,7 +124,7 @@ func (d *drop) finish() {
 	err := d.fs.log(d.ctx, d.path, d.judge())
 	if err == nil {
 		// One that has since been written again may have to wait for this one.
-		_ = d.fs.await(d.ctx, slices.DeleteFunc(d.earlier, func(other *drop) bool { return !other.watch.SeemsFinished() }))
+		_ = await(d.ctx, slices.DeleteFunc(d.earlier, func(other *drop) bool { return !other.watch.SeemsFinished() }))
 		err = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Commit(d.ctx) }))
 	} else {
 		_ = d.fs.log(d.ctx, d.path, guard(func() error { return d.sink.Abort(d.ctx, err) }))
@@ -137,7 +137,7 @@ func (d *drop) finish() {
 	delete(d.fs.drops, d)
 	d.node.drop = nil
 	if err == nil {
-		d.fs.linger(d.node, owners...)
+		d.fs.ghosts.linger(d.node, owners...)
 	}
 }
 

@@ -12,13 +12,6 @@ import (
 	"example.com/tablefs/views/vfs"
 )
 
-// The kernel checks no permission here: it would ask for the size at every open,
-// and modes cannot tell one writer's files from another's. Instead, every request
-// that names a node passes through permit. Those on an open file do not, so a
-// descriptor can be handed to another user as with any file.
-
-func (f *fileSystem) shared() bool { return len(f.options.Grants) > 0 }
-
 func (r *request) byGuest() bool { return !access.IsOwner(r.caller.UID) }
 
 // permit judges the request's action on a path.

@@ -58,7 +58,7 @@ func (f *fileSystem) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.
 		if !wantsToWrite(in.Flags) {
 			r.action = access.Read
 		}
-		n, state, err := f.nodeOf(r, in.NodeId)
+		n, state, err := nodeOf(r, in.NodeId)
 		if err != nil {
 			return err
 		}
@@ -66,11 +66,11 @@ func (f *fileSystem) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.
 		out.OpenFlags = fuse.FOPEN_DIRECT_IO
 		switch {
 		case state.kind == written:
-			h, err = f.reopen(r, n, &state, in.Flags)
+			h, err = reopen(r, n, &state, in.Flags)
 		case wantsToWrite(in.Flags):
-			h, err = f.openToWrite(r, n, in.Flags)
+			h, err = openToWrite(r, n, in.Flags)
 		default:
-			h, out.OpenFlags, err = f.openToRead(r, n)
+			h, out.OpenFlags, err = openToRead(r, n)
 		}
 		if err == nil {
 			out.Fh = f.addHandle(h)
@@ -81,17 +81,17 @@ func (f *fileSystem) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.
 
 func wantsToWrite(flags uint32) bool { return flags&syscall.O_ACCMODE != syscall.O_RDONLY }
 
-func (f *fileSystem) openToWrite(r *request, n *node, flags uint32) (handle, error) {
-	file, err := f.acquire(r, n)
+func openToWrite(r *request, n *node, flags uint32) (handle, error) {
+	file, err := r.fs.pins.acquire(r, n)
 	if err != nil {
 		return nil, err
 	}
-	defer f.relinquish(n, true)
+	defer r.fs.pins.relinquish(n, true)
 	switch file := file.(type) {
 	case vfs.Appendable:
-		return f.openToAppend(r, n, file)
+		return openToAppend(r, n, file)
 	case rewritable:
-		return f.rewrite(r, n, file, flags)
+		return rewrite(r, n, file, flags)
 	}
 	return nil, fault.Denied.Errorf("this file is read-only")
 }

@@ -38,29 +38,27 @@ type likeness struct {
 
 func likenessOf(n *node) likeness { return likeness{n.inode, n.attr, n.size, n.unheld} }
 
-// enterLikeness needs f.mu.
-func (f *fileSystem) enterLikeness(path string, like likeness, out *fuse.EntryOut) *node {
-	n := f.addNode(path, written)
-	n.inode, n.attr, n.size, n.unheld = like.inode, like.attr, like.size, like.unheld
-	f.fillEntry(out, n)
-	return n
+// ghosts holds those of every path.
+type ghosts struct {
+	fs        *fileSystem
+	lingering map[string][]*ghost // guarded by fs.mu
 }
 
 // linger needs f.mu.
-func (f *fileSystem) linger(n *node, owners ...writers.ID) {
+func (gs *ghosts) linger(n *node, owners ...writers.ID) {
 	g := &ghost{likeness: likenessOf(n), owners: owners, expires: time.Now().Add(owners[0].Linger()), faint: !n.provisional}
 	if !owners[0].Seen() { // another NFS client may be shown it, and rsync must not take it for a copy
 		g.attr.ModTime = time.Unix(1, 0)
 	}
-	f.lingering[n.path] = append(f.lingering[n.path], g)
-	f.sweepSoon()
+	gs.lingering[n.path] = append(gs.lingering[n.path], g)
+	gs.fs.sweepSoon()
 }
 
 // ownGhost returns the latest ghost that the caller left at a path.
-func (f *fileSystem) ownGhost(r *request, path string) (*ghost, bool) {
-	f.mu.Lock()
-	ghosts := slices.Clone(f.lingering[path])
-	f.mu.Unlock()
+func (gs *ghosts) ownGhost(r *request, path string) (*ghost, bool) {
+	gs.fs.mu.Lock()
+	ghosts := slices.Clone(gs.lingering[path])
+	gs.fs.mu.Unlock()
 	if len(ghosts) == 0 {
 		return nil, false
 	}
@@ -72,14 +70,14 @@ func (f *fileSystem) ownGhost(r *request, path string) (*ghost, bool) {
 	return nil, false
 }
 
-func (f *fileSystem) enterGhost(r *request, out *fuse.EntryOut) error {
-	g, ok := f.ownGhost(r, r.path)
+func (gs *ghosts) enterGhost(r *request, out *fuse.EntryOut) error {
+	g, ok := gs.ownGhost(r, r.path)
 	if !ok {
 		return errNoSuchName
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if n := f.enterLikeness(r.path, g.likeness, out); r.thread == 0 {
+	gs.fs.mu.Lock()
+	defer gs.fs.mu.Unlock()
+	if n := gs.fs.enterLikeness(r.path, g.likeness, out); r.thread == 0 {
 		n.faint = g.faint
 	} else {
 		g.seen = true
@@ -89,21 +87,21 @@ func (f *fileSystem) enterGhost(r *request, out *fuse.EntryOut) error {
 
 // fade ends a ghost that was shown to a caller outside the pid namespace, who turns out to ask
 // for more than to set a mode or time. That may be another process, asking whether the name is taken.
-func (f *fileSystem) fade(id uint64) bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	n := f.nodes[id]
+func (gs *ghosts) fade(id uint64) bool {
+	gs.fs.mu.Lock()
+	defer gs.fs.mu.Unlock()
+	n := gs.fs.nodes[id]
 	if n == nil || !n.faint {
 		return false
 	}
-	f.dropGhosts(n.path, func(g *ghost) bool { return !g.owners[0].Seen() })
+	gs.dropGhosts(n.path, func(g *ghost) bool { return !g.owners[0].Seen() })
 	return true
 }
 
-func (f *fileSystem) undate(r *request) {
-	if g, ok := f.ownGhost(r, r.path); ok {
-		f.mu.Lock()
-		defer f.mu.Unlock()
+func (gs *ghosts) undate(r *request) {
+	if g, ok := gs.ownGhost(r, r.path); ok {
+		gs.fs.mu.Lock()
+		defer gs.fs.mu.Unlock()
 		g.undated = true
 	}
 }
@@ -111,30 +109,30 @@ func (f *fileSystem) undate(r *request) {
 // replacesGhost reports whether the new file is tmp_NAME from a process that
 // has just seen its own NAME. That is how DuckDB replaces a file, and the
 // rename that follows should load it, under its real name.
-func (f *fileSystem) replacesGhost(r *request, name string) bool {
+func (gs *ghosts) replacesGhost(r *request, name string) bool {
 	target, ok := strings.CutPrefix(name, "tmp_")
 	if !ok {
 		return false
 	}
-	g, ok := f.ownGhost(r, strings.TrimSuffix(r.path, name)+target)
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	g, ok := gs.ownGhost(r, strings.TrimSuffix(r.path, name)+target)
+	gs.fs.mu.Lock()
+	defer gs.fs.mu.Unlock()
 	return ok && g.seen
 }
 
-func (f *fileSystem) expireGhosts(now time.Time) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for path := range f.lingering {
-		f.dropGhosts(path, func(g *ghost) bool { return now.After(g.expires) })
+func (gs *ghosts) expireGhosts(now time.Time) {
+	gs.fs.mu.Lock()
+	defer gs.fs.mu.Unlock()
+	for path := range gs.lingering {
+		gs.dropGhosts(path, func(g *ghost) bool { return now.After(g.expires) })
 	}
 }
 
 // dropGhosts needs f.mu.
-func (f *fileSystem) dropGhosts(path string, match func(*ghost) bool) {
-	if left := slices.DeleteFunc(f.lingering[path], match); len(left) > 0 {
-		f.lingering[path] = left
+func (gs *ghosts) dropGhosts(path string, match func(*ghost) bool) {
+	if left := slices.DeleteFunc(gs.lingering[path], match); len(left) > 0 {
+		gs.lingering[path] = left
 	} else {
-		delete(f.lingering, path)
+		delete(gs.lingering, path)
 	}
 }

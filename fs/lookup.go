@@ -1,6 +1,9 @@
 package fs
 
 import (
+	"strconv"
+	"time"
+
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"example.com/tablefs/internal/access"
@@ -12,17 +15,17 @@ func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name s
 	return f.serve(interrupt, in, func(r *request) error {
 		r.action = access.Read
 		changes := f.repeats.changes.Load()
-		dir, err := f.dirOf(r, in.NodeId, name)
+		dir, err := dirOf(r, in.NodeId, name)
 		if err != nil {
 			return err
 		}
-		found, err := f.lookUpSettled(r, dir, name)
-		if _, isDir := found.(vfs.Dir); !isDir && f.enterOwnDrop(r, out) {
+		found, err := lookUpSettled(r, dir, name)
+		if _, isDir := found.(vfs.Dir); !isDir && enterOwnDrop(r, out) {
 			discard(found)
 			return nil
 		}
 		if fault.KindOf(err) == fault.NotFound {
-			return f.enterGhost(r, out)
+			return f.ghosts.enterGhost(r, out)
 		} else if err != nil {
 			return err
 		}
@@ -34,15 +37,15 @@ func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name s
 			discard(found)
 			return err
 		}
-		return f.enter(r, found, out)
+		return enter(r, found, out)
 	})
 }
 
 // lookUpSettled finds a name as it is once finished files have taken effect.
 // Writers need not wait for each other, so a directory, or a new name where
 // files are made, is answered at once.
-func (f *fileSystem) lookUpSettled(r *request, dir vfs.Dir, name string) (vfs.Node, error) {
-	pending := f.closingDrops(r, visibleFrom(r.path))
+func lookUpSettled(r *request, dir vfs.Dir, name string) (vfs.Node, error) {
+	pending := closingDrops(r, visibleFrom(r.path))
 	found, err := dir.Lookup(r, name)
 	if _, isDir := found.(vfs.Dir); len(pending) == 0 || isDir && err == nil {
 		return found, err
@@ -55,7 +58,7 @@ func (f *fileSystem) lookUpSettled(r *request, dir vfs.Dir, name string) (vfs.No
 	if err == nil {
 		discard(found)
 	}
-	if err := f.await(r, pending); err != nil {
+	if err := await(r, pending); err != nil {
 		return nil, err
 	}
 	return dir.Lookup(r, name)
@@ -63,29 +66,29 @@ func (f *fileSystem) lookUpSettled(r *request, dir vfs.Dir, name string) (vfs.No
 
 // enterOwnDrop shows the caller the file that it is writing. An NFS client needs to find it too,
 // but may be another client of that user, so it gets a likeness, which opens as a file of its own.
-func (f *fileSystem) enterOwnDrop(r *request, out *fuse.EntryOut) bool {
-	d := f.ownDrop(r)
+func enterOwnDrop(r *request, out *fuse.EntryOut) bool {
+	d := ownDrop(r)
 	switch {
 	case d == nil || r.thread == 0:
 		return false
 	case r.byServer():
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.enterLikeness(r.path, likenessOf(d.node), out)
+		r.fs.mu.Lock()
+		defer r.fs.mu.Unlock()
+		r.fs.enterLikeness(r.path, likenessOf(d.node), out)
 	default:
-		f.enterNode(d.node, out)
+		r.fs.enterNode(d.node, out)
 	}
 	return true
 }
 
 // enter gives the kernel a node for what was found at a path.
-func (f *fileSystem) enter(r *request, found vfs.Node, out *fuse.EntryOut) error {
+func enter(r *request, found vfs.Node, out *fuse.EntryOut) error {
 	switch found := found.(type) {
 	case vfs.Dir:
-		f.enterDir(r.path, found, out)
+		r.fs.enterDir(r.path, found, out)
 		return nil
 	case vfs.File:
-		return f.enterFile(r, found, out)
+		return enterFile(r, found, out)
 	}
 	return fault.Internal.Errorf("%T is neither a file nor a directory", found)
 }
@@ -110,9 +113,9 @@ func (f *fileSystem) enterDir(path string, dir vfs.Dir, out *fuse.EntryOut) {
 
 // enterFile gives each lookup a node of its own. The kernel keeps one size and
 // one page cache for a node, and may keep the old size whatever a later LOOKUP says.
-func (f *fileSystem) enterFile(r *request, file vfs.File, out *fuse.EntryOut) error {
+func enterFile(r *request, file vfs.File, out *fuse.EntryOut) error {
 	size, known := file.KnownSize()
-	if f.options.ExactSize {
+	if r.fs.options.ExactSize {
 		var err error
 		if size, err = file.Size(r); err != nil {
 			discard(file)
@@ -122,12 +125,12 @@ func (f *fileSystem) enterFile(r *request, file vfs.File, out *fuse.EntryOut) er
 		size = placeholderSize
 	}
 	attr := file.Attr()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	n := f.addNode(r.path, readable)
-	f.pinFile(n, file, attr, r.caller.UID)
+	r.fs.mu.Lock()
+	defer r.fs.mu.Unlock()
+	n := r.fs.addNode(r.path, readable)
+	r.fs.pins.pinFile(n, file, attr, r.caller.UID)
 	n.size = size
-	f.fillEntry(out, n)
+	r.fs.fillEntry(out, n)
 	return nil
 }
 
@@ -136,4 +139,29 @@ func (f *fileSystem) fillEntry(out *fuse.EntryOut, n *node) {
 	n.lookups++
 	out.NodeId, out.Generation = n.id, n.id
 	f.fillAttr(&out.Attr, n)
+}
+
+// enterLikeness needs f.mu.
+func (f *fileSystem) enterLikeness(path string, like likeness, out *fuse.EntryOut) *node {
+	n := f.addNode(path, written)
+	n.inode, n.attr, n.size, n.unheld = like.inode, like.attr, like.size, like.unheld
+	f.fillEntry(out, n)
+	return n
+}
+
+func (f *fileSystem) enterNode(n *node, out *fuse.EntryOut) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.nodes[n.id], f.latest[n.path] = n, n
+	f.fillEntry(out, n)
+}
+
+// newFileNode returns a node that the kernel has yet to be told of.
+func (f *fileSystem) newFileNode(path string) *node {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.lastID++
+	// Its own number tells this file's descriptors from those of a namesake.
+	inode := f.inodeOf(path + "/" + strconv.FormatUint(f.lastID, 10))
+	return &node{id: f.lastID, kind: written, path: path, inode: inode, attr: vfs.Attr{Mode: 0o600, ModTime: time.Now()}}
 }

@@ -105,12 +105,6 @@ func Serve(ctx context.Context, tree vfs.Tree, at *MountPoint, options Options, 
 	return errors.Join(err, unmount(at.path, unix.MNT_DETACH))
 }
 
-func (f *fileSystem) blind(why writers.Blindness) {
-	if f.options.Blind != nil && !f.options.ReadOnly {
-		f.options.Blind(why)
-	}
-}
-
 // MountPoint is a directory that is ready to be mounted on.
 type MountPoint struct {
 	path string

@@ -32,16 +32,6 @@ func newMtimes() *mtimes {
 	return &mtimes{last: last}
 }
 
-// mtimeOf gives one answer for as long as a node is pinned, or tar would see its file change.
-func (f *fileSystem) mtimeOf(n *node, size int64) time.Time {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if n.mtime.IsZero() {
-		n.mtime = f.mtimes.show(n.path, n.attr.ModTime, size, !n.opened, time.Now())
-	}
-	return n.mtime
-}
-
 // show returns the time to show for a version. byName is false for fstat, which
 // every reader calls and no comparison relies on.
 func (m *mtimes) show(path string, changed time.Time, size int64, byName bool, now time.Time) time.Time {

@@ -84,19 +84,19 @@ func (f *fileSystem) addNode(path string, kind nodeKind) *node {
 
 // nodeOf finds the node that a request is about and a copy of its present
 // state, if the request is permitted.
-func (f *fileSystem) nodeOf(r *request, id uint64) (*node, node, error) {
-	n, state, err := f.anyNodeOf(r, id)
+func nodeOf(r *request, id uint64) (*node, node, error) {
+	n, state, err := anyNodeOf(r, id)
 	if err == nil {
 		err = r.permitNode(&state)
 	}
 	return n, state, err
 }
 
-func (f *fileSystem) anyNodeOf(r *request, id uint64) (*node, node, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	n := f.nodes[id]
-	if f.alive.Err() != nil {
+func anyNodeOf(r *request, id uint64) (*node, node, error) {
+	r.fs.mu.Lock()
+	defer r.fs.mu.Unlock()
+	n := r.fs.nodes[id]
+	if r.fs.alive.Err() != nil {
 		return nil, node{}, errStopped
 	} else if n == nil {
 		return nil, node{}, errLookAgain
@@ -107,8 +107,8 @@ func (f *fileSystem) anyNodeOf(r *request, id uint64) (*node, node, error) {
 
 // dirOf finds the directory that a request is about, and leaves in r.path the
 // path of its entry name, or its own if name is empty.
-func (f *fileSystem) dirOf(r *request, id uint64, name string) (vfs.Dir, error) {
-	n, state, err := f.anyNodeOf(r, id)
+func dirOf(r *request, id uint64, name string) (vfs.Dir, error) {
+	n, state, err := anyNodeOf(r, id)
 	if err != nil {
 		return nil, err
 	}
@@ -124,9 +124,9 @@ func (f *fileSystem) dirOf(r *request, id uint64, name string) (vfs.Dir, error) 
 	}
 	dir, err := resolve[vfs.Dir](r, state.path)
 	if err == nil {
-		f.mu.Lock()
+		r.fs.mu.Lock()
 		n.dir = dir
-		f.mu.Unlock()
+		r.fs.mu.Unlock()
 	}
 	return dir, err
 }
@@ -180,7 +180,7 @@ func (f *fileSystem) Forget(id, lookups uint64) {
 	delete(f.nodes, id)
 	f.unlist(n)
 	if n.spent = true; n.users == 0 {
-		f.unpin(n)
+		f.pins.unpin(n)
 	}
 }
 

@@ -26,16 +26,22 @@ type pin struct {
 	user uint32
 }
 
+// pins keeps open the file versions that nodes stand for.
+type pins struct {
+	fs   *fileSystem
+	idle map[*node]time.Time // guarded by fs.mu
+}
+
 // pinFile needs f.mu.
-func (f *fileSystem) pinFile(n *node, file vfs.File, attr vfs.Attr, user uint32) {
+func (ps *pins) pinFile(n *node, file vfs.File, attr vfs.Attr, user uint32) {
 	n.pin, n.attr = pin{file: file, user: user}, attr
-	f.idle[n] = time.Now()
+	ps.idle[n] = time.Now()
 }
 
 // acquire returns the node's file, to be given back with relinquish. A node that
 // was let go, and is reached through O_PATH or a bind mount, gets the present version.
-func (f *fileSystem) acquire(r *request, n *node) (vfs.File, error) {
-	if file := f.use(n); file != nil {
+func (ps *pins) acquire(r *request, n *node) (vfs.File, error) {
+	if file := ps.use(n); file != nil {
 		return file, nil
 	}
 	// An NFS client may be in the middle of the old version, and looks the name up again.
@@ -46,70 +52,70 @@ func (f *fileSystem) acquire(r *request, n *node) (vfs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.repinning.Lock()
-	defer f.repinning.Unlock()
-	if file := f.use(n); file != nil {
+	ps.fs.repinning.Lock()
+	defer ps.fs.repinning.Unlock()
+	if file := ps.use(n); file != nil {
 		discard(found)
 		return file, nil
 	}
 	// The kernel holds the old version's size. A byte stored at the end puts the
 	// placeholder back, and the next open drops that byte.
-	f.server.InodeNotifyStoreCache(n.id, placeholderSize-1, []byte{0})
-	f.server.InodeNotify(n.id, -1, 0)
+	ps.fs.server.InodeNotifyStoreCache(n.id, placeholderSize-1, []byte{0})
+	ps.fs.server.InodeNotify(n.id, -1, 0)
 	attr := found.Attr()
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	ps.fs.mu.Lock()
+	defer ps.fs.mu.Unlock()
 	n.pin, n.attr = pin{file: found, users: 1, user: r.caller.UID}, attr
 	return found, nil
 }
 
-func (f *fileSystem) use(n *node) vfs.File {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+func (ps *pins) use(n *node) vfs.File {
+	ps.fs.mu.Lock()
+	defer ps.fs.mu.Unlock()
 	if n.file != nil {
 		n.users++
-		delete(f.idle, n)
+		delete(ps.idle, n)
 	}
 	return n.file
 }
 
 // relinquish ends one use. Closing the last open file cancels its query.
-func (f *fileSystem) relinquish(n *node, wasOpen bool) {
+func (ps *pins) relinquish(n *node, wasOpen bool) {
 	var unused vfs.File
-	f.mu.Lock()
+	ps.fs.mu.Lock()
 	path := n.path
 	n.spent = n.spent || wasOpen
 	if n.users--; n.users == 0 && n.spent {
 		unused, n.file = n.file, nil
 	} else if n.users == 0 {
-		f.idle[n] = time.Now()
+		ps.idle[n] = time.Now()
 	}
-	f.mu.Unlock()
+	ps.fs.mu.Unlock()
 	if unused != nil {
-		f.closeFile(path, unused)
+		ps.closeFile(path, unused)
 	}
 }
 
 // unpin needs f.mu, and so cannot wait for a query to stop.
-func (f *fileSystem) unpin(n *node) {
+func (ps *pins) unpin(n *node) {
 	if file, path := n.file, n.path; file != nil {
-		f.background.Go(func() { f.closeFile(path, file) })
+		ps.fs.background.Go(func() { ps.closeFile(path, file) })
 		n.file = nil
-		delete(f.idle, n)
+		delete(ps.idle, n)
 	}
 }
 
-func (f *fileSystem) closeFile(path string, file vfs.File) {
-	_ = f.log(context.Background(), path, guard(file.Close))
+func (ps *pins) closeFile(path string, file vfs.File) {
+	_ = ps.fs.log(context.Background(), path, guard(file.Close))
 }
 
-func (f *fileSystem) unpinIdle(now time.Time) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for n, since := range f.idle {
+func (ps *pins) unpinIdle(now time.Time) {
+	ps.fs.mu.Lock()
+	defer ps.fs.mu.Unlock()
+	for n, since := range ps.idle {
 		if now.Sub(since) > pinIdle {
-			f.unpin(n)
-			delete(f.idle, n)
+			ps.unpin(n)
+			delete(ps.idle, n)
 		}
 	}
 }

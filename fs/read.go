@@ -16,8 +16,8 @@ type reader struct {
 	sample  readSample
 }
 
-func (f *fileSystem) openToRead(r *request, n *node) (handle, uint32, error) {
-	file, err := f.acquire(r, n)
+func openToRead(r *request, n *node) (handle, uint32, error) {
+	file, err := r.fs.pins.acquire(r, n)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -25,20 +25,20 @@ func (f *fileSystem) openToRead(r *request, n *node) (handle, uint32, error) {
 	// Old programs take an error in mid-file for its end. head reports one, and wants only the start.
 	if program != "head" {
 		if err := guard(func() error { return file.Check(r) }); err != nil {
-			f.relinquish(n, true)
+			r.fs.pins.relinquish(n, true)
 			return nil, 0, err
 		}
 	}
-	f.mu.Lock()
+	r.fs.mu.Lock()
 	n.opened = true
-	f.mu.Unlock()
-	h := &reader{fs: f, node: n, path: r.path, file: file}
+	r.fs.mu.Unlock()
+	h := &reader{fs: r.fs, node: n, path: r.path, file: file}
 	_, h.follows = file.(vfs.Follower)
 	flags := uint32(fuse.FOPEN_NOFLUSH)
 	size, known := file.KnownSize()
 	// The page cache needs one request for a small file, and direct I/O two.
 	small := known && size <= blockSize
-	if !isFixed(file) || !small && f.readers.readsLargeBlocks(program) {
+	if !isFixed(file) || !small && r.fs.readers.readsLargeBlocks(program) {
 		flags |= fuse.FOPEN_DIRECT_IO
 	}
 	return h, flags, nil
@@ -47,12 +47,12 @@ func (f *fileSystem) openToRead(r *request, n *node) (handle, uint32, error) {
 func (h *reader) read(r *request, p []byte, off int64) (int, error) {
 	r.path, r.impatient = h.path, h.follows
 	// A killed reader can be released while its read is still running.
-	if h.fs.use(h.node) == nil {
+	if h.fs.pins.use(h.node) == nil {
 		return 0, errBadHandle
 	}
-	defer h.fs.relinquish(h.node, false)
+	defer h.fs.pins.relinquish(h.node, false)
 	h.fs.readers.observe(&h.sample, r.thread, len(p))
 	return h.file.ReadAt(r, p, off)
 }
 
-func (h *reader) release() { h.fs.relinquish(h.node, true) }
+func (h *reader) release() { h.fs.pins.relinquish(h.node, true) }

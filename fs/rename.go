@@ -14,29 +14,29 @@ func (f *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, name, 
 		if in.Flags&^unix.RENAME_NOREPLACE != 0 {
 			return errUnsupported
 		}
-		to, err := f.dirOf(r, in.Newdir, newName)
+		to, err := dirOf(r, in.Newdir, newName)
 		if err != nil {
 			return err
 		}
 		newPath := r.path
-		from, err := f.dirOf(r, in.NodeId, name)
+		from, err := dirOf(r, in.NodeId, name)
 		if err != nil {
 			return err
 		}
-		if err := f.quiesce(r, r.path); err != nil {
+		if err := quiesce(r, r.path); err != nil {
 			return err
 		}
 		defer r.startSending()()
-		if err := f.rename(r, from, name, to, newName); err != nil {
+		if err := rename(r, from, name, to, newName); err != nil {
 			return err
 		}
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		delete(f.lingering, r.path)
+		delete(f.ghosts.lingering, r.path)
 		f.moveNodes(r.path, newPath)
 		if n := f.latest[newPath]; n != nil && n.kind != directory {
 			n.provisional = false
-			f.linger(n, r.writer().ID())
+			f.ghosts.linger(n, r.writer().ID())
 		}
 		return nil
 	})
@@ -44,12 +44,12 @@ func (f *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, name, 
 
 // rename moves a name in the tree. A name that only lingers has been loaded
 // already, so moving it must not load anything.
-func (f *fileSystem) rename(r *request, from vfs.Dir, name string, to vfs.Dir, newName string) error {
-	g, lingers := f.ownGhost(r, r.path)
-	f.mu.Lock()
+func rename(r *request, from vfs.Dir, name string, to vfs.Dir, newName string) error {
+	g, lingers := r.fs.ghosts.ownGhost(r, r.path)
+	r.fs.mu.Lock()
 	undated := lingers && g.undated
-	f.mu.Unlock()
-	if err := f.policy.Renamed(r.writer(), name, newName, undated); err != nil {
+	r.fs.mu.Unlock()
+	if err := r.fs.policy.Renamed(r.writer(), name, newName, undated); err != nil {
 		return err
 	}
 	if lingers {

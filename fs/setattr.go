@@ -11,10 +11,10 @@ import (
 // without keeping them, because cp -p, mv and tar fail if they cannot set those.
 func (f *fileSystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out *fuse.AttrOut) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
-		if _, state, err := f.anyNodeOf(r, in.NodeId); err == nil && f.refusesMode(r, &state, in) {
+		if _, state, err := anyNodeOf(r, in.NodeId); err == nil && refusesMode(r, &state, in) {
 			return errFixedMode
 		}
-		n, state, err := f.nodeOf(r, in.NodeId)
+		n, state, err := nodeOf(r, in.NodeId)
 		if err != nil {
 			return err
 		}
@@ -24,7 +24,7 @@ func (f *fileSystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out 
 			f.mu.Unlock()
 		}
 		if when, set := in.GetMTime(); set && when.Unix() == 0 {
-			f.undate(r)
+			f.ghosts.undate(r)
 		}
 		size, resize := in.GetSize()
 		r.changes = resize
@@ -32,25 +32,25 @@ func (f *fileSystem) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out 
 		case state.kind == readable && state.attr.Mode&0o200 == 0:
 			return fault.Denied.Errorf("this file is read-only")
 		case resize && state.kind == readable:
-			return f.truncateClosed(r, n, int64(size), out)
+			return truncateClosed(r, n, int64(size), out)
 		case resize:
-			err = f.truncateWritten(r, n, &state, in)
+			err = truncateWritten(r, n, &state, in)
 		}
 		if err != nil {
 			return err
 		}
-		return f.stat(r, in.NodeId, out)
+		return stat(r, in.NodeId, out)
 	})
 }
 
 // refusesMode reports whether a request would change the mode or owner of anything but a copy.
-func (f *fileSystem) refusesMode(r *request, state *node, in *fuse.SetAttrIn) bool {
+func refusesMode(r *request, state *node, in *fuse.SetAttrIn) bool {
 	_, appendable := state.file.(vfs.Appendable)
 	if state.attr.TakesCopies || state.kind != directory && state.attr.Mode&0o200 != 0 && !appendable {
 		return false
 	}
 	var shown fuse.Attr
-	f.show(r, state, &shown)
+	show(r, state, &shown)
 	mode, setsMode := in.GetMode()
 	user, setsUser := in.GetUID()
 	group, setsGroup := in.GetGID()
@@ -58,7 +58,7 @@ func (f *fileSystem) refusesMode(r *request, state *node, in *fuse.SetAttrIn) bo
 }
 
 // truncateWritten resizes the node of a file that is being written, or has been.
-func (f *fileSystem) truncateWritten(r *request, n, state *node, in *fuse.SetAttrIn) error {
+func truncateWritten(r *request, n, state *node, in *fuse.SetAttrIn) error {
 	size := int64(in.Size)
 	if id, open := in.GetFh(); open {
 		if h, err := handleOf[*deferredDrop](r, id); err == nil {
@@ -79,19 +79,19 @@ func (f *fileSystem) truncateWritten(r *request, n, state *node, in *fuse.SetAtt
 	} else if size != 0 && size != state.size {
 		return fault.Denied.Errorf("this file has been loaded and can no longer be cut short")
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	r.fs.mu.Lock()
+	defer r.fs.mu.Unlock()
 	n.size = size
 	return nil
 }
 
 // truncateClosed serves truncate(2), which comes without an open.
-func (f *fileSystem) truncateClosed(r *request, n *node, size int64, out *fuse.AttrOut) error {
-	file, err := f.acquire(r, n)
+func truncateClosed(r *request, n *node, size int64, out *fuse.AttrOut) error {
+	file, err := r.fs.pins.acquire(r, n)
 	if err != nil {
 		return err
 	}
-	defer f.relinquish(n, false)
+	defer r.fs.pins.relinquish(n, false)
 	switch file := file.(type) {
 	case vfs.Appendable:
 	case vfs.Rewriter:
@@ -101,9 +101,9 @@ func (f *fileSystem) truncateClosed(r *request, n *node, size int64, out *fuse.A
 	default:
 		return fault.Denied.Errorf("this file is read-only")
 	}
-	_, state, err := f.nodeOf(r, n.id)
+	_, state, err := nodeOf(r, n.id)
 	state.size = size
-	f.fillAttr(&out.Attr, &state)
+	r.fs.fillAttr(&out.Attr, &state)
 	return err
 }
 

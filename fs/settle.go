@@ -25,8 +25,8 @@ func dropsUnder(drops []*drop, path string) []*drop {
 // closingDrops returns the drops that match and whose writers seem to have finished. It also
 // vouches for any that the caller or an ancestor opened, so that a long-lived program
 // that drops and then queries is not made to wait.
-func (f *fileSystem) closingDrops(r *request, match func(*drop) bool) []*drop {
-	closing := f.dropsWhere(func(d *drop) bool { return d.watch.IsClosing() })
+func closingDrops(r *request, match func(*drop) bool) []*drop {
+	closing := r.fs.dropsWhere(func(d *drop) bool { return d.watch.IsClosing() })
 	for _, d := range closing {
 		if d.watch.Doubted() && r.descendsFrom(d.watch.Opener()) {
 			d.watch.Vouch()
@@ -36,11 +36,11 @@ func (f *fileSystem) closingDrops(r *request, match func(*drop) bool) []*drop {
 }
 
 // settle waits for the matching drops whose writers have finished.
-func (f *fileSystem) settle(r *request, match func(*drop) bool) error {
-	return f.await(r, f.closingDrops(r, match))
+func settle(r *request, match func(*drop) bool) error {
+	return await(r, closingDrops(r, match))
 }
 
-func (f *fileSystem) await(ctx context.Context, drops []*drop) error {
+func await(ctx context.Context, drops []*drop) error {
 	for _, d := range drops {
 		for left := d.watch.Patience(); left > 0 && !isClosed(d.done); left = d.watch.Patience() {
 			select {
@@ -56,17 +56,17 @@ func (f *fileSystem) await(ctx context.Context, drops []*drop) error {
 
 // quiesce makes sure that nothing at or under a path is being written. The NFS server
 // may keep a file open long after its client has closed it, so there a rename ends it.
-func (f *fileSystem) quiesce(r *request, path string) error {
+func quiesce(r *request, path string) error {
 	under := func(d *drop) bool { return within(d.path, path) }
-	for _, d := range f.dropsWhere(under) {
+	for _, d := range r.fs.dropsWhere(under) {
 		if d.byServer && r.byServer() && d.watch.WrittenBy(r.writer().ID()) {
 			d.letGo(math.MaxInt, nil)
 		}
 	}
-	if err := f.settle(r, under); err != nil {
+	if err := settle(r, under); err != nil {
 		return err
 	}
-	if open := f.dropsWhere(func(d *drop) bool { return under(d) && !d.unlinked }); len(open) > 0 {
+	if open := r.fs.dropsWhere(func(d *drop) bool { return under(d) && !d.unlinked }); len(open) > 0 {
 		return fault.Busy.Errorf("%q is still open for writing; close it first", open[0].path)
 	}
 	return nil

@@ -42,7 +42,7 @@ func (b Binder) Expr(n syntax.Node) (sqlfilter.Expr, error) {
 	case *syntax.Name, *syntax.String, *syntax.Group:
 		return expr, err
 	}
-	return b.orColumn(n, expr, err)
+	return orColumn(b, n, expr, err)
 }
 
 func bindAll(nodes []syntax.Node, bind func(syntax.Node) (sqlfilter.Expr, error)) (exprs []sqlfilter.Expr, err error) {
@@ -109,17 +109,17 @@ func (b Binder) dispatch(n syntax.Node) (sqlfilter.Expr, error) {
 	case *syntax.Like:
 		return b.like(n)
 	case *syntax.Binary:
-		return b.binary(n)
+		return bindBinary(b, n)
 	case *syntax.Signed:
 		return b.on(n.Operand, func(operand sqlfilter.Expr) (sqlfilter.Expr, error) { return sqlfilter.NewSigned(n.Negative, operand) })
 	case *syntax.Cast:
 		return b.on(n.Operand, func(operand sqlfilter.Expr) (sqlfilter.Expr, error) { return b.cast(operand, n) })
 	case *syntax.Subscript:
-		return b.on(n.Operand, func(whole sqlfilter.Expr) (sqlfilter.Expr, error) { return b.subscript(whole, n) })
+		return b.on(n.Operand, func(whole sqlfilter.Expr) (sqlfilter.Expr, error) { return bindSubscript(b, whole, n) })
 	case *syntax.Field:
-		return b.on(n.Operand, func(whole sqlfilter.Expr) (sqlfilter.Expr, error) { return b.field(whole, n.Name) })
+		return b.on(n.Operand, func(whole sqlfilter.Expr) (sqlfilter.Expr, error) { return bindField(b, whole, n.Name) })
 	case *syntax.Call:
-		return b.call(n)
+		return bindCall(b, n)
 	}
 	return nil, fault.Internal.Errorf("cannot bind a %T", n)
 }

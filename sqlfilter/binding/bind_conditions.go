@@ -39,7 +39,7 @@ func (b Binder) compare(written syntax.Node, left sqlfilter.Expr, op syntax.Op, 
 	if err := sqlfilter.CheckNotNested(left); err != nil && sqlfilter.IsOrdering(op) {
 		return nil, err
 	}
-	right, err := b.comparand(left, op, n)
+	right, err := comparand(b, left, op, n)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func (b Binder) like(n *syntax.Like) (sqlfilter.Expr, error) {
 	if t := operand.Type(); !t.IsString() && t.Kind != types.Null {
 		return nil, fault.Invalid.Errorf("LIKE needs text, but %s is a %s; use %[1]s::string", sqlfilter.Enclose(operand), t)
 	}
-	pattern, err := b.comparand(operand, syntax.Equal, n.Pattern)
+	pattern, err := comparand(b, operand, syntax.Equal, n.Pattern)
 	switch {
 	case err != nil:
 		return nil, err

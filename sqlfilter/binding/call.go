@@ -12,7 +12,7 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-func (b Binder) call(n *syntax.Call) (sqlfilter.Expr, error) {
+func bindCall(b Binder, n *syntax.Call) (sqlfilter.Expr, error) {
 	f, isFunction := function.Functions[n.Name]
 	form, isForm := function.Forms[n.Name]
 	switch {
@@ -30,7 +30,7 @@ func (b Binder) call(n *syntax.Call) (sqlfilter.Expr, error) {
 	case strings.EqualFold(b.source(n), n.Name) && len(b.Scope.spelledAs(n.Name)) > 0: // a column named current_date
 		return b.bindAsSQL(&syntax.Name{Span: n.Span, Text: b.source(n)})
 	case isForm:
-		return b.form(form, n)
+		return bindForm(b, form, n)
 	}
 	args, err := bindAll(n.Args, b.Expr)
 	if err != nil {
@@ -56,7 +56,7 @@ func suggestFunction(name string) string {
 // Aggregates are the names of the functions that a query computes over groups of rows.
 var Aggregates = []string{"avg", "count", "max", "median", "min", "stddev", "stddev_pop", "stddev_samp", "sum", "var_pop", "var_samp", "variance"}
 
-func (b Binder) form(f function.Form, n *syntax.Call) (sqlfilter.Expr, error) {
+func bindForm(b Binder, f function.Form, n *syntax.Call) (sqlfilter.Expr, error) {
 	switch {
 	case len(n.Args) < f.Fewest:
 		return nil, fault.Invalid.Errorf("cannot compute %s: too few arguments; %s needs %d", b.source(n), n.Name, f.Fewest)

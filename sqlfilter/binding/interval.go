@@ -25,14 +25,14 @@ func asInterval(n syntax.Node) *syntax.Call {
 	return nil
 }
 
-// binary binds the operators from || to %.
-func (b Binder) binary(n *syntax.Binary) (sqlfilter.Expr, error) {
+// bindBinary binds the operators from || to %.
+func bindBinary(b Binder, n *syntax.Binary) (sqlfilter.Expr, error) {
 	left, right := asInterval(n.Left), asInterval(n.Right)
 	switch {
 	case right != nil && (n.Op == syntax.Add || n.Op == syntax.Subtract):
-		return b.on(n.Left, func(start sqlfilter.Expr) (sqlfilter.Expr, error) { return b.shift(start, n.Op, right) })
+		return b.on(n.Left, func(start sqlfilter.Expr) (sqlfilter.Expr, error) { return bindShift(b, start, n.Op, right) })
 	case left != nil && n.Op == syntax.Add:
-		return b.on(n.Right, func(start sqlfilter.Expr) (sqlfilter.Expr, error) { return b.shift(start, n.Op, left) })
+		return b.on(n.Right, func(start sqlfilter.Expr) (sqlfilter.Expr, error) { return bindShift(b, start, n.Op, left) })
 	}
 	operands, err := bindAll([]syntax.Node{n.Left, n.Right}, b.Expr)
 	if err != nil {
@@ -44,7 +44,7 @@ func (b Binder) binary(n *syntax.Binary) (sqlfilter.Expr, error) {
 	return sqlfilter.NewArithmetic(n.Op, operands[0], operands[1])
 }
 
-func (b Binder) shift(start sqlfilter.Expr, op syntax.Op, n *syntax.Call) (sqlfilter.Expr, error) {
+func bindShift(b Binder, start sqlfilter.Expr, op syntax.Op, n *syntax.Call) (sqlfilter.Expr, error) {
 	start, err := sqlfilter.AdaptLiteral(start, types.Of(types.Timestamp))
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (b Binder) shift(start sqlfilter.Expr, op syntax.Op, n *syntax.Call) (sqlfi
 	if t := start.Type(); !t.IsTime() && t.Kind != types.Null {
 		return nil, fault.Invalid.Errorf("an INTERVAL needs a date or a timestamp, but %s is a %s", sqlfilter.Enclose(start), t)
 	}
-	count, unit, spelled, err := b.interval(n)
+	count, unit, spelled, err := bindInterval(b, n)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +71,8 @@ func (b Binder) shift(start sqlfilter.Expr, op syntax.Op, n *syntax.Call) (sqlfi
 	}).Build()
 }
 
-// interval returns an INTERVAL as a count of some length, and its spelling.
-func (b Binder) interval(n *syntax.Call) (count sqlfilter.Expr, unit syntax.Unit, spelled string, err error) {
+// bindInterval returns an INTERVAL as a count of some length, and its spelling.
+func bindInterval(b Binder, n *syntax.Call) (count sqlfilter.Expr, unit syntax.Unit, spelled string, err error) {
 	name := "second"
 	if word, ok := n.Args[len(n.Args)-1].(*syntax.String); ok && len(n.Args) == 2 {
 		name = syntax.UnitName(word.Text)

@@ -9,8 +9,8 @@ import (
 	"example.com/tablefs/sqlfilter/syntax"
 )
 
-// part takes one step into a nested value. The suffix spells the step.
-func (b Binder) part(whole sqlfilter.Expr, step types.Step, t types.Type, suffix string) (sqlfilter.Expr, error) {
+// bindPart takes one step into a nested value. The suffix spells the step.
+func bindPart(b Binder, whole sqlfilter.Expr, step types.Step, t types.Type, suffix string) (sqlfilter.Expr, error) {
 	if ref, ok := whole.(*sqlfilter.ColumnRef); ok && b.Hooks != nil {
 		part := types.Column{ID: ref.Column.ID, Name: ref.String() + suffix, Type: t, Declared: ref.Column.Chosen(), Path: ref.Column.Path.Then(step)}
 		if stored := b.Hooks.Part(ref, part); stored != nil {
@@ -39,7 +39,7 @@ func pick(c *sqlfilter.Call, step types.Step) error {
 	return nil
 }
 
-func (b Binder) subscript(whole sqlfilter.Expr, n *syntax.Subscript) (sqlfilter.Expr, error) {
+func bindSubscript(b Binder, whole sqlfilter.Expr, n *syntax.Subscript) (sqlfilter.Expr, error) {
 	t := whole.Type()
 	if t.Kind == types.Null {
 		return sqlfilter.NewConstant(t, types.NullValue), nil
@@ -53,7 +53,7 @@ func (b Binder) subscript(whole sqlfilter.Expr, n *syntax.Subscript) (sqlfilter.
 	case err != nil || !ok || index.Value.Null:
 		return nil, fault.Invalid.Errorf("in %s, write a constant between the brackets, as in a[1] or m['key']", b.source(n))
 	case t.Kind == types.Struct:
-		return b.field(whole, &syntax.Name{Text: types.Text(index.Typ, index.Value), Quoted: true})
+		return bindField(b, whole, &syntax.Name{Text: types.Text(index.Typ, index.Value), Quoted: true})
 	case t.Kind == types.Array && !index.Typ.IsInteger():
 		return nil, fault.Invalid.Errorf("%s is an ARRAY, so it takes a whole number, counting from 1, and not %s", sqlfilter.Enclose(whole), index)
 	}
@@ -65,11 +65,11 @@ func (b Binder) subscript(whole sqlfilter.Expr, n *syntax.Subscript) (sqlfilter.
 		}
 		text = types.Text(t.Key(), key)
 	}
-	return b.part(whole, types.Step{Into: t.Kind, Text: text}, t.Element(), "["+index.String()+"]")
+	return bindPart(b, whole, types.Step{Into: t.Kind, Text: text}, t.Element(), "["+index.String()+"]")
 }
 
-// field follows a name, or without quotes each of the names between its dots.
-func (b Binder) field(whole sqlfilter.Expr, name *syntax.Name) (sqlfilter.Expr, error) {
+// bindField follows a name, or without quotes each of the names between its dots.
+func bindField(b Binder, whole sqlfilter.Expr, name *syntax.Name) (sqlfilter.Expr, error) {
 	t, first, rest := whole.Type(), name.Text, ""
 	i := t.FieldIndex(first)
 	if !name.Quoted {
@@ -85,9 +85,9 @@ func (b Binder) field(whole sqlfilter.Expr, name *syntax.Name) (sqlfilter.Expr, 
 		return nil, fault.Invalid.Errorf("%s has no field %s; it is a %.500s", sqlfilter.Enclose(whole), syntax.QuoteExact(first), t)
 	}
 	field := t.Fields()[i]
-	part, err := b.part(whole, types.Step{Into: types.Struct, Text: field.Name}, field.Type, "."+syntax.QuoteName(field.Name))
+	part, err := bindPart(b, whole, types.Step{Into: types.Struct, Text: field.Name}, field.Type, "."+syntax.QuoteName(field.Name))
 	if err != nil || rest == "" {
 		return part, err
 	}
-	return b.field(part, &syntax.Name{Text: rest})
+	return bindField(b, part, &syntax.Name{Text: rest})
 }

@@ -78,7 +78,7 @@ func (b Binder) barePart(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Expr
 		return nil, nil //nolint:nilerr // It names nothing, so it is text.
 	}
 	return nil, fault.Invalid.Errorf("%s could be a value or part of a column; write %s for the value, or %s for the part",
-		bare.Text, b.respell(bare, syntax.QuoteString(bare.Text)), b.respell(bare, "("+bare.Text+")"))
+		bare.Text, respell(b, bare, syntax.QuoteString(bare.Text)), respell(b, bare, "("+bare.Text+")"))
 }
 
 // checkDotted refuses column.operator.value if the column has a field named as the operator.

@@ -15,7 +15,7 @@ import (
 // possible it picks neither, because the wrong one would give wrong rows quietly.
 
 // comparand binds the right side of "left op n".
-func (b Binder) comparand(left sqlfilter.Expr, op syntax.Op, n syntax.Node) (sqlfilter.Expr, error) {
+func comparand(b Binder, left sqlfilter.Expr, op syntax.Op, n syntax.Node) (sqlfilter.Expr, error) {
 	bare, ok := n.(*syntax.Bare)
 	if !ok {
 		return b.Expr(n)
@@ -29,13 +29,13 @@ func (b Binder) comparand(left sqlfilter.Expr, op syntax.Op, n syntax.Node) (sql
 	case isConstant && c.Literal && bare.Expr != nil:
 		return b.Expr(bare.Expr) // There is no column on the left to give a type.
 	case left.Type().IsString():
-		return b.bareText(left, op, bare)
+		return bareText(b, left, op, bare)
 	}
-	return b.bareValue(left, bare)
+	return bareValue(b, left, bare)
 }
 
 // columnsCalled returns the columns that an unquoted run could name.
-func (b Binder) columnsCalled(bare *syntax.Bare) Scope {
+func columnsCalled(b Binder, bare *syntax.Bare) Scope {
 	if name, ok := bare.Expr.(*syntax.Name); ok {
 		return b.Scope.Candidates(name)
 	}
@@ -45,10 +45,10 @@ func (b Binder) columnsCalled(bare *syntax.Bare) Scope {
 // joinedCondition finds the second half of city=Paris,amount>5.
 var joinedCondition = regexp.MustCompile(`[,;&|]([\pL\pN_]+)(?:[=<>]|!=|\.(?:eq|ne|lt|le|gt|ge|like|in)\.)`)
 
-func (b Binder) bareText(left sqlfilter.Expr, op syntax.Op, bare *syntax.Bare) (sqlfilter.Expr, error) {
-	asText := b.respell(bare, syntax.QuoteString(bare.Text))
-	if columns := b.columnsCalled(bare); len(columns) > 0 {
-		return nil, b.valueOrColumn(bare, asText, columns[0])
+func bareText(b Binder, left sqlfilter.Expr, op syntax.Op, bare *syntax.Bare) (sqlfilter.Expr, error) {
+	asText := respell(b, bare, syntax.QuoteString(bare.Text))
+	if columns := columnsCalled(b, bare); len(columns) > 0 {
+		return nil, valueOrColumn(b, bare, asText, columns[0])
 	}
 	if computesText(bare.Expr) {
 		expr, err := b.Expr(bare.Expr)
@@ -67,13 +67,13 @@ func (b Binder) bareText(left sqlfilter.Expr, op syntax.Op, bare *syntax.Bare) (
 			"write %s for the value, or join conditions with AND or OR", bare.Text, asText)
 	case sqlfilter.IsOrdering(op) && looksNumeric.MatchString(bare.Text):
 		return nil, fault.Invalid.Errorf("in text '10' comes before '9', and %s to compare values, or %s to compare text",
-			sqlfilter.TextAdvice(left, b.nameOf(left), types.Type{}), asText)
+			sqlfilter.TextAdvice(left, nameOf(b, left), types.Type{}), asText)
 	}
 	return sqlfilter.TextLiteral(bare.Text), nil
 }
 
 // nameOf spells an expression by the name that an earlier step gave it, if one did.
-func (b Binder) nameOf(expr sqlfilter.Expr) string {
+func nameOf(b Binder, expr sqlfilter.Expr) string {
 	if named := b.Scope.where(func(e *Entry) bool { return e.Expr == expr }); len(named) > 0 {
 		return syntax.QuoteName(named[0].Name)
 	}
@@ -96,12 +96,12 @@ func computesText(n syntax.Node) bool {
 	return false
 }
 
-func (b Binder) bareValue(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Expr, error) {
+func bareValue(b Binder, left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Expr, error) {
 	value, isValue := sqlfilter.ValueFor(left.Type(), bare.Text)
-	columns := b.columnsCalled(bare)
+	columns := columnsCalled(b, bare)
 	switch {
 	case isValue && len(columns) > 0:
-		return nil, b.valueOrColumn(bare, b.respell(bare, syntax.QuoteString(bare.Text)), columns[0])
+		return nil, valueOrColumn(b, bare, respell(b, bare, syntax.QuoteString(bare.Text)), columns[0])
 	case isValue:
 		return value, nil
 	case len(columns) > 0 && bare.Expr == nil:
@@ -125,7 +125,7 @@ func (b Binder) bareValue(left sqlfilter.Expr, bare *syntax.Bare) (sqlfilter.Exp
 
 // orColumn settles text that is SQL and may also be a column's name, such as
 // 2016 or unit-price, given how it bound as SQL.
-func (b Binder) orColumn(n syntax.Node, asSQL sqlfilter.Expr, sqlErr error) (sqlfilter.Expr, error) {
+func orColumn(b Binder, n syntax.Node, asSQL sqlfilter.Expr, sqlErr error) (sqlfilter.Expr, error) {
 	text := b.source(n)
 	columns := b.Scope.spelledAs(text)
 	if len(columns) == 0 {
@@ -135,15 +135,15 @@ func (b Binder) orColumn(n syntax.Node, asSQL sqlfilter.Expr, sqlErr error) (sql
 	if err != nil || sqlErr != nil || asSQL.String() == column.Expr.String() {
 		return column.Expr, err
 	}
-	return nil, b.valueOrColumn(n, b.respell(n, "("+text+")"), column)
+	return nil, valueOrColumn(b, n, respell(b, n, "("+text+")"), column)
 }
 
-func (b Binder) valueOrColumn(n syntax.Node, asValue string, column Entry) error {
+func valueOrColumn(b Binder, n syntax.Node, asValue string, column Entry) error {
 	return fault.Invalid.Errorf("%s could be a value or a column; write %s for the value, or %s for the column",
-		b.source(n), asValue, b.respell(n, syntax.QuoteExact(column.Name)))
+		b.source(n), asValue, respell(b, n, syntax.QuoteExact(column.Name)))
 }
 
 // respell returns the step, as it would be typed, with one node replaced.
-func (b Binder) respell(n syntax.Node, replacement string) string {
+func respell(b Binder, n syntax.Node, replacement string) string {
 	return strings.ReplaceAll(b.Text[:n.Where().Start]+replacement+b.Text[n.Where().End:], "/", "%2F")
 }

@@ -50,7 +50,7 @@ func (p *parser) placeholder() Node {
 func (p *parser) inItems() (items []Node) {
 	argument := p.arguments[p.token.Start]
 	if argument.Type.Kind != types.Array || !scan(p.text, p.token.End).is(")") {
-		return list(p, p.comparand)
+		return list(p, (*parser).comparand)
 	}
 	span := p.next().Span
 	for _, item := range argument.Items {

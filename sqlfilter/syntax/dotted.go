@@ -56,7 +56,7 @@ func (p *parser) dottedList() []Node {
 	if bracketed {
 		end--
 	}
-	items := list(p, func() Node { return p.dottedValue(end) })
+	items := list(p, func(*parser) Node { return p.dottedValue(end) })
 	if bracketed {
 		p.expect(")")
 	}

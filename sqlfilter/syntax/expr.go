@@ -1,6 +1,8 @@
 package syntax
 
-import "example.com/tablefs/format/types"
+import (
+	"example.com/tablefs/format/types"
+)
 
 // The rules run from the loosest operator to the tightest:
 //
@@ -106,7 +108,7 @@ func (p *parser) predicate(start int, left Node) Node {
 	case p.accept("IN"):
 		p.expect("(")
 		if p.atSubquery() {
-			q := p.subquery()
+			q := readSubquery(p)
 			return negatedIf(negated, &InQuery{p.from(start), left, q})
 		}
 		defer p.restore(p.deepen())

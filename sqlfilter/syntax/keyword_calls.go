@@ -116,7 +116,7 @@ func (p *parser) keywordArguments(name string) *Call {
 	case "trim":
 		return p.trimArguments()
 	}
-	args := list(p, p.expr)
+	args := list(p, (*parser).expr)
 	if len(args) == 1 && p.at("FROM", "FOR") {
 		var start Node = &Number{Span{p.taken, p.taken}, "1"}
 		if p.accept("FROM") {
@@ -139,7 +139,7 @@ func (p *parser) trimArguments() *Call {
 		p.next()
 	}
 	if !p.at("FROM") || !startsOperand(p.peek()) {
-		call.Args = list(p, p.expr)
+		call.Args = list(p, (*parser).expr)
 	}
 	if len(call.Args) < 2 && p.accept("FROM") {
 		call.Args = append([]Node{p.expr()}, call.Args...)

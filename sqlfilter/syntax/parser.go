@@ -124,13 +124,61 @@ func (p *parser) deepen() (before int) {
 func (p *parser) restore(depth int) { p.depth = depth }
 
 // list reads one or more items with commas between them.
-func list[T any](p *parser, item func() T) []T {
+func list[T any](p *parser, item func(*parser) T) []T {
 	outer := p.inList
 	p.inList = true
-	items := []T{item()}
+	items := []T{item(p)}
 	for p.accept(",") {
-		items = append(items, item())
+		items = append(items, item(p))
 	}
 	p.inList = outer
 	return items
+}
+
+// acceptAll takes a run of keywords, or none of them.
+func (p *parser) acceptAll(keywords string) bool {
+	ahead := *p
+	for keyword := range strings.FieldsSeq(keywords) {
+		if !ahead.accept(keyword) {
+			return false
+		}
+	}
+	*p = ahead
+	return true
+}
+
+// identifier reads a name. Its place tells it from a keyword, so any word will do.
+func (p *parser) identifier(what string) string {
+	if p.token.kind != wordToken && p.token.kind != quotedNameToken {
+		p.expected(what)
+	}
+	return p.next().text
+}
+
+// refuse fails if one of these keywords is next.
+func (p *parser) refuse(keywords ...string) {
+	if p.at(keywords...) {
+		p.fail("%s is not supported", strings.ToUpper(p.token.text))
+	}
+}
+
+// atQuery reports whether a query begins here. In a path, select may be a column's name.
+func (p *parser) atQuery() bool {
+	following := p.peek()
+	switch {
+	case p.at("SELECT"):
+		return following.kind != symbolToken || following.is("*") || p.inQuery && !following.is(")")
+	case p.at("VALUES"):
+		return following.is("(")
+	}
+	return p.at("WITH") && (following.kind == wordToken || following.kind == quotedNameToken) &&
+		!slices.ContainsFunc(operatorWords, following.is)
+}
+
+// atSubquery is atQuery inside an expression, where only a query may hold another.
+func (p *parser) atSubquery() bool {
+	if !p.inQuery && p.at("SELECT") && p.atQuery() {
+		p.fail("subqueries are not supported here; write the query as a view")
+	}
+	return p.inQuery && p.atQuery()
 }

@@ -24,7 +24,7 @@ func (p *parser) primary() Node {
 		return p.placeholder()
 	case p.accept("("):
 		if p.atSubquery() {
-			q := p.subquery()
+			q := readSubquery(p)
 			return &Subquery{p.from(t.Start), q}
 		}
 		inner := p.expr()
@@ -80,19 +80,19 @@ func (p *parser) call(name token) Node {
 		if !name.is("EXISTS") {
 			p.fail("%.80s (SELECT ...) is not supported; use IN or EXISTS, or give the subquery parentheses of its own", name.text)
 		}
-		q := p.subquery()
+		q := readSubquery(p)
 		return &Exists{p.from(name.Start), q}
 	}
 	call := &Call{Name: strings.ToLower(name.text)}
 	call.Distinct, call.BeforeSign = p.quantifier("DISTINCT", "ALL")
 	if call.Star = !call.Distinct && p.accept("*"); !call.Star && (call.Distinct || !p.at(")")) {
-		call.Args = list(p, p.expr)
+		call.Args = list(p, (*parser).expr)
 	}
 	if p.at("ORDER") {
 		p.fail("ORDER BY inside a function is not supported")
 	}
 	p.expect(")")
-	p.callClauses(call)
+	readCallClauses(p, call)
 	call.Span = p.from(name.Start)
 	return call
 }

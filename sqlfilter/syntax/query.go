@@ -1,6 +1,8 @@
 package syntax
 
-import "example.com/tablefs/internal/fault"
+import (
+	"example.com/tablefs/internal/fault"
+)
 
 // Query is a whole SELECT, as a statement or nested in one.
 type Query struct {
@@ -157,7 +159,7 @@ func ParseQuery(text string, arguments ...Argument) (q *Query, err error) {
 		if err != nil {
 			return err
 		}
-		if q = p.query(); p.token.kind != endToken {
+		if q = readQuery(p); p.token.kind != endToken {
 			p.expected("the end of the query")
 		}
 		return p.err

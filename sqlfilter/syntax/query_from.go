@@ -1,43 +1,43 @@
 package syntax
 
-func (p *parser) sources() Source {
+func readSources(p *parser) Source {
 	defer p.restore(p.depth)
-	source := p.joined()
+	source := readJoined(p)
 	for p.accept(",") {
 		p.deepen()
-		source = &Join{Kind: CrossJoin, Left: source, Right: p.joined()}
+		source = &Join{Kind: CrossJoin, Left: source, Right: readJoined(p)}
 	}
 	return source
 }
 
-func (p *parser) joined() Source {
+func readJoined(p *parser) Source {
 	defer p.restore(p.deepen())
-	source := p.table()
+	source := readTable(p)
 	for {
-		kind, found := p.joinKind()
+		kind, found := readJoinKind(p)
 		if !found {
 			return source
 		}
 		p.deepen()
-		join := &Join{Kind: kind, Left: source, Right: p.table()}
+		join := &Join{Kind: kind, Left: source, Right: readTable(p)}
 		switch source = join; {
 		case kind == CrossJoin:
 		case p.accept("ON"):
 			join.On = p.expr()
 		case p.accept("USING"):
-			join.Using = enclosed(p, p.columnName)
+			join.Using = enclosed(p, readColumnName)
 		default:
 			p.expected("ON or USING")
 		}
 	}
 }
 
-func (p *parser) columnName() *Name {
+func readColumnName(p *parser) *Name {
 	t := p.token
 	return &Name{t.Span, p.identifier("a column's name"), t.kind == quotedNameToken}
 }
 
-func (p *parser) joinKind() (JoinKind, bool) {
+func readJoinKind(p *parser) (JoinKind, bool) {
 	p.refuse("TABLESAMPLE", "PIVOT", "UNPIVOT")
 	if p.at("NATURAL", "SEMI", "ANTI", "ASOF", "POSITIONAL") {
 		p.fail("%s JOIN is not supported; use JOIN with ON or USING, or EXISTS", p.token.text)
@@ -54,13 +54,13 @@ func (p *parser) joinKind() (JoinKind, bool) {
 	return InnerJoin, p.accept("JOIN")
 }
 
-func (p *parser) table() Source {
+func readTable(p *parser) Source {
 	p.refuse("LATERAL")
 	switch {
 	case p.token.kind == stringToken:
 		p.fail("reading a file by its path is not supported; load it into a table, and write a table's name in \"double quotes\"")
 	case p.accept("("):
-		return p.enclosedSource()
+		return readEnclosedSource(p)
 	}
 	name := p.identifier("a table's name")
 	if p.at("(") {
@@ -69,38 +69,38 @@ func (p *parser) table() Source {
 	if p.at("-") && p.token.Start == p.taken {
 		p.fail("a table's name with punctuation in it needs \"double quotes\"")
 	}
-	return &TableName{Name: name, Alias: p.tableAlias()}
+	return &TableName{Name: name, Alias: readTableAlias(p)}
 }
 
-// enclosedSource reads a subquery, or joins in parentheses.
-func (p *parser) enclosedSource() Source {
+// readEnclosedSource reads a subquery, or joins in parentheses.
+func readEnclosedSource(p *parser) Source {
 	if p.atQuery() {
-		return &Derived{p.subquery(), p.tableAlias()}
+		return &Derived{readSubquery(p), readTableAlias(p)}
 	}
 	start := p.token.Start
-	source := p.joined()
+	source := readJoined(p)
 	// Only now does ((SELECT ...) UNION ...) differ from ((SELECT ...) JOIN ...).
 	if first, ok := source.(*Derived); ok && first.Alias.Name == "" {
 		p.pending = first.Query
-		q := p.subquery()
+		q := readSubquery(p)
 		q.Start = start
-		return &Derived{q, p.tableAlias()}
+		return &Derived{q, readTableAlias(p)}
 	}
 	p.expect(")")
 	return source
 }
 
-func (p *parser) tableAlias() Alias {
-	if !p.acceptAlias() {
+func readTableAlias(p *parser) Alias {
+	if !acceptAlias(p) {
 		return Alias{}
 	}
-	return p.namedColumns()
+	return readNamedColumns(p)
 }
 
-func (p *parser) namedColumns() Alias {
-	alias := Alias{Name: p.aliasName()}
+func readNamedColumns(p *parser) Alias {
+	alias := Alias{Name: readAliasName(p)}
 	if p.at("(") {
-		alias.Columns = enclosed(p, p.aliasName)
+		alias.Columns = enclosed(p, readAliasName)
 	}
 	return alias
 }

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -11,20 +10,7 @@ var clauseWords = strings.Fields(`SELECT FROM WHERE GROUP HAVING ORDER LIMIT OFF
 	WINDOW QUALIFY INTO ON USING JOIN INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI ASOF POSITIONAL LATERAL
 	TABLESAMPLE PIVOT UNPIVOT COLLATE WITH FOR`)
 
-// atQuery reports whether a query begins here. In a path, select may be a column's name.
-func (p *parser) atQuery() bool {
-	following := p.peek()
-	switch {
-	case p.at("SELECT"):
-		return following.kind != symbolToken || following.is("*") || p.inQuery && !following.is(")")
-	case p.at("VALUES"):
-		return following.is("(")
-	}
-	return p.at("WITH") && (following.kind == wordToken || following.kind == quotedNameToken) &&
-		!slices.ContainsFunc(operatorWords, following.is)
-}
-
-func (p *parser) query() *Query {
+func readQuery(p *parser) *Query {
 	defer p.restore(p.deepen())
 	calls, inQuery, start := p.calls, p.inQuery, p.token.Start
 	p.calls, p.inQuery = nil, true
@@ -33,62 +19,47 @@ func (p *parser) query() *Query {
 		if p.at("RECURSIVE") && !p.peek().is("AS") {
 			p.fail("WITH RECURSIVE is not supported")
 		}
-		q.With = list(p, p.commonTable)
+		q.With = list(p, readCommonTable)
 	}
-	q.Body = p.compound(p.intersection, "UNION", "EXCEPT")
+	q.Body = readCompound(p, readIntersection, "UNION", "EXCEPT")
 	if p.acceptAll("ORDER BY") {
-		q.OrderBy = list(p, p.orderItem)
+		q.OrderBy = list(p, readOrderItem)
 	}
-	p.window(q)
+	readWindow(p, q)
 	p.refuse("FETCH", "FOR", "COLLATE")
 	q.Span, p.calls, p.inQuery = p.from(start), calls, inQuery
 	return q
 }
 
-// refuse fails if one of these keywords is next.
-func (p *parser) refuse(keywords ...string) {
-	if p.at(keywords...) {
-		p.fail("%s is not supported", strings.ToUpper(p.token.text))
-	}
-}
-
-// subquery reads a query whose opening parenthesis has been taken.
-func (p *parser) subquery() *Query {
-	q := p.query()
+// readSubquery reads a query whose opening parenthesis has been taken.
+func readSubquery(p *parser) *Query {
+	q := readQuery(p)
 	p.expect(")")
 	return q
 }
 
-// atSubquery is atQuery inside an expression, where only a query may hold another.
-func (p *parser) atSubquery() bool {
-	if !p.inQuery && p.at("SELECT") && p.atQuery() {
-		p.fail("subqueries are not supported here; write the query as a view")
-	}
-	return p.inQuery && p.atQuery()
-}
-
-func (p *parser) commonTable() CommonTable {
-	alias := p.namedColumns()
+func readCommonTable(p *parser) CommonTable {
+	alias := readNamedColumns(p)
 	p.expect("AS")
 	_ = p.accept("MATERIALIZED") || p.acceptAll("NOT MATERIALIZED") // Hints, which change no result.
 	p.expect("(")
-	return CommonTable{alias, p.subquery()}
+	return CommonTable{alias, readSubquery(p)}
 }
 
-func (p *parser) window(q *Query) {
+func readWindow(p *parser, q *Query) {
 	limited := p.accept("LIMIT")
 	if limited && !p.accept("ALL") {
-		q.Limit = p.wholeNumber("LIMIT")
+		q.Limit = readWholeNumber(p, "LIMIT")
 	}
 	if p.accept("OFFSET") {
-		q.Offset = p.wholeNumber("OFFSET")
+		q.Offset = readWholeNumber(p, "OFFSET")
 		if !limited && p.accept("LIMIT") {
-			q.Limit = p.wholeNumber("LIMIT")
+			q.Limit = readWholeNumber(p, "LIMIT")
 		}
 	}
 }
 
-func (p *parser) wholeNumber(clause string) int64 {
+func readWholeNumber(p *parser, clause string) int64 {
 	t := p.countToken()
 	n, err := strconv.ParseInt(t.text, 10, 64)
 	if err != nil || t.kind != numberToken {
@@ -97,24 +68,24 @@ func (p *parser) wholeNumber(clause string) int64 {
 	return n
 }
 
-func (p *parser) intersection() Body { return p.compound(p.term, "INTERSECT") }
+func readIntersection(p *parser) Body { return readCompound(p, readTerm, "INTERSECT") }
 
-func (p *parser) compound(branch func() Body, keywords ...string) Body {
+func readCompound(p *parser, branch func(*parser) Body, keywords ...string) Body {
 	defer p.restore(p.depth)
-	body := branch()
+	body := branch(p)
 	var last *Compound
 	for p.at(keywords...) {
-		if op := p.setOp(); last == nil || last.Op != op {
+		if op := readSetOp(p); last == nil || last.Op != op {
 			p.deepen()
 			last = &Compound{op, []Body{body}}
 			body = last
 		}
-		last.Branches = append(last.Branches, branch())
+		last.Branches = append(last.Branches, branch(p))
 	}
 	return body
 }
 
-func (p *parser) setOp() SetOp {
+func readSetOp(p *parser) SetOp {
 	op := SetOp(strings.ToUpper(p.next().text))
 	if !p.accept("DISTINCT") && p.accept("ALL") {
 		if op != Union {
@@ -128,22 +99,22 @@ func (p *parser) setOp() SetOp {
 	return op
 }
 
-func (p *parser) term() Body {
+func readTerm(p *parser) Body {
 	switch first := p.pending; {
 	case first != nil:
 		p.pending = nil
 		return first
 	case p.accept("("):
-		return p.subquery()
+		return readSubquery(p)
 	case p.accept("VALUES"):
-		return p.values()
+		return readValues(p)
 	}
 	p.expect("SELECT")
-	return p.block()
+	return readBlock(p)
 }
 
-func (p *parser) values() *Values {
-	rows := list(p, func() []Node { return enclosed(p, p.expr) })
+func readValues(p *parser) *Values {
+	rows := list(p, func(*parser) []Node { return enclosed(p, (*parser).expr) })
 	for i, row := range rows {
 		if len(row) != len(rows[0]) {
 			p.fail("row %d of VALUES has %d values, but the first has %d", i+1, len(row), len(rows[0]))
@@ -152,24 +123,24 @@ func (p *parser) values() *Values {
 	return &Values{rows}
 }
 
-func (p *parser) block() *Block {
+func readBlock(p *parser) *Block {
 	b := &Block{Distinct: p.accept("DISTINCT")}
 	if b.Distinct && p.at("ON") {
 		p.fail("DISTINCT ON is not supported; use GROUP BY")
 	} else if !b.Distinct {
 		p.accept("ALL")
 	}
-	b.Items = list(p, p.blockItem)
+	b.Items = list(p, readBlockItem)
 	p.refuse("INTO", "COLLATE")
 	if p.accept("FROM") {
-		b.From = p.sources()
+		b.From = readSources(p)
 	}
 	if p.accept("WHERE") {
 		b.Where = p.expr()
 	}
 	if p.acceptAll("GROUP BY") {
 		if b.GroupByAll = p.accept("ALL"); !b.GroupByAll {
-			b.GroupBy = list(p, p.groupKey)
+			b.GroupBy = list(p, readGroupKey)
 		}
 	}
 	if p.accept("HAVING") {
@@ -179,15 +150,15 @@ func (p *parser) block() *Block {
 	return b
 }
 
-func (p *parser) groupKey() Node {
+func readGroupKey(p *parser) Node {
 	if following := p.peek(); p.at("ROLLUP", "CUBE") && following.is("(") || p.at("GROUPING") && following.is("SETS") {
 		p.fail("ROLLUP, CUBE and GROUPING SETS are not supported; use UNION ALL")
 	}
 	return p.expr()
 }
 
-func (p *parser) blockItem() SelectItem {
-	if table, found := p.star(); found {
+func readBlockItem(p *parser) SelectItem {
+	if table, found := readStar(p); found {
 		p.refuse("EXCLUDE", "REPLACE", "RENAME")
 		return SelectItem{Table: table}
 	}
@@ -196,15 +167,15 @@ func (p *parser) blockItem() SelectItem {
 	}
 	p.calls = nil
 	item := SelectItem{Expr: p.expr()}
-	p.refuseBareUnit(item.Expr)
-	if item.Calls = p.calls; p.acceptAlias() {
-		item.Alias = p.aliasName()
+	refuseBareUnit(p, item.Expr)
+	if item.Calls = p.calls; acceptAlias(p) {
+		item.Alias = readAliasName(p)
 	}
 	return item
 }
 
 // refuseBareUnit keeps the month of "day + 1 month" from naming a column that is one day later.
-func (p *parser) refuseBareUnit(item Node) {
+func refuseBareUnit(p *parser, item Node) {
 	sum, ok := item.(*Binary)
 	if !ok || sum.Op != Add && sum.Op != Subtract || p.token.kind != wordToken || len(p.token.text) < len("day") {
 		return
@@ -215,8 +186,8 @@ func (p *parser) refuseBareUnit(item Node) {
 	}
 }
 
-// star takes * or table.*, or nothing.
-func (p *parser) star() (table string, found bool) {
+// readStar takes * or table.*, or nothing.
+func readStar(p *parser) (table string, found bool) {
 	ahead := *p
 	if p.token.kind == wordToken || p.token.kind == quotedNameToken {
 		if table = ahead.next().text; !ahead.accept(".") {
@@ -230,18 +201,18 @@ func (p *parser) star() (table string, found bool) {
 }
 
 // acceptAlias reports whether an alias is next, and takes its AS.
-func (p *parser) acceptAlias() bool {
+func acceptAlias(p *parser) bool {
 	return p.accept("AS") || p.token.kind == quotedNameToken || p.token.kind == wordToken && !p.at(clauseWords...)
 }
 
-func (p *parser) aliasName() string {
+func readAliasName(p *parser) string {
 	if p.token.text == "" {
 		p.expected("a name")
 	}
 	return p.identifier("a name")
 }
 
-func (p *parser) orderItem() OrderItem {
+func readOrderItem(p *parser) OrderItem {
 	p.calls = nil
 	var item OrderItem
 	// In a step the sign is a direction, so it serves for text and dates too.
@@ -262,8 +233,8 @@ func (p *parser) orderItem() OrderItem {
 	return item
 }
 
-// callClauses reads what may follow the arguments of a call.
-func (p *parser) callClauses(call *Call) {
+// readCallClauses reads what may follow the arguments of a call.
+func readCallClauses(p *parser, call *Call) {
 	p.calls = append(p.calls, call.Name)
 	if p.acceptAll("FILTER (") {
 		p.accept("WHERE")

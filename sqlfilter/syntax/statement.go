@@ -18,31 +18,31 @@ type form[Rule any] struct {
 }
 
 var statementForms = []form[func(*parser) Statement]{
-	{"CREATE TABLE", (*parser).createTable},
-	{"ALTER TABLE", (*parser).alterTable},
-	{"CREATE INDEX", (*parser).createIndex},
-	{"DROP INDEX", (*parser).dropIndex},
-	{"CREATE MATERIALIZED VIEW", (*parser).createMaterialized},
-	{"REFRESH MATERIALIZED VIEW", (*parser).refreshMaterialized},
-	{"DROP MATERIALIZED VIEW", (*parser).dropMaterialized},
-	{"CREATE VIEW", (*parser).createView},
-	{"CREATE OR REPLACE VIEW", (*parser).replaceView},
-	{"DROP VIEW", (*parser).dropView},
-	{"INSERT INTO", (*parser).insertInto},
-	{"INSERT OVERWRITE", (*parser).insertOverwrite},
-	{"UNDO LOAD", (*parser).undoLoad},
-	{"RESTORE TABLE", (*parser).restoreTable},
-	{"DROP TABLE", (*parser).dropTable},
-	{"UNDROP TABLE", (*parser).undropTable},
-	{"DELETE FROM", (*parser).deleteFrom},
-	{"UPDATE", (*parser).update},
-	{"CLEAN FILES", (*parser).cleanFiles},
-	{"PURGE TABLE", (*parser).purgeTable},
-	{"SELECT", (*parser).queryStatement},
-	{"WITH", (*parser).queryStatement},
-	{"VALUES", (*parser).queryStatement},
-	{"(", (*parser).queryStatement},
-	{"EXPLAIN", (*parser).explain},
+	{"CREATE TABLE", readCreateTable},
+	{"ALTER TABLE", readAlterTable},
+	{"CREATE INDEX", readCreateIndex},
+	{"DROP INDEX", readDropIndex},
+	{"CREATE MATERIALIZED VIEW", readCreateMaterialized},
+	{"REFRESH MATERIALIZED VIEW", readRefreshMaterialized},
+	{"DROP MATERIALIZED VIEW", readDropMaterialized},
+	{"CREATE VIEW", readCreateView},
+	{"CREATE OR REPLACE VIEW", readReplaceView},
+	{"DROP VIEW", readDropView},
+	{"INSERT INTO", readInsertInto},
+	{"INSERT OVERWRITE", readInsertOverwrite},
+	{"UNDO LOAD", readUndoLoad},
+	{"RESTORE TABLE", readRestoreTable},
+	{"DROP TABLE", readDropTable},
+	{"UNDROP TABLE", readUndropTable},
+	{"DELETE FROM", readDeleteFrom},
+	{"UPDATE", readUpdate},
+	{"CLEAN FILES", readCleanFiles},
+	{"PURGE TABLE", readPurgeTable},
+	{"SELECT", readQueryStatement},
+	{"WITH", readQueryStatement},
+	{"VALUES", readQueryStatement},
+	{"(", readQueryStatement},
+	{"EXPLAIN", readExplain},
 }
 
 // otherSpellings has what other systems call a statement, and how it is written here.
@@ -54,7 +54,7 @@ var otherSpellings = []struct{ keyword, ours string }{
 }
 
 // refuseOtherSpelling points to the statement that was meant.
-func (p *parser) refuseOtherSpelling() error {
+func refuseOtherSpelling(p *parser) error {
 	for _, other := range otherSpellings {
 		ahead, table := *p, "name"
 		if !ahead.accept(other.keyword) {
@@ -71,14 +71,14 @@ func (p *parser) refuseOtherSpelling() error {
 
 // alterForms holds what may follow ALTER TABLE and its name.
 var alterForms = []form[func(p *parser, table string) Statement]{
-	{"SET TBLPROPERTIES", (*parser).setProperties},
-	{"UNSET TBLPROPERTIES", (*parser).unsetProperties},
-	{"ADD", (*parser).addColumn},
-	{"DROP", (*parser).dropColumn},
-	{"RENAME TO", (*parser).renameTable},
-	{"RENAME", (*parser).renameColumn},
-	{"ALTER", (*parser).retypeColumn},
-	{"COMPACT", (*parser).compact},
+	{"SET TBLPROPERTIES", readSetProperties},
+	{"UNSET TBLPROPERTIES", readUnsetProperties},
+	{"ADD", readAddColumn},
+	{"DROP", readDropColumn},
+	{"RENAME TO", readRenameTable},
+	{"RENAME", readRenameColumn},
+	{"ALTER", readRetypeColumn},
+	{"COMPACT", readCompact},
 }
 
 // ParseStatement reads one statement as a Splitter gives it, with an argument for each ?.
@@ -87,7 +87,7 @@ func ParseStatement(text string, arguments ...Argument) (Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.refuseOtherSpelling(); err != nil {
+	if err := refuseOtherSpelling(p); err != nil {
 		return nil, err
 	}
 	parse, found := choose(p, "", statementForms)
@@ -109,7 +109,7 @@ func checkEncoding(text string) error {
 	return nil
 }
 
-func (p *parser) alterTable() Statement {
+func readAlterTable(p *parser) Statement {
 	table := p.identifier("a table's name")
 	if parse, found := choose(p, "ALTER TABLE ... ", alterForms); found {
 		return parse(p, table)
@@ -140,28 +140,8 @@ func choose[Rule any](p *parser, context string, forms []form[Rule]) (rule Rule,
 	return rule, false
 }
 
-// acceptAll takes a run of keywords, or none of them.
-func (p *parser) acceptAll(keywords string) bool {
-	ahead := *p
-	for keyword := range strings.FieldsSeq(keywords) {
-		if !ahead.accept(keyword) {
-			return false
-		}
-	}
-	*p = ahead
-	return true
-}
-
-// identifier reads a name. Its place tells it from a keyword, so any word will do.
-func (p *parser) identifier(what string) string {
-	if p.token.kind != wordToken && p.token.kind != quotedNameToken {
-		p.expected(what)
-	}
-	return p.next().text
-}
-
 // enclosed reads a list in parentheses.
-func enclosed[T any](p *parser, item func() T) []T {
+func enclosed[T any](p *parser, item func(*parser) T) []T {
 	p.expect("(")
 	items := list(p, item)
 	if !p.accept(")") {
@@ -170,13 +150,13 @@ func enclosed[T any](p *parser, item func() T) []T {
 	return items
 }
 
-// queryStatement has been chosen by the query's own first word, and so starts again.
-func (p *parser) queryStatement() Statement {
+// readQueryStatement has been chosen by the query's own first word, and so starts again.
+func readQueryStatement(p *parser) Statement {
 	p.seek(0)
-	return p.query()
+	return readQuery(p)
 }
 
-func (p *parser) explain() Statement { return &Explain{p.query()} }
+func readExplain(p *parser) Statement { return &Explain{readQuery(p)} }
 
 // OnlyQueries reports whether a whole text has statements, and none that could change a store.
 func OnlyQueries(text string) bool {

@@ -39,24 +39,24 @@ func (*RenameColumn) statement() {}
 func (*RetypeColumn) statement() {}
 func (*RenameTable) statement()  {}
 
-func (p *parser) addColumn(table string) Statement {
+func readAddColumn(p *parser, table string) Statement {
 	p.accept("COLUMN")
-	return &AddColumn{table, p.acceptAll("IF NOT EXISTS"), p.columnDefinition()}
+	return &AddColumn{table, p.acceptAll("IF NOT EXISTS"), readColumnDefinition(p)}
 }
 
-func (p *parser) dropColumn(table string) Statement {
+func readDropColumn(p *parser, table string) Statement {
 	p.accept("COLUMN")
 	return &DropColumn{table, p.acceptAll("IF EXISTS"), p.identifier("a column's name")}
 }
 
-func (p *parser) renameColumn(table string) Statement {
+func readRenameColumn(p *parser, table string) Statement {
 	p.accept("COLUMN")
 	column := p.identifier("a column's name")
 	p.expect("TO")
 	return &RenameColumn{table, column, p.identifier("the column's new name")}
 }
 
-func (p *parser) retypeColumn(table string) Statement {
+func readRetypeColumn(p *parser, table string) Statement {
 	p.accept("COLUMN")
 	column := p.identifier("a column's name")
 	p.acceptAll("SET DATA")
@@ -64,12 +64,12 @@ func (p *parser) retypeColumn(table string) Statement {
 	return &RetypeColumn{table, column, p.typeName()}
 }
 
-func (p *parser) renameTable(table string) Statement {
+func readRenameTable(p *parser, table string) Statement {
 	return &RenameTable{table, p.identifier("the table's new name")}
 }
 
-// columnDefault reads DEFAULT and a constant, if they come next.
-func (p *parser) columnDefault(column *types.Column) bool {
+// readColumnDefault reads DEFAULT and a constant, if they come next.
+func readColumnDefault(p *parser, column *types.Column) bool {
 	if !p.accept("DEFAULT") {
 		return false
 	}

@@ -19,42 +19,42 @@ type CreateTable struct {
 
 func (*CreateTable) statement() {}
 
-func (p *parser) createTable() Statement {
+func readCreateTable(p *parser) Statement {
 	create := &CreateTable{IfNotExists: p.acceptAll("IF NOT EXISTS")}
 	create.Table = p.identifier("a table's name")
 	if p.at("(") {
-		create.Columns = enclosed(p, p.columnDefinition)
+		create.Columns = enclosed(p, readColumnDefinition)
 	}
 	if p.accept("TBLPROPERTIES") {
-		create.Properties = p.properties()
+		create.Properties = readProperties(p)
 	}
 	if p.accept("AS") {
-		create.Query = p.query()
+		create.Query = readQuery(p)
 	} else if p.at("LIKE", "PARTITIONED", "STORED", "USING", "LOCATION") {
 		p.fail("CREATE TABLE ... %s is not supported; give only columns, TBLPROPERTIES and AS SELECT", strings.ToUpper(p.token.text))
 	}
 	return create
 }
 
-func (p *parser) columnDefinition() types.Column {
-	p.refuseConstraint("PRIMARY KEY", "FOREIGN KEY", "UNIQUE (", "CHECK (")
+func readColumnDefinition(p *parser) types.Column {
+	refuseConstraint(p, "PRIMARY KEY", "FOREIGN KEY", "UNIQUE (", "CHECK (")
 	column := types.Column{Name: p.identifier("a column's name")}
 	// NULL is the type of a column in which no load has yet had a value.
 	if p.peek().is("[") || !p.accept("NULL") {
 		column.Type = p.typeName()
 	}
-	defaultFirst := p.columnDefault(&column)
+	defaultFirst := readColumnDefault(p, &column)
 	if column.NotNull = p.acceptAll("NOT NULL"); !column.NotNull {
 		p.accept("NULL")
 	}
 	if !defaultFirst {
-		p.columnDefault(&column)
+		readColumnDefault(p, &column)
 	}
-	p.refuseConstraint("PRIMARY KEY", "UNIQUE", "CHECK", "REFERENCES", "COLLATE", "CONSTRAINT")
+	refuseConstraint(p, "PRIMARY KEY", "UNIQUE", "CHECK", "REFERENCES", "COLLATE", "CONSTRAINT")
 	return column
 }
 
-func (p *parser) refuseConstraint(constraints ...string) {
+func refuseConstraint(p *parser, constraints ...string) {
 	if i := slices.IndexFunc(constraints, p.acceptAll); i >= 0 {
 		p.fail("%s is not supported; a column has a name, a type and perhaps DEFAULT and NOT NULL", strings.TrimSuffix(constraints[i], " ("))
 	}

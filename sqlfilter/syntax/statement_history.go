@@ -1,6 +1,8 @@
 package syntax
 
-import "strconv"
+import (
+	"strconv"
+)
 
 // UndoLoad is UNDO LOAD Load ON Table.
 type UndoLoad struct {
@@ -28,30 +30,30 @@ func (*RestoreTable) statement() {}
 func (*DropTable) statement()    {}
 func (*UndropTable) statement()  {}
 
-func (p *parser) undoLoad() Statement {
-	undo := &UndoLoad{Load: p.serialNumber("a load's number from loads.csv")}
+func readUndoLoad(p *parser) Statement {
+	undo := &UndoLoad{Load: readSerialNumber(p, "a load's number from loads.csv")}
 	p.expect("ON")
 	undo.Table = p.identifier("a table's name")
 	return undo
 }
 
-func (p *parser) restoreTable() Statement {
+func readRestoreTable(p *parser) Statement {
 	restore := &RestoreTable{Table: p.identifier("a table's name")}
 	p.expect("TO")
 	p.expect("VERSION")
-	restore.Version = p.serialNumber("a version's number from history.csv")
+	restore.Version = readSerialNumber(p, "a version's number from history.csv")
 	return restore
 }
 
-func (p *parser) dropTable() Statement {
+func readDropTable(p *parser) Statement {
 	drop := &DropTable{IfExists: p.acceptAll("IF EXISTS")}
 	drop.Name = p.identifier("a table's name")
 	return drop
 }
 
-func (p *parser) undropTable() Statement { return &UndropTable{p.identifier("a table's name")} }
+func readUndropTable(p *parser) Statement { return &UndropTable{p.identifier("a table's name")} }
 
-func (p *parser) serialNumber(what string) uint64 {
+func readSerialNumber(p *parser, what string) uint64 {
 	number, err := strconv.ParseUint(p.token.text, 10, 64)
 	if err != nil || p.token.kind != numberToken {
 		p.expected(what)

@@ -1,6 +1,8 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+)
 
 // CreateIndex is CREATE INDEX [IF NOT EXISTS] Name ON Table (Column) USING Kind.
 type CreateIndex struct {
@@ -18,18 +20,18 @@ type DropIndex struct {
 func (*CreateIndex) statement() {}
 func (*DropIndex) statement()   {}
 
-func (p *parser) createIndex() Statement {
+func readCreateIndex(p *parser) Statement {
 	create := &CreateIndex{IfNotExists: p.acceptAll("IF NOT EXISTS")}
-	create.Name, create.Table = p.indexOnTable()
-	create.Kind = p.indexKind() // where PostgreSQL has it
-	columns := enclosed(p, func() string { return p.identifier("a column's name") })
+	create.Name, create.Table = readIndexOnTable(p)
+	create.Kind = readIndexKind(p) // where PostgreSQL has it
+	columns := enclosed(p, func(*parser) string { return p.identifier("a column's name") })
 	if len(columns) == 1 {
 		create.Column = columns[0]
 	} else {
 		p.fail("an index has one column; create one for each, and a filter uses them together")
 	}
 	if create.Kind == "" {
-		create.Kind = p.indexKind()
+		create.Kind = readIndexKind(p)
 	}
 	if create.Kind == "" {
 		p.expected("USING bloom, USING btree or USING ngram")
@@ -37,23 +39,23 @@ func (p *parser) createIndex() Statement {
 	return create
 }
 
-func (p *parser) dropIndex() Statement {
+func readDropIndex(p *parser) Statement {
 	drop := &DropIndex{IfExists: p.acceptAll("IF EXISTS")}
-	drop.Name, drop.Table = p.indexOnTable()
+	drop.Name, drop.Table = readIndexOnTable(p)
 	return drop
 }
 
-func (p *parser) indexOnTable() (index, table string) {
+func readIndexOnTable(p *parser) (index, table string) {
 	index = p.identifier("an index's name")
 	p.expect("ON")
 	return index, p.identifier("a table's name")
 }
 
-func (p *parser) indexKind() string {
+func readIndexKind(p *parser) string {
 	if !p.accept("USING") {
 		return ""
 	}
-	return strings.ToLower(p.propertyText("bloom, btree or ngram"))
+	return strings.ToLower(readPropertyText(p, "bloom, btree or ngram"))
 }
 
 // String spells the statement so that it parses back to itself.

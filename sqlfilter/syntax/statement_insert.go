@@ -10,21 +10,21 @@ type Insert struct {
 
 func (*Insert) statement() {}
 
-func (p *parser) insertInto() Statement      { return p.insert(&Insert{}) }
-func (p *parser) insertOverwrite() Statement { return p.insert(&Insert{Overwrite: true}) }
+func readInsertInto(p *parser) Statement      { return readInsert(p, &Insert{}) }
+func readInsertOverwrite(p *parser) Statement { return readInsert(p, &Insert{Overwrite: true}) }
 
-func (p *parser) insert(insert *Insert) Statement {
+func readInsert(p *parser, insert *Insert) Statement {
 	if !startsQuery(p.peek()) {
 		p.accept("TABLE")
 	}
 	insert.Table = p.identifier("a table's name")
 	if p.at("(") && !startsQuery(p.peek()) {
-		insert.Columns = enclosed(p, func() string { return p.identifier("a column's name") })
+		insert.Columns = enclosed(p, func(*parser) string { return p.identifier("a column's name") })
 	}
 	if !startsQuery(p.token) {
 		p.expected("VALUES or SELECT")
 	}
-	insert.Query = p.query()
+	insert.Query = readQuery(p)
 	return insert
 }
 

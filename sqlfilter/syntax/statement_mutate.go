@@ -25,46 +25,46 @@ type Setting struct {
 func (*Delete) statement() {}
 func (*Update) statement() {}
 
-func (p *parser) deleteFrom() Statement {
-	d := &Delete{p.target()}
+func readDeleteFrom(p *parser) Statement {
+	d := &Delete{readTarget(p)}
 	if p.at("USING") {
 		p.fail("DELETE ... USING is not supported; use WHERE EXISTS or IN with a subquery")
 	}
-	p.targetRows(&d.Target)
+	readTargetRows(p, &d.Target)
 	return d
 }
 
-func (p *parser) update() Statement {
-	u := &Update{Target: p.target()}
+func readUpdate(p *parser) Statement {
+	u := &Update{Target: readTarget(p)}
 	p.expect("SET")
-	u.Set = list(p, p.setting)
+	u.Set = list(p, readSetting)
 	if p.at("FROM") {
 		p.fail("UPDATE ... FROM is not supported; use a subquery for the value")
 	}
-	p.targetRows(&u.Target)
+	readTargetRows(p, &u.Target)
 	return u
 }
 
-// target takes a bare alias only where a clause follows it, so that a slip
+// readTarget takes a bare alias only where a clause follows it, so that a slip
 // such as "DELETE FROM t WHER" cannot mean every row.
-func (p *parser) target() Target {
+func readTarget(p *parser) Target {
 	p.inQuery = true
 	t := Target{Table: p.identifier("a table's name"), Text: p.text}
 	if following := p.peek(); p.accept("AS") || !p.at("WHERE", "SET") && (following.is("WHERE") || following.is("SET")) {
-		t.Alias = p.aliasName()
+		t.Alias = readAliasName(p)
 	}
 	return t
 }
 
-func (p *parser) targetRows(t *Target) {
+func readTargetRows(p *parser, t *Target) {
 	if p.accept("WHERE") {
 		t.Where = p.expr()
 	}
 	p.refuse("RETURNING", "ORDER", "LIMIT")
 }
 
-func (p *parser) setting() Setting {
-	s := Setting{Column: p.columnName()}
+func readSetting(p *parser) Setting {
+	s := Setting{Column: readColumnName(p)}
 	p.expect("=")
 	s.Value = p.expr()
 	return s

@@ -1,6 +1,8 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+)
 
 // SetProperties is ALTER TABLE Table SET TBLPROPERTIES (Properties).
 type SetProperties struct {
@@ -17,31 +19,35 @@ type UnsetProperties struct {
 func (*SetProperties) statement()   {}
 func (*UnsetProperties) statement() {}
 
-func (p *parser) setProperties(table string) Statement { return &SetProperties{table, p.properties()} }
-
-func (p *parser) unsetProperties(table string) Statement {
-	p.acceptAll("IF EXISTS") // unsetting what is not set does nothing either way
-	return &UnsetProperties{table, enclosed(p, p.propertyName)}
+func readSetProperties(p *parser, table string) Statement {
+	return &SetProperties{table, readProperties(p)}
 }
 
-func (p *parser) properties() map[string]string {
+func readUnsetProperties(p *parser, table string) Statement {
+	p.acceptAll("IF EXISTS") // unsetting what is not set does nothing either way
+	return &UnsetProperties{table, enclosed(p, readPropertyName)}
+}
+
+func readProperties(p *parser) map[string]string {
 	values := map[string]string{}
-	enclosed(p, func() string {
-		name := p.propertyName()
+	enclosed(p, func(*parser) string {
+		name := readPropertyName(p)
 		if _, twice := values[name]; twice {
 			p.fail("the property %.80q is set twice", name)
 		}
 		p.expect("=")
-		values[name] = p.propertyText("a value in single quotes")
+		values[name] = readPropertyText(p, "a value in single quotes")
 		return name
 	})
 	return values
 }
 
-func (p *parser) propertyName() string { return strings.ToLower(p.propertyText("a property's name")) }
+func readPropertyName(p *parser) string {
+	return strings.ToLower(readPropertyText(p, "a property's name"))
+}
 
-// propertyText reads text in either kind of quotes, a word or a number.
-func (p *parser) propertyText(what string) string {
+// readPropertyText reads text in either kind of quotes, a word or a number.
+func readPropertyText(p *parser, what string) string {
 	if p.token.kind == stringToken || p.token.kind == numberToken {
 		return p.next().text
 	}

@@ -13,13 +13,13 @@ type PurgeTable struct{ Table string }
 func (*CleanFiles) statement() {}
 func (*PurgeTable) statement() {}
 
-func (p *parser) cleanFiles() Statement {
+func readCleanFiles(p *parser) Statement {
 	p.expect("FOR")
 	p.expect("TABLE")
 	return &CleanFiles{p.identifier("a table's name")}
 }
 
-func (p *parser) purgeTable() Statement { return &PurgeTable{p.identifier("a table's name")} }
+func readPurgeTable(p *parser) Statement { return &PurgeTable{p.identifier("a table's name")} }
 
 // Compact is ALTER TABLE Table COMPACT 'minor' or 'major'.
 type Compact struct {
@@ -29,8 +29,8 @@ type Compact struct {
 
 func (*Compact) statement() {}
 
-func (p *parser) compact(table string) Statement {
-	kind := p.propertyText("'minor' or 'major'")
+func readCompact(p *parser, table string) Statement {
+	kind := readPropertyText(p, "'minor' or 'major'")
 	major := strings.EqualFold(kind, "major")
 	if !major && !strings.EqualFold(kind, "minor") {
 		p.fail("COMPACT %.80q is not supported; use 'minor' or 'major'", kind)

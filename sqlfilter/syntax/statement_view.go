@@ -15,23 +15,23 @@ type DropView struct {
 func (*CreateView) statement() {}
 func (*DropView) statement()   {}
 
-func (p *parser) createView() Statement {
-	return p.viewDefinition(&CreateView{IfNotExists: p.acceptAll("IF NOT EXISTS")})
+func readCreateView(p *parser) Statement {
+	return readViewDefinition(p, &CreateView{IfNotExists: p.acceptAll("IF NOT EXISTS")})
 }
 
-func (p *parser) replaceView() Statement { return p.viewDefinition(&CreateView{Replace: true}) }
+func readReplaceView(p *parser) Statement { return readViewDefinition(p, &CreateView{Replace: true}) }
 
-func (p *parser) viewDefinition(create *CreateView) Statement {
+func readViewDefinition(p *parser, create *CreateView) Statement {
 	if create.Name = p.identifier("a view's name"); p.at("(") {
 		p.fail("a list of a view's columns is not supported; name them with AS in its SELECT")
 	}
 	p.expect("AS")
 	create.Text = p.text[p.token.Start:]
-	p.query()
+	readQuery(p)
 	return create
 }
 
-func (p *parser) dropView() Statement {
+func readDropView(p *parser) Statement {
 	drop := &DropView{IfExists: p.acceptAll("IF EXISTS")}
 	drop.Name = p.identifier("a view's name")
 	return drop
@@ -59,20 +59,20 @@ func (*RefreshMaterialized) statement() {}
 
 func (*DropMaterialized) statement() {}
 
-func (p *parser) createMaterialized() Statement {
+func readCreateMaterialized(p *parser) Statement {
 	create := &CreateMaterialized{IfNotExists: p.acceptAll("IF NOT EXISTS"), Name: p.identifier("a view's name")}
 	create.Deferred = p.acceptAll("WITH DEFERRED REFRESH")
 	if !p.accept("AS") {
 		p.expected("AS or WITH DEFERRED REFRESH")
 	}
-	create.Query = p.query()
+	create.Query = readQuery(p)
 	return create
 }
 
-func (p *parser) refreshMaterialized() Statement {
+func readRefreshMaterialized(p *parser) Statement {
 	return &RefreshMaterialized{Name: p.identifier("a view's name")}
 }
 
-func (p *parser) dropMaterialized() Statement {
+func readDropMaterialized(p *parser) Statement {
 	return &DropMaterialized{IfExists: p.acceptAll("IF EXISTS"), Name: p.identifier("a view's name")}
 }

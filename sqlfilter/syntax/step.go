@@ -60,11 +60,11 @@ func (*Offset) step() {}
 
 // keywordSteps holds the steps of the form keyword:argument.
 var keywordSteps = map[string]func(*parser) Step{
-	"at":     (*parser).atStep,
-	"select": (*parser).selectStep,
-	"order":  func(p *parser) Step { return &Order{p.text, list(p, p.orderItem)} },
-	"limit":  func(p *parser) Step { return &Limit{p.rowCount()} },
-	"offset": func(p *parser) Step { return &Offset{p.rowCount()} },
+	"at":     readAtStep,
+	"select": readSelectStep,
+	"order":  func(p *parser) Step { return &Order{p.text, list(p, readOrderItem)} },
+	"limit":  func(p *parser) Step { return &Limit{readRowCount(p)} },
+	"offset": func(p *parser) Step { return &Offset{readRowCount(p)} },
 }
 
 var stepKeyword = regexp.MustCompile(`^([A-Za-z_]+):(?:[^:]|$)`)
@@ -123,13 +123,13 @@ func fileLike(text string) bool {
 	return !strings.ContainsAny(text, `=<>'"(:`) && !slices.ContainsFunc(strings.Fields(text), isOperator)
 }
 
-func (p *parser) selectStep() Step {
+func readSelectStep(p *parser) Step {
 	distinct, beforeSign := p.quantifier("DISTINCT")
-	return &Select{Text: p.text, Distinct: distinct, BeforeSign: beforeSign, Items: list(p, p.selectItem)}
+	return &Select{Text: p.text, Distinct: distinct, BeforeSign: beforeSign, Items: list(p, readSelectItem)}
 }
 
-// selectItem insists on AS, or select:Body Mass would quietly rename a column.
-func (p *parser) selectItem() SelectItem {
+// readSelectItem insists on AS, or select:Body Mass would quietly rename a column.
+func readSelectItem(p *parser) SelectItem {
 	if p.accept("*") {
 		return SelectItem{}
 	}
@@ -143,7 +143,7 @@ func (p *parser) selectItem() SelectItem {
 	return item
 }
 
-func (p *parser) rowCount() int64 {
+func readRowCount(p *parser) int64 {
 	rows, err := strconv.ParseInt(strings.TrimSpace(p.text[p.taken:]), 10, 64)
 	if err != nil || rows < 0 {
 		p.fail("%s takes a whole number of rows, as in %[1]s10", p.text[:p.taken])
@@ -160,8 +160,8 @@ type At struct {
 
 func (*At) step() {}
 
-// atStep insists on a zone, since a guess would quietly show another version.
-func (p *parser) atStep() Step {
+// readAtStep insists on a zone, since a guess would quietly show another version.
+func readAtStep(p *parser) Step {
 	text := strings.TrimSpace(p.text[p.taken:])
 	at := &At{}
 	if version, err := strconv.ParseUint(text, 10, 64); err == nil {

@@ -33,7 +33,7 @@ func (f *fileSystem) shutDown(disconnected <-chan struct{}) {
 		<-disconnected
 		disconnect()
 	}()
-	_ = f.await(connected, closing)
+	_ = await(connected, closing)
 
 	f.serving.Lock()
 	f.closed = true
@@ -53,10 +53,55 @@ func (f *fileSystem) shutDown(disconnected <-chan struct{}) {
 	}
 	f.mu.Lock()
 	for _, n := range f.nodes {
-		f.unpin(n)
+		f.pins.unpin(n)
 	}
 	f.mu.Unlock()
 	f.repeats.expire(time.Now().Add(repeatFor))
 	f.serving.Unlock()
 	f.background.Wait()
+}
+
+// sweepEvery is how often unused pins, names and nodes are let go, while there are any.
+const sweepEvery = 500 * time.Millisecond
+
+// sweepSoon says that something may have been left to expire.
+func (f *fileSystem) sweepSoon() {
+	select {
+	case f.unswept <- struct{}{}:
+	default:
+	}
+}
+
+func (f *fileSystem) sweepUntilStopped() {
+	for {
+		select {
+		case <-f.alive.Done():
+			return
+		case <-f.unswept:
+		}
+		select {
+		case <-f.alive.Done():
+			return
+		case now := <-time.After(sweepEvery):
+			f.sweep(now)
+		}
+	}
+}
+
+func (f *fileSystem) sweep(now time.Time) {
+	f.pins.unpinIdle(now)
+	repeating := f.repeats.expire(now)
+	f.ghosts.expireGhosts(now)
+	f.pruneNodes()
+	closing := f.dropsWhere(func(d *drop) bool { return d.handles > 0 && d.watch.IsClosing() })
+	for _, d := range closing {
+		if d.watch.Overdue() {
+			f.background.Go(d.withdrawIfOverdue)
+		}
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if repeating || len(closing)+len(f.pins.idle)+len(f.ghosts.lingering) > 0 {
+		f.sweepSoon()
+	}
 }
