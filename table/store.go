@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/statements"
 	"example.com/tablefs/table/upkeep"
@@ -75,3 +76,18 @@ type BackedUp = upkeep.BackedUp
 func (s *Store) Backup(ctx context.Context, dir string) (BackedUp, error) {
 	return upkeep.Backup(ctx, s.engine, dir)
 }
+
+// The kinds of error, for errors.Is. An error of the system or of a context is wrapped as it is.
+var (
+	ErrInvalid  error = fault.Invalid  // a statement, name, option or Go type
+	ErrBadData  error = fault.BadData  // a file's content, or a value that cannot be held exactly
+	ErrNotFound error = fault.NotFound // no such store, table, view or version
+	ErrExists   error = fault.Exists
+	ErrNotEmpty error = fault.NotEmpty
+	ErrDenied   error = fault.Denied
+	ErrReadOnly error = fault.ReadOnly
+	ErrTooLarge error = fault.TooLarge // past a limit
+	ErrBusy     error = fault.Busy     // another writer was in the way; the call may be tried again
+	ErrDamaged  error = fault.Damaged  // stored bytes are not what was written
+	ErrInternal error = fault.Internal // a bug in tablefs
+)

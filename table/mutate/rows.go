@@ -6,11 +6,14 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/scan"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/manifest"
+	"example.com/tablefs/sqlfilter/binding"
+	"example.com/tablefs/sqlfilter/syntax"
 )
 
 // Rows runs a query from Deleting or Updating. It gives the new rows, and notes the old.
@@ -42,4 +45,47 @@ func (r *Rows) Old() []manifest.LoadRows { return r.old.List() }
 func Rereads(p *query.Plan, table *segment.Snapshot) bool {
 	others := func(s *plan.Scan) bool { return s.Relation != scan.Table(table) }
 	return len(slices.DeleteFunc(plan.Scans(p.Query().Root), others)) > 1
+}
+
+// identityColumns is how many columns, the load and the ordinal, lead each row.
+const identityColumns = 2
+
+// Deleting returns the query for the rows that a DELETE removes.
+func Deleting(d *syntax.Delete) *syntax.Query { return selecting(d.Target, nil) }
+
+// Updating returns the query for the rows that an UPDATE changes, with all their columns as they will be.
+func Updating(u *syntax.Update, schema types.Schema) (*syntax.Query, error) {
+	items := make([]syntax.SelectItem, len(schema))
+	for _, setting := range u.Set {
+		entry, err := binding.Binder{Scope: binding.NewScope(schema), Text: u.Text}.Resolve(setting.Column)
+		if err != nil {
+			return nil, err
+		}
+		i := slices.Index(schema.Names(), entry.Name)
+		switch {
+		case i < 0:
+			return nil, fault.Invalid.Errorf("%.80q is not a whole column; set the column that holds it", setting.Column.Text)
+		case items[i].Expr != nil:
+			return nil, fault.Invalid.Errorf("the column %q is set twice", entry.Name)
+		}
+		items[i].Expr = syntax.StoredIn(setting.Value, schema[i].Type)
+	}
+	for i, column := range schema {
+		if items[i].Expr == nil {
+			items[i] = named(column.Name)
+		}
+	}
+	return selecting(u.Target, items), nil
+}
+
+func selecting(target syntax.Target, values []syntax.SelectItem) *syntax.Query {
+	return &syntax.Query{Text: target.Text, Limit: syntax.NoLimit, Body: &syntax.Block{
+		Items: append([]syntax.SelectItem{named(types.LoadColumn.Name), named(syntax.OrdinalName)}, values...),
+		From:  &syntax.TableName{Name: target.Table, Alias: syntax.Alias{Name: target.Alias}, Ordinals: true},
+		Where: target.Where,
+	}}
+}
+
+func named(column string) syntax.SelectItem {
+	return syntax.SelectItem{Expr: &syntax.Name{Text: column, Quoted: true}}
 }

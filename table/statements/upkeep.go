@@ -2,15 +2,61 @@ package statements
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"maps"
 	"strings"
 
+	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/compact"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/saved"
+	"example.com/tablefs/table/undo"
 	"example.com/tablefs/table/upkeep"
 )
+
+func runRestore(ctx context.Context, s *engine.Store, restore *syntax.RestoreTable) error {
+	return s.WithDefinitions(ctx, restore.Table, func(t *engine.Table) error {
+		return t.Change(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
+			earlier, err := engine.Retained(t, now, restore.Version)
+			if err == nil {
+				defer earlier.Close() // the transaction reads none of its files
+				err = saved.RequireViewsSurvive(ctx, s, restore.Table, now, earlier.Schema())
+			}
+			if err != nil {
+				return nil, fmt.Errorf("cannot restore: %w", err)
+			}
+			return segment.Restore{Base: now, To: earlier, Properties: keepingRetention(earlier, now)}, nil
+		})
+	})
+}
+
+// keepingRetention leaves one property as it is: an earlier, shorter retention would give up history.
+func keepingRetention(earlier, now *segment.Snapshot) map[string]string {
+	values := map[string]string{}
+	maps.Copy(values, earlier.Properties())
+	delete(values, manifest.RetentionProperty)
+	if value, set := now.Properties()[manifest.RetentionProperty]; set {
+		values[manifest.RetentionProperty] = value
+	}
+	return values
+}
+
+func runUndoLoad(ctx context.Context, s *engine.Store, statement *syntax.UndoLoad) error {
+	t, err := s.Table(statement.Table)
+	if err != nil {
+		return err
+	}
+	err = t.Change(ctx, func(now *segment.Snapshot) (segment.Transaction, error) {
+		return undo.Plan(ctx, t, now, statement.Load)
+	})
+	if err != nil {
+		return fmt.Errorf("cannot undo load %d of %q: %w", statement.Load, statement.Table, err)
+	}
+	return nil
+}
 
 func runCleanFiles(ctx context.Context, s *engine.Store, clean *syntax.CleanFiles) error {
 	t, err := s.Table(clean.Table)
