@@ -28,10 +28,31 @@ test:
 	@scripts/install-python-tools >/dev/null || echo "The tests that need those libraries will be skipped."
 	$(GO) test ./...
 
+# Each part ends within 20 minutes on two cores.
+STRESS = store engine sweeps loader mount race race-mount
+stress: $(STRESS:%=stress-%)
+.PHONY: $(STRESS:%=stress-%)
+stress_test = $(GO) test -count 1 -timeout 30m
+SWEEPS = AtEveryStep|AfterEveryDamage
+
+stress-store:
+	$(stress_test) -tags stress ./segment/...
+stress-engine:
+	$(stress_test) -tags stress -skip '$(SWEEPS)' ./table/engine
+stress-sweeps:
+	$(stress_test) -tags stress -run '$(SWEEPS)' ./table/engine
+stress-loader:
+	$(stress_test) -tags stress ./loader
+stress-mount:
+	$(stress_test) -tags stress ./e2e
+
 # The race detector needs cgo. GOFLAGS carries it to the daemon that tests build.
-stress:
-	$(GO) test -tags stress -timeout 2h ./...
-	CGO_ENABLED=1 GOFLAGS=-race $(GO) test -timeout 2h ./e2e ./fs/... ./internal/... ./loader ./query/... ./segment/... ./table/... ./views
+stress-race stress-race-mount: export CGO_ENABLED = 1
+stress-race stress-race-mount: export GOFLAGS += -race
+stress-race:
+	$(stress_test) ./internal/... ./loader ./query/... ./segment/... ./table/... ./views/...
+stress-race-mount:
+	$(stress_test) ./e2e ./fs/...
 
 # Checks against programs that are too large to install for every test run.
 interop:

@@ -1,7 +1,7 @@
-// Package fs serves a views.Tree through FUSE. It knows descriptors and the
+// Package fs serves a vfs.Tree through FUSE. It knows descriptors and the
 // kernel's caches, and nothing of tables or SQL.
 //
-// Reading (read.go, pin.go): a result's size is unknown until its query has
+// Reading (handle.go, pin.go): a result's size is unknown until its query has
 // run, and a wrong size silently truncates it for many programs. So LOOKUP,
 // which every open sends, answers with a placeholder, and GETATTR, which only
 // stat and fstat send, waits for the truth. Each LOOKUP pins one version of the

@@ -24,7 +24,7 @@ type nodeKind uint8
 
 const (
 	directory nodeKind = iota
-	readable           // a version of a views.File
+	readable           // a version of a vfs.File
 	written            // a file that is arriving, or has just arrived
 )
 

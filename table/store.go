@@ -67,6 +67,9 @@ func (s *Store) Query(ctx context.Context, sql string, args ...any) (*Query, err
 	return newQuery(s.engine.Query(ctx, sql, args...))
 }
 
+// SetRewriting says whether materialized views may answer queries that do not name them. At first they may.
+func (s *Store) SetRewriting(on bool) { s.engine.SetRewriting(on) }
+
 // BackedUp says what a backup holds, and what it took to bring it up to date.
 type BackedUp = upkeep.BackedUp
 

@@ -8,6 +8,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/sqlfilter/syntax"
+	"example.com/tablefs/table/drop"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/publish"
 	"example.com/tablefs/table/upkeep"
@@ -78,6 +79,13 @@ func (t *Table) Load(ctx context.Context, name string, content io.Reader, option
 func (t *Table) LoadFiles(ctx context.Context, paths []string, options LoadOptions) ([]Load, error) {
 	return t.engine.LoadFiles(ctx, paths, options)
 }
+
+// Append adds CSV rows that have no header and are in the table's column order, all or none.
+// They are durable and visible when it returns. Concurrent calls share a commit.
+func (t *Table) Append(ctx context.Context, rows []byte) error { return t.engine.Append(ctx, rows) }
+
+// NewAppender is like Append, for text that arrives in pieces.
+func (t *Table) NewAppender() (*drop.Appender, error) { return t.engine.NewAppender() }
 
 // PublishOptions steer Publish and KeepPublished. The zero value is the default.
 type PublishOptions = publish.Options

@@ -57,31 +57,31 @@ func HasHeartbeat(file disk.File, slot Slot, age time.Duration) (bool, error) {
 
 const beatInterval = 250 * time.Millisecond
 
-// Holding shows a pulse for a resource, through an open file of its path, until Released.
+// Holding shows a heartbeat for a resource, through an open file of its path, until Released.
 // A hold that is over before the next beat costs no system call.
 func (w *Waiter) Holding(r Resource, file disk.File) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	delete(w.watches, r)
-	w.pulses[r] = file
+	w.heartbeats[r] = file
 	if !w.beating {
 		w.beating = true
 		time.AfterFunc(beatInterval, func() { w.beat(nil) })
 	}
 }
 
-// Released ends the pulse of a resource. Call it before letting go of that.
+// Released ends the heartbeat of a resource. Call it before letting go of that.
 func (w *Waiter) Released(r Resource) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	delete(w.pulses, r)
+	delete(w.heartbeats, r)
 }
 
-// Close ends every pulse.
+// Close ends every heartbeat.
 func (w *Waiter) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	clear(w.pulses)
+	clear(w.heartbeats)
 }
 
 // beat replaces the heartbeats of the last beat. With nothing held it stops, so an idle process sleeps.
@@ -90,7 +90,7 @@ func (w *Waiter) beat(last []Heartbeat) {
 		last[i].Erase()
 	}
 	w.mu.Lock()
-	held := maps.Clone(w.pulses)
+	held := maps.Clone(w.heartbeats)
 	w.beating = len(held) > 0
 	w.mu.Unlock()
 	var heartbeats []Heartbeat

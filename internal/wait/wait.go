@@ -25,15 +25,15 @@ var ErrGaveUp = fault.Busy.Errorf("gave up waiting")
 type Waiter struct {
 	fsys disk.FS
 
-	mu      sync.Mutex
-	watches map[Resource]*watch
-	pulses  map[Resource]disk.File // what this process holds, and through which file
-	beating bool
+	mu         sync.Mutex
+	watches    map[Resource]*watch
+	heartbeats map[Resource]disk.File // what this process holds, and through which file
+	beating    bool
 }
 
 // New returns a Waiter for the files of a disk.
 func New(fsys disk.FS) *Waiter {
-	return &Waiter{fsys: fsys, watches: map[Resource]*watch{}, pulses: map[Resource]disk.File{}}
+	return &Waiter{fsys: fsys, watches: map[Resource]*watch{}, heartbeats: map[Resource]disk.File{}}
 }
 
 // Resource is something that one process at a time holds on a file.
@@ -41,7 +41,7 @@ type Resource struct {
 	Name  string // for errors
 	Path  string
 	Claim int64 // the number that its holder has claimed, or disk.TheLock
-	Slot  Slot  // of its holder's pulse
+	Slot  Slot  // of its holder's heartbeat
 }
 
 // Obstacle is what an attempt ran into.

@@ -9,15 +9,15 @@ import (
 )
 
 const (
-	// patience is how long a holder may show no pulse before it is taken for stopped.
+	// patience is how long a holder may show no heartbeat before it is taken for stopped.
 	patience = 5 * time.Second
 	// secondChance stands in for patience when a stopped holder has not been watched for a while.
 	secondChance = time.Second
 
-	freshPulse   = 3 * beatInterval
-	lookInterval = 100 * time.Millisecond
-	unwatched    = 5 * lookInterval
-	forgetAfter  = time.Minute
+	freshHeartbeat = 3 * beatInterval
+	lookInterval   = 100 * time.Millisecond
+	unwatched      = 5 * lookInterval
+	forgetAfter    = time.Minute
 )
 
 // watch is what the waiters for a resource have seen of its holder. They share it,
@@ -56,14 +56,14 @@ func (w *Waiter) seemsStopped(r Resource, waited time.Duration) bool {
 	return v.looked.Sub(v.silentSince) >= patience
 }
 
-// hasPulse opens the file anew, to see this process's pulses too. Being unable to look is no evidence of a stop.
+// hasPulse opens the file anew, to see this process's heartbeats too. Being unable to look is no evidence of a stop.
 func (w *Waiter) hasPulse(r Resource) bool {
 	file, err := w.fsys.Open(r.Path, disk.Read)
 	if err != nil {
 		return true
 	}
 	defer disk.Release(file)
-	fresh, err := HasHeartbeat(file, r.Slot, freshPulse)
+	fresh, err := HasHeartbeat(file, r.Slot, freshHeartbeat)
 	return fresh || err != nil
 }
 

@@ -28,9 +28,9 @@ func CommitClaim(k manifest.Key) int64 {
 }
 
 // A transaction has two slots for heartbeats there. One that it shares by chance only lengthens a wait.
-func pulseSlot(k manifest.Key) wait.Slot { return 2 * wait.Slot(uint64(k.Owner)+k.Serial) }
+func heartbeatSlot(k manifest.Key) wait.Slot { return 2 * wait.Slot(uint64(k.Owner)+k.Serial) }
 
-func AcknowledgedSlot(k manifest.Key) wait.Slot { return pulseSlot(k) + 1 }
+func AcknowledgedSlot(k manifest.Key) wait.Slot { return heartbeatSlot(k) + 1 }
 
 func (s *Store) NewKey() manifest.Key { return manifest.Key{Owner: s.Owner, Serial: s.serial.Add(1)} }
 
@@ -46,7 +46,7 @@ func (s *Store) Alive(k manifest.Key) bool {
 
 // Transaction is a prepared transaction, as something that its owner holds.
 func (s *Store) Transaction(id manifest.Key) wait.Resource {
-	return wait.Resource{Name: "an open load or statement that conflicts with this one", Path: s.Path(CatalogDir), Claim: id.Owner, Slot: pulseSlot(id)}
+	return wait.Resource{Name: "an open load or statement that conflicts with this one", Path: s.Path(CatalogDir), Claim: id.Owner, Slot: heartbeatSlot(id)}
 }
 
 // lockClaim is claimed on a directory by the one who has the lock.
