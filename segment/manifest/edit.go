@@ -52,7 +52,7 @@ type Visible struct {
 	Deleted rowSets // also of loads that are not live, which may come back
 }
 
-func (v *Visible) code(c *codec.Coder) {
+func (v *Visible) Code(c *codec.Coder) {
 	c.Set(&v.Live)
 	v.Deleted.code(c)
 }

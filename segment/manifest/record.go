@@ -135,7 +135,7 @@ func (p *checkpoint) Code(c *codec.Coder) {
 	codec.Number(c, &p.Rows)
 	codec.Number(c, &p.Floor)
 	codec.Number(c, &p.Layout)
-	p.Visible.code(c)
+	p.Visible.Code(c)
 	c.Flag(&p.HadRows)
 	codec.Optional(c, &p.Definition, (*Definition).code)
 	c.In.Require(p.Definition != nil)
