@@ -71,7 +71,7 @@ func stat(r *request, id uint64, out *fuse.AttrOut) error {
 		}
 	case state.unopened:
 		r.fs.mu.Lock()
-		n.unheld = true
+		n.waits = true
 		r.fs.mu.Unlock()
 	case state.kind == readable:
 		file, err := r.fs.pins.acquire(r, n)

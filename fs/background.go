@@ -91,7 +91,7 @@ func (f *fileSystem) sweepUntilStopped() {
 func (f *fileSystem) sweep(now time.Time) {
 	f.pins.unpinIdle(now)
 	repeating := f.repeats.expire(now)
-	f.ghosts.expireGhosts(now)
+	f.ghosts.expire(now)
 	f.pruneNodes()
 	closing := f.dropsWhere(func(d *drop) bool { return d.handles > 0 && d.watch.IsClosing() })
 	for _, d := range closing {

@@ -21,7 +21,7 @@ func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 		}
 		n := f.newFileNode(r.path)
 		n.provisional = in.Mode&0o777 == 0o600 && in.Flags&syscall.O_EXCL == 0
-		d, err := createDrop(r, n, creator, vfs.WriteOptions{Wait: f.ghosts.replacesGhost(r, name), Append: appends(in.Flags)})
+		d, err := createDrop(r, n, creator, vfs.WriteOptions{Wait: f.ghosts.replaces(r, name), Append: appends(in.Flags)})
 		if err != nil {
 			return err
 		}
@@ -97,7 +97,7 @@ func reopen(r *request, n *node, state *node, flags uint32) (handle, error) {
 		return nil, errNoSuchName
 	case !wantsToWrite(flags):
 		return dropReader{state.drop}, nil
-	case state.faint, state.unopened && !state.unheld:
+	case state.faint, state.unopened && !state.waits:
 		if !appends(flags) {
 			flags = 0
 		}
@@ -124,7 +124,7 @@ func openDrop(r *request, n *node, flags uint32) (*drop, error) {
 	opening := &r.fs.opening[n.id%uint64(len(r.fs.opening))]
 	opening.Lock()
 	r.fs.mu.Lock()
-	d, hold := n.drop, n.unheld
+	d, waits := n.drop, n.waits
 	n.unopened, n.faint = false, false
 	r.fs.mu.Unlock()
 	if d != nil {
@@ -149,7 +149,7 @@ func openDrop(r *request, n *node, flags uint32) (*drop, error) {
 	if err != nil {
 		return nil, err
 	}
-	return createDrop(r, n, creator, vfs.WriteOptions{Wait: hold, Append: appends(flags)})
+	return createDrop(r, n, creator, vfs.WriteOptions{Wait: waits, Append: appends(flags)})
 }
 
 // deferredDrop is a loaded file that is open for writing again. It becomes a new file

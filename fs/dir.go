@@ -113,7 +113,7 @@ func (f *fileSystem) Unlink(interrupt <-chan struct{}, in *fuse.InHeader, name s
 			defer r.startSending()()
 			err = remover.Unlink(r, name)
 		}
-		if _, ok := f.ghosts.ownGhost(r, r.path); ok && (remover == nil || fault.KindOf(err) == fault.NotFound) {
+		if _, ok := f.ghosts.own(r, r.path); ok && (remover == nil || fault.KindOf(err) == fault.NotFound) {
 			err = nil
 		}
 		return removed(r, err)

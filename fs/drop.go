@@ -21,7 +21,7 @@ type drop struct {
 	ctx context.Context
 	// byServer says that the kernel's NFS server has it open, which reports no close.
 	byServer bool
-	// sent ends the opener's turn at sending, and done closes once the file has taken effect or been rejected.
+	// sent tells the policy that the opener has finished sending, and done closes once the file has taken effect or been rejected.
 	sent func()
 	done chan struct{}
 

@@ -30,13 +30,13 @@ type ghost struct {
 
 // likeness is what a name shows of a file that cannot be opened through it.
 type likeness struct {
-	inode  uint64
-	attr   vfs.Attr
-	size   int64
-	unheld bool
+	inode uint64
+	attr  vfs.Attr
+	size  int64
+	waits bool
 }
 
-func likenessOf(n *node) likeness { return likeness{n.inode, n.attr, n.size, n.unheld} }
+func likenessOf(n *node) likeness { return likeness{n.inode, n.attr, n.size, n.waits} }
 
 // ghosts holds those of every path.
 type ghosts struct {
@@ -54,8 +54,8 @@ func (gs *ghosts) linger(n *node, owners ...writers.ID) {
 	gs.fs.sweepSoon()
 }
 
-// ownGhost returns the latest ghost that the caller left at a path.
-func (gs *ghosts) ownGhost(r *request, path string) (*ghost, bool) {
+// own returns the latest ghost that the caller left at a path.
+func (gs *ghosts) own(r *request, path string) (*ghost, bool) {
 	gs.fs.mu.Lock()
 	ghosts := slices.Clone(gs.lingering[path])
 	gs.fs.mu.Unlock()
@@ -70,8 +70,8 @@ func (gs *ghosts) ownGhost(r *request, path string) (*ghost, bool) {
 	return nil, false
 }
 
-func (gs *ghosts) enterGhost(r *request, out *fuse.EntryOut) error {
-	g, ok := gs.ownGhost(r, r.path)
+func (gs *ghosts) enter(r *request, out *fuse.EntryOut) error {
+	g, ok := gs.own(r, r.path)
 	if !ok {
 		return errNoSuchName
 	}
@@ -94,42 +94,42 @@ func (gs *ghosts) fade(id uint64) bool {
 	if n == nil || !n.faint {
 		return false
 	}
-	gs.dropGhosts(n.path, func(g *ghost) bool { return !g.owners[0].Seen() })
+	gs.remove(n.path, func(g *ghost) bool { return !g.owners[0].Seen() })
 	return true
 }
 
 func (gs *ghosts) undate(r *request) {
-	if g, ok := gs.ownGhost(r, r.path); ok {
+	if g, ok := gs.own(r, r.path); ok {
 		gs.fs.mu.Lock()
 		defer gs.fs.mu.Unlock()
 		g.undated = true
 	}
 }
 
-// replacesGhost reports whether the new file is tmp_NAME from a process that
+// replaces reports whether the new file is tmp_NAME from a process that
 // has just seen its own NAME. That is how DuckDB replaces a file, and the
 // rename that follows should load it, under its real name.
-func (gs *ghosts) replacesGhost(r *request, name string) bool {
+func (gs *ghosts) replaces(r *request, name string) bool {
 	target, ok := strings.CutPrefix(name, "tmp_")
 	if !ok {
 		return false
 	}
-	g, ok := gs.ownGhost(r, strings.TrimSuffix(r.path, name)+target)
+	g, ok := gs.own(r, strings.TrimSuffix(r.path, name)+target)
 	gs.fs.mu.Lock()
 	defer gs.fs.mu.Unlock()
 	return ok && g.seen
 }
 
-func (gs *ghosts) expireGhosts(now time.Time) {
+func (gs *ghosts) expire(now time.Time) {
 	gs.fs.mu.Lock()
 	defer gs.fs.mu.Unlock()
 	for path := range gs.lingering {
-		gs.dropGhosts(path, func(g *ghost) bool { return now.After(g.expires) })
+		gs.remove(path, func(g *ghost) bool { return now.After(g.expires) })
 	}
 }
 
-// dropGhosts needs f.mu.
-func (gs *ghosts) dropGhosts(path string, match func(*ghost) bool) {
+// remove needs f.mu.
+func (gs *ghosts) remove(path string, match func(*ghost) bool) {
 	if left := slices.DeleteFunc(gs.lingering[path], match); len(left) > 0 {
 		gs.lingering[path] = left
 	} else {

@@ -25,7 +25,7 @@ func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name s
 			return nil
 		}
 		if fault.KindOf(err) == fault.NotFound {
-			return f.ghosts.enterGhost(r, out)
+			return f.ghosts.enter(r, out)
 		} else if err != nil {
 			return err
 		}
@@ -144,7 +144,7 @@ func (f *fileSystem) fillEntry(out *fuse.EntryOut, n *node) {
 // enterLikeness needs f.mu.
 func (f *fileSystem) enterLikeness(path string, like likeness, out *fuse.EntryOut) *node {
 	n := f.addNode(path, written)
-	n.inode, n.attr, n.size, n.unheld = like.inode, like.attr, like.size, like.unheld
+	n.inode, n.attr, n.size, n.waits = like.inode, like.attr, like.size, like.waits
 	f.fillEntry(out, n)
 	return n
 }

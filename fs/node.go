@@ -44,9 +44,9 @@ type node struct {
 	pin          // for readable
 	drop *drop   // for written, until the file has taken effect
 
-	// unopened says that it was made by mknod. unheld says that it was then used before it
+	// unopened says that it was made by mknod. waits says that it was then used before it
 	// was opened, as NFS version 3 does, whose server closes a file at any pause.
-	unopened, unheld bool
+	unopened, waits bool
 	// faint marks a ghost that does not answer stat. provisional marks a file whose writer
 	// chose the mode 0600, as install and rsync --inplace do before they stat it and set the real one.
 	faint, provisional bool

@@ -45,7 +45,7 @@ func (f *fileSystem) Rename(interrupt <-chan struct{}, in *fuse.RenameIn, name, 
 // rename moves a name in the tree. A name that only lingers has been loaded
 // already, so moving it must not load anything.
 func rename(r *request, from vfs.Dir, name string, to vfs.Dir, newName string) error {
-	g, lingers := r.fs.ghosts.ownGhost(r, r.path)
+	g, lingers := r.fs.ghosts.own(r, r.path)
 	r.fs.mu.Lock()
 	undated := lingers && g.undated
 	r.fs.mu.Unlock()

@@ -78,10 +78,10 @@ type misfit struct {
 func (m *misfit) Unwrap() error { return m.error }
 
 // withAdvice names the property that would have let the rest of a file load.
-func withAdvice(err error, policy BadRecords) error {
+func withAdvice(err error, options *Options) error {
 	cell, isMisfit := errors.AsType[*misfit](err)
 	switch {
-	case policy != Fail:
+	case options.BadRecords != Fail, options.Layout.Bare != nil: // a stream ignores the property
 	case isMisfit:
 		return fmt.Errorf("%w; fix the row or set bad_records%s", err, cell.remedy)
 	case csv.BadRecord(err) != nil:

@@ -23,7 +23,7 @@ func Load(ctx context.Context, request Request) (*Result, error) {
 	case err == nil:
 		return result, nil
 	case isMalformed(err):
-		return nil, fmt.Errorf("%s %w", request.Name, withAdvice(err, request.Options.BadRecords))
+		return nil, fmt.Errorf("%s %w", request.Name, withAdvice(err, &request.Options))
 	}
 	return nil, fmt.Errorf("cannot load %s: %w", request.Name, err)
 }

@@ -124,7 +124,7 @@ func (b *parquetBlock) nextPage(maxRows int) (int, error) {
 	b.start, b.end = b.end, min(b.end+maxRows, b.slice.Rows)
 	rows := b.end - b.start
 	for i := 0; i < len(b.cursors) && rows > 0; i++ {
-		values, unfit, err := b.cursors[i].Sift(rows)
+		values, unfit, err := b.cursors[i].NextTolerant(rows)
 		if bad, is := errors.AsType[*parquet.BadValue](err); is {
 			return 0, b.cellError(i, *bad)
 		} else if err != nil {

@@ -10,15 +10,24 @@ import (
 	"example.com/tablefs/internal/fault"
 )
 
-// formats gives the opener for each extension. Any other file is delimited text.
-var formats = map[string]opener{
-	".tsv":     openDelimited('\t'),
-	".tab":     openDelimited('\t'),
-	".psv":     openDelimited('|'),
-	".jsonl":   openJSONLines,
-	".ndjson":  openJSONLines,
-	".parquet": openParquet,
-	".xlsx":    openWorkbook,
+// Kind says how a format's files are laid out.
+type Kind int
+
+const (
+	Unknown   Kind = iota // read as delimited text, if it is read at all
+	Delimited             // these two are converted as they arrive
+	JSONLines
+	Binary // converted once it is whole, and never compressed as a whole
+)
+
+var formats = map[string]struct {
+	Kind
+	open opener
+}{
+	".csv": {Delimited, openDelimited(0)}, ".txt": {Delimited, openDelimited(0)}, ".dat": {Delimited, openDelimited(0)},
+	".tsv": {Delimited, openDelimited('\t')}, ".tab": {Delimited, openDelimited('\t')}, ".psv": {Delimited, openDelimited('|')},
+	".jsonl": {JSONLines, openJSONLines}, ".ndjson": {JSONLines, openJSONLines},
+	".parquet": {Binary, openParquet}, ".xlsx": {Binary, openWorkbook},
 }
 
 // opener reads enough of a file to know its columns. A text format reads from
@@ -27,16 +36,16 @@ type opener func(ctx context.Context, l *load) (reader, error)
 
 func openerFor(name string) opener {
 	extension, _ := splitExtensions(name)
-	if open, known := formats[extension]; known {
-		return open
+	if format, known := formats[extension]; known {
+		return format.open
 	}
 	return openDelimited(0)
 }
 
-// Streams reports whether a file of this name is converted as it arrives, rather than once it is whole.
-func Streams(name string) bool {
-	extension, _ := splitExtensions(name)
-	return extension != ".parquet" && extension != ".xlsx"
+// KindOf goes by a file's name.
+func KindOf(name string) (kind Kind, compressed bool) {
+	extension, codec := splitExtensions(name)
+	return formats[extension].Kind, codec != ""
 }
 
 // errMoreColumns says that a file has a column that its start did not show. The

@@ -15,14 +15,16 @@ import (
 	"example.com/tablefs/segment/staging"
 )
 
+var errNoBase = fault.Internal.Errorf("the transaction has no base snapshot")
+
 // Apply prepares and commits a transaction.
 func (t *Table) Apply(ctx context.Context, tx Transaction) error {
-	_, err := t.Attempt(ctx, tx)
+	_, err := t.TryApply(ctx, tx)
 	return err
 }
 
-// Attempt is Apply that also says whether a failed transaction may yet commit.
-func (t *Table) Attempt(ctx context.Context, tx Transaction) (inDoubt bool, err error) {
+// TryApply is Apply that also says whether a failed transaction may yet commit.
+func (t *Table) TryApply(ctx context.Context, tx Transaction) (inDoubt bool, err error) {
 	if err := t.ready(ctx); err != nil {
 		return false, err
 	}
@@ -76,7 +78,7 @@ func prepare(ctx context.Context, t *Table, tx Transaction) (*Prepared, error) {
 func (p *Prepared) syncFiles() error {
 	ch := p.change
 	if p.request.Base == nil && (len(ch.Add) > 0 || p.request.Exclusive) {
-		return fault.Internal.Errorf("the transaction has no base snapshot")
+		return errNoBase
 	}
 	if len(ch.Attach) > 0 || slices.ContainsFunc(ch.Add, func(s *manifest.Segment) bool { return !s.Inline() }) {
 		return p.table.Dir.Sync(dirs.SegmentsDir)
@@ -126,9 +128,9 @@ func (p *Prepared) useUp(k *manifest.Kept) {
 	p.used = append(p.used, k.Key)
 }
 
-// borrow takes a stage's spool and, if they are wanted and there are any, its files.
-func (p *Prepared) borrow(stage *staging.Stage, wanted bool) (*staging.Draft, error) {
-	d, spool, err := stage.Lend(p.table.Dir, wanted)
+// take takes a stage's spool and, if they are wanted and there are any, its files.
+func (p *Prepared) take(stage *staging.Stage, wanted bool) (*staging.Draft, error) {
+	d, spool, err := stage.Take(p.table.Dir, wanted)
 	if spool != nil {
 		p.change.Spools = append(p.change.Spools, *spool)
 	}
@@ -138,9 +140,9 @@ func (p *Prepared) borrow(stage *staging.Stage, wanted bool) (*staging.Draft, er
 	return d, err
 }
 
-// seal is borrow that adds the files to the table, as the segment that it returns, if they have rows.
+// seal is take that adds the files to the table, as the segment that it returns, if they have rows.
 func (p *Prepared) seal(ctx context.Context, stage *staging.Stage, wanted bool) (segment *manifest.Segment, err error) {
-	d, err := p.borrow(stage, wanted)
+	d, err := p.take(stage, wanted)
 	if d == nil {
 		return nil, err
 	}

@@ -203,7 +203,7 @@ func TestBackupWhileFilesGo(t *testing.T) {
 				meddled = true
 				advance(d, first, len(scenario))
 				table := openTable(d.Start(nil))
-				check(reclaim.Expire(ctx, table, must(table.Read()).Version))
+				check(reclaim.ExpireBefore(ctx, table, must(table.Read()).Version))
 				wantEqual(t, where+"; files held", must(reclaim.CleanTable(ctx, table, 0)).PinnedFiles, 0)
 			}}, storeDir, backupDir)
 			wantError(t, err, nil)

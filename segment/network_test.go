@@ -143,7 +143,7 @@ func TestBackupOnNFSBesideAReader(t *testing.T) {
 	old.Close()
 	s := openAt(d, storeDir, false)
 	table := must(s.Table("t"))
-	check(s.Catalog.Remove(ctx, table.Listing))
+	check(s.Catalog.DropForGood(ctx, table.Listing))
 	check(disk.RemoveTree(s.Dir.FS, table.Dir.Home))
 	wantEqual(t, "an open table stays", must(backUp(nfs, storeDir, backupDir)).PinnedFiles > 0, true)
 	check(reader.Close())

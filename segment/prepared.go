@@ -104,7 +104,7 @@ func (p *Prepared) end() {
 
 func (p *Prepared) returnDrafts(outcome staging.DraftState) {
 	for i, d := range p.drafts {
-		p.stages[i].GiveBack(d, outcome)
+		p.stages[i].Return(d, outcome)
 	}
 }
 

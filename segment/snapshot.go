@@ -27,7 +27,7 @@ type Snapshot struct {
 	fingerprint func() Fingerprint
 	pin         *commitlog.Pin // of this handle alone
 	samples     *sample.Table  // of the whole snapshot, also in one of a part
-	hidings     *sync.Map      // *Segment to *hiding
+	hidings     *sync.Map      // *manifest.Segment to *manifest.Hiding
 }
 
 // Snapshot returns the table's latest version, whichever process committed it.

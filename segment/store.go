@@ -137,7 +137,7 @@ func (s *Store) DropEmptyTable(ctx context.Context, name string) error {
 		if st.HadRows || len(st.Pending) > 0 || len(st.KeptIn(manifest.AreaWaiting))+len(st.KeptIn(manifest.AreaRejected)) > 0 {
 			return fault.NotEmpty.Errorf("table %q has had rows or keeps files, so it cannot be removed like an empty directory", name)
 		}
-		return s.Catalog.Remove(ctx, t.Listing)
+		return s.Catalog.DropForGood(ctx, t.Listing)
 	})
 }
 

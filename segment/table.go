@@ -17,6 +17,7 @@ import (
 
 // Table is a table of an open store. It is safe for concurrent use.
 type Table struct {
+	// The exported fields are for the packages below this one.
 	Listing *catalog.Table
 	Dir     *dirs.Table
 	Log     *commitlog.Log
@@ -101,7 +102,7 @@ func (t *Table) TryLockCompaction(ctx context.Context) (release func(), taken bo
 	return release, release != nil, err
 }
 
-// LockCompaction is TryCompactionTurn that waits.
+// LockCompaction is TryLockCompaction that waits.
 func (t *Table) LockCompaction(ctx context.Context) (release func(), err error) {
 	return t.Dir.Lock(ctx, t.compactionLock())
 }

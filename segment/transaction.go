@@ -63,6 +63,8 @@ func (w Write) gather(ctx context.Context, p *Prepared) (err error) {
 	if w.Base != nil {
 		r.Base = w.Base.state
 		r.Definition, err = r.Base.Definition.With(w.Schema, w.Properties, w.Settled)
+	} else if w.Schema != nil || w.Properties != nil || w.Settled != "" {
+		return errNoBase
 	}
 	for i := 0; i < len(w.Loads) && err == nil; i++ {
 		err = w.Loads[i].gather(ctx, p)
@@ -120,7 +122,7 @@ func (a Alter) gather(_ context.Context, p *Prepared) error {
 		return err
 	}
 	p.change.Attach = slices.Clone(a.Backfill.Built)
-	_, err = p.borrow(a.Backfill.Stage, true)
+	_, err = p.take(a.Backfill.Stage, true)
 	return err
 }
 
@@ -162,15 +164,15 @@ type Swap struct {
 	// Inputs are in order. With a Stage they must be adjacent among all segments.
 	Inputs []*manifest.Segment
 	// Stage holds the rows of the inputs, with their _load, _file and _row, and is indexed as
-	// Base says. Without one the inputs are forgotten, and Kept must need none of them.
+	// Base says. Without one the inputs are forgotten, and Retained must need none of them.
 	Stage *staging.Stage
 	Base  *Snapshot // nil for a clean-up
-	// Kept says which rows the stage has. It must reach back to the table's floor, and be no older than the inputs.
-	Kept *manifest.Shown
+	// Retained says which rows the stage has. It must reach back to the table's floor, and be no older than the inputs.
+	Retained *manifest.Shown
 }
 
 func (swap Swap) gather(ctx context.Context, p *Prepared) error {
-	p.change.Operation, p.request = manifest.CleanOperation, manifest.Request{Inputs: swap.Inputs, Kept: swap.Kept}
+	p.change.Operation, p.request = manifest.CleanOperation, manifest.Request{Inputs: swap.Inputs, Retained: swap.Retained}
 	if swap.Base != nil {
 		p.change.Operation, p.request.Base, p.request.Definition = "compact", swap.Base.state, swap.Base.state.Definition
 	}

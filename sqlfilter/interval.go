@@ -42,7 +42,7 @@ func addTerm(sum *syntax.Unit, number, name string) bool {
 	return isUnit && isNumber && add(&sum.Months, unit.Months) && add(&sum.Days, unit.Days) && add(&sum.Micros, unit.Micros)
 }
 
-// outsideCalendar is a result that eachTime refuses.
+// outsideCalendar is a result that EachTime refuses.
 const outsideCalendar = math.MaxInt64
 
 // Add moves a time by whole months, then by days on the zone's clocks, then by elapsed time.

@@ -36,7 +36,7 @@ func NumberLiteral(text string) (*Constant, bool) {
 	return NewLiteral(cappedDecimal(digits-scale, scale), value), true
 }
 
-// exactLiteral is numberLiteral that makes no DOUBLE of a number with an exponent, if a DECIMAL holds it.
+// exactLiteral is NumberLiteral that makes no DOUBLE of a number with an exponent, if a DECIMAL holds it.
 func exactLiteral(text string) (*Constant, bool) {
 	number, ok := NumberLiteral(text)
 	if !ok || number.Typ.Kind != types.Double || number.Value.Float() == 0 { // The exponent of a zero may be of any size.

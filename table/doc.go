@@ -3,15 +3,15 @@
 //
 //	store, err := table.Open("store", table.Options{Create: true})
 //	defer store.Close()
-//	sales, err := store.CreateTable(context.Background(), "sales")
+//	sales, err := store.CreateTable("sales")
 //	err = table.Insert(ctx, sales, []Sale{{"Paris", 120}, {"Oslo", 80}})
 //
 //	q, err := sales.Select(ctx, []string{"City", "Amount"}, "Amount > ?", 100)
 //	defer q.Close()
 //	for sale, err := range table.Rows[Sale](ctx, q) { ... }
 //
-// Every name here keeps its meaning from one release to the next. The packages below this
-// one serve the mount and the command, and may change in any release.
+// The names and fields that docs/go.md lists keep their meaning from one release to the next.
+// The packages below this one serve the mount and the command, and may change in any release.
 //
 // # Values
 //

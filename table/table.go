@@ -8,7 +8,6 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/sqlfilter/syntax"
-	"example.com/tablefs/table/drop"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/publish"
 	"example.com/tablefs/table/upkeep"
@@ -64,10 +63,10 @@ func (t *Table) Select(ctx context.Context, columns []string, where string, args
 	return newQuery(c.QueryOf(parsed))
 }
 
-// LoadOptions adjusts one load.
+// LoadOptions adjusts one load by its fields With, Overwrite and Progress.
 type LoadOptions = engine.LoadOptions
 
-// Load is the record of one file given to a table.
+// Load is the record of a file: its Rows, its BadRows, and its Status, which is "loaded" or "duplicate".
 type Load = engine.Load
 
 // Load appends what a reader yields, as a file of the given name.
@@ -83,9 +82,6 @@ func (t *Table) LoadFiles(ctx context.Context, paths []string, options LoadOptio
 // Append adds CSV rows that have no header and are in the table's column order, all or none.
 // They are durable and visible when it returns. Concurrent calls share a commit.
 func (t *Table) Append(ctx context.Context, rows []byte) error { return t.engine.Append(ctx, rows) }
-
-// NewAppender is like Append, for text that arrives in pieces.
-func (t *Table) NewAppender() (*drop.Appender, error) { return t.engine.NewAppender() }
 
 // PublishOptions steer Publish and KeepPublished. The zero value is the default.
 type PublishOptions = publish.Options

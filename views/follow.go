@@ -25,7 +25,7 @@ type followFile struct {
 	first result.File
 	style func(types.Schema) (render.Style, error)
 
-	// lock is a lock that a caller can give up on. It guards feed.
+	// lock guards feed. It is a channel so that a caller can give up.
 	lock       chan struct{}
 	feed       *engine.Feed
 	later      *scratch.Stream

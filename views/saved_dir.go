@@ -41,8 +41,8 @@ func (d *savedDir) Attr() vfs.Attr {
 }
 
 func (d *savedDir) Lookup(ctx context.Context, name string) (vfs.Node, error) {
-	if scratch, err := d.LookUpFile(name); err == nil {
-		return scratch, nil
+	if file, err := d.LookUpFile(name); err == nil {
+		return file, nil
 	}
 	base, extension, isFile := strings.Cut(name, ".")
 	view, err := d.find(base)

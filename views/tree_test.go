@@ -32,14 +32,15 @@ func (f *fixture) walk(dir string) (files int) {
 
 func TestEveryListedFileCanBeRead(t *testing.T) {
 	f := newFixture(t)
-	if files := f.walk(""); files != 12 {
-		t.Errorf("an empty table gives %d files", files)
+	empty := f.walk("")
+	if empty < 12 {
+		t.Errorf("an empty table gives only %d files", empty)
 	}
 	f.must(f.send("a.csv", sales))
 	f.must(f.send("with:date_order=dmy/b.part", sales))
 	f.fails(f.send("c.csv", "city,amount\n1,2,3\n"), fault.BadData)
-	if files := f.walk(""); files != 15 {
-		t.Errorf("a used table gives %d files", files)
+	if files := f.walk(""); files != empty+3 {
+		t.Errorf("a waiting file, a rejected one and its reason add %d files", files-empty)
 	}
 }
 

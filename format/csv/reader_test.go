@@ -298,3 +298,15 @@ func BenchmarkScan(b *testing.B) {
 		}
 	}
 }
+
+func TestOnlyATotalThatNamesItsNeighbourCostsASecondReading(t *testing.T) {
+	rows := strings.Repeat("Up,1\nHeat,2\n", 60)
+	for middle, wanted := range map[string]error{
+		"Total Recall,1990\n": nil, strings.Repeat("Lab result,3\nUp,1\n", 900): nil,
+		"Heat Total,180\n": ErrNeedsReview, "\n\"Total Up\",180\n": ErrNeedsReview, ",5\nWest Total,180\n": ErrNeedsReview,
+	} {
+		if _, err := readOnce("k,n\n"+rows+middle+rows, Options{}, Hints{BlockBytes: 4096}, 100); !errors.Is(err, wanted) {
+			t.Errorf("%.30q: got %v, want %v", middle, err, wanted)
+		}
+	}
+}

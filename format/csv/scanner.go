@@ -110,9 +110,24 @@ func (s *Scanner) needsReview(rec *record) bool {
 	}
 	first, layout := s.value(rec, 0), s.layout
 	if rec.fields == layout.fields && (!layout.startsTyped || rec.end-int(s.ends[rec.first]) > rec.fields-1) {
-		return totals.MayBeLabel(first) && totals.IsLabel(first)
+		return totals.MayBeLabel(first) && totals.IsLabel(first, func() [][]byte { return s.neighbours(rec, first) })
 	}
 	return cell.Classify(first) == cell.Text
+}
+
+// neighbours returns about the first cells of the lines around a record. One that could be any is empty.
+func (s *Scanner) neighbours(rec *record, first []byte) (cells [][]byte) {
+	text := s.block.text
+	above, below := bytes.TrimRight(text[:rec.start], "\r\n"), bytes.TrimLeft(text[rec.end:], "\r\n")
+	if s.layout.startsTyped || len(above) == 0 && !bytes.Contains(below, first) {
+		return [][]byte{nil}
+	}
+	for _, line := range [][]byte{above[bytes.LastIndexAny(above, "\r\n")+1:], below} {
+		if cell, _, found := bytes.Cut(line, []byte{s.layout.Separator}); found {
+			cells = append(cells, bytes.Trim(cell, " "+string(s.Quote)))
+		}
+	}
+	return cells
 }
 
 // examine reports whether a record is a row to keep.

@@ -38,16 +38,16 @@ func (c *Cursor) Reset(s *Slice, column int) {
 // Next returns the next n rows, which the slice must have. They are valid until
 // the next call. A value that the column's type cannot hold is a *BadValue.
 func (c *Cursor) Next(n int) (*vector.Vector, error) {
-	values, bad, err := c.Sift(n)
+	values, bad, err := c.NextTolerant(n)
 	if err == nil && len(bad) > 0 {
 		return nil, &bad[0]
 	}
 	return values, err
 }
 
-// Sift is like Next, but gives null for such values and lists them. A value
+// NextTolerant is like Next, but gives null for such values and lists them. A value
 // that is past a limit, or a map with a null key, is still an error.
-func (c *Cursor) Sift(n int) (*vector.Vector, []BadValue, error) {
+func (c *Cursor) NextTolerant(n int) (*vector.Vector, []BadValue, error) {
 	first := &c.streams[0]
 	if c.column.Type.IsNested() {
 		err := c.assemble(n)

@@ -26,7 +26,7 @@ type Options struct {
 	Memory *memory.Share
 	// Scratch starts a place for rows that are set aside.
 	Scratch func() *scratch.File
-	// RunBytes is about how much one worker sorts at a time; 0 derives it from the budget.
+	// RunBytes is about how much one worker sorts at a time; 0 derives it from Memory.
 	RunBytes int64
 }
 

@@ -32,7 +32,7 @@ type Table struct {
 	Index  func() *index.Table
 	Hidden func(segment, file int) (*index.Hidden, error)
 	Cache  *memory.Cache
-	slots  sync.Map // types.Column to *memory.Slot[sqlfilter.TextSample]
+	slots  sync.Map // types.Column to *memory.Slot[textorder.Sample]
 }
 
 // Sample returns some of the distinct values that a text or nested column shows, from all over the table.

@@ -46,8 +46,8 @@ const (
 	RegexpMatches = 1 << 20
 	// StatementBytes bounds one statement, and a file that holds one.
 	StatementBytes = 16 << 20
-	// ScratchFiles bounds the files that editors keep beside schema.sql in one mount.
-	ScratchFiles = 32
+	// EditorFiles bounds the files that editors keep beside schema.sql in one mount.
+	EditorFiles = 32
 	// FixedRowCharacters bounds a row of fixed-width output, since every row is as long as the longest.
 	FixedRowCharacters = 32 << 10
 	// Steps bounds the steps of one query path.

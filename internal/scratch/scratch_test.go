@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"os"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -59,5 +60,23 @@ func TestOnlyWhatDoesNotFitGoesToDiskAndDamageThereIsFound(t *testing.T) {
 	}
 	if _, err := f.Get(second, new([]byte)); !errors.Is(err, fault.Damaged) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAStreamHoldsNoMoreThanItNeeds(t *testing.T) {
+	share := memory.NewShare(64)
+	s := NewStream(InTempDir, &memory.Allowance{Share: share, Most: 32}, 8)
+	for range 5 {
+		_, err := s.Write(make([]byte, 100))
+		if err = errors.Join(err, s.Truncate(50)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if s.file.spilled > 56 || !share.TryReserve(64) {
+		t.Errorf("50 bytes take %d on disk, or still take memory", s.file.spilled)
+	}
+	s.Close()
+	if _, err := s.ReadAt(make([]byte, 1), 0); !errors.Is(err, os.ErrClosed) {
+		t.Errorf("a closed stream gives %v", err)
 	}
 }

@@ -2,6 +2,8 @@ package scratch
 
 import (
 	"io"
+	"io/fs"
+	"slices"
 	"sync"
 
 	"example.com/tablefs/internal/memory"
@@ -15,6 +17,7 @@ type Stream struct {
 	mu     sync.RWMutex
 	blocks []Block
 	tail   []byte // what does not fill a block yet
+	closed bool
 }
 
 // The sizes of a Stream's blocks. Any read of a block that is on disk reads all of it.
@@ -43,12 +46,28 @@ func (s *Stream) Write(data []byte) (n int, err error) {
 			}
 		}
 		block, err := s.file.Put(whole)
+		if last := len(s.blocks) - 1; err == nil && block.OnDisk() && last >= 0 && !s.blocks[last].OnDisk() {
+			err = s.leaveMemory()
+		}
 		if err != nil {
 			return n, err
 		}
 		s.blocks, s.tail, n = append(s.blocks, block), s.tail[:0], n+len(next)
 	}
 	return len(data), nil
+}
+
+// leaveMemory frees the room of a stream that has outgrown it, for those that may fit.
+func (s *Stream) leaveMemory() error {
+	for i, held := range s.blocks {
+		block, err := s.file.Put(held.data)
+		if err != nil {
+			return err
+		}
+		s.blocks[i] = block
+	}
+	s.file.Room.Release()
+	return nil
 }
 
 // Size is how many bytes the stream holds.
@@ -65,6 +84,11 @@ func (s *Stream) Truncate(size int64) error {
 	last := size / s.blockBytes
 	data, err := s.block(last, new([]byte))
 	if err == nil {
+		for _, dropped := range slices.Backward(s.blocks[last:]) {
+			if dropped.OnDisk() && dropped.offset+s.blockBytes == s.file.spilled {
+				s.file.spilled = dropped.offset
+			}
+		}
 		s.blocks, s.tail = s.blocks[:last], append(s.tail[:0], data[:size%s.blockBytes]...)
 	}
 	return err
@@ -72,6 +96,8 @@ func (s *Stream) Truncate(size int64) error {
 
 func (s *Stream) block(i int64, buffer *[]byte) ([]byte, error) {
 	switch {
+	case s.closed:
+		return nil, fs.ErrClosed
 	case i < int64(len(s.blocks)):
 		return s.file.Get(s.blocks[i], buffer)
 	case i == int64(len(s.blocks)):
@@ -111,5 +137,5 @@ func (s *Stream) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.file.Close()
-	s.blocks, s.tail = nil, nil
+	s.blocks, s.tail, s.closed = nil, nil, true
 }

@@ -58,7 +58,7 @@ func HasHeartbeat(file disk.File, slot Slot, age time.Duration) (bool, error) {
 const beatInterval = 250 * time.Millisecond
 
 // Holding shows a heartbeat for a resource, through an open file of its path, until Released.
-// A hold that is over before the next beat costs no system call.
+// A resource that is released before the next beat costs no system call.
 func (w *Waiter) Holding(r Resource, file disk.File) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

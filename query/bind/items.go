@@ -86,7 +86,7 @@ func (k *block) entry(n syntax.Node) (binding.Entry, error) {
 	if err != nil {
 		return binding.Entry{}, err
 	}
-	return entryOf(title(k.text, n), binding.Settled(expr)), nil
+	return entryOf(title(k.text, n), binding.Typed(expr)), nil
 }
 
 func (k *block) outputs() (binding.Scope, error) {

@@ -15,6 +15,8 @@ type Union struct {
 	Sources  [][]Column
 }
 
+var _ Operator = (*Union)(nil)
+
 func (n *Union) Columns() []Column       { return n.Out }
 func (n *Union) Inputs() []Node          { return n.Branches }
 func (n *Union) Exprs() []sqlfilter.Expr { return AsExprs(slices.Concat(n.Sources...)) }

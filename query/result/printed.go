@@ -25,7 +25,7 @@ type printedFile struct {
 	closed context.Context
 	close  context.CancelFunc
 
-	// lock is a lock that a cancelled caller can stop waiting for. It guards what follows.
+	// lock guards what follows. It is a channel so that a cancelled caller can stop waiting.
 	lock     chan struct{}
 	run      *scan.Run
 	style    render.Style

@@ -58,7 +58,7 @@ func Update(ctx context.Context, s *segment.Store, dir string) (Result, error) {
 				return err
 			}
 			defer disk.Release(b.source)
-			return b.run()
+			return b.copyAll()
 		})
 	}
 	if err != nil {
@@ -72,7 +72,7 @@ func (b *run) path(elements ...string) string {
 	return filepath.Join(b.dir, filepath.Join(elements...))
 }
 
-func (b *run) run() (err error) {
+func (b *run) copyAll() (err error) {
 	unfinished, err := b.adopt()
 	if err != nil {
 		return err

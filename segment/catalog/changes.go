@@ -52,8 +52,8 @@ func (c *Catalog) Rename(ctx context.Context, from, to string) error {
 	})
 }
 
-// Remove takes a table out of the catalog for good.
-func (c *Catalog) Remove(ctx context.Context, t *Table) error {
+// DropForGood takes a table out of the catalog for good.
+func (c *Catalog) DropForGood(ctx context.Context, t *Table) error {
 	return c.bind(ctx, func() (binding, error) { return binding{table: t.Dir.ID}, c.RequireListed(t) })
 }
 
@@ -150,7 +150,7 @@ func (c *Catalog) DropMaterialized(ctx context.Context, name string) error {
 		return err
 	}
 	if t := c.Materialized()[name]; t != nil {
-		return c.Remove(ctx, t)
+		return c.DropForGood(ctx, t)
 	}
 	return fault.NotFound.Errorf("there is no materialized view %q", name)
 }

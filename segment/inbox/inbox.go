@@ -21,7 +21,7 @@ import (
 // Inbox is the files that a table holds as they were received.
 type Inbox struct{ table *segment.Table }
 
-// Of returns a table's.
+// Of returns a table's inbox.
 func Of(t *segment.Table) Inbox { return Inbox{t} }
 
 // List lists the files of an area by name.
@@ -86,7 +86,7 @@ func (in Inbox) Open(k manifest.Kept) (*File, error) {
 
 // Keep keeps the spool, durably, as a waiting or a removed file. One that had the name is removed.
 func (in Inbox) Keep(ctx context.Context, s *staging.Stage, area manifest.Area, name string) (manifest.Kept, error) {
-	return keepSpool(s, func(k *manifest.Kept) (bool, error) { return in.table.Attempt(ctx, keeping(nil, k, area, name)) })
+	return keepSpool(s, func(k *manifest.Kept) (bool, error) { return in.table.TryApply(ctx, keeping(nil, k, area, name)) })
 }
 
 // Reject keeps the spool, durably, as a rejected file, and adds load to the list of loads.
@@ -94,7 +94,7 @@ func (in Inbox) Keep(ctx context.Context, s *staging.Stage, area manifest.Area, 
 func (in Inbox) Reject(ctx context.Context, s *staging.Stage, load manifest.Load, cause string) (manifest.Kept, error) {
 	s.Reset() // on a full disk this frees the space for the record
 	return keepSpool(s, func(k *manifest.Kept) (bool, error) {
-		inDoubt, err := in.table.Attempt(wait.AtMost(ctx, commitlog.BriefWait), segment.Rejection(nil, k, load, cause))
+		inDoubt, err := in.table.TryApply(wait.AtMost(ctx, commitlog.BriefWait), segment.Rejection(nil, k, load, cause))
 		if inDoubt || !wait.GaveUp(err) {
 			return inDoubt, err
 		}
@@ -133,7 +133,7 @@ func (in Inbox) Remove(ctx context.Context, k manifest.Kept) error {
 	return in.table.Apply(ctx, segment.Move{Operation: manifest.RemoveOperation, From: &k, To: k.Removed(time.Now())})
 }
 
-// Ignore is RemoveKept that leaves the file a name by which it can be found.
+// Ignore is Remove that leaves the file a name by which it can be found.
 func (in Inbox) Ignore(ctx context.Context, k manifest.Kept, name string) error {
 	to := k
 	return in.table.Apply(ctx, keeping(&k, &to, manifest.AreaRemoved, name))

@@ -27,7 +27,7 @@ func (e BlockedError) Error() string { return "blocked by the transaction " + e.
 type Request struct {
 	Base       *State      // nil if it relies on no definition
 	Definition *Definition // the table's once it has committed; nil without a Base
-	Edit       *edit       // as the caller put it, or nil
+	Edit       *Edit       // as the caller put it, or nil
 	Overwrite  bool        // the edit removes every load
 	Restore    *State      // the edit goes back to this version
 	Exclusive  bool        // the table must still be at Base
@@ -35,7 +35,7 @@ type Request struct {
 	Judged     *State      // no file with the name of one of its loads may have loaded since
 	Floor      uint64
 	Inputs     []*Segment // of a swap
-	Kept       *Shown     // by a swap
+	Retained   *Shown     // by a swap
 }
 
 // Admit decides whether a change can be prepared now, and fits it to the table. Those that
@@ -124,17 +124,17 @@ func (r *Request) DescribeSwap(h History, ch *Change) error {
 		loads.Or(s.Loads())
 		oldest, newest = min(oldest, s.Version), max(newest, s.Version, s.newest)
 	}
-	if ch.retire.RunOptimize(); r.Kept.version < newest {
+	if ch.retire.RunOptimize(); r.Retained.version < newest {
 		return fault.Internal.Errorf("the rows to keep were chosen before the segments existed")
 	}
-	loads.And(r.Kept.Loads)
+	loads.And(r.Retained.Loads)
 	ch.needed = Packed(loads)
 	var stored int64
 	for _, s := range ch.Add {
 		s.ID, s.CompactedLoads = ch.retire.Minimum(), loads
 		s.Version, s.newest, stored = oldest, newest, s.Rows
 	}
-	rows, err := r.Kept.rowsOf(h, loads)
+	rows, err := r.Retained.rowsOf(h, loads)
 	if err == nil && stored < rows {
 		return fault.Internal.Errorf("the swap would store %d rows where %d are needed", stored, rows)
 	}
@@ -143,7 +143,7 @@ func (r *Request) DescribeSwap(h History, ch *Change) error {
 
 // admitSwap needs no more than that the inputs are still there, so nothing has to wait for a swap.
 func (r *Request) admitSwap(st *State, ch *Change) error {
-	if r.Kept.since > st.Floor {
+	if r.Retained.since > st.Floor {
 		return fault.Internal.Errorf("the swap drops rows of version %d, which is retained", st.Floor)
 	}
 	for _, input := range r.Inputs {

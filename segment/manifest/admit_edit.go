@@ -8,7 +8,7 @@ import (
 
 // resolveEdit checks an edit against the table, and works out its exact effect. That
 // holds until it commits, because no other edit of the same loads is prepared meanwhile.
-func (r *Request) resolveEdit(h History, requested edit) (*edit, error) {
+func (r *Request) resolveEdit(h History, requested Edit) (*Edit, error) {
 	e, st := &requested, h.State
 	if err := e.requireApplicable(st, r.Judged); err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func (r *Request) resolveEdit(h History, requested edit) (*edit, error) {
 }
 
 // requireStored refuses to bring back rows that compaction or clean-up was free to drop.
-func requireStored(h History, e *edit) error {
+func requireStored(h History, e *Edit) error {
 	shown, err := h.Shown(h.State.Floor)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func requireStored(h History, e *edit) error {
 }
 
 // countRows sets how many rows the edit shows and hides.
-func countRows(h History, e *edit) error {
+func countRows(h History, e *Edit) error {
 	st := h.State
 	next := st.after(e)
 	staying := roaring64.AndNot(st.Live, e.Removed)
@@ -71,7 +71,7 @@ func countRows(h History, e *edit) error {
 	return err
 }
 
-func (e *edit) requireApplicable(st, judged *State) error {
+func (e *Edit) requireApplicable(st, judged *State) error {
 	for _, load := range e.Removed.ToArray() {
 		if !st.Live.Contains(load) || judged != nil && !sameSet(judged.Deleted.Of(load), st.Deleted.Of(load)) {
 			return fmt.Errorf("load %d was removed or changed meanwhile: %w", load, ErrConflict)

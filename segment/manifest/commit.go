@@ -129,7 +129,7 @@ func (st *State) commitSwap(ch *Change, e *Entry) {
 		e.Added = append(e.Added, s.Key)
 	}
 	st.Deleted = st.Deleted.minus(st.Deleted.Within(roaring64.AndNot(dropped, ch.needed)))
-	st.Records += int(Count(ch.retire)) // they weigh on every replay until the next checkpoint
+	st.Records += int(count(ch.retire)) // they weigh on every replay until the next checkpoint
 }
 
 // commitSides gives segments their new side files, and takes away those that the

@@ -20,7 +20,7 @@ type Withheld struct {
 func (w *Withheld) code(c *codec.Coder) {
 	codec.Number(c, &w.For)
 	codec.Number(c, &w.Source)
-	(*rowSets)(&w.Rows).code(c)
+	(*RowSets)(&w.Rows).code(c)
 }
 
 // Digest covers which rows show and not where they are stored, so compaction leaves it alone.
@@ -49,7 +49,7 @@ func (v Visible) Digest() string {
 // Its sets are replaced, never changed in place.
 type Visible struct {
 	Live    *Set    // loads
-	Deleted rowSets // also of loads that are not live, which may come back
+	Deleted RowSets // also of loads that are not live, which may come back
 }
 
 func (v *Visible) Code(c *codec.Coder) {
@@ -57,11 +57,11 @@ func (v *Visible) Code(c *codec.Coder) {
 	v.Deleted.code(c)
 }
 
-// edit is what a transaction does to the rows of earlier loads. It lists only
+// Edit is what a transaction does to the rows of earlier loads. It lists only
 // what really changes, so it can be reversed.
-type edit struct {
+type Edit struct {
 	Removed, Revived   *Set
-	Deleted, Undeleted rowSets
+	Deleted, Undeleted RowSets
 	shown, hidden      int64 // rows
 
 	Withheld []Withheld // by an undo
@@ -69,14 +69,14 @@ type edit struct {
 }
 
 // NewEdit returns an edit as a caller puts it, which Request.Admit fits to the table.
-func NewEdit(remove, revive []uint64, deleted, undeleted []LoadRows, withheld []Withheld) *edit {
-	return &edit{
+func NewEdit(remove, revive []uint64, deleted, undeleted []LoadRows, withheld []Withheld) *Edit {
+	return &Edit{
 		Removed: Packed(roaring64.BitmapOf(remove...)), Revived: Packed(roaring64.BitmapOf(revive...)),
-		Deleted: rowSets(nil).plus(deleted), Undeleted: rowSets(nil).plus(undeleted), Withheld: withheld,
+		Deleted: RowSets(nil).plus(deleted), Undeleted: RowSets(nil).plus(undeleted), Withheld: withheld,
 	}
 }
 
-func (e *edit) code(c *codec.Coder) {
+func (e *Edit) code(c *codec.Coder) {
 	c.Set(&e.Removed)
 	c.Set(&e.Revived)
 	e.Deleted.code(c)
@@ -87,22 +87,22 @@ func (e *edit) code(c *codec.Coder) {
 	codec.Number(c, &e.Restored)
 }
 
-func (e *edit) reversed() *edit {
-	return &edit{Removed: e.Revived, Revived: e.Removed, Deleted: e.Undeleted, Undeleted: e.Deleted, shown: e.hidden, hidden: e.shown}
+func (e *Edit) reversed() *Edit {
+	return &Edit{Removed: e.Revived, Revived: e.Removed, Deleted: e.Undeleted, Undeleted: e.Deleted, shown: e.hidden, hidden: e.shown}
 }
 
-func (v Visible) after(e *edit) Visible {
+func (v Visible) after(e *Edit) Visible {
 	live := roaring64.AndNot(v.Live, e.Removed)
 	live.Or(e.Revived)
 	return Visible{Packed(live), v.Deleted.minus(e.Undeleted).plus(e.Deleted)}
 }
 
-func (e *edit) bringsBack() bool { return e != nil && (!e.Revived.IsEmpty() || len(e.Undeleted) > 0) }
+func (e *Edit) bringsBack() bool { return e != nil && (!e.Revived.IsEmpty() || len(e.Undeleted) > 0) }
 
 // loads returns those that the edit touches.
-func (e *edit) loads() *Set {
+func (e *Edit) loads() *Set {
 	loads := roaring64.Or(e.Removed, e.Revived)
-	for _, sets := range []rowSets{e.Deleted, e.Undeleted} {
+	for _, sets := range []RowSets{e.Deleted, e.Undeleted} {
 		for _, l := range sets {
 			loads.Add(l.Load)
 		}

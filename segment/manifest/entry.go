@@ -31,7 +31,7 @@ type Entry struct {
 	Definition *Definition // the one it replaced, if it changed it
 	Loads      []Load
 	Appended   []appended
-	Edit       *edit
+	Edit       *Edit
 	Added      []Key
 	Retired    []*Segment // by a swap, unless inline
 	Layout     uint64     // that the swap made
@@ -58,7 +58,7 @@ func (e *Entry) Code(c *codec.Coder) {
 		codec.Number(c, &a.Load)
 		codec.Number(c, &a.rows)
 	})
-	codec.Optional(c, &e.Edit, (*edit).code)
+	codec.Optional(c, &e.Edit, (*Edit).code)
 	codec.Pointers(c, &e.Retired, (*Segment).code)
 	codec.Number(c, &e.Layout)
 	codec.List(c, &e.Spools, (*Key).Code)
@@ -75,7 +75,7 @@ type Archive struct {
 
 	Generation uint64
 	Frame      journal.Frame            // where the entries lie
-	newKeys    atomic.Pointer[[]uint32] // see mayHold
+	newKeys    atomic.Pointer[[]uint32] // see History.MayHold
 	Entries    memory.Slot[[]*Entry]
 }
 

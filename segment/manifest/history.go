@@ -164,7 +164,7 @@ func (h History) requireRetained(version uint64) error {
 type Shown struct {
 	Loads *Set // live in any of the versions
 
-	Deleted        rowSets
+	Deleted        RowSets
 	since, version uint64
 }
 

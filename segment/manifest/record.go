@@ -47,8 +47,8 @@ type Change struct {
 	Loads      []Load
 	Add        []*Segment
 	Attach     []Attachment
-	edit       *edit // nil if it leaves the rows of earlier loads alone
-	retire     *Set  // the ids of the segments that a swap takes out; add replaces them
+	edit       *Edit // nil if it leaves the rows of earlier loads alone
+	retire     *Set  // the ids of the segments that a swap takes out; Add replaces them
 	needed     *Set  // those of their loads that retained versions have
 	floor      uint64
 	exclusive  bool // no other transaction is prepared at the same time
@@ -64,7 +64,7 @@ func (ch *Change) code(c *codec.Coder) {
 	codec.List(c, &ch.Loads, (*Load).code)
 	codec.Pointers(c, &ch.Add, (*Segment).code)
 	codec.List(c, &ch.Attach, (*Attachment).code)
-	codec.Optional(c, &ch.edit, (*edit).code)
+	codec.Optional(c, &ch.edit, (*Edit).code)
 	c.Set(&ch.retire)
 	c.Set(&ch.needed)
 	codec.Number(c, &ch.floor)

@@ -27,28 +27,28 @@ func Packed(s *Set) *Set {
 	return s
 }
 
-func Count(s *Set) int64 {
+func count(s *Set) int64 {
 	if s == nil {
 		return 0
 	}
 	return int64(s.GetCardinality())
 }
 
-// rowSets is sorted by load, has no empty set, and never changes.
-type rowSets []LoadRows
+// RowSets is sorted by load, has no empty set, and never changes.
+type RowSets []LoadRows
 
-func (r *rowSets) code(c *codec.Coder) {
+func (r *RowSets) code(c *codec.Coder) {
 	codec.List(c, (*[]LoadRows)(r), func(l *LoadRows, c *codec.Coder) {
 		codec.Number(c, &l.Load)
 		c.Set(&l.Rows)
 	})
 }
 
-func (r rowSets) search(load uint64) (int, bool) {
+func (r RowSets) search(load uint64) (int, bool) {
 	return slices.BinarySearchFunc(r, load, func(l LoadRows, id uint64) int { return cmp.Compare(l.Load, id) })
 }
 
-func (r rowSets) Of(load uint64) *Set {
+func (r RowSets) Of(load uint64) *Set {
 	if i, found := r.search(load); found {
 		return r[i].Rows
 	}
@@ -56,7 +56,7 @@ func (r rowSets) Of(load uint64) *Set {
 }
 
 // Within returns the sets of some loads.
-func (r rowSets) Within(loads *Set) (found rowSets) {
+func (r RowSets) Within(loads *Set) (found RowSets) {
 	if len(r) == 0 || loads.IsEmpty() {
 		return nil
 	}
@@ -74,13 +74,13 @@ func (r rowSets) Within(loads *Set) (found rowSets) {
 }
 
 // plus returns the union. The other sets may be in any order, and repeat a load.
-func (r rowSets) plus(other []LoadRows) rowSets {
+func (r RowSets) plus(other []LoadRows) RowSets {
 	if len(other) > 0 {
 		r = slices.Clone(r)
 	}
 	for _, l := range other {
 		switch i, found := r.search(l.Load); {
-		case Count(l.Rows) == 0:
+		case count(l.Rows) == 0:
 		case found:
 			r[i].Rows = Packed(roaring64.Or(r[i].Rows, l.Rows))
 		default:
@@ -90,7 +90,7 @@ func (r rowSets) plus(other []LoadRows) rowSets {
 	return r
 }
 
-func (r rowSets) minus(other rowSets) rowSets {
+func (r RowSets) minus(other RowSets) RowSets {
 	if len(other) == 0 {
 		return r
 	}
@@ -108,7 +108,7 @@ func (r rowSets) minus(other rowSets) rowSets {
 }
 
 // common returns the rows that both have.
-func (r rowSets) common(other rowSets) (both rowSets) {
+func (r RowSets) common(other RowSets) (both RowSets) {
 	for _, l := range r {
 		if rows := other.Of(l.Load); rows != nil && rows.Intersects(l.Rows) {
 			both = append(both, LoadRows{l.Load, Packed(roaring64.And(rows, l.Rows))})
@@ -117,14 +117,14 @@ func (r rowSets) common(other rowSets) (both rowSets) {
 	return both
 }
 
-func (r rowSets) Count() (rows int64) {
+func (r RowSets) Count() (rows int64) {
 	for _, l := range r {
-		rows += Count(l.Rows)
+		rows += count(l.Rows)
 	}
 	return rows
 }
 
-func (r rowSets) Equal(other rowSets) bool {
+func (r RowSets) Equal(other RowSets) bool {
 	return slices.EqualFunc(r, other, func(a, b LoadRows) bool { return a.Load == b.Load && sameSet(a.Rows, b.Rows) })
 }
 

@@ -81,7 +81,7 @@ func expireDue(ctx context.Context, t *segment.Table) error {
 			return err
 		}
 	}
-	if err = Expire(ctx, t, oldest); errors.Is(err, manifest.ErrConflict) { // a compaction came first, and the next clean-up sees what it left
+	if err = ExpireBefore(ctx, t, oldest); errors.Is(err, manifest.ErrConflict) { // a compaction came first, and the next clean-up sees what it left
 		return nil
 	}
 	return err
@@ -104,8 +104,8 @@ func raiseFloor(ctx context.Context, t *segment.Table, floor uint64) error {
 	return t.Apply(ctx, segment.Expire{Floor: floor})
 }
 
-// Expire gives up the versions before floor, and forgets the segments that only they showed.
-func Expire(ctx context.Context, t *segment.Table, floor uint64) error {
+// ExpireBefore gives up the versions before floor, and forgets the segments that only they showed.
+func ExpireBefore(ctx context.Context, t *segment.Table, floor uint64) error {
 	if err := raiseFloor(ctx, t, floor); err != nil {
 		return err
 	}
@@ -123,7 +123,7 @@ func Expire(ctx context.Context, t *segment.Table, floor uint64) error {
 	}
 	unneeded := slices.DeleteFunc(slices.Clone(now.AllSegments()), shown.Needs)
 	return inGrowingBatches(ctx, unneeded, func(batch []*manifest.Segment) error {
-		return t.Apply(ctx, segment.Swap{Inputs: batch, Kept: shown})
+		return t.Apply(ctx, segment.Swap{Inputs: batch, Retained: shown})
 	})
 }
 

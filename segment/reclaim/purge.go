@@ -33,7 +33,7 @@ func Purge(ctx context.Context, t *segment.Table, rewrite Rewriter) error {
 	if err != nil {
 		return err
 	}
-	if err := Expire(ctx, t, st.Version); err != nil && !errors.Is(err, manifest.ErrConflict) { // the rewrite sees to what a compaction left
+	if err := ExpireBefore(ctx, t, st.Version); err != nil && !errors.Is(err, manifest.ErrConflict) { // the rewrite sees to what a compaction left
 		return err
 	}
 	if err := leaveOldBytesBehind(ctx, t); err != nil {

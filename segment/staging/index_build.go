@@ -48,8 +48,7 @@ func (d *Draft) BuildIndexes(ctx context.Context, def *manifest.Definition) erro
 	indexed := func(column types.Column) bool {
 		return slices.ContainsFunc(wanted, func(w manifest.WantedIndex) bool { return w.Column.ID == column.ID && w.Kind != secondary.NGram })
 	}
-	return automatic.Blooms(ctx, def.Schema, indexed, files, func(job secondary.Job, room int64) (int64, error) {
-		d.surveyed = true
+	err = automatic.Blooms(ctx, def.Schema, indexed, files, func(job secondary.Job, room int64) (int64, error) {
 		side, err := d.writeSide(d.key, manifest.AutomaticName(job.Column), files, d.builder(ctx, job))
 		if side == nil {
 			return 0, err
@@ -60,6 +59,8 @@ func (d *Draft) BuildIndexes(ctx context.Context, def *manifest.Definition) erro
 		}
 		return side.Size, nil
 	})
+	d.surveyed = err == nil
+	return err
 }
 
 func (d *Draft) writeIndex(ctx context.Context, segment manifest.Key, w manifest.WantedIndex, files []*format.File) (*manifest.SideFile, error) {

@@ -21,11 +21,11 @@ type Stage struct {
 	spool     *spool.File
 	badRows   *spool.File
 	draft     *Draft
-	lent      *Draft   // a transaction has it, so preparing again would load nothing
+	taken     *Draft   // a transaction has it, so preparing again would load nothing
 	committed []*Draft // whose markers remain to be removed
 }
 
-// New writes nothing.
+// New starts the load of a file with this name, sent by this user. It writes nothing yet.
 func New(dir *dirs.Table, file string, uid uint32) *Stage {
 	return &Stage{dir: dir, file: file, uid: uid}
 }
@@ -73,7 +73,7 @@ func (s *Stage) Reset() {
 	s.replaceBadRows(nil)
 	s.mu.Lock()
 	d := s.draft
-	s.draft, s.lent = nil, nil
+	s.draft, s.taken = nil, nil
 	s.mu.Unlock()
 	if d != nil {
 		d.discard()
@@ -95,19 +95,19 @@ func (s *Stage) Close() {
 	s.committed = nil
 }
 
-// Lend hands the data files, if wanted, to a table's transaction. While it has them,
+// Take hands the data files, if wanted, to a table's transaction. While it has them,
 // neither Reset nor Close can delete them. It also returns the spool's key.
-func (s *Stage) Lend(to *dirs.Table, wanted bool) (d *Draft, spool *manifest.Key, err error) {
+func (s *Stage) Take(to *dirs.Table, wanted bool) (d *Draft, spool *manifest.Key, err error) {
 	if to != s.dir {
 		return nil, nil, fault.Internal.Errorf("%s was staged for another table", s.file)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if wanted && s.lent != nil {
+	if wanted && s.taken != nil {
 		return nil, nil, fault.Internal.Errorf("the rows of %s belong to an earlier transaction", s.file)
 	}
 	if wanted {
-		d, s.draft, s.lent = s.draft, nil, s.draft
+		d, s.draft, s.taken = s.draft, nil, s.draft
 	}
 	if s.spool != nil {
 		spool = s.spool.StagedKey()
@@ -115,7 +115,7 @@ func (s *Stage) Lend(to *dirs.Table, wanted bool) (d *Draft, spool *manifest.Key
 	return d, spool, nil
 }
 
-// DraftState is what a transaction did with the data files it borrowed.
+// DraftState is what a transaction did with the data files it took.
 type DraftState int
 
 const (
@@ -124,12 +124,12 @@ const (
 	DraftInDoubt                     // an abort is not durable, so only recovery may delete them
 )
 
-func (s *Stage) GiveBack(d *Draft, outcome DraftState) {
+func (s *Stage) Return(d *Draft, outcome DraftState) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case outcome == DraftOpen && s.lent == d && s.draft == nil:
-		s.draft, s.lent = d, nil
+	case outcome == DraftOpen && s.taken == d && s.draft == nil:
+		s.draft, s.taken = d, nil
 	case outcome == DraftOpen: // the stage has been reset or closed meanwhile
 		d.discard()
 	case outcome == DraftCommitted && d.sealed:

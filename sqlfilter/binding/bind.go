@@ -179,8 +179,8 @@ func (p partsOnly) Part(whole *sqlfilter.ColumnRef, part types.Column) *sqlfilte
 	return p.hooks.Part(whole, part)
 }
 
-// Settled fixes the type of a literal, as becoming a column does.
-func Settled(expr sqlfilter.Expr) sqlfilter.Expr {
+// Typed fixes the type of a literal, as becoming a column does.
+func Typed(expr sqlfilter.Expr) sqlfilter.Expr {
 	if c, ok := expr.(*sqlfilter.Constant); ok {
 		return sqlfilter.NewConstant(c.Typ, c.Value)
 	}

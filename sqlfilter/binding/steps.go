@@ -85,5 +85,5 @@ func (b Binder) entry(n syntax.Node) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	return Entry{Column: types.Column{Name: b.source(n), Type: expr.Type()}, Expr: Settled(expr)}, nil
+	return Entry{Column: types.Column{Name: b.source(n), Type: expr.Type()}, Expr: Typed(expr)}, nil
 }

@@ -2,6 +2,5 @@
 // into trees, and quotes names and strings for the SQL that tablefs writes.
 //
 // It knows no columns. Where the meaning of some text depends on them, as in
-// city=Paris, the tree keeps both readings (see Bare) and package sqlfilter
-// chooses.
+// city=Paris, the tree keeps both readings (see Bare) and package binding chooses.
 package syntax

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -85,8 +86,8 @@ func ParseStep(name string) (Step, error) {
 	}
 	parse, known := keywordSteps[strings.ToLower(match[1])]
 	if !known {
-		return nil, fault.Invalid.Errorf(
-			"the step %s: is not supported; a step is a condition, at:, select:, order:, limit: or offset:", match[1])
+		return nil, fault.Invalid.Errorf("the step %s: is not supported; a step is a condition, or one of %s:",
+			match[1], strings.Join(slices.Sorted(maps.Keys(keywordSteps)), ":, "))
 	}
 	p := newParser(text, len(match[1])+1)
 	p.inPath = true

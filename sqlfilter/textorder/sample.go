@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// LongestSampled is the most bytes that a value of a TextSample has.
+// LongestSampled is the most bytes that a value of a Sample has.
 const LongestSampled = 256
 
 // Sample is some of the distinct values of text. It is immutable.

@@ -43,7 +43,7 @@ func (m *merge) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	swap := segment.Swap{Inputs: m.inputs, Kept: m.shown}
+	swap := segment.Swap{Inputs: m.inputs, Retained: m.shown}
 	if rows > 0 {
 		swap.Stage = stage
 	}

@@ -47,7 +47,7 @@ func (t *transaction) convertFile(ctx context.Context, in *input, request loader
 
 // continueFile puts the earlier file's header above appended rows. Text with a header of its own stays a file of its own.
 func (t *transaction) continueFile(ctx context.Context, in *input, request *loader.Request) error {
-	if !isDelimited(in.name) && !isJSONLines(in.name) {
+	if !isDelimited(in.name) && !isKind(in.name, loader.JSONLines) {
 		return nil
 	}
 	load, earlier, err := t.to.lastWritten(in.name)

@@ -2,9 +2,6 @@ package drop
 
 import (
 	"context"
-	"errors"
-
-	"example.com/tablefs/internal/fault"
 )
 
 // attempt is one conversion of a spool, running beside the writer.
@@ -24,9 +21,7 @@ func (d *Drop) startAttempt() *attempt {
 	a.inputs = []*input{{name: d.name, started: d.started, source: a.source, stage: d.stage, blank: d.size.Load() == 0, appended: d.appended}}
 	go func() {
 		defer close(a.done)
-		for a.err = a.convert(ctx); errors.Is(a.err, fault.BadData) && a.to.Table.Redefined(ctx, a.base); {
-			a.err = a.convert(ctx) // the file before this one has given the table columns, or settled how it is read
-		}
+		a.err = a.convert(ctx)
 	}()
 	return a
 }

@@ -77,7 +77,7 @@ func (to Destination) begin(name string, area manifest.Area) (_ *Drop, err error
 		d.end()
 		return nil, err
 	}
-	if d.loads() && loader.Streams(name) {
+	if d.loads() && !isKind(name, loader.Binary) {
 		d.spool.Bypass()
 	}
 	return d, nil

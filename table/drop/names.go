@@ -5,38 +5,25 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/tablefs/segment/family"
-)
-
-var (
-	delimitedExtensions  = []string{".csv", ".tsv", ".psv", ".tab", ".txt", ".dat"}
-	jsonExtensions       = []string{".jsonl", ".ndjson"}
-	binaryExtensions     = []string{".parquet", ".xlsx"}
-	compressedExtensions = []string{".gz", ".zst"}
+	"example.com/tablefs/loader"
 )
 
 // Loads reports whether a file of this name loads when its writer has finished.
 // Any other is taken for an upload in progress, and waits for a rename.
 func Loads(name string) bool {
-	name = strings.ToLower(path.Base(name))
-	if strings.HasPrefix(name, ".") || Ignored(name) {
-		return false
-	}
-	extension := path.Ext(name)
-	if slices.Contains(compressedExtensions, extension) {
-		inner := path.Ext(strings.TrimSuffix(name, extension))
-		return slices.Contains(slices.Concat(delimitedExtensions, jsonExtensions), inner)
-	}
-	return slices.Contains(slices.Concat(delimitedExtensions, jsonExtensions, binaryExtensions), extension)
+	kind, compressed := loader.KindOf(name)
+	return kind != loader.Unknown && (kind != loader.Binary || !compressed) && !strings.HasPrefix(path.Base(name), ".") && !Ignored(name)
 }
 
 // isDelimited reports whether a file of this name is delimited text that is not compressed.
 func isDelimited(name string) bool {
-	return slices.Contains(delimitedExtensions, strings.ToLower(path.Ext(name)))
+	kind, compressed := loader.KindOf(name)
+	return kind == loader.Delimited && !compressed
 }
 
-func isJSONLines(name string) bool {
-	return slices.Contains(jsonExtensions, family.Parse(name).Extension)
+func isKind(name string, wanted loader.Kind) bool {
+	kind, _ := loader.KindOf(name)
+	return kind == wanted
 }
 
 // ignoredNames matches what office programs, file managers and Hadoop leave beside a file.
@@ -55,10 +42,11 @@ func Ignored(name string) bool {
 // if its format shows by itself that it was cut off.
 func rowEnds(name string) string {
 	const lineEnds = "\n\r\x1a"
-	switch extension := strings.ToLower(path.Ext(name)); {
-	case slices.Contains(delimitedExtensions, extension):
+	switch kind, compressed := loader.KindOf(name); {
+	case compressed:
+	case kind == loader.Delimited:
 		return lineEnds
-	case slices.Contains(jsonExtensions, extension):
+	case kind == loader.JSONLines:
 		return lineEnds + "}"
 	}
 	return ""

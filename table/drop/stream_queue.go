@@ -121,7 +121,7 @@ func (q *streamQueue) regroup(group []*streamed) (done []*streamed) {
 	return done
 }
 
-// handOver ends the turn of a leader that served so many writes.
+// handOver retires a leader that served so many writes.
 func (q *streamQueue) handOver(served int, took time.Duration) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -56,8 +56,17 @@ type transaction struct {
 	bounds   *storedBounds
 }
 
-// convert turns each input into data files for the table as it is now.
-func (t *transaction) convert(ctx context.Context) (err error) {
+// convert turns each input into data files for the table as it is now. It does not refuse one
+// for what the file before it, which may only have been prepared, is about to settle.
+func (t *transaction) convert(ctx context.Context) error {
+	for {
+		if err := t.tryConvert(ctx); !errors.Is(err, fault.BadData) || !t.to.Table.Redefined(ctx, t.base) {
+			return err
+		}
+	}
+}
+
+func (t *transaction) tryConvert(ctx context.Context) (err error) {
 	defer fault.Recover(&err)
 	t.release()
 	if t.base, err = t.to.Table.Snapshot(); err != nil {
@@ -89,8 +98,8 @@ func (t *transaction) convert(ctx context.Context) (err error) {
 		request.Progress = func(bytes int64) { t.to.Progress(done + bytes) }
 	}
 	for _, in := range t.inputs {
-		if err := t.convertFile(ctx, in, request); err != nil {
-			in.failed = true
+		err := t.convertFile(ctx, in, request)
+		if in.failed = err != nil; in.failed {
 			return err
 		}
 		request.Schema, request.Settled = in.result.Schema, in.result.Settled

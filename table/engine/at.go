@@ -38,9 +38,9 @@ func snapshotAt(ctx context.Context, t *Table, at *syntax.At) (*segment.Snapshot
 	asked := at.Time.UTC().Format(time.RFC3339Nano)
 	switch {
 	case at.Time.After(t.Store.Stored.Now()) && at.Time.After(now.Time()):
-		return nil, NoVersion(t, now, asked+" is in the future")
+		return nil, VersionError(t, now, asked+" is in the future")
 	case at.Time.Before(t.Created()):
-		return nil, NoVersion(t, now, asked+" is before the table was created")
+		return nil, VersionError(t, now, asked+" is before the table was created")
 	}
 	version, err := history.VersionAt(t.Stored, *at.Time)
 	if err != nil {
@@ -51,7 +51,7 @@ func snapshotAt(ctx context.Context, t *Table, at *syntax.At) (*segment.Snapshot
 
 func Retained(t *Table, now *segment.Snapshot, version uint64) (*segment.Snapshot, error) {
 	if version > now.Version() {
-		return nil, NoVersion(t, now, fmt.Sprintf("there is no version %d yet", version))
+		return nil, VersionError(t, now, fmt.Sprintf("there is no version %d yet", version))
 	}
 	oldest, err := OldestVersion(t, now)
 	if err != nil {
@@ -62,7 +62,7 @@ func Retained(t *Table, now *segment.Snapshot, version uint64) (*segment.Snapsho
 			return snapshot, err
 		}
 	}
-	return nil, NoVersion(t, now, fmt.Sprintf("version %d is past the table's retention, or was purged", version))
+	return nil, VersionError(t, now, fmt.Sprintf("version %d is past the table's retention, or was purged", version))
 }
 
 // OldestVersion heeds the floor, since a longer retention brings back nothing that was cleaned up.
@@ -71,7 +71,7 @@ func OldestVersion(t *Table, now *segment.Snapshot) (uint64, error) {
 	return min(max(oldest, now.Floor()), now.Version()), err
 }
 
-func NoVersion(t *Table, now *segment.Snapshot, cause string) error {
+func VersionError(t *Table, now *segment.Snapshot, cause string) error {
 	oldest, err := OldestVersion(t, now)
 	if err != nil {
 		return err

@@ -172,3 +172,17 @@ func (s *Store) writeView(ctx context.Context, to *segment.Table, rows *plan.Que
 		},
 	})
 }
+
+// WithDefinitions runs do on a table while no other table or view can change its columns or its name.
+func (s *Store) WithDefinitions(ctx context.Context, name string, do func(*Table) error) error {
+	release, err := s.Stored.LockDefinitions(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	t, err := s.Table(name)
+	if err != nil {
+		return err
+	}
+	return do(t)
+}

@@ -30,16 +30,16 @@ func Query(ctx context.Context, s *engine.Store, name string, steps ...string) (
 	})
 }
 
-// Save creates or replaces a view, durably, if CheckView passes it. The text is kept as it is.
+// Save creates or replaces a view, durably, if Check passes it. The text is kept as it is.
 func Save(ctx context.Context, s *engine.Store, name, text string) error {
-	return Edit(ctx, s, func(now catalog.Views) ([]catalog.View, error) { return Saving(ctx, s, now, name, text) })
+	return Edit(ctx, s, func(now catalog.Views) ([]catalog.View, error) { return PlanSave(ctx, s, now, name, text) })
 }
 
 // Check refuses a text that is not one SELECT which the view could run now.
 func Check(ctx context.Context, s *engine.Store, name, text string) error {
 	now, err := s.Views()
 	if err == nil {
-		_, err = Saving(ctx, s, now, name, text)
+		_, err = PlanSave(ctx, s, now, name, text)
 	}
 	return err
 }
@@ -74,11 +74,11 @@ func Revert(ctx context.Context, s *engine.Store, name, text, earlier string) er
 func Rename(ctx context.Context, s *engine.Store, name, newName string) error {
 	return Edit(ctx, s, func(now catalog.Views) ([]catalog.View, error) {
 		view, _ := now.Find(name)
-		drop, err := Dropping(ctx, s, now, name)
+		drop, err := PlanDrop(ctx, s, now, name)
 		if err != nil || name == newName {
 			return nil, err
 		}
-		save, err := Saving(ctx, s, now, newName, view.Text)
+		save, err := PlanSave(ctx, s, now, newName, view.Text)
 		return append(save, drop...), err
 	})
 }
@@ -101,8 +101,8 @@ func Edit(ctx context.Context, s *engine.Store, plan func(now catalog.Views) ([]
 	return s.Stored.Catalog.EditViews(ctx, now, edits...)
 }
 
-// Saving returns the edit that gives a view a text, or none if it has that text.
-func Saving(ctx context.Context, s *engine.Store, now catalog.Views, name, text string) ([]catalog.View, error) {
+// PlanSave returns the edit that gives a view a text, or none if it has that text.
+func PlanSave(ctx context.Context, s *engine.Store, now catalog.Views, name, text string) ([]catalog.View, error) {
 	if err := CheckName(s, name); err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func Saving(ctx context.Context, s *engine.Store, now catalog.Views, name, text 
 	return []catalog.View{edit}, nil
 }
 
-func Dropping(ctx context.Context, s *engine.Store, now catalog.Views, name string) ([]catalog.View, error) {
+func PlanDrop(ctx context.Context, s *engine.Store, now catalog.Views, name string) ([]catalog.View, error) {
 	if s.Stored.Catalog.Materialized()[name] != nil {
 		return nil, fault.Invalid.Errorf("%q is a materialized view; to remove it, use DROP MATERIALIZED VIEW", name)
 	}

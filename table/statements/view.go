@@ -19,7 +19,7 @@ func runCreateView(ctx context.Context, s *engine.Store, create *syntax.CreateVi
 		case exists && !create.Replace:
 			return nil, fault.Exists.Errorf("the view %q already exists; to change it, use CREATE OR REPLACE VIEW", create.Name)
 		}
-		return saved.Saving(ctx, s, now, create.Name, create.Text+"\n")
+		return saved.PlanSave(ctx, s, now, create.Name, create.Text+"\n")
 	})
 }
 
@@ -28,7 +28,7 @@ func runDropView(ctx context.Context, s *engine.Store, drop *syntax.DropView) er
 		if _, exists := now.Find(drop.Name); !exists && drop.IfExists {
 			return nil, nil
 		}
-		return saved.Dropping(ctx, s, now, drop.Name)
+		return saved.PlanDrop(ctx, s, now, drop.Name)
 	})
 }
 

@@ -78,8 +78,8 @@ func (u *undo) returns(r row) bool {
 	return u.back.has(r) || !u.withheld.has(r) && (deleted == nil || !deleted.Contains(r.ordinal))
 }
 
-// holdup is what some withheld rows have in common: see segment.Withheld.
-type holdup struct{ load, source uint64 }
+// blocker is what some withheld rows have in common: see manifest.Withheld.
+type blocker struct{ load, source uint64 }
 
 // withhold keeps a returning row hidden until the load that has its key is undone.
 func (u *undo) withhold(r row, holder uint64) {
@@ -91,7 +91,7 @@ func (u *undo) withhold(r row, holder uint64) {
 	} else {
 		u.withheld.of(r.load).Add(r.ordinal)
 	}
-	w := holdup{holder, u.sourceOf(r)}
+	w := blocker{holder, u.sourceOf(r)}
 	if u.waits[w] == nil {
 		u.waits[w] = rowSet{}
 	}
@@ -110,7 +110,7 @@ func (u *undo) sourceOf(r row) uint64 {
 }
 
 func (u *undo) stillWaiting() (all []manifest.Withheld) {
-	inOrder := func(a, b holdup) int { return cmp.Or(cmp.Compare(a.load, b.load), cmp.Compare(a.source, b.source)) }
+	inOrder := func(a, b blocker) int { return cmp.Or(cmp.Compare(a.load, b.load), cmp.Compare(a.source, b.source)) }
 	for _, w := range slices.SortedFunc(maps.Keys(u.waits), inOrder) {
 		all = append(all, manifest.Withheld{For: w.load, Source: w.source, Rows: u.waits[w].list()})
 	}

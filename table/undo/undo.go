@@ -28,12 +28,12 @@ type undo struct {
 	sources  []uint64 // the versions that last showed all these
 
 	waiting []manifest.Withheld // rows that earlier undos left to this one
-	waits   map[holdup]rowSet   // rows that this one leaves to later undos
+	waits   map[blocker]rowSet  // rows that this one leaves to later undos
 }
 
 // Plan returns the transaction that takes a load back.
 func Plan(ctx context.Context, t *engine.Table, now *segment.Snapshot, load uint64) (_ segment.Transaction, err error) {
-	u := &undo{table: t, now: now, load: load, back: rowSet{}, withheld: rowSet{}, waits: map[holdup]rowSet{}}
+	u := &undo{table: t, now: now, load: load, back: rowSet{}, withheld: rowSet{}, waits: map[blocker]rowSet{}}
 	if !u.now.HasLoad(u.load) {
 		return nil, u.explainAbsence(ctx)
 	}
@@ -90,7 +90,7 @@ func (u *undo) findDisplaced(ctx context.Context) (err error) {
 	}
 	if len(u.revived)+len(u.back) > 0 {
 		if u.made.Version <= u.oldest {
-			return engine.NoVersion(u.table, u.now, "the rows that it replaced are past the table's retention, or were purged; "+
+			return engine.VersionError(u.table, u.now, "the rows that it replaced are past the table's retention, or were purged; "+
 				fmt.Sprintf("to remove its rows only, use DELETE with WHERE _load = %d", u.load))
 		}
 		u.sources = append(u.sources, u.made.Version-1)

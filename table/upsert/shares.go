@@ -145,7 +145,7 @@ type Repeated struct {
 	encoded map[string]struct{}
 }
 
-var errLeftToReplace = errors.New("the rows cannot be sifted by key")
+var errLeftToReplace = errors.New("the rows cannot be filtered by key")
 
 // FindRepeated returns nil if no key comes twice. It also does if a key is null, or if those
 // that repeat would take over half of the budget for work; Replace then refuses the rows.

@@ -52,7 +52,7 @@ func (d *Dir) RemoveFile(name string) error {
 	return err
 }
 
-// RenameFile saves a scratch file as a definition. An editor that moves a
+// RenameFile saves an editor's file as a definition. An editor that moves a
 // definition aside as a backup gets a copy, so that it is never missing.
 func (d *Dir) RenameFile(ctx context.Context, name, newName string) error {
 	for _, each := range []string{name, newName} {

@@ -60,8 +60,8 @@ func (s *Files) put(key fileKey, content []byte) error {
 
 // requireRoom needs mu.
 func (s *Files) requireRoom(key fileKey) error {
-	if _, replaces := s.files[key]; !replaces && len(s.files) >= limits.ScratchFiles {
-		return fault.TooLarge.Errorf("a mount holds at most %d editors' files beside schema.sql and in _views; remove some", limits.ScratchFiles)
+	if _, replaces := s.files[key]; !replaces && len(s.files) >= limits.EditorFiles {
+		return fault.TooLarge.Errorf("a mount holds at most %d editors' files beside schema.sql and in _views; remove some", limits.EditorFiles)
 	}
 	return nil
 }

@@ -109,7 +109,7 @@ func (f *Finder) Add(cells [][]byte, text []byte, offset, line int64) {
 		c.running = !c.marked() && (f.headsNext || compare(c, f.since, f.sums).addends > 1)
 	}
 	if name := bytes.TrimSpace(cells[0]); len(name) > 0 {
-		c.echoes = c.label == partial && f.looks[0] == cell.Text && len(f.group) > 0 && labelOf(bytes.Replace(name, f.group, nil, 1)) == bare
+		c.echoes = c.label == partial && f.looks[0] == cell.Text && len(f.group) > 0 && echoes(name, f.group)
 		f.group = append(f.group[:0], name...)
 	}
 }

@@ -3,6 +3,7 @@ package totals
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -100,6 +101,7 @@ func slotOf(text []byte) uint32 {
 }
 
 // MayBeLabel turns away nearly every cell that IsLabel would, quickly enough to be asked of each row.
+// It misses a label whose word for a total is in the middle, or under four bytes.
 func MayBeLabel(cell []byte) bool {
 	if len(cell) < 4 {
 		return false
@@ -108,5 +110,15 @@ func MayBeLabel(cell []byte) bool {
 	return (labelStarts[first/64]>>(first%64)|labelEnds[last/64]>>(last%64))&1 != 0
 }
 
-// IsLabel reports whether a cell may say that its row is a total.
-func IsLabel(cell []byte) bool { return labelOf(cell) >= partial }
+// IsLabel reports whether a cell says that its row is a total: in so many words, or as that of
+// a group which one of the neighbours' first cells names or leaves unnamed.
+func IsLabel(cell []byte, neighbours func() [][]byte) bool {
+	label := labelOf(cell)
+	return label == bare || label == partial && slices.ContainsFunc(neighbours(), func(group []byte) bool { return len(group) == 0 || echoes(cell, group) })
+}
+
+// echoes reports whether a cell is the name of a group and a word for a total, as in East Total.
+func echoes(cell, group []byte) bool {
+	rest := bytes.Replace(cell, group, nil, 1)
+	return len(rest) < len(cell) && (labelOf(rest) == bare || resultWords[string(bytes.ToLower(bytes.TrimSpace(rest)))])
+}

@@ -20,7 +20,7 @@ const HistoryMagic journal.Magic = "TFSP"
 // Archives reads a table's history files.
 type Archives struct {
 	dir    *dirs.Table
-	cached sync.Map // generation to *archive
+	cached sync.Map // generation to *manifest.Archive
 }
 
 // EncodeArchive returns the bytes of a history file.

@@ -31,7 +31,7 @@ type Log struct {
 	changed chan struct{}                        // closed by the next decision of this process
 }
 
-// New reads nothing.
+// New returns a table's log, which is read on first use.
 func New(dir *dirs.Table, created time.Time) *Log {
 	return &Log{dir: dir, created: created, Archives: Archives{dir: dir}}
 }

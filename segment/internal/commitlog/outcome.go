@@ -40,7 +40,7 @@ func (l *Log) decided() ([]manifest.Record, error) {
 	return decided, nil
 }
 
-// foreignOutcome returns kindPrepare for a transaction that is undecided, or is this process's.
+// foreignOutcome returns KindPrepare for a transaction that is undecided, or is this process's.
 func (l *Log) foreignOutcome(id manifest.Key) (manifest.RecordKind, error) {
 	switch {
 	case id.Owner == l.dir.Owner:

@@ -27,7 +27,7 @@ func CommitClaim(k manifest.Key) int64 {
 	return backupClaim + 1 + int64(xxh3.Hash(codec.Encode(k.Code))>>4)
 }
 
-// A transaction has two slots for heartbeats there. One that it shares by chance only lengthens a wait.
+// A transaction has two slots for heartbeats on the catalog directory. One that it shares by chance only lengthens a wait.
 func heartbeatSlot(k manifest.Key) wait.Slot { return 2 * wait.Slot(uint64(k.Owner)+k.Serial) }
 
 func AcknowledgedSlot(k manifest.Key) wait.Slot { return heartbeatSlot(k) + 1 }

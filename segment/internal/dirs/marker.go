@@ -43,7 +43,7 @@ func FindBackupMarker(names []string) *BackupMarker {
 
 const RefusedForBackup = "`tablefs backup` is updating %s; until it ends, that can only be opened read-only"
 
-// claimForWriting and claimForBackup each claim first and look second, so at most one succeeds.
+// claimForWriting and ClaimForBackup each claim first and look second, so at most one succeeds.
 func (s *Store) claimForWriting(marker *BackupMarker) (err error) {
 	if s.ReadOnly || marker == nil {
 		return nil

@@ -74,7 +74,7 @@ func (s *Side) Verify() error {
 	return nil
 }
 
-// OpenSide is readSide for a table's own file. The directory is cached.
+// OpenSide is ReadSide for a table's own file. The directory is cached.
 func OpenSide(dir *dirs.Table, s *manifest.Segment, f *manifest.SideFile) (*Side, error) {
 	path := dir.SidePath(f)
 	in := journal.Committed(dir.Pool.Reader(path), path)
