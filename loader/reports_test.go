@@ -2,6 +2,7 @@ package loader_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -169,6 +170,27 @@ func TestAGroupsTotalInTheMiddleOfALongFile(t *testing.T) {
 	var examples []example
 	for _, label := range []string{"North Total", "Total North", "North Ergebnis"} {
 		examples = append(examples, example{name: label, drops: fmt.Sprintf("k,n\n%s%s,%d\n%s", north, label, sum, south), want: "k|n" + show(north+south), note: "line 92"})
+	}
+	runExamples(t, examples)
+}
+
+func TestChanceSumsInAWideTable(t *testing.T) {
+	var examples []example
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		columns, below := []int{300, 2000, 6000}[seed%3], []int{10, 100, 1000, 100_000}[seed%4]
+		var header, rows []byte
+		for column := range columns {
+			header = fmt.Appendf(header, "c%d,", column)
+		}
+		for range 5 + random.IntN(12) {
+			for range columns {
+				rows = fmt.Appendf(rows, "%d,", random.IntN(below))
+			}
+			rows[len(rows)-1] = '\n'
+		}
+		header[len(header)-1] = '\n'
+		examples = append(examples, example{name: fmt.Sprint(seed), drops: string(header) + string(rows), want: show(string(header) + string(rows))[1:]})
 	}
 	runExamples(t, examples)
 }

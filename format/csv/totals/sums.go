@@ -84,7 +84,7 @@ type match struct {
 // compare asks for no more than one column, because others may hold averages or ids.
 // But a few digits that agree in a minority of columns are chance, unless the row has a plain sign.
 func compare(c *candidate, from, to sums) (m match) {
-	numbers := 0
+	numbers, logOdds := 0, 0.0
 	for i := range c.amounts {
 		a := &c.amounts[i]
 		if a.digits == 0 {
@@ -93,13 +93,28 @@ func compare(c *candidate, from, to sums) (m match) {
 		numbers++
 		rows := to[i].plus(from[i], -1)
 		if addends := rows.positive + rows.negative; addends > 0 && c.agrees(a, &rows, &to[i]) {
-			m.columns, m.addends, m.odds = m.columns+1, max(m.addends, addends), max(m.odds, 1)*c.odds(a, &rows)
+			odds := c.odds(a, &rows)
+			m.columns, m.addends, m.odds, logOdds = m.columns+1, max(m.addends, addends), max(m.odds, 1)*odds, logOdds+math.Log(odds)
 		}
+	}
+	if 2*m.columns <= numbers && numbers > fewNumbers && m.columns > 0 {
+		m.odds = max(1, math.Exp(logOdds-logChoices(numbers, m.columns)))
 	}
 	if 2*m.columns <= numbers && m.odds < toLeaveOut && c.label != bare && !c.stranger && (m.odds < besideASign || len(c.gaps) == 0 || c.dated) {
 		return match{}
 	}
 	return m
+}
+
+// Among more than fewNumbers, each set of columns is another chance to agree.
+const fewNumbers = 8
+
+// logChoices is the logarithm of the number of ways to pick k of n.
+func logChoices(n, k int) (sum float64) {
+	for i := range k {
+		sum += math.Log(float64(n-i) / float64(i+1))
+	}
+	return sum
 }
 
 func (c *candidate) odds(a *amount, rows *sum) float64 {
