@@ -29,6 +29,9 @@ func (r *RowReader) Open(file *File, blocklet int, columns types.Schema) (err er
 	return nil
 }
 
+// PageStats describes a page of one of those columns.
+func (r *RowReader) PageStats(column, page int) *Stats { return r.chunks[column].PageStats(page) }
+
 // Read gives some rows of a page of one of those columns, or with nil all of them, as a type.
 func (r *RowReader) Read(to *vector.Vector, column, page int, rows []uint32, wanted types.Type) error {
 	chunk := r.chunks[column]

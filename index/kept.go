@@ -102,6 +102,13 @@ func (h *Hidden) CountIn(from, to int64) (hidden int64) {
 	return hidden
 }
 
+// Cover makes room for a file's rows, unless there is some.
+func (h *Hidden) Cover(rows int64) {
+	if len(h.Words) == 0 {
+		h.Words = make([]uint64, (rows+63)/64)
+	}
+}
+
 // Add hides a row.
 func (h *Hidden) Add(row int64) {
 	h.Words[row/64] |= 1 << (row % 64)

@@ -61,7 +61,7 @@ func (s *Snapshot) Only(loads *manifest.Set) (*Snapshot, error) {
 				return nil, err
 			}
 		}
-		if segment == nil || mayLack && kept.Gone(load) != nil {
+		if segment == nil || mayLack && kept.Deleted.Of(load) != nil {
 			return nil, fmt.Errorf("cannot read all rows of load %d: %w", load, manifest.ErrExpired)
 		}
 	}
@@ -85,7 +85,7 @@ func (s *Snapshot) Remaining(loads *manifest.Set) (*Snapshot, error) {
 	}
 	return s.part(Fingerprint{
 		Table: s.table.Key(), Version: s.Version(), Definition: s.state.Definition.Encoded,
-		Rows: rows - shown.Deleted.Within(shown.Live).Count(), Digest: "only " + shown.Digest(),
+		Rows: rows - shown.Deleted.CountIn(shown.Live), Digest: "only " + shown.Digest(),
 	}, shown), nil
 }
 

@@ -119,7 +119,16 @@ func (s *Snapshot) Files(segment *manifest.Segment) ([]*format.File, error) {
 
 // Origins returns the identity of each row of a blocklet: its load, and its ordinal within that load.
 func (s *Snapshot) Origins(segment *manifest.Segment, file, blocklet int) (loads, ordinals []int64, err error) {
-	return segfile.Origins(s.table.Dir, segment, file, blocklet)
+	files, err := s.Files(segment)
+	if err != nil {
+		return nil, nil, err
+	}
+	rows := files[file].BlockletRows(blocklet)
+	loads, ordinals = make([]int64, 0, rows), make([]int64, 0, rows)
+	err = segfile.EachOrigin(files, segment, file, blocklet, nil, func(_ int64, pageLoads, pageOrdinals []int64) {
+		loads, ordinals = append(loads, pageLoads...), append(ordinals, pageOrdinals...)
+	})
+	return loads, ordinals, err
 }
 
 // Sample returns some of the values that a text or nested column shows.

@@ -225,7 +225,7 @@ func TestCosts(t *testing.T) {
 	process := simdisk.New().Start(nil)
 	s, table := newTable(process)
 	s.Dir.Tuning.CheckpointRecords = 100
-	for row := range int64(2*dirs.OpenDataFiles + 25) {
+	for row := range int64(2*dirs.PoolSize() + 25) {
 		check(load(table, fmt.Sprint(row), row, row))
 	}
 	steps := recordSteps(process, func() { check(load(table, "small", 1)) })
@@ -251,7 +251,7 @@ func TestCosts(t *testing.T) {
 	wantEqual(t, "reads of past loads for a new name", countSteps(steps, "", ".history"), 0)
 
 	check(reopened.Store.Close())
-	if rowsOf(table); process.OpenFiles() > dirs.OpenDataFiles+7 {
+	if rowsOf(table); process.OpenFiles() > dirs.PoolSize()+7 {
 		t.Errorf("%d files are open", process.OpenFiles())
 	}
 	files := must(snapshot.Index().Files(0))

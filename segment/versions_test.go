@@ -53,10 +53,10 @@ func latest(t *segment.Table) *segment.Snapshot { return must(t.Snapshot()) }
 // swapOf stages the rows of some segments that the retained versions show.
 func swapOf(t *segment.Table, inputs []*manifest.Segment) segment.Swap {
 	base := latest(t)
-	swap := segment.Swap{Base: base, Inputs: inputs, Stage: t.NewStage("", 0), Retained: must(history.Shown(t, base.Floor()))}
+	swap := segment.Swap{Base: base, Inputs: inputs, Stage: t.NewStage("", 0), Retained: must(must(t.History()).Shown(base.Floor()))}
 	var loads, ordinals []int64
 	for _, row := range storedIn(base, inputs, nil) {
-		if swap.Retained.Has(row.load, row.ordinal) {
+		if swap.Retained.Loads.Contains(row.load) && !swap.Retained.Deleted.Finder().Has(row.load, row.ordinal) {
 			loads, ordinals = append(loads, int64(row.load)), append(ordinals, int64(row.ordinal))
 		}
 	}
@@ -235,7 +235,7 @@ func TestSwapsRaceWithOtherChanges(t *testing.T) {
 	slow.Commit()
 	wantError(t, table.Apply(ctx, around), manifest.ErrConflict)
 
-	lossy := segment.Swap{Inputs: latest(table).AllSegments(), Retained: must(history.Shown(table, 0))}
+	lossy := segment.Swap{Inputs: latest(table).AllSegments(), Retained: must(must(table.History()).Shown(0))}
 	if table.Apply(ctx, lossy) == nil {
 		t.Error("segments with live rows were forgotten")
 	}

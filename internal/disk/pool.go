@@ -6,28 +6,43 @@ import (
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/sys/unix"
 )
 
-// Pool reads any number of immutable files through a bounded number of descriptors.
+// Descriptors is how many files the process may have open.
+var Descriptors = sync.OnceValue(func() int {
+	const most = 1 << 20
+	limit := unix.Rlimit{Cur: 1024}
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // fails only for a wrong resource
+	return int(min(limit.Cur, most))
+})
+
+// Pool keeps any number of files at hand through a bounded number of descriptors.
 type Pool struct {
 	fsys   FS
 	mu     sync.Mutex
-	open   *simplelru.LRU[string, *pooledFile]
+	open   *simplelru.LRU[poolKey, *pooledFile]
 	closed bool
+}
+
+// poolKey has no handle for an immutable file, whose readers share a descriptor.
+type poolKey struct {
+	path   string
+	handle *handle
 }
 
 type pooledFile struct {
 	File
-	users int // reads in progress, plus one while the pool lists the file
+	users int // calls in progress, plus one while the pool lists the file, and one for each lock or claim
 }
 
-// NewPool returns a pool that keeps at most size files open between reads.
+// NewPool returns a pool that keeps at most size files open between calls, besides those that hold a lock or a claim.
 func NewPool(fsys FS, size int) *Pool {
-	open, _ := simplelru.NewLRU(max(size, 1), func(_ string, f *pooledFile) { f.leave() }) // fails only for size < 1
+	open, _ := simplelru.NewLRU(max(size, 1), func(_ poolKey, f *pooledFile) { f.leave() }) // fails only for size < 1
 	return &Pool{fsys: fsys, open: open}
 }
 
-// Reader returns a reader of the file, which is opened when it is read.
+// Reader returns a reader of an immutable file, which is opened when it is read.
 func (p *Pool) Reader(path string) io.ReaderAt { return poolReader{p, path} }
 
 // Close closes every file and fails later reads.
@@ -46,20 +61,19 @@ func (p *Pool) Reset() {
 	p.open.Purge()
 }
 
-func (p *Pool) acquire(path string) (*pooledFile, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+// acquire needs p.mu.
+func (p *Pool) acquire(key poolKey, mode Mode) (*pooledFile, error) {
 	if p.closed {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrClosed}
+		return nil, &fs.PathError{Op: "read", Path: key.path, Err: fs.ErrClosed}
 	}
-	pooled, ok := p.open.Get(path)
+	pooled, ok := p.open.Get(key)
 	if !ok {
-		file, err := p.fsys.Open(path, Read)
+		file, err := p.fsys.Open(key.path, mode)
 		if err != nil {
 			return nil, err
 		}
 		pooled = &pooledFile{File: file, users: 1}
-		p.open.Add(path, pooled)
+		p.open.Add(key, pooled)
 	}
 	pooled.users++
 	return pooled, nil
@@ -83,7 +97,9 @@ type poolReader struct {
 }
 
 func (r poolReader) ReadAt(buf []byte, offset int64) (int, error) {
-	file, err := r.pool.acquire(r.path)
+	r.pool.mu.Lock()
+	file, err := r.pool.acquire(poolKey{path: r.path}, Read)
+	r.pool.mu.Unlock()
 	if err != nil {
 		return 0, err
 	}

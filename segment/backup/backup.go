@@ -298,7 +298,7 @@ func (b *run) removeTable(dir string) error {
 
 // isRead reports whether a reader of the backup pins one of some points of the table in dir.
 func (b *run) isRead(dir string, points commitlog.Span) (bool, error) {
-	log, err := journal.Open(b.fsys, b.source.Dir.Waiter, filepath.Join(dir, dirs.LogDir), disk.Read)
+	log, err := journal.Open(b.fsys, b.source.Dir.Logs, b.source.Dir.Waiter, filepath.Join(dir, dirs.LogDir), disk.Read)
 	if errors.Is(err, fault.Damaged) { // it has no head, and so no reader
 		return false, nil
 	} else if err != nil {

@@ -35,7 +35,7 @@ type Catalog struct {
 // Open reads a store's catalog. The caller closes its Journal.
 func Open(dir *dirs.Store) (c *Catalog, err error) {
 	c = &Catalog{dir: dir, names: map[string]*Table{}, tables: map[manifest.Key]*Table{}}
-	if c.Journal, err = journal.Open(dir.FS, dir.Waiter, dir.Path(dirs.CatalogDir), dir.Mode()); err != nil {
+	if c.Journal, err = journal.Open(dir.FS, dir.Logs, dir.Waiter, dir.Path(dirs.CatalogDir), dir.Mode()); err != nil {
 		return nil, err
 	}
 	if err := c.Refresh(); err != nil {

@@ -28,15 +28,6 @@ func OldestRetained(table Source, now time.Time) (uint64, error) {
 	return h.OldestRetained(now)
 }
 
-// Shown covers the versions from one up to the latest.
-func Shown(table Source, since uint64) (*manifest.Shown, error) {
-	h, err := table.History()
-	if err != nil {
-		return nil, err
-	}
-	return h.Shown(since)
-}
-
 // VersionedSchema is a schema and the first version that had it, or 0 if that is before those asked for.
 type VersionedSchema struct {
 	Schema types.Schema

@@ -84,6 +84,16 @@ func (in Inbox) Open(k manifest.Kept) (*File, error) {
 	return &File{spool.Content(file, path, k.Size), file}, nil
 }
 
+// Read is Open for a file that holds no descriptor, and so cannot be read once it has left the store.
+func (in Inbox) Read(k manifest.Kept) (io.ReaderAt, error) {
+	file, err := in.Open(k)
+	if err != nil {
+		return nil, err
+	}
+	path := in.table.Dir.KeptPath(k.Key)
+	return spool.Content(in.table.Dir.Pool.Reader(path), path, k.Size), file.Close()
+}
+
 // Keep keeps the spool, durably, as a waiting or a removed file. One that had the name is removed.
 func (in Inbox) Keep(ctx context.Context, s *staging.Stage, area manifest.Area, name string) (manifest.Kept, error) {
 	return keepSpool(s, func(k *manifest.Kept) (bool, error) { return in.table.TryApply(ctx, keeping(nil, k, area, name)) })

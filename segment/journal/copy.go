@@ -25,7 +25,7 @@ func CreateSealed(fsys disk.FS, dir string, end Position) error {
 // Seal makes the journal in dir end at a position, atomically and durably. The
 // records before it must be synced, and the journal must have no writer.
 func Seal(ctx context.Context, fsys disk.FS, waiter *wait.Waiter, dir string, end Position) error {
-	j, err := Open(fsys, waiter, dir, disk.Update)
+	j, err := Open(fsys, disk.NewPool(fsys, 2), waiter, dir, disk.Update)
 	if err != nil {
 		return err
 	}

@@ -21,8 +21,9 @@ import (
 // behind by a crash from being valid after the ones before it are replaced.
 const (
 	headerSize = 40
-	// Version is the newest format of a store that this package reads, and the one it writes.
-	Version = 1
+	// Version is the newest format of a store that this package reads. A frame has the oldest that can hold it.
+	Version     = 2
+	FirstFormat = 1
 )
 
 // Magic is the four letters that say what a frame holds.
@@ -30,6 +31,7 @@ type Magic string
 
 // Frame is a frame whose header and meta have been verified.
 type Frame struct {
+	Format     uint32
 	Meta       []byte
 	BlobOffset int64
 	BlobSize   int64
@@ -45,11 +47,13 @@ var errNoFrame = errors.New("no valid frame")
 var le = binary.LittleEndian
 
 // EncodeFrame returns the bytes of a frame that stands alone.
-func EncodeFrame(magic Magic, meta, blob []byte) []byte { return encodeFrame(magic, 0, meta, blob) }
+func EncodeFrame(magic Magic, meta, blob []byte) []byte {
+	return encodeFrame(magic, FirstFormat, 0, meta, blob)
+}
 
-func encodeFrame(magic Magic, seed uint64, meta, blob []byte) []byte {
+func encodeFrame(magic Magic, format uint32, seed uint64, meta, blob []byte) []byte {
 	out := append(make([]byte, 0, headerSize+len(meta)+len(blob)), magic...)
-	out = le.AppendUint32(out, Version)
+	out = le.AppendUint32(out, format)
 	out = le.AppendUint32(out, uint32(len(meta)))
 	out = le.AppendUint32(out, uint32(len(blob)))
 	out = le.AppendUint64(out, xxh3.Hash(meta))
@@ -82,13 +86,15 @@ func readFrame(r io.ReaderAt, path string, magic Magic, seed uint64, offset int6
 	if Magic(header[:4]) != magic || sum != xxh3.HashSeed(header[:32], seed) {
 		return Frame{}, errNoFrame
 	}
-	if version := le.Uint32(header[4:]); version > Version {
+	version := le.Uint32(header[4:])
+	if version > Version {
 		return Frame{}, fault.Invalid.Errorf("%s has format version %d and this tablefs reads up to %d; upgrade tablefs",
 			path, version, Version)
 	}
 	metaSize := int64(le.Uint32(header[8:]))
 	meta, err := readVerified(r, offset+headerSize, metaSize, le.Uint64(header[16:]))
 	return Frame{
+		Format:     version,
 		Meta:       meta,
 		BlobOffset: offset + headerSize + metaSize,
 		BlobSize:   int64(le.Uint32(header[12:])),

@@ -9,12 +9,14 @@ import (
 	"sync/atomic"
 
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/wait"
 )
 
 // Journal is an open journal. It is safe for concurrent use.
 type Journal struct {
 	fsys disk.FS
+	pool *disk.Pool
 	dir  string
 	mode disk.Mode
 
@@ -47,7 +49,7 @@ type Record struct {
 
 // Create makes a journal in an existing directory, which nobody may use until it returns.
 func Create(fsys disk.FS, dir string, checkpoint []byte) error {
-	if err := writeGeneration(fsys, dir, 1, checkpoint, 0); err != nil {
+	if err := writeGeneration(fsys, dir, 1, FirstFormat, checkpoint, 0); err != nil {
 		return err
 	}
 	// A head that is past the checkpoint spares the first writer from syncing both files again.
@@ -61,18 +63,18 @@ func Create(fsys disk.FS, dir string, checkpoint []byte) error {
 	return fsys.SyncDir(dir)
 }
 
-func writeGeneration(fsys disk.FS, dir string, generation uint64, checkpoint []byte, spare int64) error {
-	return disk.WriteFile(fsys, Path(dir, generation), append(EncodeFrame(recordMagic, checkpoint, nil), make([]byte, spare)...))
+func writeGeneration(fsys disk.FS, dir string, generation uint64, format uint32, checkpoint []byte, spare int64) error {
+	return disk.WriteFile(fsys, Path(dir, generation), append(encodeFrame(recordMagic, format, 0, checkpoint, nil), make([]byte, spare)...))
 }
 
-// Open opens a journal with the mode disk.Read or disk.Update.
-func Open(fsys disk.FS, waiter *wait.Waiter, dir string, mode disk.Mode) (*Journal, error) {
-	j := &Journal{fsys: fsys, dir: dir, headPath: filepath.Join(dir, HeadName), mode: mode, pins: map[int64]int{}}
+// Open opens a journal with the mode disk.Read or disk.Update. It holds a descriptor of its own only for a lock or a pin.
+func Open(fsys disk.FS, pool *disk.Pool, waiter *wait.Waiter, dir string, mode disk.Mode) (*Journal, error) {
+	j := &Journal{fsys: fsys, pool: pool, dir: dir, headPath: filepath.Join(dir, HeadName), mode: mode, pins: map[int64]int{}}
 	var err error
-	if j.head, err = fsys.Open(j.headPath, mode); err != nil {
+	if j.head, err = pool.Open(j.headPath, mode); err != nil {
 		return nil, MustExist(err, j.headPath)
 	}
-	if j.writers, err = fsys.Open(dir, disk.Read); err != nil {
+	if j.writers, err = pool.Open(dir, disk.Read); err != nil {
 		disk.Release(j.head)
 		return nil, err
 	}
@@ -101,10 +103,22 @@ func (j *Journal) Read(apply func(Record) error) error {
 	if j.closed {
 		return &fs.PathError{Op: "read", Path: j.dir, Err: fs.ErrClosed}
 	}
-	synced, err := j.enterLatest()
-	if err != nil {
-		return err
+	// Between reading the head and opening its generation, another process may finish that and delete it.
+	for {
+		synced, err := j.peekHead()
+		if err != nil {
+			return err
+		}
+		if err = j.enter(synced.Generation); err == nil {
+			err = j.readOn(synced, apply)
+		}
+		if !errors.Is(err, fault.Damaged) || !j.finished(synced.Generation) {
+			return err
+		}
 	}
+}
+
+func (j *Journal) readOn(synced Position, apply func(Record) error) error {
 	j.sealed = synced.sealed
 	for {
 		at := j.cursor
@@ -126,20 +140,6 @@ func (j *Journal) Read(apply func(Record) error) error {
 	}
 }
 
-// enterLatest opens the generation that the head names. Between the two steps
-// another process may finish that generation and delete it.
-func (j *Journal) enterLatest() (Position, error) {
-	for {
-		synced, err := j.peekHead()
-		if err != nil {
-			return synced, err
-		}
-		if err := j.enter(synced.Generation); err == nil || !j.finished(synced.Generation) {
-			return synced, err
-		}
-	}
-}
-
 // finished reports whether the head is known to have left a generation, all of which is then synced.
 func (j *Journal) finished(generation uint64) bool {
 	synced, err := j.peekHead()
@@ -151,7 +151,7 @@ func (j *Journal) enter(generation uint64) error {
 		return nil
 	}
 	path := Path(j.dir, generation)
-	file, err := j.fsys.Open(path, j.mode)
+	file, err := j.pool.Open(path, j.mode)
 	if err != nil {
 		return MustExist(err, path)
 	}
@@ -200,7 +200,7 @@ func (j *Journal) Pin(n int64) error {
 	return nil
 }
 
-// Unpin undoes one Hold.
+// Unpin undoes one Pin.
 func (j *Journal) Unpin(n int64) {
 	j.holdMu.Lock()
 	defer j.holdMu.Unlock()

@@ -24,7 +24,7 @@ func ok(t *testing.T, err error) {
 
 // open returns a journal that has been read, and the first letter of each record.
 func open(t *testing.T, fsys disk.FS) (*Journal, string) {
-	j, err := Open(fsys, wait.New(fsys), "/log", disk.Update)
+	j, err := Open(fsys, disk.NewPool(fsys, 1), wait.New(fsys), "/log", disk.Update)
 	ok(t, err)
 	var letters []byte
 	ok(t, j.Read(func(r Record) error {

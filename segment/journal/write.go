@@ -33,7 +33,7 @@ func (j *Journal) Append(ctx context.Context, meta, blob []byte, spare int64) er
 		return err
 	}
 	end, file := j.tail()
-	record := encodeFrame(recordMagic, end.chain, meta, blob)
+	record := encodeFrame(recordMagic, FirstFormat, end.chain, meta, blob)
 	if err := grow(file, end.Offset+int64(len(record))+spare); err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (j *Journal) flush(from, to Position) error {
 // Rotate starts the next generation with a checkpoint that stands for all
 // records so far, and room for spare more bytes. It also makes durable any file that the caller has synced into
 // the journal's directory. Call it inside Exclusively, after a Read.
-func (j *Journal) Rotate(ctx context.Context, checkpoint []byte, spare int64) error {
+func (j *Journal) Rotate(ctx context.Context, format uint32, checkpoint []byte, spare int64) error {
 	end := j.End()
 	synced, err := j.peekHead()
 	if err != nil {
@@ -159,7 +159,7 @@ func (j *Journal) Rotate(ctx context.Context, checkpoint []byte, spare int64) er
 	if err := j.flush(synced, end); err != nil {
 		return err
 	}
-	if err := writeGeneration(j.fsys, j.dir, end.Generation+1, checkpoint, spare); err != nil {
+	if err := writeGeneration(j.fsys, j.dir, end.Generation+1, format, checkpoint, spare); err != nil {
 		return err
 	}
 	if err := j.fsys.SyncDir(j.dir); err != nil {

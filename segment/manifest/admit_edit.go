@@ -13,7 +13,7 @@ func (r *Request) resolveEdit(h History, requested Edit) (*Edit, error) {
 	if err := e.requireApplicable(st, r.Judged); err != nil {
 		return nil, err
 	}
-	e.Undeleted = e.Undeleted.common(st.Deleted)
+	e.Undeleted = st.Deleted.Among(e.Undeleted)
 	e.Deleted = e.Deleted.minus(st.Deleted.Within(e.Revived).minus(e.Undeleted))
 	switch {
 	case r.Restore != nil:
@@ -23,7 +23,7 @@ func (r *Request) resolveEdit(h History, requested Edit) (*Edit, error) {
 		target := r.Restore
 		e.Restored = target.Version
 		e.Removed, e.Revived = Packed(roaring64.AndNot(st.Live, target.Live)), Packed(roaring64.AndNot(target.Live, st.Live))
-		e.Deleted, e.Undeleted = target.Deleted.minus(st.Deleted), st.Deleted.minus(target.Deleted)
+		e.Deleted, e.Undeleted = target.Deleted.Beyond(st.Deleted, anyLoad), st.Deleted.Beyond(target.Deleted, anyLoad)
 	case r.Overwrite:
 		e.Removed = st.Live
 	}
@@ -42,7 +42,7 @@ func requireStored(h History, e *Edit) error {
 		return err
 	}
 	lost := roaring64.AndNot(e.Revived, shown.Loads)
-	for _, l := range e.Undeleted.common(shown.Deleted).Within(shown.Loads) {
+	for _, l := range shown.Deleted.Among(e.Undeleted).Within(shown.Loads) {
 		lost.Add(l.Load)
 	}
 	if !lost.IsEmpty() {
@@ -54,20 +54,19 @@ func requireStored(h History, e *Edit) error {
 // countRows sets how many rows the edit shows and hides.
 func countRows(h History, e *Edit) error {
 	st := h.State
-	next := st.after(e)
 	staying := roaring64.AndNot(st.Live, e.Removed)
 	e.shown, e.hidden = e.Undeleted.Within(staying).Count(), e.Deleted.Within(staying).Count()
 	revived, err := h.LoadedRows(e.Revived)
 	if err != nil {
 		return err
 	}
-	e.shown += revived - next.Deleted.Within(e.Revived).Count()
+	e.shown += revived - st.Deleted.edited(e.Undeleted.Within(e.Revived), e.Deleted.Within(e.Revived)).CountIn(e.Revived)
 	if staying.IsEmpty() {
 		e.hidden = st.Rows
 		return nil
 	}
 	removed, err := h.LoadedRows(e.Removed)
-	e.hidden += removed - st.Deleted.Within(e.Removed).Count()
+	e.hidden += removed - st.Deleted.CountIn(e.Removed)
 	return err
 }
 

@@ -13,7 +13,7 @@ import (
 // Replay returns the state after a record of the log at path. It changes st, which is nil before the first checkpoint.
 func Replay(st *State, stored journal.Record, path string) (*State, error) {
 	if stored.Checkpoint {
-		var p checkpoint
+		p := checkpoint{Format: stored.Format}
 		if err := codec.Decode(path, stored.Meta, p.Code); err != nil {
 			return st, err
 		}
@@ -128,7 +128,7 @@ func (st *State) commitSwap(ch *Change, e *Entry) {
 		st.Segments.ReplaceOrInsert(s.addedIn(s.Version))
 		e.Added = append(e.Added, s.Key)
 	}
-	st.Deleted = st.Deleted.minus(st.Deleted.Within(roaring64.AndNot(dropped, ch.needed)))
+	st.Deleted = st.Deleted.edited(st.Deleted.Within(roaring64.AndNot(dropped, ch.needed)), nil)
 	st.Records += int(count(ch.retire)) // they weigh on every replay until the next checkpoint
 }
 

@@ -39,8 +39,10 @@ func (v Visible) Digest() string {
 		}
 	}
 	write(0, v.Live)
-	for _, l := range v.Deleted.Within(v.Live) {
-		write(l.Load, l.Rows)
+	for _, leaf := range v.Deleted.leaves {
+		for _, l := range leaf.sets(v.Live.Contains) {
+			write(l.Load, l.Rows)
+		}
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
@@ -48,13 +50,8 @@ func (v Visible) Digest() string {
 // Visible is the logical state: which rows a version shows, wherever they are stored.
 // Its sets are replaced, never changed in place.
 type Visible struct {
-	Live    *Set    // loads
-	Deleted RowSets // also of loads that are not live, which may come back
-}
-
-func (v *Visible) Code(c *codec.Coder) {
-	c.Set(&v.Live)
-	v.Deleted.code(c)
+	Live    *Set      // loads
+	Deleted Deletions // also of loads that are not live, which may come back
 }
 
 // Edit is what a transaction does to the rows of earlier loads. It lists only
@@ -94,7 +91,7 @@ func (e *Edit) reversed() *Edit {
 func (v Visible) after(e *Edit) Visible {
 	live := roaring64.AndNot(v.Live, e.Removed)
 	live.Or(e.Revived)
-	return Visible{Packed(live), v.Deleted.minus(e.Undeleted).plus(e.Deleted)}
+	return Visible{Packed(live), v.Deleted.edited(e.Undeleted, e.Deleted)}
 }
 
 func (e *Edit) bringsBack() bool { return e != nil && (!e.Revived.IsEmpty() || len(e.Undeleted) > 0) }

@@ -1,8 +1,10 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"time"
 
 	"example.com/tablefs/internal/fault"
@@ -95,13 +97,44 @@ func (h History) VersionAt(at time.Time) (version uint64, err error) {
 	case h.Created.After(at):
 		return 0, nil
 	}
-	err = h.Walk(nil, func(e *Entry) bool {
+	// Versions are in order of time, so a search finds the generations that need not be read.
+	tooLate := 1 + sort.Search(int(h.State.Generation)-1, func(i int) bool {
+		first, failure := h.firstVersionFrom(uint64(i) + 1)
+		err = cmp.Or(err, failure)
+		return first == nil || first.Time.After(at)
+	})
+	failure := h.Walk(func(a *Archive) bool { return a.Generation < uint64(tooLate) }, func(e *Entry) bool {
 		if e.Alters && !e.Time.After(at) {
 			version = e.Version
 		}
 		return version == 0
 	})
-	return version, err
+	return version, cmp.Or(err, failure)
+}
+
+// firstVersionFrom returns the first commit that made a version, in or after a finished generation, or nil.
+func (h History) firstVersionFrom(generation uint64) (*Entry, error) {
+	for ; generation < h.State.Generation; generation++ {
+		entries, err := h.Of(generation)
+		if i := slices.IndexFunc(entries, func(e *Entry) bool { return e.Alters }); i >= 0 {
+			return entries[i], nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// Of returns the commits of one generation, oldest first.
+func (h History) Of(generation uint64) ([]*Entry, error) {
+	if generation == h.State.Generation {
+		return h.State.Recent, nil
+	}
+	a, err := h.Archives.Archive(generation)
+	if err != nil {
+		return nil, err
+	}
+	return h.Archives.Entries(a)
 }
 
 // OldestRetained is the version that was the latest when the period of retention began.
@@ -141,47 +174,9 @@ func (h History) LoadedRows(loads *Set) (rows int64, err error) {
 	return rows, err
 }
 
-func (h History) Shown(since uint64) (*Shown, error) {
-	s := &Shown{Loads: h.State.Live.Clone(), Deleted: h.State.Deleted, since: since, version: h.State.Version}
-	err := h.WalkVersions(since, func(e *Entry) {
-		if e.Edit != nil {
-			s.Loads.Or(e.Edit.Removed)
-			s.Deleted = s.Deleted.minus(e.Edit.Deleted)
-		}
-	})
-	return s, err
-}
-
 func (h History) requireRetained(version uint64) error {
 	if version < h.State.Floor {
 		return fmt.Errorf("version %d is older than version %d: %w", version, h.State.Floor, ErrExpired)
 	}
 	return nil
-}
-
-// Shown is the rows that a range of versions needs. No later version can need
-// other rows of the same loads, provided that the range starts at the floor.
-type Shown struct {
-	Loads *Set // live in any of the versions
-
-	Deleted        RowSets
-	since, version uint64
-}
-
-// Gone returns the ordinals of a load that are deleted in all of the versions, or nil.
-func (s *Shown) Gone(load uint64) *Set { return s.Deleted.Of(load) }
-
-// Has reports whether a row must be kept.
-func (s *Shown) Has(load, ordinal uint64) bool {
-	gone := s.Gone(load)
-	return s.Loads.Contains(load) && (gone == nil || !gone.Contains(ordinal))
-}
-
-// Needs reports whether any of the versions has a load of the segment.
-func (s *Shown) Needs(segment *Segment) bool { return segment.HoldsAny(s.Loads) }
-
-// rowsOf counts the rows to keep of some of its loads.
-func (s *Shown) rowsOf(h History, loads *Set) (int64, error) {
-	rows, err := h.LoadedRows(loads)
-	return rows - s.Deleted.Within(loads).Count(), err
 }

@@ -121,6 +121,7 @@ type summary struct {
 
 // checkpoint is the first record of each generation of a table's log.
 type checkpoint struct {
+	Format uint32
 	summary
 	Visible
 	segments []*Segment
@@ -135,7 +136,8 @@ func (p *checkpoint) Code(c *codec.Coder) {
 	codec.Number(c, &p.Rows)
 	codec.Number(c, &p.Floor)
 	codec.Number(c, &p.Layout)
-	p.Visible.Code(c)
+	c.Set(&p.Live)
+	p.Deleted.code(c, p.Format)
 	c.Flag(&p.HadRows)
 	codec.Optional(c, &p.Definition, (*Definition).code)
 	c.In.Require(p.Definition != nil)

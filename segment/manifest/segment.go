@@ -123,7 +123,7 @@ func sameSides(a, b *Segment) bool {
 // Hiding is the part of a logical state that bears on one segment, with the masks that follow from it.
 type Hiding struct {
 	Dead    *Set // loads
-	Deleted RowSets
+	Deleted Deletions
 	Masks   []memory.Slot[index.Hidden] // by file
 }
 

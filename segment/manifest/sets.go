@@ -55,6 +55,18 @@ func (r RowSets) Of(load uint64) *Set {
 	return nil
 }
 
+// Has reports whether a row is in the sets.
+func (r RowSets) Has(load, ordinal uint64) bool {
+	rows := r.Of(load)
+	return rows != nil && rows.Contains(ordinal)
+}
+
+// AnyBetween reports whether there is a set for a load within some bounds.
+func (r RowSets) AnyBetween(least, greatest uint64) bool {
+	i, _ := r.search(least)
+	return i < len(r) && r[i].Load <= greatest
+}
+
 // Within returns the sets of some loads.
 func (r RowSets) Within(loads *Set) (found RowSets) {
 	if len(r) == 0 || loads.IsEmpty() {
@@ -107,25 +119,11 @@ func (r RowSets) minus(other RowSets) RowSets {
 	return slices.DeleteFunc(r, func(l LoadRows) bool { return l.Rows.IsEmpty() })
 }
 
-// common returns the rows that both have.
-func (r RowSets) common(other RowSets) (both RowSets) {
-	for _, l := range r {
-		if rows := other.Of(l.Load); rows != nil && rows.Intersects(l.Rows) {
-			both = append(both, LoadRows{l.Load, Packed(roaring64.And(rows, l.Rows))})
-		}
-	}
-	return both
-}
-
 func (r RowSets) Count() (rows int64) {
 	for _, l := range r {
 		rows += count(l.Rows)
 	}
 	return rows
-}
-
-func (r RowSets) Equal(other RowSets) bool {
-	return slices.EqualFunc(r, other, func(a, b LoadRows) bool { return a.Load == b.Load && sameSet(a.Rows, b.Rows) })
 }
 
 func sameSet(a, b *Set) bool { return a == b || a != nil && b != nil && a.Equals(b) }
@@ -151,6 +149,15 @@ func (s RowSet) AddAll(loads, ordinals []int64) {
 		s.Add(load, uint64(ordinals[0]))
 		s[load].AddMany(unsafecast.Slice[uint64](ordinals[1:n]))
 		loads, ordinals = loads[n:], ordinals[n:]
+	}
+}
+
+func (s RowSet) addSets(sets RowSets) {
+	for _, l := range sets {
+		if s[l.Load] == nil {
+			s[l.Load] = new(Set)
+		}
+		s[l.Load].Or(l.Rows)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/google/btree"
+
+	"example.com/tablefs/segment/journal"
 )
 
 func (st *State) Holds(k *Kept) bool {
@@ -67,7 +69,11 @@ func (st *State) Clone() *State {
 }
 
 func (st *State) Checkpoint() *checkpoint {
-	return &checkpoint{st.summary, st.Visible, Items(st.Segments), Items(st.Kept), st.Pending}
+	format := uint32(journal.FirstFormat)
+	if len(st.Deleted.leaves) > 1 {
+		format = leavesFormat
+	}
+	return &checkpoint{format, st.summary, st.Visible, Items(st.Segments), Items(st.Kept), st.Pending}
 }
 
 func Items[T any](tree *btree.BTreeG[T]) []T {

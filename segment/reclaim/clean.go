@@ -114,14 +114,19 @@ func ExpireBefore(ctx context.Context, t *segment.Table, floor uint64) error {
 		return err
 	}
 	defer now.Close()
-	if now.Floor() == 0 {
-		return nil
-	}
-	shown, err := history.Shown(t, now.Floor())
+	suspects := slices.DeleteFunc(now.AllSegments(), func(s *manifest.Segment) bool { return !now.MayHide(s) })
+	shown, err := now.History().ShownIn(suspects, now.Floor())
 	if err != nil {
 		return err
 	}
-	unneeded := slices.DeleteFunc(slices.Clone(now.AllSegments()), shown.Needs)
+	var unneeded []*manifest.Segment
+	for _, s := range suspects {
+		if rows, err := shown.RowsIn(now.History(), s); err != nil {
+			return err
+		} else if rows == 0 {
+			unneeded = append(unneeded, s)
+		}
+	}
 	return inGrowingBatches(ctx, unneeded, func(batch []*manifest.Segment) error {
 		return t.Apply(ctx, segment.Swap{Inputs: batch, Retained: shown})
 	})

@@ -2,6 +2,7 @@
 package spool
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -47,12 +48,13 @@ type File struct {
 	dir    *dirs.Table
 	header Header
 
-	mu     sync.RWMutex // held for writing only to replace or freeze file
-	key    manifest.Key
-	file   disk.File
-	moved  bool // to the directory of kept files
-	frozen bool // the log may refer to it, so it must not change or be deleted
-	closed bool
+	mu      sync.RWMutex // held for writing only to replace or freeze file
+	key     manifest.Key
+	file    disk.File
+	moved   bool // to the directory of kept files
+	frozen  bool // the log may refer to it, so it must not change or be deleted
+	closed  bool
+	resting bool // file is found by its path
 
 	syncErr error
 }
@@ -149,6 +151,26 @@ func (s *File) WriteAt(data []byte, offset int64) (n int, err error) {
 		return err
 	})
 	return n, err
+}
+
+// Rest syncs a spool that is complete and lets go of its descriptor, for a transaction of many files.
+func (s *File) Rest() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.syncErr = cmp.Or(s.syncErr, s.file.Sync()); s.syncErr != nil {
+		return s.syncErr
+	}
+	s.resting = true
+	return s.reopen()
+}
+
+func (s *File) reopen() error {
+	file, err := s.dir.Pool.Open(s.path(), disk.Update)
+	if err == nil {
+		disk.Release(s.file)
+		s.file = file
+	}
+	return err
 }
 
 // Bypass says that the spool, still empty, will most likely be written in order
@@ -257,6 +279,11 @@ func (s *File) Keep(record func(*manifest.Kept) (inDoubt bool, err error)) (mani
 			return manifest.Kept{}, err
 		}
 		s.moved = true
+	}
+	if s.resting {
+		if err := s.reopen(); err != nil {
+			return manifest.Kept{}, err
+		}
 	}
 	if err := fsys.SyncDir(s.dir.Path(dirs.KeptDir)); err != nil {
 		return manifest.Kept{}, err

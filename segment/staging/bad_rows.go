@@ -28,6 +28,16 @@ func (s *Stage) CreateBadRows() (io.Writer, error) {
 	return io.NewOffsetWriter(spool, 0), nil
 }
 
+// Rest lets go of the descriptor of the bad rows, once all are written.
+func (s *Stage) Rest() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.badRows == nil {
+		return nil
+	}
+	return s.badRows.Rest()
+}
+
 func (s *Stage) replaceBadRows(next *spool.File) {
 	s.mu.Lock()
 	earlier := s.badRows

@@ -1,6 +1,7 @@
 package compact
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,11 +23,13 @@ const (
 	Minor
 	// Major rewrites every segment, into as few as can be.
 	Major
+	// Sparse is like Due, but rewrites the segments in which many rows are shown by no retained version.
+	Sparse
 	// urgent is Due for a table that is still taking loads.
 	urgent
 )
 
-var policies = [...]policy{Due: whileQuiet, Minor: minor, Major: major, urgent: whileBusy}
+var policies = [...]policy{Due: whileQuiet, Minor: minor, Major: major, Sparse: sparse, urgent: whileBusy}
 
 // AutoProperty turns a table's automatic compaction off.
 const AutoProperty = "auto_compact"
@@ -41,7 +44,7 @@ type Compactor struct {
 // Compact merges a table's segments, and then frees what they took.
 func (c Compactor) Compact(ctx context.Context, t *segment.Table, kind Kind) (err error) {
 	defer fault.Recover(&err)
-	if kind == Due || kind == urgent {
+	if kind != Minor && kind != Major {
 		err = c.ifDue(ctx, t, policies[kind])
 	} else {
 		err = c.onRequest(ctx, t, policies[kind])
@@ -80,14 +83,18 @@ func (c Compactor) ifDue(ctx context.Context, t *segment.Table, p policy) error 
 	return reclaim.Sweep(ctx, t)
 }
 
-// isDue is a first look that reads no file.
+// isDue is a first look that reads no data file.
 func isDue(t *segment.Table, p policy) (bool, error) {
 	now, err := t.Snapshot()
 	if err != nil {
 		return false, err
 	}
 	defer now.Close()
-	return now.Properties()[AutoProperty] != "false" && len(p.pick(sizesOf(now.AllSegments()))) > 0, nil
+	if now.Properties()[AutoProperty] == "false" {
+		return false, nil
+	}
+	spans, err := p.spans(now, now.AllSegments())
+	return len(spans) > 0, err
 }
 
 func sizesOf(segments []*manifest.Segment) []size {
@@ -118,30 +125,42 @@ func (c Compactor) tryRound(ctx context.Context, t *segment.Table, p policy) (me
 		return false, err
 	}
 	defer now.Close()
-	schemas, err := history.SchemasSince(now.History(), now.Floor())
-	if err != nil {
-		return false, err
-	}
-	shown, err := history.Shown(t, now.Floor())
-	if err != nil {
-		return false, err
-	}
 	for _, part := range splitAtFirstLive(now) {
-		groups, err := groupByLayout(now, part, schemas)
+		spans, err := p.spans(now, part)
+		for i := 0; i < len(spans) && err == nil; i++ {
+			var some bool
+			some, err = c.mergeWithin(ctx, t, now, part[spans[i].start:spans[i].end], p)
+			merged = merged || some
+		}
 		if err != nil {
 			return merged, err
 		}
-		for _, g := range groups {
-			for _, picked := range p.pick(sizesOf(g.segments)) {
-				m := merge{Compactor: c, table: t, base: now, shown: shown, inputs: g.segments[picked.start:picked.end], schema: g.layout.schema(schemas)}
-				if err := m.run(ctx); err != nil {
-					return merged, err
-				}
-				merged = true
-			}
-		}
 	}
 	return merged, nil
+}
+
+// mergeWithin reads history only as far back as the segments reach, so that merging the latest loads costs the same in an old table.
+func (c Compactor) mergeWithin(ctx context.Context, t *segment.Table, now *segment.Snapshot, segments []*manifest.Segment, p policy) (merged bool, err error) {
+	oldest := slices.MinFunc(segments, func(a, b *manifest.Segment) int { return cmp.Compare(a.Version, b.Version) }).Version
+	schemas, err := history.SchemasSince(now.History(), max(now.Floor(), oldest))
+	if err != nil {
+		return false, err
+	}
+	shown, err := now.History().ShownIn(segments, now.Floor())
+	if err != nil {
+		return false, err
+	}
+	groups, err := groupByLayout(now, segments, schemas)
+	for _, g := range groups {
+		for _, picked := range p.pick(sizesOf(g.segments)) {
+			m := merge{Compactor: c, table: t, base: now, shown: shown, inputs: g.segments[picked.start:picked.end], schema: g.layout.schema(schemas)}
+			if err := m.run(ctx); err != nil {
+				return merged, err
+			}
+			merged = true
+		}
+	}
+	return merged, err
 }
 
 // splitAtFirstLive keeps what an overwrite has left to history apart from the rows that queries read.

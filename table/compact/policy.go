@@ -1,5 +1,12 @@
 package compact
 
+import (
+	"sync"
+
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
+)
+
 // A policy picks the neighbours that are worth merging.
 type policy struct {
 	fewest int // segments in a merge
@@ -8,6 +15,8 @@ type policy struct {
 	growth int64
 	// Larger segments are left alone, since a query pays next to nothing for each.
 	largestInput, largestOutput int64
+	// waste, if set, picks each segment by itself of which one row in so many is no longer needed.
+	waste int64
 }
 
 const (
@@ -21,6 +30,7 @@ var (
 	whileQuiet = policy{fewest: 4, growth: 2, largestInput: smallBytes, largestOutput: mergedBytes}
 	minor      = policy{fewest: 2, growth: 1, largestInput: smallBytes, largestOutput: mergedBytes}
 	major      = policy{fewest: 1, growth: 1, largestInput: unlimited, largestOutput: unlimited}
+	sparse     = policy{fewest: 1, growth: 1, largestInput: unlimited, largestOutput: unlimited, waste: 5}
 )
 
 // size is what a policy knows of a segment.
@@ -28,6 +38,29 @@ type size struct{ rows, bytes int64 }
 
 // span is the segments from start up to end.
 type span struct{ start, end int }
+
+// spans returns the stretches of some segments in which there is something to merge.
+func (p policy) spans(now *segment.Snapshot, segments []*manifest.Segment) (spans []span, err error) {
+	if p.waste == 0 {
+		return p.pick(sizesOf(segments)), nil
+	}
+	shown := sync.OnceValues(func() (*manifest.Shown, error) { return now.History().Shown(now.Floor()) })
+	for i, s := range segments {
+		if s.Version >= now.Floor() || !now.MayHide(s) {
+			continue
+		}
+		retained, err := shown()
+		if err != nil {
+			return nil, err
+		}
+		if needed, err := retained.RowsIn(now.History(), s); err != nil {
+			return nil, err
+		} else if (s.Rows-needed)*p.waste >= s.Rows {
+			spans = append(spans, span{i, i + 1})
+		}
+	}
+	return spans, nil
+}
 
 // pick returns the merges to make, which do not overlap.
 func (p policy) pick(sizes []size) (merges []span) {

@@ -16,6 +16,7 @@ type reader struct {
 	table  *segment.Snapshot
 	schema types.Schema
 	shown  *manifest.Shown
+	gone   *manifest.Finder
 
 	segment *manifest.Segment
 	stored  format.RowReader
@@ -24,7 +25,7 @@ type reader struct {
 }
 
 func newReader(table *segment.Snapshot, schema types.Schema, shown *manifest.Shown) *reader {
-	r := &reader{table: table, schema: schema, shown: shown}
+	r := &reader{table: table, schema: schema, shown: shown, gone: shown.Deleted.Finder()}
 	for range schema {
 		r.batch.Columns = append(r.batch.Columns, new(vector.Vector))
 	}
@@ -79,7 +80,7 @@ func (r *reader) readSegment(s *manifest.Segment, emit func() bool) error {
 func (r *reader) readPage(page int, loads, ordinals []int64) error {
 	r.kept = r.kept[:0]
 	for row, load := range loads {
-		if r.shown.Has(uint64(load), uint64(ordinals[row])) {
+		if r.shown.Loads.Contains(uint64(load)) && !r.gone.Has(uint64(load), uint64(ordinals[row])) {
 			r.kept = append(r.kept, uint32(row))
 		}
 	}

@@ -67,13 +67,13 @@ type Renamed struct {
 
 // LoadBatch loads waiting files in one transaction. They go with the commit, or else all stay.
 func (to Destination) LoadBatch(ctx context.Context, batch []Renamed) error {
+	defer to.Table.Dir.Pool.Reset() // so that the files give their space back
 	files := make([]File, len(batch))
 	for i, file := range batch {
-		content, err := inbox.Of(to.Table).Open(file.Kept)
+		content, err := inbox.Of(to.Table).Read(file.Kept)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = content.Close() }() // it was only read
 		files[i] = File{Name: file.Name, Content: content, Size: file.Kept.Size, from: &file.Kept}
 	}
 	_, err := to.Load(ctx, files...)

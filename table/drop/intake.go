@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/segment"
@@ -48,7 +49,7 @@ func (in *Intake) Arriving(table *segment.Table) []manifest.Load {
 func (in *Intake) admit(d *Drop) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if len(in.open) >= limits.OpenDrops {
+	if len(in.open) >= min(limits.OpenDrops, disk.Descriptors()/8) {
 		return fault.Busy.Errorf("cannot take %q: %d files are already being written; close some first", d.name, len(in.open))
 	}
 	in.open = append(in.open, d)

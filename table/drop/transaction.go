@@ -99,6 +99,9 @@ func (t *transaction) tryConvert(ctx context.Context) (err error) {
 	}
 	for _, in := range t.inputs {
 		err := t.convertFile(ctx, in, request)
+		if err == nil && len(t.inputs) > 1 {
+			err = in.stage.Rest()
+		}
 		if in.failed = err != nil; in.failed {
 			return err
 		}

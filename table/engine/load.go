@@ -2,15 +2,9 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"example.com/tablefs/internal/access"
-	"example.com/tablefs/internal/disk"
-	"example.com/tablefs/internal/scratch"
-	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/drop"
 )
@@ -27,7 +21,7 @@ type LoadOptions struct {
 
 // LoadFiles appends files of the host, all or none, and returns a record of each.
 func (t *Table) LoadFiles(ctx context.Context, paths []string, options LoadOptions) ([]manifest.Load, error) {
-	inputs := hostFiles{store: t.Store.Stored}
+	inputs := newHostFiles(t.Store.Stored)
 	defer inputs.close()
 	for _, path := range paths {
 		if err := inputs.open(path); err != nil {
@@ -39,7 +33,7 @@ func (t *Table) LoadFiles(ctx context.Context, paths []string, options LoadOptio
 
 // Load appends what a reader yields, as a file of the given name.
 func (t *Table) Load(ctx context.Context, name string, content io.Reader, options LoadOptions) (manifest.Load, error) {
-	inputs := hostFiles{store: t.Store.Stored}
+	inputs := newHostFiles(t.Store.Stored)
 	defer inputs.close()
 	if err := inputs.copy(name, content); err != nil {
 		return manifest.Load{}, err
@@ -65,46 +59,4 @@ func (t *Table) load(ctx context.Context, files []drop.File, options LoadOptions
 		to.Progress = func(done int64) { options.Progress(done, total) }
 	}
 	return to.Load(ctx, files...)
-}
-
-// hostFiles holds the inputs of one load open.
-type hostFiles struct {
-	store   *segment.Store
-	files   []drop.File
-	closers []func()
-}
-
-func (h *hostFiles) open(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	h.closers = append(h.closers, func() { disk.Release(file) })
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return h.copy(filepath.Base(path), file)
-	}
-	h.files = append(h.files, drop.File{Name: filepath.Base(path), Content: file, Size: info.Size()})
-	return nil
-}
-
-// copy saves a stream in a scratch file, because a load may read its input twice.
-func (h *hostFiles) copy(name string, content io.Reader) error {
-	copied := scratch.NewStream(h.store.Scratch, nil, scratch.ForScans)
-	h.closers = append(h.closers, copied.Close)
-	size, err := io.Copy(copied, content)
-	if err != nil {
-		return fmt.Errorf("cannot read %q: %w", name, err)
-	}
-	h.files = append(h.files, drop.File{Name: name, Content: copied, Size: size})
-	return nil
-}
-
-func (h *hostFiles) close() {
-	for _, closer := range h.closers {
-		closer()
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -20,9 +21,9 @@ import (
 	"example.com/tablefs/table/statements"
 )
 
-var update = flag.Bool("update", false, "write "+savedStore+" anew; never once it has been released")
+var update = flag.Bool("update", false, "write "+newestStore+" anew; never once it has been released")
 
-const savedStore = "../../testdata/store-v1.tar.gz"
+const savedStore, newestStore = "../../testdata/store-v1.tar.gz", "../../testdata/store-v2.tar.gz"
 
 // savedClock stands still, so that nothing in the saved store outlives its retention.
 func savedClock() time.Time { return time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC) }
@@ -32,6 +33,33 @@ func TestSavedStore(t *testing.T) {
 		writeSavedStore(t)
 	}
 	verifySavedStore(t, unpackSavedStore(t))
+	dir := unpack(t, newestStore)
+	verifySavedStore(t, dir)
+	verifyUpserts(t, openStore(t, dir, engine.Options{Clock: savedClock}))
+}
+
+const savedUpserts = 600
+
+// fillUpserts leaves a checkpoint of format 2.
+func fillUpserts(t *testing.T, s *engine.Store) {
+	must(t, statements.Execute(t.Context(), s, "CREATE TABLE upserts (id INT, v INT) TBLPROPERTIES (primary_key='id')"))
+	for v := range savedUpserts {
+		must(t, statements.Execute(t.Context(), s, fmt.Sprintf("INSERT INTO upserts VALUES (%d, %d), (%d, %[2]d)", v%2, v, 2+v%3)))
+	}
+	must(t, statements.Execute(t.Context(), s, "ALTER TABLE upserts COMPACT 'major'; CLEAN FILES FOR TABLE upserts"))
+}
+
+func verifyUpserts(t *testing.T, s *engine.Store) {
+	upserts, err := s.Table("upserts")
+	must(t, err)
+	st, err := upserts.Stored.Read()
+	if must(t, err); st.Checkpoint().Format != 2 || st.Generation == 1 {
+		t.Errorf("the saved store has no checkpoint of format 2")
+	}
+	for version, want := range map[int]string{savedUpserts: "0,598\n1,599\n2,597\n3,598\n4,599\n", 7: "0,6\n1,5\n2,6\n3,4\n4,5\n"} {
+		got, err := printed(upserts.Query(t.Context(), fmt.Sprint("at:", version), "order:id"))
+		wantText(t, fmt.Sprint("version ", version), got, err, "id,v\n"+want)
+	}
 }
 
 func verifySavedStore(t *testing.T, dir string) {
@@ -131,15 +159,18 @@ func writeSavedStore(t *testing.T) {
 	}
 	fill(fillKinds, 0)
 	fill(fillSavedStore, 4<<10)
+	fill(fillUpserts, 0)
 	var packed bytes.Buffer
 	zipped := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipped)
 	must(t, errors.Join(archive.AddFS(os.DirFS(dir)), archive.Close(), zipped.Close()))
-	must(t, os.WriteFile(savedStore, packed.Bytes(), 0o644))
+	must(t, os.WriteFile(newestStore, packed.Bytes(), 0o644))
 }
 
-func unpackSavedStore(t *testing.T) (dir string) {
-	packed, err := os.ReadFile(savedStore)
+func unpackSavedStore(t *testing.T) (dir string) { return unpack(t, savedStore) }
+
+func unpack(t *testing.T, archivePath string) (dir string) {
+	packed, err := os.ReadFile(archivePath)
 	must(t, err)
 	zipped, err := gzip.NewReader(bytes.NewReader(packed))
 	must(t, err)

@@ -45,9 +45,9 @@ func Number[T ~int | ~int64 | ~uint8 | ~uint32 | ~uint64](c *Coder, v *T) {
 	}
 }
 
-func Text[T ~string](c *Coder, v *T) {
+func Text[T ~string | ~[]byte](c *Coder, v *T) {
 	if c.Reading {
-		*v = T(c.In.Sized())
+		*v = T(string(c.In.Sized()))
 	} else {
 		c.out = wire.AppendSized(c.out, string(*v))
 	}

@@ -139,7 +139,8 @@ func (l *Log) checkpoint(ctx context.Context, st *manifest.State) error {
 	if err := disk.WriteFile(l.dir.FS, l.dir.HistoryPath(st.Generation), EncodeArchive(a, st.Recent)); err != nil {
 		return err
 	}
-	return l.Journal.Rotate(ctx, codec.Encode(st.Checkpoint().Code), l.spare(st, allTiers))
+	next := st.Checkpoint()
+	return l.Journal.Rotate(ctx, next.Format, codec.Encode(next.Code), l.spare(st, allTiers))
 }
 
 const allTiers = 3

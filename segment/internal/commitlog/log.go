@@ -72,7 +72,7 @@ func (l *Log) catchUp() error {
 		return &fs.PathError{Op: "read", Path: l.dir.Home, Err: fs.ErrClosed}
 	}
 	if l.Journal == nil {
-		log, err := journal.Open(l.dir.FS, l.dir.Waiter, l.dir.Path(dirs.LogDir), l.dir.Mode())
+		log, err := journal.Open(l.dir.FS, l.dir.Logs, l.dir.Waiter, l.dir.Path(dirs.LogDir), l.dir.Mode())
 		if err != nil {
 			return err
 		}

@@ -25,10 +25,10 @@ const (
 	CatalogDir    = "catalog"
 	NewCatalogDir = "catalog.new"
 	TablesDir     = "tables"
-
-	// OpenDataFiles bounds the descriptors that a store keeps for reading segments.
-	OpenDataFiles = 256
 )
+
+// PoolSize bounds each of a store's two pools of descriptors. A backup has three stores open.
+func PoolSize() int { return min(disk.Descriptors()/16, 256) }
 
 // Options says how to open a store.
 type Options struct {
@@ -62,7 +62,8 @@ type Store struct {
 	ReadOnly bool
 	IsBackup bool // or began as one
 	Budget   *memory.Budget
-	Pool     *disk.Pool
+	Pool     *disk.Pool // of files that never change
+	Logs     *disk.Pool // of the files of journals
 	Waiter   *wait.Waiter
 	Tuning   Tuning
 	Buffered atomic.Int64 // bytes of data files that stages hold in memory
@@ -90,7 +91,7 @@ func Open(ctx context.Context, dir string, options Options) (*Store, error) {
 	if s.Budget == nil {
 		s.Budget = memory.NewBudget(memory.DefaultLimit)
 	}
-	s.Pool, s.Waiter = disk.NewPool(s.FS, OpenDataFiles), wait.New(s.FS)
+	s.Pool, s.Logs, s.Waiter = disk.NewPool(s.FS, PoolSize()), disk.NewPool(s.FS, PoolSize()), wait.New(s.FS)
 	if err := s.open(ctx, options.Create && !options.ReadOnly); err != nil {
 		s.Close()
 		return nil, err
@@ -132,6 +133,7 @@ func (s *Store) open(ctx context.Context, create bool) error {
 // Close gives up the process's claims, after which others finish what it left undone.
 func (s *Store) Close() {
 	s.Pool.Close()
+	s.Logs.Close()
 	s.Waiter.Close()
 	for _, file := range []disk.File{s.Owners, s.marker} {
 		if file != nil {
