@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -41,7 +42,7 @@ func (s serviceManager) expect(want string) {
 	if err := s.socket.SetReadDeadline(time.Now().Add(time.Minute)); err != nil {
 		s.t.Fatal(err)
 	}
-	if n, err := s.socket.Read(message); err != nil || string(message[:n]) != want {
+	if n, err := s.socket.Read(message); err != nil || !regexp.MustCompile("^"+want+"$").Match(message[:n]) {
 		s.t.Fatalf("want %s, got %q, %v", want, message[:max(n, 0)], err)
 	}
 }

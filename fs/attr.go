@@ -78,11 +78,17 @@ func stat(r *request, id uint64, out *fuse.AttrOut) error {
 		if err != nil {
 			return err
 		}
-		defer r.fs.pins.relinquish(n, false)
-		if state.size, err = file.Size(r); err != nil {
+		exact := true
+		if state.opened {
+			state.size, err = file.Size(r)
+		} else {
+			state.size, exact, err = r.fs.listers.size(r, file)
+		}
+		defer r.fs.pins.relinquish(n, !exact) // which ends a query that was given up
+		if err != nil {
 			return err
 		}
-		if state.attr = file.Attr(); isFixed(file) {
+		if state.attr = file.Attr(); isFixed(file) && exact {
 			state.attr.ModTime = r.fs.mtimeOf(n, state.size)
 			out.SetTimeout(trustFor)
 		}

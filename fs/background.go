@@ -91,6 +91,7 @@ func (f *fileSystem) sweepUntilStopped() {
 func (f *fileSystem) sweep(now time.Time) {
 	f.pins.unpinIdle(now)
 	repeating := f.repeats.expire(now)
+	listing := f.listers.expire(now)
 	f.ghosts.expire(now)
 	f.pruneNodes()
 	closing := f.dropsWhere(func(d *drop) bool { return d.handles > 0 && d.watch.IsClosing() })
@@ -101,7 +102,7 @@ func (f *fileSystem) sweep(now time.Time) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if repeating || len(closing)+len(f.pins.idle)+len(f.ghosts.lingering) > 0 {
+	if repeating || listing || len(closing)+len(f.pins.idle)+len(f.ghosts.lingering) > 0 {
 		f.sweepSoon()
 	}
 }

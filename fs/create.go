@@ -26,6 +26,7 @@ func (f *fileSystem) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name s
 			return err
 		}
 		f.enterNode(n, &out.EntryOut)
+		f.visit(n.id, 1, false)
 		out.Fh, out.OpenFlags = f.addHandle(d), fuse.FOPEN_DIRECT_IO
 		return nil
 	})

@@ -14,8 +14,9 @@ import (
 // listing is an open directory. It is read once from the start, so that
 // offsets stay put while rm -r removes entries.
 type listing struct {
-	mu      sync.Mutex
-	entries []vfs.Entry
+	mu         sync.Mutex
+	entries    []vfs.Entry
+	bequeathed bool
 }
 
 func (*listing) release() {}
@@ -34,6 +35,7 @@ func (f *fileSystem) OpenDir(interrupt <-chan struct{}, in *fuse.OpenIn, out *fu
 func (f *fileSystem) ReadDir(interrupt <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
 		r.action = access.Read
+		askOlder(r) // which may have opened it just now
 		l, err := handleOf[*listing](r, in.Fh)
 		if err != nil {
 			return err
@@ -66,6 +68,7 @@ func (l *listing) load(r *request, dir vfs.Dir) error {
 	if err := settle(r, visibleFrom(r.path)); err != nil {
 		return err
 	}
+	r.fs.listers.note(r)
 	entries, err := dir.List(r)
 	if err == nil {
 		l.entries = append([]vfs.Entry{{Name: ".", IsDir: true}, {Name: "..", IsDir: true}}, r.visible(entries)...)

@@ -11,15 +11,18 @@ import (
 )
 
 var errnoOfKind = map[fault.Kind]syscall.Errno{
-	fault.Invalid:  syscall.EINVAL,
-	fault.BadData:  syscall.EBADMSG,
-	fault.NotFound: syscall.ENOENT,
-	fault.Exists:   syscall.EEXIST,
-	fault.NotEmpty: syscall.ENOTEMPTY,
-	fault.Denied:   syscall.EACCES,
-	fault.ReadOnly: syscall.EROFS,
-	fault.TooLarge: syscall.EFBIG,
-	fault.Busy:     syscall.EBUSY,
+	fault.Invalid:   syscall.EINVAL,
+	fault.BadData:   syscall.EBADMSG,
+	fault.NotFound:  syscall.ENOENT,
+	fault.Exists:    syscall.EEXIST,
+	fault.NotEmpty:  syscall.ENOTEMPTY,
+	fault.Denied:    syscall.EACCES,
+	fault.ReadOnly:  syscall.EROFS,
+	fault.TooLarge:  syscall.EFBIG,
+	fault.Busy:      syscall.EBUSY,
+	fault.OverQuota: syscall.EDQUOT,
+	fault.Killed:    syscall.ECANCELED,
+	fault.TimedOut:  syscall.ETIME,
 }
 
 // diskErrnos mean the same to the caller as they did to the store. Others do

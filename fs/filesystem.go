@@ -25,6 +25,7 @@ const (
 // fileSystem answers the kernel's requests from a tree.
 type fileSystem struct {
 	fuse.RawFileSystem
+	succession
 	tree    vfs.Tree
 	server  *fuse.Server
 	owner   fuse.Owner
@@ -34,6 +35,7 @@ type fileSystem struct {
 	policy  *writers.Policy
 	groups  groupCache
 	repeats repeats
+	listers listers
 	unswept chan struct{}
 	// repinning keeps a node from being used while the kernel's idea of it is reset.
 	repinning sync.Mutex
@@ -65,6 +67,7 @@ type fileSystem struct {
 func newFileSystem(tree vfs.Tree, options Options) *fileSystem {
 	f := &fileSystem{
 		RawFileSystem: fuse.NewDefaultRawFileSystem(),
+		succession:    succession{replaced: make(chan struct{})},
 		tree:          tree,
 		options:       options,
 		policy:        writers.New(options.Processes, time.Now),
@@ -72,6 +75,7 @@ func newFileSystem(tree vfs.Tree, options Options) *fileSystem {
 		started:       time.Now(),
 		readers:       newReaderHabits(),
 		repeats:       repeats{first: map[readerOfPath]firstSight{}},
+		listers:       listers{byDir: map[string]map[writers.ID]*lister{}},
 		mtimes:        newMtimes(),
 		unswept:       make(chan struct{}, 1),
 		nodes:         map[uint64]*node{},

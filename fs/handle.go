@@ -62,6 +62,7 @@ func (f *fileSystem) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.
 		if err != nil {
 			return err
 		}
+		f.visit(n.id, 1, false)
 		var h handle
 		out.OpenFlags = fuse.FOPEN_DIRECT_IO
 		switch {
@@ -74,6 +75,8 @@ func (f *fileSystem) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.
 		}
 		if err == nil {
 			out.Fh = f.addHandle(h)
+		} else {
+			f.visit(n.id, -1, false)
 		}
 		return err
 	})
@@ -162,6 +165,9 @@ func (f *fileSystem) Release(interrupt <-chan struct{}, in *fuse.ReleaseIn) {
 		if h != nil {
 			metrics.OpenFiles.Add(-1)
 			h.release()
+		}
+		if _, isDir := h.(*listing); h != nil && !isDir {
+			f.visit(in.NodeId, -1, false)
 		}
 		return nil
 	})

@@ -25,7 +25,8 @@ type ghost struct {
 	// undated says that an owner has set its time to 1970.
 	undated bool
 	// faint says that it does not answer stat across pid namespaces.
-	faint bool
+	faint      bool
+	bequeathed bool
 }
 
 // likeness is what a name shows of a file that cannot be opened through it.

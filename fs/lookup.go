@@ -6,6 +6,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"example.com/tablefs/fs/handover"
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views/vfs"
@@ -23,6 +24,10 @@ func (f *fileSystem) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name s
 		if _, isDir := found.(vfs.Dir); !isDir && enterOwnDrop(r, out) {
 			discard(found)
 			return nil
+		}
+		if r.writesInOlder && f.older.Ask(handover.Question{Request: handover.Lookup(*in, name), Node: in.NodeId, Insists: true}, interrupt) {
+			discard(found)
+			return errAnswered
 		}
 		if fault.KindOf(err) == fault.NotFound {
 			return f.ghosts.enter(r, out)
@@ -117,7 +122,7 @@ func enterFile(r *request, file vfs.File, out *fuse.EntryOut) error {
 	size, known := file.KnownSize()
 	if r.fs.options.ExactSize {
 		var err error
-		if size, err = file.Size(r); err != nil {
+		if size, _, err = r.fs.listers.size(r, file); err != nil {
 			discard(file)
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 
+	"example.com/tablefs/fs/handover"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 )
@@ -40,7 +41,8 @@ func Available() error {
 
 // Claim prepares a mount point: it creates the directory if it is missing, and
 // detaches a mount whose daemon has died.
-func Claim(path string) (*MountPoint, error) {
+// With replace, one whose daemon is running is got ready to be taken over.
+func Claim(path string, replace bool) (*MountPoint, error) {
 	if _, err := disk.AbsPath(path); err != nil {
 		return nil, err
 	}
@@ -53,9 +55,15 @@ func Claim(path string) (*MountPoint, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s as a mount point: %w", path, err)
 	}
-	if mounted {
-		if !isStale(resolved) {
-			return nil, fault.Busy.Errorf("%s is already mounted; run `tablefs unmount` on it first", path)
+	if mounted != nil {
+		if stale := isStale(resolved); !stale && !replace {
+			return nil, fault.Busy.Errorf("%s is already mounted; run `tablefs unmount` on it first, or add --replace", path)
+		} else if !stale {
+			estate, err := handover.Find(mounted)
+			if err != nil {
+				return nil, fmt.Errorf("cannot replace the mount at %s: %w", path, err)
+			}
+			return &MountPoint{resolved, estate.Covered, estate}, nil
 		}
 		if err := unmount(resolved, unix.MNT_DETACH); err != nil {
 			return nil, err
@@ -68,7 +76,7 @@ func Claim(path string) (*MountPoint, error) {
 	if err := unix.Flock(int(covered.Fd()), unix.LOCK_SH); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot lock the mount point %s: %w", path, err), covered.Close())
 	}
-	return &MountPoint{resolved, covered}, nil
+	return &MountPoint{path: resolved, covered: covered}, nil
 }
 
 // Unmount detaches a mount and waits until its daemon has finished.
@@ -77,7 +85,7 @@ func Unmount(path string) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot unmount %s: %w", path, err)
-	case !mounted:
+	case mounted == nil:
 		return fault.Invalid.Errorf("cannot unmount %s: no tablefs store is mounted there", path)
 	case isStale(resolved):
 		return unmount(resolved, unix.MNT_DETACH)
@@ -104,19 +112,28 @@ func awaitDaemon(path string) error {
 
 // locate resolves a path and tells whether a store is mounted on it. It sends
 // that mount no request, since its daemon may be dead.
-func locate(path string) (resolved string, mounted bool, err error) {
+func locate(path string) (resolved string, mounted *mountinfo.Info, err error) {
 	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return "", false, err
+		return "", nil, err
 	}
 	resolved, err = os.Readlink("/proc/self/fd/" + strconv.Itoa(fd))
 	if err = errors.Join(err, unix.Close(fd)); err != nil {
-		return "", false, err
+		return "", nil, err
 	}
+	mounted, err = mountedAt(resolved)
+	return resolved, mounted, err
+}
+
+// mountedAt returns the store that is mounted at a resolved path, or nil.
+func mountedAt(path string) (*mountinfo.Info, error) {
 	mounts, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) {
-		return m.Mountpoint != resolved || m.FSType != "fuse."+subtype, false
+		return m.Mountpoint != path || m.FSType != "fuse."+subtype, false
 	})
-	return resolved, len(mounts) > 0, err
+	if len(mounts) == 0 {
+		return nil, err
+	}
+	return mounts[len(mounts)-1], nil
 }
 
 // isStale asks with statfs, which the kernel never answers from a cache.

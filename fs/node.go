@@ -10,6 +10,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"github.com/zeebo/xxh3"
 
+	"example.com/tablefs/fs/handover"
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views/vfs"
@@ -34,6 +35,7 @@ type node struct {
 	kind    nodeKind
 	path    string
 	lookups uint64
+	visits  int // its open files, and the requests for it that a later daemon has passed on
 	// inode is what stat shows. It depends on the path and not on the node,
 	// because cp refuses a file whose number changes between stat and open.
 	inode uint64
@@ -166,22 +168,30 @@ func discard(found vfs.Node) {
 }
 
 func (f *fileSystem) Forget(id, lookups uint64) {
+	if !f.isOlder(id) || !f.older.Ask(handover.Question{Node: id, Forget: lookups}, nil) {
+		f.forget(id, lookups)
+	}
+}
+
+// forget reports whether this daemon kept count of the node.
+func (f *fileSystem) forget(id, lookups uint64) bool {
 	f.serving.RLock()
 	defer f.serving.RUnlock()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	n := f.nodes[id]
-	if n == nil || id == fuse.FUSE_ROOT_ID {
-		return
+	if n == nil || n.lookups == 0 || id == fuse.FUSE_ROOT_ID {
+		return false
 	}
 	if n.lookups -= min(lookups, n.lookups); n.lookups > 0 {
-		return
+		return true
 	}
 	delete(f.nodes, id)
 	f.unlist(n)
 	if n.spent = true; n.users == 0 {
 		f.pins.unpin(n)
 	}
+	return true
 }
 
 // unlist keeps a node from answering later lookups. It needs f.mu.

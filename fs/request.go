@@ -9,6 +9,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"example.com/tablefs/fs/handover"
 	"example.com/tablefs/fs/proc"
 	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/internal/access"
@@ -42,6 +43,8 @@ type request struct {
 	// changes says that the request may commit something.
 	changes bool
 
+	// relayed says that a later daemon passed the request on. writesInOlder says that its caller is writing its path in an earlier one.
+	relayed, writesInOlder bool
 	// descriptors is the kernel's lock owner, which comes with writes and closes.
 	descriptors uint64
 
@@ -57,13 +60,16 @@ type request struct {
 
 // serve runs one request, logs its failure and gives the kernel's answer.
 func (f *fileSystem) serve(interrupt <-chan struct{}, header *fuse.InHeader, handle func(*request) error) fuse.Status {
+	if f.isOlder(header.NodeId) && f.older.Ask(handover.Question{Request: handover.Raw(header), Node: header.NodeId}, interrupt) {
+		return statusOf(errAnswered)
+	}
 	f.serving.RLock()
 	defer f.serving.RUnlock()
 	if f.closed {
 		return statusOf(errStopped)
 	}
-	r := &request{fs: f, thread: proc.ID(header.Pid), interrupt: interrupt}
-	r.actFor(access.Caller{PID: header.Pid, UID: header.Uid, GID: header.Gid})
+	r := &request{fs: f, thread: proc.ID(header.Pid), interrupt: interrupt, relayed: isClosed(f.replaced)}
+	r.actFor(access.Caller{PID: header.Pid, UID: header.Uid, GID: header.Gid, Process: processOf(r.thread)})
 	defer r.finish()
 	defer f.sweepSoon()
 	defer idle.Stir()
@@ -95,6 +101,17 @@ func guard(call func() error) (err error) {
 func (r *request) actFor(caller access.Caller) {
 	r.caller = caller
 	r.Context = access.WithCaller(context.Background(), caller)
+}
+
+func processOf(thread proc.ID) func() uint32 {
+	return func() uint32 { return uint32(thread.Process()) }
+}
+
+func (r *request) Value(key any) any {
+	if key == (access.PathKey{}) {
+		return r.path
+	}
+	return r.Context.Value(key)
 }
 
 // writer identifies the caller. A thread of the kernel acts for a client that cannot be seen.
@@ -175,6 +192,10 @@ func (r *request) watch() {
 	interrupt := r.interrupt
 	var recheck <-chan time.Time
 	var interrupted time.Time
+	replaced := r.fs.replaced // after which the kernel's word of a signal goes to the next daemon
+	if r.relayed {
+		replaced = nil
+	}
 	for {
 		select {
 		case <-r.answered:
@@ -184,9 +205,11 @@ func (r *request) watch() {
 			return
 		case <-interrupt:
 			interrupted = time.Now()
+		case <-replaced:
+			replaced = nil
 		case <-recheck:
 		}
-		if !isClosed(r.answered) && r.givesUp(time.Since(interrupted)) {
+		if !isClosed(r.answered) && r.givesUp(interrupted) {
 			close(r.done)
 			return
 		}
@@ -196,9 +219,12 @@ func (r *request) watch() {
 
 // givesUp decides on an interrupted request. If the signal cannot be seen, a read fails, which its caller
 // can repeat; a change runs to its end, since a harmless signal must not lose a file.
-func (r *request) givesUp(since time.Duration) bool {
+func (r *request) givesUp(interrupted time.Time) bool {
+	if interrupted.IsZero() && r.impatient { // only a look can tell
+		return r.thread.Signalled() != proc.No
+	}
 	doomed := r.thread.Doomed()
-	return r.impatient || doomed == proc.Yes || doomed == proc.CannotSee && r.action == access.Read && since >= unseenPatience
+	return r.impatient || doomed == proc.Yes || doomed == proc.CannotSee && r.action == access.Read && !interrupted.IsZero() && time.Since(interrupted) >= unseenPatience
 }
 
 func (r *request) finish() {

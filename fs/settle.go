@@ -26,6 +26,7 @@ func dropsUnder(drops []*drop, path string) []*drop {
 // vouches for any that the caller or an ancestor opened, so that a long-lived program
 // that drops and then queries is not made to wait.
 func closingDrops(r *request, match func(*drop) bool) []*drop {
+	r.writesInOlder = askOlder(r)
 	closing := r.fs.dropsWhere(func(d *drop) bool { return d.watch.IsClosing() })
 	for _, d := range closing {
 		if d.watch.Doubted() && r.descendsFrom(d.watch.Opener()) {

@@ -49,7 +49,7 @@ func TestMain(m *testing.M) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	tree := &testTree{waiting: map[string][]byte{}}
-	at, err := fs.Claim("mnt")
+	at, err := fs.Claim("mnt", false)
 	if err == nil {
 		err = fs.Serve(ctx, tree, at, fs.Options{Source: "test", Processes: proc.Open(false)}, func() error { return nil })
 	}

@@ -6,7 +6,9 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/aggregate"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/join"
@@ -17,16 +19,24 @@ import (
 
 // execution is one run of an optimised query.
 type execution struct {
-	query  *plan.Query
-	views  []string // the materialized views that it reads
-	env    *exec.Env
-	budget *memory.Budget
-	scans  scan.Scanner
+	query   *plan.Query
+	views   []string // the materialized views that it reads
+	env     *exec.Env
+	budget  *memory.Budget
+	scans   scan.Scanner
+	job     *job.Job
+	outputs []plan.Assignment // in slots of their own
 }
 
-func newExecution(p *Plan, q *plan.Query, views []string) *execution {
-	env := &exec.Env{Slots: int(q.Slots), Memory: p.options.Budget.Work, Scratch: p.options.Scratch}
-	return &execution{query: q, views: views, env: env, budget: p.options.Budget, scans: scan.Scanner{Env: env, Unpruned: p.unpruned}}
+func newExecution(p *Plan, j *job.Job, q *plan.Query, views []string) *execution {
+	slots, outputs := q.Slots, make([]plan.Assignment, len(q.Outputs))
+	for i, output := range q.Outputs {
+		column := types.Column{ID: types.ColumnID(i + 1), Type: output.Expr.Type()}
+		outputs[i] = plan.Assignment{Column: slots.New(column), Expr: output.Expr}
+	}
+	budget := j.Budget(p.options.Budget)
+	env := &exec.Env{Slots: int(slots), Memory: budget.Queries, Scratch: j.CreateScratch}
+	return &execution{query: q, views: views, env: env, budget: budget, scans: scan.Scanner{Env: env, Unpruned: p.unpruned}, job: j, outputs: outputs}
 }
 
 // direct returns the whole query as a pipeline, or nil.
@@ -34,28 +44,20 @@ func (e *execution) direct() *scan.Pipeline {
 	return e.scans.Pipeline(e.query.Root, plan.AssignedExprs(e.query.Outputs))
 }
 
-// result returns the query's stream, and the columns of that which are its outputs.
-func (e *execution) result() (exec.Stream, []plan.Column) {
-	slots, outputs := e.query.Slots, make([]plan.Assignment, len(e.query.Outputs))
-	for i, output := range e.query.Outputs {
-		column := types.Column{ID: types.ColumnID(i + 1), Type: output.Expr.Type()}
-		outputs[i] = plan.Assignment{Column: slots.New(column), Expr: output.Expr}
-	}
-	e.env.Slots = int(slots)
-	return exec.Project(outputs, e.stream(e.query.Root, nil)), plan.Assigned(outputs)
-}
-
 // smallResult is how many bytes of a finished result always stay in memory. They are not
 // reserved, because whoever reads them may wait for the whole budget.
 const smallResult = 1 << 20
 
 func (e *execution) batches(ctx context.Context, emit func(*vector.Batch) error) error {
-	stream, columns := e.result()
-	apart := *e.env
+	apart, columns := *e.env, plan.Assigned(e.outputs)
 	apart.Memory = memory.NewShare(2 * smallResult)
 	rows := exec.NewBuffer(&apart, columns)
-	defer rows.Close()
-	if err := e.consume(ctx, stream, rows.Append); err != nil {
+	defer func() { rows.Close() }()
+	if err := e.consume(ctx, func(*work.Seat) exec.Sink {
+		rows.Close()
+		rows = exec.NewBuffer(&apart, columns)
+		return exec.Sink{Take: rows.Append}
+	}); err != nil {
 		return err
 	}
 	return rows.Each(ctx, func(batch *vector.Batch) error {
@@ -63,10 +65,15 @@ func (e *execution) batches(ctx context.Context, emit func(*vector.Batch) error)
 	})
 }
 
-// consume runs the whole query, once there is memory for another. Take must not wait for other queries.
-func (e *execution) consume(ctx context.Context, stream exec.Stream, take func(worker, part int, batch *vector.Batch) error) error {
-	defer stream.Close()
-	return e.budget.Reports.Pass(ctx, func() error { return exec.Drain(ctx, stream, take) })
+// consume runs the whole query, once there is memory for another, into the sink that start
+// returns. It calls that again if the query has to start again. The sink must not wait for other queries.
+func (e *execution) consume(ctx context.Context, start func(*work.Seat) exec.Sink) error {
+	return e.budget.Reports.Pass(ctx, func(ctx context.Context, seat *work.Seat) error {
+		sink := start(seat)
+		stream := exec.Project(e.outputs, e.stream(e.query.Root, nil))
+		defer stream.Close()
+		return sink.Drain(ctx, stream)
+	})
 }
 
 // stream returns a node's rows. It may leave out those that fail a hint: a

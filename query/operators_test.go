@@ -13,6 +13,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/querytest"
@@ -172,12 +173,12 @@ func (f countedFile) Close() error {
 func TestSortSpillsWhileAnotherQueryHoldsAllTheMemory(t *testing.T) {
 	tt, schema := numberedTable(t, 4<<20)
 	var made, open atomic.Int64
-	p := tt.plan("order:id desc", "offset:7").With(query.Options{Scratch: func() (disk.File, error) {
+	p := tt.plan("order:id desc", "offset:7").With(query.Options{Jobs: &job.Board{Create: func() (disk.File, error) {
 		file, err := disk.Unnamed(t.TempDir())
 		made.Add(1)
 		open.Add(1)
 		return countedFile{file, &open}, err
-	}})
+	}}})
 	want := slices.Clone(tt.rows[:len(tt.rows)-7])
 	slices.Reverse(want)
 	must(t, p.Budget().Work.Reserve(t.Context(), p.Budget().Work.Limit()))

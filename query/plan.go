@@ -10,12 +10,13 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/metrics"
-	"example.com/tablefs/internal/scratch"
+	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/bind"
+	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/optimise"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/relation"
@@ -34,12 +35,17 @@ type Plan struct {
 
 // Options are what a plan runs with.
 type Options struct {
-	Budget  *memory.Budget
-	Scratch scratch.Create // by default, in the system's folder of temporary files
+	Budget *memory.Budget
+	// Jobs lists the query and bounds it, unless it runs as part of another job. By default there is no bound.
+	Jobs   *job.Board
+	Kind   job.Kind // by default, job.Query
+	Origin job.Origin
 	// Rewrite may replace the query, before it is optimised, by one that reads the
 	// materialized views that it names. It must not modify its argument.
 	Rewrite func(*plan.Query) (rewritten *plan.Query, views []string, err error)
 }
+
+var unbounded = new(job.Board)
 
 // New returns the plan of a query as it was bound. The options must have a budget.
 // The caller keeps the query's snapshots open for as long as it uses the plan.
@@ -47,7 +53,7 @@ func New(q *plan.Query, options Options) *Plan { return Over(bind.Over(q), optio
 
 // Over is New for a query that is still a path.
 func Over(path *bind.Path, options Options) *Plan {
-	return (&Plan{path: path, options: Options{Scratch: scratch.InTempDir}}).With(options)
+	return (&Plan{path: path, options: Options{Jobs: unbounded, Kind: job.Query, Origin: options.Origin}}).With(options)
 }
 
 // Scan returns the plan that reads a whole relation.
@@ -59,9 +65,7 @@ func Scan(name string, r relation.Relation, options Options) *Plan {
 func (p *Plan) With(options Options) *Plan {
 	next := *p
 	next.options.Budget = cmp.Or(options.Budget, p.options.Budget)
-	if options.Scratch != nil {
-		next.options.Scratch = options.Scratch
-	}
+	next.options.Jobs, next.options.Kind = cmp.Or(options.Jobs, p.options.Jobs), cmp.Or(options.Kind, p.options.Kind)
 	if options.Rewrite != nil {
 		next.options.Rewrite = options.Rewrite
 	}
@@ -80,8 +84,8 @@ func (p *Plan) Schema() types.Schema { return p.path.Schema() }
 // Budget is the memory that the query shares.
 func (p *Plan) Budget() *memory.Budget { return p.options.Budget }
 
-// Scratch makes a temporary file where the query makes its own.
-func (p *Plan) Scratch() (disk.File, error) { return p.options.Scratch() }
+// NewJob returns a job for one run of the plan, which the caller closes.
+func (p *Plan) NewJob() *job.Job { return p.options.Jobs.New(p.options.Kind, p.options.Origin) }
 
 // Step returns the plan for a subdirectory of this one. The error is a
 // fault.NotFound if the name is plainly no step, and otherwise a fault.Invalid.
@@ -97,8 +101,19 @@ func (p *Plan) Step(name string) (*Plan, error) {
 	return &next, nil
 }
 
+// run calls do with the plan ready to run, in a job.
+func (p *Plan) run(ctx context.Context, do func(context.Context, *execution) error) error {
+	return p.options.Jobs.Run(ctx, p.options.Kind, p.options.Origin, func(ctx context.Context) error {
+		e, err := p.prepare(job.Of(ctx))
+		if err != nil {
+			return err
+		}
+		return do(ctx, e)
+	})
+}
+
 // prepare rewrites and optimises the query.
-func (p *Plan) prepare() (e *execution, err error) {
+func (p *Plan) prepare(j *job.Job) (e *execution, err error) {
 	q, views := p.Query(), []string(nil)
 	if p.options.Rewrite != nil {
 		if q, views, err = p.options.Rewrite(q); err != nil {
@@ -109,44 +124,43 @@ func (p *Plan) prepare() (e *execution, err error) {
 		return nil, err
 	}
 	metrics.Queries.Add(1)
-	return newExecution(p, q, views), nil
+	return newExecution(p, j, q, views), nil
 }
 
-// Open prepares to read the result. A query that only picks rows and columns of
-// one table is then run as it is read. Any other is run now, into a temporary
-// file. The run must be closed.
+// Open prepares to read the result, in a step of a job from NewJob. A query that only picks rows and columns of
+// one table is then run as it is read. Any other starts now, into a temporary file. The run must be closed.
 func (p *Plan) Open(ctx context.Context) (*scan.Run, error) {
-	e, err := p.prepare()
+	e, err := p.prepare(job.Of(ctx))
 	if err != nil {
 		return nil, err
 	}
 	if direct := e.direct(); direct != nil {
 		return direct.Open(ctx)
 	}
-	return e.store(ctx)
+	return e.store(), nil
 }
 
 // Batches passes the result to emit in order. A batch is valid only during that
 // call. The query holds no core and no reservation meanwhile, so emit may wait for either.
 func (p *Plan) Batches(ctx context.Context, emit func(*vector.Batch) error) error {
-	e, err := p.prepare()
-	if err != nil {
-		return err
-	}
-	if direct := e.direct(); direct != nil {
-		return direct.Batches(ctx, emit)
-	}
-	return e.batches(ctx, emit)
+	return p.run(ctx, func(ctx context.Context, e *execution) error {
+		if direct := e.direct(); direct != nil {
+			return direct.Batches(ctx, emit)
+		}
+		return e.batches(ctx, emit)
+	})
 }
 
 // explainTree runs the query, and describes its operators and then each scan that ran.
 func (e *execution) explainTree(ctx context.Context) ([]string, error) {
-	e.scans.Trace = new(scan.Trace)
-	stream, _ := e.result()
 	var rows atomic.Int64
-	err := e.consume(ctx, stream, func(_, _ int, batch *vector.Batch) error {
-		rows.Add(int64(batch.Rows))
-		return nil
+	err := e.consume(ctx, func(*work.Seat) exec.Sink {
+		e.scans.Trace = new(scan.Trace)
+		rows.Store(0)
+		return exec.Sink{Take: func(_, _ int, batch *vector.Batch) error {
+			rows.Add(int64(batch.Rows))
+			return nil
+		}}
 	})
 	if err != nil {
 		return nil, err
@@ -157,22 +171,21 @@ func (e *execution) explainTree(ctx context.Context) ([]string, error) {
 }
 
 // Explain runs the query, or only its filters if those tell, and describes the plan and how much of each table it reads.
-func (p *Plan) Explain(ctx context.Context) (string, error) {
-	e, err := p.prepare()
-	if err != nil {
-		return "", err
-	}
-	explain := e.explainTree
-	if direct := e.direct(); direct != nil {
-		explain = direct.Explain
-	}
-	lines, err := explain(ctx)
-	if err != nil {
-		return "", err
-	}
-	var views []string
-	for _, view := range e.views {
-		views = append(views, fault.OneLine("uses materialized view "+view))
-	}
-	return strings.Join(append(views, lines...), "\n") + "\n", nil
+func (p *Plan) Explain(ctx context.Context) (text string, err error) {
+	err = p.run(ctx, func(ctx context.Context, e *execution) error {
+		explain := e.explainTree
+		if direct := e.direct(); direct != nil {
+			explain = direct.Explain
+		}
+		lines, err := explain(ctx)
+		if err != nil {
+			return err
+		}
+		for _, view := range e.views {
+			text += fault.OneLine("uses materialized view "+view) + "\n"
+		}
+		text += strings.Join(lines, "\n") + "\n"
+		return nil
+	})
+	return text, err
 }

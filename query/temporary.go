@@ -1,15 +1,23 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"io"
+	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/index"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
+	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/scan"
 )
@@ -17,136 +25,188 @@ import (
 // A temporary file is read once or twice, so it is not worth compressing.
 var temporaryOptions = format.Options{Codec: format.Uncompressed, NoDictionary: true}
 
-const temporaryBlockletRows, temporaryBlockletBytes = 1 << 16, 2 << 20
+const (
+	temporaryBlockletRows, temporaryBlockletBytes = 1 << 16, 2 << 20
+	// temporaryFileChunks bounds what a file's writer holds in memory.
+	temporaryFileChunks = 8 << 10
+	// blockletShare of the memory limit is needed for each blocklet of a result, to find it by.
+	blockletShare = 1 << 10
+	// A reader who has caught up with a query looks for more rows at these intervals.
+	firstLook, slowestLook = 20 * time.Millisecond, time.Second
+)
 
-// store runs the query into a temporary data file, and opens that.
-func (e *execution) store(ctx context.Context) (run *scan.Run, err error) {
-	stream, columns := e.result()
-	t := &temporary{columns: columns, workers: make([]blockletBuilder, work.Cores())}
-	t.file = scratch.NewStream(e.env.Scratch, &resultRoom{memory.Allowance{Share: e.budget.Spare, Free: smallResult}}, scratch.ForScans)
-	t.writer = format.NewWriter(t.file, temporaryOptions)
-	defer func() {
-		if run == nil {
-			t.file.Close()
-		}
-	}()
-	if err := e.consume(ctx, stream, t.add); err != nil {
-		return nil, err
-	}
-	for i := range t.workers {
-		if err := t.flush(&t.workers[i]); err != nil {
-			return nil, err
-		}
-	}
-	footer, err := t.writer.Close(nil)
-	if err != nil {
-		return nil, err
-	}
-	cache := e.budget.Cache()
-	if t.file.Size() <= smallResult {
-		cache = nil
-	}
-	file, err := format.Open("the temporary file of a query", t.file, footer, cache)
-	if err != nil {
-		return nil, err
-	}
-	schema := make(types.Schema, len(columns))
-	for i, column := range columns {
-		schema[i] = column.Column
-	}
-	return scan.Stored(schema, file, t.parts, t.file.Close), nil
-}
-
-// temporary writes blocklets as workers finish them. Each holds rows of one part
-// of the stream, so that they can be put in order afterwards.
+// temporary is the result of a query that runs in the background. Workers write blocklets as they finish
+// them, each with rows of one part of the stream. Those of the earliest parts can be read before the end.
 type temporary struct {
+	*execution
 	columns []plan.Column
 	workers []blockletBuilder
+	content *scratch.Stream
+	cancel  context.CancelFunc
+	done    chan struct{}
+	err     error // set before done is closed
+	look    time.Duration
+	wanted  atomic.Bool // a reader is waiting
 
-	mu     sync.Mutex
-	file   *scratch.Stream
-	writer *format.Writer
-	parts  []int // of each blocklet
+	mu        sync.Mutex
+	seat      *work.Seat
+	writer    *format.Writer // of the last file in content
+	start     int64          // of that file
+	writing   []int          // the part of each of its blocklets
+	written   []rankedBlocklet
+	blocklets int64
+	first     int // the earliest part that has not ended
+	ended     map[int]bool
 }
 
-type blockletBuilder struct {
-	part, rows, bytes int
-	page              []vector.Vector // the rows that are not yet encoded
-	encoders          []format.ChunkEncoder
-	taken             vector.Vector
-	listed            []uint32
+type rankedBlocklet struct {
+	index.Blocklet
+	part int
+}
+
+// store starts the query, and opens its result.
+func (e *execution) store() *scan.Run {
+	t := &temporary{execution: e, columns: plan.Assigned(e.outputs), done: make(chan struct{}), look: firstLook}
+	t.content = scratch.NewStream(e.env.Scratch, &resultRoom{memory.Allowance{Share: e.budget.Spare, Free: smallResult}}, scratch.ForScans)
+	ctx, cancel := context.WithCancel(context.Background())
+	t.cancel = cancel
+	go func() {
+		defer close(t.done)
+		t.err = e.job.Do(ctx, func(ctx context.Context) error { return e.consume(ctx, t.begin) })
+		if t.workers = nil; t.err != nil {
+			t.content.Close() // at once, since the cause may be a full disk
+		}
+	}()
+	schema := make(types.Schema, len(t.columns))
+	for i, column := range t.columns {
+		schema[i] = column.Column
+	}
+	return scan.Stored(schema, t)
+}
+
+func (t *temporary) begin(seat *work.Seat) exec.Sink {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.content.Reset()
+	t.seat, t.workers, t.first, t.ended = seat, make([]blockletBuilder, work.Cores()), 0, map[int]bool{}
+	t.writer, t.start, t.writing, t.written, t.blocklets = format.NewWriter(t.content, temporaryOptions), 0, nil, nil, 0
+	return exec.Sink{Take: t.add, End: t.endPart}
 }
 
 func (t *temporary) add(worker, part int, batch *vector.Batch) error {
 	b := &t.workers[worker]
-	if part != b.part || b.rows >= temporaryBlockletRows || b.bytes >= temporaryBlockletBytes {
-		if err := t.flush(b); err != nil {
-			return err
-		}
-		b.part = part
-	}
-	if b.rows == 0 {
-		b.start(t.columns)
-	}
-	for done := 0; done < batch.Rows; {
-		n := min(batch.Rows-done, format.PageRows-b.rows%format.PageRows)
-		b.gather(t.columns, batch, done, n)
-		if done += n; b.rows%format.PageRows == 0 {
-			b.encodePage()
-		}
+	if b.add(t.columns, batch); b.rows >= temporaryBlockletRows || b.bytes >= temporaryBlockletBytes || t.wanted.Load() && t.isFirst(part) {
+		return t.flush(b, part)
 	}
 	return nil
 }
 
-func (b *blockletBuilder) start(columns []plan.Column) {
-	b.page, b.encoders = vector.Resize(b.page, len(columns)), vector.Resize(b.encoders, len(columns))
-	for i, column := range columns {
-		b.page[i].Reset(column.Type(), 0)
-		b.encoders[i].Reset(column.Column.ID, column.Type(), temporaryOptions)
-	}
+func (t *temporary) isFirst(part int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return part == t.first && t.wanted.Swap(false)
 }
 
-func (b *blockletBuilder) gather(columns []plan.Column, batch *vector.Batch, from, n int) {
-	b.listed = b.listed[:0]
-	for i := 0; i < n && n < batch.Rows; i++ {
-		b.listed = append(b.listed, uint32(from+i))
-	}
-	for i, column := range columns {
-		v := batch.Columns[column.Index]
-		if n < batch.Rows {
-			b.taken.Take(v, b.listed)
-			v = &b.taken
-		}
-		before := b.page[i].Size()
-		b.page[i].Extend(v)
-		b.bytes += b.page[i].Size() - before
-	}
-	b.rows += n
-}
-
-func (b *blockletBuilder) encodePage() {
-	for i := range b.page {
-		b.encoders[i].AppendPage(&b.page[i])
-		b.page[i].Reset(b.page[i].Type, 0)
-	}
-}
-
-func (t *temporary) flush(b *blockletBuilder) error {
-	rows := b.rows
-	if rows == 0 {
-		return nil
-	}
-	if b.rows, b.bytes = 0, 0; rows%format.PageRows != 0 {
-		b.encodePage()
-	}
-	chunks := make([]format.Chunk, len(b.encoders))
-	for i := range chunks {
-		chunks[i] = b.encoders[i].Finish()
+func (t *temporary) endPart(worker, part int) error {
+	if err := t.flush(&t.workers[worker], part); err != nil {
+		return err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.parts = append(t.parts, b.part)
-	return t.writer.WriteBlocklet(rows, chunks)
+	for t.ended[part] = true; t.ended[t.first]; t.first++ {
+		delete(t.ended, t.first)
+	}
+	return nil
+}
+
+func (t *temporary) flush(b *blockletBuilder, part int) error {
+	if b.rows == 0 {
+		return nil
+	}
+	rows, chunks := b.finish()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.blocklets++; t.blocklets > t.budget.Limit()/blockletShare {
+		return fault.TooLarge.Errorf("the result has more rows than can be kept track of within --memory; narrow the query, or raise that limit")
+	}
+	t.writing = append(t.writing, part)
+	if err := t.writer.WriteBlocklet(rows, chunks); err != nil || len(t.writing)*len(chunks) < temporaryFileChunks {
+		return err
+	}
+	return t.endFile(t.budget.Cache())
+}
+
+// endFile needs t.mu.
+func (t *temporary) endFile(cache *memory.Cache) error {
+	if len(t.writing) == 0 {
+		return nil
+	}
+	footer, err := t.writer.Close(nil)
+	if err != nil {
+		return err
+	}
+	file, err := format.Open("the temporary file of a query", io.NewSectionReader(t.content, t.start, t.writer.Size()), footer, cache)
+	for number, part := range t.writing {
+		t.written = append(t.written, rankedBlocklet{index.Blocklet{File: file, Number: number}, part})
+	}
+	t.writer, t.start, t.writing = format.NewWriter(t.content, temporaryOptions), t.content.Size(), t.writing[:0]
+	return err
+}
+
+// More implements scan.Result. A caller who gives up leaves the query running, since an interrupted call is usually repeated.
+func (t *temporary) More(ctx context.Context, soon bool) (blocklets []index.Blocklet, last bool, err error) {
+	for len(blocklets) == 0 && !last && err == nil {
+		var look <-chan time.Time
+		if soon {
+			look, t.look = time.After(t.look), min(2*t.look, slowestLook)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, false, context.Cause(ctx)
+		case <-look:
+		case <-t.done:
+			if last = true; t.err != nil {
+				return nil, false, t.err
+			}
+		}
+		blocklets, err = t.take(last)
+	}
+	if err != nil { // the file may lack its footer
+		t.cancel()
+		<-t.done
+		t.err = err
+	}
+	return blocklets, last && err == nil, err
+}
+
+// take returns the blocklets that no other can come before.
+func (t *temporary) take(last bool) (blocklets []index.Blocklet, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	isDue := func(part int) bool { return part <= t.first }
+	due := slices.ContainsFunc(t.writing, isDue) || slices.ContainsFunc(t.written, func(b rankedBlocklet) bool { return isDue(b.part) })
+	if t.wanted.Store(!due); !due || !last && !t.seat.Keep() {
+		return nil, nil
+	}
+	cache := t.budget.Cache()
+	if last && t.start+t.writer.Size() <= smallResult {
+		cache = nil
+	}
+	if err := t.endFile(cache); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(t.written, func(a, b rankedBlocklet) int { return cmp.Compare(a.part, b.part) })
+	for ; len(t.written) > 0 && isDue(t.written[0].part); t.written = t.written[1:] {
+		blocklets = append(blocklets, t.written[0].Blocklet)
+	}
+	return blocklets, nil
+}
+
+// Close implements scan.Result.
+func (t *temporary) Close() {
+	t.cancel()
+	<-t.done
+	t.content.Close()
 }
 
 // resultRoom leaves half of the spare memory free, since a slow reader may keep a result for long.

@@ -89,6 +89,23 @@ func (s *Snapshot) Remaining(loads *manifest.Set) (*Snapshot, error) {
 	}, shown), nil
 }
 
+// Split returns the rows that some live loads show, and a snapshot of the others, which is valid while s is open. It reads no rows.
+func (s *Snapshot) Split(loads *manifest.Set) (rows manifest.RowSet, rest *Snapshot, err error) {
+	id, rows := Fingerprint{Table: s.table.Key(), Version: s.Version(), Definition: s.state.Definition.Encoded, Rows: s.Rows()}, manifest.RowSet{}
+	err = s.History().EachLoad(loads, func(load uint64, arrived int64) {
+		shown := new(manifest.Set)
+		if shown.AddRange(0, uint64(arrived)); s.Deleted(load) != nil {
+			shown.AndNot(s.Deleted(load))
+		}
+		if !shown.IsEmpty() {
+			rows[load], id.Rows = shown, id.Rows-int64(shown.GetCardinality())
+		}
+	})
+	others := manifest.Visible{Live: roaring64.AndNot(s.state.Live, loads), Deleted: s.state.Deleted}
+	id.Digest = "only " + others.Digest()
+	return rows, s.part(id, others), err
+}
+
 func (s *Snapshot) part(id Fingerprint, rows manifest.Visible) *Snapshot {
 	st := *s.state // its trees are shared, and only read
 	st.Visible, st.Rows = rows, id.Rows

@@ -19,7 +19,6 @@ import (
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment"
-	"example.com/tablefs/segment/history"
 	"example.com/tablefs/segment/inbox"
 	"example.com/tablefs/segment/internal/dirs"
 	"example.com/tablefs/segment/manifest"
@@ -236,7 +235,13 @@ func wantError(t *testing.T, err, want error) {
 
 // loadsOf lists every past load, by ID.
 func loadsOf(t *segment.Table) (loads []manifest.Load, err error) {
-	err = history.Review(t, func(c history.Change) { loads = append(loads, c.Loads...) })
+	h, err := t.History()
+	if err == nil {
+		err = h.Walk(nil, func(e *manifest.Entry) bool {
+			loads = append(loads, e.Loads...)
+			return true
+		})
+	}
 	slices.SortFunc(loads, func(a, b manifest.Load) int { return cmp.Compare(a.ID, b.ID) })
 	return loads, err
 }

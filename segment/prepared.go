@@ -60,6 +60,7 @@ func (p *Prepared) Commit() {
 	}
 	t.Log.Announce()
 	t.Store.commits.note(t)
+	t.Store.arrivals.note(t)
 	reportLoads(t, p.change)
 	p.returnDrafts(staging.DraftCommitted)
 	for _, k := range p.used {
@@ -116,6 +117,12 @@ func reportLoads(t *Table, ch *manifest.Change) {
 	for i := range ch.Loads {
 		load := &ch.Loads[i]
 		level := countLoad(load, ch.Operation)
+		if ch.Operation != manifest.StreamOperation {
+			t.Dir.Events.Add(event.Entry{
+				Event: string(load.Status), Table: t.Name(), File: load.File, Load: load.ID,
+				Rows: &load.Rows, BadRows: &load.BadRows, Bytes: &load.Bytes, UID: &load.UID,
+			})
+		}
 		if !event.Enabled(level) {
 			continue
 		}

@@ -11,7 +11,9 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/segment/catalog"
 	"example.com/tablefs/segment/internal/commitlog"
@@ -27,9 +29,9 @@ type Store struct {
 	Dir     *dirs.Store
 	Catalog *catalog.Catalog
 
-	commits Commits
-	logs    logWatcher
-	tables  sync.Map // of the catalog, each to its *Table
+	commits, arrivals Commits
+	logs              logWatcher
+	tables            sync.Map // of the catalog, each to its *Table
 }
 
 // Open opens the store in dir. Each table is read, and recovered, on first use.
@@ -67,10 +69,16 @@ func (s *Store) Path() string { return s.Dir.Root }
 // Budget is the memory that all work on the store draws from.
 func (s *Store) Budget() *memory.Budget { return s.Dir.Budget }
 
+// Events is the store's feed of them.
+func (s *Store) Events() *event.Feed { return s.Dir.Events }
+
+// Jobs is the work that this process is doing on the store.
+func (s *Store) Jobs() *job.Board { return s.Dir.Jobs }
+
 // Space measures the file system that holds the store.
 func (s *Store) Space() (disk.Space, error) { return s.Dir.FS.Space(s.Dir.Root) }
 
-// Scratch returns a temporary file that has no name, for a query. The caller closes it.
+// Scratch returns a temporary file that has no name, and counts against no limit. The caller closes it.
 func (s *Store) Scratch() (disk.File, error) { return s.Dir.Scratch() }
 
 // Now is the time by the store's clock, which dates versions and ends their retention.
@@ -98,7 +106,11 @@ func (s *Store) Table(name string) (*Table, error) { return s.found(s.Catalog.Fi
 
 // CreateTable makes a table. Its schema may be left to its first load.
 func (s *Store) CreateTable(ctx context.Context, name string, schema types.Schema, properties map[string]string) (*Table, error) {
-	return s.found(s.Catalog.Create(ctx, name, schema, properties))
+	t, err := s.found(s.Catalog.Create(ctx, name, schema, properties))
+	if err == nil {
+		s.arrivals.note(t)
+	}
+	return t, err
 }
 
 // BuildTable makes a table that gets its name only once fill has succeeded.
@@ -201,5 +213,8 @@ func (c *Commits) Take() []*Table {
 	return slices.Collect(maps.Keys(c.tables))
 }
 
-// Commits returns the store's collection.
+// Arrivals returns the collection for whoever watches the feeds.
+func (s *Store) Arrivals() *Commits { return &s.arrivals }
+
+// Commits returns the collection for compaction.
 func (s *Store) Commits() *Commits { return &s.commits }

@@ -104,7 +104,11 @@ func TestLoadRecordAndHistory(t *testing.T) {
 
 	table = openTable(d.Start(nil))
 	wantEqual(t, "load", must(loadsOf(table))[0], want)
-	history := must(history.Commits(table))
+	var commits []manifest.Commit
+	for _, c := range must(history.Changes(table, 0)) {
+		commits = append(commits, c.Commit)
+	}
+	history := commits
 	wantEqual(t, "history", history, []manifest.Commit{
 		{Version: 1, Time: history[0].Time, Operation: "load", RowsAdded: 2},
 		{Version: 2, Time: history[1].Time, Operation: "empty", RowsRemoved: 2},

@@ -14,7 +14,7 @@ import (
 // These lists and Permit are the whole policy: a name that is not here is for
 // the owner alone.
 var (
-	guestRootFiles     = []string{"_errors.log", "_help.txt"}
+	guestRootFiles     = []string{"_errors.log", "_events.jsonl", "_help.txt", "_running.csv"}
 	readerTableEntries = []string{"columns.csv", "history.csv", "loads.csv", "query", "schema.sql", "segments.csv"}
 	writerAreas        = map[string]engine.Area{"incoming": engine.AreaWaiting, "rejected": engine.AreaRejected}
 )
@@ -28,6 +28,8 @@ func (r *rootDir) Permit(ctx context.Context, role access.Role, action access.Ac
 	switch {
 	case top == savedDirName: // an editor's files hold the owner's unsaved text
 		allowed = role&access.Reader != 0 && reads && !r.edited.InViews(entry)
+	case path == tablesName:
+		allowed = role&access.Reader != 0 && reads
 	case strings.HasPrefix(top, "_"):
 		allowed = role != 0 && reads && slices.Contains(guestRootFiles, path)
 	case below == "":

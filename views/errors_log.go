@@ -25,8 +25,8 @@ type errorLog struct {
 
 // errorLine is a failure and the user who met it.
 type errorLine struct {
-	user uint32
-	text string
+	User uint32
+	Text string
 }
 
 // add reports whether the failure is new.
@@ -38,15 +38,32 @@ func (l *errorLog) add(now time.Time, user uint32, path string, err error) bool 
 	if entry == l.last && now.Sub(l.modified) < time.Second {
 		return false
 	}
-	line := now.UTC().Format(time.RFC3339) + " " + entry.text
-	l.lines = append(l.lines, errorLine{user, line})
-	l.bytes += len(line)
-	l.last, l.modified = entry, now
+	l.last = entry
+	l.keep(now, errorLine{user, now.UTC().Format(time.RFC3339) + " " + entry.Text})
+	return true
+}
+
+func (l *errorLog) keep(now time.Time, line errorLine) {
+	l.lines, l.bytes, l.modified = append(l.lines, line), l.bytes+len(line.Text), now
 	for l.bytes > errorLogBytes && len(l.lines) > 1 {
-		l.bytes -= len(l.lines[0].text)
+		l.bytes -= len(l.lines[0].Text)
 		l.lines[0], l.lines = errorLine{}, l.lines[1:]
 	}
-	return true
+}
+
+func (l *errorLog) bequeath() (lines []errorLine) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	lines, l.lines, l.bytes = l.lines, nil, 0
+	return lines
+}
+
+func (l *errorLog) inherit(lines []errorLine) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, line := range lines {
+		l.keep(time.Now(), line)
+	}
 }
 
 // file shows a guest only their own failures, since a message can quote rows.
@@ -55,8 +72,8 @@ func (l *errorLog) file(user uint32) *vfs.Text {
 	defer l.mu.Unlock()
 	var text []byte
 	for _, line := range l.lines {
-		if line.user == user || access.IsOwner(user) {
-			text = append(text, line.text...)
+		if access.Sees(user, line.User) {
+			text = append(text, line.Text...)
 		}
 	}
 	return vfs.FixedText(text, l.modified)

@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"strings"
 
 	"example.com/tablefs/views/vfs"
 )
@@ -11,9 +12,9 @@ func (d *queryDir) explainTxt(ctx context.Context) (vfs.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	explain := func(ctx context.Context) ([]byte, error) {
+	explain := func(ctx context.Context) (vfs.Content, error) {
 		text, err := q.Plan.Explain(ctx)
-		return []byte(text), err
+		return strings.NewReader(text), err
 	}
 	return &vfs.Text{Modified: q.Time(), Render: explain, Release: q.Close}, nil
 }

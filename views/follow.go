@@ -1,15 +1,15 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"io"
-	"sync/atomic"
 	"time"
 
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/internal/scratch"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/query/result"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/views/vfs"
@@ -19,17 +19,15 @@ import (
 const followName = "follow.csv"
 
 // followFile is the rows of a query, printed on demand, and then those of later
-// loads. These are kept in a scratch file, so that any offset can be read again.
+// loads. These are kept in a scratch file, so that they can be read again.
 type followFile struct {
 	query *engine.Query
 	first result.File
 	style func(types.Schema) (render.Style, error)
 
-	// lock guards feed. It is a channel so that a caller can give up.
-	lock       chan struct{}
-	feed       *engine.Feed
-	later      *scratch.Stream
-	laterBytes atomic.Int64
+	job   *job.Job
+	feed  *engine.Feed // guarded by later
+	later *growing
 }
 
 func (d *queryDir) followCSV(ctx context.Context) (vfs.Node, error) {
@@ -41,8 +39,8 @@ func (d *queryDir) followCSV(ctx context.Context) (vfs.Node, error) {
 		return nil, err
 	}
 	style := func(schema types.Schema) (render.Style, error) { return render.Delimited(schema, d.with, ',') }
-	later := scratch.NewStream(q.Plan.Scratch, nil, scratch.ForScans)
-	return &followFile{query: q, later: later, first: q.Result(result.Styled(style)), style: style, lock: make(chan struct{}, 1), feed: feed}, nil
+	running := q.Plan.NewJob()
+	return &followFile{query: q, job: running, later: newGrowing(running, q.Plan.Budget()), first: q.Result(result.Styled(style)), style: style, feed: feed}, nil
 }
 
 func (f *followFile) Follows() {}
@@ -54,9 +52,9 @@ func (f *followFile) KnownSize() (int64, bool) { return 0, false }
 func (f *followFile) Size(ctx context.Context) (int64, error) {
 	size, err := f.first.Size(ctx)
 	if err == nil {
-		_, err = f.catchUp(ctx)
+		_, err = f.catchUp(ctx, 0)
 	}
-	return size + f.laterBytes.Load(), err
+	return size + f.later.size(), err
 }
 
 func (f *followFile) Check(ctx context.Context) error { return f.first.Check(ctx) }
@@ -74,37 +72,36 @@ func (f *followFile) ReadAt(ctx context.Context, p []byte, off int64) (int, erro
 		return 0, err
 	}
 	off -= size
-	for off >= f.laterBytes.Load() {
-		version, err := f.catchUp(ctx)
-		if off < f.laterBytes.Load() {
+	for off >= f.later.size() {
+		version, err := f.catchUp(ctx, off)
+		if off < f.later.size() {
 			break // an error that lasts comes again after these rows
 		}
 		if err == nil {
-			err = f.feed.Await(ctx, version)
+			err = f.job.Do(ctx, func(ctx context.Context) error { return f.feed.Await(ctx, version) })
 		}
 		if err != nil {
 			return 0, err
 		}
 	}
-	return f.later.ReadAt(p[:min(int64(len(p)), f.laterBytes.Load()-off)], off)
+	n, err = f.later.ReadAt(p, off)
+	return n, cmp.Or(f.job.Err(), err)
 }
 
 // catchUp appends the rows that have arrived, and returns the table's version that it reached.
-func (f *followFile) catchUp(ctx context.Context) (uint64, error) {
-	select {
-	case f.lock <- struct{}{}:
-		defer func() { <-f.lock }()
-	case <-ctx.Done():
-		return 0, context.Cause(ctx)
-	}
-	final, err := f.feed.Write(ctx, f.later, f.style)
-	f.laterBytes.Store(final)
-	return f.feed.Version(), err
+func (f *followFile) catchUp(ctx context.Context, reached int64) (version uint64, err error) {
+	err = f.job.Do(ctx, func(ctx context.Context) error {
+		return f.later.add(ctx, reached, func(dst io.Writer) (int64, error) {
+			defer func() { version = f.feed.Version() }()
+			return f.feed.Write(ctx, dst, f.style)
+		})
+	})
+	return version, err
 }
 
 func (f *followFile) Close() error {
 	f.first.Close()
 	f.query.Close()
-	f.later.Close()
+	f.later.close()
 	return nil
 }

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"bytes"
 	"context"
 	"log/slog"
 	"strings"
@@ -15,7 +16,10 @@ import (
 
 // metricsTxt is for the owner alone, since its counts tell of what other users do.
 func (r *rootDir) metricsTxt(context.Context) (vfs.Node, error) {
-	return &vfs.Text{Modified: time.Now(), Render: func(ctx context.Context) ([]byte, error) { return upkeep.Metrics(ctx, r.store) }}, nil
+	return &vfs.Text{Modified: time.Now(), Render: func(ctx context.Context) (vfs.Content, error) {
+		text, err := upkeep.Metrics(ctx, r.store)
+		return bytes.NewReader(text), err
+	}}, nil
 }
 
 // reportFailure counts a failed request and puts it in the daemon's log.

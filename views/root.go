@@ -14,11 +14,16 @@ import (
 	"example.com/tablefs/views/vfs"
 )
 
+const tablesName = "_tables.csv"
+
 var rootEntries = fixedEntries[*rootDir]{
 	{name: "_errors.log", open: (*rootDir).errorsLog},
+	{name: "_events.jsonl", open: (*rootDir).eventsJSONL},
 	{name: "_help.txt", open: (*rootDir).help},
 	{name: "_metrics.txt", open: (*rootDir).metricsTxt},
+	{name: "_running.csv", open: (*rootDir).runningCSV},
 	{name: "_sql", open: (*rootDir).sql},
+	{name: tablesName, open: (*rootDir).tablesCSV},
 	{name: savedDirName, isDir: true, open: (*rootDir).saved},
 }
 

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"bytes"
 	"context"
 
 	"example.com/tablefs/internal/fault"
@@ -25,7 +26,9 @@ func (d *tableDir) schemaSQL(ctx context.Context) (vfs.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	render := func(context.Context) ([]byte, error) { return definitionOf(d.table, snapshot), nil }
+	render := func(context.Context) (vfs.Content, error) {
+		return bytes.NewReader(definitionOf(d.table, snapshot)), nil
+	}
 	return &schemaFile{&vfs.Text{Modified: snapshot.Changed(), Render: render, Release: snapshot.Close}, d.table, snapshot}, nil
 }
 

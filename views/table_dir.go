@@ -11,15 +11,15 @@ import (
 )
 
 var tableEntries = fixedEntries[*tableDir]{
-	{name: "columns.csv", open: (*tableDir).columnsCSV},
-	{name: "history.csv", open: (*tableDir).historyCSV},
+	{name: "columns.csv", open: describing(engine.ColumnsListing)},
+	{name: "history.csv", open: describing(engine.HistoryListing)},
 	{name: "incoming", isDir: true, open: (*tableDir).incoming},
 	{name: "loads.csv", open: (*tableDir).loadsCSV},
 	{name: "overwrite", isDir: true, open: (*tableDir).overwrite},
 	{name: "query", isDir: true, open: (*tableDir).query},
 	{name: "rejected", isDir: true, open: (*tableDir).rejected},
 	{name: schemaName, open: (*tableDir).schemaSQL},
-	{name: "segments.csv", open: (*tableDir).segmentsCSV},
+	{name: "segments.csv", open: describing(engine.SegmentsListing)},
 	{name: "stream", open: (*tableDir).stream},
 }
 
@@ -53,19 +53,6 @@ func (d *tableDir) overwrite(context.Context) (vfs.Node, error) {
 }
 func (d *tableDir) rejected(context.Context) (vfs.Node, error) {
 	return d.root.drops.Rejected(d.table), nil
-}
-
-// describe returns a file that is rendered from the table as it is now.
-func (d *tableDir) describe(ctx context.Context, render func(context.Context, *engine.Snapshot) ([]byte, error)) (vfs.Node, error) {
-	snapshot, err := d.table.Snapshot(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &vfs.Text{
-		Modified: snapshot.Changed(),
-		Render:   func(ctx context.Context) ([]byte, error) { return render(ctx, snapshot) },
-		Release:  snapshot.Close,
-	}, nil
 }
 
 func (d *tableDir) Displaced(path string) bool { return !d.table.IsNamed(vfs.TopOf(path)) }

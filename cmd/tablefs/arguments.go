@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"example.com/tablefs/internal/duration"
 	"example.com/tablefs/table/engine"
 )
 
@@ -82,4 +84,16 @@ func withStore(c *cli.Context, dir string, options engine.Options, use func(*eng
 		return err
 	}
 	return errors.Join(use(store), store.Close())
+}
+
+// durationFlag reads a length of time as a property has it, or else like 1h30m.
+func durationFlag(c *cli.Context, name string) (time.Duration, error) {
+	length, err := duration.Parse(name, c.String(name))
+	if err != nil {
+		length, err = time.ParseDuration(c.String(name))
+	}
+	if err != nil || length < 0 {
+		return 0, usageError(fmt.Sprintf("--%s %q is not a length of time; write it like 90s, 12h, '7 days' or 0", name, c.String(name)))
+	}
+	return length, nil
 }

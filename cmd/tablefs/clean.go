@@ -16,7 +16,7 @@ import (
 
 var cleanCommand = &cli.Command{
 	Name:      "clean",
-	Usage:     "delete what no retained version or reader needs, and the waiting and rejected files that were removed over 30 days ago",
+	Usage:     "expire rows, and delete what no retained version or reader needs, and the waiting and rejected files that were removed over 30 days ago",
 	ArgsUsage: "STORE",
 	Flags: []cli.Flag{
 		&cli.BoolFlag{Name: "now", Usage: "delete every removed file, however recent; this cannot be undone"},

@@ -11,12 +11,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"sync"
 	"syscall"
 
 	"github.com/coreos/go-systemd/v22/daemon"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sys/unix"
+
+	"example.com/tablefs/fs"
 )
 
 const (
@@ -60,8 +63,8 @@ func startDaemon(app *cli.App) error {
 }
 
 // detach tells the parent that the mount is ready, and lets go of its output
-// and its directory.
-func detach(output *logOutput, store string, readOnly bool) error {
+// and its directory. It logs where the daemon before it did, if that was a service.
+func detach(output *logOutput, store string, readOnly bool, inherited *os.File) error {
 	path := filepath.Join(store, daemonLog)
 	if readOnly {
 		path = ""
@@ -70,16 +73,42 @@ func detach(output *logOutput, store string, readOnly bool) error {
 		return err
 	}
 	_, err := io.WriteString(os.Stdout, readyLine)
+	if inherited != nil {
+		return errors.Join(err, printInto(inherited))
+	}
 	return errors.Join(err, output.keepIn(path))
 }
 
-// notifyReady tells systemd, if that started this process, that the mount is
-// ready, and that it is stopping once ctx ends or the result is called.
-func notifyReady(ctx context.Context) (stopping func()) {
+// supervisor is systemd, if that started this daemon or the first that it descends from.
+type supervisor struct {
+	socket string   // empty if there is none
+	log    *os.File // of the daemon before
+	last   sync.Once
+}
+
+const notifyVariable = "NOTIFY_SOCKET"
+
+func newSupervisor(at *fs.MountPoint, inForeground bool) *supervisor {
+	s := new(supervisor)
+	if inForeground {
+		s.socket = os.Getenv(notifyVariable)
+	} else {
+		s.socket, s.log = at.Supervised()
+	}
+	_ = os.Setenv(notifyVariable, s.socket) // fails only for a NUL
+	return s
+}
+
+// ready also says that the mount is stopping once ctx ends.
+func (s *supervisor) ready(ctx context.Context) {
 	notify(daemon.SdNotifyReady)
-	stopping = sync.OnceFunc(func() { notify(daemon.SdNotifyStopping) })
-	context.AfterFunc(ctx, stopping)
-	return stopping
+	context.AfterFunc(ctx, s.stopping)
+}
+
+func (s *supervisor) stopping() { s.last.Do(func() { notify(daemon.SdNotifyStopping) }) }
+
+func (s *supervisor) replacedBy(pid int) {
+	s.last.Do(func() { notify("MAINPID=" + strconv.Itoa(pid)) })
 }
 
 func notify(state string) {

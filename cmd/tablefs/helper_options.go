@@ -27,7 +27,7 @@ type fstabOptions struct {
 // fstabFlags are the flags of `tablefs mount` that are options under the same name.
 func fstabFlags() []cli.Flag {
 	return slices.DeleteFunc(mountCommand.VisibleFlags(), func(flag cli.Flag) bool {
-		return slices.Contains([]string{"foreground", "help", readOnlyFlag.Name}, flag.Names()[0])
+		return slices.Contains([]string{"foreground", "help", replaceFlag.Name, readOnlyFlag.Name}, flag.Names()[0])
 	})
 }
 
@@ -66,7 +66,7 @@ func (o *fstabOptions) add(option string, sloppy bool) error {
 	case name == "user" && hasValue && !isCaller(value): // mount(8) adds the caller's name
 		return usageError(fmt.Sprintf("%q does not choose whom the mount runs as; write setuid=USER", option))
 	case name == "remount":
-		return usageError("a store cannot be remounted; unmount it and mount it again")
+		return usageError("a store cannot be remounted; unmount it and mount it again, or run `tablefs mount --replace`")
 	case !sloppy && !slices.Contains(idleOptions, name) && !strings.HasPrefix(strings.ToLower(name), "x-"):
 		return usageError(fmt.Sprintf("there is no mount option %q; see `man %s`", option, helperName))
 	}

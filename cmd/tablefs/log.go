@@ -101,6 +101,11 @@ func printTo(path string) error {
 	if err != nil {
 		return err
 	}
+	return printInto(file)
+}
+
+// printInto is printTo for an open file, which it closes.
+func printInto(file *os.File) error {
 	fd := int(file.Fd())
 	return errors.Join(unix.Dup3(fd, syscall.Stdout, 0), unix.Dup3(fd, syscall.Stderr, 0), file.Close())
 }

@@ -18,6 +18,7 @@ import (
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/event"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/upkeep"
@@ -34,7 +35,7 @@ var mountCommand = &cli.Command{
 	ArgsUsage: "STORE MOUNTPOINT",
 	Flags: []cli.Flag{
 		&cli.BoolFlag{Name: "foreground", Aliases: []string{"f"}, Usage: "serve until unmounted instead of returning once ready"},
-		memoryFlag, readOnlyFlag, readersFlag, writersFlag, exactSizeFlag, logLevelFlag, logFormatFlag,
+		replaceFlag, memoryFlag, readOnlyFlag, readersFlag, writersFlag, exactSizeFlag, queryTimeoutFlag, scratchFlag, logLevelFlag, logFormatFlag,
 		&cli.BoolFlag{Name: daemonFlag, Hidden: true},
 	},
 	Before: checkArguments,
@@ -51,6 +52,10 @@ func mount(c *cli.Context) error {
 		return err
 	}
 	options.Memory = limit
+	limits, err := queryLimits(c)
+	if err != nil {
+		return err
+	}
 	output := new(logOutput)
 	handler, err := logHandler(c, output)
 	if err != nil {
@@ -68,15 +73,15 @@ func mount(c *cli.Context) error {
 		return err
 	}
 	options.Processes = processes
-	at, err := fs.Claim(c.Args().Get(1))
+	at, err := fs.Claim(c.Args().Get(1), c.Bool(replaceFlag.Name))
 	if err != nil {
 		return err
 	}
 	startReporting(handler)
-	return errors.Join(serve(c, at, options, output), at.Close())
+	return errors.Join(serve(c, at, options, limits, output), at.Close())
 }
 
-func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOutput) error {
+func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, limits job.Limits, output *logOutput) error {
 	dir, err := disk.RealPath(c.Args().Get(0))
 	if err != nil {
 		return fmt.Errorf("cannot open the store: %w", err)
@@ -89,22 +94,28 @@ func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOut
 	defer notices.close()
 	options.Source, options.Blind = dir, notices.post
 	var mounted time.Time
-	err = withStore(c, dir, engine.Options{Create: true, ReadOnly: options.ReadOnly}, func(store *engine.Store) error {
+	err = withStore(c, dir, engine.Options{Create: true, ReadOnly: options.ReadOnly, Limits: limits}, func(store *engine.Store) error {
 		runtime.GOMAXPROCS(work.Cores() + spareThreads)
 		defer inBackground(c.Context, restWhenIdle(store))()
-		defer inBackground(c.Context, store.FollowViews)()
-		defer inBackground(c.Context, func(ctx context.Context) { upkeep.KeepCompact(ctx, store) })()
-		defer inBackground(c.Context, func(ctx context.Context) { upkeep.KeepClean(ctx, store) })()
-		stopping := func() {}
-		defer func() { stopping() }()
+		inCharge, retire := context.WithCancel(c.Context)
+		defer retire()
+		for _, standing := range []func(context.Context, *engine.Store){followViews, upkeep.KeepCompact, upkeep.KeepClean, upkeep.WatchFeeds} {
+			defer inBackground(inCharge, func(ctx context.Context) { standing(ctx, store) })()
+		}
+		manager := newSupervisor(at, !c.Bool(daemonFlag))
+		defer manager.stopping()
+		options.Supervisor, options.Replaced = manager.socket, func(pid int) {
+			retire()
+			manager.replacedBy(pid)
+			event.Log(slog.LevelInfo, "replaced", slog.String("at", at.Path()), slog.Int("by", pid))
+		}
 		return fs.Serve(c.Context, views.New(store), at, options, func() error {
 			if c.Bool(daemonFlag) {
-				if err := detach(output, dir, options.ReadOnly); err != nil {
+				if err := detach(output, dir, options.ReadOnly, manager.log); err != nil {
 					return err
 				}
-			} else {
-				stopping = notifyReady(c.Context)
 			}
+			manager.ready(c.Context)
 			mounted = time.Now()
 			event.Log(slog.LevelInfo, "mount", slog.String("store", dir), slog.String("at", at.Path()),
 				slog.Bool("read_only", options.ReadOnly), slog.String("version", release()), slog.Int("pid", os.Getpid()))
@@ -117,6 +128,8 @@ func serve(c *cli.Context, at *fs.MountPoint, options fs.Options, output *logOut
 	return err
 }
 
+func followViews(ctx context.Context, store *engine.Store) { store.FollowViews(ctx) }
+
 var unmountCommand = &cli.Command{
 	Name:      "unmount",
 	Aliases:   []string{"umount"},
@@ -127,6 +140,7 @@ var unmountCommand = &cli.Command{
 }
 
 var (
+	replaceFlag   = &cli.BoolFlag{Name: "replace", Usage: "take the mount over from its running daemon, which finishes its open files and exits"}
 	readOnlyFlag  = &cli.BoolFlag{Name: "read-only", Usage: "change nothing in the store, which must exist"}
 	readersFlag   = &cli.StringFlag{Name: "readers", Usage: "let the members of `GROUP` query"}
 	writersFlag   = &cli.StringFlag{Name: "writers", Usage: "let the members of `GROUP` drop into incoming/ and read why their own files were refused"}

@@ -2,12 +2,12 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
-	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/publish"
 	"example.com/tablefs/table/upkeep"
@@ -38,8 +38,11 @@ func publishOptions(c *cli.Context) (publish.Options, error) {
 	if options.FileBytes = int64(size); err != nil || size < 1<<10 || size > 4<<30 {
 		return options, usageError(fmt.Sprintf("--file-size %q is not a size from 1KiB to 4GiB; write it like 256MiB", c.String("file-size")))
 	}
-	if options.Retain, err = manifest.ParseRetention(c.String("retain")); err != nil {
-		return options, usageError(fmt.Sprintf("--retain %q is not a length of time; write it like 12h, 7d or 0", c.String("retain")))
+	if options.Retain, err = durationFlag(c, "retain"); err != nil {
+		return options, err
+	}
+	if strings.HasSuffix(c.String("retain"), "m") {
+		return options, usageError(fmt.Sprintf("--retain %q could be minutes or months; spell the unit out", c.String("retain")))
 	}
 	if options.Retain == 0 {
 		options.Retain = -1

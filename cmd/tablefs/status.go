@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -13,10 +12,10 @@ import (
 
 var statusCommand = &cli.Command{
 	Name:      "status",
-	Usage:     "list rejected files, long-waiting files and low space, and fail if there are any; silent otherwise, for cron",
+	Usage:     "list rejected files, long-waiting files, late feeds and low space, and fail if there are any; silent otherwise, for cron",
 	ArgsUsage: "STORE",
 	Flags: []cli.Flag{
-		&cli.DurationFlag{Name: "max-wait", Value: time.Hour, Usage: "report a file that has waited for a rename longer than `DURATION`"},
+		&cli.StringFlag{Name: "max-wait", Value: "1h", Usage: "report a file that has waited for a rename longer than `DURATION`"},
 		&cli.Float64Flag{Name: "min-free", Value: 5, Usage: "report a disk with less than `PERCENT` free"},
 		&cli.BoolFlag{Name: "no-notes", Usage: "leave out the notes on what a mount cannot see, which are no failure"},
 		memoryFlag,
@@ -26,9 +25,13 @@ var statusCommand = &cli.Command{
 }
 
 func status(c *cli.Context) error {
+	patience, err := durationFlag(c, "max-wait")
+	if err != nil {
+		return err
+	}
 	// A table whose writer died has its interrupted files rejected only by a process that can write.
 	return withStore(c, c.Args().First(), engine.Options{}, func(store *engine.Store) error {
-		problems, err := upkeep.Problems(store, upkeep.Tolerance{Wait: c.Duration("max-wait"), FreePercent: c.Float64("min-free")})
+		problems, err := upkeep.Problems(store, upkeep.Tolerance{Wait: patience, FreePercent: c.Float64("min-free")})
 		var notes []string
 		if err == nil && !c.Bool("no-notes") {
 			notes, err = postedNotices(c.Args().First())

@@ -146,6 +146,15 @@ func (id ID) Doomed() Answer {
 	return answer((number(status, "SigPnd", 16)|number(status, "ShdPnd", 16))&fatalSignals(status) != 0)
 }
 
+// Signalled reports whether a signal waits that the thread has not blocked.
+func (id ID) Signalled() Answer {
+	status := id.read("status")
+	if status == nil {
+		return CannotSee
+	}
+	return answer((number(status, "SigPnd", 16)|number(status, "ShdPnd", 16))&^number(status, "SigBlk", 16) != 0)
+}
+
 func bit(signal syscall.Signal) uint64 { return 1 << (signal - 1) }
 
 // fatalSignals returns the set of signals that would end the thread.

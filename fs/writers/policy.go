@@ -1,6 +1,7 @@
 package writers
 
 import (
+	"fmt"
 	"sync"
 	"time"
 
@@ -82,6 +83,14 @@ func New(probe Probe, now func() time.Time) *Policy {
 type ID struct {
 	process proc.ID
 	user    uint32
+}
+
+// GobEncode and GobDecode carry an ID to the next daemon.
+func (id ID) GobEncode() ([]byte, error) { return fmt.Append(nil, uint32(id.process), id.user), nil }
+
+func (id *ID) GobDecode(text []byte) error {
+	_, err := fmt.Sscan(string(text), &id.process, &id.user)
+	return err
 }
 
 // Seen reports whether the ID is that of a single, known process.

@@ -4,12 +4,17 @@ package access
 import (
 	"context"
 	"os"
+	"os/user"
 	"slices"
+	"strconv"
 )
 
 // IsOwner reports whether a user could read and change the store's own files:
 // the one who opened it, or root. Everyone else is a guest.
 func IsOwner(uid uint32) bool { return uid == 0 || uid == self }
+
+// Sees reports whether a user may learn of what another has done.
+func Sees(user, other uint32) bool { return user == other || IsOwner(user) }
 
 var self = uint32(os.Geteuid())
 
@@ -48,6 +53,8 @@ type Caller struct {
 	// PID is 0 for a process that cannot be seen. It may name one of its threads.
 	PID      uint32
 	UID, GID uint32
+	// Process finds the process that PID is a thread of, which takes some time.
+	Process func() uint32
 	// Command is set in calls that make or move a name.
 	Command Command
 }
@@ -80,4 +87,22 @@ func UserOf(ctx context.Context) uint32 {
 		return caller.UID
 	}
 	return uint32(os.Getuid())
+}
+
+// PathKey finds, in a request's context, the path below the mount that it is about.
+type PathKey struct{}
+
+// PathOf returns that path, or "" if there is no mount.
+func PathOf(ctx context.Context) string {
+	path, _ := ctx.Value(PathKey{}).(string)
+	return path
+}
+
+// NameOf returns the name of a user who has an account, and otherwise the number.
+func NameOf(uid uint32) string {
+	number := strconv.FormatUint(uint64(uid), 10)
+	if account, err := user.LookupId(number); err == nil {
+		return account.Username
+	}
+	return number
 }

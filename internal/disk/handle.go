@@ -1,6 +1,9 @@
 package disk
 
-import "io/fs"
+import (
+	"io/fs"
+	"sync/atomic"
+)
 
 // Open is FS.Open for an existing file whose descriptor the pool may close between calls, unless that would end a lock
 // or a claim. The next call finds the file by its path again, so a Sync need not report the failure of an earlier write.
@@ -20,22 +23,23 @@ type handle struct {
 
 	file   *pooledFile    // the last that it had, which may have been closed
 	held   map[int64]bool // claims, and TheLock
-	closed bool
+	closed atomic.Bool
 }
 
-func (h *handle) acquire() (file *pooledFile, err error) {
-	h.pool.mu.Lock()
-	defer h.pool.mu.Unlock()
-	switch key := (poolKey{h.path, h}); {
-	case h.closed:
+func (h *handle) acquire() (*pooledFile, error) {
+	if h.closed.Load() {
 		return nil, &fs.PathError{Op: "use", Path: h.path, Err: fs.ErrClosed}
-	case h.file != nil && h.file.users > 0: // whether or not the pool still lists it
-		h.pool.open.Get(key)
-		h.file.users++
-	default:
-		h.file, err = h.pool.acquire(key, h.mode)
 	}
-	return h.file, err
+	key := poolKey{h.path, h}
+	return h.pool.acquire(h.path, h.mode, func() *pooledFile {
+		if h.pool.open.Get(key); h.file == nil || h.file.users == 0 { // it may be open though no longer listed
+			return nil
+		}
+		return h.file
+	}, func(f *pooledFile) {
+		h.file = f
+		h.pool.open.Add(key, f)
+	})
 }
 
 func (h *handle) use(call func(File) error) error {
@@ -58,12 +62,12 @@ func ask[T any](h *handle, call func(File) (T, error)) (answer T, err error) {
 // note records, during a call, whether a lock or a claim is held.
 func (h *handle) note(n int64, held bool) {
 	h.pool.mu.Lock()
-	defer h.pool.mu.Unlock()
+	defer h.pool.unlock()
 	switch {
-	case h.closed || h.held[n] == held:
+	case h.closed.Load() || h.held[n] == held:
 	case !held:
 		delete(h.held, n)
-		h.file.leave()
+		h.pool.leave(h.file)
 	case h.held == nil:
 		h.held = map[int64]bool{}
 		fallthrough
@@ -100,11 +104,12 @@ func (h *handle) hint(call func(File)) {
 
 func (h *handle) Close() error {
 	h.pool.mu.Lock()
-	defer h.pool.mu.Unlock()
+	defer h.pool.unlock()
 	for range h.held {
-		h.file.leave()
+		h.pool.leave(h.file)
 	}
-	h.held, h.closed = nil, true
+	h.held = nil
+	h.closed.Store(true)
 	h.pool.open.Remove(poolKey{h.path, h})
 	return nil
 }

@@ -23,6 +23,7 @@ type Pool struct {
 	mu     sync.Mutex
 	open   *simplelru.LRU[poolKey, *pooledFile]
 	closed bool
+	spent  []File // to be closed once the lock is free
 }
 
 // poolKey has no handle for an immutable file, whose readers share a descriptor.
@@ -38,8 +39,19 @@ type pooledFile struct {
 
 // NewPool returns a pool that keeps at most size files open between calls, besides those that hold a lock or a claim.
 func NewPool(fsys FS, size int) *Pool {
-	open, _ := simplelru.NewLRU(max(size, 1), func(_ poolKey, f *pooledFile) { f.leave() }) // fails only for size < 1
-	return &Pool{fsys: fsys, open: open}
+	p := &Pool{fsys: fsys}
+	p.open, _ = simplelru.NewLRU(max(size, 1), func(_ poolKey, f *pooledFile) { p.leave(f) }) // fails only for size < 1
+	return p
+}
+
+// unlock keeps a slow close, as of a large file that was deleted, from holding up the other files.
+func (p *Pool) unlock() {
+	spent := p.spent
+	p.spent = nil
+	p.mu.Unlock()
+	for _, file := range spent {
+		Release(file)
+	}
 }
 
 // Reader returns a reader of an immutable file, which is opened when it is read.
@@ -48,7 +60,7 @@ func (p *Pool) Reader(path string) io.ReaderAt { return poolReader{p, path} }
 // Close closes every file and fails later reads.
 func (p *Pool) Close() {
 	p.mu.Lock()
-	defer p.mu.Unlock()
+	defer p.unlock()
 	p.closed = true
 	p.open.Purge()
 }
@@ -57,37 +69,48 @@ func (p *Pool) Close() {
 // replaced are seen anew. Reads in progress finish first.
 func (p *Pool) Reset() {
 	p.mu.Lock()
-	defer p.mu.Unlock()
+	defer p.unlock()
 	p.open.Purge()
 }
 
-// acquire needs p.mu.
-func (p *Pool) acquire(key poolKey, mode Mode) (*pooledFile, error) {
-	if p.closed {
-		return nil, &fs.PathError{Op: "read", Path: key.path, Err: fs.ErrClosed}
-	}
-	pooled, ok := p.open.Get(key)
-	if !ok {
-		file, err := p.fsys.Open(key.path, mode)
-		if err != nil {
+// acquire opens the file, without the lock, unless find has it. It gives a new one to keep.
+func (p *Pool) acquire(path string, mode Mode, find func() *pooledFile, keep func(*pooledFile)) (*pooledFile, error) {
+	var fresh File
+	for {
+		p.mu.Lock()
+		pooled, closed := find(), p.closed
+		switch {
+		case fresh != nil && (closed || pooled != nil):
+			p.spent = append(p.spent, fresh)
+		case fresh != nil:
+			pooled = &pooledFile{File: fresh, users: 1}
+			keep(pooled)
+		}
+		if pooled != nil {
+			pooled.users++
+		}
+		p.unlock()
+		if pooled != nil {
+			return pooled, nil
+		} else if closed {
+			return nil, &fs.PathError{Op: "use", Path: path, Err: fs.ErrClosed}
+		}
+		var err error
+		if fresh, err = p.fsys.Open(path, mode); err != nil {
 			return nil, err
 		}
-		pooled = &pooledFile{File: file, users: 1}
-		p.open.Add(key, pooled)
 	}
-	pooled.users++
-	return pooled, nil
 }
 
 func (p *Pool) release(f *pooledFile) {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	f.leave()
+	defer p.unlock()
+	p.leave(f)
 }
 
-func (f *pooledFile) leave() {
+func (p *Pool) leave(f *pooledFile) {
 	if f.users--; f.users == 0 {
-		Release(f.File)
+		p.spent = append(p.spent, f.File)
 	}
 }
 
@@ -97,9 +120,11 @@ type poolReader struct {
 }
 
 func (r poolReader) ReadAt(buf []byte, offset int64) (int, error) {
-	r.pool.mu.Lock()
-	file, err := r.pool.acquire(poolKey{path: r.path}, Read)
-	r.pool.mu.Unlock()
+	key := poolKey{path: r.path}
+	file, err := r.pool.acquire(r.path, Read, func() *pooledFile {
+		found, _ := r.pool.open.Get(key)
+		return found
+	}, func(f *pooledFile) { r.pool.open.Add(key, f) })
 	if err != nil {
 		return 0, err
 	}

@@ -16,17 +16,20 @@ import (
 type Kind string
 
 const (
-	Invalid  Kind = "invalid request" // a step, statement, name or option
-	BadData  Kind = "bad data"        // the content of a user's file
-	NotFound Kind = "not found"
-	Exists   Kind = "already exists"
-	NotEmpty Kind = "not empty"
-	Denied   Kind = "not permitted"
-	ReadOnly Kind = "read-only"
-	TooLarge Kind = "past a limit"
-	Busy     Kind = "busy"
-	Damaged  Kind = "damaged" // stored bytes are not what was written
-	Internal Kind = "internal error"
+	Invalid   Kind = "invalid request" // a step, statement, name or option
+	BadData   Kind = "bad data"        // the content of a user's file
+	NotFound  Kind = "not found"
+	Exists    Kind = "already exists"
+	NotEmpty  Kind = "not empty"
+	Denied    Kind = "not permitted"
+	ReadOnly  Kind = "read-only"
+	TooLarge  Kind = "past a limit"
+	Busy      Kind = "busy"
+	OverQuota Kind = "over quota" // a table's, or that of scratch space
+	Killed    Kind = "killed"
+	TimedOut  Kind = "timed out"
+	Damaged   Kind = "damaged" // stored bytes are not what was written
+	Internal  Kind = "internal error"
 )
 
 func (k Kind) Error() string { return string(k) }
@@ -69,12 +72,12 @@ func Recover(err *error) {
 }
 
 // kinds is in the order of Codes.
-var kinds = [...]Kind{Invalid, BadData, NotFound, Exists, NotEmpty, Denied, ReadOnly, TooLarge, Busy, Damaged, Internal}
+var kinds = [...]Kind{Invalid, BadData, NotFound, Exists, NotEmpty, Denied, ReadOnly, TooLarge, Busy, OverQuota, Killed, TimedOut, Damaged, Internal}
 
 // Codes lists every result of Code.
 var Codes = [...]string{
-	"invalid", "bad_data", "not_found", "exists", "not_empty", "denied", "read_only", "too_large", "busy", "damaged", "internal",
-	"no_space", "other",
+	"invalid", "bad_data", "not_found", "exists", "not_empty", "denied", "read_only", "too_large", "busy",
+	"over_quota", "killed", "timed_out", "damaged", "internal", "no_space", "other",
 }
 
 // Code is one word for the kind of an error, for logs and metrics.

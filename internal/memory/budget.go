@@ -29,22 +29,26 @@ const (
 	reportBytes = 48 << 20
 	// printerBytes is the same for each printer that found no spare memory.
 	printerBytes = 64 << 20
+	// loadBytes of the memory for running work is out of the reach of operators.
+	loadBytes = 32 << 20
 )
 
 // Budget is shared by every load and query of a process.
 type Budget struct {
-	// Work is for the buffers that running work needs.
-	Work *Share
+	// These three draw on the same memory, for the buffers that running work needs.
+	Work    *Share // loads and upkeep
+	Queries *Share // operators, which never wait for it and may keep it for long
+	Output  *Share // results on their way to a reader
 	// Spare is for buffers that only make work faster, such as those for reading ahead. Nobody
 	// waits for it, so it may be held while waiting for anything.
 	Spare *Share
 
-	Reports  Gate // queries that sort, group or join
-	Exports  Gate // Parquet files and workbooks that are being written; each may run a report
-	Printers Gate // goroutines that print results without a part of Spare
+	Reports  *work.Gate    // queries that sort, group or join
+	Exports  *work.Gate    // Parquet files, workbooks and compressed text that are being written
+	Printers chan struct{} // a token for each goroutine that prints results without a part of Spare
 
 	limit int64
-	cache Cache
+	cache *Cache
 }
 
 // NewBudget returns a budget of limit bytes in all.
@@ -57,20 +61,31 @@ func NewProcessBudget(limit int64) *Budget {
 }
 
 func divide(limit, shared, unreserved int64) *Budget {
-	reports := max(1, shared/reportBytes)
+	reports, working := int(max(1, shared/reportBytes)), &pool{limit: shared * workPercent / 100}
 	return &Budget{
-		Work: NewShare(shared * workPercent / 100), Spare: NewShare(shared * sparePercent / 100),
-		Reports: make(Gate, reports), Exports: make(Gate, reports),
-		Printers: make(Gate, max(1, min(shared/printerBytes, int64(work.Cores())))),
-		limit:    limit, cache: Cache{limit: shared*cachePercent/100 - unreserved},
+		Work: working.share(working.limit), Output: working.share(working.limit),
+		Queries: working.share(working.limit - min(working.limit/4, loadBytes)),
+		Spare:   NewShare(shared * sparePercent / 100),
+		Reports: &work.Gate{Seats: reports}, Exports: &work.Gate{Seats: reports},
+		Printers: make(chan struct{}, max(1, min(shared/printerBytes, int64(work.Cores())))),
+		limit:    limit, cache: &Cache{limit: shared*cachePercent/100 - unreserved},
 	}
+}
+
+// Metered returns the same budget, but keeps in meter how much is reserved through it.
+func (b *Budget) Metered(meter *atomic.Int64) *Budget {
+	metered := *b
+	for _, share := range []**Share{&metered.Work, &metered.Queries, &metered.Output, &metered.Spare} {
+		*share = &Share{(*share).claim, meter}
+	}
+	return &metered
 }
 
 // Limit is the size of the whole budget.
 func (b *Budget) Limit() int64 { return b.limit }
 
 // Cache returns the budget's cache.
-func (b *Budget) Cache() *Cache { return &b.cache }
+func (b *Budget) Cache() *Cache { return b.cache }
 
 // mappedShare of the limit, taken from the headroom, may lie outside the Go heap.
 const mappedShare = 16

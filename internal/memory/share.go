@@ -2,38 +2,111 @@ package memory
 
 import (
 	"context"
-
-	"golang.org/x/sync/semaphore"
+	"slices"
+	"sync"
+	"sync/atomic"
 
 	"example.com/tablefs/internal/idle"
 )
 
 // Share is a number of bytes from which reservations are made.
 type Share struct {
-	limit int64
-	free  *semaphore.Weighted
+	*claim
+	meter *atomic.Int64 // counts what is reserved through this handle, unless nil
+}
+
+// pool is memory that several shares draw on.
+type pool struct {
+	mu          sync.Mutex
+	limit, held int64
+	claims      []*claim
+}
+
+type claim struct {
+	pool        *pool
+	limit, held int64
+	waiting     []*request
+}
+
+type request struct {
+	bytes   int64
+	granted chan struct{}
 }
 
 // NewShare returns a share in which n bytes can be reserved.
-func NewShare(n int64) *Share { return &Share{n, semaphore.NewWeighted(n)} }
+func NewShare(n int64) *Share { return (&pool{limit: n}).share(n) }
+
+func (p *pool) share(limit int64) *Share {
+	c := &claim{pool: p, limit: limit}
+	p.claims = append(p.claims, c)
+	return &Share{claim: c}
+}
 
 // Limit is the most that can be reserved at one time.
 func (s *Share) Limit() int64 { return s.limit }
 
-// Reserve waits, first come first served, until n bytes are free. A request
-// above Limit waits for all of it and so runs alone. To rule out deadlock, a
-// caller that holds a reservation asks for more only with TryReserve.
+// Reserve waits, first come first served, until n bytes are free or nobody holds any of this share.
+// So it never waits for work of another kind, and a request above Limit runs alone. To rule
+// out deadlock, a caller that holds a reservation asks for more only with TryReserve.
 func (s *Share) Reserve(ctx context.Context, n int64) error {
-	return s.free.Acquire(ctx, min(n, s.limit))
+	r := &request{min(n, s.limit), make(chan struct{})}
+	s.pool.change(func() { s.waiting = append(s.waiting, r) })
+	select {
+	case <-r.granted:
+		s.count(r.bytes)
+		return nil
+	case <-ctx.Done():
+	}
+	s.pool.change(func() {
+		if i := slices.Index(s.waiting, r); i >= 0 {
+			s.waiting = slices.Delete(s.waiting, i, i+1)
+		} else {
+			s.add(-r.bytes)
+		}
+	})
+	return context.Cause(ctx)
 }
 
 // TryReserve reserves n bytes if they are free now.
-func (s *Share) TryReserve(n int64) bool { return s.free.TryAcquire(min(n, s.limit)) }
+func (s *Share) TryReserve(n int64) bool {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	if n = min(n, s.limit); len(s.waiting) > 0 || !s.fits(n) {
+		return false
+	}
+	s.add(n)
+	s.count(n)
+	return true
+}
 
 // Release returns a reservation of n bytes.
 func (s *Share) Release(n int64) {
 	idle.Postpone()
-	s.free.Release(min(n, s.limit))
+	s.pool.change(func() { s.add(-min(n, s.limit)) })
+	s.count(-min(n, s.limit))
+}
+
+func (s *Share) count(n int64) {
+	if s.meter != nil {
+		s.meter.Add(n)
+	}
+}
+
+func (c *claim) fits(n int64) bool { return c.held+n <= c.limit && c.pool.held+n <= c.pool.limit }
+func (c *claim) add(n int64)       { c.held, c.pool.held = c.held+n, c.pool.held+n }
+
+// change edits the pool, and then grants what it can.
+func (p *pool) change(edit func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	edit()
+	for _, c := range p.claims {
+		for len(c.waiting) > 0 && (c.held == 0 || c.fits(c.waiting[0].bytes)) {
+			c.add(c.waiting[0].bytes)
+			close(c.waiting[0].granted)
+			c.waiting = slices.Delete(c.waiting, 0, 1)
+		}
+	}
 }
 
 // Allowance is a reservation that grows with what it covers, and never waits. One goroutine uses it at a time.
@@ -67,18 +140,4 @@ func (a *Allowance) Release() {
 		a.Share.Release(a.held)
 		a.held = 0
 	}
-}
-
-// Gate bounds how many tasks run at once, for those whose buffers are too many and too small to reserve one by one.
-type Gate chan struct{}
-
-// Pass runs a task once fewer than the gate's number are running. The task must not wait for one that is outside.
-func (g Gate) Pass(ctx context.Context, task func() error) error {
-	select {
-	case g <- struct{}{}:
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	defer func() { <-g }()
-	return task()
 }

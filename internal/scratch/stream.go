@@ -94,6 +94,14 @@ func (s *Stream) Truncate(size int64) error {
 	return err
 }
 
+// Reset empties the stream, and frees its memory and disk space.
+func (s *Stream) Reset() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.file.Close()
+	s.file, s.blocks, s.tail = File{Create: s.file.Create, Room: s.file.Room}, nil, nil
+}
+
 func (s *Stream) block(i int64, buffer *[]byte) ([]byte, error) {
 	switch {
 	case s.closed:

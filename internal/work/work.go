@@ -1,39 +1,23 @@
-// Package work shares the cores between loads and queries.
+// Package work shares the cores between loads and queries, and between users.
 package work
 
 import (
 	"context"
-	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/idle"
 )
 
-// cores holds a token for each busy core. Its size is fixed before the daemon
-// raises GOMAXPROCS, which leaves threads free for requests and short queries.
-var cores = make(chan struct{}, runtime.GOMAXPROCS(0))
-
-// timeSlice is how long a worker keeps a core before it queues again.
-const timeSlice = 5 * time.Millisecond
-
-// Cores is the number of workers that can compute at once.
-func Cores() int { return cap(cores) }
-
-// UseAtMost leaves all but n cores unused. It must be called before any work starts.
-func UseAtMost(n int) { cores = make(chan struct{}, max(1, min(n, Cores()))) }
-
 // Run calls task once a core is free, and turns a panic into an error. The task
 // must not wait for other work, nor call Run or Each.
 func Run(ctx context.Context, task func() error) error {
-	select {
-	case cores <- struct{}{}:
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	t := newTurn(ctx)
+	if err := t.acquire(); err != nil {
+		return err
 	}
-	defer func() { <-cores }()
+	defer t.release()
 	return guarded(task)
 }
 
@@ -41,9 +25,11 @@ func Run(ctx context.Context, task func() error) error {
 // are numbered from 0. It returns the error of the lowest task that failed. A
 // lone task runs at once, so a point lookup never queues behind a load.
 func Each(ctx context.Context, n int, task func(worker, i int) error) error {
-	if n == 1 && ctx.Err() == nil {
-		return guarded(func() error { return task(0, 0) })
-	}
+	return EachLong(ctx, n, func(_ context.Context, worker, i int) error { return task(worker, i) })
+}
+
+// EachLong is Each for tasks that may run for long, and so call Yield with the context that they are given.
+func EachLong(ctx context.Context, n int, task func(ctx context.Context, worker, i int) error) error {
 	g := group{tasks: n, failedAt: n, task: task}
 	var others sync.WaitGroup
 	for worker := 1; worker < min(n, Cores()); worker++ {
@@ -54,9 +40,17 @@ func Each(ctx context.Context, n int, task func(worker, i int) error) error {
 	return g.err
 }
 
+// Yield lets others have the core if it is their turn, and fails once the context has ended. The caller must hold no lock.
+func Yield(ctx context.Context) error {
+	if t, ok := ctx.Value(turnKey{}).(*turn); ok {
+		return t.yield()
+	}
+	return context.Cause(ctx)
+}
+
 type group struct {
 	tasks int
-	task  func(worker, i int) error
+	task  func(ctx context.Context, worker, i int) error
 	next  atomic.Int64
 
 	mu       sync.Mutex
@@ -65,25 +59,24 @@ type group struct {
 }
 
 func (g *group) work(ctx context.Context, worker int) {
-	for int(g.next.Load()) < g.tasks {
-		current := g.tasks
-		err := Run(ctx, func() error {
-			for began := time.Now(); time.Since(began) < timeSlice; {
-				if current = int(g.next.Add(1) - 1); current >= g.tasks {
-					return nil
-				}
-				if ctx.Err() != nil {
-					return context.Cause(ctx)
-				}
-				if err := g.task(worker, current); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			g.fail(current, err)
+	t, current := newTurn(ctx), g.tasks
+	defer t.release()
+	err := guarded(func() (err error) {
+		if g.tasks > 1 {
+			err = t.acquire()
 		}
+		for err == nil && int(g.next.Load()) < g.tasks {
+			if current, err = g.tasks, t.yield(); err != nil {
+				break
+			}
+			if current = int(g.next.Add(1) - 1); current < g.tasks {
+				err = g.task(t, worker, current)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		g.fail(current, err)
 	}
 }
 

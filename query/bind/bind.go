@@ -73,6 +73,9 @@ type result struct {
 // Select returns the plan of a query.
 func Select(q *syntax.Query, catalog Catalog) (*plan.Query, error) {
 	now, zones := time.Now(), map[string]*time.Location{}
+	if clock, ok := catalog.(interface{ Now() time.Time }); ok {
+		now = clock.Now()
+	}
 	b := newBinder(catalog, now, zones)
 	r, err := b.inOwnZone("", q)
 	if err == nil && b.misplaced {

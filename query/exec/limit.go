@@ -55,7 +55,7 @@ func (l *limit) readWave(ctx context.Context) error {
 	l.wave = NewBuffer(l.env, l.columns)
 	n, needed := min(NextWave(l.done), l.parts-l.next), l.offset+min(l.left, math.MaxInt64-l.offset)
 	complete := make([]bool, n)
-	failure := work.Each(ctx, n, func(worker, i int) error {
+	failure := work.EachLong(ctx, n, func(ctx context.Context, worker, i int) error {
 		var rows int64
 		err := l.input.Read(ctx, worker, l.next+i, func(batch *vector.Batch) error {
 			err := l.wave.Append(worker, i, batch)

@@ -37,6 +37,7 @@ type Stream interface {
 	Next(ctx context.Context) (parts int, err error)
 	// Read passes one part's rows to emit. A worker, numbered below work.Cores,
 	// reads one part at a time and holds a core meanwhile, so it must not wait for other work.
+	// A source of many batches calls work.Yield between them.
 	Read(ctx context.Context, worker, part int, emit Emit) error
 	// Close frees the stream and its inputs, whether or not they were read to the end.
 	Close()
@@ -47,22 +48,37 @@ type Stream interface {
 // changes no vector and not the number of rows.
 type Emit func(*vector.Batch) error
 
-// Drain reads a whole stream on all cores. Parts are numbered on across phases,
+// Sink takes a stream's rows on all cores. Parts are numbered on across phases,
 // and each worker meets its parts in rising order.
-func Drain(ctx context.Context, s Stream, take func(worker, part int, batch *vector.Batch) error) error {
+type Sink struct {
+	Take func(worker, part int, batch *vector.Batch) error
+	End  func(worker, part int) error // if set, follows each part
+}
+
+// Drain reads a whole stream.
+func (to Sink) Drain(ctx context.Context, s Stream) error {
 	for first := 0; ; {
 		parts, err := s.Next(ctx)
 		if parts == 0 || err != nil {
 			return err
 		}
-		err = work.Each(ctx, parts, func(worker, part int) error {
-			return s.Read(ctx, worker, part, func(batch *vector.Batch) error { return take(worker, first+part, batch) })
+		err = work.EachLong(ctx, parts, func(ctx context.Context, worker, part int) error {
+			err := s.Read(ctx, worker, part, func(batch *vector.Batch) error { return to.Take(worker, first+part, batch) })
+			if err == nil && to.End != nil {
+				err = to.End(worker, first+part)
+			}
+			return err
 		})
 		if err != nil {
 			return err
 		}
 		first += parts
 	}
+}
+
+// Drain passes a whole stream to the Take of a Sink.
+func Drain(ctx context.Context, s Stream, take func(worker, part int, batch *vector.Batch) error) error {
+	return Sink{Take: take}.Drain(ctx, s)
 }
 
 // Assignment gives a column the value of an expression.

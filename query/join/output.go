@@ -3,6 +3,7 @@ package join
 import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/plan"
 )
@@ -27,7 +28,7 @@ func gather(dst *vector.Batch, columns []plan.Column, src *vector.Batch, rows []
 // giveAlone gives those rows of a side, from start up to end, that its fate selects.
 func giveAlone[State uint8 | uint32](p *prober, own, other *side, src *vector.Batch, states []State, start, end int) error {
 	for ; start < end && own.alone != never; start += exec.BatchRows {
-		if err := p.ctx.Err(); err != nil {
+		if err := work.Yield(p.ctx); err != nil {
 			return err
 		}
 		p.listed = selectRows(p.listed, own.alone, states, start, min(start+exec.BatchRows, end))

@@ -7,6 +7,7 @@ import (
 
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/sqlfilter"
 )
@@ -159,7 +160,7 @@ func (p *prober) pair(x *index, row uint32, members []uint32, state uint8) error
 
 // settle tests the pairs that wait, and records and gives those that pass.
 func (p *prober) settle(x *index, state uint8) (err error) {
-	if err := p.ctx.Err(); err != nil || len(p.probeRows) == 0 {
+	if err := work.Yield(p.ctx); err != nil || len(p.probeRows) == 0 {
 		return err
 	}
 	if p.Condition != nil {

@@ -19,6 +19,9 @@ func Aligned(o render.Options) Format {
 }
 
 func widest(ctx context.Context, run *scan.Run, schema types.Schema, o render.Options) ([]int, error) {
+	if err := run.Extend(ctx, false); err != nil {
+		return nil, err
+	}
 	var mu sync.Mutex
 	widths := render.NewSurvey(schema, o).Widths
 	err := work.Each(ctx, run.Parts(), func(_, part int) error {

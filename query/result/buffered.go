@@ -1,31 +1,27 @@
 package result
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"sync"
 
-	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/scratch"
+	"example.com/tablefs/internal/work"
 )
 
 // bufferedFile is a result whose size is known only once it has been produced.
 type bufferedFile struct {
-	produce func(context.Context, io.Writer) error
+	// produce calls restart before it writes, and again if it has to begin anew.
+	produce func(ctx context.Context, out io.Writer, restart func(*work.Seat)) error
+	job     *job.Job
 
-	closed context.Context
-	close  context.CancelFunc
-	start  sync.Once
+	start sync.Once
 
 	done    chan struct{} // closed when what follows is final
 	content *scratch.Stream
 	err     error
-}
-
-func newBufferedFile(produce func(context.Context, io.Writer) error, create scratch.Create) *bufferedFile {
-	f := &bufferedFile{produce: produce, content: scratch.NewStream(create, nil, scratch.ForScans), done: make(chan struct{})}
-	f.closed, f.close = context.WithCancel(context.Background())
-	return f
 }
 
 // IsBuffered reports whether a file is written whole before any of it can be read.
@@ -64,8 +60,10 @@ func (f *bufferedFile) Check(ctx context.Context) error {
 
 func (f *bufferedFile) fill() {
 	defer close(f.done)
-	defer fault.Recover(&f.err)
-	if f.err = f.produce(f.closed, f.content); f.err != nil {
+	f.err = f.job.Do(context.Background(), func(ctx context.Context) error {
+		return f.produce(ctx, f.content, func(*work.Seat) { f.content.Reset() })
+	})
+	if f.err != nil {
 		f.content.Close() // at once, since the cause may be a full disk
 	}
 }
@@ -74,23 +72,21 @@ func (f *bufferedFile) ReadAt(ctx context.Context, dst []byte, offset int64) (in
 	if _, err := f.Size(ctx); err != nil {
 		return 0, err
 	}
-	return f.content.ReadAt(dst, offset)
+	n, err := f.content.ReadAt(dst, offset)
+	return n, cmp.Or(f.job.Err(), err)
 }
 
 // WriteTo needs no scratch file.
 func (f *bufferedFile) WriteTo(ctx context.Context, w io.Writer) (int64, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(f.closed, cancel)()
 	out := &countingWriter{to: w}
-	err := f.produce(ctx, out)
+	err := f.job.Do(ctx, func(ctx context.Context) error { return f.produce(ctx, out, func(seat *work.Seat) { out.seat = seat }) })
 	return out.written, err
 }
 
 func (f *bufferedFile) Close() {
-	f.close()
+	f.job.Close()
 	f.start.Do(func() {
-		f.err = f.closed.Err()
+		f.err = f.job.Err()
 		close(f.done)
 	})
 	<-f.done
@@ -99,10 +95,14 @@ func (f *bufferedFile) Close() {
 
 type countingWriter struct {
 	to      io.Writer
+	seat    *work.Seat
 	written int64
 }
 
 func (w *countingWriter) Write(p []byte) (int, error) {
+	if !w.seat.Keep() {
+		return 0, context.Canceled
+	}
 	n, err := w.to.Write(p)
 	w.written += int64(n)
 	return n, err

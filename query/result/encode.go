@@ -6,7 +6,9 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/ordered"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/scan"
@@ -30,18 +32,31 @@ type Encoder interface {
 // Buffered returns a format that must be produced for its size to be known.
 func Buffered[E Encoder, W Writer[E]](start func(io.Writer, types.Schema) (W, error)) Format {
 	return func(plan *query.Plan) File {
-		return newBufferedFile(func(ctx context.Context, out io.Writer) error {
-			w, err := start(out, plan.Schema())
-			if err == nil {
-				err = plan.Budget().Exports.Pass(ctx, func() error {
-					return encode(ctx, plan, func() Encoder { return w.NewEncoder() })
-				})
-			}
+		f := &bufferedFile{job: plan.NewJob(), done: make(chan struct{})}
+		f.content = scratch.NewStream(f.job.CreateScratch, nil, scratch.ForScans)
+		f.produce = func(ctx context.Context, out io.Writer, restart func(*work.Seat)) error {
+			run, err := plan.Open(ctx)
 			if err != nil {
 				return err
 			}
-			return w.Close()
-		}, plan.Scratch)
+			defer run.Close()
+			if err := run.Extend(ctx, false); err != nil {
+				return err
+			}
+			budget := f.job.Budget(plan.Budget())
+			return budget.Exports.Pass(ctx, func(ctx context.Context, seat *work.Seat) error {
+				restart(seat)
+				w, err := start(out, plan.Schema())
+				if err == nil {
+					err = encode(ctx, run, budget.Output, func() Encoder { return w.NewEncoder() })
+				}
+				if err != nil {
+					return err
+				}
+				return w.Close()
+			})
+		}
+		return f
 	}
 }
 
@@ -64,13 +79,7 @@ type groupEncoder struct {
 	cursor *scan.Cursor
 }
 
-func encode(ctx context.Context, plan *query.Plan, newEncoder func() Encoder) error {
-	run, err := plan.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer run.Close()
-	share := plan.Budget().Work
+func encode(ctx context.Context, run *scan.Run, share *memory.Share, newEncoder func() Encoder) error {
 	return ordered.Run(ctx, share, nil, func(ctx context.Context, line *ordered.Line[groupEncoder]) error {
 		for first := 0; first < run.Parts(); {
 			g, err := groupFrom(run, first, min(groupBytes, share.Limit()/2))

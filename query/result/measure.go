@@ -42,6 +42,11 @@ type piece struct {
 
 // measure finds the ends of the next wave of sections, a full one if the caller wants them all.
 func (f *printedFile) measure(ctx context.Context, toTheEnd bool) error {
+	if f.measured == len(f.sections) {
+		if err := f.extend(ctx, !toTheEnd); err != nil {
+			return err
+		}
+	}
 	first, left := f.measured, len(f.sections)-f.measured
 	wave := exec.NextWave(first)
 	if toTheEnd {
@@ -58,10 +63,22 @@ func (f *printedFile) measure(ctx context.Context, toTheEnd bool) error {
 	for i, size := range sizes {
 		f.sections[first+i].end = f.start(first+i) + size
 	}
-	if f.measured += len(sizes); f.measured == len(f.sections) {
+	if f.measured += len(sizes); f.measured == len(f.sections) && !f.run.Growing() {
 		f.size.Store(f.rowsEnd() + int64(len(f.style.Footer)))
 	}
 	return nil
+}
+
+// extend gives a section to each part of the run, once that has more of them or all.
+func (f *printedFile) extend(ctx context.Context, soon bool) error {
+	if f.run.Growing() {
+		f.ahead.dropAll(f.budget)
+	}
+	err := f.run.Extend(ctx, soon)
+	for i, more := 0, make([]section, f.run.Parts()-len(f.sections)); i < len(more); i++ {
+		f.sections = append(f.sections, &more[i])
+	}
+	return err
 }
 
 func (f *printedFile) measureSection(i int) (int64, error) {
@@ -126,7 +143,7 @@ func (f *printedFile) layOut(i int) (*layout, error) {
 
 func (f *printedFile) divide(l *layout, w *worker, i int, selection scan.Selection) error {
 	widths, err := f.pageWidths(w, i, selection)
-	first, start, enough := 0, int64(0), min(pieceBytes, f.budget.Work.Limit()/piecesInBudget)
+	first, start, enough := 0, int64(0), min(pieceBytes, f.budget.Output.Limit()/piecesInBudget)
 	for page, width := range widths {
 		if l.size += width; l.size-start >= enough || page+1 == len(widths) {
 			l.pieces = append(l.pieces, piece{start, l.size, selection[first : page+1]})

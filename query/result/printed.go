@@ -9,7 +9,7 @@ import (
 
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/types"
-	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/scan"
@@ -22,15 +22,14 @@ type printedFile struct {
 	budget  *memory.Budget
 	size    atomic.Int64 // -1 until every part is measured
 
-	closed context.Context
-	close  context.CancelFunc
+	job *job.Job
 
 	// lock guards what follows. It is a channel so that a cancelled caller can stop waiting.
 	lock     chan struct{}
 	run      *scan.Run
 	style    render.Style
-	sections []section // one to each part
-	measured int       // how many of them have their end
+	sections []*section // one to each part
+	measured int        // how many of them have their end
 	ahead    readAhead
 	idle     *time.Timer
 
@@ -56,8 +55,8 @@ type styleFunc func(context.Context, *scan.Run, types.Schema) (render.Style, err
 
 func printed(style styleFunc) Format {
 	return func(plan *query.Plan) File {
-		f := &printedFile{styleOf: style, plan: plan, budget: plan.Budget(), lock: make(chan struct{}, 1)}
-		f.closed, f.close = context.WithCancel(context.Background())
+		f := &printedFile{styleOf: style, plan: plan, job: plan.NewJob(), lock: make(chan struct{}, 1)}
+		f.budget = f.job.Budget(plan.Budget())
 		f.size.Store(-1)
 		f.workers.budget = f.budget
 		return f
@@ -84,11 +83,11 @@ func (f *printedFile) Size(ctx context.Context) (int64, error) {
 // Check measures a result that may fail, since measuring meets every fault that printing would.
 func (f *printedFile) Check(ctx context.Context) error {
 	var mayFail bool
-	err := f.inTurn(ctx, func(context.Context) error {
+	err := f.inTurn(ctx, func(ctx context.Context) error {
 		mayFail = f.style.MayFail || f.run.MayFail()
-		return nil
+		return f.extend(ctx, false)
 	})
-	if mayFail {
+	if mayFail && err == nil {
 		_, err = f.Size(ctx)
 	}
 	return err
@@ -131,7 +130,7 @@ func (f *printedFile) WriteTo(ctx context.Context, w io.Writer) (written int64, 
 
 // Close cancels the query. Once it returns, nothing uses the plan's snapshot.
 func (f *printedFile) Close() {
-	f.close()
+	f.job.Close()
 	f.lock <- struct{}{}
 	defer func() { <-f.lock }()
 	if f.idle != nil {
@@ -146,30 +145,26 @@ func (f *printedFile) Close() {
 }
 
 // inTurn runs a step with the lock held and the plan open, under a context that Close also ends.
-func (f *printedFile) inTurn(ctx context.Context, step func(context.Context) error) (err error) {
-	defer fault.Recover(&err)
+func (f *printedFile) inTurn(ctx context.Context, step func(context.Context) error) error {
 	if err := f.takeTurn(ctx); err != nil {
 		return err
 	}
 	defer func() { <-f.lock }()
-	either := &eitherContext{Context: ctx, other: f.closed}
-	defer either.release()
-	if ctx = either; ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if f.idle == nil {
-		if err := f.open(ctx); err != nil {
-			return err
+	return f.job.Do(ctx, func(ctx context.Context) error {
+		if f.idle == nil {
+			if err := f.open(ctx); err != nil {
+				return err
+			}
 		}
-	}
-	defer f.idle.Reset(idleAfter)
-	return step(ctx)
+		defer f.idle.Reset(idleAfter)
+		return step(ctx)
+	})
 }
 
 func (f *printedFile) takeTurn(ctx context.Context) error {
 	select {
 	case f.lock <- struct{}{}:
-		return nil // without asking for Done; see eitherContext
+		return nil // without asking for Done, which wakes a thread
 	default:
 	}
 	select {
@@ -189,7 +184,6 @@ func (f *printedFile) open(ctx context.Context) (err error) {
 	if f.style, err = f.styleOf(ctx, f.run, f.plan.Schema()); err != nil {
 		return err
 	}
-	f.sections = make([]section, f.run.Parts())
 	f.idle = time.AfterFunc(idleAfter, func() {
 		f.lock <- struct{}{}
 		defer func() { <-f.lock }()
@@ -201,6 +195,11 @@ func (f *printedFile) open(ctx context.Context) (err error) {
 
 // textAt returns some of the text that starts at an offset. It is valid until the next call.
 func (f *printedFile) textAt(ctx context.Context, offset int64) ([]byte, error) {
+	if f.measured == 0 && f.run.Growing() { // so that a query that fails at once prints nothing
+		if err := f.measure(ctx, false); err != nil {
+			return nil, err
+		}
+	}
 	if offset < int64(len(f.style.Header)) {
 		return f.style.Header[offset:], nil
 	}

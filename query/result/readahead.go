@@ -16,17 +16,17 @@ type place struct{ section, piece int }
 
 // readAhead is the piece being read and those straight after it, in order.
 type readAhead struct {
-	jobs  []*job
+	jobs  []*pieceJob
 	depth int // grows while the reader goes forwards
 
 	mu       sync.Mutex
-	waiting  []*job // that nobody has begun, in order
-	printers int    // goroutines at work on those
+	waiting  []*pieceJob // that nobody has begun, in order
+	printers int         // goroutines at work on those
 }
 
-// job prints one piece. Whoever claims it first does so: a goroutine in the
+// pieceJob prints one piece. Whoever claims it first does so: a goroutine in the
 // background, or the reader that has caught up.
-type job struct {
+type pieceJob struct {
 	place
 	layout   *layout
 	reserved int64
@@ -56,7 +56,7 @@ func (f *printedFile) print(ctx context.Context, at place, l *layout) ([]byte, e
 }
 
 // await prints a piece, or later ones for as long as another goroutine is printing it.
-func (f *printedFile) await(ctx context.Context, j *job) error {
+func (f *printedFile) await(ctx context.Context, j *pieceJob) error {
 	for next := j; next != nil; next = f.ahead.take(false) {
 		f.do(next)
 		select {
@@ -75,7 +75,7 @@ func (f *printedFile) await(ctx context.Context, j *job) error {
 
 func (f *printedFile) moveTo(ctx context.Context, at place, l *layout) {
 	a := &f.ahead
-	found := slices.IndexFunc(a.jobs, func(j *job) bool { return j.place == at })
+	found := slices.IndexFunc(a.jobs, func(j *pieceJob) bool { return j.place == at })
 	forwards := found >= 0
 	if len(a.jobs) > 0 && !forwards {
 		next, _ := f.after(ctx, a.jobs[len(a.jobs)-1])
@@ -83,7 +83,7 @@ func (f *printedFile) moveTo(ctx context.Context, at place, l *layout) {
 	}
 	if found < 0 {
 		a.dropAll(f.budget)
-		a.jobs = append(a.jobs, &job{place: at, layout: l, done: make(chan struct{})})
+		a.jobs = append(a.jobs, &pieceJob{place: at, layout: l, done: make(chan struct{})})
 	} else {
 		a.drop(found, f.budget)
 	}
@@ -96,8 +96,8 @@ func (f *printedFile) moveTo(ctx context.Context, at place, l *layout) {
 		if l == nil {
 			return
 		}
-		j := &job{place: next, layout: l, done: make(chan struct{})}
-		if j.reserved = j.size(); !f.budget.Work.TryReserve(j.reserved) {
+		j := &pieceJob{place: next, layout: l, done: make(chan struct{})}
+		if j.reserved = j.size(); !f.budget.Output.TryReserve(j.reserved) {
 			return
 		}
 		a.jobs = append(a.jobs, j)
@@ -109,7 +109,7 @@ func (f *printedFile) moveTo(ctx context.Context, at place, l *layout) {
 
 // offer queues a job, and reports whether the caller is to start another printer. One core
 // is left to the reader and its requests, which take turns on it without waking any other.
-func (a *readAhead) offer(j *job) bool {
+func (a *readAhead) offer(j *pieceJob) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.waiting = append(a.waiting, j); a.printers >= max(work.Cores()-1, 1) {
@@ -120,7 +120,7 @@ func (a *readAhead) offer(j *job) bool {
 }
 
 // take returns the first job that is waiting. A printer that gets none must end.
-func (a *readAhead) take(printer bool) *job {
+func (a *readAhead) take(printer bool) *pieceJob {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.waiting) > 0 {
@@ -136,13 +136,14 @@ func (a *readAhead) take(printer bool) *job {
 
 func (f *printedFile) printAhead() {
 	for j := f.ahead.take(true); j != nil; j = f.ahead.take(true) {
-		_ = work.Run(f.closed, func() error { f.do(j); return nil }) // The job keeps its own error.
+		// The piece keeps its own error.
+		_ = f.job.Do(context.Background(), func(ctx context.Context) error { return work.Run(ctx, func() error { f.do(j); return nil }) })
 	}
 }
 
 // after finds the piece that follows a job's, among the measured sections. An
 // error only ends the reading ahead: the reader meets it on getting there.
-func (f *printedFile) after(ctx context.Context, j *job) (place, *layout) {
+func (f *printedFile) after(ctx context.Context, j *pieceJob) (place, *layout) {
 	if j.piece+1 < len(j.layout.pieces) {
 		return place{j.section, j.piece + 1}, j.layout
 	}
@@ -159,9 +160,9 @@ func (f *printedFile) after(ctx context.Context, j *job) (place, *layout) {
 	return place{-1, -1}, nil
 }
 
-func (j *job) size() int64 { return j.layout.pieces[j.piece].end - j.layout.pieces[j.piece].start }
+func (j *pieceJob) size() int64 { return j.layout.pieces[j.piece].end - j.layout.pieces[j.piece].start }
 
-func (f *printedFile) do(j *job) {
+func (f *printedFile) do(j *pieceJob) {
 	if j.claimed.Swap(true) {
 		return
 	}
@@ -178,7 +179,7 @@ func (f *printedFile) do(j *job) {
 
 // layoutOf keeps a reader going when the cache is too small to hold a layout.
 func (a *readAhead) layoutOf(section int) *layout {
-	if i := slices.IndexFunc(a.jobs, func(j *job) bool { return j.section == section }); i >= 0 {
+	if i := slices.IndexFunc(a.jobs, func(j *pieceJob) bool { return j.section == section }); i >= 0 {
 		return a.jobs[i].layout
 	}
 	return nil
@@ -189,7 +190,7 @@ func (a *readAhead) dropAll(budget *memory.Budget) { a.drop(len(a.jobs), budget)
 // drop ends the first n jobs, waiting for any that is being printed.
 func (a *readAhead) drop(n int, budget *memory.Budget) {
 	a.mu.Lock()
-	a.waiting = slices.DeleteFunc(a.waiting, func(j *job) bool { return slices.Contains(a.jobs[:n], j) })
+	a.waiting = slices.DeleteFunc(a.waiting, func(j *pieceJob) bool { return slices.Contains(a.jobs[:n], j) })
 	a.mu.Unlock()
 	for _, j := range a.jobs[:n] {
 		if j.claimed.Swap(true) {
@@ -197,7 +198,7 @@ func (a *readAhead) drop(n int, budget *memory.Budget) {
 				buffers.Put(j.text)
 			}
 		}
-		budget.Work.Release(j.reserved)
+		budget.Output.Release(j.reserved)
 	}
 	a.jobs = slices.Delete(a.jobs, 0, n)
 }

@@ -122,6 +122,7 @@ func (c *Cursor) Read(i int, selection Selection, emit func(*vector.Batch) error
 	for _, rows := range selection {
 		c.upcoming.Add(rows.Page)
 	}
+	c.run.job.Count(selection.Rows())
 	for _, rows := range selection {
 		err := c.fill(c.run.needed, rows, c.upcoming)
 		for j := 0; j < len(c.run.outputs) && err == nil; j++ {

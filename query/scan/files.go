@@ -1,17 +1,13 @@
 package scan
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
-	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query/relation"
-	"example.com/tablefs/sqlfilter/predicate"
 	"example.com/tablefs/sqlfilter/textorder"
 )
 
@@ -43,16 +39,4 @@ func (f *files) Sample(c types.Column) (*textorder.Sample, error) { return relat
 
 func (f *files) Scan(ctx context.Context, columns types.Schema, emit func(*vector.Batch) error) error {
 	return whole(f, columns).Batches(ctx, emit)
-}
-
-// Stored opens a query's result, whose blocklets are read in the order of their ranks. Closing the run calls release.
-func Stored(schema types.Schema, file *format.File, ranks []int, release func()) *Run {
-	p := whole(Files(schema, file), schema)
-	r := (&Run{plan: p, reader: memory.NewReader(), release: release}).giving(p.outputs)
-	r.setFilter(predicate.Always{})
-	for number := range ranks {
-		r.parts = append(r.parts, part{index.Blocklet{File: file, Number: number}, 0, file.BlockletRows(number)})
-	}
-	slices.SortStableFunc(r.parts, func(a, b part) int { return cmp.Compare(ranks[a.Number], ranks[b.Number]) })
-	return r
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/tablefs/index"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
@@ -27,7 +28,9 @@ type Run struct {
 
 	dictionaries []*index.Dictionary // by column, if vectors are to have the table's
 	countPages   bool
-	release      func() // frees what is behind the parts, if they are a stored result
+	job          *job.Job
+	stored       Result // behind the parts, unless nil
+	growing      bool   // stored has more to give
 }
 
 // part is the rows of a blocklet from start up to end.
@@ -39,7 +42,7 @@ type part struct {
 // Open prunes the table. If the pipeline has a limit or an offset, it also filters
 // as many rows as it takes to find where those fall.
 func (p *Pipeline) Open(ctx context.Context) (*Run, error) {
-	r := (&Run{plan: p, reader: memory.NewReader()}).giving(p.outputs)
+	r := (&Run{plan: p, reader: memory.NewReader(), job: job.Of(ctx)}).giving(p.outputs)
 	var filters []sqlfilter.Expr
 	for i, stage := range p.stages {
 		filters = append(filters, stage.filters...)
@@ -67,8 +70,8 @@ func (r *Run) giving(outputs []sqlfilter.Expr) *Run {
 
 // Close frees the run's temporary file. No cursor may be used afterwards.
 func (r *Run) Close() {
-	if r != nil && r.release != nil {
-		r.release()
+	if r != nil && r.stored != nil {
+		r.stored.Close()
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/index"
+	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/plan"
 )
@@ -55,8 +56,8 @@ func (s *scanStream) Read(ctx context.Context, worker, part int, emit exec.Emit)
 		batch.Columns = make([]*vector.Vector, s.Env.Slots)
 	}
 	return cursor.Read(part, selection, func(read *vector.Batch) error {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+		if err := work.Yield(ctx); err != nil {
+			return err
 		}
 		for i, column := range s.node.Read {
 			batch.Columns[column.Index] = read.Columns[i]

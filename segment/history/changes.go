@@ -65,19 +65,6 @@ func WithheldFor(load uint64, changes []Change) (waiting []manifest.Withheld) {
 	return waiting
 }
 
-// Commits lists the table's versions after its creation, oldest first.
-func Commits(table Source) ([]manifest.Commit, error) {
-	var commits []manifest.Commit
-	err := walkSource(table, nil, func(e *manifest.Entry) bool {
-		if e.Alters {
-			commits = append(commits, e.Commit)
-		}
-		return true
-	})
-	slices.Reverse(commits)
-	return commits, err
-}
-
 // Changes lists the versions after one, oldest first.
 func Changes(table Source, after uint64) (changes []Change, err error) {
 	h, err := table.History()
@@ -87,14 +74,6 @@ func Changes(table Source, after uint64) (changes []Change, err error) {
 	err = h.WalkVersions(after, func(e *manifest.Entry) { changes = append(changes, changeOf(e)) })
 	slices.Reverse(changes)
 	return changes, err
-}
-
-// Review visits every transaction, newest first, without holding them all.
-func Review(table Source, visit func(Change)) error {
-	return walkSource(table, nil, func(e *manifest.Entry) bool {
-		visit(changeOf(e))
-		return true
-	})
 }
 
 // ChangeOf returns the transaction that recorded a load. If that changed nothing, its version is the one before it.

@@ -2,7 +2,6 @@ package history
 
 import (
 	"iter"
-	"slices"
 	"time"
 
 	"example.com/tablefs/segment/family"
@@ -63,26 +62,27 @@ type Usage struct {
 	Segments, Bytes   int64 // with the segments that only earlier versions show
 	Waiting, Rejected int64 // files
 	LastLoad          time.Time
+	Held              int64 // the bytes that count against its quota
+	Quota             int64 // or 0
+	Created, At       time.Time
+	Properties        map[string]string
 }
 
 // UsageOf reads the table's log and none of its data.
-func UsageOf(table Source) (Usage, error) {
+func UsageOf(table Source, now time.Time) (Usage, error) {
 	h, err := table.History()
 	if err != nil {
 		return Usage{}, err
 	}
 	u := Usage{
 		Version: h.State.Version, Rows: h.State.Rows, Segments: int64(h.State.Segments.Len()),
-		Waiting: int64(len(h.State.KeptIn(manifest.AreaWaiting))), Rejected: int64(len(h.State.KeptIn(manifest.AreaRejected))),
+		Held: h.State.Bytes(), Quota: h.State.Definition.Quota(), Created: h.Created, At: now,
+		Properties: h.State.Definition.Properties,
+		Waiting:    int64(len(h.State.KeptIn(manifest.AreaWaiting))), Rejected: int64(len(h.State.KeptIn(manifest.AreaRejected))),
 	}
 	for _, s := range manifest.Items(h.State.Segments) {
 		u.Bytes += s.Bytes
 	}
-	err = h.Walk(nil, func(e *manifest.Entry) bool {
-		if slices.ContainsFunc(e.Loads, func(l manifest.Load) bool { return l.Status == manifest.Loaded }) {
-			u.LastLoad = e.Time
-		}
-		return u.LastLoad.IsZero()
-	})
+	u.LastLoad, err = h.LastLoad()
 	return u, err
 }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -75,7 +76,7 @@ func (r *Request) Admit(h History, ch *Change) (err error) {
 			return fault.NotFound.Errorf("%s has been loaded, replaced or removed meanwhile", m.From.Name)
 		}
 	}
-	return requireNotLoadedSince(h, r.Judged, names)
+	return cmp.Or(requireNotLoadedSince(h, r.Judged, names), st.requireRoom(ch))
 }
 
 // MakesVersion reports whether the transaction could void another that is being decided.

@@ -4,14 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/index/secondary"
+	"example.com/tablefs/internal/duration"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/segment/internal/codec"
 )
@@ -22,32 +20,8 @@ const Retention = 30 * 24 * time.Hour
 // RetentionProperty says for how long a table can be read as it was, and brought back.
 const RetentionProperty = "retention"
 
-var retentionUnits = map[string]time.Duration{
-	"second": time.Second, "minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour, "week": 7 * 24 * time.Hour,
-	"s": time.Second, "h": time.Hour, "d": 24 * time.Hour,
-}
-
-// ParseRetention reads a value such as "30 days". Only 0 needs no unit.
-func ParseRetention(text string) (time.Duration, error) {
-	value := strings.ToLower(strings.TrimSpace(text))
-	if value == "0" {
-		return 0, nil
-	}
-	name := strings.TrimLeft(value, "0123456789")
-	count, err := strconv.ParseInt(value[:len(value)-len(name)], 10, 64)
-	if name = strings.TrimSpace(name); len(name) > len("ms") {
-		name = strings.TrimSuffix(name, "s")
-	}
-	unit, known := retentionUnits[name]
-	if err != nil || !known || count > math.MaxInt64/int64(unit) {
-		return 0, fault.Invalid.Errorf("retention cannot be %.80q; use a whole number of seconds, minutes, hours, days or weeks, "+
-			"as in '30 days', up to 290 years", text)
-	}
-	return time.Duration(count) * unit, nil
-}
-
 func (d *Definition) Retention() time.Duration {
-	if retention, err := ParseRetention(d.Properties[RetentionProperty]); err == nil {
+	if retention, err := duration.Parse(RetentionProperty, d.Properties[RetentionProperty]); err == nil {
 		return retention
 	}
 	return Retention

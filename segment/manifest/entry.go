@@ -74,8 +74,9 @@ type Archive struct {
 	Prepared    []uint32 // as in state; tells a backup that it is of this log, once the log is deleted
 
 	Generation uint64
-	Frame      journal.Frame            // where the entries lie
-	newKeys    atomic.Pointer[[]uint32] // see History.MayHold
+	Frame      journal.Frame             // where the entries lie
+	newKeys    atomic.Pointer[[]uint32]  // see History.MayHold
+	lastLoad   atomic.Pointer[time.Time] // see History.LastLoad
 	Entries    memory.Slot[[]*Entry]
 }
 

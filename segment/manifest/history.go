@@ -149,21 +149,27 @@ func (h History) OldestRetained(now time.Time) (uint64, error) {
 // LoadedRows counts the rows that some loads arrived with. For compacted ones it
 // asks the history, so that checkpoints need hold nothing per load.
 func (h History) LoadedRows(loads *Set) (rows int64, err error) {
+	err = h.EachLoad(loads, func(_ uint64, arrived int64) { rows += arrived })
+	return rows, err
+}
+
+// EachLoad is LoadedRows for one load at a time, in any order.
+func (h History) EachLoad(loads *Set, visit func(load uint64, rows int64)) error {
 	missing := new(Set)
 	for _, load := range loads.ToArray() {
 		if s := h.State.Segment(load); s != nil && !s.Compacted() {
-			rows += s.Rows
+			visit(load, s.Rows)
 		} else {
 			missing.Add(load)
 		}
 	}
 	if missing.IsEmpty() {
-		return rows, nil
+		return nil
 	}
-	err = h.Walk(func(a *Archive) bool { return a.Loads.Intersects(missing) }, func(e *Entry) bool {
+	err := h.Walk(func(a *Archive) bool { return a.Loads.Intersects(missing) }, func(e *Entry) bool {
 		for _, a := range e.Appended {
 			if missing.CheckedRemove(a.Load) {
-				rows += a.rows
+				visit(a.Load, a.rows)
 			}
 		}
 		return !missing.IsEmpty()
@@ -171,7 +177,7 @@ func (h History) LoadedRows(loads *Set) (rows int64, err error) {
 	if err == nil && !missing.IsEmpty() {
 		err = fault.Internal.Errorf("the history has no load %d", missing.Minimum())
 	}
-	return rows, err
+	return err
 }
 
 func (h History) requireRetained(version uint64) error {
@@ -179,4 +185,41 @@ func (h History) requireRetained(version uint64) error {
 		return fmt.Errorf("version %d is older than version %d: %w", version, h.State.Floor, ErrExpired)
 	}
 	return nil
+}
+
+// Forward visits committed transactions, oldest first.
+func (h History) Forward(visit func(*Entry) error) error {
+	for generation := uint64(1); generation <= h.State.Generation; generation++ {
+		entries, err := h.Of(generation)
+		for i := 0; i < len(entries) && err == nil; i++ {
+			err = visit(entries[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LastLoad is when rows last came into the table, other than by UPDATE, or zero.
+func (h History) LastLoad() (last time.Time, err error) {
+	var newest *Archive // which remembers the answer for the finished generations
+	var known *time.Time
+	err = h.Walk(func(a *Archive) bool {
+		if newest == nil {
+			newest, known = a, a.lastLoad.Load()
+		}
+		return known == nil
+	}, func(e *Entry) bool {
+		if len(e.Appended) > 0 && e.Operation != UpdateOperation {
+			last = e.Time
+		}
+		return last.IsZero()
+	})
+	if known != nil {
+		return *known, err
+	} else if newest != nil && err == nil {
+		newest.lastLoad.Store(&last)
+	}
+	return last, err
 }

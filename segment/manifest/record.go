@@ -155,6 +155,9 @@ const (
 	RestoreOperation = "restore"
 )
 
+// UpdateOperation is that of rows which stand in for others.
+const UpdateOperation = "update"
+
 // StreamOperation is the Operation of rows that arrive one write at a time.
 const StreamOperation = "stream"
 

@@ -38,6 +38,7 @@ var statementForms = []form[func(*parser) Statement]{
 	{"UPDATE", readUpdate},
 	{"CLEAN FILES", readCleanFiles},
 	{"PURGE TABLE", readPurgeTable},
+	{"KILL QUERY", readKillQuery},
 	{"SELECT", readQueryStatement},
 	{"WITH", readQueryStatement},
 	{"VALUES", readQueryStatement},

@@ -8,6 +8,7 @@ import (
 
 	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/segment"
 )
 
@@ -69,6 +70,7 @@ func (c Compactor) attend(ctx context.Context, t *segment.Table, a *activity) (d
 		return true
 	}
 	slog.Warn("the table keeps its rows, but its queries may slow down", "table", t.Name(), event.Error(err))
+	c.Store.Events().Failure(string(job.Compact), t.Name(), err)
 	a.failed = time.Now()
 	return false
 }

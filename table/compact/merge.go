@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/event"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
@@ -26,6 +28,11 @@ type merge struct {
 }
 
 func (m *merge) run(ctx context.Context) error {
+	origin := job.Origin{User: access.UserOf(ctx), Path: m.table.Name()}
+	return m.Store.Jobs().Run(ctx, job.Compact, origin, m.rewrite)
+}
+
+func (m *merge) rewrite(ctx context.Context) error {
 	began := time.Now()
 	request := loader.Request{Budget: m.base.Budget(), Schema: m.schema}
 	for name, value := range m.base.Properties() {

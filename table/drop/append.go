@@ -90,7 +90,7 @@ func (to Destination) lastWritten(name string) (manifest.Load, extra, error) {
 		if err != nil {
 			return load, extra{}, err
 		}
-		if load.File != name || !sees(to.UID, load) {
+		if load.File != name || !sees(to.Sender.User, load) {
 			continue
 		}
 		kept, err := extraOf(load)

@@ -21,7 +21,7 @@ func (d *Drop) startAttempt() *attempt {
 	a.inputs = []*input{{name: d.name, started: d.started, source: a.source, stage: d.stage, blank: d.size.Load() == 0, appended: d.appended}}
 	go func() {
 		defer close(a.done)
-		a.err = a.convert(ctx)
+		a.err = d.job.Do(ctx, a.convert)
 	}()
 	return a
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/inbox"
@@ -22,8 +23,7 @@ type Destination struct {
 	With Properties
 	// Overwrite makes the files replace every row of the table.
 	Overwrite bool
-	// UID is the user who sent them.
-	UID uint32
+	Sender    job.Origin
 	// Progress, if set, is told how many of the files' bytes have been read.
 	Progress func(bytes int64)
 }
@@ -47,7 +47,7 @@ func (to Destination) Load(ctx context.Context, files ...File) ([]manifest.Load,
 	}
 	refusal := segment.Write{Operation: "reject"}
 	for i, in := range t.inputs {
-		record := refused(manifest.Load{File: in.name, Bytes: files[i].Size, Started: in.started, UID: to.UID}, cause)
+		record := refused(manifest.Load{File: in.name, Bytes: files[i].Size, Started: in.started, UID: to.Sender.User}, cause)
 		if len(files) > 1 && !in.failed {
 			record.Note = "its transaction failed: " + record.Note
 		}
@@ -80,14 +80,22 @@ func (to Destination) LoadBatch(ctx context.Context, batch []Renamed) error {
 	return err
 }
 
-func (t *transaction) load(ctx context.Context, files []File) ([]manifest.Load, error) {
+func (t *transaction) load(ctx context.Context, files []File) (loads []manifest.Load, err error) {
+	err = t.to.Table.Store.Jobs().Run(ctx, job.Load, t.to.Sender, func(ctx context.Context) (err error) {
+		loads, err = t.commit(ctx, files)
+		return err
+	})
+	return loads, err
+}
+
+func (t *transaction) commit(ctx context.Context, files []File) ([]manifest.Load, error) {
 	if len(files) == 0 {
 		return nil, fault.Invalid.Errorf("nothing to load: name at least one file")
 	}
 	to := t.to
 	defer t.release()
 	for _, file := range files {
-		stage := to.Table.NewStage(file.Name, to.UID)
+		stage := to.Table.NewStage(file.Name, to.Sender.User)
 		defer to.Intake.free(stage)
 		t.inputs = append(t.inputs, &input{
 			name: file.Name, started: time.Now(), from: file.from,
@@ -113,7 +121,7 @@ func (to Destination) LoadKept(ctx context.Context, kept manifest.Kept, name str
 		return err
 	}
 	defer func() { err = errors.Join(err, content.Close()) }()
-	record := manifest.Load{File: name, Bytes: kept.Size, Started: time.Now(), UID: to.UID}
+	record := manifest.Load{File: name, Bytes: kept.Size, Started: time.Now(), UID: to.Sender.User}
 	_, cause := (&transaction{to: to}).load(ctx, []File{{Name: name, Content: content, Size: kept.Size, from: &kept}})
 	if cause == nil || ctx.Err() != nil {
 		return cause

@@ -9,7 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/inbox"
@@ -32,12 +34,15 @@ type Drop struct {
 	area     manifest.Area
 	started  time.Time
 	appended bool
+	job      *job.Job
 
-	stage  *staging.Stage
-	spool  *spool.File
-	size   atomic.Int64
-	holder atomic.Pointer[string]
-	lost   error // why the spool lacks some of what was written
+	stage    *staging.Stage
+	spool    *spool.File
+	size     atomic.Int64
+	holder   atomic.Pointer[string]
+	room     room
+	recorded atomic.Bool // the table's log has it
+	lost     error       // why the spool lacks some of what was written
 
 	attempt  *attempt
 	restarts int
@@ -69,10 +74,15 @@ func (to Destination) BeginIgnored(name string) (*Drop, error) {
 }
 
 func (to Destination) begin(name string, area manifest.Area) (_ *Drop, err error) {
-	d := &Drop{to: to, name: name, area: area, started: time.Now(), stage: to.Table.NewStage(name, to.UID)}
+	d := &Drop{to: to, name: name, area: area, started: time.Now(), stage: to.Table.NewStage(name, to.Sender.User)}
+	if err := d.requireRoom(0); errors.Is(err, fault.OverQuota) {
+		to.Table.Dir.Events.Add(event.Entry{Event: string(manifest.Rejected), Table: to.Table.Name(), File: name, UID: &to.Sender.User, Kind: fault.Code(err)})
+		return nil, err
+	}
 	if err := to.Intake.admit(d); err != nil {
 		return nil, err
 	}
+	d.job = to.Table.Store.Jobs().New(job.Load, to.Sender)
 	if d.spool, err = d.stage.Spool(); err != nil {
 		d.end()
 		return nil, err
@@ -106,6 +116,9 @@ func (d *Drop) WriteAt(ctx context.Context, p []byte, off int64) error {
 	if err := d.reopen(inOrder); err != nil {
 		return err
 	}
+	if err := d.grow(max(d.size.Load(), off+int64(len(p)))); err != nil {
+		return err
+	}
 	if _, err := d.spool.WriteAt(p, off); err != nil {
 		d.lost = err
 		return err
@@ -130,6 +143,9 @@ func (d *Drop) Truncate(_ context.Context, size int64) error {
 	if err := d.reopen(false); err != nil {
 		return err
 	}
+	if err := d.grow(size); err != nil {
+		return err
+	}
 	if err := d.spool.Truncate(size); err != nil {
 		d.lost = err
 		return err
@@ -145,7 +161,7 @@ func (d *Drop) ReadAt(_ context.Context, p []byte, off int64) (int, error) {
 
 // reopen gets ready for a change to the spool, undoing what that makes stale.
 func (d *Drop) reopen(appends bool) error {
-	if d.lost != nil {
+	if d.lost = cmp.Or(d.lost, d.job.Err()); d.lost != nil {
 		return d.lost
 	}
 	if !appends {
@@ -160,6 +176,7 @@ func (d *Drop) reopen(appends bool) error {
 		d.restarts++
 	}
 	d.sealed = false
+	d.recorded.Store(false)
 	return nil
 }
 
@@ -200,7 +217,7 @@ func (d *Drop) Prepare(ctx context.Context) error {
 		return d.lost
 	}
 	err := d.prepare(ctx)
-	if err == nil && d.prepared != nil {
+	if d.recorded.Store(err == nil); err == nil && d.prepared != nil {
 		d.prepared.Acknowledge() // the writer is about to be told of success
 	}
 	return err
@@ -221,7 +238,10 @@ func (d *Drop) prepare(ctx context.Context) (err error) {
 	if d.lost = d.spool.Flush(); d.lost != nil || err != nil {
 		return cmp.Or(d.lost, err)
 	}
-	if d.prepared, err = d.attempt.prepare(ctx); err != nil {
+	if err = d.job.Do(ctx, func(ctx context.Context) (err error) {
+		d.prepared, err = d.attempt.prepare(ctx)
+		return err
+	}); err != nil {
 		d.stopAttempt()
 	}
 	return err
@@ -279,7 +299,7 @@ func (d *Drop) Abort(ctx context.Context, cause error) (err error) {
 }
 
 func (d *Drop) record() manifest.Load {
-	return manifest.Load{File: d.name, Bytes: d.size.Load(), Started: d.started, UID: d.to.UID, Extra: extra{Appended: d.appended}.encode()}
+	return manifest.Load{File: d.name, Bytes: d.size.Load(), Started: d.started, UID: d.to.Sender.User, Extra: extra{Appended: d.appended}.encode()}
 }
 
 func (d *Drop) stopAttempt() {
@@ -291,6 +311,7 @@ func (d *Drop) stopAttempt() {
 
 func (d *Drop) end() {
 	d.stopAttempt()
+	d.job.Close()
 	d.to.Intake.free(d.stage)
 	d.to.Intake.dismiss(d)
 }

@@ -67,7 +67,7 @@ type namesakeKey struct {
 // namesakes returns the index of the loads that a file is judged against, locked and up to date.
 func (to Destination) namesakes(file string, now *segment.Snapshot, schema types.Schema) (*namesakes, error) {
 	name := family.Parse(file)
-	key := namesakeKey{table: to.Table, family: name.Key, sender: to.UID}
+	key := namesakeKey{table: to.Table, family: name.Key, sender: to.Sender.User}
 	n, err := to.index(key, file, now, schema)
 	if err != nil || name.Rotation == "" || n.unrotated[0] != 0 {
 		return n, err

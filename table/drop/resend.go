@@ -204,7 +204,7 @@ func (j *judge) noteOfTwin(in *input) (string, error) {
 		switch {
 		case err != nil:
 			return "", err
-		case !sees(j.to.UID, load):
+		case !sees(j.to.Sender.User, load):
 		case j.now.HasLoad(load.ID) && load.File != in.name:
 			return fmt.Sprintf("the same bytes as load %d (%s), loaded again under this name", load.ID, load.File), nil
 		default:
@@ -217,7 +217,7 @@ func (j *judge) noteOfTwin(in *input) (string, error) {
 // sees reports whether a load may bear on a sender's file. A guest must
 // neither replace other people's rows nor learn of them from a verdict.
 func sees(sender uint32, load manifest.Load) bool {
-	return load.UID == sender || access.IsOwner(sender)
+	return access.Sees(sender, load.UID)
 }
 
 // outdated reports whether an undo or a restore has come since the index was last used.

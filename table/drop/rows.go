@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/segment/staging"
 	"example.com/tablefs/table/upsert"
 )
@@ -34,7 +35,7 @@ func (to Destination) LoadRows(ctx context.Context, rows Rows) error {
 	}
 	request := loader.Request{Budget: rows.Base.Budget(), Options: settings.reading, Schema: rows.Schema}
 	request.Options.Format.PageRows, request.Options.BlockBytes = to.Intake.PageRows, to.Intake.BlockBytes
-	in := &input{name: rows.Name, started: time.Now(), stage: to.Table.NewStage(rows.Name, to.UID)}
+	in := &input{name: rows.Name, started: time.Now(), stage: to.Table.NewStage(rows.Name, to.Sender.User)}
 	defer to.Intake.free(in.stage)
 	if err := in.convert(ctx, request, func(ctx context.Context, request loader.Request) (*loader.Result, error) {
 		return loader.WriteBatches(ctx, request, rows.Batches)
@@ -52,7 +53,7 @@ func (to Destination) LoadRows(ctx context.Context, rows Rows) error {
 	}
 	settleKeys := upsert.Replace
 	if rows.Updates {
-		change.Operation, settleKeys = "update", upsert.Refuse
+		change.Operation, settleKeys = manifest.UpdateOperation, upsert.Refuse
 	}
 	if err := settleKeys(ctx, &change, in.keyed(settings)); err != nil {
 		return err

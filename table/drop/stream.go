@@ -63,7 +63,7 @@ func (to Destination) commitStreamed(ctx context.Context, group []*streamed) (er
 		}
 	}
 	in := &input{
-		name: StreamFile, started: time.Now(), stage: to.Table.NewStage(StreamFile, to.UID),
+		name: StreamFile, started: time.Now(), stage: to.Table.NewStage(StreamFile, to.Sender.User),
 		source: loader.Complete(bytes.NewReader(text), int64(len(text))),
 	}
 	defer in.stage.Close()

@@ -15,6 +15,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/loader/infer"
 	"example.com/tablefs/segment"
@@ -124,7 +125,8 @@ func (in *input) convert(ctx context.Context, request loader.Request, write func
 		request.Name = ""
 	}
 	request.CreateBadRows = in.stage.CreateBadRows
-	request.Scratch = in.stage.Scratch
+	running := job.Of(ctx)
+	request.Budget, request.Scratch = running.Budget(request.Budget), running.Counting(in.stage.Scratch)
 	if in.result, err = write(ctx, request); err != nil {
 		return err
 	}
@@ -221,7 +223,7 @@ func noRowsToOverwrite(name string) error {
 
 func (t *transaction) record(in *input, v verdict) manifest.Load {
 	load := manifest.Load{
-		File: in.name, UID: t.to.UID, Bytes: in.result.ContentBytes, Hash: in.result.Hash,
+		File: in.name, UID: t.to.Sender.User, Bytes: in.result.ContentBytes, Hash: in.result.Hash,
 		Started: in.started, Finished: time.Now(),
 		Status: manifest.Duplicate, Note: v.note,
 	}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/bind"
 	"example.com/tablefs/query/plan"
@@ -32,13 +34,16 @@ func (c *Catalog) Plan(bound *plan.Query) *query.Plan { return query.New(bound, 
 
 // options are what every query of the store runs with.
 func (c *Catalog) options() query.Options {
-	return query.Options{Budget: c.store.Stored.Budget(), Scratch: c.store.Stored.Scratch, Rewrite: c.rewrite}
+	return query.Options{Budget: c.store.Stored.Budget(), Jobs: c.store.Stored.Jobs(), Origin: c.Origin, Rewrite: c.rewrite}
 }
 
 // Writable returns the table that a statement changes.
 func (c *Catalog) Writable(name string) (*Table, error) {
 	if _, isView, _ := c.View(name); isView {
 		return nil, fault.Invalid.Errorf("it is a view; name a table")
+	}
+	if listings[strings.ToLower(name)] != nil {
+		return nil, fault.Invalid.Errorf("it is a listing; name a table")
 	}
 	return c.store.Table(name)
 }
@@ -72,13 +77,13 @@ func (h *openSnapshots) close() {
 // Catalog is the store as one query sees it: one version of the views, and one
 // snapshot of each table however often it is named. One goroutine uses it at a time.
 type Catalog struct {
-	ctx       context.Context
-	User      uint32 // who is asking
-	store     *Store
-	Views     *catalog.Views           // nil until they are first needed
-	Queries   map[string]*syntax.Query // of the views that have been used
-	Snapshots map[string]*segment.Snapshot
-	modified  time.Time // the last change to anything that has been used
+	ctx        context.Context
+	job.Origin // who is asking
+	store      *Store
+	Views      *catalog.Views           // nil until they are first needed
+	Queries    map[string]*syntax.Query // of the views that have been used
+	Snapshots  map[string]*segment.Snapshot
+	modified   time.Time // the last change to anything that has been used
 	// Materialized holds the materialized views that have been named.
 	Materialized map[string]materialized.View
 	open         openSnapshots              // of materialized views
@@ -99,10 +104,17 @@ func (c *Catalog) note(change time.Time) {
 	}
 }
 
+// Now is the time at which a query takes place, by the store's clock.
+func (c *Catalog) Now() time.Time { return c.store.Stored.Now() }
+
 // Table implements bind.Catalog.
 func (c *Catalog) Table(name string) (relation.Relation, error) {
 	if outline := c.Outlines[name]; outline != nil {
 		return outline, nil
+	}
+	if list := listings[strings.ToLower(name)]; list != nil {
+		c.note(c.Now())
+		return new(list(c.store, c.User)), nil
 	}
 	snapshot, err := c.Snapshot(name)
 	return scan.Table(snapshot), err

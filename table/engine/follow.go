@@ -9,7 +9,7 @@ import (
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/internal/scratch"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
 	"example.com/tablefs/query/result"
@@ -30,7 +30,6 @@ type Feed struct {
 	version  uint64
 	position history.Position
 	due      []uint64 // loads before position that have not been written yet
-	written  int64
 }
 
 // Follow returns the matching rows so far, and the feed of those that come later.
@@ -40,6 +39,7 @@ func Follow(ctx context.Context, t *Table, steps ...string) (*Query, *Feed, erro
 	if err != nil {
 		return nil, nil, err
 	}
+	q.Plan = q.Plan.With(query.Options{Kind: job.Follow})
 	f := &Feed{table: t, steps: steps, columns: q.Plan.Schema().Names(), version: q.Snapshot.Version()}
 	if err = checkFollowable(steps, q.Plan); err == nil {
 		f.position, err = history.PositionOf(q.Snapshot.History())
@@ -83,19 +83,16 @@ func (f *Feed) Await(ctx context.Context, version uint64) error {
 }
 
 // Write prints the rows that have arrived, without a header, to dst. It returns how many
-// bytes of dst are final, also with an error; the next call goes on from there.
-func (f *Feed) Write(ctx context.Context, dst *scratch.Stream, style func(types.Schema) (render.Style, error)) (final int64, err error) {
-	if err := dst.Truncate(f.written); err != nil {
-		return f.written, err
-	}
+// of those bytes are final, also with an error; the next call goes on from there.
+func (f *Feed) Write(ctx context.Context, dst io.Writer, style func(types.Schema) (render.Style, error)) (final int64, err error) {
 	now, err := f.table.Snapshot(ctx)
 	if err != nil {
-		return f.written, err
+		return final, err
 	}
 	defer now.Close()
 	loads, position, err := history.LoadsAfter(f.position, now.History())
 	if err != nil {
-		return f.written, err
+		return final, err
 	}
 	f.due, f.position, f.version = append(f.due, loads...), position, now.Version()
 	format := result.Styled(func(schema types.Schema) (render.Style, error) {
@@ -107,11 +104,11 @@ func (f *Feed) Write(ctx context.Context, dst *scratch.Stream, style func(types.
 		run := f.due[:rising(f.due)]
 		n, err := f.writeLoads(ctx, dst, now, run, format)
 		if err != nil {
-			return f.written, err
+			return final, err
 		}
-		f.written, f.due = f.written+n, f.due[len(run):]
+		final, f.due = final+n, f.due[len(run):]
 	}
-	return f.written, nil
+	return final, nil
 }
 
 // rising counts the first loads that committed in the order of their ids, which is that of a scan.
@@ -137,7 +134,7 @@ func (f *Feed) writeLoads(ctx context.Context, dst io.Writer, now *segment.Snaps
 	}
 	q, err := f.table.Store.NewCatalog(ctx).Query(steps, func(c *Catalog) (*query.Plan, error) {
 		options := c.options()
-		options.Rewrite = nil // a materialized view holds the rows of every load
+		options.Kind, options.Rewrite = job.Follow, nil // a materialized view holds the rows of every load
 		return query.Scan(f.table.Name(), scan.Table(only), options), nil
 	})
 	if err != nil {

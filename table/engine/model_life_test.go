@@ -118,12 +118,16 @@ func (l *life) step() {
 	l.passTime()
 	for {
 		operation := oneOf(l, weightedOperations...)
-		if next := operation(l); next == nil {
+		next := operation(l)
+		if next == nil {
 			continue
 		} else if l.random.IntN(12) == 0 {
 			l.interrupt(next)
 		} else {
 			l.perform(next)
+		}
+		if next.unsets != "" {
+			l.perform(l.statement(l.now, "ALTER TABLE t UNSET TBLPROPERTIES (%s)", next.unsets))
 		}
 		l.verifyLatest()
 		l.verifyVersion(l.someVersion())

@@ -3,12 +3,15 @@ package engine_test
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/engine"
 	"example.com/tablefs/table/saved"
 	"example.com/tablefs/table/statements"
@@ -21,6 +24,7 @@ type move struct {
 	after   tableModel
 	origin  *origin // of the rows that it adds
 	forgets bool    // earlier versions
+	unsets  string  // a property that was set for this move alone
 }
 
 // weightedOperations repeats each operation by its weight. One gives nil if it does not apply now.
@@ -42,6 +46,8 @@ var weightedOperations = func() (all []func(*life) *move) {
 		{4, (*life).restore},
 		{4, (*life).clean},
 		{1, (*life).purge},
+		{4, (*life).expire},
+		{3, (*life).exceedQuota},
 	} {
 		all = append(all, slices.Repeat([]func(*life) *move{operation.choose}, operation.weight)...)
 	}
@@ -273,4 +279,30 @@ func (l *life) purge() *move {
 	next := l.statement(l.now, "PURGE TABLE t")
 	next.forgets = true
 	return next
+}
+
+func (l *life) expire() *move {
+	condition, matches := l.condition()
+	l.perform(l.statement(l.now, "ALTER TABLE t SET TBLPROPERTIES (expire=%s)", syntax.QuoteString(condition)))
+	after := l.now.clone()
+	after.remove(matches)
+	next := l.statement(after, "CLEAN FILES FOR TABLE t")
+	next.unsets = "expire"
+	return next
+}
+
+func (l *life) exceedQuota() *move {
+	l.perform(l.statement(l.now, "ALTER TABLE t SET TBLPROPERTIES (quota='1')"))
+	refused := l.load()
+	return &move{text: "past the quota: " + refused.text, act: overQuota(refused.act), after: l.now, unsets: "quota"}
+}
+
+// overQuota succeeds if an act is refused for that reason.
+func overQuota(refused act) act {
+	return func(s *engine.Store) error {
+		if err := refused(s); !errors.Is(err, fault.OverQuota) {
+			return errors.Join(errors.New("the quota was not applied"), err)
+		}
+		return nil
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/disk"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/query"
 	"example.com/tablefs/query/plan"
@@ -32,6 +33,7 @@ type Options struct {
 	Create bool
 	// ReadOnly refuses every change.
 	ReadOnly bool
+	Limits   job.Limits
 
 	// The rest serve tests.
 
@@ -56,7 +58,9 @@ type Store struct {
 // Open opens the store in a directory. The context ends the wait for another process that is creating the store.
 func Open(ctx context.Context, dir string, options Options) (*Store, error) {
 	budget := memory.NewProcessBudget(cmp.Or(options.Memory, memory.DefaultLimit))
-	stored, err := segment.Open(ctx, dir, segment.Options{Create: options.Create, ReadOnly: options.ReadOnly, Budget: budget, FS: options.FS, Clock: options.Clock})
+	stored, err := segment.Open(ctx, dir, segment.Options{
+		Create: options.Create, ReadOnly: options.ReadOnly, Limits: options.Limits, Budget: budget, FS: options.FS, Clock: options.Clock,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +123,7 @@ func (s *Store) Views() (catalog.Views, error) { return s.Stored.Catalog.Views()
 
 // NewCatalog starts a query's catalog, which the caller closes.
 func (s *Store) NewCatalog(ctx context.Context) *Catalog {
-	return &Catalog{ctx: ctx, User: access.UserOf(ctx), store: s, Queries: map[string]*syntax.Query{}, Snapshots: map[string]*segment.Snapshot{}}
+	return &Catalog{ctx: ctx, Origin: job.OriginOf(ctx), store: s, Queries: map[string]*syntax.Query{}, Snapshots: map[string]*segment.Snapshot{}}
 }
 
 // Retry is segment.Table.RetryWithPriority for a name, which may go to another table meanwhile.
@@ -165,7 +169,7 @@ func (s *Store) writeView(ctx context.Context, to *segment.Table, rows *plan.Que
 	return (&Table{Store: s, Stored: to}).WritePlan(ctx, RowWrite{
 		User: access.UserOf(ctx),
 		Base: tx.Base, Schema: tx.Schema, File: tx.Operation, Overwrite: tx.Overwrite,
-		Plan: query.New(rows, query.Options{Budget: tx.Base.Budget(), Scratch: s.Stored.Scratch}),
+		Plan: query.New(rows, query.Options{Budget: tx.Base.Budget(), Jobs: s.Stored.Jobs(), Kind: job.Refresh, Origin: job.Origin{User: access.UserOf(ctx), Path: "_views/" + to.Listing.Label()}}),
 		Amend: func(load *segment.Write) {
 			tx.Loads = load.Loads
 			*load = tx

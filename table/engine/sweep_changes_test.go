@@ -55,6 +55,10 @@ var sweptChanges = []struct {
 	{"drop table", "", executing("DROP TABLE t"), ""},
 	{"undrop", "DROP TABLE t", executing("UNDROP TABLE t"), groundRows},
 	{"clean", "INSERT OVERWRITE t VALUES (9, 'nine'); ALTER TABLE t SET TBLPROPERTIES (retention='0 days')", executing("CLEAN FILES FOR TABLE t"), "n,s\n9,nine\n"},
+	{"expire", "ALTER TABLE t SET TBLPROPERTIES (expire='n >= 2')", executing("CLEAN FILES FOR TABLE t"), "n,s\n1,one\n"},
+	{"expire and free", "ALTER TABLE t SET TBLPROPERTIES (expire='n IN (2, 100)', retention='0')", executing("CLEAN FILES FOR TABLE t"), "n,s\n1,one\n4,four\n"},
+	{"within a quota", "ALTER TABLE t SET TBLPROPERTIES (quota='1GiB')", sending("c.csv", "n,s\n5,five\n", false), groundRows + "5,five\n"},
+	{"past a quota", "ALTER TABLE t SET TBLPROPERTIES (quota='1KiB')", overQuota(sending("c.csv", "n,s\n5,five\n", false)), groundRows},
 	{"purge", "DELETE FROM t WHERE n = 4", executing("PURGE TABLE t"), "n,s\n1,one\n2,two\n100,BULK\n"},
 }
 

@@ -3,25 +3,16 @@ package engine
 import (
 	"context"
 	"os"
-	"slices"
 	"time"
 
-	"example.com/tablefs/format"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/query/scan"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/catalog"
-	"example.com/tablefs/segment/history"
 	"example.com/tablefs/segment/inbox"
 	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/drop"
 )
-
-// History lists the commits that led to a snapshot of the table, oldest first.
-func (t *Table) History(upTo *segment.Snapshot) ([]manifest.Commit, error) {
-	commits, err := history.Commits(t.Stored)
-	return slices.DeleteFunc(commits, func(c manifest.Commit) bool { return c.Version > upTo.Version() }), err
-}
 
 // IsNamed reports whether the name led to this table at the last look at the catalog.
 func (t *Table) IsNamed(name string) bool {
@@ -56,7 +47,7 @@ func (t *Table) Destination(uid uint32, with drop.Properties) (drop.Destination,
 	if t.Store.ReadOnly {
 		return drop.Destination{}, fault.ReadOnly.Errorf("cannot load into %q: the store was opened read-only", t.Name())
 	}
-	return drop.Destination{Intake: &t.Store.Intake, Table: t.Stored, UID: uid, With: with}, with.Check()
+	return drop.Destination{Intake: &t.Store.Intake, Table: t.Stored, Sender: job.Origin{User: uid}, With: with}, with.Check()
 }
 
 // Table is a handle on a table. It holds nothing and needs no closing.
@@ -72,10 +63,10 @@ func (t *Table) Name() string { return t.Stored.Name() }
 func (t *Table) Created() time.Time { return t.Stored.Listing.Created }
 
 // ID is equal for all handles on one table, whatever it is renamed to.
-type ID struct{ stored *segment.Table }
+type ID manifest.Key
 
-// ID identifies the table within this process.
-func (t *Table) ID() ID { return ID{t.Stored} }
+// ID identifies the table within its store.
+func (t *Table) ID() ID { return ID(t.Stored.Dir.ID) }
 
 // Is reports whether both handles are on one table.
 func (t *Table) Is(other *Table) bool { return t.Stored == other.Stored }
@@ -107,8 +98,3 @@ const (
 	AreaRemoved  = manifest.AreaRemoved
 	ErrorSuffix  = manifest.ErrorSuffix
 )
-
-// Summarize returns the nulls and the bounds of each column.
-func Summarize(ctx context.Context, s *Snapshot) ([]format.Stats, error) {
-	return scan.Summarize(ctx, scan.Table(s))
-}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/tablefs/internal/event"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/segment"
 )
 
@@ -95,6 +96,7 @@ func (f *follower) refreshDue(ctx context.Context) (tried bool) {
 		if err := f.refresh(ctx, l.name, l.table); err != nil && ctx.Err() == nil {
 			if f.failures[l.table] = (failure{l, time.Now(), err.Error()}); err.Error() != last.cause {
 				slog.Warn("cannot refresh a materialized view; queries will read the tables instead", "view", l.name, event.Error(err))
+				f.store.Events().Failure(string(job.Refresh), l.name, err)
 			}
 		}
 	})

@@ -200,7 +200,7 @@ func TestRefreshIsIncrementalWhereItCanBe(t *testing.T) {
 		}
 		views, err := stored.Materialized()
 		f.check(err)
-		history, err := history.Commits(views["v"])
+		history, err := history.Changes(views["v"], 0)
 		if f.check(err); len(history) != 3 || history[1].Operation != operations[0] || history[2].Operation != operations[1] {
 			t.Errorf("%s: the history is %v, want %v", sql, history, operations)
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
@@ -23,6 +24,9 @@ func CheckColumns(values map[string]string, schema types.Schema) error {
 		}
 	}
 	if _, err := KeyColumns(values, schema); err != nil && len(schema) > 0 {
+		return err
+	}
+	if _, err := Expiry(values, schema, time.Now()); err != nil {
 		return err
 	}
 	var order loader.Order

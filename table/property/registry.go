@@ -6,6 +6,7 @@ import (
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/index"
+	"example.com/tablefs/internal/duration"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/loader"
 	"example.com/tablefs/segment/manifest"
@@ -43,7 +44,10 @@ var registry = []Property{
 	{Name: PrimaryKey, check: func(string, string) error { return nil }},
 	{Name: "auto_compact", Default: "true", check: oneOf("true", "false")},
 	{Name: "resend", Default: fromFile, PerDrop: true, check: oneOf("append", "replace", "always")},
-	{Name: manifest.RetentionProperty, Default: "30 days", check: checkRetention},
+	{Name: manifest.RetentionProperty, Default: "30 days", check: checkDuration},
+	{Name: ExpectEvery, check: checkInterval},
+	{Name: Expire, check: checkExpiry},
+	{Name: manifest.QuotaProperty, check: checkQuota},
 }
 
 // reading describes a property that the loader parses and obeys.
@@ -68,7 +72,12 @@ func oneOf(values ...string) func(name, value string) error {
 	}
 }
 
-func checkRetention(_, value string) error {
-	_, err := manifest.ParseRetention(value)
+func checkDuration(name, value string) error {
+	_, err := duration.Parse(name, value)
+	return err
+}
+
+func checkQuota(_, value string) error {
+	_, err := manifest.ParseQuota(value)
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
@@ -58,6 +59,9 @@ func RequireNoRows(t *engine.Table, now *segment.Snapshot) error {
 func CheckDefinition(create *syntax.CreateTable, creates []*syntax.CreateIndex, now *segment.Snapshot) (types.Schema, []manifest.Index, error) {
 	schema, err := definedSchema(create, now)
 	if err != nil {
+		return nil, nil, err
+	}
+	if _, err := property.Expiry(create.Properties, schema, time.Now()); err != nil {
 		return nil, nil, err
 	}
 	indexes, err := declareIndexes(creates, schema)

@@ -8,6 +8,7 @@ import (
 
 	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/engine"
@@ -40,6 +41,7 @@ var runners = []runner{
 	runs(runCompact),
 	runs(runRestore),
 	runs(runUndoLoad),
+	runs(runKillQuery),
 }
 
 // runner runs a statement if it is of the runner's kind.
@@ -118,9 +120,14 @@ func (s *Script) run(ctx context.Context, text string, arguments ...syntax.Argum
 		return s.show(ctx, statement.Query, true)
 	}
 	began := time.Now()
+	err = s.store.Stored.Jobs().Run(ctx, job.Statement, job.OriginOf(ctx), func(ctx context.Context) error { return dispatch(ctx, s.store, statement) })
+	reportStatement(statement, time.Since(began), err)
+	return err
+}
+
+func dispatch(ctx context.Context, s *engine.Store, statement syntax.Statement) error {
 	for _, run := range runners {
-		if ran, err := run(ctx, s.store, statement); ran {
-			reportStatement(statement, time.Since(began), err)
+		if ran, err := run(ctx, s, statement); ran {
 			return err
 		}
 	}

@@ -7,11 +7,13 @@ import (
 	"maps"
 	"strings"
 
+	"example.com/tablefs/internal/access"
 	"example.com/tablefs/segment"
 	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/sqlfilter/syntax"
 	"example.com/tablefs/table/compact"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/property"
 	"example.com/tablefs/table/saved"
 	"example.com/tablefs/table/undo"
 	"example.com/tablefs/table/upkeep"
@@ -28,18 +30,19 @@ func runRestore(ctx context.Context, s *engine.Store, restore *syntax.RestoreTab
 			if err != nil {
 				return nil, fmt.Errorf("cannot restore: %w", err)
 			}
-			return segment.Restore{Base: now, To: earlier, Properties: keepingRetention(earlier, now)}, nil
+			return segment.Restore{Base: now, To: earlier, Properties: restoredProperties(earlier, now)}, nil
 		})
 	})
 }
 
-// keepingRetention leaves one property as it is: an earlier, shorter retention would give up history.
-func keepingRetention(earlier, now *segment.Snapshot) map[string]string {
+func restoredProperties(earlier, now *segment.Snapshot) map[string]string {
 	values := map[string]string{}
 	maps.Copy(values, earlier.Properties())
-	delete(values, manifest.RetentionProperty)
-	if value, set := now.Properties()[manifest.RetentionProperty]; set {
-		values[manifest.RetentionProperty] = value
+	for _, name := range property.Lasting {
+		delete(values, name)
+		if value, set := now.Properties()[name]; set {
+			values[name] = value
+		}
 	}
 	return values
 }
@@ -87,4 +90,8 @@ func runPurge(ctx context.Context, s *engine.Store, purge *syntax.PurgeTable) er
 		slog.Warn("purged, but other copies of the rows may remain", "table", t.Name(), "in", strings.Join(unreached, "; "))
 	}
 	return err
+}
+
+func runKillQuery(ctx context.Context, s *engine.Store, kill *syntax.KillQuery) error {
+	return s.Stored.Jobs().Kill(int64(kill.ID), access.UserOf(ctx))
 }

@@ -169,7 +169,7 @@ func batches(ctx context.Context, s *engine.Store, sql string, tables map[string
 	if err != nil {
 		return err
 	}
-	return query.New(bound, query.Options{Budget: s.Stored.Budget(), Scratch: s.Stored.Scratch}).Batches(ctx, emit)
+	return query.New(bound, query.Options{Budget: s.Stored.Budget(), Jobs: s.Stored.Jobs()}).Batches(ctx, emit)
 }
 
 // readOrdinals serves a query that starts with _load, _row for each of its tables. SQL has no name for the ordinal.

@@ -3,6 +3,7 @@ package upkeep
 import (
 	"context"
 
+	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/metrics"
 	"example.com/tablefs/segment/history"
@@ -19,7 +20,10 @@ var tableGauges = []struct {
 	{"table_version", "The table's version.", func(u history.Usage) int64 { return int64(u.Version) }},
 	{"table_waiting_files", "Files that wait for a rename.", func(u history.Usage) int64 { return u.Waiting }},
 	{"table_rejected_files", "Files in rejected/.", func(u history.Usage) int64 { return u.Rejected }},
-	{"table_last_load_time_seconds", "When the table last took a load, or 0.", func(u history.Usage) int64 { return max(u.LastLoad.Unix(), 0) }},
+	{"table_last_load_time_seconds", "When the table last took rows, or 0.", func(u history.Usage) int64 { return max(u.LastLoad.Unix(), 0) }},
+	{"table_late", "1 if no rows have come for longer than expect_every.", func(u history.Usage) int64 { return types.BoolValue(isLate(u)).Int }},
+	{"table_held_bytes", "Bytes that count against the table's quota.", func(u history.Usage) int64 { return u.Held }},
+	{"table_quota_bytes", "The table's quota, or 0.", func(u history.Usage) int64 { return u.Quota }},
 }
 
 // Metrics describes the tables and the disk in Prometheus's text format. A mount adds its own counters.
@@ -73,5 +77,5 @@ func usageOf(s *engine.Store, name string) (history.Usage, error) {
 	if err != nil {
 		return history.Usage{}, err
 	}
-	return history.UsageOf(t)
+	return history.UsageOf(t, s.Stored.Now())
 }

@@ -2,11 +2,14 @@ package upkeep
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"syscall"
 	"time"
 
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/idle"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/segment/reclaim"
 	"example.com/tablefs/table/compact"
@@ -16,15 +19,48 @@ import (
 // A mount first cleans once it has had time to serve what it was started for.
 const firstCleanDelay, cleanInterval = time.Minute, 10 * time.Minute
 
-// CleanTable deletes for good what no retained version, open reader or running load needs,
-// and the waiting and rejected files that were removed at least keepRemoved ago.
+// CleanTable expires rows, and deletes for good what no retained version, open reader or running load
+// needs, and the waiting and rejected files that were removed at least keepRemoved ago.
 func CleanTable(ctx context.Context, t *engine.Table, keepRemoved time.Duration) (reclaim.Cleaned, error) {
-	return reclaim.CleanTable(ctx, t.Stored, keepRemoved)
+	failure := expireRows(ctx, t)
+	cleaned, err := reclaim.CleanTable(ctx, t.Stored, keepRemoved)
+	return cleaned, errors.Join(failure, err, rewriteSparse(ctx, t))
 }
 
 // Clean cleans every table, and deletes the dropped ones whose retention has run out.
 func Clean(ctx context.Context, s *engine.Store, keepRemoved time.Duration) (reclaim.Cleaned, error) {
-	return reclaim.Clean(ctx, s.Stored, keepRemoved)
+	failure := eachTable(s, func(t *engine.Table) error { return reported(ctx, s, job.Expire, t.Name(), expireRows(ctx, t)) })
+	cleaned, err := reclaim.Clean(ctx, s.Stored, keepRemoved)
+	return cleaned, errors.Join(failure, reported(ctx, s, "clean-up", "", err),
+		eachTable(s, func(t *engine.Table) error { return reported(ctx, s, job.Compact, t.Name(), rewriteSparse(ctx, t)) }))
+}
+
+func reported(ctx context.Context, s *engine.Store, work job.Kind, table string, err error) error {
+	if err != nil && ctx.Err() == nil {
+		s.Stored.Events().Failure(string(work), table, err)
+	}
+	return err
+}
+
+// eachTable goes on past a table that fails, and passes over those that are dropped meanwhile or cannot be read.
+func eachTable(s *engine.Store, visit func(*engine.Table) error) error {
+	names, err := s.Tables()
+	for _, name := range names {
+		if t, failure := s.Table(name); failure != nil {
+			continue
+		} else if _, failure := t.Stored.Read(); failure == nil {
+			err = errors.Join(err, visit(t))
+		}
+	}
+	return err
+}
+
+// rewriteSparse needs free space, unlike the rest of a clean-up, and so is no failure on a full disk.
+func rewriteSparse(ctx context.Context, t *engine.Table) error {
+	if err := Compact(ctx, t, compact.Sparse); !errors.Is(err, syscall.ENOSPC) && !errors.Is(err, fault.NotFound) {
+		return err
+	}
+	return nil
 }
 
 // KeepClean cleans the store from time to time until ctx ends, and logs what fails.

@@ -8,9 +8,14 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"example.com/tablefs/internal/access"
+	"example.com/tablefs/segment"
+	"example.com/tablefs/segment/family"
+	"example.com/tablefs/segment/history"
 	"example.com/tablefs/segment/inbox"
 	"example.com/tablefs/segment/manifest"
 	"example.com/tablefs/table/engine"
+	"example.com/tablefs/table/property"
 )
 
 // Tolerance says when a store needs its owner.
@@ -21,8 +26,8 @@ type Tolerance struct {
 	FreePercent float64
 }
 
-// Problems describes, one to a line, the rejected files, the files that have
-// waited too long, the tables and materialized views that cannot be read, and a disk that is nearly full.
+// Problems describes, one to a line, the rejected files, the files that have waited
+// too long, the feeds that are late or out of room, the tables and materialized views that cannot be read, and a disk that is nearly full.
 func Problems(s *engine.Store, tolerance Tolerance) ([]string, error) {
 	space, spaceErr := s.Space()
 	names, err := s.Tables()
@@ -34,7 +39,7 @@ func Problems(s *engine.Store, tolerance Tolerance) ([]string, error) {
 		problems = append(problems, fmt.Sprintf("low space: %s of %s is free", humanize.IBytes(space.Free), humanize.IBytes(space.Total)))
 	}
 	for _, name := range names {
-		found, err := unloadedFiles(s, name, tolerance.Wait)
+		found, err := problemsOf(s, name, tolerance.Wait)
 		if err != nil {
 			found = append(found, fmt.Sprintf("unreadable: table %q: %v", name, err))
 		}
@@ -44,17 +49,65 @@ func Problems(s *engine.Store, tolerance Tolerance) ([]string, error) {
 	return append(problems, broken...), err
 }
 
-func unloadedFiles(s *engine.Store, name string, patience time.Duration) (problems []string, err error) {
+func problemsOf(s *engine.Store, name string, patience time.Duration) ([]string, error) {
 	t, err := s.Stored.Table(name)
 	if err != nil {
 		return nil, err
 	}
+	problems, err := unloadedFiles(t, patience)
+	if err != nil {
+		return problems, err
+	}
+	u, err := history.UsageOf(t, s.Stored.Now())
+	if err != nil {
+		return problems, err
+	}
+	if isLate(u) {
+		last := "it has had none"
+		if !u.LastLoad.IsZero() {
+			last = "the last came at " + u.LastLoad.UTC().Format(time.RFC3339)
+		}
+		problems = append(problems, fmt.Sprintf("late: table %q expects rows every %s, and %s", name, u.Properties[property.ExpectEvery], last))
+	}
+	if u.Quota > 0 && u.Held >= u.Quota-u.Quota/20 {
+		problems = append(problems, fmt.Sprintf("full: table %q holds %s of its quota of %s", name, humanize.IBytes(uint64(u.Held)), humanize.IBytes(uint64(u.Quota))))
+	}
+	st, err := t.Read()
+	if err != nil {
+		return problems, err
+	}
+	if _, err := property.Expiry(u.Properties, st.Definition.Schema, u.At); err != nil {
+		problems = append(problems, fmt.Sprintf("not expiring: table %q: %v", name, err))
+	}
+	return problems, nil
+}
+
+// isMended reports whether a file of the same or a similar name has been taken since one was rejected.
+func isMended(t *segment.Table, rejected manifest.Kept) (bool, error) {
+	name := family.Parse(rejected.File)
+	for load, err := range history.LoadsNamed(t, rejected.File) {
+		switch {
+		case err != nil || !load.Finished.After(rejected.Time):
+			return false, err
+		case load.Status == manifest.Loaded && load.Rows > 0 && family.Parse(load.File).Rotation == name.Rotation && access.Sees(load.UID, rejected.UID):
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+func unloadedFiles(t *segment.Table, patience time.Duration) (problems []string, err error) {
+	name := t.Name()
 	rejected, err := inbox.Of(t).List(manifest.AreaRejected)
 	if err != nil {
 		return nil, err
 	}
 	for _, kept := range rejected {
-		problems = append(problems, fmt.Sprintf("rejected: %q in table %q: %s", kept.Name, name, kept.Cause))
+		if mended, err := isMended(t, kept); err != nil {
+			return problems, err
+		} else if !mended {
+			problems = append(problems, fmt.Sprintf("rejected: %q in table %q: %s", kept.Name, name, kept.Cause))
+		}
 	}
 	waiting, err := inbox.Of(t).List(manifest.AreaWaiting)
 	for _, kept := range waiting {

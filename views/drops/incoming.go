@@ -10,6 +10,7 @@ import (
 
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/table/drop"
 	"example.com/tablefs/table/engine"
@@ -139,7 +140,7 @@ func (d *incomingDir) destination(ctx context.Context, name string) (drop.Destin
 		return drop.Destination{}, fault.TooLarge.Errorf("a file's name has %d bytes; the limit is %d", len(name), limits.FileNameBytes)
 	}
 	to, err := d.table.Destination(access.UserOf(ctx), d.with)
-	to.Overwrite = d.overwrites
+	to.Overwrite, to.Sender = d.overwrites, job.OriginOf(ctx)
 	return to, err
 }
 

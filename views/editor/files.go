@@ -25,8 +25,9 @@ type fileKey struct {
 }
 
 type fileText struct {
-	content  []byte // never changed
-	modified time.Time
+	content    []byte // never changed
+	modified   time.Time
+	bequeathed bool
 }
 
 func (s *Files) get(key fileKey) (fileText, error) {
@@ -54,7 +55,7 @@ func (s *Files) put(key fileKey, content []byte) error {
 	if s.files == nil {
 		s.files = map[fileKey]fileText{}
 	}
-	s.files[key] = fileText{content, time.Now()}
+	s.files[key] = fileText{content: content, modified: time.Now()}
 	return nil
 }
 
@@ -139,4 +140,31 @@ func (d *Draft) Truncate(_ context.Context, size int64) error {
 	kept := min(size, int64(len(d.Content)))
 	d.Content = append(d.Content[:kept], make([]byte, size-kept)...)
 	return nil
+}
+
+// Saved is a file on its way to the next daemon.
+type Saved struct {
+	Table   engine.ID
+	Name    string
+	Content []byte
+}
+
+// Bequeath returns the files that it has not returned before.
+func (s *Files) Bequeath() (saved []Saved) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for key, text := range s.files {
+		if !text.bequeathed {
+			saved, text.bequeathed = append(saved, Saved{key.table, key.name, text.content}), true
+			s.files[key] = text
+		}
+	}
+	return saved
+}
+
+// Inherit takes the files of the daemon before.
+func (s *Files) Inherit(saved []Saved) {
+	for _, f := range saved {
+		_ = s.put(fileKey{f.Table, f.Name}, f.Content) // both have the same limit
+	}
 }

@@ -82,7 +82,7 @@ type File interface {
 }
 
 // Follower is a File that grows. Its size is what has arrived so far, and
-// ReadAt returns what there is, waiting only when that is nothing.
+// ReadAt returns what there is. It may wait when that is nothing.
 type Follower interface {
 	File
 	Follows()
@@ -205,4 +205,11 @@ type Repeater interface {
 	Reopened() bool
 	// UnreadSince reports whether such a result is being written, or was finished after some time.
 	UnreadSince(time.Time) bool
+}
+
+// Heir is a Tree that holds something in memory which must outlive a daemon that another replaces.
+type Heir interface {
+	// Bequeath returns what it has not returned before, or nothing.
+	Bequeath() []byte
+	Inherit([]byte)
 }

@@ -3,6 +3,7 @@ package vfs
 import (
 	"bytes"
 	"context"
+	"io"
 	"io/fs"
 	"strings"
 	"sync"
@@ -28,15 +29,21 @@ func TopOf(path string) string {
 	return top
 }
 
-// Text is a small file that is rendered whole when it is first needed, so
+// Text is a file that is rendered whole when it is first needed, so
 // that looking it up costs nothing.
 type Text struct {
 	Modified time.Time
-	Render   func(context.Context) ([]byte, error)
+	Render   func(context.Context) (Content, error)
 	Release  func()
 
 	mu      sync.Mutex
-	content *bytes.Reader
+	content Content
+}
+
+// Content is the bytes of a Text.
+type Content interface {
+	io.ReaderAt
+	Size() int64
 }
 
 func FixedText(content []byte, modified time.Time) *Text {
@@ -85,7 +92,7 @@ func (f *Text) Close() error {
 }
 
 // rendered keeps no error: one caller's cancellation must not fail the next.
-func (f *Text) rendered(ctx context.Context) (*bytes.Reader, error) {
+func (f *Text) rendered(ctx context.Context) (Content, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.content == nil {
@@ -93,7 +100,7 @@ func (f *Text) rendered(ctx context.Context) (*bytes.Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		f.content = bytes.NewReader(text)
+		f.content = text
 	}
 	return f.content, nil
 }

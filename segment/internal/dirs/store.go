@@ -7,13 +7,16 @@ import (
 	"errors"
 	"io/fs"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"example.com/tablefs/internal/disk"
+	"example.com/tablefs/internal/event"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/wait"
@@ -32,8 +35,9 @@ func PoolSize() int { return min(disk.Descriptors()/16, 256) }
 
 // Options says how to open a store.
 type Options struct {
-	ReadOnly bool             // write nothing at all, not even to recover
-	Create   bool             // create the store if the directory is missing or empty
+	ReadOnly bool // write nothing at all, not even to recover
+	Create   bool // create the store if the directory is missing or empty
+	Limits   job.Limits
 	Budget   *memory.Budget   // nil means a budget of the default size
 	FS       disk.FS          // nil means the real file system
 	Clock    func() time.Time // nil means the real time
@@ -64,6 +68,8 @@ type Store struct {
 	Budget   *memory.Budget
 	Pool     *disk.Pool // of files that never change
 	Logs     *disk.Pool // of the files of journals
+	Jobs     *job.Board
+	Events   *event.Feed // nil on a simulated disk
 	Waiter   *wait.Waiter
 	Tuning   Tuning
 	Buffered atomic.Int64 // bytes of data files that stages hold in memory
@@ -86,12 +92,13 @@ func Open(ctx context.Context, dir string, options Options) (*Store, error) {
 		Tuning: defaultTuning, Owner: newOwner(),
 	}
 	if s.FS == nil {
-		s.FS = disk.OS{}
+		s.FS, s.Events = disk.OS{}, event.FeedIn(dir)
 	}
 	if s.Budget == nil {
 		s.Budget = memory.NewBudget(memory.DefaultLimit)
 	}
 	s.Pool, s.Logs, s.Waiter = disk.NewPool(s.FS, PoolSize()), disk.NewPool(s.FS, PoolSize()), wait.New(s.FS)
+	s.Jobs = &job.Board{Limits: options.Limits, Create: s.Scratch, Space: s.scratchSpace}
 	if err := s.open(ctx, options.Create && !options.ReadOnly); err != nil {
 		s.Close()
 		return nil, err
@@ -229,6 +236,13 @@ func (s *Store) Scratch() (disk.File, error) {
 		return scratch.InTempDir()
 	}
 	return s.unnamed(filepath.Join(s.Root, TablesDir, s.NewKey().String()+ScratchSuffix))
+}
+
+func (s *Store) scratchSpace() (disk.Space, error) {
+	if s.ReadOnly {
+		return disk.OS{}.Space(os.TempDir())
+	}
+	return s.FS.Space(s.Root)
 }
 
 func (s *Store) unnamed(path string) (disk.File, error) {

@@ -1,4 +1,4 @@
-package result
+package job
 
 import (
 	"context"
@@ -6,12 +6,12 @@ import (
 	"testing"
 )
 
-func TestEitherContextEndsWithAnError(t *testing.T) {
+func TestStepContextEndsWithAnError(t *testing.T) {
 	for _, ending := range []string{"first", "other", "release"} {
 		for _, watched := range []bool{false, true} {
 			first, endFirst := context.WithCancel(t.Context())
 			other, endOther := context.WithCancel(t.Context())
-			either := &eitherContext{Context: first, other: other}
+			either := &stepContext{Context: first, job: &Job{ended: other}}
 			if watched {
 				either.Done()
 			}

@@ -1,16 +1,18 @@
-package result
+package job
 
 import (
 	"context"
 	"sync"
 	"sync/atomic"
+
+	"example.com/tablefs/internal/work"
 )
 
-// eitherContext ends with the first of two contexts. It watches neither until Done is
+// stepContext ends with its parent or its job. It watches neither until Done is
 // called: watching a request of the mount wakes a thread, which costs more than most reads.
-type eitherContext struct {
+type stepContext struct {
 	context.Context
-	other context.Context
+	job *Job
 
 	watch    sync.Once
 	done     <-chan struct{}
@@ -24,20 +26,32 @@ var ended = func() <-chan struct{} {
 	return done
 }()
 
-func (c *eitherContext) Err() error {
+func (c *stepContext) Value(key any) any {
+	switch key.(type) {
+	case jobKey:
+		return c.job
+	case work.AccountKey:
+		if c.job.Kind == Query || c.job.Kind == Follow || c.job.Kind == Statement {
+			return &c.job.account
+		}
+	}
+	return c.Context.Value(key)
+}
+
+func (c *stepContext) Err() error {
 	if err := c.Context.Err(); err != nil {
 		return err
 	}
 	if c.released.Load() {
 		return context.Canceled
 	}
-	return c.other.Err()
+	return c.job.ended.Err()
 }
 
-func (c *eitherContext) Done() <-chan struct{} {
+func (c *stepContext) Done() <-chan struct{} {
 	c.watch.Do(func() {
 		ctx, cancel := context.WithCancel(c.Context)
-		stop := context.AfterFunc(c.other, cancel)
+		stop := context.AfterFunc(c.job.ended, cancel)
 		c.done, c.cancel = ctx.Done(), func() {
 			stop()
 			cancel()
@@ -47,7 +61,7 @@ func (c *eitherContext) Done() <-chan struct{} {
 }
 
 // release ends the context, and so the watching.
-func (c *eitherContext) release() {
+func (c *stepContext) release() {
 	c.released.Store(true)
 	c.watch.Do(func() { c.done = ended })
 	if c.cancel != nil {
