@@ -29,7 +29,7 @@ test:
 	$(GO) test ./...
 
 # Each part ends within 20 minutes on two cores.
-STRESS = store engine sweeps loader mount race race-mount
+STRESS = store engine sweeps loader mount shapes race race-mount
 stress: $(STRESS:%=stress-%)
 .PHONY: $(STRESS:%=stress-%)
 stress_test = $(GO) test -count 1 -timeout 30m
@@ -44,7 +44,9 @@ stress-sweeps:
 stress-loader:
 	$(stress_test) -tags stress ./loader
 stress-mount:
-	$(stress_test) -tags stress ./e2e
+	$(stress_test) -tags stress -skip TestShapes ./e2e
+stress-shapes:
+	$(stress_test) -tags stress -run TestShapes ./e2e
 
 # The race detector needs cgo. GOFLAGS carries it to the daemon that tests build.
 stress-race stress-race-mount: export CGO_ENABLED = 1

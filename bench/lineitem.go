@@ -17,7 +17,7 @@ var lineitem = dataset{
 	probed:       true,
 	check:        lineitems("check").where(isNumber("l_quantity", "7")),
 	studies:      lineitemStudies,
-	usualStudies: []study{{"compression", studyCompression}, {"commits", studyCommits}, {"ageing", studyAgeing}},
+	usualStudies: []study{{"compression", studyCompression}, {"commits", studyCommits}, {"ageing", studyAgeing}, {"guests", studyGuests}},
 	draw: func(s *sampler) []workload {
 		return slices.Concat(lineitemFilters(s), outputWorkloads(s), reports(s))
 	},

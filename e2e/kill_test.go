@@ -64,7 +64,7 @@ var (
 	pooledDescriptor = regexp.MustCompile(`\.(log|history|data|index)$`)
 	busyGoroutine    = regexp.MustCompile(`example\.com/tablefs/(table|segment|loader|query|views|format)`)
 	// The mount command starts a few workers that last as long as it does, and wait while there is nothing to do.
-	standingWorker = regexp.MustCompile(`(?s)\[select.*\.(FollowViews|KeepClean|KeepCompact\w*)\(`)
+	standingWorker = regexp.MustCompile(`(?s)\[select.*\.(FollowViews|WatchFeeds|KeepClean|KeepCompact\w*)\(`)
 )
 
 func verifyNoLeaks(t *testing.T, m *mounttest.Mount) {

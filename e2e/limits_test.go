@@ -48,10 +48,10 @@ func TestASmallQueryPassesLargeOnesWhichCanBeKilled(t *testing.T) {
 }
 
 func TestQueriesAreBoundInTimeAndScratch(t *testing.T) {
-	m := startWith(t, "--query-timeout", "3s", "--scratch", "4MiB")
-	m.Expect(slowViews+`cat mnt/_views/pairs.csv || grep -c -e --scratch mnt/_errors.log
-		cat mnt/_views/slow.csv || grep -c -e --query-timeout mnt/_errors.log`,
-		"cat: mnt/_views/pairs.csv: Disk quota exceeded\n1\ncat: mnt/_views/slow.csv: Timer expired\n1\n")
+	startWith(t, "--scratch", "4MiB", "--memory", "128MiB").Expect(slowViews+`cat mnt/_views/pairs.csv >/dev/null || grep -c -e --scratch mnt/_errors.log`,
+		"cat: mnt/_views/pairs.csv: Disk quota exceeded\n1\n")
+	startWith(t, "--query-timeout", "1s").Expect(slowViews+`cat mnt/_views/slow.csv || grep -c -e --query-timeout mnt/_errors.log`,
+		"cat: mnt/_views/slow.csv: Timer expired\n1\n")
 }
 
 func TestPausedExportsLeaveTheDiskToDrops(t *testing.T) {

@@ -30,7 +30,7 @@ func testServers(t *testing.T) {
 	mounttest.Use(t, mounttest.Setup{Binary: installedBinary})
 	mustRun(t, "ip address add 192.0.2.1/24 dev lo; echo 192.0.2.1 server >> /etc/hosts")
 	mustRun(t, "sed -i /^user_allow_other/d /etc/fuse.conf\n"+recipes(t, "Share the mount", 1)[0])
-	testList{testSFTP, testSamba, testNFS, testContainer}.run(t)
+	testList{testReload, testSFTP, testSamba, testNFS, testContainer}.run(t)
 }
 
 // attach takes charge of the recipes' service, which is stopped when the test ends.
@@ -45,6 +45,22 @@ func attach(t *testing.T) *mounttest.Mount {
 func followClientRecipe(m *mounttest.Mount, recipe string) {
 	m.Run(`printf 'word\nw%s\n' $RANDOM$RANDOM > jan.csv; rm -f out.csv` + "\n" + recipe)
 	m.Expect(`cmp out.csv mnt/sales/query/out.csv; grep -cx "$(tail -1 jan.csv)" out.csv`, "1\n")
+}
+
+// testReload replaces the service's daemon, which is not root, under a member's upload and another's read.
+func testReload(t *testing.T) {
+	m := attach(t)
+	m.Expect(`as() { setpriv --reuid $1 --regid $1 --init-groups bash -ec "$2"; }
+		mkdir mnt/reload; (echo n; seq 1000) > mnt/reload/incoming/a.csv
+		mkfifo -m 666 begun reloaded; before=$(systemctl show -P MainPID tablefs@tables)
+		as sam 'exec 3> mnt/reload/incoming/b.csv 4< mnt/reload/query/out.csv; printf "n\n5000\n" >&3
+			echo > begun; read < reloaded; echo 5001 >&3; wc -l <&4; exec 3>&-' &
+		read < begun; systemctl reload tablefs@tables; echo > reloaded; wait $!
+		for _ in $(seq 120); do kill -0 $before 2>/dev/null || break; sleep 1; done
+		kill -0 $before 2>/dev/null && echo "the old daemon is still there"
+		systemctl is-active tablefs@tables; as sam 'wc -l < mnt/reload/query/out.csv'
+		systemctl reload tablefs@tables; as sam 'wc -l < mnt/reload/query/out.csv'
+		systemctl stop tablefs@tables`, "1001\nactive\n1003\n1003\n")
 }
 
 func testSFTP(t *testing.T) {
@@ -101,6 +117,13 @@ func testSamba(t *testing.T) {
 	cifs := mountedClient("mount.cifs", `there() { (cd /mnt/$user; "$@"); }`)
 	cifs.excel = true
 	cifs.test(t, m)
+	t.Run("listing", func(t *testing.T) {
+		m.In(t).Expect(`mkdir mnt/many; (echo n; seq 200000) > mnt/many/incoming/a.csv
+			echo 'SELECT count(*) AS n FROM many a, many b WHERE a.n + b.n <> 77' > mnt/_views/slow.sql
+			smbclient //server/tables -U sam -c 'ls _views/*' | grep -c slow.csv
+			for _ in $(seq 60); do grep -q slow.csv mnt/_running.csv || break; sleep 1; done
+			grep -c slow.csv mnt/_running.csv || rm mnt/_views/slow.sql`, "1\n0\n")
+	})
 	t.Run("lease", func(t *testing.T) {
 		m := m.In(t)
 		m.Run(`mkdir mnt/lease /mnt/lease; mount -t cifs //server/tables /mnt/lease -o user=sam,nosharesock

@@ -29,7 +29,6 @@ func readers(table, file string) string {
 
 const (
 	twoLoads = `cp $DATA/narrow.csv mnt/narrow/incoming/b.csv & jobs+=($!); cp $DATA/wide.csv mnt/wide/incoming/b.csv & jobs+=($!);`
-	awaitAll = `for job in ${jobs[@]}; do wait $job; done`
 )
 
 // The work of the daemon is a script, and that of a command its arguments. Want is what either prints.
@@ -39,6 +38,8 @@ var memoryCases = []struct{ name, daemon, command, want string }{
 	{name: "sorts at once", daemon: readers("narrow", "id<200000/order:note/out.csv") + awaitAll},
 	{name: "exports at once", daemon: readers("narrow", "id<1000000/out.parquet") + awaitAll},
 	{name: "compressed loads at once", daemon: `for i in $(seq 8); do mkdir mnt/z$i; cp $DATA/narrow.csv.gz mnt/z$i/incoming/ & jobs+=($!); done;` + awaitAll},
+	{name: "multiplied text", daemon: `cat "mnt/narrow/query/limit:2048/select:repeat(note,3000) as r/select:r,r as a,r as b,r as c,r as d,r as e/out.csv" | wc -l`, want: "2049\n"},
+	{name: "slow uploads", daemon: `mkdir mnt/up; for i in $(seq 200); do { head -n 20000 $DATA/narrow.csv; sleep 3; echo $i,1,x; } > mnt/up/incoming/$i.csv & jobs+=($!); done;` + awaitAll},
 	{name: "sort", command: `sql store 'SELECT * FROM narrow ORDER BY note' | wc -l`, want: fmt.Sprintln(narrowRows + 1)},
 	{name: "wide sort", command: `sql store 'SELECT * FROM wide ORDER BY c1, c2' | wc -l`, want: fmt.Sprintln(wideRows + 1)},
 	{name: "group by", command: `sql store 'SELECT note, count(*), sum(amount) FROM narrow GROUP BY note' | wc -l`, want: fmt.Sprintln(narrowRows + 1)},
@@ -112,24 +113,6 @@ func TestIdleDaemonGivesMemoryBack(t *testing.T) {
 			t.Errorf("after the rest: %v", err)
 		}
 	}
-}
-
-func residentKiB(t *testing.T, m *mounttest.Mount, field string) int {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", m.PID()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, rest, _ := strings.Cut(string(status), field+":")
-	value, _, _ := strings.Cut(rest, "kB")
-	return number(t, value)
-}
-
-func number(t *testing.T, text string) int {
-	n, err := strconv.Atoi(strings.TrimSpace(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return n
 }
 
 // memoryData returns a directory with a store whose tables have two segments each, and more rows to load.

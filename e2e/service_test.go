@@ -83,7 +83,7 @@ func TestMountHelper(t *testing.T) {
 		"new dir -N 1":                "see `mount.tablefs --help`\n1\n",
 		"new":                         "usage: mount.tablefs STORE MOUNTPOINT\n1\n",
 		"new dir -o memory=lots":      "512MiB or 4GiB\n32\n",
-		"store mnt":                   "on it first\n32\n",
+		"store mnt":                   "or add --replace\n32\n",
 	} {
 		if got := m.Run("./mount.tablefs " + arguments + " || echo $?; test ! -e new"); !strings.HasSuffix(got, want) {
 			t.Errorf("%s: got %q, want the end %q", arguments, got, want)

@@ -91,11 +91,11 @@ func (f *File) Placement(blocklet int) (Placement, error) {
 
 func (a *Arrangement) isZero() bool { return len(a.SortColumns) == 0 && len(a.Buckets.Columns) == 0 }
 
-func (w *Writer) appendArrangement(dst []byte) []byte {
+func (w *Writer) appendArrangement(dst []byte) ([]byte, error) {
 	a := &w.arrangement
 	dst = appendKeyColumns(appendKeyColumns(dst, a.SortColumns), a.Buckets.Columns)
 	if a.isZero() {
-		return dst
+		return dst, nil
 	}
 	dst = wire.AppendCount(wire.AppendCount(dst, a.Buckets.Count), len(w.runs))
 	for _, start := range w.runs {

@@ -21,7 +21,8 @@ type codedPages struct {
 	dictionary encoding.Dictionary
 	codes      []uint32
 	nulls      []bool
-	pages      []Stats // only the counts
+	rows       []uint32 // of the values of sparse pages, which have no codes for their nulls
+	pages      []Stats  // only the counts
 	values     int
 	newShare   float64 // of the last page's values, those that were new
 	order      []uint32
@@ -33,21 +34,41 @@ type entry struct{ rank, width uint32 }
 
 func (c *codedPages) reset() {
 	c.dictionary.Reset()
+	c.rows = c.rows[:0]
 	c.codes, c.nulls, c.pages, c.values, c.newShare, c.hopeless = c.codes[:0], c.nulls[:0], c.pages[:0], 0, 0, false
 }
 
+func isSparse(s *Stats) bool { return s.Nulls > s.Rows-s.Rows/16 }
+
 // add takes a page, or reports false if it need not and too little of the text repeats.
-func (c *codedPages) add(v *vector.Vector, must bool) bool {
+func (c *codedPages) add(v *vector.Vector, must bool, spare *vector.Vector) bool {
 	if c.hopeless && !must {
 		return false
 	}
-	start, known, nulls := len(c.codes), c.dictionary.Len(), v.CountNulls()
+	start, known, nulls, rows := len(c.codes), c.dictionary.Len(), v.CountNulls(), c.rows
+	page := Stats{Rows: int64(v.Len()), Nulls: int64(nulls)}
+	if isSparse(&page) {
+		rows = vector.AppendPresent(rows, v.Nulls)
+		spare.TakeCoded(v, rows[len(c.rows):])
+		v, nulls = spare, 0
+	}
 	codes := vector.Reserve(c.codes, v.Len())[:start+v.Len()]
-	c.dictionary.Number(codes[start:], v)
+	for done := 0; done < v.Len(); { // in steps, so as not to copy much text that cannot stay
+		step := vector.Fit([]*vector.Vector{v}, done, v.Len(), -8, maxDictionaryBytes)
+		if !must && max(step.Text, len(c.dictionary.Entries.Data)) > maxDictionaryBytes {
+			c.dictionary.Truncate(known)
+			return false
+		}
+		some := v.Slice(done, step.End)
+		c.dictionary.Number(codes[start+done:start+step.End], &some)
+		done = step.End
+	}
 	values, entries := c.values+v.Len()-nulls, c.dictionary.Len()
 	// Repeats are rarer in a first page than they will be over the chunk.
 	allowed := values * 9 / 10
-	if len(c.pages) >= 4 {
+	if isSparse(&page) { // plain text has a length for each null
+		allowed = values
+	} else if len(c.pages) >= 4 {
 		allowed = values * 2 / 3
 	}
 	if !must && (entries > min(allowed, maxDictionaryEntries) || len(c.dictionary.Entries.Data) > maxDictionaryBytes) {
@@ -55,8 +76,7 @@ func (c *codedPages) add(v *vector.Vector, must bool) bool {
 		return false
 	}
 	c.watchGrowth(entries-known, values-c.values)
-	c.codes, c.values = codes, values
-	c.pages = append(c.pages, Stats{Rows: int64(v.Len()), Nulls: int64(nulls)})
+	c.codes, c.rows, c.values, c.pages = codes, rows, values, append(c.pages, page)
 	if nulls > 0 {
 		c.nulls = append(c.nulls, v.Nulls...)
 	}
@@ -83,22 +103,36 @@ func (e *ChunkEncoder) closeDictionary() {
 	}
 	c.open = false
 	sorted := e.storeDictionary()
-	codes, nulls := c.codes, c.nulls
+	codes, nulls, rows := c.codes, c.nulls, c.rows
 	for i := range c.pages {
 		stats := &c.pages[i]
 		var pageNulls []bool
-		if stats.Nulls > 0 {
-			pageNulls, nulls = nulls[:stats.Rows], nulls[stats.Rows:]
+		var pageCodes []uint32
+		if values := stats.Rows - stats.Nulls; !isSparse(stats) {
+			if pageCodes, codes = codes[:stats.Rows], codes[stats.Rows:]; stats.Nulls > 0 {
+				pageNulls, nulls = nulls[:stats.Rows], nulls[stats.Rows:]
+			}
+		} else if values > 0 {
+			pageCodes, pageNulls = e.spread(int(stats.Rows), codes[:values], rows[:values])
+			codes, rows = codes[values:], rows[values:]
 		}
 		page := e.startPage(pageNulls, stats)
 		if stats.HasValues() {
 			var least, greatest int64
-			page, least, greatest = e.streams.AppendInts(page, e.rank(codes[:stats.Rows], pageNulls, stats))
+			page, least, greatest = e.streams.AppendInts(page, e.rank(pageCodes, pageNulls, stats))
 			stats.setTextBounds(sorted.Bytes(int(least)), sorted.Bytes(int(greatest)))
 		}
 		e.finishPage(page, codesLayout, stats)
-		codes = codes[stats.Rows:]
 	}
+}
+
+// spread makes a whole page of the values of a sparse one.
+func (b *pageBuffers) spread(length int, codes, rows []uint32) ([]uint32, []bool) {
+	b.codes, b.nulls = vector.Zeroed(b.codes, length), vector.AllTrue(b.nulls, length)
+	for i, row := range rows {
+		b.codes[row], b.nulls[row] = codes[i], false
+	}
+	return b.codes, b.nulls
 }
 
 func (e *ChunkEncoder) storeDictionary() *vector.Vector {

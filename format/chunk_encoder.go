@@ -9,6 +9,7 @@ import (
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/wire"
 )
@@ -58,13 +59,14 @@ type ChunkEncoder struct {
 // pageBuffers are needed only while a page is encoded. They are pooled, so that
 // the encoders of a wide table share a few that stay in the processor's cache.
 type pageBuffers struct {
-	streams    encoding.Encoder
-	ruler      render.Ruler
-	scaled     encoding.Scaled
-	filled     []int64
-	laid       vector.Vector
-	plain      []byte
-	compressed []byte
+	streams encoding.Encoder
+	ruler   render.Ruler
+	scaled  encoding.Scaled
+	filled  []int64
+	codes   []uint32
+	nulls   []bool
+	laid    vector.Vector
+	plain   []byte
 }
 
 var spareBuffers = memory.Pool[pageBuffers]{}
@@ -72,7 +74,9 @@ var spareBuffers = memory.Pool[pageBuffers]{}
 func (e *ChunkEncoder) borrowBuffers() { e.pageBuffers = spareBuffers.Get() }
 
 func (e *ChunkEncoder) returnBuffers() {
-	spareBuffers.Put(e.pageBuffers)
+	if cap(e.plain) <= vector.BatchBytes || cap(e.plain) <= limits.Row.Bytes()/3 {
+		spareBuffers.Put(e.pageBuffers)
+	}
 	e.pageBuffers = nil
 }
 
@@ -96,7 +100,7 @@ func (e *ChunkEncoder) AppendPage(v *vector.Vector) {
 	}
 	e.borrowBuffers()
 	defer e.returnBuffers()
-	if e.pending.open && e.pending.add(v, e.options.keepDictionary) {
+	if e.pending.open && e.pending.add(v, e.options.keepDictionary, &e.laid) {
 		return
 	}
 	e.closeDictionary()
@@ -150,18 +154,22 @@ func (e *ChunkEncoder) finishPage(page []byte, kind layout, stats *Stats) {
 // store adds a block to the body, compressed if that saves an eighth, and its extent to the directory.
 func (e *ChunkEncoder) store(plain []byte, isText bool) {
 	const leastWorthTrying = 128
-	stored, codec := plain, Uncompressed
+	body, codec := e.chunk.body, Uncompressed
 	if wanted := e.options.Codec; len(plain) >= leastWorthTrying && (wanted == Zstd || wanted == Snappy && isText) {
-		if e.compressed = wanted.compress(e.compressed, plain); len(e.compressed) < len(plain)*7/8 {
-			stored, codec = e.compressed, wanted
+		if body = wanted.compress(body, plain); len(body)-len(e.chunk.body) < len(plain)*7/8 {
+			codec = wanted
 		}
 	}
+	if codec == Uncompressed {
+		body = append(vector.Reserve(body[:len(e.chunk.body)], len(plain)), plain...)
+	}
+	stored := body[len(e.chunk.body):]
 	head := append(wire.AppendCount(e.chunk.head, len(stored)), byte(codec))
 	if codec != Uncompressed {
 		head = wire.AppendCount(head, len(plain))
 	}
 	e.chunk.head = binary.LittleEndian.AppendUint32(head, checksum(stored))
-	e.chunk.body, e.plain = append(vector.Reserve(e.chunk.body, len(stored)), stored...), plain
+	e.chunk.body, e.plain = body, plain
 }
 
 func (e *ChunkEncoder) appendStream(dst []byte, values []int64) []byte {

@@ -50,8 +50,12 @@ func (f *File) Chunk(blocklet int, id types.ColumnID) (*ChunkReader, error) {
 	if c == nil {
 		return f.readDirectory(blocklet, id)
 	}
-	c.once.Do(func() { c.chunks = make([]memory.Slot[ChunkReader], f.Blocklets()) })
-	slot := &c.chunks[blocklet]
+	c.once.Do(func() { c.chunks = make([]memory.Slot[chunkSlots], leavesFor(f.Blocklets())) })
+	slots := c.chunks[blocklet/leafBlocklets].Get()
+	if slots == nil {
+		slots = c.chunks[blocklet/leafBlocklets].Put(f.cache, new(chunkSlots), int64(unsafe.Sizeof(*slots))+pageOverhead)
+	}
+	slot := &slots[blocklet%leafBlocklets]
 	if chunk := slot.Get(); chunk != nil {
 		metrics.CacheHits.Add(1)
 		return chunk, nil
@@ -66,7 +70,7 @@ func (f *File) Chunk(blocklet int, id types.ColumnID) (*ChunkReader, error) {
 }
 
 func (c *ChunkReader) footprint() int {
-	return int(unsafe.Sizeof(*c)) + c.directory + len(c.pages)*int(unsafe.Sizeof(pageEntry{}))
+	return int(unsafe.Sizeof(*c)) + pageOverhead + c.directory + len(c.pages)*int(unsafe.Sizeof(pageEntry{}))
 }
 
 func (f *File) readDirectory(blocklet int, id types.ColumnID) (*ChunkReader, error) {
@@ -130,3 +134,17 @@ func (c *ChunkReader) parseExtent(r *wire.Reader, next *int) extent {
 
 // PageStats describes a page without reading it.
 func (c *ChunkReader) PageStats(page int) *Stats { return &c.pages[page].stats }
+
+// PageBytes is about the memory that holds a page, with its dictionary.
+func (c *ChunkReader) PageBytes(page int) int {
+	entry := &c.pages[page]
+	switch {
+	case c.picker != nil:
+		return c.picker.target.PageBytes(page)
+	case c.family != nil:
+		return int(entry.stats.Width)
+	case page < c.codedPages:
+		return int(entry.extent.plain) + c.dictionary.bytes()
+	}
+	return int(entry.extent.plain)
+}

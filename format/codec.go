@@ -34,13 +34,14 @@ var (
 	})
 )
 
-// compress returns the compressed form of src in dst's array.
+// compress appends the compressed form of src.
 func (c Codec) compress(dst, src []byte) []byte {
 	if c == Zstd {
-		return zstdEncoder().EncodeAll(src, dst[:0])
+		return zstdEncoder().EncodeAll(src, dst)
 	}
 	// s2 writes the Snappy format, faster than the reference encoder.
-	return s2.EncodeSnappy(vector.Resize(dst, s2.MaxEncodedLen(len(src))), src)
+	dst = vector.Reserve(dst, s2.MaxEncodedLen(len(src)))
+	return dst[:len(dst)+len(s2.EncodeSnappy(dst[len(dst):cap(dst)], src))]
 }
 
 // decompress fills plain, and reports whether src was sound and of that size.

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/wire"
 )
 
@@ -115,7 +116,8 @@ func (f *File) verifyLeaves(next int64) (int64, error) {
 
 // entryWriter gathers an entryList.
 type entryWriter struct {
-	ends    []int // of each blocklet's entry
+	spilled []scratch.Block // the first leaves
+	ends    []uint32        // of each later blocklet's entry
 	entries []byte
 }
 
@@ -123,40 +125,72 @@ type entryWriter struct {
 func (e *entryWriter) add(blocklet int, entry []byte) {
 	e.skipTo(blocklet)
 	e.entries = append(e.entries, entry...)
-	e.ends = append(e.ends, len(e.entries))
+	e.ends = append(e.ends, uint32(len(e.entries)))
 }
 
 func (e *entryWriter) skipTo(blocklet int) {
-	for len(e.ends) < blocklet {
-		e.ends = append(e.ends, len(e.entries))
+	for leafBlocklets*len(e.spilled)+len(e.ends) < blocklet {
+		e.ends = append(e.ends, uint32(len(e.entries)))
 	}
 }
 
+// appendLeaf counts from the first leaf that is not spilled.
 func (e *entryWriter) appendLeaf(dst []byte, number int) []byte {
-	first, start := number*leafBlocklets, 0
+	first, start := number*leafBlocklets, uint32(0)
 	if first > 0 {
 		start = e.ends[first-1]
 	}
 	end := start
 	for _, end = range e.ends[first:min(first+leafBlocklets, len(e.ends))] {
-		dst = binary.LittleEndian.AppendUint32(dst, uint32(end-start))
+		dst = binary.LittleEndian.AppendUint32(dst, end-start)
 	}
 	return append(dst, e.entries[start:end]...)
 }
 
-// appendRoot adds a list's root to the footer, and its leaves to those that go before the footer.
-func (w *Writer) appendRoot(footer []byte, e *entryWriter) []byte {
+// spillEntries sets the entries aside once they take much memory, as those of a wide file do.
+func (w *Writer) spillEntries() error {
+	const mostHeld = 1 << 20
+	if w.Spill == nil || w.entryBytes < mostHeld || len(w.blocklets)%leafBlocklets != 0 {
+		return nil
+	}
+	for _, column := range w.columns {
+		e := &column.entryWriter
+		e.skipTo(len(w.blocklets))
+		for number := range len(e.ends) / leafBlocklets {
+			w.leaf = e.appendLeaf(w.leaf[:0], number)
+			block, err := w.Spill.Put(w.leaf)
+			if err != nil {
+				return err
+			}
+			e.spilled = append(e.spilled, block)
+		}
+		e.ends, e.entries = e.ends[:0], e.entries[:0]
+	}
+	w.entryBytes = 0
+	return nil
+}
+
+// appendRoot adds a list's root to the footer, and writes its leaves.
+func (w *Writer) appendRoot(footer []byte, e *entryWriter) (_ []byte, err error) {
 	e.skipTo(len(w.blocklets))
-	n, first := leavesFor(len(w.blocklets)), len(w.leaves)
-	if n <= 1 {
-		return wire.AppendSized(footer, e.appendLeaf(nil, 0))
+	n, first := leavesFor(len(w.blocklets)), w.size
+	if n > 1 {
+		footer = binary.AppendUvarint(footer, uint64(first))
 	}
-	footer = binary.AppendUvarint(footer, uint64(w.size)+uint64(first))
-	for number := range n {
-		start := len(w.leaves)
-		w.leaves = e.appendLeaf(w.leaves, number)
-		footer = binary.LittleEndian.AppendUint32(footer, uint32(len(w.leaves)-first))
-		footer = binary.LittleEndian.AppendUint32(footer, checksum(w.leaves[start:]))
+	for number := range max(n, 1) {
+		if number >= len(e.spilled) {
+			w.leaf = e.appendLeaf(w.leaf[:0], number-len(e.spilled))
+		} else if w.leaf, err = w.Spill.Get(e.spilled[number], &w.leaf); err != nil {
+			return nil, err
+		}
+		if n <= 1 {
+			return wire.AppendSized(footer, w.leaf), nil
+		}
+		if err := w.write(w.leaf); err != nil {
+			return nil, err
+		}
+		footer = binary.LittleEndian.AppendUint32(footer, uint32(w.size-first))
+		footer = binary.LittleEndian.AppendUint32(footer, checksum(w.leaf))
 	}
-	return footer
+	return footer, nil
 }

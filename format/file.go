@@ -42,8 +42,11 @@ type column struct {
 	totals []byte
 
 	once   sync.Once
-	chunks []memory.Slot[ChunkReader]
+	chunks []memory.Slot[chunkSlots]
 }
+
+// chunkSlots are themselves cached, since a wide file has millions.
+type chunkSlots [leafBlocklets]memory.Slot[ChunkReader]
 
 // ReadFooter fetches the footer of a file of the given size.
 func ReadFooter(name string, in io.ReaderAt, size int64) ([]byte, error) {

@@ -97,10 +97,14 @@ func (p *Page) Read(dst *vector.Vector, rows []uint32, s *Scratch) {
 		return
 	}
 	dst.Reset(p.typ, n)
-	p.values.read(dst, rows, s)
 	if p.nulls != nil {
-		dst.Nulls = p.nulls.ReadFlags(dst.Nulls, rows, &s.Scratch)
+		if dst.Nulls = p.nulls.ReadFlags(dst.Nulls, rows, &s.Scratch); dst.AllNull() {
+			clear(dst.Ints)
+			clear(dst.Spans)
+			return
+		}
 	}
+	p.values.read(dst, rows, s)
 }
 
 // MarkNulls adds the null rows to mask.

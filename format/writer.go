@@ -10,6 +10,7 @@ import (
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/wire"
 )
 
@@ -28,6 +29,9 @@ func appendHeader(dst []byte) []byte {
 
 // Writer writes one data file from front to back.
 type Writer struct {
+	// Spill, if set, takes what a wide file has to keep for its footer. It must have no room in memory.
+	Spill *scratch.File
+
 	out       io.Writer
 	options   Options
 	unwritten []byte // small pieces, gathered to save system calls
@@ -39,7 +43,8 @@ type Writer struct {
 	placements  entryWriter
 	runs        []int // the first blocklet of each
 	last        Placement
-	leaves      []byte
+	leaf        []byte
+	entryBytes  int // that are not spilled
 }
 
 // columnEntries is one column's part of the footer.
@@ -78,7 +83,7 @@ func (w *Writer) WriteBlocklet(rows int, chunks []Chunk) error {
 		}
 	}
 	w.blocklets = append(w.blocklets, rows)
-	return nil
+	return w.spillEntries()
 }
 
 func (w *Writer) record(id types.ColumnID, info *ChunkInfo) {
@@ -87,7 +92,9 @@ func (w *Writer) record(id types.ColumnID, info *ChunkInfo) {
 		column = new(columnEntries)
 		w.columns[id] = column
 	}
-	column.add(len(w.blocklets), info.appendTo(nil))
+	w.leaf = info.appendTo(w.leaf[:0])
+	column.add(len(w.blocklets), w.leaf)
+	w.entryBytes += len(w.leaf)
 	column.totals = addToTotals(column.totals, info)
 }
 
@@ -130,12 +137,17 @@ func (w *Writer) Close(schema types.Schema) (footer []byte, err error) {
 	footer = wire.AppendCount(footer, len(w.columns))
 	for _, id := range slices.Sorted(maps.Keys(w.columns)) {
 		footer = wire.AppendSized(binary.AppendUvarint(footer, uint64(id)), encodeTotals(w.columns[id].totals))
-		footer = w.appendRoot(footer, &w.columns[id].entryWriter)
+		if footer, err = w.appendRoot(footer, &w.columns[id].entryWriter); err != nil {
+			return nil, err
+		}
 	}
-	footer = w.appendArrangement(footer)
-	footer = append(binary.AppendUvarint(wire.AppendCount(nil, Version), uint64(w.size)+uint64(len(w.leaves))), footer...)
+	if footer, err = w.appendArrangement(footer); err != nil {
+		return nil, err
+	}
+	w.columns = nil
+	footer = append(binary.AppendUvarint(wire.AppendCount(nil, Version), uint64(w.size)), footer...)
 	footer = binary.LittleEndian.AppendUint32(footer, checksum(footer))
-	if err := w.write(w.leaves, footer, appendTrailer(nil, len(footer))); err != nil {
+	if err := w.write(footer, appendTrailer(nil, len(footer))); err != nil {
 		return nil, err
 	}
 	return footer, w.flush()

@@ -27,7 +27,8 @@ func (r *Request) arrange(ctx context.Context, schema types.Schema, unsorted []W
 	if a.Arrangement, err = r.Options.Order.arrangement(schema); err != nil {
 		return nil, err
 	}
-	a.out = output{target: r.Target, options: a.options, arrangement: &a.Arrangement}
+	a.out = r.newOutput()
+	a.out.arrangement = &a.Arrangement
 	parts, err := a.partsOf(unsorted)
 	if err != nil {
 		return nil, err

@@ -156,6 +156,10 @@ func (scratchTarget) Remove(file DataFile) error { return file.(*scratchFile).Cl
 // The order waits for the end because it is that of the final types.
 func (r *Request) inTwoSteps(ctx context.Context, write func(Request) (*Result, error)) (*Result, error) {
 	r.Options.BlockBytes = cmp.Or(r.Options.BlockBytes, blockBytesFor(r.Budget))
+	if r.Scratch != nil {
+		r.spill = &scratch.File{Create: r.Scratch}
+		defer r.spill.Close()
+	}
 	if !r.Options.Order.movesRows() {
 		return write(*r)
 	}

@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/internal/ordered"
 	"example.com/tablefs/internal/work"
 )
@@ -21,7 +22,7 @@ func WriteBatches(ctx context.Context, request Request, batches iter.Seq2[*vecto
 		return nil, err
 	}
 	result, err := request.inTwoSteps(ctx, func(r Request) (*Result, error) {
-		w := &batchWriter{Request: &r, out: output{target: r.Target, options: &r.Options}}
+		w := &batchWriter{Request: &r, out: r.newOutput()}
 		err := ordered.Run(ctx, r.Budget.Work, nil, func(ctx context.Context, line *ordered.Line[gathered]) error {
 			w.line = line
 			for batch, err := range batches {
@@ -58,7 +59,7 @@ type batchWriter struct {
 type gathered struct {
 	pages       [][]vector.Vector // by page and column; those past the rows are only buffers
 	rows, bytes int
-	encoders    []format.ChunkEncoder
+	encoder     format.ChunkEncoder
 	chunks      []format.Chunk
 }
 
@@ -70,34 +71,21 @@ func (w *batchWriter) add(batch *vector.Batch) error {
 			w.filling.rows, w.filling.bytes = 0, 0
 		}
 		g := w.filling
-		end := min(batch.Rows, start+pageRows-g.rows%pageRows)
-		bytes := sizeOf(batch, start, end)
 		// Long text may fill a blocklet before it fills a page.
-		for end > start+1 && bytes > limit {
-			end = (start + end) / 2
-			bytes = sizeOf(batch, start, end)
+		piece := vector.Fit(batch.Columns, start, min(batch.Rows, start+pageRows-g.rows%pageRows), 0, min(limit, vector.BatchBytes))
+		end, bytes := piece.End, piece.Bytes
+		if piece.Text > max(limit, limits.Row.Bytes()) {
+			return fault.TooLarge.Errorf("a row is over %v", limits.Row)
 		}
 		w.copyRows(batch, start, end)
 		g.rows, g.bytes, start = g.rows+end-start, g.bytes+bytes, end
-		if g.bytes >= 2*limit || g.bytes >= limit && g.rows%pageRows == 0 {
+		if g.bytes >= 2*limit || g.bytes >= limit && (g.rows%pageRows == 0 || g.rows < pageRows/2) {
 			if err := w.endBlocklet(); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-func sizeOf(batch *vector.Batch, start, end int) int {
-	bytes := 8 * (end - start) * len(batch.Columns)
-	for _, v := range batch.Columns {
-		if v.Type.IsText() {
-			for _, span := range v.Spans[start:end] {
-				bytes += span.Len()
-			}
-		}
-	}
-	return bytes
 }
 
 // copyRows adds rows that fit the present page.
@@ -122,9 +110,13 @@ func (w *batchWriter) endBlocklet() error {
 	if w.filling = nil; g == nil {
 		return nil
 	}
-	reserved, inFlight := 2*int64(g.bytes), work.Cores()-1
-	if !w.Budget.Work.TryReserve(reserved) {
+	reserved, inFlight := 2*int64(g.bytes)+2<<10*int64(len(w.Schema)), work.Cores()-1
+	if reserved > w.Budget.Work.Limit()/2 || !w.Budget.Work.TryReserve(reserved) {
 		reserved, inFlight = 0, 0
+	}
+	if g.bytes > 2*w.Options.blockBytes()+vector.BatchBytes { // a very long row
+		defer w.line.DropSpares()
+		inFlight = 0
 	}
 	w.total += int64(g.rows)
 	w.line.Start(ordered.Task[gathered]{
@@ -136,14 +128,14 @@ func (w *batchWriter) endBlocklet() error {
 }
 
 func (g *gathered) encode(r *Request) error {
-	g.chunks, g.encoders = g.chunks[:0], vector.Resize(g.encoders, len(r.Schema))
+	e := &g.encoder
+	g.chunks = g.chunks[:0]
 	for i, column := range r.Schema {
-		e := &g.encoders[i]
 		e.Reset(column.ID, column.Type, r.Options.Format.For(column.Name))
 		for _, page := range g.pages[:(g.rows-1)/r.Options.Format.RowsPerPage()+1] {
 			e.AppendPage(&page[i])
 		}
-		g.chunks = append(g.chunks, e.Finish())
+		g.chunks = append(g.chunks, e.Finish().Clone())
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func openDelimited(separator byte) opener {
 func readDelimited(l *load, separator byte) (reader, error) {
 	r, err := csv.Open(l.text.open, l.Options.Layout, csv.Hints{
 		Columns: l.Schema.Names(), Separator: separator,
-		KeepUnnamed: l.thorough, Review: l.review, Trailer: l.Settled.Trailer, BlockBytes: l.Options.blockBytes(),
+		KeepUnnamed: l.thorough, Review: l.review, Trailer: l.Settled.Trailer, BlockBytes: l.Options.blockBytes(), LongRows: l.longRows,
 	})
 	l.delimited = r
 	return delimitedReader{r, l.text}, err

@@ -2,7 +2,10 @@ package loader
 
 import (
 	"context"
+	"slices"
 
+	"example.com/tablefs/format/vector"
+	jobs "example.com/tablefs/internal/job"
 	"example.com/tablefs/loader/infer"
 )
 
@@ -10,6 +13,8 @@ import (
 type firstPass struct {
 	*load
 	started int // blocks
+	running *jobs.Job
+	last    []*infer.Chunk
 }
 
 func (p *firstPass) await(ctx context.Context) (int64, error) {
@@ -17,7 +22,10 @@ func (p *firstPass) await(ctx context.Context) (int64, error) {
 	if bytes == 0 || err != nil {
 		return 0, err
 	}
-	return jobBytes(bytes, len(p.columns)), nil
+	if bytes > 2*p.Options.blockBytes()+vector.BatchBytes || jobBytes(0, len(p.columns)) > max(p.Budget.Work.Limit()/5, vector.BatchBytes) {
+		err = p.longRows()
+	}
+	return jobBytes(bytes, len(p.columns)), err
 }
 
 func (p *firstPass) read(j *job) error {
@@ -35,9 +43,10 @@ func (p *firstPass) read(j *job) error {
 
 func (p *firstPass) convert(j *job) error {
 	j.widen(len(p.columns))
-	j.guesses = make([]infer.Chunk, len(p.columns))
-	for column := range j.guesses {
-		j.guesses[column] = p.evidence.Chunk(column)
+	guesses := make([]infer.Chunk, len(p.columns))
+	j.guesses = make([]*infer.Chunk, len(guesses))
+	for column := range guesses {
+		guesses[column], j.guesses[column] = p.evidence.Chunk(column), &guesses[column]
 	}
 	stale := make([]bool, len(p.columns))
 	lanes := newLanes(j)
@@ -105,9 +114,30 @@ func (p *firstPass) settleAlone(j *job) error {
 	return err
 }
 
+// share lets a block's guesses be those of the last one where they agree, since a wide file has millions.
+func (p *firstPass) share(guesses []*infer.Chunk) []*infer.Chunk {
+	for column, guess := range guesses {
+		if p.last != nil && *p.last[column] == *guess {
+			guesses[column] = p.last[column]
+		} else {
+			guesses[column] = new(*guess)
+		}
+	}
+	if !slices.Equal(p.last, guesses) {
+		p.last = guesses
+	}
+	return p.last
+}
+
 func (p *firstPass) write(j *job) error {
+	if j.rows > 0 && !j.alone {
+		j.guesses = p.share(j.guesses)
+	} else if j.rows == 0 {
+		j.guesses = nil
+	}
 	p.blocklets = append(p.blocklets, j.blocklet)
 	p.skipped.Add(j.skipped)
+	p.running.Count(j.rows)
 	if j.malformed != nil || j.rows == 0 {
 		return j.malformed
 	}

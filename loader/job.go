@@ -12,7 +12,7 @@ type blocklet struct {
 	csv.Extent
 	rows    int
 	faults  faults
-	guesses []infer.Chunk // how each column was read; a direct column has one that saw nothing, and so is never stale
+	guesses []*infer.Chunk // how each column was read; a direct column has one that saw nothing, and so is never stale
 }
 
 // staleColumns lists the columns that were not encoded as the final decision reads them.

@@ -20,7 +20,7 @@ func openJSONLines(ctx context.Context, l *load) (reader, error) {
 	if _, err := l.textHead(ctx); err != nil {
 		return nil, err
 	}
-	r, err := jsonl.Open(l.text.open, jsonl.Options{Encoding: l.Options.Layout.Encoding, BlockBytes: l.Options.blockBytes(), AllKeys: l.thorough})
+	r, err := jsonl.Open(l.text.open, jsonl.Options{Encoding: l.Options.Layout.Encoding, BlockBytes: l.Options.blockBytes(), AllKeys: l.thorough, LongRows: l.longRows})
 	return jsonReader{r, l.text, l.Options.Format.RowsPerPage()}, err
 }
 
@@ -37,7 +37,7 @@ func (r jsonReader) await(ctx context.Context) (int, error) {
 	if !r.Text.Decoded() {
 		bytes, r.Most = int(min(int64(bytes), most)), most
 	}
-	return bytes + jsonl.PageBytes(min(r.pageRows, bytes), len(r.Keys())), err
+	return bytes + jsonl.PageBytes(min(r.pageRows, bytes), len(r.Keys()), bytes), err
 }
 
 func (r jsonReader) next(spare block) (block, bool, error) {

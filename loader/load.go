@@ -10,6 +10,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/xlsx"
 	"example.com/tablefs/internal/fault"
+	jobs "example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/loader/infer"
 )
@@ -32,6 +33,11 @@ func Load(ctx context.Context, request Request) (*Result, error) {
 func convert(ctx context.Context, request Request) (*Result, error) {
 	files := &ledger{Target: request.Target}
 	request.Target = files
+	ctx, leave, err := request.admit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	if _, extension := splitExtensions(request.Name); extension != "" {
 		room := memory.Allowance{Share: request.Budget.Spare}
 		defer room.Release()
@@ -71,7 +77,7 @@ type load struct {
 func attempt(ctx context.Context, request Request, learned lessons) (result *Result, err error) {
 	defer fault.Recover(&err)
 	l := &load{Request: request, lessons: learned, input: input{ctx: ctx, source: request.Source, progress: request.Progress}}
-	l.output = output{target: l.Target, options: &l.Options}
+	l.output = l.newOutput()
 	l.text = &l.input
 	if _, extension := splitExtensions(l.Name); extension != "" {
 		inner := newCompressed(ctx, l, codecs[extension])
@@ -82,7 +88,7 @@ func attempt(ctx context.Context, request Request, learned lessons) (result *Res
 	if err := l.start(ctx); err != nil {
 		return nil, err
 	}
-	switch err := runPass(ctx, l.Budget, &firstPass{load: l}); {
+	switch err := runPass(ctx, l.Budget, &firstPass{load: l, running: jobs.Of(ctx)}); {
 	case isMalformed(err) && len(l.blocklets) > 0 && l.Options.BadRecords == Fail:
 		return nil, l.firstFault(ctx, err)
 	case err != nil:

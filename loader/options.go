@@ -76,8 +76,9 @@ func coverExpansion(room *memory.Allowance, wanted int) int {
 	return wanted
 }
 
+const usualWindow = 8 << 20
+
 // windowBytesFor bounds the history of a zstd file. It always admits the levels up to 19.
 func windowBytesFor(budget *memory.Budget) uint64 {
-	const usual = 8 << 20
-	return uint64(min(max(budget.Work.Limit()/2, usual), limits.WindowBytes))
+	return uint64(min(max(budget.Work.Limit()/2, usualWindow), limits.WindowBytes))
 }

@@ -6,6 +6,7 @@ import (
 
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/internal/scratch"
 )
 
 // output writes blocklets to as many data files as they need. The files stay open
@@ -13,9 +14,14 @@ import (
 type output struct {
 	target  Target
 	options *Options
+	spill   *scratch.File // may be nil
 	files   []*dataFile
 
 	arrangement *format.Arrangement // nil for the order of arrival
+}
+
+func (r *Request) newOutput() output {
+	return output{target: r.Target, options: &r.Options, spill: r.spill}
 }
 
 type dataFile struct {
@@ -32,7 +38,7 @@ func (o *output) write(b blocklet, chunks []format.Chunk) error {
 			return cannotWrite(err)
 		}
 		o.files = append(o.files, &dataFile{Written: Written{File: file}, writer: format.NewWriter(file, o.options.Format)})
-		if o.arrangement != nil {
+		if o.files[len(o.files)-1].writer.Spill = o.spill; o.arrangement != nil {
 			o.files[len(o.files)-1].writer.Arrange(*o.arrangement)
 		}
 	}

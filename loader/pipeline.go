@@ -51,7 +51,7 @@ func runPass(ctx context.Context, budget *memory.Budget, p pass) error {
 				case bytes <= shortJobBytes:
 					return p.convert(j)
 				}
-				return work.Run(ctx, func() error { return p.convert(j) })
+				return work.Run(ctx, func(context.Context) error { return p.convert(j) })
 			}})
 			if readErr != nil {
 				return readErr

@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/scratch"
+	"example.com/tablefs/internal/work"
 	"example.com/tablefs/loader/infer"
 )
 
@@ -41,6 +42,10 @@ type Request struct {
 
 	// Progress, if set, is told how many bytes of the source have been read.
 	Progress func(bytes int64)
+
+	spill    *scratch.File
+	hold     *work.Hold
+	longRows func() error // waits until there is memory for them; nil if there is no need
 }
 
 // Target is where a load puts its data files. Its methods are never called

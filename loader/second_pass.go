@@ -82,7 +82,7 @@ func (l *load) correct(ctx context.Context, result *Result) error {
 		if err != nil {
 			return err
 		}
-		to := &output{target: l.Target, options: &l.Options}
+		to := new(l.newOutput())
 		if err := runPass(ctx, l.Budget, &secondPass{load: l, replay: replay, todo: file.blocklets, from: from, to: to}); err != nil {
 			return err
 		}

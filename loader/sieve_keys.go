@@ -34,9 +34,10 @@ func (l *load) checkKeys(ctx context.Context, result *Result) (err error) {
 	if l.FindBadKeys == nil || l.Options.BadRecords == Fail || l.keys != nil || result.Rows == 0 {
 		return nil
 	}
+	l.hold.Release() // the search queues behind queries, which may be waiting for it
 	files := make([]*format.File, len(result.Files))
 	for i, written := range result.Files {
-		if files[i], err = format.Open("a new data file", written.File, written.Footer, nil); err != nil {
+		if files[i], err = format.Open("a new data file", written.File, written.Footer, l.Budget.Cache()); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package query
 import (
 	"example.com/tablefs/format"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/plan"
 )
 
@@ -11,8 +12,7 @@ type blockletBuilder struct {
 	rows, bytes int
 	page        []vector.Vector // the rows that are not yet encoded
 	encoders    []format.ChunkEncoder
-	taken       vector.Vector
-	listed      []uint32
+	pieces      exec.Pieces
 }
 
 func (b *blockletBuilder) start(columns []plan.Column) {
@@ -24,18 +24,9 @@ func (b *blockletBuilder) start(columns []plan.Column) {
 }
 
 func (b *blockletBuilder) gather(columns []plan.Column, batch *vector.Batch, from, n int) {
-	b.listed = b.listed[:0]
-	for i := 0; i < n && n < batch.Rows; i++ {
-		b.listed = append(b.listed, uint32(from+i))
-	}
 	for i, column := range columns {
-		v := batch.Columns[column.Index]
-		if n < batch.Rows {
-			b.taken.Take(v, b.listed)
-			v = &b.taken
-		}
 		before := b.page[i].Size()
-		b.page[i].Extend(v)
+		b.page[i].ExtendRange(batch.Columns[column.Index], from, from+n)
 		b.bytes += b.page[i].Size() - before
 	}
 	b.rows += n

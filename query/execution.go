@@ -7,6 +7,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/job"
+	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/aggregate"
@@ -68,12 +69,24 @@ func (e *execution) batches(ctx context.Context, emit func(*vector.Batch) error)
 // consume runs the whole query, once there is memory for another, into the sink that start
 // returns. It calls that again if the query has to start again. The sink must not wait for other queries.
 func (e *execution) consume(ctx context.Context, start func(*work.Seat) exec.Sink) error {
+	const columnBytes = 48 << 10
+	if err := limits.CheckWidth("a report", max(widest(e.query.Root), len(e.outputs)), columnBytes); err != nil {
+		return err
+	}
 	return e.budget.Reports.Pass(ctx, func(ctx context.Context, seat *work.Seat) error {
 		sink := start(seat)
 		stream := exec.Project(e.outputs, e.stream(e.query.Root, nil))
 		defer stream.Close()
 		return sink.Drain(ctx, stream)
 	})
+}
+
+func widest(node plan.Node) int {
+	most := len(node.Columns())
+	for _, input := range node.Inputs() {
+		most = max(most, widest(input))
+	}
+	return most
 }
 
 // stream returns a node's rows. It may leave out those that fail a hint: a
@@ -93,8 +106,8 @@ func (e *execution) stream(node plan.Node, hints []sqlfilter.Expr) exec.Stream {
 		}
 		return aggregate.New(e.env, n, e.stream(n.Input, hintsThrough(hints, nil, n.Keys)))
 	case *plan.Sort:
-		if stream := e.scans.Top(n); stream != nil {
-			return stream
+		if exec.Ranks(n.Order()) {
+			return e.top(n)
 		}
 	case *plan.Filter:
 		below = hints
@@ -106,6 +119,14 @@ func (e *execution) stream(node plan.Node, hints []sqlfilter.Expr) exec.Stream {
 		inputs = append(inputs, e.stream(input, below))
 	}
 	return node.(plan.Operator).Stream(e.env, inputs)
+}
+
+func (e *execution) top(n *plan.Sort) exec.Stream {
+	ranked := e.scans.Top(n)
+	if ranked == nil {
+		ranked = exec.Top(e.env, n.Order(), e.stream(n.Input, nil))
+	}
+	return exec.SortIfLong(ranked, func() exec.Stream { return exec.Sort(e.env, n.Order(), e.stream(n.Input, nil)) })
 }
 
 // join passes hints only to a side that is never padded with nulls, where fewer rows in cannot mean other rows out.

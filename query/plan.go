@@ -157,7 +157,7 @@ func (e *execution) explainTree(ctx context.Context) ([]string, error) {
 	err := e.consume(ctx, func(*work.Seat) exec.Sink {
 		e.scans.Trace = new(scan.Trace)
 		rows.Store(0)
-		return exec.Sink{Take: func(_, _ int, batch *vector.Batch) error {
+		return exec.Sink{Take: func(_ context.Context, _, _ int, batch *vector.Batch) error {
 			rows.Add(int64(batch.Rows))
 			return nil
 		}}

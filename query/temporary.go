@@ -27,10 +27,12 @@ var temporaryOptions = format.Options{Codec: format.Uncompressed, NoDictionary: 
 
 const (
 	temporaryBlockletRows, temporaryBlockletBytes = 1 << 16, 2 << 20
-	// temporaryFileChunks bounds what a file's writer holds in memory.
-	temporaryFileChunks = 8 << 10
-	// blockletShare of the memory limit is needed for each blocklet of a result, to find it by.
-	blockletShare = 1 << 10
+	// temporaryChunkBytes is the least that is worth a chunk, so the blocklets of a wide result are larger.
+	temporaryChunkBytes = 800
+	// So much of the memory limit is needed for each blocklet of a result and each of its chunks, to find them by.
+	blockletShare, chunkShare = 1 << 10, 24
+	// Once the files of a result have so many columns together, each must have several times the blocklets before it.
+	manyColumns = 5000
 	// A reader who has caught up with a query looks for more rows at these intervals.
 	firstLook, slowestLook = 20 * time.Millisecond, time.Second
 )
@@ -54,7 +56,9 @@ type temporary struct {
 	start     int64          // of that file
 	writing   []int          // the part of each of its blocklets
 	written   []rankedBlocklet
+	entries   *scratch.File // of the writer
 	blocklets int64
+	files     int
 	first     int // the earliest part that has not ended
 	ended     map[int]bool
 }
@@ -66,7 +70,7 @@ type rankedBlocklet struct {
 
 // store starts the query, and opens its result.
 func (e *execution) store() *scan.Run {
-	t := &temporary{execution: e, columns: plan.Assigned(e.outputs), done: make(chan struct{}), look: firstLook}
+	t := &temporary{execution: e, columns: plan.Assigned(e.outputs), done: make(chan struct{}), look: firstLook, entries: new(scratch.File)}
 	t.content = scratch.NewStream(e.env.Scratch, &resultRoom{memory.Allowance{Share: e.budget.Spare, Free: smallResult}}, scratch.ForScans)
 	ctx, cancel := context.WithCancel(context.Background())
 	t.cancel = cancel
@@ -89,16 +93,19 @@ func (t *temporary) begin(seat *work.Seat) exec.Sink {
 	defer t.mu.Unlock()
 	t.content.Reset()
 	t.seat, t.workers, t.first, t.ended = seat, make([]blockletBuilder, work.Cores()), 0, map[int]bool{}
-	t.writer, t.start, t.writing, t.written, t.blocklets = format.NewWriter(t.content, temporaryOptions), 0, nil, nil, 0
+	t.written, t.blocklets, t.files = nil, 0, 0
+	t.startFile()
 	return exec.Sink{Take: t.add, End: t.endPart}
 }
 
-func (t *temporary) add(worker, part int, batch *vector.Batch) error {
+func (t *temporary) add(ctx context.Context, worker, part int, batch *vector.Batch) error {
 	b := &t.workers[worker]
-	if b.add(t.columns, batch); b.rows >= temporaryBlockletRows || b.bytes >= temporaryBlockletBytes || t.wanted.Load() && t.isFirst(part) {
-		return t.flush(b, part)
-	}
-	return nil
+	return b.pieces.EachOf(ctx, t.columns, batch, func(piece *vector.Batch) error {
+		if b.add(t.columns, piece); b.rows >= temporaryBlockletRows || b.bytes >= max(temporaryBlockletBytes, temporaryChunkBytes*len(t.columns)) || t.wanted.Load() && t.isFirst(part) {
+			return t.flush(b, part)
+		}
+		return nil
+	})
 }
 
 func (t *temporary) isFirst(part int) bool {
@@ -107,7 +114,8 @@ func (t *temporary) isFirst(part int) bool {
 	return part == t.first && t.wanted.Swap(false)
 }
 
-func (t *temporary) endPart(worker, part int) error {
+func (t *temporary) endPart(ctx context.Context, worker, part int) error {
+	defer work.Shed(ctx, &t.workers[worker])
 	if err := t.flush(&t.workers[worker], part); err != nil {
 		return err
 	}
@@ -126,14 +134,19 @@ func (t *temporary) flush(b *blockletBuilder, part int) error {
 	rows, chunks := b.finish()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.blocklets++; t.blocklets > t.budget.Limit()/blockletShare {
+	if t.blocklets++; t.blocklets > t.budget.Limit()/int64(blockletShare+chunkShare*len(chunks)) {
 		return fault.TooLarge.Errorf("the result has more rows than can be kept track of within --memory; narrow the query, or raise that limit")
 	}
 	t.writing = append(t.writing, part)
-	if err := t.writer.WriteBlocklet(rows, chunks); err != nil || len(t.writing)*len(chunks) < temporaryFileChunks {
-		return err
-	}
-	return t.endFile(t.budget.Cache())
+	return t.writer.WriteBlocklet(rows, chunks)
+}
+
+// startFile needs t.mu.
+func (t *temporary) startFile() {
+	t.entries.Close()
+	t.entries, t.start, t.writing = &scratch.File{Create: t.env.Scratch}, t.content.Size(), t.writing[:0]
+	t.writer = format.NewWriter(t.content, temporaryOptions)
+	t.writer.Spill = t.entries
 }
 
 // endFile needs t.mu.
@@ -149,7 +162,8 @@ func (t *temporary) endFile(cache *memory.Cache) error {
 	for number, part := range t.writing {
 		t.written = append(t.written, rankedBlocklet{index.Blocklet{File: file, Number: number}, part})
 	}
-	t.writer, t.start, t.writing = format.NewWriter(t.content, temporaryOptions), t.content.Size(), t.writing[:0]
+	t.files++
+	t.startFile()
 	return err
 }
 
@@ -183,6 +197,9 @@ func (t *temporary) More(ctx context.Context, soon bool) (blocklets []index.Bloc
 func (t *temporary) take(last bool) (blocklets []index.Blocklet, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if !last && t.files*len(t.columns) >= manyColumns && int64(len(t.writing)) < max(t.blocklets*3/4, 20) {
+		return nil, nil
+	}
 	isDue := func(part int) bool { return part <= t.first }
 	due := slices.ContainsFunc(t.writing, isDue) || slices.ContainsFunc(t.written, func(b rankedBlocklet) bool { return isDue(b.part) })
 	if t.wanted.Store(!due); !due || !last && !t.seat.Keep() {
@@ -207,6 +224,7 @@ func (t *temporary) Close() {
 	t.cancel()
 	<-t.done
 	t.content.Close()
+	t.entries.Close()
 }
 
 // resultRoom leaves half of the spare memory free, since a slow reader may keep a result for long.

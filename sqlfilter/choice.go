@@ -120,6 +120,9 @@ func (c *choice) take(operand Expr, others []bool) error {
 	}
 	switch out := c.out; {
 	case out.Type.IsText():
+		if err := c.e.checkText(len(out.Data) + src.TextBytes(0, src.Len())); err != nil {
+			return err
+		}
 		for i, other := range others {
 			if !other && !src.IsNull(i) {
 				out.SetBytes(i, src.Bytes(i))

@@ -1,7 +1,11 @@
 package sqlfilter
 
 import (
+	"context"
+	"errors"
+
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/limits"
 )
 
 // Evaluator computes expressions over batches. It owns its buffers, so each
@@ -11,6 +15,7 @@ type Evaluator struct {
 	results map[Expr]*vector.Vector
 	stack   []*scratch
 	top     int
+	pieces
 }
 
 // scratch is working space that one node holds while it is being evaluated.
@@ -27,6 +32,9 @@ type scratch struct {
 // An overflow or a failed cast is a fault.Invalid, unless an earlier term of an
 // AND or OR has already decided the row.
 func (e *Evaluator) Eval(expr Expr, batch *vector.Batch) (*vector.Vector, error) {
+	if column, isPlain := expr.(*ColumnRef); isPlain {
+		return batch.Columns[column.Index], nil
+	}
 	out := e.results[expr]
 	if out == nil {
 		if e.results == nil {
@@ -35,23 +43,33 @@ func (e *Evaluator) Eval(expr Expr, batch *vector.Batch) (*vector.Vector, error)
 		out = new(vector.Vector)
 		e.results[expr] = out
 	}
-	e.batch = batch
+	if e.batch = batch; !e.dividing {
+		e.room = limits.RowText.Bytes()
+	}
+	if err := e.checkCells(); err != nil {
+		return nil, err
+	}
 	return expr.eval(e, out, nil)
 }
 
 // Select returns, in dst's array, the rows where a condition is true.
-func (e *Evaluator) Select(condition Expr, batch *vector.Batch, dst []uint32) ([]uint32, error) {
-	truth, err := e.Eval(condition, batch)
-	if err != nil {
-		return dst[:0], err
-	}
+func (e *Evaluator) Select(ctx context.Context, condition Expr, batch *vector.Batch, dst []uint32) ([]uint32, error) {
 	dst = vector.Resize(dst, batch.Rows)
-	n := 0
-	for i, x := range truth.Ints {
-		dst[n] = uint32(i)
-		n += int(vector.Bit(x != 0) &^ vector.Bit(truth.IsNull(i)))
-	}
-	return dst[:n], nil
+	passed := 0
+	err := e.InPieces(ctx, batch, func(piece *vector.Batch, first int) error {
+		truth, err := e.Eval(condition, piece)
+		if err != nil {
+			return err
+		}
+		rows, n := dst, passed
+		for i, x := range truth.Ints {
+			rows[n] = uint32(first + i)
+			n += int(vector.Bit(x != 0) &^ vector.Bit(truth.IsNull(i)))
+		}
+		passed = n
+		return nil
+	})
+	return dst[:passed], err
 }
 
 func (e *Evaluator) push() *scratch {
@@ -64,16 +82,18 @@ func (e *Evaluator) push() *scratch {
 
 func (e *Evaluator) popTo(top int) { e.top = top }
 
-// Fold replaces an expression whose operands are all constants by its value.
+// Fold replaces an expression whose operands are all constants by its value, unless that is very long.
 func Fold(expr Expr) (Expr, error) {
 	for _, operand := range expr.Shape().Operands {
 		if _, ok := operand.(*Constant); !ok {
 			return expr, nil
 		}
 	}
-	e := Evaluator{batch: &vector.Batch{Rows: 1}}
+	e := Evaluator{batch: &vector.Batch{Rows: 1}, pieces: pieces{dividing: true, room: vector.BatchBytes / 2}}
 	result, err := expr.eval(&e, new(vector.Vector), nil)
-	if err != nil {
+	if errors.Is(err, errNoRoom) {
+		return expr, nil
+	} else if err != nil {
 		return nil, err
 	}
 	return NewConstant(expr.Type(), result.Value(0)), nil

@@ -97,6 +97,9 @@ func NewConstant(t types.Type, value types.Value) *Constant {
 func (c *Constant) String() string { return spell(c.Typ, c.Value) }
 
 func (c *Constant) eval(e *Evaluator, out *vector.Vector, _ []bool) (*vector.Vector, error) {
+	if e.room -= len(c.Value.Text); c.Value.Text != "" && e.dividing && e.room < 0 {
+		return nil, errNoRoom
+	}
 	out.Fill(c.Typ, c.Value, e.batch.Rows)
 	return out, nil
 }

@@ -37,7 +37,7 @@ func FuzzPath(f *testing.F) {
 			}
 		}
 		for _, filter := range filters {
-			want, err := e.Select(filter, batch, nil)
+			want, err := e.Select(t.Context(), filter, batch, nil)
 			normal := sqlfilter.ExprOf(sqlfilter.Normalize(filter))
 			if err == nil && !slices.Equal(selected(t, normal, batch), want) || normal.String() == "" {
 				t.Fatalf("%s and %s differ", filter, normal)

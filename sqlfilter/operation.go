@@ -1,6 +1,7 @@
 package sqlfilter
 
 import (
+	"errors"
 	"slices"
 
 	"example.com/tablefs/format/types"
@@ -31,8 +32,9 @@ type Call struct {
 	Out  *vector.Vector // sized, with its nulls already marked
 	Text []byte         // free for the kernel to use
 
-	expr Expr
-	skip []bool
+	evaluator *Evaluator
+	expr      Expr
+	skip      []bool
 }
 
 // Build returns the operation, or the constant that it comes to.
@@ -51,13 +53,20 @@ func (o *Operation) String() string { return o.Spell() }
 func (o *Operation) eval(e *Evaluator, out *vector.Vector, skip []bool) (*vector.Vector, error) {
 	defer e.popTo(e.top)
 	c := &e.push().call
-	c.Args, c.Out, c.expr, c.skip = c.Args[:0], out, o, skip
+	c.Args, c.Out, c.evaluator, c.expr, c.skip = c.Args[:0], out, e, o, skip
 	out.Reset(o.Typ, e.batch.Rows)
+	defer func() { e.room -= len(out.Data) }()
 	if o.choose != nil {
 		return out, o.evalChoice(e, out, skip)
 	}
 	for _, operand := range o.Operands {
 		arg, err := operand.eval(e, &e.push().vector, skip)
+		if err == nil {
+			err = e.checkCells()
+		}
+		if err == nil && o.Typ.IsText() { // it may copy the operand
+			err = e.checkText(arg.TextBytes(0, arg.Len()))
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -103,6 +112,9 @@ func (c *Call) EachRow(compute func(row int) (types.Value, error)) error {
 }
 
 func (c *Call) Failed(cause error) error {
+	if errors.Is(cause, errNoRoom) {
+		return cause
+	}
 	return fault.Invalid.Errorf("cannot compute %.200s: %w", c.expr, cause)
 }
 
@@ -126,7 +138,7 @@ func (o *Operation) runPerEntry(e *Evaluator, c *Call) bool {
 	s.vector.Reset(o.Typ, entries)
 	clear(s.vector.Spans)
 	each := &s.call
-	each.Args, each.Out, each.expr, each.skip = each.Args[:0], &s.vector, o, nil
+	each.Args, each.Out, each.evaluator, each.expr, each.skip = each.Args[:0], &s.vector, e, o, nil
 	for _, operand := range o.Operands {
 		arg := coded.Dictionary
 		if fixed, ok := operand.(*Constant); ok {

@@ -1,6 +1,7 @@
 package sqlfilter_test
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"log"
@@ -135,7 +136,7 @@ func matches(t *rapid.T, condition predicate.Condition, row []types.Value) bool 
 }
 
 func selected(t rapid.TB, expr sqlfilter.Expr, batch *vector.Batch) []uint32 {
-	rows, err := new(sqlfilter.Evaluator).Select(expr, batch, nil)
+	rows, err := new(sqlfilter.Evaluator).Select(context.Background(), expr, batch, nil)
 	if err != nil {
 		t.Fatalf("%s: %v", expr, err)
 	}

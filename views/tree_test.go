@@ -101,7 +101,7 @@ func TestRemovingDestroysNoRows(t *testing.T) {
 	f.fails(f.rename("u", "t"), fault.Exists)
 	f.must(f.rename("u", "v"))
 	f.must(root.Rmdir(ctx, "v"))
-	f.lists("", "_errors.log", "_help.txt", "_metrics.txt", "_sql", "_views", "t")
+	f.lists("", "_errors.log", "_events.jsonl", "_help.txt", "_metrics.txt", "_running.csv", "_sql", "_tables.csv", "_views", "t")
 	f.rows(sales)
 }
 

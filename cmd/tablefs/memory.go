@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"example.com/tablefs/internal/idle"
+	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/table/engine"
@@ -19,7 +20,7 @@ import (
 const (
 	minMemory = 64 << 20
 	// heapPercent of what the program's own pages leave goes to the Go runtime.
-	// The rest covers the overshoot while a collection runs.
+	// The rest covers the overshoot while a collection runs, which is at least two copies of a long row.
 	heapPercent = 85
 	// gcPercent trades memory that the limit allows anyway for fewer collections.
 	gcPercent = 400
@@ -46,11 +47,14 @@ func parseMemory(text string) (int64, error) {
 
 // limitProcess fits the runtime and the number of workers to a limit, before any work starts.
 func limitProcess(limit int64) {
-	debug.SetMemoryLimit((limit - memory.ProgramBytes) * heapPercent / 100)
+	shared := limit - memory.ProgramBytes
+	limits.FitTo(shared)
+	debug.SetMemoryLimit(min(shared*heapPercent/100, shared-2*int64(limits.Row.Bytes())))
 	// The first collection is put off, so that a small command or a first small load needs none.
 	debug.SetGCPercent(2 * gcPercent)
 	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, gcPercent)
-	work.UseAtMost(int((limit - memory.ProgramBytes) / bytesPerCore))
+	work.AllowLarge(shared / 4)
+	work.UseAtMost(int(shared / bytesPerCore))
 }
 
 // restWhenIdle returns the daemon's memory to the system each time its work has ceased.

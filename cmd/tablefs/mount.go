@@ -140,7 +140,7 @@ var unmountCommand = &cli.Command{
 }
 
 var (
-	replaceFlag   = &cli.BoolFlag{Name: "replace", Usage: "take the mount over from its running daemon, which finishes its open files and exits"}
+	replaceFlag   = &cli.BoolFlag{Name: "replace", Usage: "take the mount over from the tablefs that serves it, which finishes its open files and exits"}
 	readOnlyFlag  = &cli.BoolFlag{Name: "read-only", Usage: "change nothing in the store, which must exist"}
 	readersFlag   = &cli.StringFlag{Name: "readers", Usage: "let the members of `GROUP` query"}
 	writersFlag   = &cli.StringFlag{Name: "writers", Usage: "let the members of `GROUP` drop into incoming/ and read why their own files were refused"}

@@ -72,7 +72,7 @@ func (o *Options) WholeRows(text []byte) int {
 		return bytes.LastIndexAny(text, "\r\n") + 1
 	}
 	b := spareSampleBlocks.Get()
-	defer spareSampleBlocks.Put(b)
+	defer spareSample(b)
 	b.text = append(b.text[:0], text...)
 	var x indexer
 	x.start(b, dialect)

@@ -42,7 +42,12 @@ type Block struct {
 }
 
 // reserve makes room for n more bytes of text.
-func (b *Block) reserve(n int) { b.text = vector.Reserve(b.text, n+padding) }
+func (b *Block) reserve(n int) {
+	if size := len(b.text) + n + padding; size > cap(b.text) && size > vector.BatchBytes { // too large to double
+		b.text = append(make([]byte, 0, size+padding), b.text...)
+	}
+	b.text = vector.Reserve(b.text, n+padding)
+}
 
 // endLine gives the last line of a file its line end.
 func (b *Block) endLine() {

@@ -55,6 +55,8 @@ type Hints struct {
 	Review      bool     // see ErrNeedsReview
 	Trailer     string   // Reader.Trailer of an earlier file
 	BlockBytes  int      // the usual size of a block
+	// LongRows, if set, is called before Open holds more than a block.
+	LongRows func() error
 }
 
 // endOfFile is the character with which old systems close a text file.

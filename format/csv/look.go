@@ -61,9 +61,15 @@ func (s *sniffer) describe(layout *Layout, data []sampleRow) (head [][][]byte) {
 	return head
 }
 
+// cloneCells keeps only the start of a long text, which is no number and no label either way.
 func cloneCells(cells [][]byte) [][]byte {
-	text, clones := bytes.Join(cells, nil), make([][]byte, len(cells))
+	const longest = 4 << 10
+	clones := make([][]byte, len(cells))
 	for i, original := range cells {
+		clones[i] = original[:min(len(original), longest)]
+	}
+	text := bytes.Join(clones, nil)
+	for i, original := range clones {
 		clones[i], text = text[:len(original)], text[len(original):]
 	}
 	return clones

@@ -5,17 +5,16 @@ import (
 	"io"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
 	"example.com/tablefs/internal/limits"
 )
 
 const (
 	// stepBytes are read and indexed together, while they are in the second-level cache.
 	stepBytes = 256 << 10
-	// maxBlockBytes holds the longest row and its CRLF.
-	maxBlockBytes = limits.RowBytes + 2
 )
+
+// MaxBlockBytes holds the longest row and its CRLF.
+func MaxBlockBytes() int { return limits.Row.Bytes() + 2 }
 
 // Reader cuts a file into blocks. It is not safe for concurrent use, but its
 // Layout and the blocks that it has filled are.
@@ -91,7 +90,7 @@ func (r *Reader) mark(b *Block) {
 func (r *Reader) Done() bool { return r.done }
 
 // NextBytes is the most text that the next block will hold.
-func (r *Reader) NextBytes() int { return min(max(r.hints.BlockBytes, 2*r.held, 1), maxBlockBytes) }
+func (r *Reader) NextBytes() int { return min(max(r.hints.BlockBytes, 2*r.held, 1), MaxBlockBytes()) }
 
 // Next reads the next block, or returns io.EOF. A block is empty if its records
 // need more room; NextBytes has then grown. Faults in the records are left for
@@ -110,7 +109,7 @@ func (r *Reader) Next(b *Block) error {
 	var cut int
 	if r.done = atEnd; atEnd {
 		cut, err = r.footerStart(b)
-	} else if cut, err = r.cut(b, size == maxBlockBytes); err == nil {
+	} else if cut, err = r.cut(b, size == MaxBlockBytes()); err == nil {
 		rest := b.text[cut:]
 		r.text.unread(rest)
 		r.line += r.indexer.lines - countLines(rest)
@@ -172,8 +171,7 @@ func (r *Reader) cut(b *Block, largest bool) (int, error) {
 		b.overlong, r.done = true, true
 		return len(b.text), nil
 	case r.rowsBefore(b, whole, r.options.SkipFooter.Value) == 0:
-		return 0, badLine(b.Line, "the rows that skip_footer covers are longer than the limit of %s; remove them from the file",
-			humanize.IBytes(limits.RowBytes)).tooLarge()
+		return 0, badLine(b.Line, "the rows that skip_footer covers are longer than %v; remove them from the file", limits.Row).tooLarge()
 	}
 	if last := r.rowsBefore(b, whole, max(r.options.SkipFooter.Value, 1)); last > 0 {
 		return last, nil

@@ -43,7 +43,7 @@ func (r *Reader) newReview() *review {
 func (v *review) addText(text *stream, line int64, skipFooter Setting[int]) (complete bool, err error) {
 	again := Reader{Layout: v.layout, options: Options{SkipFooter: skipFooter}, hints: Hints{BlockBytes: stepBytes}, text: text, line: line, reviewed: true}
 	b := spareSampleBlocks.Get()
-	defer spareSampleBlocks.Put(b)
+	defer spareSample(b)
 	for complete = true; !again.done; {
 		if err := again.Next(b); err != nil {
 			if _, malformed := errors.AsType[*Error](err); !malformed {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/memory"
 )
 
@@ -24,6 +25,12 @@ var (
 		checker checker
 	}]
 )
+
+func spareSample(b *Block) {
+	if cap(b.text) <= vector.BatchBytes {
+		spareSampleBlocks.Put(b)
+	}
+}
 
 // sampleRow is a record that is not blank, near the start or the end of a file.
 type sampleRow struct {
@@ -129,15 +136,20 @@ func (s *sample) parse(dialect Dialect) []sampleRow {
 }
 
 // grow reads more of the file, at least doubling the sample.
-func (s *sample) grow(text *stream) error {
+func (s *sample) grow(text *stream, longRows func() error) error {
 	b := s.block
-	size := min(max(sampleBytes, 2*len(b.text)), maxBlockBytes)
+	if len(b.text) >= vector.BatchBytes && longRows != nil {
+		if err := longRows(); err != nil {
+			return err
+		}
+	}
+	size := min(max(sampleBytes, 2*len(b.text)), MaxBlockBytes())
 	atEnd, err := text.readInto(b, size-len(b.text))
 	s.length = len(b.text)
 	if atEnd {
 		b.endLine()
 	}
-	b.overlong = !atEnd && size == maxBlockBytes
+	b.overlong = !atEnd && size == MaxBlockBytes()
 	s.final = atEnd || b.overlong
 	return err
 }

@@ -40,9 +40,9 @@ func (r *Reader) readLayout() error {
 		return err
 	}
 	s.block = spareSampleBlocks.Get()
-	defer spareSampleBlocks.Put(s.block)
+	defer spareSample(s.block)
 	s.block.Line, s.block.text = r.line, s.block.text[:0]
-	best, err := s.readEnough(r.text)
+	best, err := s.readEnough(r.text, r.hints.LongRows)
 	if err != nil {
 		return err
 	}
@@ -80,9 +80,9 @@ func (r *Reader) skipFirstLines(options *Options) error {
 }
 
 // readEnough grows the sample until it has enough rows to judge by.
-func (s *sniffer) readEnough(text *stream) (*reading, error) {
+func (s *sniffer) readEnough(text *stream, longRows func() error) (*reading, error) {
 	for {
-		if err := s.grow(text); err != nil {
+		if err := s.grow(text, longRows); err != nil {
 			return nil, err
 		}
 		if err := s.checkIsText(); err != nil {

@@ -7,8 +7,6 @@ import (
 	"math/bits"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
-
 	"example.com/tablefs/internal/limits"
 )
 
@@ -115,7 +113,6 @@ func (c *checker) checkRest() *Error {
 	for word := c.start / wordBytes; word < len(b.fieldEnds); word++ {
 		field += bits.OnesCount64(b.fieldEnds[word] >> max(0, c.start-word*wordBytes))
 	}
-	limit := humanize.IBytes(limits.RowBytes)
 	var err *Error
 	switch content := bytes.TrimLeft(b.text[start:], " "); {
 	case field > maxFields:
@@ -125,10 +122,10 @@ func (c *checker) checkRest() *Error {
 	case !b.overlong:
 		err = badLine(b.lineAt(start), "the quote that opens here is never closed; close it, or set quote or escape")
 	case len(content) > 0 && content[0] == c.Quote && c.Quote != 0:
-		err = badLine(b.lineAt(start), "the quote that opens here is not closed within %s, the limit for a row; "+
-			"close it, or set quote or escape", limit).tooLarge()
+		err = badLine(b.lineAt(start), "the quote that opens here is not closed within %v for a row; "+
+			"close it, or set quote or escape", limits.Row).tooLarge()
 	default:
-		err = badLine(b.lineAt(c.start), "the row is longer than the limit of %s; check that this is a text file", limit).tooLarge()
+		err = badLine(b.lineAt(c.start), "the row is longer than %v; check that this is a text file", limits.Row).tooLarge()
 	}
 	err.Column = field + 1
 	return err

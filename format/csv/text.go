@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 
 	"golang.org/x/text/transform"
 
@@ -65,7 +66,7 @@ func (s *stream) readInto(b *Block, n int) (atEnd bool, err error) {
 
 // unread puts back a copy of the text that was read last.
 func (s *stream) unread(text []byte) {
-	s.pending = append(bytes.Clone(text), s.pending...)
+	s.pending = slices.Concat(text, s.pending)
 	s.offset -= int64(len(text))
 }
 

@@ -66,8 +66,8 @@ func (k textKey) hash() uint64 {
 // Reset empties the dictionary.
 func (d *Dictionary) Reset() {
 	d.Entries.Reset(types.Of(types.String), 0)
-	d.keys, d.slots = d.keys[:0], vector.Zeroed(d.slots, 1024)
-	d.tiny = vector.Zeroed(d.tiny, 1<<tinyBits)
+	d.keys, d.slots = d.keys[:0], vector.Zeroed(d.slots, 32)
+	d.tiny = d.tiny[:0]
 }
 
 // Len is the number of entries.
@@ -81,6 +81,13 @@ func (d *Dictionary) Number(codes []uint32, v *vector.Vector) {
 	if v.Dictionary != nil && v.Dictionary.Len() <= v.Len()/4 {
 		d.renumber(codes, v)
 		return
+	}
+	// A wide table has thousands of dictionaries, and few rows for each. Tables that make them faster wait for many.
+	if len(d.tiny) == 0 && v.Len() >= manyEntries {
+		d.tiny = vector.Zeroed(d.tiny, 1<<tinyBits)
+		for len(d.slots) < 2*manyEntries {
+			d.grow()
+		}
 	}
 	data, nulls := v.Data[:cap(v.Data)], v.Nulls
 	codes = codes[:len(v.Spans)]
@@ -156,6 +163,9 @@ const tinyBits = 8
 // numberTiny numbers flags and short codes with no branch on nulls. It returns
 // how many rows it did before meeting a longer text or too many distinct ones.
 func (d *Dictionary) numberTiny(codes []uint32, v *vector.Vector) int {
+	if len(d.tiny) < 1<<tinyBits {
+		return 0
+	}
 	data, nulls := v.Data[:cap(v.Data)], vector.Bits(v.Nulls)
 	for i, span := range v.Spans {
 		start, n := int(span.Start), uint64(span.End-span.Start)

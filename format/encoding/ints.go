@@ -125,6 +125,9 @@ func (p *Ints) Read(dst []int64, rows []uint32, s *Scratch) []int64 {
 	case len(rows)*verySparse < p.n:
 		return p.other.pick(dst, rows, s)
 	}
+	if d, ok := p.other.(*runs); ok && d.count*verySparse < p.n && 4*len(rows) < p.n {
+		return d.follow(dst, rows, s)
+	}
 	s.whole = p.decode(s.whole, s)
 	return vector.Gather(dst, s.whole, rows)
 }

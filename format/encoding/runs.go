@@ -92,3 +92,20 @@ func (p *packed) decodeInto(buffer *[]int64, n int, s *Scratch) []int64 {
 	p.decode(*buffer, s)
 	return *buffer
 }
+
+// follow is pick for rows that mostly lie in the run of the one before.
+func (d *runs) follow(dst []int64, rows []uint32, s *Scratch) []int64 {
+	values, ends := d.values.decodeInto(&s.first, d.count, s), d.ends.decodeInto(&s.second, d.count, s)
+	dst = vector.Resize(dst, len(rows))
+	var start, end, value int64
+	for i, row := range rows {
+		if int64(row) < start || int64(row) >= end {
+			run := kernel.CountBelow(ends, int64(row)+1)
+			if start, end, value = 0, ends[run], values[run]; run > 0 {
+				start = ends[run-1]
+			}
+		}
+		dst[i] = value
+	}
+	return dst
+}

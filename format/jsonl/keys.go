@@ -52,6 +52,11 @@ func (r *Reader) findKeys() (*Block, error) {
 	var s Scanner
 	var keyless error
 	for !r.done && (r.options.AllKeys || len(r.keys.names) == 0 || block.Offset > 0) {
+		if r.NextBytes() > 2*sampleBytes && r.options.LongRows != nil {
+			if err := r.options.LongRows(); err != nil {
+				return nil, err
+			}
+		}
 		if err := r.Next(&block); err != nil {
 			return nil, err
 		}

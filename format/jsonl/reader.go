@@ -9,7 +9,6 @@ import (
 	"example.com/tablefs/format/charset"
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/vector"
-	"example.com/tablefs/internal/limits"
 )
 
 const (
@@ -17,8 +16,6 @@ const (
 	stepBytes = 256 << 10
 	// sampleBytes at the start of a file give its keys.
 	sampleBytes = 1 << 20
-	// maxBlockBytes holds the longest line and its CRLF.
-	maxBlockBytes = limits.RowBytes + 2
 	// padding is the room after a block's text, which lets its readers load whole vectors.
 	padding = 128
 )
@@ -31,6 +28,7 @@ var ErrNewKey = errors.New("a key first appears late in the file")
 type Options struct {
 	Encoding   *charset.Charset // applies when there is no byte-order mark; nil means UTF-8
 	BlockBytes int              // the usual size of a block
+	LongRows   func() error     // as in csv.Hints
 	AllKeys    bool             // go through the whole file for its keys before reading it
 }
 
@@ -89,7 +87,9 @@ func (r *Reader) Keys() []string { return r.keys.names }
 func (r *Reader) Done() bool { return r.done }
 
 // NextBytes is the most text that the next block will hold.
-func (r *Reader) NextBytes() int { return min(max(r.options.BlockBytes, 2*r.held, 1), maxBlockBytes) }
+func (r *Reader) NextBytes() int {
+	return min(max(r.options.BlockBytes, 2*r.held, 1), csv.MaxBlockBytes())
+}
 
 // Next reads the next block. It is empty if its line needs more room; NextBytes has then grown.
 func (r *Reader) Next(b *Block) error {
@@ -100,7 +100,7 @@ func (r *Reader) Next(b *Block) error {
 		return err
 	}
 	b.Length = len(b.data)
-	if whole := bytes.LastIndexByte(b.data, '\n') + 1; atEnd || whole == 0 && size == maxBlockBytes {
+	if whole := bytes.LastIndexByte(b.data, '\n') + 1; atEnd || whole == 0 && size == csv.MaxBlockBytes() {
 		r.done = true
 	} else {
 		r.Text.Unread(b.data[whole:])
@@ -128,7 +128,7 @@ func (r *Reader) fill(b *Block, size int) (atEnd bool, err error) {
 
 // seal pads the text with line ends, so that every scan stops, even in a last line that has none.
 func (b *Block) seal() {
-	b.overlong = b.Length == maxBlockBytes && b.lines == 0
+	b.overlong = b.Length == csv.MaxBlockBytes() && b.lines == 0
 	b.data = append(b.data[:b.Length], lineEnds...)
 }
 

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
@@ -25,6 +23,7 @@ type Scanner struct {
 
 	template template
 	page     page
+	sparse   sparsePage // in place of the spans of page, if most would be null
 	rows     int
 	lines    []int64 // of each row
 	taken    []bool  // for each column, whether the parser's line has it; all false between lines
@@ -39,7 +38,11 @@ type page struct {
 }
 
 // PageBytes is the memory that a scanner needs beside its block.
-func PageBytes(rows, columns int) int { return 8 * rows * columns }
+func PageBytes(rows, columns, blockBytes int) int {
+	return min(8*rows*columns, mostDenseBytes(blockBytes))
+}
+
+func mostDenseBytes(blockBytes int) int { return blockBytes + 1<<20 }
 
 // Reset starts on a block.
 func (s *Scanner) Reset(b *Block) {
@@ -79,14 +82,16 @@ func (s *Scanner) startPage(rows int) {
 	columns, p := len(s.block.keys.names), &s.page
 	p.strings = append(p.strings, make([]bool, columns-len(p.strings))...) // keys grow while the file is opened
 	p.stride = rows + cacheLine
-	p.spans = vector.Zeroed(p.spans, columns*p.stride)
+	if s.sparse.reset(8*rows*columns > mostDenseBytes(s.block.Length), columns); !s.sparse.used {
+		p.spans = vector.Zeroed(p.spans, columns*p.stride)
+	}
 	p.starts, s.lines = vector.Resize(p.starts, rows), vector.Resize(s.lines, rows)
 	s.taken, s.rows, s.data = vector.Zeroed(s.taken, columns), 0, s.data[:s.block.Length+padding]
 }
 
 // matchLines takes as many lines as fit the template.
 func (s *Scanner) matchLines() {
-	if !s.template.worthTrying() || s.at >= s.valid {
+	if s.sparse.used || !s.template.worthTrying() || s.at >= s.valid {
 		return
 	}
 	first := s.rows
@@ -114,7 +119,7 @@ func (s *Scanner) parseLine() error {
 	case s.block.overlong && problem == isArray:
 		return s.explain(problem, line, start)
 	case s.block.overlong:
-		return tooLarge(line, "the line is longer than the limit of %s; put each object on a line of its own", humanize.IBytes(limits.RowBytes))
+		return tooLarge(line, "the line is longer than %v; put each object on a line of its own", limits.Row)
 	case start == s.valid:
 		s.findInvalid()
 		return s.skippable(csv.InvalidText(line))
@@ -130,12 +135,18 @@ func (s *Scanner) parseLine() error {
 		return err
 	}
 	for _, m := range s.members {
-		s.page.spans[m.column*s.page.stride+s.rows] = m.value
+		if s.sparse.used {
+			s.sparse.add(m.column, s.rows, m.value)
+		} else {
+			s.page.spans[m.column*s.page.stride+s.rows] = m.value
+		}
 		s.page.strings[m.column] = s.page.strings[m.column] || m.isString
 	}
 	s.page.starts[s.rows], s.lines[s.rows] = uint32(start), line
 	s.rows++
-	s.template.offer(s.data, start, end, s.members)
+	if !s.sparse.used {
+		s.template.offer(s.data, start, end, s.members)
+	}
 	return nil
 }
 
@@ -164,7 +175,10 @@ func (s *Scanner) findColumns(line int64) (err error) {
 // JSON of any other value. The text is valid until the next page, and has padding after it.
 func (s *Scanner) Column(column int, dst *vector.Vector) {
 	dst.Reset(types.Of(types.String), s.rows)
-	dst.Data = s.data
+	if dst.Data = s.data; s.sparse.used {
+		s.sparse.fill(column, dst)
+		return
+	}
 	copy(dst.Spans, s.page.spans[column*s.page.stride:])
 	if slices.Contains(dst.Spans, vector.Span{}) {
 		dst.Nulls = vector.Resize(dst.Nulls, s.rows)
@@ -200,6 +214,11 @@ func (s *Scanner) lineFrom(start int) []byte {
 
 // IsString reports whether a cell of the page is a JSON string: it follows a quote, or has been unescaped.
 func (s *Scanner) IsString(row, column int) bool {
-	value := s.page.spans[column*s.page.stride+row]
+	var value vector.Span
+	if s.sparse.used {
+		value = s.sparse.at(column, row)
+	} else {
+		value = s.page.spans[column*s.page.stride+row]
+	}
 	return value.End > 0 && (int(value.Start) >= s.block.Length || s.data[value.Start-1] == '"')
 }

@@ -60,7 +60,7 @@ func (c *Cursor) NextTolerant(n int) (*vector.Vector, []BadValue, error) {
 	return values, bad, first.column.wrap(err)
 }
 
-func (v BadValue) pastLimit() bool { return v.Cause == tooLong }
+func (v BadValue) pastLimit() bool { return v.Cause == tooLong() }
 
 // stream hands out the entries of a nested leaf one by one.
 type stream struct {
@@ -101,8 +101,8 @@ func (c *Cursor) assemble(n int) error {
 	c.values.Reset(c.column.Type, n)
 	c.bad = c.bad[:0]
 	for c.row, c.text = 0, c.text[:0]; c.row < n; c.row++ {
-		if c.start = len(c.text); c.start > limits.ParquetPageBytes {
-			return errLongText
+		if c.start = len(c.text); c.start > vector.BatchBytes && c.start > limits.RowText.Bytes() {
+			return errLongText()
 		}
 		if err := c.write(c.column.root, 0); err != nil {
 			return err
@@ -135,8 +135,8 @@ func (c *Cursor) write(n *node, repetition int64) error {
 		return err
 	}
 	switch level := s.levels[s.at]; {
-	case len(c.text)-c.start > limits.RowBytes:
-		return &BadValue{Row: c.row, Cause: tooLong}
+	case len(c.text)-c.start > vector.BatchBytes && len(c.text)-c.start > limits.Row.Bytes():
+		return &BadValue{Row: c.row, Cause: tooLong()}
 	case level < n.defined:
 		c.text = append(c.text, "null"...)
 		return c.passOver(n, repetition, level)
@@ -190,7 +190,7 @@ func (c *Cursor) take(s *stream) (at int, written bool, err error) {
 	}
 	if written = len(s.bad) > 0 && s.bad[0].Row == s.at; written {
 		if s.bad[0].pastLimit() {
-			return 0, false, &BadValue{Row: c.row, Cause: tooLong}
+			return 0, false, &BadValue{Row: c.row, Cause: tooLong()}
 		}
 		c.refuse(s.bad[0].Cause)
 		c.text, s.bad = types.AppendJSONString(c.text, s.bad[0].Text), s.bad[1:]

@@ -43,6 +43,9 @@ func (c *leafCursor) next(n int) (*vector.Vector, []BadValue, error) {
 	if err := c.readStored(&b.stored, n); err != nil {
 		return nil, nil, err
 	}
+	if d := b.stored.Dictionary; d != nil && len(d.Data)*n > vector.BatchBytes && !c.column.nested && b.stored.TextBytes(0, n) > limits.RowText.Bytes() {
+		return nil, nil, errLongText()
+	}
 	b.typ, b.bad = c.column.Type, b.bad[:0]
 	b.ascii = b.stored.Dictionary != nil && c.page.dictionary.ascii
 	b.rounds = c.page.file.RoundTimestamps
@@ -97,13 +100,16 @@ func (c *leafCursor) join(dst, piece *vector.Vector) error {
 	return err
 }
 
-var errLongText = fault.TooLarge.Errorf("a few thousand of its values take more than the limit of %d MiB; shorten them", limits.ParquetPageBytes>>20)
+func errLongText() error {
+	return fault.TooLarge.Errorf("values that lie together take more than %v; write the file with smaller row groups", limits.RowText)
+}
 
 func (c *leafCursor) copyText(spans []vector.Span, data []byte) error {
+	most := limits.RowText.Bytes()
 	for i, span := range spans {
 		start := len(c.joined)
-		if start+span.Len() > limits.ParquetPageBytes {
-			return errLongText
+		if start+span.Len() > most {
+			return errLongText()
 		}
 		c.joined = append(c.joined, data[span.Start:span.End]...)
 		spans[i] = vector.Span{Start: uint32(start), End: uint32(len(c.joined))}

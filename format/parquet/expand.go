@@ -65,13 +65,14 @@ func expandArrays(dst, src []byte, p *page, prefixes []int64) ([]byte, error) {
 		return nil, errValues
 	}
 	var previous []byte
+	most := limits.ParquetPage.Bytes()
 	for i := range lengths {
 		prefix, suffix := int(uint32(prefixes[i])), int(uint32(lengths[i]))
 		switch width := p.column.width; {
 		case prefix > len(previous) || suffix > len(src) || width > 0 && prefix+suffix != width:
 			return nil, errValues
-		case len(dst)+prefix+suffix > limits.ParquetPageBytes:
-			return nil, errLargePage
+		case len(dst)+prefix+suffix > most:
+			return nil, errLargePage()
 		case width == 0:
 			dst = binary.LittleEndian.AppendUint32(dst, uint32(prefix+suffix))
 		}
@@ -90,8 +91,8 @@ func readDeltas(src []byte, most int) (values []int64, rest []byte, err error) {
 	switch {
 	case in.failed || block == 0 || block > longestBlock || parts == 0 || parts > block || block%(8*parts) != 0 || count > uint64(most):
 		return nil, nil, errValues
-	case count > limits.ParquetPageBytes/8:
-		return nil, nil, errLargePage
+	case count > uint64(limits.ParquetPage.Bytes()/8):
+		return nil, nil, errLargePage()
 	case count == 0:
 		return nil, in.data, nil
 	}

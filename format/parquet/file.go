@@ -83,8 +83,8 @@ func (f *File) readFooter(size int64) ([]byte, error) {
 		return nil, fault.BadData.Errorf("the file does not end as a Parquet file does, so it is cut short or in another format; copy it again")
 	case length > room:
 		return nil, damaged("its footer is longer than the file")
-	case length > limits.ParquetFooterBytes:
-		return nil, fault.TooLarge.Errorf("the Parquet footer is past the limit of %d MiB; write fewer, larger row groups", limits.ParquetFooterBytes>>20)
+	case length > int64(limits.ParquetFooter.Bytes()):
+		return nil, fault.TooLarge.Errorf("the Parquet footer is past %v; write fewer, larger row groups", limits.ParquetFooter)
 	}
 	footer := make([]byte, length)
 	return footer, f.readAt(footer, size-tailBytes-length)

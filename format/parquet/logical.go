@@ -261,25 +261,25 @@ func uuids(b *batch) *vector.Vector {
 }
 
 func rawBytes(b *batch) *vector.Vector {
-	v := asStored(b)
-	for row := 0; len(v.Data) > limits.RowBytes && row < len(v.Spans); row++ {
-		if v.Spans[row].Len() > limits.RowBytes {
-			b.refuse(v, row, tooLong, "")
+	v, most := asStored(b), limits.Row.Bytes()
+	for row := 0; len(v.Data) > most && row < len(v.Spans); row++ {
+		if v.Spans[row].Len() > most {
+			b.refuse(v, row, tooLong(), "")
 		}
 	}
 	return v
 }
 
-var tooLong = fmt.Sprintf("the value is past the limit of %d MiB", limits.RowBytes>>20)
+func tooLong() string { return "the value is past " + limits.Row.String() }
 
 func validText(b *batch) *vector.Vector {
-	v := asStored(b)
-	if len(v.Data) <= limits.RowBytes && (b.ascii || v.Dictionary == nil && isASCII(v)) {
+	v, most := asStored(b), limits.Row.Bytes()
+	if len(v.Data) <= most && (b.ascii || v.Dictionary == nil && isASCII(v)) {
 		return v
 	}
 	for row, span := range v.Spans {
-		if span.Len() > limits.RowBytes {
-			b.refuse(v, row, tooLong, "")
+		if span.Len() > most {
+			b.refuse(v, row, tooLong(), "")
 		} else if !utf8.Valid(v.Bytes(row)) {
 			b.refuse(v, row, "the text is not valid UTF-8", string(v.Bytes(row)))
 		}

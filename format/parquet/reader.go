@@ -51,6 +51,17 @@ func (r *Reader) Next() (*Slice, error) {
 	if rows == 0 {
 		return nil, nil
 	}
+	for _, w := range r.walkers {
+		if leaf := &r.file.leaves[w.column]; leaf.physical == meta.ByteArray && leaf.repeated == 0 {
+			rows = w.rowsWithin(rows, 2*r.sliceBytes)
+		}
+	}
+	for r.groupTaken += rows; r.group < len(r.file.groups) && r.groupTaken >= r.file.groups[r.group].NumRows; r.group++ {
+		r.groupTaken -= r.file.groups[r.group].NumRows
+	}
+	// What a column and the footer's account of a chunk take, however few the rows.
+	const leafBytes, chunkBytes = 12 << 10, 600
+	held := int64(len(r.walkers)) * int64(leafBytes+chunkBytes*len(r.file.groups))
 	s := &Slice{First: r.taken, Rows: int(rows), Bytes: bytes, file: r.file, columns: make([]columnSlice, len(r.walkers))}
 	r.taken += rows
 	for i := range r.walkers {
@@ -59,27 +70,48 @@ func (r *Reader) Next() (*Slice, error) {
 			return nil, r.file.leaves[w.column].wrap(err)
 		}
 		s.Bytes += s.columns[i].memory()
+		held += int64(w.page.plainBytes)
+	}
+	if held > int64(limits.Pages.Bytes()) {
+		return nil, fault.TooLarge.Errorf("its footer and a page of each column take more than %v; raise that, or write the file with fewer columns or smaller pages", limits.Pages)
 	}
 	return s, nil
 }
 
 // measure joins small row groups and cuts large ones.
 func (r *Reader) measure() (rows, bytes int64) {
-	for r.group < len(r.file.groups) && bytes < r.sliceBytes/2 {
-		group := &r.file.groups[r.group]
+	for number, taken := r.group, r.groupTaken; number < len(r.file.groups) && bytes < r.sliceBytes/2; number, taken = number+1, 0 {
+		group := &r.file.groups[number]
 		rowBytes := r.rowBytes(group)
-		fit, left := max(r.sliceBytes/rowBytes, 1), group.NumRows-r.groupTaken
+		fit, left := max(r.sliceBytes/rowBytes, 1), group.NumRows-taken
 		if left >= 2*fit {
 			if fit > r.multiple {
 				fit -= fit % r.multiple
 			}
-			r.groupTaken += fit
 			return rows + fit, bytes + fit*rowBytes
 		}
 		rows, bytes = rows+left, bytes+left*rowBytes
-		r.group, r.groupTaken = r.group+1, 0
 	}
 	return rows, bytes
+}
+
+// rowsWithin looks ahead, on a copy of the walker, for how many of some rows have about so much text: at least one.
+// The average of a row group misses long values that lie together, or that a dictionary repeats.
+func (w walker) rowsWithin(most, bytes int64) (rows int64) {
+	for ; rows < most && bytes > 0; w.pageLeft = 0 {
+		if w.pageLeft == 0 && w.nextDataPage() != nil {
+			return most // take reports it
+		}
+		each := float64(w.page.plainBytes) / float64(w.page.rows)
+		if d := w.page.dictionary; d != nil && w.page.encoding != meta.Plain && d.plainBytes > 256*d.rows {
+			each += float64(d.plainBytes) / float64(max(d.rows, 1))
+		}
+		n := min(int64(w.pageLeft), most-rows, int64(float64(bytes)/max(each, 1)))
+		if rows, bytes = rows+n, bytes-int64(float64(n)*each); n < int64(w.pageLeft) {
+			break
+		}
+	}
+	return max(rows, 1)
 }
 
 func (r *Reader) rowBytes(group *meta.RowGroup) int64 {
@@ -201,13 +233,15 @@ func (w *walker) nextPage() (*page, error) {
 		int64(p.plainBytes) > max(w.chunk.TotalUncompressedSize, plausibleBytes),
 		p.repetitionBytes < 0 || p.definitionBytes < 0 || p.repetitionBytes+p.definitionBytes > min(p.storedBytes, p.plainBytes):
 		return nil, damaged("a page has an impossible size")
-	case max(p.storedBytes, p.plainBytes) > limits.ParquetPageBytes:
-		return nil, errLargePage
+	case max(p.storedBytes, p.plainBytes) > limits.ParquetPage.Bytes():
+		return nil, errLargePage()
 	}
 	return p, nil
 }
 
-var errLargePage = fault.TooLarge.Errorf("a Parquet page is past the limit of %d MiB; write the file with smaller pages or row groups", limits.ParquetPageBytes>>20)
+func errLargePage() error {
+	return fault.TooLarge.Errorf("a Parquet page is past %v; write the file with smaller pages or row groups", limits.ParquetPage)
+}
 
 // readHeader reads more until the header is whole, since nothing records its length.
 func (w *walker) readHeader() (*meta.PageHeader, error) {

@@ -3,12 +3,17 @@ package parquet
 import (
 	"encoding/binary"
 	"io"
+	"math"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	meta "github.com/parquet-go/parquet-go/format"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/scratch"
 )
 
 // Writer writes a Parquet file from the row groups of its encoders. The same
@@ -26,18 +31,25 @@ type Writer struct {
 func NewWriter(out io.Writer, schema types.Schema) (*Writer, error) {
 	w := &Writer{out: out, totals: make([]columnTotals, len(schema))}
 	w.footer.Version, w.footer.CreatedBy = 1, "tablefs version 1.0.0"
+	w.footer.file = &scratch.File{Room: &memory.Allowance{Free: math.MaxInt64}}
 	w.describe(schema)
 	return w, w.write([]byte(Magic))
 }
 
 // Close writes the footer. It leaves the io.Writer open.
 func (w *Writer) Close() error {
-	footer, err := w.footer.encode()
-	if err != nil {
+	start := w.offset
+	if err := w.footer.writeTo(w.write); err != nil {
 		return err
 	}
-	return w.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), Magic...))
+	if w.offset-start > math.MaxInt32 {
+		return fault.TooLarge.Errorf("the Parquet footer would pass 2 GiB; select fewer rows or columns")
+	}
+	return w.write(append(binary.LittleEndian.AppendUint32(nil, uint32(w.offset-start)), Magic...))
 }
+
+// Spill has the writer keep its footer, which is large for a wide table, in a file that the caller closes.
+func (w *Writer) Spill(to *scratch.File) { w.footer.file = to }
 
 func (w *Writer) write(data []byte) error {
 	n, err := w.out.Write(data)
@@ -60,7 +72,8 @@ func (w *Writer) NewEncoder() *Encoder {
 	e := &Encoder{writer: w, chunks: make([]chunkWriter, len(w.leaves)), nulls: make([]int64, len(w.columns))}
 	pages := new(pageWriter)
 	for i, leaf := range w.leaves {
-		e.chunks[i] = chunkWriter{leaf: leaf, pages: pages, pageValues: min(writtenPageValues, openValues/len(w.leaves))}
+		e.chunks[i] = chunkWriter{leaf: leaf, pages: pages, pageValues: max(512, openValues/len(w.leaves))}
+		e.chunks[i].dictionary.most = min(mostNumbers, max(32, openValues/len(w.leaves)))
 	}
 	return e
 }
@@ -140,8 +153,8 @@ func (e *Encoder) Flush() error {
 type outFooter struct {
 	footerHead
 	footerTail
-	groups     []byte
-	groupCount int
+	file   *scratch.File
+	groups []scratch.Block
 }
 
 // footerHead is the fields of meta.FileMetaData before the row groups, which are field 4.
@@ -162,20 +175,36 @@ func appendThrift[T footerHead | footerTail | meta.RowGroup | meta.PageHeader](d
 	return append(dst, encoded...), err
 }
 
-func (f *outFooter) add(group *meta.RowGroup) (err error) {
-	group.Ordinal = int16(f.groupCount) // only encryption relies on it
-	f.groups, err = appendThrift(f.groups, group)
-	f.groupCount, f.NumRows = f.groupCount+1, f.NumRows+group.NumRows
+func (f *outFooter) add(group *meta.RowGroup) error {
+	group.Ordinal = int16(len(f.groups)) // only encryption relies on it
+	encoded, err := appendThrift(nil, group)
+	if err != nil {
+		return err
+	}
+	block, err := f.file.Put(encoded)
+	f.groups, f.NumRows = append(f.groups, block), f.NumRows+group.NumRows
 	return err
 }
 
-func (f *outFooter) encode() ([]byte, error) {
+func (f *outFooter) writeTo(write func([]byte) error) error {
 	const nextFieldIsList, countedStructs = 0x19, 0xFC
-	footer, err := appendThrift(nil, &f.footerHead)
+	part, err := appendThrift(nil, &f.footerHead)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	footer = append(footer[:len(footer)-1], nextFieldIsList, countedStructs) // over the mark that ends a struct
-	footer = append(binary.AppendUvarint(footer, uint64(f.groupCount)), f.groups...)
-	return appendThrift(footer, &f.footerTail)
+	part = append(part[:len(part)-1], nextFieldIsList, countedStructs) // over the mark that ends a struct
+	part = binary.AppendUvarint(part, uint64(len(f.groups)))
+	var buffer []byte
+	for _, group := range f.groups {
+		if err := write(part); err != nil {
+			return err
+		}
+		if part, err = f.file.Get(group, &buffer); err != nil {
+			return err
+		}
+	}
+	if part, err = appendThrift(slices.Clip(part), &f.footerTail); err != nil {
+		return err
+	}
+	return write(part)
 }

@@ -72,6 +72,7 @@ func leadingPair[S string | []byte](text S) int {
 }
 
 func (b *outBounds) addText(text []byte) {
+	text = text[:min(len(text), longestBound+1)] // which keeps the order, and is still too long to be written
 	if !b.found || string(text) < b.least.Text || string(text) > b.greatest.Text {
 		b.addValue(types.Value{Text: string(text)})
 	}
@@ -103,7 +104,7 @@ func (b *outBounds) statistics(leaf *outLeaf, nulls int64) meta.Statistics {
 type ColumnStatistics struct {
 	// Nulls counts the rows in which the column itself is null.
 	Nulls int64
-	// Min and Max are exact, however long. They are set only if Bounded.
+	// Min and Max are exact, except that text is cut after 257 bytes. They are set only if Bounded.
 	Min, Max types.Value
 	// Bounded is false for a column that is nested, holds only nulls, or holds a NaN.
 	Bounded bool

@@ -23,9 +23,10 @@ type chunkWriter struct {
 	pages      *pageWriter
 	pageValues int
 
-	// The open page. No definition levels means that no value is null.
-	count                    int
-	definitions, repetitions []int32
+	// The open page.
+	count, present           int
+	defined                  vector.Mask // of a flat column, unless no value is null
+	definitions, repetitions []int32     // of a nested one
 	codes                    []int32
 	plain                    []byte
 
@@ -50,16 +51,17 @@ func (c *chunkWriter) appendFlat(v *vector.Vector) error {
 	if err := c.appendValues(present); err != nil {
 		return err
 	}
-	if present.Len() < rows || len(c.definitions) > 0 {
-		for len(c.definitions) < c.count {
-			c.definitions = append(c.definitions, 1)
+	if present.Len() < rows || len(c.defined) > 0 {
+		isFirst := len(c.defined) == 0
+		if c.defined = append(c.defined, make(vector.Mask, vector.MaskWords(c.count+rows)-len(c.defined))...); isFirst {
+			c.defined.AddRange(0, c.count)
 		}
-		for row := range rows {
-			level := int32(1)
-			if v.IsNull(row) {
-				level = 0
+		if present.Len() == rows {
+			c.defined.AddRange(c.count, c.count+rows)
+		} else {
+			for _, row := range c.pages.rows {
+				c.defined.Add(c.count + int(row))
 			}
-			c.definitions = append(c.definitions, level)
 		}
 	}
 	return c.advance(rows, present.Len())
@@ -95,7 +97,7 @@ func (c *chunkWriter) appendValues(v *vector.Vector) error {
 
 func (c *chunkWriter) advance(values, present int) error {
 	c.count, c.values, c.nulls = c.count+values, c.values+int64(values), c.nulls+int64(values-present)
-	if c.count >= c.pageValues || len(c.plain) >= writtenPageBytes {
+	if c.present += present; c.count >= writtenPageValues || max(c.present, len(c.definitions)) >= c.pageValues || len(c.plain) >= writtenPageBytes {
 		return c.endPage()
 	}
 	return nil
@@ -107,7 +109,11 @@ func (c *chunkWriter) endPage() (err error) {
 	}
 	raw, encoding := c.pages.raw[:0], meta.Plain
 	raw = appendLevels(raw, c.repetitions, c.count, c.leaf.repetition)
-	raw = appendLevels(raw, c.definitions, c.count, c.leaf.definition)
+	if len(c.defined) > 0 {
+		raw = appendDefined(raw, c.defined, c.count)
+	} else {
+		raw = appendLevels(raw, c.definitions, c.count, c.leaf.definition)
+	}
 	switch {
 	case len(c.codes) > 0:
 		width := widthOf(int32(max(c.dictionary.entries-1, 1)))
@@ -119,6 +125,7 @@ func (c *chunkWriter) endPage() (err error) {
 	}
 	c.pages.raw = raw
 	c.body, err = c.pages.appendPage(c.body, dataPageHeader(c.count, encoding), raw, &c.rawBytes)
+	c.present, c.defined = 0, c.defined[:0]
 	c.count, c.definitions, c.repetitions, c.codes, c.plain = 0, c.definitions[:0], c.repetitions[:0], c.codes[:0], c.plain[:0]
 	return err
 }
@@ -136,6 +143,18 @@ func appendLevels(dst []byte, levels []int32, count int, most int32) []byte {
 	}
 	binary.LittleEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
 	return dst
+}
+
+// appendDefined is appendLevels for levels that are bits already.
+func appendDefined(dst []byte, defined vector.Mask, count int) []byte {
+	start, size := len(dst), (count+7)/8
+	dst = binary.AppendUvarint(append(dst, 0, 0, 0, 0), uint64(size)<<1|1)
+	end := len(dst) + size
+	for _, word := range defined {
+		dst = binary.LittleEndian.AppendUint64(dst, word)
+	}
+	binary.LittleEndian.PutUint32(dst[start:], uint32(end-start-4))
+	return dst[:end]
 }
 
 func (c *chunkWriter) seal() (err error) {

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	meta "github.com/parquet-go/parquet-go/format"
@@ -24,8 +25,9 @@ type outDictionary struct {
 	entries int
 	plain   []byte
 
+	most    int // numbers; fewer for a wide table
 	numbers []int64
-	slots   *[1 << numberSlotBits]uint16 // a code plus one
+	slots   []uint16 // a code plus one
 
 	texts  map[string]int32
 	source *vector.Vector
@@ -33,8 +35,8 @@ type outDictionary struct {
 }
 
 func (d *outDictionary) reset() {
-	if d.slots != nil && len(d.numbers) > 0 {
-		clear(d.slots[:])
+	if len(d.numbers) > 0 {
+		clear(d.slots)
 	}
 	clear(d.texts)
 	d.entries, d.plain, d.numbers, d.source = 0, d.plain[:0], d.numbers[:0], nil
@@ -63,17 +65,18 @@ func (d *outDictionary) appendCodes(codes []int32, v *vector.Vector, leaf *outLe
 func (d *outDictionary) codeNumbers(codes []int32, values []int64) bool {
 	const golden = 0x9E3779B97F4A7C15
 	if d.slots == nil {
-		d.slots = new([1 << numberSlotBits]uint16)
+		d.slots = make([]uint16, 2<<bits.Len(uint(d.most-1)))
 	}
 	slots, numbers := d.slots, d.numbers
+	last := uint64(len(slots) - 1)
 	codes = codes[:len(values)]
 	for row, x := range values {
-		slot := uint64(x) * golden >> (64 - numberSlotBits)
+		slot := uint64(x) * golden >> (64 - numberSlotBits) & last
 		for slots[slot] != 0 && numbers[slots[slot]-1] != x {
-			slot = (slot + 1) % uint64(len(slots))
+			slot = (slot + 1) & last
 		}
 		if slots[slot] == 0 {
-			if len(numbers) == mostNumbers {
+			if len(numbers) == d.most {
 				d.numbers = numbers
 				return false
 			}

@@ -27,12 +27,7 @@ func (p *pageWriter) withoutNulls(v *vector.Vector) *vector.Vector {
 	if v.CountNulls() == 0 {
 		return v
 	}
-	p.rows = p.rows[:0]
-	for row, null := range v.Nulls {
-		if !null {
-			p.rows = append(p.rows, uint32(row))
-		}
-	}
+	p.rows = vector.AppendPresent(p.rows[:0], v.Nulls)
 	if p.present.Take(v, p.rows); v.Dictionary != nil {
 		p.present.Dictionary, p.present.Codes = v.Dictionary, vector.Gather(p.present.Codes, v.Codes, p.rows)
 	}

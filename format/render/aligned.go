@@ -73,7 +73,7 @@ func Aligned(schema types.Schema, o Options, survey func() ([]int, error)) (s St
 	}
 	a.blanks = bytes.Repeat([]byte{' '}, total)
 	s = a.style(between, a.spell)
-	s.MayFail = true
+	s.MayFail, s.padding = true, total
 	return s, s.setHeader(&a.Options, a.names)
 }
 

@@ -32,7 +32,7 @@ type Printer struct {
 	Style Style
 
 	err                 error
-	spare               []byte
+	spare, commas       []byte
 	opening             []byte // of each row
 	frameWidth          int    // bounds what frames add to a row
 	columns             []column
@@ -50,6 +50,7 @@ type column struct {
 	longest int              // bounds a cell, or is 0 if each must be looked at
 	table   cellTable
 	days    cellTable // of a column of timestamps
+	blanks  int       // how many columns from this one on are empty in every row, as most of a sparse table are
 	tabled  bool
 	short   bool // every value suits printShort
 }
@@ -68,7 +69,19 @@ func (p *Printer) Append(dst []byte, batch *vector.Batch) []byte {
 	if len(p.columns) != len(batch.Columns) {
 		p.columns = make([]column, len(batch.Columns))
 	}
+	blanks, mayBeBlank := 0, p.Style.IsCSV() && len(p.columns) > 1
+	for i, v := range slices.Backward(batch.Columns) {
+		if blanks++; !mayBeBlank || !v.AllNull() {
+			blanks = 0
+		} else if blanks > len(p.commas) {
+			p.commas = append(p.commas, delimiter)
+		}
+		p.columns[i].blanks = blanks
+	}
 	for i, v := range batch.Columns {
+		if p.columns[i].blanks > 0 {
+			continue
+		}
 		if p.err = p.columns[i].prepare(&p.Style, i, v); p.err != nil {
 			return dst
 		}
@@ -112,8 +125,13 @@ func (p *Printer) appendStripe(dst []byte, first, n int) []byte {
 	if len(p.opening) > 0 {
 		appendToAll(p.lanes, ends, p.opening, 0)
 	}
-	for i := range p.columns {
+	for i := 0; i < len(p.columns); i++ {
 		col := &p.columns[i]
+		if col.blanks > 0 {
+			appendToAll(p.lanes, ends, p.commas[:col.blanks], 0)
+			i += col.blanks - 1
+			continue
+		}
 		hasNulls := len(col.values.Nulls) > 0
 		if hasNulls {
 			p.saved = p.ends
@@ -130,7 +148,14 @@ func (p *Printer) appendStripe(dst []byte, first, n int) []byte {
 			p.blankNulls(col, col.values.Nulls[first:first+n])
 		}
 	}
-	dst = slices.Grow(dst, ends[n-1]+kernel.JoinPadding)
+	size := ends[n-1]
+	if size > cap(dst)-len(dst)-kernel.JoinPadding { // the lanes may be far longer than their text
+		size = 0
+		for row, end := range ends {
+			size += end - p.starts[row]
+		}
+	}
+	dst = slices.Grow(dst, size+kernel.JoinPadding)
 	return dst[:len(dst)+kernel.JoinLines(dst[len(dst):cap(dst)], p.lanes, p.starts[:n], ends)]
 }
 
@@ -139,7 +164,9 @@ func (p *Printer) layLanes(first, n int) {
 	clear(widths)
 	for i := range p.columns {
 		col := &p.columns[i]
-		if shared += col.longest + len(`"",`); col.longest == 0 {
+		if col.blanks > 0 {
+			shared++
+		} else if shared += col.longest + len(`"",`); col.longest == 0 {
 			for row, span := range col.values.Spans[first : first+n] {
 				widths[row] += 2 * span.Len()
 			}

@@ -26,6 +26,7 @@ type Style struct {
 	// MayFail says that some values cannot be printed.
 	MayFail bool
 
+	padding int       // the most that is added to the cells of a row
 	spell   spellFunc // instead of either
 	charset *charset.Charset
 }
@@ -97,6 +98,9 @@ func (s *Style) after(column int) string {
 	}
 	return s.End
 }
+
+// RowBytes is about the most that a row takes beyond its values.
+func (s *Style) RowBytes() int { return s.frameWidth() + s.padding + len(s.Null)*len(s.Before) }
 
 // frameWidth is the bytes that each row takes beyond its cells.
 func (s *Style) frameWidth() int {

@@ -106,6 +106,8 @@ func (r *Ruler) bare(v *vector.Vector) (width int) {
 // Values is the total width of a vector's values as CSV fields, in which nulls count as nothing.
 func (r *Ruler) Values(v *vector.Vector) (width int) {
 	switch {
+	case v.AllNull():
+		return 0
 	case v.Type.IsText():
 		return r.texts(v)
 	case len(v.High) > 0:

@@ -96,6 +96,9 @@ func (r *Run) sort() error {
 // Rows is the number of rows.
 func (r *Run) Rows() int { return len(r.order) }
 
+// Bytes is about the size of the rows.
+func (r *Run) Bytes() int64 { return sizeOf(r.parts...).bytes }
+
 // Select chooses the column that Take reads. For a key it costs nothing.
 func (r *Run) Select(column int) error {
 	if k := slices.IndexFunc(r.keys, func(key Key) bool { return key.Column == column }); k >= 0 {

@@ -87,6 +87,11 @@ func (s *Sorter) Keep(batch *vector.Batch) (Part, error) {
 
 // Sort gives all the rows to consume, in order. The caller must hold neither a core nor a reservation.
 func (s *Sorter) Sort(ctx context.Context, parts []Part, consume Consumer) error {
+	ctx, hold := work.WithHold(ctx)
+	defer hold.Release()
+	if err := s.makeRoom(ctx, hold, parts); err != nil {
+		return err
+	}
 	if s.fits(parts) {
 		return s.sortEach(ctx, [][]Part{parts}, consume)
 	}
@@ -110,7 +115,26 @@ func (s *Sorter) Sort(ctx context.Context, parts []Part, consume Consumer) error
 
 // SortBatches sorts as many parts at a time as fit a run, and so spills nothing. Each run is in order by itself.
 func (s *Sorter) SortBatches(ctx context.Context, parts []Part, consume Consumer) error {
+	ctx, hold := work.WithHold(ctx)
+	defer hold.Release()
+	if err := s.makeRoom(ctx, hold, parts); err != nil {
+		return err
+	}
 	return s.sortEach(ctx, s.group(parts), consume)
+}
+
+// makeRoom allows for a row that no run has room for.
+func (s *Sorter) makeRoom(ctx context.Context, hold *work.Hold, parts []Part) error {
+	var largest int64
+	for _, part := range parts {
+		if part.Bytes() > int64(part.Rows())*vector.BatchBytes {
+			largest = max(largest, part.Bytes())
+		}
+	}
+	if largest == 0 {
+		return nil
+	}
+	return hold.Take(ctx, 2*workingCopies*largest)
 }
 
 func (s *Sorter) sortEach(ctx context.Context, groups [][]Part, consume Consumer) error {
@@ -132,7 +156,7 @@ func (s *Sorter) inOrder(ctx context.Context, groups [][]Part, task func(group i
 			}
 			var finish func() error
 			line.Start(ordered.Task[struct{}]{Reserved: bytes, Compute: func() error {
-				return work.Run(ctx, func() (err error) {
+				return work.Run(ctx, func(context.Context) (err error) {
 					r := s.newRun()
 					defer r.release()
 					if err = r.open(parts); err == nil {

@@ -17,18 +17,8 @@ func (v *Vector) Extend(src *Vector) {
 
 // ExtendRange is Extend for the rows of src from start up to end.
 func (v *Vector) ExtendRange(src *Vector, start, end int) {
-	v.Extend(&Vector{
-		Type: src.Type, Data: src.Data, Nulls: rangeOf(src.Nulls, start, end),
-		Ints: rangeOf(src.Ints, start, end), High: rangeOf(src.High, start, end), Spans: rangeOf(src.Spans, start, end),
-	})
-}
-
-// rangeOf leaves an absent part of a vector absent.
-func rangeOf[T any](part []T, start, end int) []T {
-	if len(part) == 0 {
-		return nil
-	}
-	return part[start:end]
+	rows := src.Slice(start, end)
+	v.Extend(&rows)
 }
 
 // appendTexts lays the texts of src end to end, and sets spans to where they lie.

@@ -5,6 +5,7 @@ package vector
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"sync/atomic"
 
@@ -226,6 +227,11 @@ func Gather[T any](dst, src []T, rows []uint32) []T {
 // CountNulls is the number of null rows.
 func (v *Vector) CountNulls() int { return bytes.Count(unsafecast.Slice[byte](v.Nulls), []byte{1}) }
 
+// AllNull reports whether there are rows, and all are null.
+func (v *Vector) AllNull() bool {
+	return len(v.Nulls) > 0 && v.Nulls[0] && bytes.IndexByte(Bits(v.Nulls), 0) < 0
+}
+
 // Bits views flags as 0s and 1s. Nulls often fall at random, where arithmetic is far cheaper than a branch.
 func Bits(flags []bool) []byte { return unsafecast.Slice[byte](flags) }
 
@@ -239,4 +245,23 @@ func FlagWord(flags []bool) (word uint64) {
 		word |= uint64(bits[i]) << (i % 64)
 	}
 	return word
+}
+
+// AllTrue returns n flags that are set, in dst's array.
+func AllTrue(dst []bool, n int) []bool {
+	if dst = Resize(dst, n); n > 0 {
+		dst[0] = true
+		repeatFirst(dst)
+	}
+	return dst
+}
+
+// AppendPresent appends the rows that are not null.
+func AppendPresent(rows []uint32, nulls []bool) []uint32 {
+	for first := 0; first < len(nulls); first += 64 {
+		for rest := ^FlagWord(nulls[first:]) & (1<<min(len(nulls)-first, 64) - 1); rest != 0; rest &= rest - 1 {
+			rows = append(rows, uint32(first+bits.TrailingZeros64(rest)))
+		}
+	}
+	return rows
 }

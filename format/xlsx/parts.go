@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"example.com/tablefs/format/charset"
+	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
 )
 
@@ -110,8 +111,8 @@ func decode(part *zip.File, into any) error {
 	if part == nil {
 		return nil
 	}
-	if part.UncompressedSize64 > limits.WorkbookHeldBytes {
-		return errHeld
+	if part.UncompressedSize64 > uint64(limits.WorkbookHeld.Bytes()) {
+		return fault.TooLarge.Errorf("the workbook's styles or list of sheets are past %v; save it as CSV", limits.WorkbookHeld)
 	}
 	content, err := openPart(part)
 	if err == nil {

@@ -49,7 +49,7 @@ func Open(ctx context.Context, file io.ReaderAt, size int64, name string, leftOu
 
 var (
 	errTooLarge = fault.TooLarge.Errorf("unzipped, the workbook is past the limit of %d GiB; save it as CSV", limits.WorkbookBytes>>30)
-	errHeld     = fault.TooLarge.Errorf("the workbook's shared text or styles are past the limit of %d MiB; save it as CSV", limits.WorkbookHeldBytes>>20)
+	errHeld     = fault.TooLarge.Errorf("the workbook's shared text is past the limit of %d MiB; save it as CSV", limits.WorkbookHeldBytes>>20)
 )
 
 // damaged explains an error from a library, unless the fault is not in the file.

@@ -32,7 +32,7 @@ func openTokens(ctx context.Context, part *zip.File) (*tokens, error) {
 
 // nextElement returns the next start tag, or io.EOF once the part has passed its checksum.
 func (t *tokens) nextElement() (xml.StartElement, error) {
-	t.input.N = limits.RowBytes
+	t.input.N = int64(limits.Row.Bytes())
 	for t.ctx.Err() == nil {
 		token, err := t.decoder.Token()
 		if start, is := token.(xml.StartElement); is || err != nil {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -25,8 +26,9 @@ type usage struct{ bytes, files int64 }
 type scratchFile struct {
 	disk.File
 	job    *Job
-	shared bool  // it counts against the limit for queries
-	size   int64 // guarded by the board's lock
+	close  func() error // once, since the board closes the files of a job that it ends
+	shared bool         // it counts against the limit for queries
+	size   int64        // guarded by the board's lock
 }
 
 // CreateScratch is the scratch.Create of a query. When queries have taken all that they may,
@@ -52,7 +54,7 @@ func (j *Job) open(create scratch.Create, shared bool) (disk.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &scratchFile{File: file, job: j, shared: shared}
+	f := &scratchFile{File: file, job: j, close: sync.OnceValue(file.Close), shared: shared}
 	if err := f.growTo(0); err != nil {
 		disk.Release(f)
 		return nil, err
@@ -101,12 +103,12 @@ func (f *scratchFile) Close() error {
 	b.mu.Lock()
 	b.forget(f)
 	b.mu.Unlock()
-	return f.File.Close()
+	return f.close()
 }
 
 func closeAll(files []*scratchFile) {
 	for _, f := range files {
-		disk.Release(f.File)
+		_ = f.close() // nothing in it is needed
 	}
 }
 

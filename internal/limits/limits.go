@@ -1,10 +1,12 @@
 package limits
 
 const (
-	// RowBytes bounds one row of a text file, and so any field in it.
+	// RowBytes bounds one row of a file or a result, and so any value.
 	RowBytes = 32 << 20
 	// ParquetPageBytes bounds one page of a Parquet file, once it is decompressed.
 	ParquetPageBytes = 256 << 20
+	// PagesBytes bounds a page of each column together.
+	PagesBytes = 64 << 30
 	// ParquetFooterBytes bounds the metadata of a Parquet file.
 	ParquetFooterBytes = 64 << 20
 	// WorkbookBytes bounds an xlsx file, once it is unzipped.
@@ -39,9 +41,8 @@ const (
 	QueryParts   = 2000
 	QueryColumns = 100_000
 	QueryTerms   = 2_000_000
-	// TextBytes bounds one text that a function makes, and BatchTextBytes all that it makes for one batch of rows.
-	TextBytes      = RowBytes
-	BatchTextBytes = 256 << 20
+	// RowTextBytes bounds all the text that functions make for one row.
+	RowTextBytes = 256 << 20
 	// RegexpMatches bounds the matches and groups that regexp_replace finds in one text.
 	RegexpMatches = 1 << 20
 	// StatementBytes bounds one statement, and a file that holds one.

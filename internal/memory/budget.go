@@ -29,6 +29,8 @@ const (
 	reportBytes = 48 << 20
 	// printerBytes is the same for each printer that found no spare memory.
 	printerBytes = 64 << 20
+	// earlyLoadBytes is the same for each file that is converted while it is being written.
+	earlyLoadBytes = 16 << 20
 	// loadBytes of the memory for running work is out of the reach of operators.
 	loadBytes = 32 << 20
 )
@@ -43,9 +45,10 @@ type Budget struct {
 	// waits for it, so it may be held while waiting for anything.
 	Spare *Share
 
-	Reports  *work.Gate    // queries that sort, group or join
-	Exports  *work.Gate    // Parquet files, workbooks and compressed text that are being written
-	Printers chan struct{} // a token for each goroutine that prints results without a part of Spare
+	Reports           *work.Gate    // queries that sort, group or join
+	Exports           *work.Gate    // Parquet files, workbooks and compressed text that are being written
+	EarlyLoads, Loads chan struct{} // a token for each file that is being loaded; the second kind only for whole files
+	Printers          chan struct{} // a token for each goroutine that prints results without a part of Spare
 
 	limit int64
 	cache *Cache
@@ -67,8 +70,9 @@ func divide(limit, shared, unreserved int64) *Budget {
 		Queries: working.share(working.limit - min(working.limit/4, loadBytes)),
 		Spare:   NewShare(shared * sparePercent / 100),
 		Reports: &work.Gate{Seats: reports}, Exports: &work.Gate{Seats: reports},
-		Printers: make(chan struct{}, max(1, min(shared/printerBytes, int64(work.Cores())))),
-		limit:    limit, cache: &Cache{limit: shared*cachePercent/100 - unreserved},
+		Printers:   make(chan struct{}, max(1, min(shared/printerBytes, int64(work.Cores())))),
+		EarlyLoads: make(chan struct{}, max(2, shared/earlyLoadBytes)), Loads: make(chan struct{}, 2),
+		limit: limit, cache: &Cache{limit: shared*cachePercent/100 - unreserved},
 	}
 }
 

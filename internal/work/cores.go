@@ -63,6 +63,8 @@ type turn struct {
 	account *Account
 	party   *party
 	holds   bool
+	large   int64 // see Enlarge
+	covered bool  // by a Hold, in place of that
 	began   time.Time
 	granted chan struct{}
 }
@@ -70,6 +72,11 @@ type turn struct {
 func newTurn(ctx context.Context) *turn { return &turn{Context: ctx, began: time.Now()} }
 
 type turnKey struct{}
+
+func turnOf(ctx context.Context) *turn {
+	t, _ := ctx.Value(turnKey{}).(*turn)
+	return t
+}
 
 func (t *turn) Value(key any) any {
 	if key == (turnKey{}) {

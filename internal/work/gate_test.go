@@ -63,7 +63,7 @@ func TestALongTaskYieldsItsCore(t *testing.T) {
 	if Cores() > 1 {
 		started.Wait()
 	}
-	if err := Run(t.Context(), func() error { return nil }); err != nil {
+	if err := Run(t.Context(), func(context.Context) error { return nil }); err != nil {
 		t.Error(err)
 	}
 	stop()

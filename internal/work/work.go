@@ -12,13 +12,14 @@ import (
 
 // Run calls task once a core is free, and turns a panic into an error. The task
 // must not wait for other work, nor call Run or Each.
-func Run(ctx context.Context, task func() error) error {
+func Run(ctx context.Context, task func(context.Context) error) error {
 	t := newTurn(ctx)
 	if err := t.acquire(); err != nil {
 		return err
 	}
 	defer t.release()
-	return guarded(task)
+	defer t.shrink()
+	return guarded(func() error { return task(t) })
 }
 
 // Each runs tasks 0 to n-1, started in that order, on up to Cores workers that
@@ -42,7 +43,7 @@ func EachLong(ctx context.Context, n int, task func(ctx context.Context, worker,
 
 // Yield lets others have the core if it is their turn, and fails once the context has ended. The caller must hold no lock.
 func Yield(ctx context.Context) error {
-	if t, ok := ctx.Value(turnKey{}).(*turn); ok {
+	if t := turnOf(ctx); t != nil {
 		return t.yield()
 	}
 	return context.Cause(ctx)
@@ -61,6 +62,7 @@ type group struct {
 func (g *group) work(ctx context.Context, worker int) {
 	t, current := newTurn(ctx), g.tasks
 	defer t.release()
+	defer t.shrink()
 	err := guarded(func() (err error) {
 		if g.tasks > 1 {
 			err = t.acquire()
@@ -71,6 +73,7 @@ func (g *group) work(ctx context.Context, worker int) {
 			}
 			if current = int(g.next.Add(1) - 1); current < g.tasks {
 				err = g.task(t, worker, current)
+				t.shrink()
 			}
 		}
 		return err

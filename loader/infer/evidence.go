@@ -31,7 +31,8 @@ func (w *witness) note(cell witness) {
 
 func (w *witness) merge(other *witness) {
 	if other.before(w) {
-		*w = witness{bytes.Clone(other.text), other.row}
+		const longest = 4 << 10 // far more than any number or date, and than a message quotes
+		*w = witness{bytes.Clone(other.text[:min(len(other.text), longest)]), other.row}
 	}
 }
 

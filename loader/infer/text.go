@@ -84,9 +84,10 @@ func (r *Reading) convertNested(dst, cells *vector.Vector, bad []int) []int {
 	}
 	dst.Reset(r.typ, cells.Len())
 	var value []byte
+	most := limits.RowText.Bytes()
 	for i := range dst.Spans {
 		err := errLongPage
-		if len(dst.Data) <= limits.ParquetPageBytes {
+		if len(dst.Data) <= most {
 			value, err = r.nestedValue(value[:0], cells.Bytes(i))
 		}
 		if err != nil {
@@ -101,10 +102,18 @@ func (r *Reading) convertNested(dst, cells *vector.Vector, bad []int) []int {
 	return bad
 }
 
+// pastLimit is an error whose limit is named when it is printed.
+type pastLimit struct {
+	format string
+	limit  limits.Size
+}
+
+func (e pastLimit) Error() string { return fmt.Sprintf(e.format, e.limit) }
+
 // Since every field of a STRUCT is spelled out, a little text can stand for a lot.
 var (
-	errLongValue = fmt.Errorf("with all of its fields it is past the limit of %d MiB", limits.RowBytes>>20)
-	errLongPage  = fmt.Errorf("with all of their fields, it and the values near it are past the limit of %d MiB; declare a MAP or STRING", limits.ParquetPageBytes>>20)
+	errLongValue error = pastLimit{"with all of its fields it is past %v", limits.Row}
+	errLongPage  error = pastLimit{"with all of their fields, it and the values near it are past %v; declare a MAP or STRING", limits.RowText}
 )
 
 // nestedValue appends the canonical JSON of a cell, or nothing if it is null.
@@ -114,7 +123,7 @@ func (r *Reading) nestedValue(dst, text []byte) (_ []byte, err error) {
 	}
 	switch dst, err = types.AppendCanonical(dst, r.typ, text); {
 	case err != nil:
-	case len(dst) > limits.RowBytes:
+	case len(dst) > vector.BatchBytes && len(dst) > limits.Row.Bytes():
 		err = errLongValue
 	case !r.declared && hasDouble(r.typ) && rounds(r.typ, text):
 		err = errors.New("a number in it has more digits than a DOUBLE keeps")

@@ -74,17 +74,24 @@ func (a *aggregation) gather(ctx context.Context) error {
 	if keys == 0 {
 		a.groups.workers[0].table.assign(nil, 1) // The one group exists even if it has no rows.
 	}
-	err := exec.Drain(ctx, a.input, func(worker, part int, batch *vector.Batch) error {
-		columns, err := a.inputs.eval(&a.workers[worker].evaluated, batch)
-		if err != nil {
-			return err
-		}
-		return a.take(worker, rows{part: part, count: batch.Rows, keys: columns[:keys], values: columns[keys:]})
+	err := exec.Drain(ctx, a.input, func(ctx context.Context, worker, part int, batch *vector.Batch) error {
+		w := &a.workers[worker]
+		defer work.Shed(ctx, w)
+		return w.evaluated.evaluator.InPieces(ctx, batch, func(piece *vector.Batch, _ int) error {
+			columns, err := a.inputs.eval(&w.evaluated, piece)
+			if err == nil {
+				err = exec.CheckKeys(columns[:keys], piece.Rows)
+			}
+			if err != nil {
+				return err
+			}
+			return a.take(ctx, worker, rows{part: part, count: piece.Rows, keys: columns[:keys], values: columns[keys:]})
+		})
 	})
 	a.closeInput()
 	for feed := 1; feed < len(a.stages) && err == nil; feed++ {
-		err = exec.Drain(ctx, a.stages[feed], func(worker, _ int, batch *vector.Batch) error {
-			return a.take(worker, rows{feed, afterInput, batch.Rows, batch.Columns[:keys], batch.Columns[keys:]})
+		err = exec.Drain(ctx, a.stages[feed], func(ctx context.Context, worker, _ int, batch *vector.Batch) error {
+			return a.take(ctx, worker, rows{feed, afterInput, batch.Rows, batch.Columns[:keys], batch.Columns[keys:]})
 		})
 		a.stages[feed].Close()
 	}
@@ -92,20 +99,24 @@ func (a *aggregation) gather(ctx context.Context) error {
 }
 
 // take gives a feed's rows to the groups, and to the stages that draw on it.
-func (a *aggregation) take(worker int, r rows) error {
+func (a *aggregation) take(ctx context.Context, worker int, r rows) error {
 	for feed := r.feed + 1; feed < len(a.stages); feed++ {
 		if source := a.layout.feeds[feed].source; source.feed == r.feed {
 			staged := &a.workers[worker].staged
 			staged.Rows, staged.Columns = r.count, append(append(staged.Columns[:0], r.keys...), r.values[source.value])
-			if err := a.stages[feed].take(worker, r.part, staged); err != nil {
+			if err := exec.CheckKeys(staged.Columns, r.count); err != nil {
+				return err
+			}
+			if err := a.stages[feed].take(ctx, worker, r.part, staged); err != nil {
 				return err
 			}
 		}
 	}
-	return a.groups.add(worker, r)
+	return a.groups.add(ctx, worker, r)
 }
 
 func (a *aggregation) Read(ctx context.Context, worker, part int, emit exec.Emit) error {
+	defer work.Shed(ctx, &a.workers[worker])
 	return a.output.Read(ctx, worker, part, func(saved *vector.Batch) error {
 		batch := a.workers[worker].output.Batch(a.env, a.columns, saved.Rows)
 		for i, key := range a.node.Keys {
@@ -161,6 +172,9 @@ func newInputs(exprs []sqlfilter.Expr, slots int) *inputs {
 	}
 	slices.SortStableFunc(in.order, func(i, j int) int { return cmp.Compare(sqlfilter.Size(exprs[i]), sqlfilter.Size(exprs[j])) })
 	for done, i := range in.order {
+		if sqlfilter.Size(exprs[i]) <= 1 {
+			continue
+		}
 		in.exprs[i] = sqlfilter.Replace(exprs[i], func(part sqlfilter.Expr) sqlfilter.Expr {
 			for _, j := range in.order[:done] {
 				if size := sqlfilter.Size(part); size > 1 && size == sqlfilter.Size(exprs[j]) && sqlfilter.Same(part, exprs[j]) {

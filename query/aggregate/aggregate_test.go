@@ -105,7 +105,7 @@ func (f *fixture) run(t *testing.T, random *rand.Rand, limit int64) ([][]types.V
 		return disk.Unnamed(dir)
 	}}
 	stream, parts := aggregate.New(env, &f.node, input), make([][][]types.Value, 1000)
-	err := exec.Drain(t.Context(), stream, func(_, part int, batch *vector.Batch) error {
+	err := exec.Drain(t.Context(), stream, func(_ context.Context, _, part int, batch *vector.Batch) error {
 		for i := range batch.Rows {
 			var row []types.Value
 			for _, column := range f.node.Columns() {

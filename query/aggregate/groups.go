@@ -58,35 +58,38 @@ func newGroups(env *exec.Env, l *layout, level int) *groups {
 	return g
 }
 
-func (g *groups) add(worker int, r rows) error {
+func (g *groups) add(ctx context.Context, worker int, r rows) error {
 	g.workers[worker].table.add(r)
-	return g.keepWithinBudget(worker)
+	return g.keepWithinBudget(ctx, worker)
 }
 
-func (g *groups) load(worker, _ int, saved *vector.Batch) error {
+func (g *groups) load(ctx context.Context, worker, _ int, saved *vector.Batch) error {
 	g.workers[worker].table.load(saved)
-	return g.keepWithinBudget(worker)
+	return g.keepWithinBudget(ctx, worker)
 }
 
 // keepWithinBudget reserves a quarter more than a table holds, since its arrays grow by doubling.
-func (g *groups) keepWithinBudget(worker int) error {
+func (g *groups) keepWithinBudget(ctx context.Context, worker int) error {
 	w := &g.workers[worker]
-	if w.table.len() <= exec.FanOut || covers(&w.allowance, w.table.bytes()*5/4, false) || g.level == exec.DeepestLevel {
+	defer work.Shed(ctx, &w.table.grouping)
+	n, bytes := w.table.len(), w.table.bytes()
+	if n <= 1 && g.level > 0 || n <= exec.FanOut && bytes <= vector.BatchBytes || covers(&w.allowance, bytes*5/4, false) || g.level == exec.DeepestLevel {
 		return nil
 	}
-	return g.flush(worker, worker)
+	return g.flush(ctx, worker, worker)
 }
 
 // flush empties a table into the partitions.
-func (g *groups) flush(worker, table int) error {
+func (g *groups) flush(ctx context.Context, worker, table int) error {
 	w := &g.workers[table]
-	for start := 0; start < w.table.len(); start += exec.BatchRows {
-		groups := w.saver.groups(w.table, start, min(start+exec.BatchRows, w.table.len()))
-		if err := g.spill().Append(worker, 0, groups, groups.Columns[:len(g.layout.keys)]); err != nil {
+	for start, step := 0, w.table.batchRows(); start < w.table.len(); start += step {
+		groups := w.saver.groups(w.table, start, min(start+step, w.table.len()))
+		if err := g.spill().Append(ctx, worker, 0, groups, groups.Columns[:len(g.layout.keys)]); err != nil {
 			return err
 		}
 	}
 	w.table.reset()
+	w.saver = saver{} // it refers to the keys
 	w.allowance.Release()
 	return nil
 }
@@ -112,8 +115,8 @@ func (g *groups) Next(ctx context.Context) (int, error) {
 // spans lists all groups by origin. One worker read each part of the input, so its groups lie together.
 func (g *groups) spans(tables []*table) (spans []span) {
 	for _, t := range tables {
-		for start := 0; start < t.len(); {
-			origins := t.origins[start:min(start+exec.BatchRows, t.len())]
+		for start, step := 0, t.batchRows(); start < t.len(); {
+			origins := t.origins[start:min(start+step, t.len())]
 			n := len(origins)
 			if g.level == 0 {
 				n = sort.Search(n, func(i int) bool { return origins[i]>>ordinalBits > origins[0]>>ordinalBits })
@@ -139,7 +142,7 @@ func intoParts(spans []span) (parts [][]span) {
 // nextSpilled aggregates one partition after another.
 func (g *groups) nextSpilled(ctx context.Context) (int, error) {
 	if g.current == nil {
-		if err := work.Each(ctx, len(g.workers), g.flush); err != nil {
+		if err := work.EachLong(ctx, len(g.workers), g.flush); err != nil {
 			return 0, err
 		}
 	}
@@ -163,6 +166,7 @@ func (g *groups) Read(ctx context.Context, worker, part int, emit exec.Emit) err
 	if g.current != nil {
 		return g.current.Read(ctx, worker, part, emit)
 	}
+	defer work.Shed(ctx, &g.workers[worker].saver)
 	for _, s := range g.parts[part] {
 		if batch := g.workers[worker].saver.groups(s.table, s.start, s.end); batch.Rows > 0 {
 			if err := emit(batch); err != nil {

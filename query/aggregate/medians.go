@@ -32,8 +32,8 @@ func newMedians(env *exec.Env, columns []plan.Column) *medians {
 	return m
 }
 
-func (m *medians) take(worker, _ int, batch *vector.Batch) error {
-	return m.partitions.Append(worker, 0, batch, batch.Columns[:len(m.keys)])
+func (m *medians) take(ctx context.Context, worker, _ int, batch *vector.Batch) error {
+	return m.partitions.Append(ctx, worker, 0, batch, batch.Columns[:len(m.keys)])
 }
 
 func (m *medians) Next(context.Context) (int, error) {
@@ -90,7 +90,7 @@ func (m *medians) bytesInMemory(buffer *exec.Buffer) int64 {
 func (m *medians) divide(ctx context.Context, buffer *exec.Buffer, level int, emit exec.Emit) error {
 	smaller := exec.NewPartitions(withSlots(m.env, m.columns), m.columns, level).OnDisk()
 	defer smaller.Close()
-	err := buffer.Each(ctx, func(batch *vector.Batch) error { return smaller.Append(0, 0, batch, batch.Columns[:len(m.keys)]) })
+	err := buffer.Each(ctx, func(batch *vector.Batch) error { return smaller.Append(ctx, 0, 0, batch, batch.Columns[:len(m.keys)]) })
 	buffer.Close()
 	for i := 0; i < exec.FanOut && err == nil; i++ {
 		err = m.reduce(ctx, smaller.Buffers[i], level+1, emit)

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"slices"
 
 	"example.com/tablefs/format/types"
@@ -12,7 +13,7 @@ import (
 // stage takes rows of keys and a value, and is then a stream of fewer rows of that form.
 type stage interface {
 	exec.Stream
-	take(worker, part int, batch *vector.Batch) error
+	take(ctx context.Context, worker, part int, batch *vector.Batch) error
 }
 
 func newStage(env *exec.Env, keys []types.Type, f feed) stage {
@@ -36,7 +37,7 @@ type present struct {
 }
 
 // take leaves out nulls, which no function counts and which are slow as keys.
-func (d distinct) take(worker, part int, batch *vector.Batch) error {
+func (d distinct) take(ctx context.Context, worker, part int, batch *vector.Batch) error {
 	r := rows{part: part, count: batch.Rows, keys: batch.Columns}
 	if values := r.keys[len(r.keys)-1]; values.CountNulls() > 0 {
 		p, n := &d.present[worker], 0
@@ -48,6 +49,7 @@ func (d distinct) take(worker, part int, batch *vector.Batch) error {
 		if n == 0 {
 			return nil
 		}
+		defer work.Shed(ctx, p)
 		if p.columns == nil {
 			p.columns = newVectors(len(r.keys))
 		}
@@ -56,5 +58,5 @@ func (d distinct) take(worker, part int, batch *vector.Batch) error {
 		}
 		r.count, r.keys = n, p.columns
 	}
-	return d.add(worker, r)
+	return d.add(ctx, worker, r)
 }

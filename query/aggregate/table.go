@@ -55,6 +55,11 @@ func (t *table) bytes() int64 {
 	return t.keys.Bytes() + int64(n)
 }
 
+// batchRows is how many groups are copied out at a time.
+func (t *table) batchRows() int {
+	return int(min(max(int64(t.len())*vector.BatchBytes/max(t.bytes(), 1), 1), exec.BatchRows))
+}
+
 // rows is a batch of a feed.
 type rows struct {
 	feed, part, count int

@@ -25,7 +25,7 @@ func (k *block) listItems(items []syntax.SelectItem) error {
 	for _, n := range items {
 		if n.Expr != nil {
 			k.items = append(k.items, &item{SelectItem: n})
-		} else if err := k.listStar(n.Table); err != nil {
+		} else if err := k.listStar(n.Table, n.Replace); err != nil {
 			return err
 		}
 		if len(k.items) > limits.Columns {
@@ -38,7 +38,7 @@ func (k *block) listItems(items []syntax.SelectItem) error {
 	return nil
 }
 
-func (k *block) listStar(table string) error {
+func (k *block) listStar(table string, replace map[string]syntax.Node) error {
 	scope, found := k.table(table)
 	if table == "" {
 		scope = k.columns
@@ -46,7 +46,9 @@ func (k *block) listStar(table string) error {
 		return fault.Invalid.Errorf("FROM has no table %s", syntax.QuoteName(table))
 	}
 	for _, entry := range scope {
-		if !entry.Hidden {
+		if expr := replace[entry.Name]; expr != nil && !entry.Hidden {
+			k.items = append(k.items, &item{SelectItem: syntax.SelectItem{Expr: expr}})
+		} else if !entry.Hidden {
 			k.items = append(k.items, &item{entry: entry})
 		}
 	}
@@ -200,7 +202,7 @@ func expressionsIn(scope binding.Scope) []sqlfilter.Expr {
 // orderResult sorts the rows of a UNION, of VALUES or of a query in parentheses.
 func (k *block) orderResult(r result, order []syntax.OrderItem) (result, error) {
 	k.columns = r.scope
-	if err := k.listStar(""); err != nil {
+	if err := k.listStar("", nil); err != nil {
 		return r, err
 	}
 	keys, err := k.sortKeys(order)

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"slices"
 	"sync"
@@ -19,8 +20,11 @@ const BatchRows = 2048
 
 const (
 	// blockBytes bounds what a worker gathers before it is stored.
-	blockBytes    = 64 << 10
+	blockBytes = 64 << 10
+	// keptBytes bounds the arrays that a worker keeps for its next block. There may be many buffers.
+	keptBytes     = 512 << 10
 	blocksPerPart = 16
+	wideColumns   = 500
 )
 
 // Buffer holds copies of rows: in memory while the budget has room, and in a scratch
@@ -43,6 +47,7 @@ type gatherer struct {
 	vectors []vector.Vector
 	taken   vector.Vector
 	packed  []byte
+	pieces  Pieces
 }
 
 // NewBuffer returns an empty buffer for some columns. It must be closed.
@@ -58,8 +63,10 @@ func (b *Buffer) OnDisk() *Buffer {
 
 // Append copies the buffer's columns of a batch. Different workers may call it at once.
 // Rows are read back in the order of their parts.
-func (b *Buffer) Append(worker, part int, batch *vector.Batch) error {
-	return b.add(worker, part, batch, nil, batch.Rows)
+func (b *Buffer) Append(ctx context.Context, worker, part int, batch *vector.Batch) error {
+	return b.workers[worker].pieces.EachOf(ctx, b.columns, batch, func(piece *vector.Batch) error {
+		return b.add(worker, part, piece, nil, piece.Rows)
+	})
 }
 
 func (b *Buffer) add(worker, part int, batch *vector.Batch, rows []uint32, n int) error {
@@ -72,33 +79,62 @@ func (b *Buffer) add(worker, part int, batch *vector.Batch, rows []uint32, n int
 			return err
 		}
 	}
-	if g.part = part; g.vectors == nil {
+	if g.part = part; len(b.columns) > wideColumns {
+		return b.addWide(g, batch, rows, n)
+	} else if g.vectors == nil {
 		g.vectors = make([]vector.Vector, len(b.columns))
 	}
 	size := 0
 	for i, column := range b.columns {
-		src := batch.Columns[column.Index]
-		if rows != nil {
-			g.taken.Take(src, rows)
-			src = &g.taken
-		}
+		src := g.take(column, batch, rows)
 		if g.rows == 0 {
 			g.vectors[i].Reset(column.Type(), 0)
 		}
 		g.vectors[i].Extend(src)
 		size += g.vectors[i].Size()
 	}
-	if g.rows += n; size >= blockBytes {
-		return b.seal(g)
+	g.taken.Data = nil // it is the batch's
+	if g.rows += n; size < blockBytes {
+		return nil
 	}
-	return nil
+	err := b.seal(g)
+	if size > keptBytes {
+		g.vectors, g.packed = nil, nil
+	}
+	return err
 }
 
 func (b *Buffer) seal(g *gatherer) error {
 	if g.rows == 0 {
 		return nil
 	}
-	g.packed = pack(g.packed[:0], g.vectors)
+	g.packed = g.packed[:0]
+	for i := range g.vectors {
+		g.packed = pack(g.packed, &g.vectors[i])
+	}
+	return b.put(g)
+}
+
+// addWide stores rows at once, since a vector for each column would take more than they do.
+func (b *Buffer) addWide(g *gatherer, batch *vector.Batch, rows []uint32, n int) error {
+	var spare vector.Vector
+	g.packed, g.rows = g.packed[:0], n
+	for _, column := range b.columns {
+		g.packed = packCopy(g.packed, g.take(column, batch, rows), &spare)
+	}
+	defer func() { g.packed, g.taken.Data = nil, nil }()
+	return b.put(g)
+}
+
+func (g *gatherer) take(column Column, batch *vector.Batch, rows []uint32) *vector.Vector {
+	if rows == nil {
+		return batch.Columns[column.Index]
+	}
+	g.taken.Take(batch.Columns[column.Index], rows)
+	return &g.taken
+}
+
+func (b *Buffer) put(g *gatherer) error {
 	stored, err := b.store.Put(g.packed)
 	if err != nil {
 		return err
@@ -120,7 +156,8 @@ func (b *Buffer) Rows() int64 {
 
 // Bytes is about the size of the rows. No worker may be appending.
 func (b *Buffer) Bytes() int64 {
-	size := b.store.Size()
+	// A column of nulls is stored in no space, but takes as much as any when it is read.
+	size := max(b.store.Size(), 8*b.rows*int64(len(b.columns)))
 	for _, g := range b.workers {
 		for i := 0; i < len(g.vectors) && g.rows > 0; i++ {
 			size += int64(g.vectors[i].Size())
@@ -151,14 +188,25 @@ func (b *Buffer) Close() {
 	b.blocks, b.workers = nil, nil
 }
 
-// pack appends the arrays of vectors as they lie in memory, each after its length.
-// Only the process that packed them reads them.
-func pack(dst []byte, vectors []vector.Vector) []byte {
-	for i := range vectors {
-		v := &vectors[i]
-		dst = packArray(packArray(packArray(packArray(packArray(dst, v.Nulls), v.Ints), v.High), v.Spans), v.Data)
+// pack appends the arrays of a vector as they lie in memory, each after its length, or only the
+// length of one that is all nulls. Only the process that packed them reads them.
+func pack(dst []byte, v *vector.Vector) []byte {
+	if v.AllNull() {
+		return binary.LittleEndian.AppendUint32(dst, uint32(v.Len())|onlyNulls)
 	}
-	return dst
+	return packArray(packArray(packArray(packArray(packArray(dst, v.Nulls), v.Ints), v.High), v.Spans), v.Data)
+}
+
+const onlyNulls = 1 << 31
+
+// packCopy is pack for a vector that borrows its text.
+func packCopy(dst []byte, v, spare *vector.Vector) []byte {
+	if v.Type.IsText() {
+		spare.Reset(v.Type, 0)
+		spare.Extend(v)
+		v = spare
+	}
+	return pack(dst, v)
 }
 
 func packArray[T any](dst []byte, array []T) []byte {
@@ -167,6 +215,10 @@ func packArray[T any](dst []byte, array []T) []byte {
 
 // unpack fills a vector, which borrows its text from data, and returns the rest of data.
 func unpack(v *vector.Vector, t types.Type, data []byte) []byte {
+	if head := binary.LittleEndian.Uint32(data); head&onlyNulls != 0 {
+		v.Fill(t, types.NullValue, int(head&^onlyNulls))
+		return data[4:]
+	}
 	v.Reset(t, 0)
 	data = unpackArray(&v.Spans, unpackArray(&v.High, unpackArray(&v.Ints, unpackArray(&v.Nulls, data))))
 	end := 4 + binary.LittleEndian.Uint32(data)

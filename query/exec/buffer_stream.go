@@ -38,10 +38,11 @@ func (s *bufferStream) Next(context.Context) (int, error) {
 	return (len(s.buffer.blocks) + blocksPerPart - 1) / blocksPerPart, nil
 }
 
-func (s *bufferStream) Read(_ context.Context, worker, part int, emit Emit) error {
+func (s *bufferStream) Read(ctx context.Context, worker, part int, emit Emit) error {
+	defer work.Shed(ctx, &s.readers[worker])
 	blocks := s.buffer.blocks
 	for _, block := range blocks[part*blocksPerPart : min((part+1)*blocksPerPart, len(blocks))] {
-		batch, err := s.readers[worker].read(s.buffer, block)
+		batch, err := s.readers[worker].read(ctx, s.buffer, block)
 		if err == nil {
 			err = emit(batch)
 		}
@@ -54,7 +55,10 @@ func (s *bufferStream) Read(_ context.Context, worker, part int, emit Emit) erro
 
 func (s *bufferStream) Close() {}
 
-func (r *blockReader) read(b *Buffer, block block) (*vector.Batch, error) {
+func (r *blockReader) read(ctx context.Context, b *Buffer, block block) (*vector.Batch, error) {
+	if err := makeRoom(ctx, block.Size()); err != nil {
+		return nil, err
+	}
 	data, err := b.store.Get(block.Block, &r.fetched)
 	if err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func (l *limit) readWave(ctx context.Context) error {
 	failure := work.EachLong(ctx, n, func(ctx context.Context, worker, i int) error {
 		var rows int64
 		err := l.input.Read(ctx, worker, l.next+i, func(batch *vector.Batch) error {
-			err := l.wave.Append(worker, i, batch)
+			err := l.wave.Append(ctx, worker, i, batch)
 			if rows += int64(batch.Rows); err == nil && rows >= needed {
 				return errEnough
 			}

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"context"
+
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/keys"
@@ -25,6 +27,7 @@ type Partitions struct {
 type router struct {
 	hashes []uint64
 	rows   [FanOut][]uint32
+	pieces Pieces
 }
 
 // NewPartitions returns empty partitions for some columns.
@@ -45,25 +48,29 @@ func (p *Partitions) OnDisk() *Partitions {
 }
 
 // Append is Buffer.Append for rows that have the given keys.
-func (p *Partitions) Append(worker, part int, batch *vector.Batch, keyValues []*vector.Vector) error {
+func (p *Partitions) Append(ctx context.Context, worker, part int, batch *vector.Batch, keyValues []*vector.Vector) error {
 	if len(keyValues) == 0 {
-		return p.Buffers[0].Append(worker, part, batch)
+		return p.Buffers[0].Append(ctx, worker, part, batch)
 	}
 	r := &p.workers[worker]
 	r.hashes = keys.Hash(r.hashes, keyValues, batch.Rows)
-	for i := range r.rows {
-		r.rows[i] = r.rows[i][:0]
-	}
-	for row, hash := range r.hashes {
-		i := hash >> (p.level * partitionBits) % FanOut
-		r.rows[i] = append(r.rows[i], uint32(row))
-	}
-	for i, rows := range r.rows {
-		if err := p.Buffers[i].add(worker, part, batch, rows, len(rows)); err != nil {
-			return err
+	hashes := r.hashes
+	return r.pieces.EachOf(ctx, p.Buffers[0].columns, batch, func(piece *vector.Batch) error {
+		for i := range r.rows {
+			r.rows[i] = r.rows[i][:0]
 		}
-	}
-	return nil
+		for row, hash := range hashes[:piece.Rows] {
+			i := hash >> (p.level * partitionBits) % FanOut
+			r.rows[i] = append(r.rows[i], uint32(row))
+		}
+		hashes = hashes[piece.Rows:]
+		for i, rows := range r.rows {
+			if err := p.Buffers[i].add(worker, part, piece, rows, len(rows)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // Close frees every partition.

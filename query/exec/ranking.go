@@ -3,12 +3,14 @@ package exec
 import (
 	"cmp"
 	"container/heap"
+	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
 
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
+	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/internal/work"
 )
 
@@ -19,6 +21,7 @@ type Ranking struct {
 	size   int
 	heaps  []rankHeap
 	cutoff atomic.Pointer[Ranked]
+	text   atomic.Int64 // bytes, of all the rows that are held
 }
 
 // Position is a row's place in the input, which settles ties.
@@ -33,6 +36,7 @@ func (p Position) Compare(other Position) int {
 type Ranked struct {
 	Values Row
 	Position
+	text    int64
 	pending int // its row in the current batch, from 1, while it has only its keys
 }
 
@@ -74,9 +78,29 @@ func (r *Ranking) compare(a, b *Ranked) int {
 	return a.Compare(b.Position)
 }
 
+// errLongRows says that the first rows take too much memory, so that all must be sorted.
+var errLongRows = errors.New("the rows are too long to rank")
+
+// Hold counts the text of a row that the caller is about to copy.
+func (r *Ranking) Hold(vectors []*vector.Vector, row int) error { return r.hold(textOf(vectors, row)) }
+
+func (r *Ranking) hold(text int64) error {
+	if text != 0 && r.text.Add(text) > int64(limits.Row.Bytes()/2) {
+		return errLongRows
+	}
+	return nil
+}
+
+func textOf(vectors []*vector.Vector, row int) (bytes int64) {
+	for _, v := range vectors {
+		bytes += int64(v.TextBytes(row, row+1))
+	}
+	return bytes
+}
+
 // Offer enters the rows of some vectors, which are the keys and then any others.
 // Row i lies at first plus offsets[i], or plus i if offsets is nil.
-func (r *Ranking) Offer(worker int, vectors []*vector.Vector, first Position, offsets []uint32) {
+func (r *Ranking) Offer(worker int, vectors []*vector.Vector, first Position, offsets []uint32) error {
 	h := &r.heaps[worker]
 	h.entered = h.entered[:0]
 	cutoff := r.Cutoff()
@@ -92,6 +116,11 @@ func (r *Ranking) Offer(worker int, vectors []*vector.Vector, first Position, of
 		if row.Position, row.pending = (Position{first.Part, first.Row + i}), i+1; offsets != nil {
 			row.Row = first.Row + int(offsets[i])
 		}
+		text := textOf(vectors, i)
+		if err := r.hold(text - row.text); err != nil {
+			return err
+		}
+		row.text = text
 		for k := range r.keys {
 			row.Values[k] = vectors[k].Value(i)
 		}
@@ -102,6 +131,7 @@ func (r *Ranking) Offer(worker int, vectors []*vector.Vector, first Position, of
 		}
 	}
 	h.complete(vectors)
+	return nil
 }
 
 // bar rules out most rows by their first key alone, without making a Value.

@@ -29,8 +29,9 @@ type filterWorker struct {
 
 func (f *filter) Read(ctx context.Context, worker, part int, emit Emit) error {
 	w := &f.workers[worker]
+	defer work.Shed(ctx, w)
 	return f.Stream.Read(ctx, worker, part, func(batch *vector.Batch) (err error) {
-		switch w.passed, err = w.evaluator.Select(f.condition, batch, w.passed); {
+		switch w.passed, err = w.evaluator.Select(ctx, f.condition, batch, w.passed); {
 		case err != nil || len(w.passed) == 0:
 			return err
 		case len(w.passed) == batch.Rows:
@@ -55,12 +56,15 @@ type project struct {
 }
 
 func (p *project) Read(ctx context.Context, worker, part int, emit Emit) error {
-	return p.Stream.Read(ctx, worker, part, func(batch *vector.Batch) (err error) {
+	e := &p.evaluators[worker]
+	defer work.Shed(ctx, e)
+	compute := func(batch *vector.Batch, _ int) (err error) {
 		for _, a := range p.compute {
-			if batch.Columns[a.Column.Index], err = p.evaluators[worker].Eval(a.Expr, batch); err != nil {
+			if batch.Columns[a.Column.Index], err = e.Eval(a.Expr, batch); err != nil {
 				return err
 			}
 		}
 		return emit(batch)
-	})
+	}
+	return p.Stream.Read(ctx, worker, part, func(batch *vector.Batch) error { return e.InPieces(ctx, batch, compute) })
 }

@@ -17,9 +17,6 @@ import (
 
 // Sort orders its input, and spills what does not fit in memory.
 func Sort(env *Env, order Order, input Stream) Stream {
-	if Ranks(order) {
-		return newTop(env, order, input)
-	}
 	s := &sortStream{env: env, columns: order.Columns, input: input, top: order.Top, store: env.NewFile()}
 	for _, column := range s.columns {
 		s.fields = append(s.fields, sortField{expr: column})
@@ -54,8 +51,8 @@ type sortField struct {
 }
 
 type sortedPage struct {
-	rows    int
-	columns []scratch.Block
+	rows, bytes int
+	blocks      []scratch.Block // each of whole columns
 }
 
 type sortReader struct {
@@ -66,10 +63,11 @@ type sortReader struct {
 var boolean = types.Of(types.Boolean)
 
 func (s *sortStream) field(f sortField) int {
-	if !slices.Contains(s.fields, f) {
-		s.fields = append(s.fields, f)
+	if i := slices.Index(s.fields, f); i >= 0 {
+		return i
 	}
-	return slices.Index(s.fields, f)
+	s.fields = append(s.fields, f)
+	return len(s.fields) - 1
 }
 
 func (s *sortStream) Next(ctx context.Context) (int, error) {
@@ -96,6 +94,9 @@ func (s *sortStream) Next(ctx context.Context) (int, error) {
 	}
 	return (len(s.pages) + blocksPerPart - 1) / blocksPerPart, err
 }
+
+// leastBlockBytes keeps the list of the blocks of a wide table short.
+const leastBlockBytes = 16 << 10
 
 const leastRunBytes, mostRunBytes = 256 << 10, 16 << 20
 
@@ -126,24 +127,27 @@ type sortWorker struct {
 	evaluator sqlfilter.Evaluator
 	flags     []vector.Vector
 	batch     vector.Batch
-	kept      []keptPart
+	keys      []*vector.Vector
+	pieces    Pieces
 }
 
 func (s *sortStream) keepInput(ctx context.Context, sorting *sorter.Sorter) ([]sorter.Part, error) {
-	workers := make([]sortWorker, work.Cores())
-	err := Drain(ctx, s.input, func(worker, part int, batch *vector.Batch) error {
+	workers, keptBy := make([]sortWorker, work.Cores()), make([][]keptPart, work.Cores())
+	err := Drain(ctx, s.input, func(ctx context.Context, worker, part int, batch *vector.Batch) error {
 		w := &workers[worker]
-		if err := w.evaluate(s.fields, batch); err != nil {
-			return err
-		}
-		kept, err := sorting.Keep(&w.batch)
-		w.kept = append(w.kept, keptPart{kept, part})
-		return err
+		defer work.Shed(ctx, w)
+		return w.evaluator.InPieces(ctx, batch, func(batch *vector.Batch, _ int) error {
+			if err := w.evaluate(s.fields, s.keys, batch); err != nil {
+				return err
+			}
+			return w.pieces.Each(ctx, &w.batch, func(piece *vector.Batch) error {
+				kept, err := sorting.Keep(piece)
+				keptBy[worker] = append(keptBy[worker], keptPart{kept, part})
+				return err
+			})
+		})
 	})
-	var kept []keptPart
-	for i := range workers {
-		kept = append(kept, workers[i].kept...)
-	}
+	kept := slices.Concat(keptBy...)
 	slices.SortStableFunc(kept, func(a, b keptPart) int { return cmp.Compare(a.number, b.number) })
 	parts := make([]sorter.Part, len(kept))
 	for i := range kept {
@@ -152,7 +156,7 @@ func (s *sortStream) keepInput(ctx context.Context, sorting *sorter.Sorter) ([]s
 	return parts, err
 }
 
-func (w *sortWorker) evaluate(fields []sortField, batch *vector.Batch) error {
+func (w *sortWorker) evaluate(fields []sortField, keys []sorter.Key, batch *vector.Batch) error {
 	w.flags, w.batch.Columns, w.batch.Rows = vector.Resize(w.flags, len(fields)), w.batch.Columns[:0], batch.Rows
 	for i, f := range fields {
 		v, err := w.evaluator.Eval(f.expr, batch)
@@ -168,30 +172,40 @@ func (w *sortWorker) evaluate(fields []sortField, batch *vector.Batch) error {
 		}
 		w.batch.Columns = append(w.batch.Columns, v)
 	}
-	return nil
+	w.keys = w.keys[:0]
+	for _, key := range keys {
+		w.keys = append(w.keys, w.batch.Columns[key.Column])
+	}
+	return CheckKeys(w.keys, batch.Rows)
 }
 
 func (s *sortStream) storeRun(run *sorter.Run) (finish func() error, err error) {
-	pages := make([]sortedPage, (run.Rows()+BatchRows-1)/BatchRows)
-	for p := range pages {
-		pages[p] = sortedPage{min(BatchRows, run.Rows()-p*BatchRows), make([]scratch.Block, len(s.columns))}
-	}
-	rows := int64(run.Rows())
-	var taken vector.Vector
-	var packed []byte
-	compact := make([]vector.Vector, 1)
-	for c, column := range s.columns {
+	pageRows := min(BatchRows, max(1, int(int64(run.Rows())*vector.BatchBytes/(run.Bytes()+8*int64(run.Rows()*len(s.columns))))))
+	pages := make([]sortedPage, (run.Rows()+pageRows-1)/pageRows)
+	rows, packed := int64(run.Rows()), make([][]byte, len(pages))
+	var (
+		taken, compact vector.Vector
+		spare          []byte
+	)
+	for c := range s.columns {
 		if err := run.Select(c); err != nil {
 			return nil, err
 		}
-		for p, page := range pages {
-			run.Take(&taken, p*BatchRows, p*BatchRows+page.rows)
-			compact[0].Reset(column.Type(), 0)
-			compact[0].Extend(&taken)
-			packed = pack(packed[:0], compact)
-			if page.columns[c], err = s.store.Put(packed); err != nil {
+		for p := range pages {
+			page := &pages[p]
+			page.rows = min(pageRows, run.Rows()-p*pageRows)
+			run.Take(&taken, p*pageRows, p*pageRows+page.rows)
+			if packed[p] == nil {
+				packed[p], spare = spare[:0], nil
+			}
+			if packed[p] = packCopy(packed[p], &taken, &compact); len(packed[p]) < leastBlockBytes && c+1 < len(s.columns) {
+				continue
+			}
+			block, err := s.store.Put(packed[p])
+			if err != nil {
 				return nil, err
 			}
+			page.blocks, page.bytes, spare, packed[p] = append(page.blocks, block), page.bytes+block.Size(), packed[p], nil
 		}
 	}
 	return func() error {
@@ -202,17 +216,24 @@ func (s *sortStream) storeRun(run *sorter.Run) (finish func() error, err error) 
 	}, nil
 }
 
-func (s *sortStream) Read(_ context.Context, worker, part int, emit Emit) error {
+func (s *sortStream) Read(ctx context.Context, worker, part int, emit Emit) error {
 	r := &s.readers[worker]
-	r.fetched = vector.Resize(r.fetched, len(s.columns))
+	defer work.Shed(ctx, r)
 	for _, page := range s.pages[part*blocksPerPart : min((part+1)*blocksPerPart, len(s.pages))] {
+		if err := makeRoom(ctx, page.bytes); err != nil {
+			return err
+		}
 		batch := r.output.Batch(s.env, s.columns, page.rows)
-		for c, column := range s.columns {
-			data, err := s.store.Get(page.columns[c], &r.fetched[c])
+		columns := s.columns
+		r.fetched = vector.Resize(r.fetched, len(page.blocks))
+		for i, block := range page.blocks {
+			data, err := s.store.Get(block, &r.fetched[i])
 			if err != nil {
 				return err
 			}
-			unpack(batch.Columns[column.Index], column.Type(), data)
+			for ; len(data) > 0; columns = columns[1:] {
+				data = unpack(batch.Columns[columns[0].Index], columns[0].Type(), data)
+			}
 		}
 		if err := emit(batch); err != nil {
 			return err

@@ -51,9 +51,12 @@ type Emit func(*vector.Batch) error
 // Sink takes a stream's rows on all cores. Parts are numbered on across phases,
 // and each worker meets its parts in rising order.
 type Sink struct {
-	Take func(worker, part int, batch *vector.Batch) error
-	End  func(worker, part int) error // if set, follows each part
+	Take Take
+	End  func(ctx context.Context, worker, part int) error // if set, follows each part
 }
+
+// Take is Emit for a Sink.
+type Take func(ctx context.Context, worker, part int, batch *vector.Batch) error
 
 // Drain reads a whole stream.
 func (to Sink) Drain(ctx context.Context, s Stream) error {
@@ -63,9 +66,9 @@ func (to Sink) Drain(ctx context.Context, s Stream) error {
 			return err
 		}
 		err = work.EachLong(ctx, parts, func(ctx context.Context, worker, part int) error {
-			err := s.Read(ctx, worker, part, func(batch *vector.Batch) error { return to.Take(worker, first+part, batch) })
+			err := s.Read(ctx, worker, part, func(batch *vector.Batch) error { return to.Take(ctx, worker, first+part, batch) })
 			if err == nil && to.End != nil {
-				err = to.End(worker, first+part)
+				err = to.End(ctx, worker, first+part)
 			}
 			return err
 		})
@@ -77,7 +80,7 @@ func (to Sink) Drain(ctx context.Context, s Stream) error {
 }
 
 // Drain passes a whole stream to the Take of a Sink.
-func Drain(ctx context.Context, s Stream, take func(worker, part int, batch *vector.Batch) error) error {
+func Drain(ctx context.Context, s Stream, take Take) error {
 	return Sink{Take: take}.Drain(ctx, s)
 }
 

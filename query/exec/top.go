@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"errors"
 
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/work"
@@ -24,7 +25,8 @@ type top struct {
 
 func (t top) Close() { t.input.Close() }
 
-func newTop(env *Env, order Order, input Stream) Stream {
+// Top returns the few rows of an order for which Ranks holds. It is for SortIfLong.
+func Top(env *Env, order Order, input Stream) Stream {
 	columns := order.Columns
 	exprs := KeyExprs(order.Keys)
 	for _, column := range columns {
@@ -32,14 +34,16 @@ func newTop(env *Env, order Order, input Stream) Stream {
 	}
 	return top{input: input, Stream: Rows(env, columns, func(ctx context.Context) (rows []Row, err error) {
 		ranking, workers := NewRanking(order), make([]topWorker, work.Cores())
-		err = Drain(ctx, input, func(worker, part int, batch *vector.Batch) error {
+		err = Drain(ctx, input, func(ctx context.Context, worker, part int, batch *vector.Batch) error {
 			w := &workers[worker]
-			if err := w.evaluate(exprs, batch); err != nil {
-				return err
-			}
-			ranking.Offer(worker, w.vectors, Position{part, w.seen}, nil)
-			w.seen += batch.Rows
-			return nil
+			defer work.Shed(ctx, &w.topBuffers)
+			return w.evaluator.InPieces(ctx, batch, func(piece *vector.Batch, _ int) error {
+				if err := w.evaluate(exprs, piece); err != nil {
+					return err
+				}
+				w.seen += piece.Rows
+				return ranking.Offer(worker, w.vectors, Position{part, w.seen - piece.Rows}, nil)
+			})
 		})
 		for _, winner := range ranking.Winners() {
 			rows = append(rows, winner.Values[len(order.Keys):])
@@ -49,9 +53,13 @@ func newTop(env *Env, order Order, input Stream) Stream {
 }
 
 type topWorker struct {
+	topBuffers
+	seen int
+}
+
+type topBuffers struct {
 	evaluator sqlfilter.Evaluator
 	vectors   []*vector.Vector
-	seen      int
 }
 
 func (w *topWorker) evaluate(exprs []sqlfilter.Expr, batch *vector.Batch) (err error) {
@@ -60,4 +68,22 @@ func (w *topWorker) evaluate(exprs []sqlfilter.Expr, batch *vector.Batch) (err e
 		w.vectors[i], err = w.evaluator.Eval(exprs[i], batch)
 	}
 	return err
+}
+
+// SortIfLong returns the rows of a stream that has a Ranking, or those of sort if they prove too long for that.
+func SortIfLong(ranked Stream, sort func() Stream) Stream { return &sortIfLong{ranked, sort} }
+
+type sortIfLong struct {
+	Stream
+	sort func() Stream
+}
+
+func (s *sortIfLong) Next(ctx context.Context) (int, error) {
+	parts, err := s.Stream.Next(ctx)
+	if !errors.Is(err, errLongRows) {
+		return parts, err
+	}
+	s.Close()
+	s.Stream = s.sort()
+	return s.Stream.Next(ctx)
 }

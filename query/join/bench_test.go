@@ -1,6 +1,7 @@
 package join_test
 
 import (
+	"context"
 	"math/rand/v2"
 	"testing"
 
@@ -36,7 +37,7 @@ func BenchmarkJoin(b *testing.B) {
 			for b.Loop() {
 				probe.next, build.next = 0, 0
 				stream := join.New(env, f.node, build, func([]sqlfilter.Expr) (exec.Stream, error) { return probe, nil })
-				if err := exec.Drain(b.Context(), stream, func(_, _ int, _ *vector.Batch) error { return nil }); err != nil {
+				if err := exec.Drain(b.Context(), stream, func(_ context.Context, _, _ int, _ *vector.Batch) error { return nil }); err != nil {
 					b.Fatal(err)
 				}
 				stream.Close()

@@ -128,7 +128,7 @@ func (s *source) give(batch *vector.Batch, emit exec.Emit) error {
 	if s.hints == nil {
 		return emit(batch)
 	}
-	rows, err := new(sqlfilter.Evaluator).Select(sqlfilter.ExprOf(sqlfilter.Normalize(s.hints...)), batch, nil)
+	rows, err := new(sqlfilter.Evaluator).Select(context.Background(), sqlfilter.ExprOf(sqlfilter.Normalize(s.hints...)), batch, nil)
 	if err != nil || len(rows) == 0 {
 		return err
 	}
@@ -136,7 +136,7 @@ func (s *source) give(batch *vector.Batch, emit exec.Emit) error {
 }
 
 // drain runs the join, and checks that it leaves nothing open or reserved.
-func (f *fixture) drain(ctx context.Context, t testing.TB, limit int64, take func(worker, part int, batch *vector.Batch) error) error {
+func (f *fixture) drain(ctx context.Context, t testing.TB, limit int64, take exec.Take) error {
 	dir := t.TempDir()
 	env := &exec.Env{Slots: slots, Memory: memory.NewBudget(limit).Work, Scratch: func() (disk.File, error) {
 		f.files.Add(1)
@@ -164,7 +164,7 @@ func (f *fixture) drain(ctx context.Context, t testing.TB, limit int64, take fun
 func (f *fixture) run(t testing.TB, limit int64) (rows []row, err error) {
 	var mu sync.Mutex
 	var parts [][]row
-	err = f.drain(t.Context(), t, limit, func(_, part int, batch *vector.Batch) error {
+	err = f.drain(t.Context(), t, limit, func(_ context.Context, _, part int, batch *vector.Batch) error {
 		if batch.Rows == 0 || batch.Rows > exec.BatchRows {
 			t.Errorf("a batch of %d rows", batch.Rows)
 		}

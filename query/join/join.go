@@ -98,6 +98,7 @@ func (s *stream) Read(ctx context.Context, worker, part int, emit exec.Emit) err
 	w, t := &s.workers[worker], s.table
 	w.spec, w.ctx, w.table, w.emit = s.spec, ctx, t, emit
 	defer func() { w.table = nil }()
+	defer work.Shed(ctx, w)
 	switch {
 	case s.probing == nil:
 		return giveAlone(&w.prober, &s.build, &s.probe, &t.Batch, t.states, part*tablePart, min((part+1)*tablePart, t.Rows))

@@ -221,7 +221,7 @@ func TestCancellingStopsWithinABatch(t *testing.T) {
 		f.rows = [2][]row{numbered(50_000, 1), numbered(50_000, 1)}
 		ctx, cancel := context.WithCancel(t.Context())
 		var batches atomic.Int64
-		err := f.drain(ctx, t, limit, func(_, _ int, _ *vector.Batch) error {
+		err := f.drain(ctx, t, limit, func(_ context.Context, _, _ int, _ *vector.Batch) error {
 			batches.Add(1)
 			cancel()
 			return nil

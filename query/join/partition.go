@@ -43,15 +43,18 @@ func newSplitter(s *spec, depth int) *splitter {
 }
 
 func (sp *splitter) drain(ctx context.Context, input exec.Stream, which int) error {
-	return exec.Drain(ctx, input, func(worker, part int, batch *vector.Batch) error { return sp.add(worker, part, batch, which) })
+	return exec.Drain(ctx, input, func(ctx context.Context, worker, part int, batch *vector.Batch) error {
+		return sp.add(ctx, worker, part, batch, which)
+	})
 }
 
-func (sp *splitter) add(worker, part int, batch *vector.Batch, which int) error {
+func (sp *splitter) add(ctx context.Context, worker, part int, batch *vector.Batch, which int) error {
+	defer work.Shed(ctx, &sp.keys[worker])
 	values, err := sp.keys[worker].read(sp.spec, [...]*side{&sp.build, &sp.probe}[which], batch)
 	if err != nil {
 		return err
 	}
-	return sp.sides[which].Append(worker, part, batch, values[sp.strict:])
+	return sp.sides[which].Append(ctx, worker, part, batch, values[sp.strict:])
 }
 
 // finish writes out what the partitions have gathered, so that those that wait hold no memory.

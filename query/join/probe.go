@@ -166,7 +166,7 @@ func (p *prober) settle(x *index, state uint8) (err error) {
 	if p.Condition != nil {
 		pairs := p.candidates.Batch(p.env, p.tested, len(p.probeRows))
 		p.gatherPairs(pairs, x, p.probe.tested, p.build.tested)
-		if p.listed, err = p.evaluator.Select(p.Condition, pairs, p.listed); err != nil {
+		if p.listed, err = p.evaluator.Select(p.ctx, p.Condition, pairs, p.listed); err != nil {
 			return err
 		}
 		p.probeRows, p.buildRows = vector.Gather(p.probeRows, p.probeRows, p.listed), vector.Gather(p.buildRows, p.buildRows, p.listed)

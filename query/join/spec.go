@@ -88,9 +88,9 @@ func newSpec(env *exec.Env, node *plan.Join) *spec {
 
 // among returns the columns that are in a wanted slot.
 func among(columns, wanted []plan.Column) []plan.Column {
-	return slices.DeleteFunc(slices.Clone(columns), func(c plan.Column) bool {
-		return !slices.ContainsFunc(wanted, func(w plan.Column) bool { return w.Index == c.Index })
-	})
+	needs := plan.Needs{}
+	needs.Add(plan.AsExprs(wanted)...)
+	return needs.Among(columns)
 }
 
 // givesUnmatched reports whether a row with no match has a place in the result.
@@ -115,7 +115,7 @@ func (r *keyReader) read(s *spec, from *side, batch *vector.Batch) ([]*vector.Ve
 		}
 		r.vectors = append(r.vectors, v)
 	}
-	return r.vectors, nil
+	return r.vectors, exec.CheckKeys(r.vectors, batch.Rows)
 }
 
 // sequence returns, in dst's array, the rows from start up to end.

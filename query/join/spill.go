@@ -90,7 +90,9 @@ func (s *spill) nextPartition(ctx context.Context) error {
 }
 
 func (s *spill) size(p *partition) int64 {
-	return s.cost(p.sides[buildSide].Rows(), p.sides[buildSide].Bytes())
+	bytes := p.sides[buildSide].Bytes()
+	chunks := 1 + bytes/vector.BatchBytes
+	return s.cost(p.sides[buildSide].Rows(), bytes) + chunks*chunkOverhead*int64(len(s.build.needed))
 }
 
 // room reserves as much as it can of what a partition needs, and returns how large a table may be.
@@ -103,7 +105,7 @@ func (s *spill) room(p *partition) int64 {
 
 var errFull = errors.New("the piece is full")
 
-// readPiece reads on in the build side until the next batch would not fit.
+// readPiece reads on in the build side until the room is used up.
 func (s *spill) readPiece(ctx context.Context, room int64) (chunks []chunk, err error) {
 	input := s.current.sides[buildSide].Stream()
 	defer input.Close()
@@ -114,11 +116,12 @@ func (s *spill) readPiece(ctx context.Context, room int64) (chunks []chunk, err 
 			if seen++; seen <= s.batch {
 				return nil
 			}
-			c, cost := s.copyChunk(s.part, batch)
-			if room -= cost; room < 0 && len(chunks) > 0 {
+			if room < 0 {
 				return errFull
 			}
-			chunks, s.batch = append(chunks, c), seen
+			var cost int64
+			chunks, cost = s.copyChunk(chunks, 0, batch)
+			room, s.batch = room-cost, seen
 			return ctx.Err()
 		})
 		if errors.Is(err, errFull) {

@@ -12,22 +12,33 @@ import (
 	"example.com/tablefs/query/plan"
 )
 
-// chunk is a copy of one batch of the build side.
+// chunk is a copy of some rows of the build side.
 type chunk struct {
-	part, rows int
-	vectors    []vector.Vector // one to each needed column
+	part, rows, bytes int
+	vectors           []vector.Vector // one to each needed column
 }
 
-// copyChunk also returns about how many bytes the rows will take in a table, indexes included.
-func (s *spec) copyChunk(part int, batch *vector.Batch) (chunk, int64) {
-	c := chunk{part, batch.Rows, make([]vector.Vector, len(s.build.needed))}
-	size := 0
-	for i, column := range s.build.needed {
-		c.vectors[i].Reset(column.Type(), 0)
-		c.vectors[i].Extend(batch.Columns[column.Index])
-		size += c.vectors[i].Size()
+// chunkOverhead is what a column of a chunk takes however few its rows.
+const chunkOverhead = 256
+
+// copyChunk adds a batch to the last chunk if that is small and of the same part, and otherwise as a new
+// one. It also returns about how many more bytes the rows will take in a table, indexes included.
+func (s *spec) copyChunk(chunks []chunk, part int, batch *vector.Batch) (_ []chunk, cost int64) {
+	if last := len(chunks) - 1; last < 0 || chunks[last].part != part || chunks[last].rows >= chunkOverhead || chunks[last].bytes > vector.BatchBytes {
+		c := chunk{part: part, vectors: make([]vector.Vector, len(s.build.needed))}
+		for i, column := range s.build.needed {
+			c.vectors[i].Type = column.Type()
+		}
+		chunks, cost = append(chunks, c), chunkOverhead*int64(len(c.vectors))
 	}
-	return c, s.cost(int64(c.rows), int64(size))
+	c, bytes := &chunks[len(chunks)-1], 0
+	for i, column := range s.build.needed {
+		c.vectors[i].Extend(batch.Columns[column.Index])
+		bytes += c.vectors[i].Size()
+	}
+	cost += s.cost(int64(batch.Rows), int64(bytes-c.bytes))
+	c.rows, c.bytes = c.rows+batch.Rows, bytes
+	return chunks, cost
 }
 
 func (s *spec) cost(rows, bytes int64) int64 {

@@ -166,11 +166,13 @@ func (o *optimiser) sampleShare(scan *plan.Scan) float64 {
 			o.err = cmp.Or(o.err, err)
 			return conditionShare
 		}
-		rows, err := evaluator.Select(condition, batch, nil)
+		truth, err := evaluator.Eval(condition, batch)
 		if err != nil {
 			return conditionShare // The query reports it, if it ever reaches that row.
 		}
-		seen, passed = seen+batch.Rows, passed+len(rows)
+		for row, x := range truth.Ints {
+			seen, passed = seen+1, passed+int(vector.Bit(x != 0 && !truth.IsNull(row)))
+		}
 	}
 	return max(float64(passed), 0.5) / float64(seen)
 }

@@ -14,7 +14,7 @@ func Query(q *plan.Query) (*plan.Query, error) {
 	}
 	better, needed := *q, plan.Needs{}
 	needed.Add(plan.AssignedExprs(q.Outputs)...)
-	better.Root = prune(root, needed)
+	better.Root = prune(computeTextKeys(root, &better.Slots), needed)
 	return &better, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/work"
+	"example.com/tablefs/query/exec"
 	"example.com/tablefs/query/scan"
 )
 
@@ -24,16 +25,19 @@ func widest(ctx context.Context, run *scan.Run, schema types.Schema, o render.Op
 	}
 	var mu sync.Mutex
 	widths := render.NewSurvey(schema, o).Widths
-	err := work.Each(ctx, run.Parts(), func(_, part int) error {
+	err := work.EachLong(ctx, run.Parts(), func(ctx context.Context, _, part int) error {
 		cursor, survey := run.Cursor(), render.NewSurvey(schema, o)
 		defer cursor.Rest()
-		selection, err := cursor.Select(part)
+		selection, err := cursor.Select(ctx, part)
 		if err != nil {
 			return err
 		}
-		err = cursor.Read(part, selection, func(batch *vector.Batch) error {
-			survey.Add(batch)
-			return nil
+		var pieces exec.Pieces
+		err = cursor.Read(ctx, part, selection, func(batch *vector.Batch) error {
+			return pieces.Each(ctx, batch, func(piece *vector.Batch) error {
+				survey.Add(piece)
+				return nil
+			})
 		})
 		mu.Lock()
 		defer mu.Unlock()

@@ -3,10 +3,13 @@ package result
 import (
 	"bytes"
 	"context"
+	"errors"
+	"slices"
 
 	"example.com/tablefs/format/render"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
+	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
@@ -53,8 +56,8 @@ func (f *printedFile) measure(ctx context.Context, toTheEnd bool) error {
 		wave = exec.NextWave(len(f.sections)) * 4
 	}
 	sizes := make([]int64, min(wave, left))
-	err := work.Each(ctx, len(sizes), func(_, i int) (err error) {
-		sizes[i], err = f.measureSection(first + i)
+	err := work.EachLong(ctx, len(sizes), func(ctx context.Context, _, i int) (err error) {
+		sizes[i], err = f.measureSection(ctx, first+i)
 		return err
 	})
 	if err != nil {
@@ -72,7 +75,7 @@ func (f *printedFile) measure(ctx context.Context, toTheEnd bool) error {
 // extend gives a section to each part of the run, once that has more of them or all.
 func (f *printedFile) extend(ctx context.Context, soon bool) error {
 	if f.run.Growing() {
-		f.ahead.dropAll(f.budget)
+		f.ahead.dropAll()
 	}
 	err := f.run.Extend(ctx, soon)
 	for i, more := 0, make([]section, f.run.Parts()-len(f.sections)); i < len(more); i++ {
@@ -81,13 +84,13 @@ func (f *printedFile) extend(ctx context.Context, soon bool) error {
 	return err
 }
 
-func (f *printedFile) measureSection(i int) (int64, error) {
+func (f *printedFile) measureSection(ctx context.Context, i int) (int64, error) {
 	if f.style.IsCSV() {
 		if m, ok, err := f.run.MeasurePart(i); ok || err != nil {
 			return f.width(m), err
 		}
 	}
-	l, err := f.layOut(i)
+	l, err := f.layOut(ctx, i)
 	if err != nil {
 		return 0, err
 	}
@@ -106,8 +109,8 @@ func (f *printedFile) layoutOf(ctx context.Context, i int) (l *layout, err error
 	if l = f.ahead.layoutOf(i); l != nil {
 		return l, nil
 	}
-	err = work.Each(ctx, 1, func(_, _ int) (err error) {
-		l, err = f.layOut(i)
+	err = work.EachLong(ctx, 1, func(ctx context.Context, _, _ int) (err error) {
+		l, err = f.layOut(ctx, i)
 		return err
 	})
 	if err == nil && l.size != f.sections[i].end-f.start(i) {
@@ -120,20 +123,23 @@ func wrongSize(found, measured int64) error {
 	return fault.Internal.Errorf("rows measured as %d bytes came to %d; run tablefs check on the store", measured, found)
 }
 
-func (f *printedFile) layOut(i int) (*layout, error) {
-	w := f.workers.get(f.run, f.style)
-	defer f.workers.put(w)
-	selection, err := w.cursor.Select(i)
+func (f *printedFile) layOut(ctx context.Context, i int) (*layout, error) {
+	w := f.workers.get(ctx, f.run, f.style)
+	defer f.workers.put(ctx, w)
+	selection, err := w.cursor.Select(ctx, i)
 	if err != nil {
 		return nil, err
 	}
-	l := new(layout)
-	if rows := selection.Rows(); rows > 0 && rows <= sparseRows && f.keptText.Load() < keptBytes {
-		w.text, err = w.print(w.text[:0], i, selection)
-		l.text, l.size = bytes.Clone(w.text), int64(len(w.text))
-		f.keptText.Add(l.size)
-	} else {
-		err = f.divide(l, w, i, selection)
+	l, rows := new(layout), selection.Rows()
+	if err = errLong; rows > 0 && rows <= sparseRows && f.keptText.Load() < keptBytes && !f.hasLongRows.Load() {
+		if w.text, err = w.print(ctx, w.text[:0], i, selection, vector.BatchBytes); err == nil {
+			l.text, l.size = bytes.Clone(w.text), int64(len(w.text))
+			f.keptText.Add(l.size)
+		}
+		f.hasLongRows.Store(errors.Is(err, errLong))
+	}
+	if errors.Is(err, errLong) {
+		selection, err = f.divide(ctx, l, w, i, selection)
 	}
 	if err != nil || l.size == 0 {
 		return l, err
@@ -141,37 +147,58 @@ func (f *printedFile) layOut(i int) (*layout, error) {
 	return f.sections[i].layout.Put(f.budget.Cache(), l, int64(len(l.text)+selection.Bytes())), nil
 }
 
-func (f *printedFile) divide(l *layout, w *worker, i int, selection scan.Selection) error {
-	widths, err := f.pageWidths(w, i, selection)
+// divide makes the pieces of a layout, and returns their rows.
+func (f *printedFile) divide(ctx context.Context, l *layout, w *worker, i int, selection scan.Selection) (scan.Selection, error) {
+	pages, err := f.measurePages(ctx, w, i, selection)
+	spans := slices.Concat(pages...)
+	rows := make(scan.Selection, len(spans))
 	first, start, enough := 0, int64(0), min(pieceBytes, f.budget.Output.Limit()/piecesInBudget)
-	for page, width := range widths {
-		if l.size += width; l.size-start >= enough || page+1 == len(widths) {
-			l.pieces = append(l.pieces, piece{start, l.size, selection[first : page+1]})
-			first, start = page+1, l.size
+	for n, span := range spans {
+		rows[n] = span.PageRows
+		if l.size += span.width; l.size-start >= enough || n+1 == len(spans) {
+			l.pieces = append(l.pieces, piece{start, l.size, rows[first : n+1]})
+			first, start = n+1, l.size
 		}
 	}
-	return err
+	return rows, err
 }
 
-// pageWidths takes what widths it can from the data file, and reads the other pages.
-func (f *printedFile) pageWidths(w *worker, i int, selection scan.Selection) ([]int64, error) {
-	widths := make([]int64, len(selection))
+// span is rows of one page that are printed together: all that are selected, unless they are long.
+type span struct {
+	scan.PageRows
+	width int64
+}
+
+// measurePages takes what widths it can from the data file, and reads the other pages.
+func (f *printedFile) measurePages(ctx context.Context, w *worker, i int, selection scan.Selection) ([][]span, error) {
+	// Each span of a page reads the page again, so they are as long as the memory allows.
+	longest := int64(limits.Row.Bytes() / 3)
+	pages, firsts := make([][]span, len(selection)), make([]span, len(selection))
 	var unknown scan.Selection
 	var places []int
 	for page, rows := range selection {
-		if f.style.IsCSV() {
-			m, ok, err := w.cursor.MeasurePage(i, rows)
+		if pages[page] = firsts[page : page : page+1]; f.style.IsCSV() {
+			m, ok, err := w.cursor.MeasurePage(ctx, i, rows)
 			if err != nil {
 				return nil, err
 			}
-			if widths[page] = f.width(m); ok {
+			if width := f.width(m); ok && (width <= 3*longest || rows.Count == 1) {
+				pages[page] = append(pages[page], span{rows, width})
 				continue
 			}
 		}
 		unknown, places = append(unknown, rows), append(places, page)
 	}
-	return widths, w.cursor.Read(i, unknown, func(batch *vector.Batch) error {
-		widths[places[0]], places = int64(w.ruler.Batch(batch)), places[1:]
+	done := 0 // rows of the page
+	return pages, w.read(ctx, i, unknown, func(batch *vector.Batch) error {
+		spans, rows, start, width := pages[places[0]], selection[places[0]], done, int64(w.ruler.Batch(batch))
+		if last := len(spans) - 1; last >= 0 && spans[last].width+width <= longest {
+			spans, start, width = spans[:last], start-spans[last].Count, width+spans[last].width
+		}
+		done += batch.Rows
+		if pages[places[0]] = append(spans, span{rows.Slice(start, done), width}); done == rows.Count {
+			places, done = places[1:], 0
+		}
 		return w.ruler.Err()
 	})
 }

@@ -33,8 +33,9 @@ type printedFile struct {
 	ahead    readAhead
 	idle     *time.Timer
 
-	workers  workerPool
-	keptText atomic.Int64
+	workers     workerPool
+	keptText    atomic.Int64
+	hasLongRows atomic.Bool // a few of them were too much to keep
 }
 
 // idleAfter is how long a file that nobody reads keeps its buffers.
@@ -96,6 +97,7 @@ func (f *printedFile) Check(ctx context.Context) error {
 // ReadAt is io.ReaderAt with a context. It runs the query only as far as the read reaches.
 func (f *printedFile) ReadAt(ctx context.Context, dst []byte, offset int64) (n int, err error) {
 	err = f.inTurn(ctx, func(ctx context.Context) error {
+		defer f.ahead.pause()
 		for n < len(dst) {
 			text, err := f.textAt(ctx, offset+int64(n))
 			if err != nil {
@@ -136,7 +138,7 @@ func (f *printedFile) Close() {
 	if f.idle != nil {
 		f.idle.Stop()
 	}
-	f.ahead.dropAll(f.budget)
+	f.ahead.dropAll()
 	f.workers.clear()
 	for i := range f.sections {
 		f.sections[i].layout.Drop(f.budget.Cache())
@@ -187,7 +189,7 @@ func (f *printedFile) open(ctx context.Context) (err error) {
 	f.idle = time.AfterFunc(idleAfter, func() {
 		f.lock <- struct{}{}
 		defer func() { <-f.lock }()
-		f.ahead.dropAll(f.budget)
+		f.ahead.dropAll()
 		f.workers.clear()
 	})
 	return nil
@@ -233,11 +235,11 @@ func (f *printedFile) rowsAt(ctx context.Context, offset int64) ([]byte, error) 
 		return l.text[within:], nil
 	}
 	at := place{i, sort.Search(len(l.pieces), func(j int) bool { return l.pieces[j].end > within })}
-	text, err := f.print(ctx, at, l)
+	j, err := f.print(ctx, at, l)
 	if err != nil {
 		return nil, err
 	}
-	return text[within-l.pieces[at.piece].start:], nil
+	return j.textAt(within - l.pieces[at.piece].start)
 }
 
 // start is the offset of a section, all those before which are measured.

@@ -2,13 +2,17 @@ package result
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/memory"
+	"example.com/tablefs/internal/scratch"
 	"example.com/tablefs/internal/work"
+	"example.com/tablefs/query/exec"
 )
 
 // place names a piece.
@@ -28,18 +32,19 @@ type readAhead struct {
 // background, or the reader that has caught up.
 type pieceJob struct {
 	place
-	layout   *layout
-	reserved int64
-	claimed  atomic.Bool
-	done     chan struct{}
-	text     *[]byte
-	err      error
+	layout  *layout
+	room    memory.Allowance
+	claimed atomic.Bool
+	done    chan struct{}
+	text    *[]byte
+	spilled *scratch.Stream // has the text if there was no memory to keep it in
+	err     error
 }
 
 var buffers memory.Pool[[]byte]
 
-// print returns the text of a piece, and starts on those that follow.
-func (f *printedFile) print(ctx context.Context, at place, l *layout) ([]byte, error) {
+// print returns a piece with its text, and starts on those that follow.
+func (f *printedFile) print(ctx context.Context, at place, l *layout) (*pieceJob, error) {
 	a := &f.ahead
 	if len(a.jobs) == 0 || a.jobs[0].place != at {
 		f.moveTo(ctx, at, l)
@@ -49,16 +54,33 @@ func (f *printedFile) print(ctx context.Context, at place, l *layout) ([]byte, e
 		return nil, err
 	}
 	if j.err != nil {
-		a.dropAll(f.budget)
+		a.dropAll()
 		return nil, j.err
 	}
-	return *j.text, nil
+	return j, nil
+}
+
+// textAt returns some of the text from an offset on. It is valid until the next call.
+func (j *pieceJob) textAt(offset int64) ([]byte, error) {
+	if j.spilled == nil {
+		return (*j.text)[offset:], nil
+	}
+	within := offset % scratch.ForScans
+	*j.text = vector.Resize(*j.text, int(min(scratch.ForScans, j.size()-offset+within)))
+	_, err := j.spilled.ReadAt(*j.text, offset-within)
+	return (*j.text)[within:], err
 }
 
 // await prints a piece, or later ones for as long as another goroutine is printing it.
 func (f *printedFile) await(ctx context.Context, j *pieceJob) error {
 	for next := j; next != nil; next = f.ahead.take(false) {
-		f.do(next)
+		// A later read may want the piece, so it is not interrupted with this one.
+		err := f.job.Do(context.Background(), func(ctx context.Context) error {
+			return work.EachLong(ctx, 1, func(ctx context.Context, _, _ int) error { f.do(ctx, next); return nil })
+		})
+		if err != nil {
+			return err
+		}
 		select {
 		case <-j.done:
 			return nil
@@ -82,10 +104,10 @@ func (f *printedFile) moveTo(ctx context.Context, at place, l *layout) {
 		forwards = next == at
 	}
 	if found < 0 {
-		a.dropAll(f.budget)
+		a.dropAll()
 		a.jobs = append(a.jobs, &pieceJob{place: at, layout: l, done: make(chan struct{})})
 	} else {
-		a.drop(found, f.budget)
+		a.drop(found)
 	}
 	if !forwards {
 		a.depth = 0
@@ -97,7 +119,7 @@ func (f *printedFile) moveTo(ctx context.Context, at place, l *layout) {
 			return
 		}
 		j := &pieceJob{place: next, layout: l, done: make(chan struct{})}
-		if j.reserved = j.size(); !f.budget.Output.TryReserve(j.reserved) {
+		if j.room.Share = f.budget.Output; j.size() > j.room.Share.Limit()/16 || !j.room.Cover(j.size()) {
 			return
 		}
 		a.jobs = append(a.jobs, j)
@@ -137,7 +159,9 @@ func (a *readAhead) take(printer bool) *pieceJob {
 func (f *printedFile) printAhead() {
 	for j := f.ahead.take(true); j != nil; j = f.ahead.take(true) {
 		// The piece keeps its own error.
-		_ = f.job.Do(context.Background(), func(ctx context.Context) error { return work.Run(ctx, func() error { f.do(j); return nil }) })
+		_ = f.job.Do(context.Background(), func(ctx context.Context) error {
+			return work.Run(ctx, func(ctx context.Context) error { f.do(ctx, j); return nil })
+		})
 	}
 }
 
@@ -162,18 +186,44 @@ func (f *printedFile) after(ctx context.Context, j *pieceJob) (place, *layout) {
 
 func (j *pieceJob) size() int64 { return j.layout.pieces[j.piece].end - j.layout.pieces[j.piece].start }
 
-func (f *printedFile) do(j *pieceJob) {
+func (f *printedFile) do(ctx context.Context, j *pieceJob) {
 	if j.claimed.Swap(true) {
 		return
 	}
 	defer close(j.done)
 	defer fault.Recover(&j.err)
-	w := f.workers.get(f.run, f.style)
-	defer f.workers.put(w)
-	j.text = buffers.Get()
-	*j.text, j.err = w.print(slices.Grow((*j.text)[:0], int(j.size())), j.section, j.layout.pieces[j.piece].rows)
-	if j.err == nil && int64(len(*j.text)) != j.size() {
+	w := f.workers.get(ctx, f.run, f.style)
+	defer f.workers.put(ctx, w)
+	if j.text = buffers.Get(); j.size() > int64(exec.SmallBytes()) {
+		if j.err = work.Enlarge(ctx, exec.RoomFor(int(j.size()), j.layout.pieces[j.piece].rows.Rows())); j.err != nil {
+			return
+		}
+	}
+	*j.text, j.err = w.print(ctx, slices.Grow((*j.text)[:0], int(j.size())), j.section, j.layout.pieces[j.piece].rows, int(j.size()))
+	if errors.Is(j.err, errLong) || j.err == nil && int64(len(*j.text)) != j.size() {
 		j.err = wrongSize(int64(len(*j.text)), j.size())
+	}
+	if j.err == nil && j.room.Covered() == 0 {
+		j.err = f.keep(j)
+	}
+}
+
+// keep finds a place for the piece that a reader is at, who may stay there for long.
+// A short piece that gets none is printed again for each read.
+func (f *printedFile) keep(j *pieceJob) error {
+	if j.room.Share = f.budget.Spare; j.size() <= j.room.Share.Limit()/4 && j.room.Cover(j.size()) || j.size() <= 2*pieceBytes {
+		return nil
+	}
+	j.spilled = scratch.NewStream(f.job.CreateScratch, nil, scratch.ForScans)
+	_, err := j.spilled.Write(*j.text)
+	j.text = new([]byte)
+	return err
+}
+
+// pause ends a read.
+func (a *readAhead) pause() {
+	if len(a.jobs) > 0 && a.jobs[0].room.Covered() == 0 && a.jobs[0].spilled == nil {
+		a.drop(1)
 	}
 }
 
@@ -185,20 +235,22 @@ func (a *readAhead) layoutOf(section int) *layout {
 	return nil
 }
 
-func (a *readAhead) dropAll(budget *memory.Budget) { a.drop(len(a.jobs), budget) }
+func (a *readAhead) dropAll() { a.drop(len(a.jobs)) }
 
 // drop ends the first n jobs, waiting for any that is being printed.
-func (a *readAhead) drop(n int, budget *memory.Budget) {
+func (a *readAhead) drop(n int) {
 	a.mu.Lock()
 	a.waiting = slices.DeleteFunc(a.waiting, func(j *pieceJob) bool { return slices.Contains(a.jobs[:n], j) })
 	a.mu.Unlock()
 	for _, j := range a.jobs[:n] {
 		if j.claimed.Swap(true) {
-			if <-j.done; j.text != nil {
+			if <-j.done; j.spilled != nil {
+				j.spilled.Close()
+			} else if j.text != nil && cap(*j.text) <= 2*vector.BatchBytes {
 				buffers.Put(j.text)
 			}
 		}
-		budget.Output.Release(j.reserved)
+		j.room.Release()
 	}
 	a.jobs = slices.Delete(a.jobs, 0, n)
 }

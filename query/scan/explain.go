@@ -97,9 +97,10 @@ func (r *Run) count(ctx context.Context) (read tally, err error) {
 	var mu sync.Mutex
 	r.countPages = true
 	cursors := r.Cursors()
-	err = work.Each(ctx, len(r.parts), func(worker, i int) error {
+	err = work.EachLong(ctx, len(r.parts), func(ctx context.Context, worker, i int) error {
 		c := cursors[worker]
-		selection, err := c.Select(i)
+		defer c.shed()
+		selection, err := c.Select(ctx, i)
 		mu.Lock()
 		defer mu.Unlock()
 		read.pages += int64(c.pagesRead(selection))

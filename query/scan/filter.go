@@ -134,18 +134,20 @@ func (f *expressionFilter) applyToPage(c *Cursor, rows *candidates, page int) (e
 	if alive.Count < c.part.File.PageLen(c.part.Number, page) {
 		alive.mask = rows.in(page)
 	}
-	if err := c.fill(f.columns, alive, rows.pages); err != nil {
-		return err
-	}
-	if c.passed, err = c.evaluator.Select(f.expr, &c.input, c.passed[:0]); err != nil {
-		return err
-	}
 	c.matches = vector.Zeroed(c.matches, rows.pageWords)
-	for _, row := range c.passed {
-		if !alive.Whole() {
-			row = c.rows[row]
+	err = c.decode(f.columns, alive, rows.pages, func() (err error) {
+		c.passed, err = c.evaluator.Select(c.ctx, f.expr, &c.input, c.passed[:0])
+		isWhole := alive.Whole() && c.input.Rows == alive.Count
+		for _, row := range c.passed {
+			if !isWhole {
+				row = c.rows[row]
+			}
+			c.matches.Add(int(row))
 		}
-		c.matches.Add(int(row))
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	rows.keep(page, c.matches)
 	return nil

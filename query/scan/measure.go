@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"context"
+
 	"example.com/tablefs/format"
 	"example.com/tablefs/sqlfilter"
 )
@@ -43,8 +45,8 @@ func (r *Run) MeasurePart(i int) (m Measure, ok bool, err error) {
 }
 
 // MeasurePage is MeasurePart for one page, from the chunks' directories.
-func (c *Cursor) MeasurePage(i int, rows PageRows) (m Measure, ok bool, err error) {
-	if c.enter(i); !rows.Whole() {
+func (c *Cursor) MeasurePage(ctx context.Context, i int, rows PageRows) (m Measure, ok bool, err error) {
+	if c.enter(ctx, i); !rows.Whole() {
 		return m, false, nil
 	}
 	for output, expr := range c.run.outputs {

@@ -160,5 +160,5 @@ func (p *Pipeline) Batches(ctx context.Context, emit func(*vector.Batch) error) 
 		return err
 	}
 	cursor := r.Cursor()
-	return r.selectInOrder(ctx, func(i int, selection Selection) (bool, error) { return true, cursor.Read(i, selection, emit) })
+	return r.selectInOrder(ctx, func(i int, selection Selection) (bool, error) { return true, cursor.Read(ctx, i, selection, emit) })
 }

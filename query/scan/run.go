@@ -124,8 +124,9 @@ func (r *Run) selectInOrder(ctx context.Context, visit func(i int, selection Sel
 	for done := 0; done < len(r.parts); {
 		n := min(exec.NextWave(done), len(r.parts)-done)
 		selections, selected := make([]Selection, n), make([]bool, n)
-		failure := work.Each(ctx, n, func(worker, i int) (err error) {
-			selections[i], err = cursors[worker].Select(done + i)
+		failure := work.EachLong(ctx, n, func(ctx context.Context, worker, i int) (err error) {
+			defer cursors[worker].shed()
+			selections[i], err = cursors[worker].Select(ctx, done+i)
 			selected[i] = err == nil
 			return err
 		})

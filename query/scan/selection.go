@@ -13,11 +13,22 @@ type Selection []PageRows
 // PageRows is the selected rows of one page. There is at least one.
 type PageRows struct {
 	Page, Count int
-	mask        vector.Mask // nil if every row is selected
+	mask        vector.Mask // nil if every row passed
+	// If divided, the rows are only some of those that passed, after skip of them.
+	divided bool
+	skip    int
+}
+
+// Slice returns the selected rows from the one numbered start up to end.
+func (p PageRows) Slice(start, end int) PageRows {
+	if end-start < p.Count {
+		p.divided, p.skip, p.Count = true, p.skip+start, end-start
+	}
+	return p
 }
 
 // Whole reports whether every row of the page is selected.
-func (p PageRows) Whole() bool { return p.mask == nil }
+func (p PageRows) Whole() bool { return p.mask == nil && !p.divided }
 
 // Rows is the number of selected rows.
 func (s Selection) Rows() (n int) {
@@ -30,7 +41,7 @@ func (s Selection) Rows() (n int) {
 // Bytes is about the memory that the selection takes.
 func (s Selection) Bytes() (n int) {
 	for _, page := range s {
-		n += 40 + 8*len(page.mask)
+		n += 56 + 8*len(page.mask)
 	}
 	return n
 }

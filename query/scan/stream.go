@@ -47,7 +47,9 @@ func (s *scanStream) Next(ctx context.Context) (int, error) {
 
 func (s *scanStream) Read(ctx context.Context, worker, part int, emit exec.Emit) error {
 	cursor, batch := s.cursors[worker], &s.batches[worker]
-	selection, err := cursor.Select(part)
+	defer cursor.shed()
+	defer work.Shed(ctx, batch)
+	selection, err := cursor.Select(ctx, part)
 	defer s.reads.add(cursor, part, selection.Rows())
 	if err != nil {
 		return err
@@ -55,7 +57,7 @@ func (s *scanStream) Read(ctx context.Context, worker, part int, emit exec.Emit)
 	if batch.Columns == nil {
 		batch.Columns = make([]*vector.Vector, s.Env.Slots)
 	}
-	return cursor.Read(part, selection, func(read *vector.Batch) error {
+	return cursor.Read(ctx, part, selection, func(read *vector.Batch) error {
 		if err := work.Yield(ctx); err != nil {
 			return err
 		}

@@ -25,11 +25,8 @@ type topScan struct {
 	reads      *reads
 }
 
-// Top returns nil unless a sort needs only a few rows, of one table.
+// Top is like exec.Top, and returns nil unless the rows are of one table.
 func (sc *Scanner) Top(n *plan.Sort) exec.Stream {
-	if !exec.Ranks(n.Order()) {
-		return nil
-	}
 	keys := n.Exprs()
 	p := sc.Pipeline(n.Input, append(keys, plan.AsExprs(n.Columns())...))
 	if p == nil {
@@ -100,18 +97,19 @@ func (t *topScan) rank(ctx context.Context) error {
 	}
 	t.bestFirst(prospects)
 	cursors := t.keys.Cursors()
-	return work.Each(ctx, len(prospects), func(worker, i int) error {
+	return work.EachLong(ctx, len(prospects), func(ctx context.Context, worker, i int) error {
 		part := prospects[i].number
 		if t.hopeless(prospects[i], exec.Position{Part: part}) {
 			return nil
 		}
+		defer cursors[worker].shed()
 		defer t.reads.add(cursors[worker], part, 0)
-		return t.rankPart(cursors[worker], worker, part)
+		return t.rankPart(ctx, cursors[worker], worker, part)
 	})
 }
 
-func (t *topScan) rankPart(c *Cursor, worker, part int) error {
-	selection, err := c.selectAfter(part, t.cutoffFilter())
+func (t *topScan) rankPart(ctx context.Context, c *Cursor, worker, part int) error {
+	selection, err := c.selectAfter(ctx, part, t.cutoffFilter())
 	if err != nil {
 		return err
 	}
@@ -132,9 +130,10 @@ func (t *topScan) rankPart(c *Cursor, worker, part int) error {
 		if t.hopeless(p, first) {
 			continue
 		}
-		err := c.Read(part, Selection{rows}, func(keys *vector.Batch) error {
-			t.ranking.Offer(worker, keys.Columns, first, c.listed(rows))
-			return nil
+		done := 0
+		err := c.Read(ctx, part, Selection{rows}, func(keys *vector.Batch) error {
+			done += keys.Rows
+			return t.ranking.Offer(worker, keys.Columns, first, c.listed(rows.Slice(done-keys.Rows, done)))
 		})
 		if err != nil {
 			return err
@@ -174,7 +173,9 @@ func (t *topScan) fetch(ctx context.Context) ([]exec.Row, error) {
 		byPart[len(byPart)-1] = append(byPart[len(byPart)-1], winner)
 	}
 	cursors := t.rest.Cursors()
-	err := work.Each(ctx, len(byPart), func(worker, i int) error { return t.fetchPart(cursors[worker], byPart[i]) })
+	err := work.EachLong(ctx, len(byPart), func(ctx context.Context, worker, i int) error {
+		return t.fetchPart(ctx, cursors[worker], byPart[i])
+	})
 	rows := make([]exec.Row, len(winners))
 	for i, winner := range winners {
 		rows[i] = winner.Values
@@ -183,8 +184,9 @@ func (t *topScan) fetch(ctx context.Context) ([]exec.Row, error) {
 }
 
 // fetchPart replaces the keys of some winners by their rows.
-func (t *topScan) fetchPart(c *Cursor, winners []*exec.Ranked) error {
+func (t *topScan) fetchPart(ctx context.Context, c *Cursor, winners []*exec.Ranked) error {
 	part := winners[0].Part
+	defer c.shed()
 	defer t.reads.add(c, part, len(winners))
 	pageRows := t.rest.parts[part].File.PageRows()
 	var selection Selection
@@ -196,8 +198,11 @@ func (t *topScan) fetchPart(c *Cursor, winners []*exec.Ranked) error {
 		last.mask.Add(winner.Row % pageRows)
 		last.Count++
 	}
-	return c.Read(part, selection, func(batch *vector.Batch) error {
+	return c.Read(ctx, part, selection, func(batch *vector.Batch) error {
 		for i, winner := range winners[:batch.Rows] {
+			if err := t.ranking.Hold(batch.Columns, i); err != nil {
+				return err
+			}
 			winner.Values = make(exec.Row, len(batch.Columns))
 			for column, v := range batch.Columns {
 				winner.Values[column] = v.Value(i)

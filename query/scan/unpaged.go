@@ -30,7 +30,7 @@ func (sc *Scanner) unpaged(n *plan.Scan) exec.Stream {
 				bySlot.Columns[ref.Index] = batch.Columns[i]
 			}
 			bySlot.Rows = batch.Rows
-			return rows.Append(0, 0, &bySlot)
+			return rows.Append(ctx, 0, 0, &bySlot)
 		})
 	}})
 }

@@ -3,6 +3,7 @@ package journal
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -88,7 +89,7 @@ func TestNewerVersionIsRefused(t *testing.T) {
 	le.PutUint32(frame[4:], Version+1)
 	le.PutUint64(frame[32:], xxh3.HashSeed(frame[:32], 0))
 	_, err := ReadFrame(bytes.NewReader(frame), "some/file", "TEST", 0)
-	if !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), "some/file has format version 2") {
+	if !errors.Is(err, fault.Invalid) || !strings.Contains(err.Error(), fmt.Sprint("some/file has format version ", Version+1)) {
 		t.Fatalf("got %v", err)
 	}
 }

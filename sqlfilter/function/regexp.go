@@ -114,16 +114,17 @@ func replaceRegexp(m matcher, c *sqlfilter.Call) error {
 		}
 		text, done := c.Args[0].Bytes(row), 0
 		most := 1
+		allowed := min(limits.RegexpMatches, limits.Row.Bytes()/32) // each takes about 64 bytes
 		if m.global {
-			most = limits.RegexpMatches/(m.compiled.NumSubexp()+1) + 1
+			most = allowed/(m.compiled.NumSubexp()+1) + 1
 		}
 		matches := m.compiled.FindAllSubmatchIndex(text, most)
 		if m.global && len(matches) == most {
-			return nil, fmt.Errorf("one value has over %d matches and groups; use a pattern that matches less often", limits.RegexpMatches)
+			return nil, fmt.Errorf("one value has over %d matches and groups; use a pattern that matches less often", allowed)
 		}
 		for _, match := range matches {
 			c.Text, done = append(c.Text, text[done:match[0]]...), match[1]
-			if c.Text, err = expand(c.Text, c.Args[2].Bytes(row), text, match); err != nil {
+			if c.Text, err = expand(c, c.Args[2].Bytes(row), text, match); err != nil {
 				return nil, err
 			}
 		}
@@ -133,7 +134,8 @@ func replaceRegexp(m matcher, c *sqlfilter.Call) error {
 }
 
 // expand appends a replacement, in which \0 is the match and \1 to \9 are its groups.
-func expand(dst, replacement, text []byte, match []int) ([]byte, error) {
+func expand(c *sqlfilter.Call, replacement, text []byte, match []int) ([]byte, error) {
+	dst := c.Text
 	for i := 0; i < len(replacement); i++ {
 		if replacement[i] != '\\' {
 			dst = append(dst, replacement[i])
@@ -148,14 +150,12 @@ func expand(dst, replacement, text []byte, match []int) ([]byte, error) {
 			dst = append(dst, '\\')
 		case group < 0 || 2*group >= len(match):
 			return nil, errors.New(`in the replacement, write \\ for a backslash, or \1 to \9 for a group that the pattern has`)
-		case len(dst) > limits.TextBytes:
-			return nil, errTextTooLong
 		case match[2*group] >= 0:
+			if err := c.Allow(len(dst) + match[2*group+1] - match[2*group]); err != nil {
+				return nil, err
+			}
 			dst = append(dst, text[match[2*group]:match[2*group+1]]...)
 		}
 	}
-	if len(dst) > limits.TextBytes {
-		return nil, errTextTooLong
-	}
-	return dst, nil
+	return dst, c.Allow(len(dst))
 }

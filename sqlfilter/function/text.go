@@ -2,7 +2,6 @@ package function
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"unicode"
 	"unicode/utf8"
@@ -10,7 +9,6 @@ import (
 	"example.com/tablefs/format/types"
 	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/fault"
-	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/sqlfilter"
 	"example.com/tablefs/sqlfilter/predicate"
 	"example.com/tablefs/sqlfilter/syntax"
@@ -41,8 +39,6 @@ var textFunctions = map[string]function{
 // textMaker returns the text of one row: a part of an argument, or what it has built in call.text.
 type textMaker func(c *sqlfilter.Call, row int) ([]byte, error)
 
-var errTextTooLong = fmt.Errorf("the result is over %d MiB; make it shorter", limits.TextBytes>>20)
-
 func textual(maker textMaker, parameters ...parameter) function {
 	return simple(types.String, maker.kernel, parameters...)
 }
@@ -54,13 +50,11 @@ func (maker textMaker) kernel(c *sqlfilter.Call) error {
 		}
 		c.Text = c.Text[:0]
 		text, err := maker(c, row)
-		switch {
-		case err != nil:
+		if err == nil {
+			err = c.Allow(len(text))
+		}
+		if err != nil {
 			return c.Failed(err)
-		case len(text) > limits.TextBytes:
-			return c.Failed(errTextTooLong)
-		case len(c.Out.Data)+len(text) > limits.BatchTextBytes:
-			return c.Failed(fmt.Errorf("the results for %d rows are over %d MiB; make them shorter", row+1, limits.BatchTextBytes>>20))
 		}
 		c.Out.SetBytes(row, text)
 	}

@@ -44,8 +44,8 @@ func joined(c *sqlfilter.Call, row int, separator []byte, parts []*vector.Vector
 		if part.IsNull(row) {
 			continue
 		}
-		if len(c.Text)+len(before)+part.Spans[row].Len() > limits.TextBytes {
-			return nil, errTextTooLong
+		if err := c.Allow(len(c.Text) + len(before) + part.Spans[row].Len()); err != nil {
+			return nil, err
 		}
 		c.Text, before = append(append(c.Text, before...), part.Bytes(row)...), separator
 	}
@@ -57,7 +57,12 @@ func replace(c *sqlfilter.Call, row int) ([]byte, error) {
 	if len(old) == 0 {
 		return text, nil
 	}
-	for len(c.Text) <= limits.TextBytes {
+	if len(with) > len(old) {
+		if err := c.Allow(len(text) + bytes.Count(text, old)*(len(with)-len(old))); err != nil {
+			return nil, err
+		}
+	}
+	for {
 		before, after, found := bytes.Cut(text, old)
 		if c.Text = append(c.Text, before...); !found {
 			break
@@ -76,11 +81,16 @@ func appendRepeated(c *sqlfilter.Call, text []byte, times int64) error {
 	if len(text) == 0 {
 		return nil
 	}
-	if times > int64(limits.TextBytes/len(text)) {
-		return errTextTooLong
+	if times <= 0 {
+		return nil
 	}
-	for range times {
-		c.Text = append(c.Text, text...)
+	start, length := len(c.Text), int(min(times, limits.RowBytes+1))*len(text)
+	if err := c.Allow(start + length); err != nil {
+		return err
+	}
+	c.Text = append(slices.Grow(c.Text, length), text...)
+	for end := start + length; len(c.Text) < end; {
+		c.Text = append(c.Text, c.Text[start:min(len(c.Text), start+end-len(c.Text))]...)
 	}
 	return nil
 }

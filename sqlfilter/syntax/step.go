@@ -35,10 +35,11 @@ type Select struct {
 
 // SelectItem is an expression with an optional alias, or * if Expr is nil.
 type SelectItem struct {
-	Expr  Node
-	Alias string
-	Table string   // the qualifier of table.*
-	Calls []string // in a query, the functions that it calls outside subqueries
+	Expr    Node
+	Alias   string
+	Table   string          // the qualifier of table.*
+	Replace map[string]Node // what * gives in place of some columns, by their exact names
+	Calls   []string        // in a query, the functions that it calls outside subqueries
 }
 
 // Order sorts the rows.

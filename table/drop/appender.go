@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/dustin/go-humanize"
-
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/internal/limits"
@@ -39,9 +37,9 @@ func (a *Appender) Write(ctx context.Context, p []byte) error {
 	if bytes.ContainsAny(p, "\r\n") {
 		whole = layout.WholeRows(rows)
 	}
-	if len(rows)-whole > limits.RowBytes {
-		return fault.TooLarge.Errorf("%s line %d: the row is longer than the limit of %s; end each row with a newline, and close each quote",
-			StreamFile, a.lines+countLines(rows[:whole])+1, humanize.IBytes(limits.RowBytes))
+	if len(rows)-whole > limits.Row.Bytes() {
+		return fault.TooLarge.Errorf("%s line %d: the row is longer than %v; end each row with a newline, and close each quote",
+			StreamFile, a.lines+countLines(rows[:whole])+1, limits.Row)
 	}
 	if whole == 0 && len(a.unfinished) > 0 {
 		a.unfinished = text

@@ -133,7 +133,7 @@ func (in *input) convert(ctx context.Context, request loader.Request, write func
 	in.files = make([]*format.File, len(in.result.Files))
 	for i, written := range in.result.Files {
 		target.files[written.File].StartSync()
-		if in.files[i], err = format.Open(in.name, written.File, written.Footer, nil); err != nil {
+		if in.files[i], err = format.Open(in.name, written.File, written.Footer, request.Budget.Cache()); err != nil {
 			return err
 		}
 	}

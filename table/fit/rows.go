@@ -132,7 +132,10 @@ func MatchColumns(schema types.Schema, names []string, values int) ([]int, error
 	}
 	sources := slices.Repeat([]int{-1}, len(schema))
 	for from, name := range names {
-		i := slices.IndexFunc(schema, func(c types.Column) bool { return c.Name == name })
+		i := from // in the table's order, thousands of names need no search
+		if i >= len(schema) || schema[i].Name != name {
+			i = slices.IndexFunc(schema, func(c types.Column) bool { return c.Name == name })
+		}
 		if i < 0 {
 			i = slices.IndexFunc(schema, func(c types.Column) bool { return strings.EqualFold(c.Name, name) })
 		}

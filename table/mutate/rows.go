@@ -55,27 +55,22 @@ func Deleting(d *syntax.Delete) *syntax.Query { return selecting(d.Target, nil) 
 
 // Updating returns the query for the rows that an UPDATE changes, with all their columns as they will be.
 func Updating(u *syntax.Update, schema types.Schema) (*syntax.Query, error) {
-	items := make([]syntax.SelectItem, len(schema))
+	values, scope, names := map[string]syntax.Node{}, binding.NewScope(schema), schema.Names()
 	for _, setting := range u.Set {
-		entry, err := binding.Binder{Scope: binding.NewScope(schema), Text: u.Text}.Resolve(setting.Column)
+		entry, err := binding.Binder{Scope: scope, Text: u.Text}.Resolve(setting.Column)
 		if err != nil {
 			return nil, err
 		}
-		i := slices.Index(schema.Names(), entry.Name)
+		i := slices.Index(names, entry.Name)
 		switch {
 		case i < 0:
 			return nil, fault.Invalid.Errorf("%.80q is not a whole column; set the column that holds it", setting.Column.Text)
-		case items[i].Expr != nil:
+		case values[entry.Name] != nil:
 			return nil, fault.Invalid.Errorf("the column %q is set twice", entry.Name)
 		}
-		items[i].Expr = syntax.StoredIn(setting.Value, schema[i].Type)
+		values[entry.Name] = syntax.StoredIn(setting.Value, schema[i].Type)
 	}
-	for i, column := range schema {
-		if items[i].Expr == nil {
-			items[i] = named(column.Name)
-		}
-	}
-	return selecting(u.Target, items), nil
+	return selecting(u.Target, []syntax.SelectItem{{Replace: values}}), nil
 }
 
 func selecting(target syntax.Target, values []syntax.SelectItem) *syntax.Query {
