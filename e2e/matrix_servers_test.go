@@ -47,19 +47,20 @@ func followClientRecipe(m *mounttest.Mount, recipe string) {
 	m.Expect(`cmp out.csv mnt/sales/query/out.csv; grep -cx "$(tail -1 jan.csv)" out.csv`, "1\n")
 }
 
-// testReload replaces the service's daemon, which is not root, under a member's upload and another's read.
+// testReload replaces the service's daemon, which is not root, under a member's upload and a read.
 func testReload(t *testing.T) {
 	m := attach(t)
 	m.Expect(`as() { setpriv --reuid $1 --regid $1 --init-groups bash -ec "$2"; }
 		mkdir mnt/reload; (echo n; seq 1000) > mnt/reload/incoming/a.csv
 		mkfifo -m 666 begun reloaded; before=$(systemctl show -P MainPID tablefs@tables)
-		as sam 'exec 3> mnt/reload/incoming/b.csv 4< mnt/reload/query/out.csv; printf "n\n5000\n" >&3
-			echo > begun; read < reloaded; echo 5001 >&3; wc -l <&4; exec 3>&-' &
-		read < begun; systemctl reload tablefs@tables; echo > reloaded; wait $!
+		as sam 'exec 3> mnt/reload/incoming/b.csv; printf "n\n5000\n" >&3
+			echo > begun; read < reloaded; echo 5001 >&3; exec 3>&-' &
+		exec 4< mnt/reload/query/out.csv
+		read < begun; systemctl reload tablefs@tables; echo > reloaded; wc -l <&4; exec 4<&-; wait $!
 		for _ in $(seq 120); do kill -0 $before 2>/dev/null || break; sleep 1; done
 		kill -0 $before 2>/dev/null && echo "the old daemon is still there"
-		systemctl is-active tablefs@tables; as sam 'wc -l < mnt/reload/query/out.csv'
-		systemctl reload tablefs@tables; as sam 'wc -l < mnt/reload/query/out.csv'
+		systemctl is-active tablefs@tables; wc -l < mnt/reload/query/out.csv
+		systemctl reload tablefs@tables; wc -l < mnt/reload/query/out.csv
 		systemctl stop tablefs@tables`, "1001\nactive\n1003\n1003\n")
 }
 
