@@ -47,6 +47,13 @@ func TestASmallQueryPassesLargeOnesWhichCanBeKilled(t *testing.T) {
 		await running slow.csv 0`, "n\n0\nn\n20000100000\ncat: mnt/_views/slow.csv: Operation canceled\n1\n")
 }
 
+func TestASmallQueryPassesLargeOnesThatAreBeingRead(t *testing.T) {
+	m := startWith(t, "--memory", "128MiB")
+	m.Expect(slowViews+`echo 'SELECT a.n FROM t a, t b WHERE a.n * 7 + b.n * 3 = 100000 OR a.n + b.n = 9' > mnt/_views/rare.sql
+		for i in 1 2 3 4 5; do head -n 1000000000 mnt/_views/rare.csv > /dev/null & await running ,query,_views/rare.csv, $i; sleep 0.2; done
+		cat 'mnt/t/query/select:sum(n) as n/out.csv'`, "n\n20000100000\n")
+}
+
 func TestQueriesAreBoundInTimeAndScratch(t *testing.T) {
 	startWith(t, "--scratch", "4MiB", "--memory", "128MiB").Expect(slowViews+`cat mnt/_views/pairs.csv >/dev/null || grep -c -e --scratch mnt/_errors.log`,
 		"cat: mnt/_views/pairs.csv: Disk quota exceeded\n1\n")
@@ -106,6 +113,17 @@ func TestFewDescriptorsServeManyTablesAndFiles(t *testing.T) {
 		%s load store many d/*.csv > /dev/null
 		cat 'mnt/many/query/select:count(*) as n/out.csv'; ls mnt/many/rejected | grep -c csv$`, files, tablefs), fmt.Sprint("n\n", 2*files, "\n", 2*files, "\n"))
 	for _, command := range []string{"backup store copy", "backup store copy", "check copy", "clean store"} {
-		m.Run(tablefs + " " + command)
+		run := exec.CommandContext(t.Context(), "sh", "-c", tablefs+" "+command) // which may take minutes
+		run.Dir = m.Home
+		if output, err := run.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v: %s", command, err, output)
+		}
 	}
+}
+
+func TestAFileThatTheQuotaEmptiedCannotBeRetried(t *testing.T) {
+	start(t).Expect(`echo "CREATE TABLE t (n INT) TBLPROPERTIES (quota = '1MiB');" > mnt/_sql; (echo n; seq 400000) > a.csv
+		cp a.csv mnt/t/incoming/ 2>&1 | grep -c -m1 quota
+		until [ -e mnt/t/rejected/a.csv ]; do sleep 0.02; done
+		mv mnt/t/rejected/a.csv mnt/t/incoming/ 2> /dev/null || ls mnt/t/rejected/a.csv`, "1\nmnt/t/rejected/a.csv\n")
 }

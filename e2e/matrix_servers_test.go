@@ -121,7 +121,7 @@ func testSamba(t *testing.T) {
 	t.Run("listing", func(t *testing.T) {
 		m.In(t).Expect(`mkdir mnt/many; (echo n; seq 200000) > mnt/many/incoming/a.csv
 			echo 'SELECT count(*) AS n FROM many a, many b WHERE a.n + b.n <> 77' > mnt/_views/slow.sql
-			smbclient //server/tables -U sam -c 'ls _views/*' | grep -c slow.csv
+			smbclient //server/tables -U ann -c 'ls _views/*' | grep -c slow.csv
 			for _ in $(seq 60); do grep -q slow.csv mnt/_running.csv || break; sleep 1; done
 			grep -c slow.csv mnt/_running.csv || rm mnt/_views/slow.sql`, "1\n0\n")
 	})

@@ -75,6 +75,28 @@ func TestAReplacedDaemonFinishesItsOpenFilesAndExits(t *testing.T) {
 	})
 }
 
+func TestFilesOpenInAReplacedDaemonStillCount(t *testing.T) {
+	mounttest.RequirePrograms(t, "perl")
+	m, replace := replaceable(t)
+	m.Expect(fmt.Sprintf(`mkdir mnt/t mnt/t/incoming/d.part; home=$PWD; cd mnt/t; printf 'n\n1\n' > incoming/d.part/y.csv
+		mkfifo $home/begun $home/replaced
+		perl -e 'open U, ">incoming/u.csv"; syswrite U, "n\n3\n"; open B, ">$ARGV[0]/begun"; close B;
+			open R, "<$ARGV[0]/replaced"; <R>; unlink "incoming/u.csv" or die $!; close U' $home &
+		exec 3> incoming/d.part/x.csv; printf 'n\n2\n' >&3; cat $home/begun
+		%s
+		mv incoming/d.part incoming/d 2>&1 | grep -c busy
+		echo > $home/replaced; wait $!; exec 3>&-
+		mv incoming/d.part incoming/d; cat query/order:n/out.csv`, replace), "1\nn\n1\n2\n")
+}
+
+func TestTheMountOutlivesAnInterruptedReplacement(t *testing.T) {
+	m, _ := replaceable(t)
+	m.Run(fmt.Sprintf(`mkdir mnt/t; %s mount --replace store $PWD/mnt & starter=$!
+		until pgrep -P $starter > /dev/null || ! kill -0 $starter; do :; done; kill -9 $starter || true; wait || true`, mounttest.Binary(t)))
+	mounttest.Eventually(t, "the old daemon has ended", func() bool { return syscall.Kill(m.PID(), 0) != nil })
+	m.Expect("ls -d mnt/t", "mnt/t\n")
+}
+
 func TestReplacingIsRefusedWhereItCannotWork(t *testing.T) {
 	m := start(t)
 	for arguments, want := range map[string]string{"other mnt": "another store", "--read-only store mnt": "unmount it first", "--memory 1 store mnt": "too little"} {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"example.com/tablefs/fs/handover"
 	"example.com/tablefs/internal/access"
 	"example.com/tablefs/internal/fault"
 	"example.com/tablefs/views/vfs"
@@ -35,7 +36,7 @@ func (f *fileSystem) OpenDir(interrupt <-chan struct{}, in *fuse.OpenIn, out *fu
 func (f *fileSystem) ReadDir(interrupt <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
 	return f.serve(interrupt, &in.InHeader, func(r *request) error {
 		r.action = access.Read
-		askOlder(r) // which may have opened it just now
+		askOlder(r, handover.Question{Path: r.path}) // which may have opened it just now
 		l, err := handleOf[*listing](r, in.Fh)
 		if err != nil {
 			return err

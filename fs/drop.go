@@ -5,6 +5,7 @@ import (
 	"path"
 	"sync"
 
+	"example.com/tablefs/fs/handover"
 	"example.com/tablefs/fs/proc"
 	"example.com/tablefs/fs/writers"
 	"example.com/tablefs/internal/fault"
@@ -169,7 +170,9 @@ func ownDrop(r *request) *drop {
 // disownDrop unlinks the caller's own open file, which then never takes effect.
 func disownDrop(r *request) bool {
 	d := ownDrop(r)
-	if d == nil || !r.writer().ID().Seen() {
+	if d == nil {
+		return askOlder(r, handover.Question{Path: r.path, Removes: true})
+	} else if !r.writer().ID().Seen() {
 		return false
 	}
 	r.fs.mu.Lock()

@@ -82,7 +82,9 @@ func Serve(ctx context.Context, tree vfs.Tree, at *MountPoint, options Options, 
 	}()
 	// NewServer has finished the handshake. WaitMount would only open a file in
 	// the mount, and a daemon killed just then waits for ever on its own flush.
-	if err := ready(); err != nil {
+	if err := ready(); err != nil && at.estate != nil { // the mount is in use, and no other daemon serves it now
+		slog.Warn("cannot report that the mount was taken over", "error", err)
+	} else if err != nil {
 		return errors.Join(err, m.detach())
 	}
 	if !options.Processes.SeesExits() {

@@ -32,10 +32,10 @@ func (f *fileSystem) isOlder(id uint64) bool {
 	return f.nodes[id] == nil
 }
 
-// askOlder waits for the files that the daemon before is about to commit, and reports whether the caller is writing the request's path there.
-func askOlder(r *request) bool {
-	caller := fuse.Caller{Owner: fuse.Owner{Uid: r.caller.UID, Gid: r.caller.GID}, Pid: r.caller.PID}
-	return r.fs.older.Writing() && r.fs.older.Ask(handover.Question{Caller: caller, Path: r.path}, nil)
+// askOlder puts a question about a path to the daemon before, in the caller's name, if that may be writing.
+func askOlder(r *request, q handover.Question) bool {
+	q.Caller = fuse.Caller{Owner: fuse.Owner{Uid: r.caller.UID, Gid: r.caller.GID}, Pid: r.caller.PID}
+	return r.fs.older.Writing() && r.fs.older.Ask(q, nil)
 }
 
 // visit keeps a node from being handed over, or with -1 ends that. It fails for one that is not in use if it must be.
@@ -61,10 +61,17 @@ func (f *fileSystem) answer(q handover.Question, relay func([]byte)) (mine bool)
 		return f.forget(q.Node, q.Forget) || f.older.Ask(q, nil)
 	case q.Request == nil:
 		f.serve(nil, &fuse.InHeader{Caller: q.Caller, NodeId: fuse.FUSE_ROOT_ID}, func(r *request) error {
-			r.path = q.Path
-			err := settle(r, visibleFrom(q.Path))
-			mine = ownDrop(r) != nil || r.writesInOlder
-			return err
+			switch r.path = q.Path; {
+			case q.Empties:
+				mine = quiesce(r, q.Path) != nil
+			case q.Removes:
+				mine = disownDrop(r)
+			default:
+				err := settle(r, visibleFrom(q.Path))
+				mine = ownDrop(r) != nil || r.writesInOlder
+				return err
+			}
+			return nil
 		})
 		return mine
 	case !f.visit(q.Node, 1, !q.Insists):

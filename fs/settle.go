@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/tablefs/fs/handover"
 	"example.com/tablefs/internal/fault"
 )
 
@@ -26,7 +27,7 @@ func dropsUnder(drops []*drop, path string) []*drop {
 // vouches for any that the caller or an ancestor opened, so that a long-lived program
 // that drops and then queries is not made to wait.
 func closingDrops(r *request, match func(*drop) bool) []*drop {
-	r.writesInOlder = askOlder(r)
+	r.writesInOlder = askOlder(r, handover.Question{Path: r.path})
 	closing := r.fs.dropsWhere(func(d *drop) bool { return d.watch.IsClosing() })
 	for _, d := range closing {
 		if d.watch.Doubted() && r.descendsFrom(d.watch.Opener()) {
@@ -69,6 +70,9 @@ func quiesce(r *request, path string) error {
 	}
 	if open := r.fs.dropsWhere(func(d *drop) bool { return under(d) && !d.unlinked }); len(open) > 0 {
 		return fault.Busy.Errorf("%q is still open for writing; close it first", open[0].path)
+	}
+	if askOlder(r, handover.Question{Path: path, Empties: true}) {
+		return fault.Busy.Errorf("%q, or a file in it, is still open for writing; close it first", path)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"example.com/tablefs/format/xlsx"
 	"example.com/tablefs/internal/fault"
 	jobs "example.com/tablefs/internal/job"
+	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/loader/infer"
 )
@@ -110,6 +111,9 @@ func (l *load) start(ctx context.Context) (err error) {
 		if l.header.partial {
 			return errMoreColumns // what seems to be missing may yet come
 		}
+		return err
+	}
+	if err := limits.CheckWidth("a file", len(l.columns), 8<<10); err != nil {
 		return err
 	}
 	l.adoptTypes()

@@ -40,6 +40,8 @@ type Options struct {
 	Jobs   *job.Board
 	Kind   job.Kind // by default, job.Query
 	Origin job.Origin
+	// Job, if set, is the one that a result runs as.
+	Job *job.Job
 	// Rewrite may replace the query, before it is optimised, by one that reads the
 	// materialized views that it names. It must not modify its argument.
 	Rewrite func(*plan.Query) (rewritten *plan.Query, views []string, err error)
@@ -66,6 +68,7 @@ func (p *Plan) With(options Options) *Plan {
 	next := *p
 	next.options.Budget = cmp.Or(options.Budget, p.options.Budget)
 	next.options.Jobs, next.options.Kind = cmp.Or(options.Jobs, p.options.Jobs), cmp.Or(options.Kind, p.options.Kind)
+	next.options.Job = cmp.Or(options.Job, p.options.Job)
 	if options.Rewrite != nil {
 		next.options.Rewrite = options.Rewrite
 	}
@@ -85,7 +88,12 @@ func (p *Plan) Schema() types.Schema { return p.path.Schema() }
 func (p *Plan) Budget() *memory.Budget { return p.options.Budget }
 
 // NewJob returns a job for one run of the plan, which the caller closes.
-func (p *Plan) NewJob() *job.Job { return p.options.Jobs.New(p.options.Kind, p.options.Origin) }
+func (p *Plan) NewJob() *job.Job {
+	if p.options.Job != nil {
+		return p.options.Job
+	}
+	return p.options.Jobs.New(p.options.Kind, p.options.Origin)
+}
 
 // Step returns the plan for a subdirectory of this one. The error is a
 // fault.NotFound if the name is plainly no step, and otherwise a fault.Invalid.

@@ -123,7 +123,7 @@ func (f *fixture) read(name string) string {
 func (f *fixture) holds(name, want string) {
 	f.Helper()
 	if got := f.read(name); got != want {
-		f.Fatalf("%s holds %q, want %q", name, got, want)
+		f.Fatalf("%s holds %.2000q, want %.2000q", name, got, want)
 	}
 }
 

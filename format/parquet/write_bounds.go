@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"math"
+	"unicode/utf8"
 
 	meta "github.com/parquet-go/parquet-go/format"
 
@@ -72,7 +73,13 @@ func leadingPair[S string | []byte](text S) int {
 }
 
 func (b *outBounds) addText(text []byte) {
-	text = text[:min(len(text), longestBound+1)] // which keeps the order, and is still too long to be written
+	if len(text) > longestBound+utf8.UTFMax { // what is left is still too long to be written
+		end := longestBound + utf8.UTFMax
+		for end > longestBound+1 && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		text = text[:end]
+	}
 	if !b.found || string(text) < b.least.Text || string(text) > b.greatest.Text {
 		b.addValue(types.Value{Text: string(text)})
 	}
@@ -104,7 +111,7 @@ func (b *outBounds) statistics(leaf *outLeaf, nulls int64) meta.Statistics {
 type ColumnStatistics struct {
 	// Nulls counts the rows in which the column itself is null.
 	Nulls int64
-	// Min and Max are exact, except that text is cut after 257 bytes. They are set only if Bounded.
+	// Min and Max are exact, except that text is cut after about 256 bytes. They are set only if Bounded.
 	Min, Max types.Value
 	// Bounded is false for a column that is nested, holds only nulls, or holds a NaN.
 	Bounded bool

@@ -24,12 +24,14 @@ type Question struct {
 	// With neither, the old daemon waits for the files that have been closed, as for a request about Path from this caller.
 	Caller fuse.Caller
 	Path   string
+	// Empties asks besides whether anyone is writing at or under Path, and Removes has the caller's file there given up.
+	Empties, Removes bool
 }
 
 // Answer comes back for each Question, and also unasked.
 type Answer struct {
 	ID uint64
-	// Mine says that the old daemon dealt with the request or the node, or that the caller is writing Path there.
+	// Mine says that the old daemon dealt with the request or the node, or has the file that was asked about.
 	Mine bool
 	// Writing says that the old daemon may yet commit a file.
 	Writing bool

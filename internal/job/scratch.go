@@ -50,6 +50,7 @@ func (j *Job) Counting(create scratch.Create) scratch.Create {
 }
 
 func (j *Job) open(create scratch.Create, shared bool) (disk.File, error) {
+	j.list.Do(j.enter) // so that it can be seen and ended
 	file, err := create()
 	if err != nil {
 		return nil, err
@@ -67,6 +68,15 @@ func (f *scratchFile) WriteAt(data []byte, offset int64) (int, error) {
 		return 0, err
 	}
 	return f.File.WriteAt(data, offset)
+}
+
+// ReadAt says why, if the file was closed because the job was ended.
+func (f *scratchFile) ReadAt(dst []byte, offset int64) (int, error) {
+	n, err := f.File.ReadAt(dst, offset)
+	if err != nil {
+		err = cmp.Or(f.job.Err(), err)
+	}
+	return n, err
 }
 
 func (f *scratchFile) growTo(size int64) error {

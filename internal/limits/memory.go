@@ -53,7 +53,7 @@ func (s Size) String() string {
 // CheckWidth refuses work on more columns than there is memory for, if each needs so many bytes of buffers however few its rows.
 func CheckWidth(work string, columns, each int) error {
 	if bytes := shared.Load(); bytes > 0 && int64(columns)*int64(each) > bytes {
-		return fault.TooLarge.Errorf("%s of %d columns is past the %d that --memory allows; raise that, or select fewer", work, columns, bytes/int64(each))
+		return fault.TooLarge.Errorf("%s of %d columns is past the %d that --memory allows; raise that, or use fewer", work, columns, bytes/int64(each))
 	}
 	return nil
 }

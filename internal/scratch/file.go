@@ -4,7 +4,9 @@ package scratch
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"sync"
@@ -93,7 +95,10 @@ func (f *File) Get(b Block, buffer *[]byte) ([]byte, error) {
 	}
 	*buffer = slices.Grow((*buffer)[:0], b.size)[:b.size]
 	if n, err := f.file.ReadAt(*buffer, b.offset); n < b.size {
-		return nil, fmt.Errorf("cannot read back a scratch file: %v", err) // not %w: its end is no reader's io.EOF
+		if errors.Is(err, io.EOF) { // which is no reader's
+			err = errors.New("it is cut short")
+		}
+		return nil, fmt.Errorf("cannot read back a scratch file: %w", err)
 	}
 	if xxh3.Hash(*buffer) != b.sum {
 		return nil, fault.Damaged.Errorf("a scratch file fails its checksum; check the disk and try again")

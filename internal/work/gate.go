@@ -3,17 +3,16 @@ package work
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
-
-	"example.com/tablefs/internal/fault"
 )
 
 // trial is how long a task may take to show that it is small.
 const trial = 100 * time.Millisecond
 
-var errGaveWay = fault.Busy.Errorf("the query gave way to another user's after its first rows had been read; try again")
+var errGaveWay = errors.New("the task gave its seat to another")
 
 // Gate bounds how many tasks run at once, for those whose buffers are too many and too small to reserve one by one.
 //
@@ -36,8 +35,8 @@ type Seat struct {
 	admitted chan struct{}
 	stop     context.CancelCauseFunc
 
-	since         time.Time
-	kept, stopped bool
+	since   time.Time
+	stopped bool
 }
 
 // Pass runs a task once there is a seat, and again from its start if it loses that. The task must not wait for one that is outside.
@@ -45,21 +44,23 @@ func (g *Gate) Pass(ctx context.Context, task func(context.Context, *Seat) error
 	user := cmp.Or(accountOf(ctx), new(Account)).User
 	for tried := false; ; tried = true {
 		s := &Seat{gate: g, user: user, tried: tried, admitted: make(chan struct{})}
-		switch err := s.try(ctx, task); {
-		case err == nil || !s.stopped || ctx.Err() != nil:
+		if err := s.try(ctx, task); err == nil || !s.stopped || ctx.Err() != nil {
 			return err
-		case s.kept:
-			return errGaveWay
 		}
 	}
 }
 
-// Keep says that the task can no longer start again, as when its first rows are about to be read. It fails if that is too late.
-func (s *Seat) Keep() bool {
-	s.gate.mu.Lock()
-	defer s.gate.mu.Unlock()
-	s.kept = s.kept || !s.stopped
-	return s.kept
+// Keep asks that the task never start again, as when its first rows are about to be read. It then
+// has to leave the express seat, for which there is one seat to spare. Keep fails while that is taken.
+func (s *Seat) Keep() (kept bool) {
+	g := s.gate
+	g.change(func() {
+		if g.express == s {
+			g.promote(1)
+		}
+		kept = g.express != s && !s.stopped
+	})
+	return kept
 }
 
 func (s *Seat) try(ctx context.Context, task func(context.Context, *Seat) error) error {
@@ -89,17 +90,27 @@ func (g *Gate) change(edit func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	edit()
-	if len(g.seated) < g.Seats && g.express != nil && !g.express.stopped {
-		g.seated, g.express = append(g.seated, g.express), nil
-	}
+	g.promote(0)
 	for len(g.seated) < g.Seats && len(g.waiting) > 0 {
 		g.seated = append(g.seated, g.admit(slices.MinFunc(g.waiting, g.bySeatsHeld)))
+	}
+	if len(g.waiting) > 0 && g.express != nil {
+		if next := g.likeliestSmall(); !next.tried && g.bySeatsHeld(next, g.express) > 0 {
+			g.promote(1) // it has the better claim, but the newcomer may be small
+		}
 	}
 	if len(g.waiting) > 0 && g.express == nil {
 		g.express = g.admit(g.likeliestSmall())
 	}
 	if len(g.waiting) > 0 {
 		g.challenge(g.express, g.likeliestSmall())
+	}
+}
+
+// promote moves the task in the express seat to another, if one of those, or of so many more, is free.
+func (g *Gate) promote(spare int) {
+	if len(g.seated) < g.Seats+spare && g.express != nil && !g.express.stopped {
+		g.seated, g.express = append(g.seated, g.express), nil
 	}
 }
 
@@ -121,24 +132,33 @@ func (g *Gate) bySeatsHeld(a, b *Seat) (difference int) {
 	return difference
 }
 
-// likeliestSmall prefers the latest newcomer, which a burst of large tasks has not got ahead of.
+// likeliestSmall prefers a newcomer, then the user with the fewest seats, and then the latest,
+// which a burst of large tasks has not got ahead of.
 func (g *Gate) likeliestSmall() *Seat {
 	best := g.waiting[0]
 	for _, s := range g.waiting[1:] {
-		if order := g.bySeatsHeld(s, best); order < 0 || order == 0 && !s.tried {
+		if order := g.bySeatsHeld(s, best); best.tried && !s.tried || best.tried == s.tried && (order < 0 || order == 0 && !s.tried) {
 			best = s
 		}
 	}
 	return best
 }
 
+// challenge stops the holder of the express seat once it has had what it is due.
 func (g *Gate) challenge(holder, next *Seat) {
-	switch order, left := g.bySeatsHeld(next, holder), trial-time.Since(holder.since); {
-	case order > 0, order == 0 && (next.tried || holder.kept):
-	case order == 0 && !holder.tried && left > 0:
-		time.AfterFunc(left, func() { g.change(func() {}) })
-	default:
-		holder.stopped = true
-		holder.stop(errGaveWay)
+	order, due := g.bySeatsHeld(next, holder), time.Duration(0)
+	switch {
+	case next.tried && order >= 0:
+		return
+	case order > 0:
+		due = 10 * trial
+	case !holder.tried && (order == 0 || next.tried):
+		due = trial
 	}
+	if left := due - time.Since(holder.since); left > 0 {
+		time.AfterFunc(left, func() { g.change(func() {}) })
+		return
+	}
+	holder.stopped = true
+	holder.stop(errGaveWay)
 }

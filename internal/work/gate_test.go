@@ -25,6 +25,25 @@ func passing(t *testing.T, g *Gate, user uint32, length time.Duration) (took fun
 	return func() time.Duration { return <-done }
 }
 
+func TestASmallTaskPassesItsOwnUsersLargeOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := &Gate{Seats: 1}
+		var large []func() time.Duration
+		for user := range uint32(5) {
+			large = append(large, passing(t, g, user, time.Hour))
+			time.Sleep(time.Minute)
+		}
+		for user := range uint32(5) {
+			if took := passing(t, g, user, time.Millisecond)(); took > 11*trial {
+				t.Errorf("that of user %d took %v", user, took)
+			}
+		}
+		for _, took := range large {
+			took()
+		}
+	})
+}
+
 func TestASmallTaskNeverWaitsForLargeOnes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := &Gate{Seats: 2}

@@ -59,7 +59,15 @@ func newGroups(env *exec.Env, l *layout, level int) *groups {
 }
 
 func (g *groups) add(ctx context.Context, worker int, r rows) error {
-	g.workers[worker].table.add(r)
+	t := g.workers[worker].table
+	for i, s := range g.layout.states {
+		if _, keepsText := t.states[i].(*extremeTexts); keepsText && s.argument.feed == r.feed {
+			if err := exec.CheckKeys(r.values[s.argument.value:][:1], r.count); err != nil {
+				return err
+			}
+		}
+	}
+	t.add(r)
 	return g.keepWithinBudget(ctx, worker)
 }
 

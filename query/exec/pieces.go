@@ -74,7 +74,7 @@ func CheckKeys(keys []*vector.Vector, rows int) error {
 	for start := 0; start < rows && held > most; {
 		piece := vector.Fit(keys, start, rows, -8*len(keys), most)
 		if start = piece.End; piece.Text > most {
-			return fault.TooLarge.Errorf("a value to sort, group or join by is over %v; use a part of it, as with left(text, 1000)", limits.Key)
+			return fault.TooLarge.Errorf("a value to sort, group or join by, or to compare with others, is over %v; use a part of it, as with left(text, 1000)", limits.Key)
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"sync"
+	"time"
 
 	"example.com/tablefs/internal/job"
 	"example.com/tablefs/internal/scratch"
@@ -14,7 +15,7 @@ import (
 // bufferedFile is a result whose size is known only once it has been produced.
 type bufferedFile struct {
 	// produce calls restart before it writes, and again if it has to begin anew.
-	produce func(ctx context.Context, out io.Writer, restart func(*work.Seat)) error
+	produce func(ctx context.Context, out io.Writer, restart func(context.Context, *work.Seat) error) error
 	job     *job.Job
 
 	start sync.Once
@@ -61,7 +62,10 @@ func (f *bufferedFile) Check(ctx context.Context) error {
 func (f *bufferedFile) fill() {
 	defer close(f.done)
 	f.err = f.job.Do(context.Background(), func(ctx context.Context) error {
-		return f.produce(ctx, f.content, func(*work.Seat) { f.content.Reset() })
+		return f.produce(ctx, f.content, func(context.Context, *work.Seat) error {
+			f.content.Reset()
+			return nil
+		})
 	})
 	if f.err != nil {
 		f.content.Close() // at once, since the cause may be a full disk
@@ -79,7 +83,7 @@ func (f *bufferedFile) ReadAt(ctx context.Context, dst []byte, offset int64) (in
 // WriteTo needs no scratch file.
 func (f *bufferedFile) WriteTo(ctx context.Context, w io.Writer) (int64, error) {
 	out := &countingWriter{to: w}
-	err := f.job.Do(ctx, func(ctx context.Context) error { return f.produce(ctx, out, func(seat *work.Seat) { out.seat = seat }) })
+	err := f.job.Do(ctx, func(ctx context.Context) error { return f.produce(ctx, out, keep) })
 	return out.written, err
 }
 
@@ -93,16 +97,24 @@ func (f *bufferedFile) Close() {
 	f.content.Close()
 }
 
+// keep waits for a seat that cannot be lost, since what has been written cannot be taken back.
+func keep(ctx context.Context, seat *work.Seat) error {
+	for !seat.Keep() {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+	return nil
+}
+
 type countingWriter struct {
 	to      io.Writer
-	seat    *work.Seat
 	written int64
 }
 
 func (w *countingWriter) Write(p []byte) (int, error) {
-	if !w.seat.Keep() {
-		return 0, context.Canceled
-	}
 	n, err := w.to.Write(p)
 	w.written += int64(n)
 	return n, err

@@ -40,7 +40,7 @@ func Buffered[E Encoder, W Writer[E]](start func(io.Writer, types.Schema) (W, er
 	return func(plan *query.Plan) File {
 		f := &bufferedFile{job: plan.NewJob(), done: make(chan struct{})}
 		f.content = scratch.NewStream(f.job.CreateScratch, nil, scratch.ForScans)
-		f.produce = func(ctx context.Context, out io.Writer, restart func(*work.Seat)) error {
+		f.produce = func(ctx context.Context, out io.Writer, restart func(context.Context, *work.Seat) error) error {
 			if err := limits.CheckWidth("a file in this format", len(plan.Schema()), 8*columnBytes); err != nil {
 				return err
 			}
@@ -54,7 +54,9 @@ func Buffered[E Encoder, W Writer[E]](start func(io.Writer, types.Schema) (W, er
 			}
 			budget := f.job.Budget(plan.Budget())
 			return budget.Exports.Pass(ctx, func(ctx context.Context, seat *work.Seat) error {
-				restart(seat)
+				if err := restart(ctx, seat); err != nil {
+					return err
+				}
 				w, err := start(out, plan.Schema())
 				if s, spills := any(w).(spiller); spills && err == nil {
 					file := &scratch.File{Create: f.job.CreateScratch, Room: &memory.Allowance{Share: budget.Spare, Free: 1 << 20}}
@@ -108,7 +110,7 @@ func encode(ctx context.Context, run *scan.Run, share *memory.Share, newEncoder 
 				e.Encoder = newEncoder()
 			}
 			line.Start(ordered.Task[groupEncoder]{Buffers: e, Reserved: g.bytes, Compute: func() error {
-				err := g.encode(ctx, run, e, 2*enough, func() error { return errLong })
+				err := g.encode(ctx, run, e, max(2*enough, 4*vector.BatchBytes), func() error { return errLong })
 				if errors.Is(err, errLong) {
 					e.Encoder, err = nil, nil
 				}

@@ -6,6 +6,7 @@ import (
 
 	"example.com/tablefs/index"
 	"example.com/tablefs/internal/job"
+	"example.com/tablefs/internal/limits"
 	"example.com/tablefs/internal/memory"
 	"example.com/tablefs/internal/work"
 	"example.com/tablefs/query/exec"
@@ -43,6 +44,9 @@ type part struct {
 // as many rows as it takes to find where those fall.
 func (p *Pipeline) Open(ctx context.Context) (*Run, error) {
 	r := (&Run{plan: p, reader: memory.NewReader(), job: job.Of(ctx)}).giving(p.outputs)
+	if err := limits.CheckWidth("a result", len(r.needed), 8<<10); err != nil {
+		return nil, err
+	}
 	var filters []sqlfilter.Expr
 	for i, stage := range p.stages {
 		filters = append(filters, stage.filters...)

@@ -116,6 +116,9 @@ func (t *transaction) commit(ctx context.Context, files []File) ([]manifest.Load
 // LoadKept loads a waiting or rejected file under a new name. The file goes
 // with the commit, or else is rejected; if ctx ends first it stays as it was.
 func (to Destination) LoadKept(ctx context.Context, kept manifest.Kept, name string) (err error) {
+	if kept.Area == manifest.AreaRejected && kept.Size == 0 {
+		return fault.BadData.Errorf("none of %q was kept, so there is nothing to retry; send the file again, or remove this one", kept.Name)
+	}
 	content, err := inbox.Of(to.Table).Open(kept)
 	if err != nil {
 		return err

@@ -40,6 +40,7 @@ func Follow(ctx context.Context, t *Table, steps ...string) (*Query, *Feed, erro
 		return nil, nil, err
 	}
 	q.Plan = q.Plan.With(query.Options{Kind: job.Follow})
+	q.Plan = q.Plan.With(query.Options{Job: q.Plan.NewJob()}) // so that the rows so far and the later ones are listed as one
 	f := &Feed{table: t, steps: steps, columns: q.Plan.Schema().Names(), version: q.Snapshot.Version()}
 	if err = checkFollowable(steps, q.Plan); err == nil {
 		f.position, err = history.PositionOf(q.Snapshot.History())

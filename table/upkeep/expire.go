@@ -73,3 +73,18 @@ func expiredRows(ctx context.Context, t *engine.Table, now *segment.Snapshot) ([
 	err = rows.Batches(ctx, func(*vector.Batch) error { return context.Cause(ctx) })
 	return append(rows.Old(), unread.List()...), err
 }
+
+// tryExpiry finds the rows that would expire, since one value can fail the condition.
+func tryExpiry(ctx context.Context, s *engine.Store, name string) error {
+	t, err := s.Table(name)
+	if err != nil {
+		return err
+	}
+	now, err := t.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	defer now.Close()
+	_, err = expiredRows(ctx, t, now)
+	return err
+}

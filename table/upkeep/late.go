@@ -3,6 +3,7 @@ package upkeep
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"time"
 
 	"example.com/tablefs/internal/event"
@@ -41,6 +42,7 @@ func WatchFeeds(ctx context.Context, s *engine.Store) {
 		tables := s.Stored.Arrivals().Take()
 		if !time.Now().Before(survey) {
 			survey = time.Now().Add(cleanInterval)
+			maps.DeleteFunc(w.told, func(t *segment.Table, _ time.Time) bool { return t.RequireListed() != nil })
 			_ = eachTable(s, func(t *engine.Table) error { // a clean-up reports the failure
 				tables = append(tables, t.Stored)
 				return nil

@@ -72,11 +72,10 @@ func problemsOf(s *engine.Store, name string, patience time.Duration) ([]string,
 	if u.Quota > 0 && u.Held >= u.Quota-u.Quota/20 {
 		problems = append(problems, fmt.Sprintf("full: table %q holds %s of its quota of %s", name, humanize.IBytes(uint64(u.Held)), humanize.IBytes(uint64(u.Quota))))
 	}
-	st, err := t.Read()
-	if err != nil {
-		return problems, err
+	if u.Properties[property.Expire] == "" {
+		return problems, nil
 	}
-	if _, err := property.Expiry(u.Properties, st.Definition.Schema, u.At); err != nil {
+	if err := tryExpiry(context.Background(), s, name); err != nil {
 		problems = append(problems, fmt.Sprintf("not expiring: table %q: %v", name, err))
 	}
 	return problems, nil
