@@ -235,6 +235,7 @@ func TestShapesStayWithinMemory(t *testing.T) {
 		{shape{columns: 2, rows: 100_000, longest: 2_000_000, longShare: 0.0005, repeats: true}, both},
 		{shape{columns: 2000, rows: 1500, longest: 8, filled: 0.5}, both},
 		{shape{columns: 5000, rows: 20_000, longest: 8, filled: 0.001}, []int{256}},
+		{shape{columns: 5100, rows: 1000, longest: 8, filled: 1}, []int{128}},
 		{shape{columns: 10_000, rows: 600, longest: 8, filled: 1}, both},
 	})
 	seed := cmp.Or(*shapesSeed, rand.Uint64N(1e9))

@@ -39,7 +39,9 @@ func (a *arranger) partsOf(files []Written) (parts []sorter.Part, err error) {
 				if err != nil {
 					return nil, err
 				}
-				part.bytes += info.Width + info.Rows/2
+				if part.bytes += info.Width + info.Rows/2 + info.Nulls; info.HasValues() {
+					part.bytes += 3 * info.Nulls // they are packed as values are
+				}
 			}
 			parts, a.blockletRows = append(parts, part), max(a.blockletRows, part.Rows())
 		}

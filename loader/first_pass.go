@@ -22,7 +22,7 @@ func (p *firstPass) await(ctx context.Context) (int64, error) {
 	if bytes == 0 || err != nil {
 		return 0, err
 	}
-	if bytes > 2*p.Options.blockBytes()+vector.BatchBytes || jobBytes(0, len(p.columns)) > max(p.Budget.Work.Limit()/5, vector.BatchBytes) {
+	if bytes > 2*p.Options.blockBytes()+vector.BatchBytes {
 		err = p.longRows()
 	}
 	return jobBytes(bytes, len(p.columns)), err

@@ -8,6 +8,7 @@ import (
 
 	"example.com/tablefs/format/csv"
 	"example.com/tablefs/format/types"
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/format/xlsx"
 	"example.com/tablefs/internal/fault"
 	jobs "example.com/tablefs/internal/job"
@@ -113,8 +114,13 @@ func (l *load) start(ctx context.Context) (err error) {
 		}
 		return err
 	}
-	if err := limits.CheckWidth("a file", len(l.columns), 8<<10); err != nil {
+	if err := limits.CheckWidth("a file", len(l.columns), limits.BytesPerColumn); err != nil {
 		return err
+	}
+	if jobBytes(0, len(l.columns)) > max(l.Budget.Work.Limit()/5, vector.BatchBytes) {
+		if err := l.longRows(); err != nil {
+			return err
+		}
 	}
 	l.adoptTypes()
 	if !l.header.partial {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"example.com/tablefs/format/vector"
 	"example.com/tablefs/internal/limits"
 )
 
@@ -164,6 +165,9 @@ func (r *Reader) cut(b *Block, largest bool) (int, error) {
 	}
 	whole = b.startOf(whole)
 	cut := r.rowsBefore(b, whole, keep)
+	if cut == 0 && len(b.text) >= vector.BatchBytes { // the rows are too long to hold so many
+		cut = r.rowsBefore(b, whole, r.options.SkipFooter.Value+1)
+	}
 	switch {
 	case cut > 0 || !largest:
 		return cut, nil

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+
+	"example.com/tablefs/format/vector"
 )
 
 // separators are those that are recognised, the least likely to occur in text first.
@@ -88,7 +90,7 @@ func (s *sniffer) readEnough(text *stream, longRows func() error) (*reading, err
 		if err := s.checkIsText(); err != nil {
 			return nil, err
 		}
-		if !s.final && countLines(s.block.text) < leastSampleLines {
+		if !s.final && len(s.block.text) < 2*vector.BatchBytes && countLines(s.block.text) < leastSampleLines {
 			continue
 		}
 		best, err := s.bestReading()

@@ -119,11 +119,11 @@ func (c *leafCursor) copyText(spans []vector.Span, data []byte) error {
 
 // turnPage opens the next page if this one is used up.
 func (c *leafCursor) turnPage() (err error) {
-	const skipStep = 4096
 	if c.left > 0 {
 		return nil
 	}
 	c.page, c.pages = c.pages[0], c.pages[1:]
+	skipStep := min(max(1<<17/len(c.page.file.leaves), 32), 4096) // every leaf keeps buffers of this many rows
 	c.left = c.page.rows
 	if c.body, err = c.page.open(&c.buffers); err == nil && c.layout == runCodes {
 		err = c.page.dictionary.load()

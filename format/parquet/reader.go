@@ -61,8 +61,10 @@ func (r *Reader) Next() (*Slice, error) {
 	}
 	// What a column and the footer's account of a chunk take, however few the rows.
 	const leafBytes, chunkBytes = 12 << 10, 600
+	const decodedBytes = 20 // for a value or a null of the rows that are decoded together
 	held := int64(len(r.walkers)) * int64(leafBytes+chunkBytes*len(r.file.groups))
 	s := &Slice{First: r.taken, Rows: int(rows), Bytes: bytes, file: r.file, columns: make([]columnSlice, len(r.walkers))}
+	s.Bytes += min(rows, r.multiple) * int64(len(r.walkers)) * decodedBytes
 	r.taken += rows
 	for i := range r.walkers {
 		w := &r.walkers[i]

@@ -41,6 +41,17 @@ func (s *Survey) Add(batch *vector.Batch) {
 	}
 }
 
+// CheckWidths refuses columns that together are too wide for fixed-width text.
+func CheckWidths(widths []int) (total int, err error) {
+	for _, width := range widths {
+		total += width
+	}
+	if total > limits.FixedRowCharacters {
+		return 0, fault.TooLarge.Errorf("fixed-width rows would have at least %d characters, and the limit is %d; select fewer columns, or use out.csv", total, limits.FixedRowCharacters)
+	}
+	return total, nil
+}
+
 // alignment pads the cells of one result.
 type alignment struct {
 	dialect
@@ -64,12 +75,13 @@ func Aligned(schema types.Schema, o Options, survey func() ([]int, error)) (s St
 	if len(o.widths) != len(schema) {
 		return s, fault.Invalid.Errorf("widths has %d numbers for %d columns; give one for each", len(o.widths), len(schema))
 	}
-	a, total := &alignment{dialect: dialect{Options: o, names: schema.Names()}}, 0
-	for i, column := range schema {
-		a.right, total = append(a.right, column.Type.IsNumber()), total+o.widths[i]
+	total, err := CheckWidths(o.widths)
+	if err != nil {
+		return s, err
 	}
-	if total > limits.FixedRowCharacters {
-		return s, fault.TooLarge.Errorf("fixed-width rows would have %d characters, and the limit is %d; select fewer columns, or use out.csv", total, limits.FixedRowCharacters)
+	a := &alignment{dialect: dialect{Options: o, names: schema.Names()}}
+	for _, column := range schema {
+		a.right = append(a.right, column.Type.IsNumber())
 	}
 	a.blanks = bytes.Repeat([]byte{' '}, total)
 	s = a.style(between, a.spell)

@@ -80,6 +80,7 @@ func (p *Printer) Append(dst []byte, batch *vector.Batch) []byte {
 	}
 	for i, v := range batch.Columns {
 		if p.columns[i].blanks > 0 {
+			p.columns[i].values = nil
 			continue
 		}
 		if p.err = p.columns[i].prepare(&p.Style, i, v); p.err != nil {

@@ -51,6 +51,9 @@ func (s *Slicer) Slice(b *Batch, start, end int) *Batch {
 	return &s.batch
 }
 
+// Forget lets go of the last batch.
+func (s *Slicer) Forget() { clear(s.vectors) }
+
 // Piece is some rows of a batch.
 type Piece struct {
 	Start, End int

@@ -50,6 +50,9 @@ func (s Size) String() string {
 	return "the limit of " + humanize.IBytes(uint64(s.most))
 }
 
+// BytesPerColumn leaves room for a few loads and reads of a wide table at once.
+const BytesPerColumn = 20 << 10
+
 // CheckWidth refuses work on more columns than there is memory for, if each needs so many bytes of buffers however few its rows.
 func CheckWidth(work string, columns, each int) error {
 	if bytes := shared.Load(); bytes > 0 && int64(columns)*int64(each) > bytes {

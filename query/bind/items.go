@@ -22,13 +22,17 @@ type item struct {
 
 // listItems writes out each *, so that the items can be counted.
 func (k *block) listItems(items []syntax.SelectItem) error {
+	most := limits.Columns
 	for _, n := range items {
+		if name, is := n.Expr.(*syntax.Name); is && name.Text == syntax.OrdinalName {
+			most = limits.Columns + 2 // UPDATE reads the load and ordinal of a row beside every column
+		}
 		if n.Expr != nil {
 			k.items = append(k.items, &item{SelectItem: n})
 		} else if err := k.listStar(n.Table, n.Replace); err != nil {
 			return err
 		}
-		if len(k.items) > limits.Columns {
+		if len(k.items) > most {
 			return binding.ErrTooManyColumns
 		}
 	}

@@ -45,7 +45,7 @@ func (p *Pieces) EachOf(ctx context.Context, columns []Column, batch *vector.Bat
 }
 
 func (p *Pieces) each(ctx context.Context, batch *vector.Batch, vectors []*vector.Vector, emit Emit) (err error) {
-	defer work.Shed(ctx, &p.slicer)
+	defer p.slicer.Forget()
 	defer clear(p.vectors)
 	for start := 0; start < batch.Rows && err == nil; {
 		piece := vector.Fit(vectors, start, batch.Rows, p.RowBytes, vector.BatchBytes)

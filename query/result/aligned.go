@@ -36,7 +36,8 @@ func widest(ctx context.Context, run *scan.Run, schema types.Schema, o render.Op
 		err = cursor.Read(ctx, part, selection, func(batch *vector.Batch) error {
 			return pieces.Each(ctx, batch, func(piece *vector.Batch) error {
 				survey.Add(piece)
-				return nil
+				_, err := render.CheckWidths(survey.Widths)
+				return err
 			})
 		})
 		mu.Lock()

@@ -44,7 +44,7 @@ type part struct {
 // as many rows as it takes to find where those fall.
 func (p *Pipeline) Open(ctx context.Context) (*Run, error) {
 	r := (&Run{plan: p, reader: memory.NewReader(), job: job.Of(ctx)}).giving(p.outputs)
-	if err := limits.CheckWidth("a result", len(r.needed), 8<<10); err != nil {
+	if err := limits.CheckWidth("a result", len(r.needed), limits.BytesPerColumn); err != nil {
 		return nil, err
 	}
 	var filters []sqlfilter.Expr
