@@ -140,8 +140,12 @@ func (d Deletions) Beyond(other Deletions, wanted func(load uint64) bool) (found
 		}
 		var differs [leafLoads]bool
 		ours.markDifferences(theirs, &differs)
-		changed := func(load uint64) bool { return differs[load%leafLoads] && wanted(load) }
-		found = append(found, ours.sets(changed).minus(theirs.sets(changed))...)
+		for i, is := range differs {
+			differs[i] = is && wanted(ours.number*leafLoads+uint64(i))
+		}
+		if changed := func(load uint64) bool { return differs[load%leafLoads] }; differs != [leafLoads]bool{} {
+			found = append(found, ours.sets(changed).minus(theirs.sets(changed))...)
+		}
 	}
 	return found
 }
@@ -151,23 +155,28 @@ func (l *leaf) markDifferences(other *leaf, differs *[leafLoads]bool) {
 	for _, set := range l.large {
 		differs[set.Load%leafLoads] = !sameSet(set.Rows, other.large.Of(set.Load))
 	}
-	if bytes.Equal(l.packed, other.packed) {
-		return
-	}
-	theirs := slices.Collect(other.runs)
-	for r := range l.runs {
-		for len(theirs) > 0 && compareRuns(theirs[0], r) < 0 {
-			theirs = theirs[1:]
-		}
-		if len(theirs) == 0 || theirs[0] != r {
-			differs[r.load%leafLoads] = true
+	// A change leaves most runs as they are, so equal bytes are passed over unread.
+	for ours, theirs := l.packed, other.packed; len(ours) > 0 && !bytes.Equal(ours, theirs); {
+		switch first := ours[:runBytes(ours)]; {
+		case bytes.HasPrefix(theirs, first):
+			ours, theirs = ours[len(first):], theirs[len(first):]
+		case len(theirs) > 0 && theirs[0] < first[0]:
+			theirs = theirs[runBytes(theirs):]
+		default:
+			differs[first[0]], ours = true, ours[len(first):]
 		}
 	}
 }
 
-func compareRuns(a, b run) int {
-	return cmp.Or(cmp.Compare(a.load, b.load), cmp.Compare(a.first, b.first))
+// runBytes is the length of the first run.
+func runBytes(packed []byte) int {
+	n := 1
+	for numbers := 0; numbers < 2 && n < len(packed); n++ {
+		numbers += int(^packed[n] >> 7)
+	}
+	return n
 }
+
 
 // counts yields the numbers of deleted rows of some loads, in parts.
 func (d Deletions) counts(loads *Set) iter.Seq[int64] {
