@@ -72,8 +72,8 @@ func (w *Writer) NewEncoder() *Encoder {
 	e := &Encoder{writer: w, chunks: make([]chunkWriter, len(w.leaves)), nulls: make([]int64, len(w.columns))}
 	pages := new(pageWriter)
 	for i, leaf := range w.leaves {
-		e.chunks[i] = chunkWriter{leaf: leaf, pages: pages, pageValues: max(512, openValues/len(w.leaves))}
-		e.chunks[i].dictionary.most = min(mostNumbers, max(32, openValues/len(w.leaves)))
+		e.chunks[i] = chunkWriter{leaf: leaf, pages: pages, pageValues: max(256, openValues/len(w.leaves))}
+		e.chunks[i].dictionary.most = min(mostNumbers, max(32, openValues/2/len(w.leaves)))
 	}
 	return e
 }

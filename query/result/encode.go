@@ -41,7 +41,7 @@ func Buffered[E Encoder, W Writer[E]](start func(io.Writer, types.Schema) (W, er
 		f := &bufferedFile{job: plan.NewJob(), done: make(chan struct{})}
 		f.content = scratch.NewStream(f.job.CreateScratch, nil, scratch.ForScans)
 		f.produce = func(ctx context.Context, out io.Writer, restart func(context.Context, *work.Seat) error) error {
-			if err := limits.CheckWidth("a file in this format", len(plan.Schema()), 8*columnBytes); err != nil {
+			if err := limits.CheckWidth("a file in this format", len(plan.Schema()), widthBytes); err != nil {
 				return err
 			}
 			run, err := plan.Open(ctx)
@@ -82,7 +82,9 @@ const (
 	groupRows  = 120_000
 	groupBytes = 32 << 20
 	// columnBytes is what an encoder needs for a column, however few its rows.
-	columnBytes = 4 << 10
+	columnBytes = 12 << 10
+	// widthBytes also counts what the file keeps for its footer.
+	widthBytes = 32 << 10
 )
 
 // group is some parts on their way to the file.
