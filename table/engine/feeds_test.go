@@ -94,13 +94,13 @@ func TestExpiryMustSuitTheTable(t *testing.T) {
 }
 
 func TestAFullTableCanStillBeMadeSmaller(t *testing.T) {
-	c := newCleanable(t, "CREATE TABLE t (n INT, s STRING) TBLPROPERTIES (retention='0')")
+	c := newCleanable(t, "CREATE TABLE t (id INT, word STRING) TBLPROPERTIES (retention='0')")
 	c.load("a.csv", scattered("word", 0, 3000))
 	c.run("ALTER TABLE t SET TBLPROPERTIES (quota='1KiB')")
 	c.expectProblems("full: ")
 	c.refuses("INSERT INTO t VALUES (1, 'x')", fault.OverQuota, "quota of 1.0 KiB")
-	c.run("CREATE INDEX i ON t (n) USING btree; ALTER TABLE t COMPACT 'major'; DELETE FROM t; CLEAN FILES FOR TABLE t; INSERT INTO t VALUES (1, 'x')")
-	c.expect("SELECT * FROM t", "n,s\n1,x\n")
+	c.run("CREATE INDEX i ON t (id) USING btree; ALTER TABLE t COMPACT 'major'; DELETE FROM t; CLEAN FILES FOR TABLE t; INSERT INTO t VALUES (1, 'x')")
+	c.expect("SELECT * FROM t", "id,word\n1,x\n")
 }
 
 // footprint is what a store takes at one time.

@@ -112,7 +112,7 @@ func TestAtReadsRetainedVersionsOnly(t *testing.T) {
 	p.refuses("RESTORE TABLE t TO VERSION 2", "versions 3 to 3")
 	p.run("UNDO LOAD 1 ON t")
 	p.shows("1,a 2,a")
-	for _, bad := range []string{"30", "-1 days", "1 month", "5ms", "999999999 days", ""} {
+	for _, bad := range []string{"30", "-1 days", "1 fortnight", "5ms", "999999999 days", ""} {
 		p.refuses("ALTER TABLE t SET TBLPROPERTIES (retention='"+bad+"')", "retention cannot be")
 	}
 }
