@@ -63,12 +63,24 @@ type gathered struct {
 	chunks      []format.Chunk
 }
 
+// reset keeps at most so much room for text. Otherwise each page would keep room for the longest value that it ever held.
+func (g *gathered) reset(room int) {
+	g.rows, g.bytes = 0, 0
+	for _, page := range g.pages {
+		for i := range page {
+			if room -= cap(page[i].Data); room < 0 {
+				room, page[i] = room+cap(page[i].Data), vector.Vector{}
+			}
+		}
+	}
+}
+
 func (w *batchWriter) add(batch *vector.Batch) error {
 	pageRows, limit := w.Options.Format.RowsPerPage(), w.Options.blockBytes()
 	for start := 0; start < batch.Rows; {
 		if w.filling == nil {
 			w.filling = w.line.Buffers()
-			w.filling.rows, w.filling.bytes = 0, 0
+			w.filling.reset(2 * limit)
 		}
 		g := w.filling
 		// Long text may fill a blocklet before it fills a page.
@@ -110,7 +122,8 @@ func (w *batchWriter) endBlocklet() error {
 	if w.filling = nil; g == nil {
 		return nil
 	}
-	reserved, inFlight := 2*int64(g.bytes)+2<<10*int64(len(w.Schema)), work.Cores()-1
+	const copies = 4 // the rows, a page as it is encoded, the encoder's chunk and its clone
+	reserved, inFlight := copies*int64(g.bytes)+2<<10*int64(len(w.Schema)), work.Cores()-1
 	if reserved > w.Budget.Work.Limit()/2 || !w.Budget.Work.TryReserve(reserved) {
 		reserved, inFlight = 0, 0
 	}

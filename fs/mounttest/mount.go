@@ -14,10 +14,11 @@ import (
 	"github.com/moby/sys/mountinfo"
 
 	"example.com/tablefs/fs"
+	"example.com/tablefs/internal/stress"
 )
 
 // patience bounds anything that could hang on a broken mount.
-const patience = time.Minute
+var patience = stress.Pick(time.Minute, 5*time.Minute)
 
 // Require skips the test if this user cannot mount, or fails it under CI.
 func Require(t testing.TB) {
