@@ -182,6 +182,9 @@ func (w *sortWorker) evaluate(fields []sortField, keys []sorter.Key, batch *vect
 func (s *sortStream) storeRun(run *sorter.Run) (finish func() error, err error) {
 	pageRows := min(BatchRows, max(1, int(int64(run.Rows())*vector.BatchBytes/(run.Bytes()+8*int64(run.Rows()*len(s.columns))))))
 	pages := make([]sortedPage, (run.Rows()+pageRows-1)/pageRows)
+	for p := range pages {
+		pages[p].rows = min(pageRows, run.Rows()-p*pageRows)
+	}
 	rows, packed := int64(run.Rows()), make([][]byte, len(pages))
 	var (
 		taken, compact vector.Vector
@@ -193,7 +196,6 @@ func (s *sortStream) storeRun(run *sorter.Run) (finish func() error, err error) 
 		}
 		for p := range pages {
 			page := &pages[p]
-			page.rows = min(pageRows, run.Rows()-p*pageRows)
 			run.Take(&taken, p*pageRows, p*pageRows+page.rows)
 			if packed[p] == nil {
 				packed[p], spare = spare[:0], nil
