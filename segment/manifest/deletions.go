@@ -177,7 +177,6 @@ func runBytes(packed []byte) int {
 	return n
 }
 
-
 // counts yields the numbers of deleted rows of some loads, in parts.
 func (d Deletions) counts(loads *Set) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
