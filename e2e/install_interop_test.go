@@ -116,7 +116,7 @@ func TestInstalled(t *testing.T) {
 
 func (i installation) checkUse() {
 	i.t.Helper()
-	i.expect(`command -v tablefs; tablefs --version | cut -d, -f1`, i.prefix+"/bin/tablefs\ntablefs version 1.98.7-rc1 (store format 1\n")
+	i.expect(`command -v tablefs; tablefs --version | cut -d, -f1`, i.prefix+"/bin/tablefs\ntablefs version 1.98.7-rc1 (store format 2\n")
 	i.expect(`tablefs mount store mnt; mkdir mnt/sales
 		printf 'city,amount\nParis,150\nLyon,20\n' > jan.csv; cp jan.csv mnt/sales/incoming/
 		cat 'mnt/sales/query/amount>100/out.csv'; tablefs unmount mnt`, "city,amount\nParis,150\n")
