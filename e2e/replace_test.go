@@ -13,11 +13,13 @@ import (
 )
 
 // replaceable mounts in the background, as each later daemon is, and wants every one to end with the mount.
-func replaceable(t *testing.T) (m *mounttest.Mount, replace string) {
+// The log may hold no warning but those named.
+func replaceable(t *testing.T, warnings ...string) (m *mounttest.Mount, replace string) {
 	t.Parallel()
 	m = mounttest.Start(t, t.TempDir())
+	harmless := strings.Join(append(warnings, "level=INFO"), "|")
 	t.Cleanup(func() {
-		m.Expect(mounttest.Binary(t)+" unmount mnt; ls -A mnt; grep -v level=INFO store/mount.log || true", "")
+		m.Expect(mounttest.Binary(t)+" unmount mnt; ls -A mnt; grep -Ev '"+harmless+"' store/mount.log || true", "")
 	})
 	return m, mounttest.Binary(t) + " mount --replace " + m.Home + "/store " + m.Home + "/mnt\n"
 }
@@ -90,7 +92,7 @@ func TestFilesOpenInAReplacedDaemonStillCount(t *testing.T) {
 }
 
 func TestTheMountOutlivesAnInterruptedReplacement(t *testing.T) {
-	m, _ := replaceable(t)
+	m, _ := replaceable(t, "cannot report that the mount was taken over")
 	m.Run(fmt.Sprintf(`mkdir mnt/t; %s mount --replace store $PWD/mnt & starter=$!
 		until pgrep -P $starter > /dev/null || ! kill -0 $starter; do :; done; kill -9 $starter || true; wait || true`, mounttest.Binary(t)))
 	mounttest.Eventually(t, "the old daemon has ended", func() bool { return syscall.Kill(m.PID(), 0) != nil })
