@@ -23,6 +23,7 @@ const (
 	parentField      = 4
 	flagsField       = 9
 	childFaultsField = 11
+	memoryField      = 23
 	exitCodeField    = 52
 )
 

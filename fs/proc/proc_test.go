@@ -144,3 +144,17 @@ func TestStartingAProcessChangesTheNewest(t *testing.T) {
 		t.Errorf("%d is still the newest", before)
 	}
 }
+
+func TestAnExitCodeOfZeroIsNotBelievedEarly(t *testing.T) {
+	for range 1000 {
+		child, proceed := startChild(t, nil, "exit 3")
+		proceed()
+		state := State{Phase: Running}
+		for state.Phase == Running {
+			state = ID(child.Process.Pid).State()
+		}
+		if _ = child.Wait(); state != (State{Phase: Ended, Code: 3}) {
+			t.Fatalf("got %+v", state)
+		}
+	}
+}

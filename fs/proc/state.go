@@ -69,6 +69,14 @@ func (id ID) State() State {
 // exitStatus reads the code of an ending thread. /proc shows it as 0 to those
 // who may not trace the thread, and refuses them its links.
 func (id ID) exitStatus(stat stat) State {
+	// The kernel flags the thread, stores the code and then takes its memory, and /proc reads
+	// the code before the rest. So 0 counts only in a look after one that found no memory.
+	if stat.number(exitCodeField) == 0 {
+		if stat.number(memoryField) != 0 {
+			return State{Phase: Running}
+		}
+		stat = id.stat()
+	}
 	code := stat.number(exitCodeField)
 	if code == 0 {
 		var target [1]byte
