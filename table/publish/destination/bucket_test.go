@@ -93,6 +93,28 @@ func TestFailedUploadsAreAborted(t *testing.T) {
 	}
 }
 
+// The last part finds no spare memory, so the writer itself is sending it when another fails.
+func TestAFailedPartIsReportedInsteadOfThoseItCancels(t *testing.T) {
+	sendingLast := make(chan struct{})
+	s := openS3(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		switch r.URL.Query().Get("partNumber") {
+		case "1", "2":
+			select {
+			case <-sendingLast:
+			case <-t.Context().Done():
+			}
+			refuse(w, r, http.StatusForbidden, "AccessDenied")
+		case "3":
+			close(sendingLast)
+			_, _ = io.Copy(io.Discard, r.Body)
+			<-r.Context().Done()
+		default:
+			server.ServeHTTP(w, r)
+		}
+	})
+	s.is(s.Put(t.Context(), "denied", destination.Bytes(large())), fault.Denied)
+}
+
 func TestSweepOnAServerThatDatesOnlyParts(t *testing.T) {
 	testSweep(openS3(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if r.Method != http.MethodGet || !r.URL.Query().Has("uploads") {

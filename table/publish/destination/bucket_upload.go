@@ -2,6 +2,7 @@ package destination
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/md5"
 	"crypto/rand"
@@ -100,7 +101,9 @@ func (u *upload) sendPart() error {
 	}
 	if u.spare.Limit() < partBytes || !u.spare.TryReserve(partBytes) {
 		u.filling = data[:0]
-		return send()
+		err := send()
+		// If another part failed meanwhile, that is why this one did.
+		return cmp.Or(context.Cause(u.sending), err)
 	}
 	u.filling = make([]byte, 0, partBytes)
 	u.senders.Go(func() error {
